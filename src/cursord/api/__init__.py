@@ -1,0 +1,1 @@
+"""The floor that the daemon and its clients share. Standard library only."""
