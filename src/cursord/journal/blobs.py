@@ -1,0 +1,101 @@
+"""Cursor's blobs. They have a file of their own, so that their bulk never delays an event."""
+
+import sqlite3
+import time
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from typing import NamedTuple, TypeVar
+
+from cursord.journal.database import Database
+
+T = TypeVar("T")
+
+DELETED_AT_ONCE = 200  # Other conversations' writes get their turn between commits.
+
+
+class StoredConversation(NamedTuple):
+    uuid: str
+    session: int
+    bytes: int
+    pruned_bytes: int
+
+
+class Shelf:
+    """One conversation's blobs, for use inside a worker thread."""
+
+    def __init__(self, db: sqlite3.Connection, conversation: str) -> None:
+        self._db = db
+        row = db.execute("SELECT id FROM conversations WHERE uuid = ?", (conversation,)).fetchone()
+        self.key: int | None = row and row[0]
+
+    def __contains__(self, blob_id: bytes) -> bool:
+        query = "SELECT 1 FROM blobs WHERE conversation = ? AND id = ?"
+        return self._db.execute(query, (self.key, blob_id)).fetchone() is not None
+
+    def get(self, blob_id: bytes) -> bytes | None:
+        query = "SELECT data FROM blobs WHERE conversation = ? AND id = ?"
+        row = self._db.execute(query, (self.key, blob_id)).fetchone()
+        return None if row is None else bytes(row[0])
+
+    def ids(self) -> list[bytes]:
+        return [row[0] for row in self._db.execute("SELECT id FROM blobs WHERE conversation = ?", (self.key,))]
+
+
+class BlobStore:
+    def __init__(self, db: Database) -> None:
+        self.db = db
+
+    async def inspect(self, conversation: str, look: Callable[[Shelf], T]) -> T:
+        return await self.db.read(lambda db: look(Shelf(db, conversation)))
+
+    async def put(self, session: int, conversation: str, blobs: Mapping[bytes, bytes], look: Callable[[Shelf], T]) -> T:
+        """Store blobs, then `look` at the shelf without a second trip to the thread."""
+
+        def put(db: sqlite3.Connection) -> T:
+            db.execute("INSERT OR IGNORE INTO conversations VALUES (NULL, ?, ?, 0, 0, 0)", (conversation, session))
+            shelf, added = Shelf(db, conversation), 0
+            for blob_id, data in blobs.items():
+                # Ids are opaque keys, so the same one may bring new data; an unchanged blob is not written again.
+                added += len(data) * (
+                    db.execute(
+                        "INSERT INTO blobs VALUES (?, ?, ?) ON CONFLICT (conversation, id) "
+                        "DO UPDATE SET data = excluded.data WHERE data != excluded.data",
+                        (shelf.key, blob_id, data),
+                    ).rowcount
+                )
+            update = "UPDATE conversations SET bytes = bytes + ?, used_at = ? WHERE id = ?"
+            db.execute(update, (added, time.time(), shelf.key))
+            return look(shelf)
+
+        return await self.db.write(put)
+
+    async def conversations(self) -> list[StoredConversation]:
+        """The least recently used first."""
+        query = "SELECT uuid, session, bytes, pruned_bytes FROM conversations ORDER BY used_at"
+        return await self.db.read(lambda db: [StoredConversation(*row) for row in db.execute(query)])
+
+    async def prune(self, conversation: str, unreachable: Sequence[bytes], allowed: Callable[[], bool]) -> None:
+        """Delete blobs for as long as that stays `allowed`."""
+        for start in range(0, len(unreachable), DELETED_AT_ONCE):
+            if not allowed():
+                return
+            await self._delete(conversation, unreachable[start : start + DELETED_AT_ONCE])
+        update = "UPDATE conversations SET pruned_bytes = bytes WHERE uuid = ?"
+        await self.db.write(lambda db: db.execute(update, (conversation,)).rowcount)
+
+    async def drop(self, conversation: str) -> None:
+        await self.prune(conversation, await self.inspect(conversation, Shelf.ids), allowed=lambda: True)
+        await self.db.write(lambda db: db.execute("DELETE FROM conversations WHERE uuid = ?", (conversation,)).rowcount)
+
+    async def drop_sessions(self, sessions: Collection[int]) -> None:
+        for conversation in await self.conversations():
+            if conversation.session in sessions:
+                await self.drop(conversation.uuid)
+
+    async def _delete(self, conversation: str, blob_ids: Iterable[bytes]) -> None:
+        def delete(db: sqlite3.Connection) -> None:
+            key = Shelf(db, conversation).key
+            query = "DELETE FROM blobs WHERE conversation = ? AND id = ? RETURNING length(data)"
+            freed = sum(size for blob_id in blob_ids for (size,) in db.execute(query, (key, blob_id)))
+            db.execute("UPDATE conversations SET bytes = bytes - ? WHERE id = ?", (freed, key))
+
+        await self.db.write(delete)

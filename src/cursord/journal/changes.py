@@ -1,0 +1,121 @@
+"""Changes to one session, gathered so that they commit together."""
+
+import sqlite3
+import time
+from typing import Any
+
+import msgspec
+
+from cursord.api.messages import Usage
+from cursord.journal.rows import CallRow, CheckpointRow, EventRow, RunRow, SessionRow, TurnRow, event_id
+
+SETTLE_SECONDS = 600  # The dashboard shows a Run within seconds; after ten minutes it is taken never to.
+
+
+class Changes:
+    def __init__(self, session: int) -> None:
+        self.session = session
+        self.durable = False
+        self._statements: list[tuple[str, tuple[Any, ...]]] = []
+
+    def __bool__(self) -> bool:
+        return bool(self._statements)
+
+    def apply(self, db: sqlite3.Connection) -> None:
+        for sql, parameters in self._statements:
+            db.execute(sql, parameters)
+
+    def put_session(self, row: SessionRow) -> None:
+        self._statements.append(
+            (
+                "INSERT INTO sessions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE SET "
+                "retention = excluded.retention, host = excluded.host, cwd = excluded.cwd, used_at = excluded.used_at",
+                row,
+            )
+        )
+        self._add("UPDATE sessions SET trail = ?2 WHERE id = ?1 AND trail != ?2", row.trail)
+
+    def rename(self, name: str) -> None:
+        self._add("UPDATE sessions SET name = ?2 WHERE id = ?1", name)
+
+    def put_document(self, name: str, document: object) -> None:
+        self._add("REPLACE INTO documents VALUES (?, ?, ?)", name, msgspec.json.encode(document))
+
+    def put_turn(self, row: TurnRow) -> None:
+        self._add("REPLACE INTO turns VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", *row)
+
+    def add_event(self, row: EventRow) -> None:
+        values = (event_id(self.session, row.seq), row.turn, row.kind, msgspec.json.encode(row.body))
+        self._statements.append(("INSERT INTO events VALUES (?, ?, ?, ?)", values))
+
+    def copy_turns(self, source: int, last_turn: int) -> None:
+        self._add(
+            "INSERT INTO events SELECT ?1 << 32 | id & 0xFFFFFFFF, turn, kind, body FROM events "
+            "WHERE id BETWEEN ?2 << 32 AND ?2 << 32 | 0xFFFFFFFF AND turn <= ?3",
+            source,
+            last_turn,
+        )
+        self._add(
+            "INSERT INTO turns SELECT ?1, number, seq, '', title, host, model, mode, started_at, first_token_at, "
+            "ended_at, ending, state FROM turns WHERE session = ?2 AND number <= ?3",
+            source,
+            last_turn,
+        )
+
+    def put_call(self, row: CallRow) -> None:
+        self._add(
+            "INSERT INTO calls VALUES (?2, ?1, ?3, ?4, ?5) ON CONFLICT (id) DO UPDATE SET state = excluded.state", *row
+        )
+
+    def put_whole_read(self, call: str, text: str) -> None:
+        self._add("INSERT INTO whole_reads VALUES (?2, ?1, ?3)", call, text)
+
+    def drop_whole_reads(self) -> None:
+        self._add("DELETE FROM whole_reads WHERE session = ?")
+
+    def put_checkpoint(self, row: CheckpointRow) -> None:
+        self._add("REPLACE INTO checkpoints VALUES (?, ?, ?, ?)", *row)
+
+    def drop_checkpoint(self) -> None:
+        self._add("DELETE FROM checkpoints WHERE session = ?")
+
+    def add_decision(self, turn: int, path: str, reason: str) -> None:
+        self._add("INSERT INTO decisions VALUES (NULL, ?, ?, ?, ?, ?)", turn, time.time(), path, reason)
+
+    def put_project_file(self, path: str, data: bytes, folder_bytes: int) -> None:
+        """Store a file, and drop the oldest ones that no longer fit in `folder_bytes`."""
+        self._add("REPLACE INTO project_files VALUES (NULL, ?, ?, ?)", path, data)
+        self._add(
+            "DELETE FROM project_files WHERE id IN (SELECT id FROM (SELECT id, sum(length(data) + length(path)) "
+            "OVER (ORDER BY id DESC) AS newer FROM project_files WHERE session = ?) WHERE newer > ?)",
+            folder_bytes,
+        )
+
+    def drop_project_file(self, path: str) -> None:
+        self._add("DELETE FROM project_files WHERE session = ? AND path = ?", path)
+
+    def open_run(self, row: RunRow) -> None:
+        self._add(
+            "INSERT INTO runs (session, id, turn, account, conversation, model, fast, host, started_at) "
+            "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            *row,
+        )
+
+    def close_run(self, run: int, usage: Usage | None) -> None:
+        """Without `usage`, the Run is left for the dashboard to settle."""
+        now, counts = time.time(), usage or {}
+        self._add(
+            "UPDATE runs SET closed_at = ?3, settle_until = ?4, input_tokens = ?5, output_tokens = ?6, "
+            "cache_read_tokens = ?7, cache_write_tokens = ?8 WHERE session = ?1 AND id = ?2",
+            run,
+            now,
+            now + SETTLE_SECONDS if usage is None else None,
+            *map(counts.get, ("inputTokens", "outputTokens", "cacheReadTokens", "cacheWriteTokens")),
+        )
+
+    def drop_run(self, run: int) -> None:
+        self._add("DELETE FROM runs WHERE session = ? AND id = ?", run)
+
+    def _add(self, sql: str, *parameters: object) -> None:
+        """The session is always the statement's first parameter."""
+        self._statements.append((sql, (self.session, *parameters)))

@@ -1,0 +1,121 @@
+"""One SQLite file, used from trio without ever blocking it."""
+
+import contextlib
+import sqlite3
+from collections.abc import AsyncIterator, Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import outcome
+import trio
+
+from cursord.api.errors import Code, CursordError
+from cursord.journal import files
+
+T = TypeVar("T")
+Job = Callable[[sqlite3.Connection], T]
+
+READERS = 4  # A few long reads, such as an export, leave room for the short ones that turns wait on.
+
+
+@dataclass(slots=True)
+class _Write:
+    job: Job[Any]
+    durable: bool
+    result: outcome.Outcome[Any] | None = None
+
+
+class Database:
+    """Jobs run on worker threads. Writes that wait together share one commit."""
+
+    def __init__(self, path: Path, migrations: Sequence[str]) -> None:
+        self.path = path
+        with self._explained():
+            self._writer = files.open_for_writing(path, migrations)
+        self._waiting: list[_Write] = []
+        self._writing = trio.Lock()
+        self._idle_readers: list[sqlite3.Connection] = []
+        self._reading = trio.CapacityLimiter(READERS)
+
+    async def read(self, job: Job[T]) -> T:
+        return await trio.to_thread.run_sync(self._read, job, limiter=self._reading)
+
+    async def write(self, job: Job[T], *, durable: bool = False) -> T:
+        """Commit `job`, even if cancelled meanwhile. It then survives a crash; if `durable`, a power cut too."""
+        write = _Write(job, durable)
+        self._waiting.append(write)
+        with trio.CancelScope(shield=True):
+            async with self._writing:
+                if write.result is None:
+                    writes, self._waiting = self._waiting, []
+                    await trio.to_thread.run_sync(self._commit_together, writes)
+        assert write.result is not None
+        return cast(T, write.result.unwrap())
+
+    async def shed(self) -> None:
+        """Return free pages to the file system and empty the log, which still holds what was deleted."""
+        while await self.read(lambda db: db.execute("PRAGMA freelist_count").fetchone()[0]):
+            await self._maintain("PRAGMA incremental_vacuum(512)")
+        await self._maintain("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def close(self) -> None:
+        for connection in (*self._idle_readers, self._writer):
+            connection.close()
+
+    async def _maintain(self, pragma: str) -> None:
+        async with self._writing:
+            with self._explained():
+                await trio.to_thread.run_sync(self._writer.executescript, pragma)
+
+    def _read(self, job: Job[T]) -> T:
+        with self._explained():
+            try:
+                reader = self._idle_readers.pop()
+            except IndexError:
+                reader = files.connect(self.path)
+            try:
+                with reader:
+                    reader.execute("BEGIN")
+                    return job(reader)
+            finally:
+                self._idle_readers.append(reader)
+
+    def _commit_together(self, writes: list[_Write]) -> None:
+        try:
+            values = self._commit(writes)
+        except Exception as error:
+            if len(writes) == 1:
+                writes[0].result = outcome.Error(error)
+            else:  # Only the write at fault should fail.
+                for write in writes:
+                    self._commit_together([write])
+        else:
+            for write, value in zip(writes, values, strict=True):
+                write.result = outcome.Value(value)
+
+    def _commit(self, writes: list[_Write]) -> list[Any]:
+        durable = any(write.durable for write in writes)
+        with self._explained(), self._writer as db:
+            db.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
+            db.execute("BEGIN IMMEDIATE")
+            return [write.job(db) for write in writes]
+
+    @contextlib.contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except (sqlite3.IntegrityError, sqlite3.ProgrammingError):
+            raise
+        except (sqlite3.DatabaseError, OSError) as error:
+            advice = "Check that its disk has free space and can be written, then try again."
+            if isinstance(error, sqlite3.Error) and files.is_damage(error):
+                files.mark_suspect(self.path)
+                advice = "Run `cursord restart`, which sets a damaged file aside."
+            raise CursordError(Code.STORAGE, f"The journal failed at {self.path}: {error}. {advice}") from error
+
+
+@contextlib.asynccontextmanager
+async def open_database(path: Path, migrations: Sequence[str]) -> AsyncIterator[Database]:
+    with contextlib.closing(await trio.to_thread.run_sync(Database, path, migrations)) as database:
+        yield database

@@ -1,0 +1,180 @@
+"""The journal itself: opening it, committing to it, and the reads that turns depend on."""
+
+import contextlib
+import itertools
+import sqlite3
+import time
+from collections.abc import AsyncIterator, Callable, Collection, Iterator
+from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
+
+from cursord.config.turns import JournalConfig
+from cursord.journal import files, schema
+from cursord.journal.blobs import BlobStore
+from cursord.journal.changes import SETTLE_SECONDS, Changes
+from cursord.journal.database import Database, open_database
+from cursord.journal.rows import LAST_SEQ, CallRow, CheckpointRow, EventRow, SessionRow, Snapshot, TurnRow, event_id
+
+T = TypeVar("T")
+
+PAGE_EVENTS, PAGE_BYTES = 2000, 1 << 20  # A page is decoded and sent in a few milliseconds.
+ERASED_AT_ONCE = 5000  # Events. Other sessions' writes get their turn between commits.
+TURN_COLUMNS = ", ".join(TurnRow._fields)
+
+
+class Journal:
+    def __init__(self, db: Database, blobs: BlobStore, config: JournalConfig, first_free_id: int) -> None:
+        self.db = db
+        self.blobs = blobs
+        self.config = config
+        self._ids = itertools.count(first_free_id)
+
+    def new_id(self) -> int:
+        """For a session or a Run, so that a row can be named before it is written."""
+        return next(self._ids)
+
+    def size_on_disk(self) -> int:
+        return files.size_on_disk(self.db.path) + files.size_on_disk(self.blobs.db.path)
+
+    async def commit(self, changes: Changes) -> None:
+        await self.db.write(changes.apply, durable=changes.durable)
+
+    async def snapshot(self, name: str) -> Snapshot | None:
+        def read(db: sqlite3.Connection) -> Snapshot | None:
+            if (row := db.execute("SELECT * FROM sessions WHERE name = ?", (name,)).fetchone()) is None:
+                return None
+            key = (row["id"],)
+            documents = dict(map(tuple, db.execute("SELECT name, body FROM documents WHERE session = ?", key)))
+            saved = db.execute("SELECT conversation, state, raw FROM checkpoints WHERE session = ?", key).fetchone()
+            turn = db.execute(
+                f"SELECT {TURN_COLUMNS} FROM turns WHERE session = ? ORDER BY number DESC", key
+            ).fetchone()
+            (last,) = db.execute("SELECT max(id) FROM events WHERE id BETWEEN ? AND ?", _span(row["id"])).fetchone()
+            return Snapshot(
+                SessionRow(*row),
+                (last or 0) & LAST_SEQ,
+                documents,
+                saved and CheckpointRow(*saved),
+                turn and TurnRow(*turn),
+            )
+
+        return await self.db.read(read)
+
+    async def event_page(self, session: int, after: int, last: int) -> list[EventRow]:
+        def read(db: sqlite3.Connection) -> list[EventRow]:
+            page, size = [], 0
+            query = "SELECT * FROM events WHERE id BETWEEN ? AND ? LIMIT ?"
+            for row in db.execute(query, (*_span(session, after, last), PAGE_EVENTS)):
+                page.append(_event(row))
+                if (size := size + len(row["body"])) > PAGE_BYTES:
+                    break
+            return page
+
+        return await self.db.read(read)
+
+    async def fold_events(
+        self, session: int, after: int, kinds: Collection[str], fold: Callable[[Iterator[EventRow]], T]
+    ) -> T:
+        """Run `fold` on a worker thread, over the events of these kinds."""
+        query = f"SELECT * FROM events WHERE id BETWEEN ? AND ? AND kind IN ({', '.join('?' * len(kinds))})"
+        return await self.db.read(lambda db: fold(map(_event, db.execute(query, (*_span(session, after), *kinds)))))
+
+    async def event_body(self, session: int, seq: int) -> Any:
+        (row,) = await self.event_page(session, seq - 1, seq)
+        return row.body
+
+    async def turn_by_request(self, session: int, request_id: str) -> TurnRow | None:
+        query = f"SELECT {TURN_COLUMNS} FROM turns WHERE session = ? AND request_id = ?"
+        row = await self._one(query, session, request_id)
+        return row and TurnRow(*row)
+
+    async def turns(self, session: int) -> list[TurnRow]:
+        query = f"SELECT {TURN_COLUMNS} FROM turns WHERE session = ? ORDER BY number"
+        return await self.db.read(lambda db: [TurnRow(*row) for row in db.execute(query, (session,))])
+
+    async def calls(self, session: int, first_turn: int) -> list[CallRow]:
+        query = "SELECT id, turn, seq, state FROM calls WHERE session = ? AND turn >= ? ORDER BY seq"
+        return await self.db.read(lambda db: [CallRow(*row) for row in db.execute(query, (session, first_turn))])
+
+    async def call(self, session: int, call: str) -> CallRow | None:
+        row = await self._one("SELECT id, turn, seq, state FROM calls WHERE session = ? AND id = ?", session, call)
+        return row and CallRow(*row)
+
+    async def whole_read(self, call: str) -> str | None:
+        row = await self._one("SELECT text FROM whole_reads WHERE call = ?", call)
+        return None if row is None else str(row[0])
+
+    async def project_files(self, session: int, path: str) -> dict[str, bytes]:
+        """The file at `path`, or those below it."""
+        query = "SELECT path, data FROM project_files WHERE session = ?1 AND instr(path || '/', ?2 || '/') = 1"
+        return await self.db.read(lambda db: dict(map(tuple, db.execute(query, (session, path)))))
+
+    async def erase(self, session: int) -> None:
+        """Delete a session and its descendants. `shed` then clears the last traces."""
+
+        def unlist(db: sqlite3.Connection) -> list[int]:
+            family = db.execute(
+                "WITH RECURSIVE family (id) AS (VALUES (?) UNION SELECT sessions.id FROM sessions, family "
+                "WHERE parent = family.id) SELECT id FROM family",
+                (session,),
+            ).fetchall()
+            db.execute("DELETE FROM sessions WHERE id = ?", (session,))
+            return [row[0] for row in family]
+
+        family = await self.db.write(unlist, durable=True)
+        for member in family:
+            await self._erase_events(member)
+        await self.blobs.drop_sessions(family)
+
+    async def finish_erasing(self) -> None:
+        """Delete the events of sessions whose erasure a crash cut short."""
+        query = """
+            WITH RECURSIVE owners (id) AS (
+                SELECT min(id) >> 32 FROM events
+                UNION ALL SELECT (SELECT min(events.id) >> 32 FROM events WHERE events.id >= (owners.id + 1) << 32)
+                FROM owners WHERE owners.id IS NOT NULL
+            ) SELECT id FROM owners WHERE id IS NOT NULL AND id NOT IN (SELECT id FROM sessions)
+        """
+        for (session,) in await self.db.read(lambda db: db.execute(query).fetchall()):
+            await self._erase_events(session)
+
+    async def shed(self) -> None:
+        await self.db.shed()
+        await self.blobs.db.shed()
+
+    async def _erase_events(self, session: int) -> None:
+        delete = "DELETE FROM events WHERE id IN (SELECT id FROM events WHERE id BETWEEN ? AND ? LIMIT ?)"
+        while await self.db.write(lambda db: db.execute(delete, (*_span(session), ERASED_AT_ONCE)).rowcount):
+            pass
+
+    async def _one(self, query: str, *parameters: object) -> Any:
+        return await self.db.read(lambda db: db.execute(query, parameters).fetchone())
+
+
+def _span(session: int, after: int = 0, last: int = LAST_SEQ) -> tuple[int, int]:
+    return event_id(session, after) + 1, event_id(session, last)
+
+
+def _event(row: sqlite3.Row) -> EventRow:
+    return EventRow(row[0] & LAST_SEQ, row[1], row[2], msgspec.json.decode(row[3]))
+
+
+def _take_stock(db: sqlite3.Connection) -> int:
+    """Close the Runs that the last daemon left open, and return the first id that nothing has used."""
+    now = time.time()
+    db.execute("UPDATE runs SET closed_at = ?, settle_until = ? WHERE closed_at IS NULL", (now, now + SETTLE_SECONDS))
+    used = db.execute(
+        "SELECT (SELECT max(id) FROM sessions), (SELECT max(id) FROM runs), (SELECT max(id) >> 32 FROM events)"
+    ).fetchone()
+    return 1 + max(int(last or 0) for last in used)
+
+
+@contextlib.asynccontextmanager
+async def open_journal(folder: Path, config: JournalConfig) -> AsyncIterator[Journal]:
+    async with (
+        open_database(folder / "journal.db", schema.JOURNAL) as db,
+        open_database(folder / "blobs.db", schema.BLOBS) as blobs,
+    ):
+        yield Journal(db, BlobStore(blobs), config, await db.write(_take_stock))

@@ -1,0 +1,78 @@
+"""The journal's rows, as the layer above sees them. A `state` is JSON that only that layer reads."""
+
+from typing import Any, NamedTuple
+
+LAST_SEQ = 2**32 - 1
+
+
+def event_id(session: int, seq: int) -> int:
+    return session << 32 | seq
+
+
+class SessionRow(NamedTuple):
+    id: int
+    name: str
+    parent: int | None
+    retention: str
+    title: str
+    host: str
+    cwd: str
+    trail: str
+    created_at: float
+    used_at: float
+
+
+class TurnRow(NamedTuple):
+    number: int
+    seq: int
+    request_id: str
+    title: str
+    host: str
+    model: str
+    mode: str
+    started_at: float
+    first_token_at: float | None
+    ended_at: float | None
+    ending: bytes | None
+    state: bytes
+
+
+class EventRow(NamedTuple):
+    seq: int
+    turn: int
+    kind: str
+    body: Any
+
+
+class CallRow(NamedTuple):
+    id: str
+    turn: int
+    seq: int
+    state: bytes
+
+
+class CheckpointRow(NamedTuple):
+    conversation: str
+    state: bytes
+    raw: bytes
+
+
+class RunRow(NamedTuple):
+    id: int
+    turn: int
+    account: str
+    conversation: str
+    model: str
+    fast: bool
+    host: str
+    started_at: float
+
+
+class Snapshot(NamedTuple):
+    """What it takes to bind a session again."""
+
+    session: SessionRow
+    seq: int
+    documents: dict[str, bytes]
+    checkpoint: CheckpointRow | None
+    turn: TurnRow | None
