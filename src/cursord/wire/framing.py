@@ -1,0 +1,98 @@
+"""Connect stream framing: a flag byte, a big-endian length, then the payload."""
+
+import struct
+import zlib
+
+from cursord.wire.errors import UpstreamError, from_end_frame, interrupted
+
+MAX_MESSAGE_BYTES = 64 << 20  # The largest request that Cursor is known to accept.
+
+_PREFIX = struct.Struct(">BI")
+_COMPRESSED = 0x01
+_END = 0x02
+_GZIP = 16 + zlib.MAX_WBITS
+
+
+def prefix(message: bytes) -> bytes:
+    """What goes before `message`. We never compress: a Run hangs on a compressed frame."""
+    return _PREFIX.pack(0, len(message))
+
+
+class Decoder:
+    """Turns the pieces of a response body into messages, copying each byte a fixed number of times."""
+
+    __slots__ = ("_needed", "_pieces", "_secret", "buffered", "ended", "error")
+
+    def __init__(self, secret: str = "") -> None:
+        self._secret = secret
+        self._pieces: list[bytes] = []
+        self._needed = _PREFIX.size
+        self.buffered = 0
+        self.ended = False
+        """Whether the last frame, or a corrupt one, has been read."""
+        self.error: UpstreamError | None = None
+
+    @property
+    def ready(self) -> bool:
+        return self.buffered >= self._needed and not self.ended
+
+    def feed(self, data: bytes) -> None:
+        self._pieces.append(data)
+        self.buffered += len(data)
+
+    def take(self) -> list[bytes]:
+        """The complete messages. Those before a corrupt frame are still returned."""
+        if not self.ready:
+            return []
+        data = b"".join(self._pieces)
+        self._pieces.clear()
+        messages: list[bytes] = []
+        try:
+            rest = data[self._split(data, messages) :]
+        except UpstreamError as error:
+            self.ended, self.error, rest = True, error, b""
+        self._pieces.append(rest)
+        self.buffered = len(rest)
+        return messages
+
+    def _split(self, data: bytes, messages: list[bytes]) -> int:
+        offset = inflated = 0
+        self._needed = _PREFIX.size
+        # A small read can inflate to gigabytes, so the rest of such a read waits for the next call.
+        while len(data) - offset >= _PREFIX.size and inflated < MAX_MESSAGE_BYTES:
+            flags, length = _PREFIX.unpack_from(data, offset)
+            if flags > _COMPRESSED | _END:
+                raise interrupted("it carried a corrupt frame")
+            if length > MAX_MESSAGE_BYTES:
+                raise _too_large()
+            start = offset + _PREFIX.size
+            if start + length > len(data):
+                self._needed += length
+                break
+            offset = start + length
+            payload = data[start:offset]
+            if flags & _COMPRESSED:
+                payload = _inflate(payload)
+                inflated += len(payload)
+            if flags & _END:
+                self.ended, self.error = True, from_end_frame(payload, self._secret)
+                break
+            messages.append(payload)
+        return offset
+
+
+def _inflate(payload: bytes) -> bytes:
+    inflater = zlib.decompressobj(_GZIP)
+    try:
+        message = inflater.decompress(payload, MAX_MESSAGE_BYTES + 1)
+    except zlib.error:
+        raise interrupted("it carried a frame that is not gzip") from None
+    if len(message) > MAX_MESSAGE_BYTES:
+        raise _too_large()
+    if not inflater.eof:
+        raise interrupted("it carried truncated gzip")
+    return message
+
+
+def _too_large() -> UpstreamError:
+    return interrupted(f"it carried a frame over the limit of {MAX_MESSAGE_BYTES >> 20} MiB")
