@@ -1,0 +1,8 @@
+"""Moving frames to Cursor and back. `Network` is the way in."""
+
+from cursord.transport.headers import Caller
+from cursord.transport.http1 import Reply
+from cursord.transport.network import Network, open_network
+from cursord.transport.stream import Arrival, RunStream
+
+__all__ = ["Arrival", "Caller", "Network", "Reply", "RunStream", "open_network"]

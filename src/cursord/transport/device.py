@@ -1,0 +1,65 @@
+"""The optional x-cursor-checksum header.
+
+Cursor counts each machine id as a computer and limits their number, so the ids are this machine's own, are stored at
+first use, and are never made up.
+"""
+
+import base64
+import hashlib
+import re
+import socket
+import subprocess
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+_IDS = re.compile(r"[0-9a-f]{64}(/[0-9a-f]{64})?")
+_PLACEHOLDER_MACS = ("", "00:00:00:00:00:00", "ff:ff:ff:ff:ff:ff", "ac:de:48:00:11:22")
+# Not 40 and 32: Cursor's clients shift in JavaScript, where the count wraps at 32.
+_SHIFTS = (8, 0, 24, 16, 8, 0)
+
+
+def checksum(ids: str, now: float) -> str:
+    period, key, scrambled = int(now) // 1000, 165, bytearray()
+    for index, shift in enumerate(_SHIFTS):
+        key = (((period >> shift) ^ key) + index) & 0xFF
+        scrambled.append(key)
+    return base64.b64encode(scrambled).decode() + ids
+
+
+def derive_ids(hardware_id: str, macs: list[str]) -> str:
+    """The machine id and, after a slash, that of the first real interface. Empty without a hardware id."""
+    hardware_id = "".join(hardware_id.split()).lower()
+    sources = [hardware_id, *[mac.lower() for mac in macs if mac.lower() not in _PLACEHOLDER_MACS][:1]]
+    return "/".join(hashlib.sha256(source.encode()).hexdigest() for source in sources) if hardware_id else ""
+
+
+def device_ids(store: Path) -> str:
+    ids = _read(store)
+    if not _IDS.fullmatch(ids):
+        ids = derive_ids(*_identify())
+        with suppress(OSError):
+            store.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            store.write_text(ids)
+    return ids
+
+
+def _identify() -> tuple[str, list[str]]:
+    if sys.platform == "darwin":
+        uuids = re.findall(
+            r'"IOPlatformUUID" = "(.+)"', _output("/usr/sbin/ioreg", "-rd1", "-c", "IOPlatformExpertDevice")
+        )
+        return "".join(uuids[:1]), re.findall(r"\bether (\S+)", _output("/sbin/ifconfig"))
+    hardware_id = _read(Path("/etc/machine-id")) or _read(Path("/var/lib/dbus/machine-id"))
+    return hardware_id, [_read(Path("/sys/class/net", name, "address")) for _, name in socket.if_nameindex()]
+
+
+def _read(path: Path) -> str:
+    try:
+        return path.read_text(errors="replace").strip()
+    except OSError:
+        return ""
+
+
+def _output(*command: str) -> str:
+    return subprocess.run(command, capture_output=True, text=True, timeout=5).stdout

@@ -1,0 +1,124 @@
+"""Opening a connection: TCP, the proxy's tunnel, TLS. Every byte for Cursor leaves through here."""
+
+import ssl
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+import httpcore
+import trio
+import truststore
+
+from cursord.api.errors import Code, CursordError
+from cursord.config.network import NetworkConfig
+from cursord.transport.origins import Origin
+from cursord.transport.proxies import Proxies, Proxy
+from cursord.wire.errors import UpstreamError
+
+Socket = httpcore.AsyncNetworkStream
+SOCKET_ERRORS = (httpcore.NetworkError, httpcore.ProtocolError, OSError)
+
+
+class Dialer:
+    def __init__(self, config: NetworkConfig, environ: Mapping[str, str], proxies: Proxies) -> None:
+        self._seconds = config.connect_seconds
+        self._proxies = proxies
+        self._tls = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+        for path in config.ca_files:
+            self._trust(path, "network.ca_files in config.toml")
+        if bundle := environ.get("SSL_CERT_FILE"):  # OpenSSL reads it by itself, but macOS does not.
+            self._trust(bundle, "SSL_CERT_FILE")
+
+    def _trust(self, path: str, source: str) -> None:
+        try:
+            self._tls.load_verify_locations(Path(path).expanduser())
+        except OSError as error:
+            problem = "holds no PEM certificate" if isinstance(error, ssl.SSLError) else "cannot be read"
+            raise CursordError(Code.BAD_CONFIG, f"{path} {problem}. Correct {source}.") from None
+
+    async def open(self, target: Origin, *protocols: str) -> Socket:
+        """Connect to `target`, offering `protocols` by ALPN. A proxy that fails is never bypassed."""
+        proxy = self._proxies.choose(target)
+        route = f"{target.authority} through the proxy {proxy.origin}" if proxy else target.authority
+        try:
+            with trio.fail_after(self._seconds):
+                hop = proxy.origin if proxy else target
+                socket = await httpcore.TrioBackend().connect_tcp(hop.host, hop.port)
+                async with closing_on_failure(socket):
+                    if proxy:
+                        socket = await _tunnel(await self._secure(socket, hop, ("http/1.1",)), proxy, target)
+                    return await self._secure(socket, target, protocols)
+        except trio.TooSlowError:
+            raise _offline(route, f"no answer in {self._seconds:g} s") from None
+        except SOCKET_ERRORS as error:
+            raise _explain(route, root_cause(error)) from None
+
+    async def _secure(self, socket: Socket, origin: Origin, protocols: tuple[str, ...]) -> Socket:
+        if origin.scheme != "https":
+            return socket
+        self._tls.set_alpn_protocols(protocols)  # start_tls reads this before any other task can run.
+        return await socket.start_tls(self._tls, origin.host)
+
+
+@asynccontextmanager
+async def closing_on_failure(socket: Socket) -> AsyncIterator[None]:
+    try:
+        yield
+    except BaseException:
+        await hang_up(socket)
+        raise
+
+
+async def hang_up(socket: Socket | httpcore.AsyncHTTP11Connection) -> None:
+    """Close without waiting for a peer that may be gone."""
+    with trio.CancelScope() as scope:
+        scope.cancel()
+        await socket.aclose()
+
+
+def http11(origin: Origin, socket: Socket, idle_seconds: float | None = None) -> httpcore.AsyncHTTP11Connection:
+    place = httpcore.Origin(origin.scheme.encode(), origin.host.encode(), origin.port)
+    return httpcore.AsyncHTTP11Connection(place, socket, idle_seconds)
+
+
+def url(origin: Origin, target: str) -> httpcore.URL:
+    return httpcore.URL(scheme=origin.scheme, host=origin.host, port=origin.port, target=target)
+
+
+def root_cause(error: BaseException) -> BaseException:
+    while True:
+        cause = error.exceptions[0] if isinstance(error, BaseExceptionGroup) else error.__cause__
+        if cause is None:
+            return error
+        error = cause
+
+
+async def _tunnel(socket: Socket, proxy: Proxy, target: Origin) -> Socket:
+    headers = [("host", target.address), *proxy.headers.items()]
+    request = httpcore.Request("CONNECT", url(proxy.origin, target.address), headers=headers)
+    response = await http11(proxy.origin, socket).handle_async_request(request)
+    if response.status == 200:
+        return socket
+    if response.status >= 500:
+        raise _offline(f"{target.authority} through the proxy {proxy.origin}", f"HTTP {response.status}")
+    advice = "Put a valid user:password@ in its URL" if response.status == 407 else "Ask for that host to be allowed"
+    message = f"The proxy {proxy.origin} refused a tunnel to {target.address} (HTTP {response.status}). {advice}."
+    raise UpstreamError(Code.NETWORK_REFUSED, message)
+
+
+def _explain(route: str, cause: BaseException) -> UpstreamError:
+    if isinstance(cause, ssl.SSLCertVerificationError):
+        return UpstreamError(
+            Code.NETWORK_REFUSED,
+            f"The certificate of {route} is not trusted ({cause.verify_message}). "
+            "If your network inspects TLS, add its root certificate to ca_files under [network] in config.toml.",
+        )
+    if isinstance(cause, ssl.SSLError) and not isinstance(cause, ssl.SSLEOFError | ssl.SSLSyscallError):
+        message = f"TLS with {route} failed ({cause.reason}). Check for a captive portal or a filtering proxy."
+        return UpstreamError(Code.NETWORK_REFUSED, message)
+    return _offline(route, getattr(cause, "strerror", None) or "the connection was closed")
+
+
+def _offline(route: str, cause: str) -> UpstreamError:
+    message = f"Cannot reach {route} ({cause}). Check your network and proxy settings."
+    return UpstreamError(Code.OFFLINE, message, retryable=True)

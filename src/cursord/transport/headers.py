@@ -1,0 +1,55 @@
+"""The headers by which Cursor knows who is calling."""
+
+import uuid
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from cursord.api.errors import Code, CursordError
+
+STREAM = "application/connect+proto"
+HIDE_NATIVE_TOOLS = {"x-cursor-agent-allowed-tools": "mcp_tool_call,get_mcp_tools_tool_call"}
+
+
+class Caller(NamedTuple):
+    token: str
+    account: str
+    """A stable key, under which the account's agent host is cached."""
+    team_id: int = 0
+    cached_hosts: Mapping[str, Any] | None = None
+    """The `agentUrlConfig` that Cursor's CLI last saw: a last resort."""
+
+    def __repr__(self) -> str:
+        return f"Caller(account={self.account!r})"
+
+
+def connect_headers(caller: Caller, content_type: str, *, version: str, privacy: bool, checksum: str) -> dict[str, str]:
+    headers = {
+        "authorization": f"Bearer {caller.token}",
+        "content-type": content_type,
+        "connect-protocol-version": "1",
+        "x-cursor-client-type": "cli",
+        "x-cursor-client-version": version,
+        "x-ghost-mode": "true" if privacy else "false",
+    }
+    if caller.team_id > 0:
+        headers["x-cursor-team-id"] = str(caller.team_id)
+    if checksum:
+        headers["x-cursor-checksum"] = checksum
+    return headers
+
+
+def with_request_id(headers: Mapping[str, str]) -> dict[str, str]:
+    """Every attempt gets an id of its own."""
+    return {**headers, "x-request-id": str(uuid.uuid4())}
+
+
+def bearer(headers: Mapping[str, str]) -> str:
+    return headers.get("authorization", "").removeprefix("Bearer ")
+
+
+def validated(headers: Mapping[str, str]) -> dict[str, str]:
+    for name, value in headers.items():
+        if not (value.isascii() and value.isprintable()):
+            message = f"The {name} header would hold a line break or a non-ASCII character. Check your credential."
+            raise CursordError(Code.INVALID_ARGUMENT, message)
+    return {name.lower(): value for name, value in headers.items()}
