@@ -1,0 +1,221 @@
+"""The account as the rest of the daemon sees it."""
+
+import contextlib
+import os
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+
+import trio
+from msgspec.structs import replace
+
+from cursord.account import listing, selection
+from cursord.account.catalogue import AUTO, Catalogue
+from cursord.account.dashboard import BilledEvent, Dashboard, reset_clause
+from cursord.account.discovery import Discovery
+from cursord.account.options import checked, split
+from cursord.account.selection import ALLOW_MAX, Selection
+from cursord.account.signin import SignIn
+from cursord.account.tokens import Token
+from cursord.api.errors import Code, CursordError
+from cursord.api.messages import AccountStatus, ModelList, ModelOptions, NetworkStatus, Notice, UsageReport
+from cursord.config import Config
+from cursord.transport import Network, open_network
+from cursord.transport.stream import RunStream
+
+FIRST_LOOK_SECONDS = 10  # How long a turn waits for a catalogue, or for figures that it must have, with none saved.
+SECOND_LOOK_SECONDS = 3  # How long a turn that is about to fail waits for fresher facts.
+JUST_FETCHED_SECONDS = 5
+
+
+@dataclass
+class _Known:
+    """What has been learnt about one account. None of it is ever used for another."""
+
+    discovery: Discovery
+    dashboard: Dashboard
+    takes_slugs: bool = False
+    max_only: set[str] = field(default_factory=set)
+
+
+class Account:
+    def __init__(
+        self, config: Config, state_dir: Path, environ: Mapping[str, str], network: Network, nursery: trio.Nursery
+    ) -> None:
+        self.config = config
+        self.sign_in = SignIn(config.account, state_dir, environ, network, nursery)
+        self._cache_dir = state_dir / "cache"
+        self._network = network
+        self._nursery = nursery
+        self._accounts: dict[str, _Known] = {}
+
+    def check_credential(self, digest: str) -> None:
+        """Refuse a client whose environment holds a credential other than the one in use."""
+        self.sign_in.check(digest)
+
+    async def identity(self) -> str:
+        """A stable id of the account in use. It is no secret."""
+        return await self.sign_in.credential.identity()
+
+    async def select(self, model: str, options: ModelOptions, remembered: Mapping[str, ModelOptions]) -> Selection:
+        name, suffixed = split(model or self.config.models.default)
+        options = checked(options)
+        if self.config.account.on_demand == "refuse":
+            await self._known(await self.identity()).dashboard.wait_for_figures(FIRST_LOOK_SECONDS)
+        if name.lower() in ("auto", AUTO):
+            return selection.select_auto((suffixed or remembered.get(AUTO, {})) | options)
+        known = self._known(await self.identity())
+        chosen = await self._select_named(known.discovery, name, suffixed, options, remembered)
+        form = self.config.models.id_form
+        if chosen.slug and (form == "slug" or (form == "auto" and known.takes_slugs)):
+            chosen = replace(chosen, model_id=chosen.slug)
+        return (chosen.name in known.max_only and self._in_max_mode(chosen)) or chosen
+
+    def admit(self, chosen: Selection) -> list[Notice]:
+        """What a starting turn should be told. Never waits. Raises ON_DEMAND_REFUSED."""
+        known = self._known_now()
+        return [*chosen.notices, *(known.dashboard.admit(chosen.name) if known else ())]
+
+    async def open_run(self, first: bytes, *, hide_native_tools: bool) -> RunStream:
+        caller = await self.sign_in.credential.caller()
+        return await self._network.open_run(first, caller, hide_native_tools=hide_native_tools)
+
+    async def correct(self, error: CursordError, chosen: Selection) -> Selection | None:
+        """Put right what Cursor objects to, if that can be done, and return what to ask for next."""
+        match error.code:
+            case Code.NOT_SIGNED_IN:
+                return chosen if await self.sign_in.credential.reject() else None
+            case Code.WRONG_REGION:
+                with contextlib.suppress(CursordError):
+                    caller = await self.sign_in.credential.caller()
+                    return chosen if await self._network.refresh_agent_host(caller) else None
+            case Code.CLIENT_OUTDATED:
+                return chosen if await self._network.rediscover_client_version() else None
+            case Code.UNKNOWN_MODEL if self.config.models.id_form == "auto" and chosen.slug not in ("", chosen.name):
+                return replace(chosen, model_id=chosen.slug if chosen.model_id == chosen.name else chosen.name)
+            case Code.MAX_MODE_REQUIRED:
+                corrected = self._in_max_mode(chosen)
+                if corrected and (known := self._known_now()):
+                    known.max_only.add(chosen.name)
+                return corrected
+        return None
+
+    def confirm(self, chosen: Selection) -> None:
+        """A Run has produced output. Its id form works, and a look at the dashboard can no longer delay it."""
+        if known := self._known_now():
+            if chosen.slug not in ("", chosen.name):
+                known.takes_slugs = chosen.model_id == chosen.slug
+            known.dashboard.refresh_behind()
+
+    async def explain(self, error: CursordError, chosen: Selection) -> CursordError:
+        """A turn's final error, with what only the account can add."""
+        addition = ""
+        if error.code is Code.MAX_MODE_REQUIRED and not chosen.max_mode and ALLOW_MAX not in error.message:
+            addition = ALLOW_MAX
+        elif error.code is Code.QUOTA_EXCEEDED and (known := self._known_now()):
+            known.dashboard.refresh_behind(even_if_fresh=True)
+            await known.dashboard.wait_for_figures(SECOND_LOOK_SECONDS)
+            plan = known.dashboard.plan
+            clause = reset_clause(plan) if plan else ""
+            addition = f"The allowance is per billing period{clause}." if clause else "The reset time is unknown."
+        if addition:
+            return CursordError(error.code, f"{error.message} {addition}", retryable=error.retryable)
+        return self.sign_in.with_remedy(error)
+
+    async def list_models(self, *, with_hidden: bool, refresh: bool) -> ModelList:
+        discovery = self._known(await self.identity()).discovery
+        catalogue = await (discovery.fresh_catalogue() if refresh else discovery.catalogue())
+        return listing.model_list(catalogue, self.config.models, with_hidden=with_hidden)
+
+    async def plan_usage(self) -> UsageReport:
+        caller = await self.sign_in.credential.caller()
+        return await self._known(caller.account).dashboard.report(Token.read(caller.token))
+
+    async def billed_events(self, account: str, since: float, until: float) -> list[BilledEvent]:
+        return await self._known(account).dashboard.events(since, until)
+
+    def status(self) -> AccountStatus:
+        """Sends nothing."""
+        status = self.sign_in.status()
+        if (known := self._known_now()) and (catalogue := known.discovery.saved):
+            status["catalogueFetchedAt"] = catalogue.fetched_at
+            if hidden := [model for model in catalogue.models if listing.is_hidden(model, self.config.models)]:
+                status["hiddenModels"] = [listing.public_name(model) for model in hidden]
+        return status
+
+    def network_status(self) -> NetworkStatus:
+        return self._network.status()
+
+    async def _select_named(
+        self,
+        discovery: Discovery,
+        name: str,
+        suffixed: ModelOptions,
+        options: ModelOptions,
+        remembered: Mapping[str, ModelOptions],
+    ) -> Selection:
+        pick = partial(
+            selection.select,
+            name=name,
+            suffixed=suffixed,
+            options=options,
+            remembered=remembered,
+            allow_max=self.config.models.allow_max_mode,
+        )
+        try:
+            catalogue = await _within(FIRST_LOOK_SECONDS, discovery.catalogue)
+        except CursordError as error:
+            if error.code in (Code.NOT_SIGNED_IN, Code.OFFLINE, Code.NETWORK_REFUSED):
+                raise
+            if blind := selection.select_blind(name, (suffixed or remembered.get(name, {})) | options):
+                return blind
+            message = f"Those options for {name} need Cursor's model list, which could not be fetched. {error.message}"
+            raise CursordError(error.code, message, retryable=error.retryable) from None
+        try:
+            return pick(catalogue.models)
+        except CursordError as error:
+            if error.code is not Code.UNKNOWN_MODEL or time.time() < catalogue.fetched_at + JUST_FETCHED_SECONDS:
+                raise
+        with contextlib.suppress(CursordError):  # The model may be newer than the saved list.
+            catalogue = await _within(SECOND_LOOK_SECONDS, discovery.fresh_catalogue)
+        return pick(catalogue.models)
+
+    def _in_max_mode(self, chosen: Selection) -> Selection | None:
+        """None if it is on already, or the user has not allowed it."""
+        if chosen.max_mode or not chosen.options.get("max", self.config.models.allow_max_mode):
+            return None
+        return replace(chosen, max_mode=True, notices=(*chosen.notices, selection.max_mode_notice(chosen.name)))
+
+    def _known_now(self) -> _Known | None:
+        account = self.sign_in.credential.account
+        return self._known(account) if account else None
+
+    def _known(self, account: str) -> _Known:
+        if account not in self._accounts:
+            call = partial(self.sign_in.call, account=account)
+            models, plan = (self._cache_dir / f"{kind}-{account}.json" for kind in ("models", "plan"))
+            self._accounts[account] = _Known(
+                Discovery(models, call, self.config.models.refresh_seconds, self._nursery),
+                Dashboard(plan, call, self.config.account, self._network, self._nursery),
+            )
+        return self._accounts[account]
+
+
+async def _within(seconds: float, fetch: Callable[[], Awaitable[Catalogue]]) -> Catalogue:
+    with trio.move_on_after(seconds):
+        return await fetch()
+    raise CursordError(Code.STALLED, f"Cursor did not send it within {seconds} s. Try again shortly.", retryable=True)
+
+
+@contextlib.asynccontextmanager
+async def open_account(
+    config: Config, state_dir: Path, environ: Mapping[str, str] = os.environ
+) -> AsyncIterator[Account]:
+    """Contacts nothing until it is used."""
+    async with open_network(config.network, state_dir / "cache", environ) as network, trio.open_nursery() as nursery:
+        account = Account(config, state_dir, environ, network, nursery)
+        await account.sign_in.look_around()
+        yield account
+        nursery.cancel_scope.cancel()

@@ -1,0 +1,215 @@
+"""Which credential is in use, and changing it. The environment comes first, then our own login, then a borrowed one."""
+
+import contextlib
+from collections.abc import Mapping
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import trio
+
+from cursord.account import auth, files
+from cursord.account.borrowed import NONE_FOUND, Borrowed
+from cursord.account.credentials import ApiKey, BrowserSession, Credential, FixedToken, Login, Unusable
+from cursord.account.tokens import API_KEY_PREFIX, Token, account_id, fits_a_header
+from cursord.api.credentials import LOGIN_FILE, digest, environment_credential
+from cursord.api.errors import Code, CursordError
+from cursord.api.messages import AccountStatus, PendingLogin
+from cursord.config.account import AccountConfig
+from cursord.transport import Caller, Network
+
+PENDING_LOGINS = 8  # One person has no use for more, and an abandoned one is never collected otherwise.
+EMAIL_SECONDS = 5  # The address is a courtesy, and not worth a longer wait.
+SIGN_IN_AGAIN = "Run `cursord login` to sign in again."
+NOBODY = "You are not signed in to Cursor. Run `cursord login`, or set CURSOR_API_KEY and run `cursord restart`."
+
+
+class Stored(msgspec.Struct, frozen=True, omit_defaults=True):
+    notice_accepted: bool = False
+    borrow: bool | None = None
+    login: Login | None = None
+
+
+class SignIn:
+    def __init__(
+        self,
+        config: AccountConfig,
+        state_dir: Path,
+        environ: Mapping[str, str],
+        network: Network,
+        nursery: trio.Nursery,
+    ) -> None:
+        self._config = config
+        self._environ = environ
+        self._network = network
+        self._nursery = nursery
+        self._path = state_dir / LOGIN_FILE
+        self._stored = files.load(self._path, Stored) or Stored()
+        self._saving = trio.Lock()
+        self._logins = 0  # Counts changes of login, so that a renewal that one overtakes is not saved over it.
+        self._pending: dict[str, auth.BrowserLogin] = {}
+        self._from_environment = self._environment_credential()
+        self._own = self._stored_credential()
+
+    @property
+    def credential(self) -> Credential:
+        return self._from_environment or self._own
+
+    async def look_around(self) -> None:
+        """Find a borrowed login, so that the status can name it before any request has."""
+        if isinstance(self.credential, Borrowed):
+            await self.credential.look()
+
+    async def call(self, method: str, body: Mapping[str, Any], account: str, timeout: float | None = None) -> Any:
+        """A unary call on behalf of `account`, repeated once if its token has to be renewed."""
+        credential = self.credential
+
+        async def attempt() -> Any:
+            caller = await credential.caller()
+            if caller.account != account:
+                raise CursordError(Code.INTERRUPTED, "The account changed meanwhile. Try again.", retryable=True)
+            return await self._network.call(method, body, caller, timeout=timeout)
+
+        try:
+            return await attempt()
+        except CursordError as error:
+            if error.code is not Code.NOT_SIGNED_IN or not await credential.reject():
+                raise self.with_remedy(error) from None
+        return await attempt()
+
+    def with_remedy(self, error: CursordError) -> CursordError:
+        """Cursor's refusal of a token, with the step that suits where the token came from."""
+        credential = self.credential
+        if error.code is not Code.NOT_SIGNED_IN or type(error) is CursordError or not credential.remedy:
+            return error
+        source = credential.source or "the borrowed login"
+        return CursordError(error.code, f"Cursor refused the token from {source}. {credential.remedy}")
+
+    def check(self, client_digest: str) -> None:
+        credential = self.credential
+        secrets = (credential.key, credential.token.value if credential.token else "")
+        if not client_digest or client_digest in (digest(secret) for secret in secrets if secret):
+            return
+        if self._from_environment and self._from_environment.problem and not credential.key:
+            return  # It is malformed, and says so itself.
+        raise CursordError(
+            Code.OTHER_CREDENTIAL,
+            "The CURSOR_ACCESS_TOKEN or CURSOR_API_KEY of this environment is not the running daemon's credential "
+            f"({credential.source or 'it has none'}). Run `cursord restart` here to use it, or unset it.",
+        )
+
+    def status(self) -> AccountStatus:
+        credential = self.credential
+        status: AccountStatus = {}
+        if credential.source:
+            status["source"] = credential.source
+        if credential.email:
+            status["email"] = credential.email
+        if credential.token:
+            status["expiresAt"] = credential.token.expires_at
+        if credential.problem:
+            status["problem"] = credential.problem.to_json()
+        if self._stored.notice_accepted:
+            status["noticeAccepted"] = True
+        if (borrow := self._config.local_logins and self._stored.borrow) is not None:
+            status["borrow"] = borrow
+        return status
+
+    async def require_notice(self, accepted: bool) -> None:
+        if self._stored.notice_accepted:
+            return
+        if not accepted:
+            raise CursordError(
+                Code.NOTICE_REQUIRED,
+                "cursord is unofficial, and using it could get a Cursor account banned. Read and accept the whole "
+                "notice with `cursord login`; a program that has shown it passes noticeAccepted.",
+            )
+        await self._store(notice_accepted=True)
+
+    def start_browser_login(self) -> PendingLogin:
+        pending = auth.BrowserLogin()
+        self._pending[pending.id] = pending
+        if len(self._pending) > PENDING_LOGINS:
+            del self._pending[next(iter(self._pending))]
+        return {"loginId": pending.id, "url": pending.url(self._network.website_url)}
+
+    async def finish_browser_login(self, login_id: str) -> None:
+        if login_id not in self._pending:
+            raise CursordError(Code.NOT_FOUND, "No such sign-in is under way. Run `cursord login` to start one.")
+        grant = await self._pending[login_id].approval(self._network)
+        self._pending.pop(login_id, None)
+        await self._adopt(Login(access_token=grant.access_token, refresh_token=grant.refresh_token))
+
+    async def use_api_key(self, key: str) -> None:
+        key = key.strip()
+        if not (key.startswith(API_KEY_PREFIX) and fits_a_header(key)):
+            raise CursordError(
+                Code.INVALID_ARGUMENT,
+                f"That is not an API key: one starts with {API_KEY_PREFIX} and has no spaces. "
+                "Copy it again from Cursor's dashboard.",
+            )
+        token = await auth.exchange_key(self._network, key)
+        if token is None:
+            raise CursordError(Code.LOGIN_FAILED, "Cursor refused that API key. Check it in Cursor's dashboard.")
+        await self._adopt(Login(api_key=key, access_token=token))
+
+    async def borrow(self, consent: bool) -> None:
+        if consent and not self._config.local_logins:
+            raise CursordError(
+                Code.LOGIN_FAILED, "Borrowing is switched off. Remove `local_logins = false` from config.toml first."
+            )
+        found = consent and await Borrowed(self._environ).look() is not None
+        await self._switch(borrow=consent, **({"login": None} if found else {}))
+        if consent and not found:
+            raise CursordError(Code.LOGIN_FAILED, NONE_FOUND)
+
+    async def logout(self) -> None:
+        await self._switch(login=None, borrow=None)
+
+    async def _adopt(self, login: Login) -> None:
+        caller = Caller(login.access_token, account_id(Token.read(login.access_token), login.api_key))
+        with contextlib.suppress(CursordError):
+            me = await self._network.call("aiserver.v1.DashboardService/GetMe", {}, caller, timeout=EMAIL_SECONDS)
+            login = msgspec.structs.replace(login, email=str(me.get("email", "")))
+        await self._switch(login=login)
+
+    async def _switch(self, **changes: object) -> None:
+        await self._store(**changes)
+        self._logins += 1
+        self._own = self._stored_credential()
+        await self.look_around()
+
+    async def _store(self, **changes: object) -> None:
+        async with self._saving:
+            stored = msgspec.structs.replace(self._stored, **changes)
+            await files.save(self._path, stored)
+            self._stored = stored
+
+    async def _keep(self, logins: int, login: Login) -> None:
+        async with self._saving:
+            if logins == self._logins:
+                self._stored = msgspec.structs.replace(self._stored, login=login)
+                await files.save_if_possible(self._path, self._stored)
+
+    def _environment_credential(self) -> Credential | None:
+        if not (found := environment_credential(self._environ)):
+            return None
+        name, value = found
+        remedy = f"Replace or unset {name}, then run `cursord restart`."
+        if not fits_a_header(value):
+            return Unusable(name, f"{name} holds a space or another character that no credential has. {remedy}")
+        if value.startswith(API_KEY_PREFIX):
+            return ApiKey(Login(api_key=value), name, remedy, self._network, self._nursery)
+        return FixedToken(value, name, remedy)
+
+    def _stored_credential(self) -> Credential:
+        login = self._stored.login
+        if login is None:
+            return (
+                Borrowed(self._environ) if self._stored.borrow and self._config.local_logins else Unusable("", NOBODY)
+            )
+        if login.ended:  # Falling back on a borrowed login could bill another account.
+            return Unusable("browser login", login.ended)
+        kind, source = (ApiKey, "stored API key") if login.api_key else (BrowserSession, "browser login")
+        return kind(login, source, SIGN_IN_AGAIN, self._network, self._nursery, partial(self._keep, self._logins))

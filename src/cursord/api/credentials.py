@@ -1,0 +1,55 @@
+"""What both sides know of credentials. Digests let them compare environments with no secret crossing the socket."""
+
+from __future__ import annotations
+
+import os
+
+TYPE_CHECKING = False  # Importing typing would add to every client's start-up.
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+
+CREDENTIAL_VARIABLES = ("CURSOR_ACCESS_TOKEN", "CURSOR_API_KEY")  # The first that is set wins.
+LOGIN_FILE = "credentials.json"  # In the state folder.
+PROXY_VARIABLES = ("HTTPS_PROXY", "HTTP_PROXY", "ALL_PROXY", "NO_PROXY")
+
+
+def environment_credential(environ: Mapping[str, str] = os.environ) -> tuple[str, str] | None:
+    """The variable that holds this environment's credential, and its value."""
+    for name in CREDENTIAL_VARIABLES:
+        if value := environ.get(name, "").strip():
+            return name, value
+    return None
+
+
+def credential_digest(environ: Mapping[str, str] = os.environ) -> str:
+    """What a request carries as `credentialDigest`. Empty if the environment holds no credential."""
+    found = environment_credential(environ)
+    return digest(found[1]) if found else ""
+
+
+def environment_digests(pid: int, started_at: float, environ: Mapping[str, str] = os.environ) -> dict[str, str]:
+    """`Status.environment`, salted for the daemon with this pid and start time."""
+    return {
+        name: digest(f"{pid} {int(started_at)} {value}")[:16]
+        for name, value in environ.items()
+        if value and (name.startswith("CURSOR_") or name.upper() in PROXY_VARIABLES)
+    }
+
+
+def digest(secret: str) -> str:
+    import hashlib  # It loads OpenSSL, which a client with no credential of its own can do without.
+
+    return hashlib.sha256(os.fsencode(secret)).hexdigest()
+
+
+def claims(token: str) -> dict[str, object]:
+    """What a JWT says of itself, unverified. Empty for anything else."""
+    import base64
+    import json
+
+    try:
+        _, payload, _ = token.split(".")
+        found = json.loads(base64.urlsafe_b64decode(payload + "=="))
+    except ValueError:
+        return {}
+    return found if isinstance(found, dict) else {}

@@ -1,0 +1,25 @@
+"""config.toml: one section for each part of cursord, and a default for every key."""
+
+from pathlib import Path
+
+import msgspec
+
+from cursord.config.account import AccountConfig, ModelsConfig
+from cursord.config.network import NetworkConfig
+from cursord.config.reading import read_settings
+from cursord.config.turns import JournalConfig, TurnsConfig
+
+__all__ = ["Config", "load_config"]
+
+
+class Config(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    account: AccountConfig = msgspec.field(default_factory=AccountConfig)
+    models: ModelsConfig = msgspec.field(default_factory=ModelsConfig)
+    network: NetworkConfig = msgspec.field(default_factory=NetworkConfig)
+    turns: TurnsConfig = msgspec.field(default_factory=TurnsConfig)
+    journal: JournalConfig = msgspec.field(default_factory=JournalConfig)
+
+
+def load_config(path: Path) -> Config:
+    """A missing file means the defaults. A faulty one raises BAD_CONFIG, naming the key and the fix."""
+    return read_settings(path, Config)

@@ -1,0 +1,41 @@
+"""The [account] and [models] sections."""
+
+from typing import Annotated, Literal
+
+import msgspec
+
+from cursord.config.turns import Seconds
+
+
+Dollars = Annotated[float, msgspec.Meta(ge=0)]
+
+
+class AccountConfig(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    local_logins: bool = True
+    """Whether the login of your own Cursor CLI or IDE may be used, once you consent. With false it is never read."""
+    on_demand: Literal["allow", "refuse"] = "allow"
+    """With refuse, a turn fails if the last usage figures say that it would be billed on top of the plan."""
+    usage_refresh_seconds: Seconds = 300
+    """How old the plan's figures may be before a turn has them refreshed in the background."""
+
+
+class PriceConfig(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    input: Dollars
+    output: Dollars
+    cache_read: Dollars | None = None
+    cache_write: Dollars | None = None
+
+
+class ModelsConfig(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    default: Annotated[str, msgspec.Meta(min_length=1)] = "auto"
+    """The model of a session that names none. Suffixes are allowed."""
+    hidden_models: tuple[str, ...] = ()
+    """Patterns, such as "gpt-*", of models to leave out of lists. They can still be chosen by name."""
+    allow_max_mode: bool = False
+    """Whether Max Mode, which costs more, may be switched on when a model demands it."""
+    id_form: Literal["auto", "name", "slug"] = "auto"
+    """The model id sent to Cursor. With auto: the base name, then the variant's slug if that is refused."""
+    refresh_seconds: Seconds = 3600
+    """How old the saved model list may be before its next use has it refreshed in the background."""
+    prices: dict[str, PriceConfig] = {}
+    """Dollars per million tokens by model name (`input`, `output`, `cache_read`, `cache_write`), for estimates."""

@@ -1,0 +1,114 @@
+"""Saying which key of a config file is wrong, and what it takes."""
+
+import difflib
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import msgspec
+from msgspec import inspect as types
+
+
+def describe(error: msgspec.ValidationError, table: dict[str, Any], kind: type[msgspec.Struct]) -> str:
+    root = types.type_info(kind)
+    if fault := next(_faults(table, root, "", root), None):
+        return fault
+    # A rule that types cannot express: its section words the complaint.
+    complaint, _, where = str(error).partition(" - at `$.")
+    return f"in `{where}: {complaint}" if where else complaint
+
+
+def _faults(value: Any, wanted: types.Type, key: str, root: types.Type) -> Iterator[str]:
+    option = next((option for option in _options(wanted) if _fits(value, option)), None)
+    match option:
+        case None:
+            shown = "a table" if isinstance(value, dict) else json.dumps(value, default=str, ensure_ascii=False)
+            yield f"`{key}` cannot be {shown[:80]}. Set it to {' or '.join(map(_wording, _options(wanted)))}."
+        case types.StructType():
+            fields = {field.encode_name: field for field in option.fields}
+            for name, item in value.items():
+                if name in fields:
+                    yield from _faults(item, fields[name].type, _join(key, name), root)
+                else:
+                    yield f"`{_join(key, name)}` is not a setting. {_suggestion(name, list(fields), root)}"
+            for name, field in fields.items():
+                if field.required and name not in value:
+                    yield f"`{_join(key, name)}` is missing. Set it to {_wording(field.type)}."
+        case types.DictType():
+            for name, item in value.items():
+                yield from _faults(item, option.value_type, _join(key, name), root)
+        case types.CollectionType():
+            for index, item in enumerate(value):
+                yield from _faults(item, option.item_type, f"{key}[{index}]", root)
+
+
+def _options(wanted: types.Type) -> list[types.Type]:
+    options = wanted.types if isinstance(wanted, types.UnionType) else (wanted,)
+    return [option for option in options if not isinstance(option, types.NoneType)]  # TOML has no null.
+
+
+def _fits(value: Any, wanted: types.Type) -> bool:
+    match wanted:
+        case types.StructType() | types.DictType():
+            return isinstance(value, dict)
+        case types.CollectionType():
+            return isinstance(value, list)
+        case types.LiteralType():
+            return value in wanted.values
+        case types.BoolType():
+            return isinstance(value, bool)
+        case types.StrType():
+            return (
+                isinstance(value, str)
+                and len(value) >= (wanted.min_length or 0)
+                and re.search(wanted.pattern or "", value) is not None
+            )
+        case types.IntType() | types.FloatType():
+            return (
+                type(value) in ((int,) if isinstance(wanted, types.IntType) else (int, float))
+                and (wanted.gt is None or value > wanted.gt)
+                and (wanted.ge is None or value >= wanted.ge)
+                and (wanted.le is None or value <= wanted.le)
+            )
+    return True
+
+
+def _wording(wanted: types.Type) -> str:
+    match wanted:
+        case types.StructType() | types.DictType():
+            return "a table of keys, under a [heading]"
+        case types.CollectionType():
+            return "a list in square brackets"
+        case types.LiteralType():
+            return "one of " + ", ".join(map(json.dumps, wanted.values))
+        case types.BoolType():
+            return "true or false, without quotes"
+        case types.IntType() | types.FloatType():
+            bounds = (("above", wanted.gt), ("from", wanted.ge), ("up to", wanted.le))
+            words = [f"{word} {bound:g}" for word, bound in bounds if bound is not None]
+            return " ".join(["a whole number" if isinstance(wanted, types.IntType) else "a number", *words])
+        case types.StrType() if wanted.pattern:
+            return f"text that matches {wanted.pattern}"
+    return "some text in quotes"
+
+
+def _suggestion(name: str, neighbours: list[str], root: types.Type) -> str:
+    assert isinstance(root, types.StructType)
+    homes = {
+        field.encode_name: section.encode_name
+        for section in root.fields
+        if isinstance(section.type, types.StructType)
+        for field in section.type.fields
+    }
+    if name in homes:
+        return f"Move it under [{homes[name]}]."
+    if close := difflib.get_close_matches(name.lower(), neighbours, n=1):
+        return f"Did you mean `{close[0]}`?"
+    if close := difflib.get_close_matches(name.lower(), homes, n=1, cutoff=0.75):
+        return f"Did you mean `{close[0]}`, under [{homes[close[0]]}]?"
+    return f"Remove it, or use one of: {', '.join(neighbours)}."
+
+
+def _join(table: str, name: str) -> str:
+    return f"{table}.{name}" if table else name

@@ -1,0 +1,114 @@
+"""Sign-in, models and usage."""
+
+from collections.abc import Callable, Mapping, Sequence
+from datetime import date, datetime, time, timedelta
+from functools import partial
+from typing import cast
+
+from cursord.account import prices
+from cursord.account.catalogue import AUTO
+from cursord.api.errors import Code, CursordError
+from cursord.api.messages import (
+    AccountStatus,
+    Empty,
+    GetUsageRequest,
+    ListModelsRequest,
+    LoginRequest,
+    ModelList,
+    PendingLogin,
+    StartLoginRequest,
+    UsageReport,
+    UsageTotal,
+)
+from cursord.config.account import PriceConfig
+from cursord.journal.usage import Tally, tallies
+from cursord.service.base import Base
+
+DEFAULT_DAYS = 30
+MOST_DAYS = 10_000  # Longer than any journal, and short enough to stay a date.
+
+
+class AccountMethods(Base):
+    async def start_login(self, request: StartLoginRequest) -> PendingLogin:
+        await self.account.sign_in.require_notice(request.get("noticeAccepted", False))
+        return self.account.sign_in.start_browser_login()
+
+    async def login(self, request: LoginRequest) -> AccountStatus:
+        sign_in = self.account.sign_in
+        if len(request.keys() & {"loginId", "apiKey", "borrow"}) != 1:
+            raise CursordError(Code.INVALID_ARGUMENT, "Login takes one of loginId, apiKey and borrow.")
+        if request.get("borrow", True) or request.get("noticeAccepted"):  # Saying no needs no warning.
+            await sign_in.require_notice(request.get("noticeAccepted", False))
+        if "loginId" in request:
+            await sign_in.finish_browser_login(request["loginId"])
+        elif "apiKey" in request:
+            await sign_in.use_api_key(request["apiKey"])
+        else:
+            await sign_in.borrow(request["borrow"])
+        return self.account.status()
+
+    async def logout(self, request: Empty) -> AccountStatus:
+        await self.account.sign_in.logout()
+        return self.account.status()
+
+    async def list_models(self, request: ListModelsRequest) -> ModelList:
+        return await self.account.list_models(
+            with_hidden=request.get("hidden", False), refresh=request.get("refresh", False)
+        )
+
+    async def get_usage(self, request: GetUsageRequest) -> UsageReport:
+        report: UsageReport = {}
+        if not request.get("local"):
+            try:
+                report = await self.account.plan_usage()
+            except CursordError as error:
+                report = {"problems": [error.to_json()]}
+        first_day = date.today() - timedelta(days=min(request.get("days") or DEFAULT_DAYS, MOST_DAYS) - 1)
+        since = datetime.combine(first_day, time.min).timestamp()
+        counted = await self.journal.db.read(partial(tallies, since=since, session=request.get("session", "")))
+        by = partial(_totals, counted, self.account.config.models.prices)
+        report |= {
+            "byDay": sorted(by(lambda tally: tally.day), key=lambda total: total["key"]),
+            "byModel": by(lambda tally: ("auto" if tally.model == AUTO else tally.model) + "@fast" * tally.fast),
+            "byHost": by(lambda tally: tally.host),
+            "bySession": by(lambda tally: tally.session),
+            "pricesAsOf": prices.AS_OF,
+        }
+        return cast(UsageReport, {key: value for key, value in report.items() if value})
+
+
+def _totals(
+    counted: Sequence[Tally], rates: Mapping[str, PriceConfig], key: Callable[[Tally], str]
+) -> list[UsageTotal]:
+    """The heaviest first."""
+    groups: dict[str, list[Tally]] = {}
+    for tally in counted:
+        groups.setdefault(key(tally), []).append(tally)
+    order = sorted(groups, key=lambda name: -sum(sum(tally.tokens) for tally in groups[name]))
+    return [_total(name, groups[name], rates) for name in order]
+
+
+def _total(key: str, group: Sequence[Tally], rates: Mapping[str, PriceConfig]) -> UsageTotal:
+    costs, unpriced = [], 0
+    for tally in group:
+        known_runs = tally.runs - tally.unknown_runs
+        price = prices.price_of(tally.model, rates, fast=tally.fast)
+        if price is None:
+            unpriced += known_runs
+        elif known_runs:
+            costs.append(prices.dollars(price, *tally.tokens))
+    fresh, output, cache_read, cache_write = map(sum, zip(*(tally.tokens for tally in group), strict=True))
+    figures: UsageTotal = {
+        "key": key,
+        "runs": sum(tally.runs for tally in group),
+        "inputTokens": fresh,
+        "outputTokens": output,
+        "cacheReadTokens": cache_read,
+        "cacheWriteTokens": cache_write,
+        "unknownRuns": sum(tally.unknown_runs for tally in group),
+        "unpricedRuns": unpriced,
+    }
+    total = cast(UsageTotal, {name: value for name, value in figures.items() if value})
+    if costs:
+        total["estimatedDollars"] = sum(costs)
+    return total
