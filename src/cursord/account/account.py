@@ -16,7 +16,7 @@ from cursord.account.catalogue import AUTO, Catalogue
 from cursord.account.dashboard import BilledEvent, Dashboard, reset_clause
 from cursord.account.discovery import Discovery
 from cursord.account.options import checked, split
-from cursord.account.selection import ALLOW_MAX, Selection
+from cursord.account.selection import ALLOW_MAX_ALWAYS, Selection
 from cursord.account.signin import SignIn
 from cursord.account.tokens import Token
 from cursord.api.errors import Code, CursordError
@@ -24,6 +24,7 @@ from cursord.api.messages import AccountStatus, ModelList, ModelOptions, Network
 from cursord.config import Config
 from cursord.transport import Network, open_network
 from cursord.transport.stream import RunStream
+from cursord.wire.errors import UpstreamError
 
 FIRST_LOOK_SECONDS = 10  # How long a turn waits for a catalogue, or for figures that it must have, with none saved.
 SECOND_LOOK_SECONDS = 3  # How long a turn that is about to fail waits for fresher facts.
@@ -41,15 +42,13 @@ class _Known:
 
 
 class Account:
-    def __init__(
-        self, config: Config, state_dir: Path, environ: Mapping[str, str], network: Network, nursery: trio.Nursery
-    ) -> None:
+    def __init__(self, config: Config, state_dir: Path, environ: Mapping[str, str], network: Network) -> None:
         self.config = config
-        self.sign_in = SignIn(config.account, state_dir, environ, network, nursery)
+        self.sign_in = SignIn(config.account, state_dir, environ, network)
         self._cache_dir = state_dir / "cache"
         self._network = network
-        self._nursery = nursery
         self._accounts: dict[str, _Known] = {}
+        self._last_run_token = ""
 
     def check_credential(self, digest: str) -> None:
         """Refuse a client whose environment holds a credential other than the one in use."""
@@ -80,13 +79,14 @@ class Account:
 
     async def open_run(self, first: bytes, *, hide_native_tools: bool) -> RunStream:
         caller = await self.sign_in.credential.caller()
+        self._last_run_token = caller.token
         return await self._network.open_run(first, caller, hide_native_tools=hide_native_tools)
 
     async def correct(self, error: CursordError, chosen: Selection) -> Selection | None:
         """Put right what Cursor objects to, if that can be done, and return what to ask for next."""
         match error.code:
             case Code.NOT_SIGNED_IN:
-                return chosen if await self.sign_in.credential.reject() else None
+                return chosen if await self.sign_in.credential.reject(self._last_run_token) else None
             case Code.WRONG_REGION:
                 with contextlib.suppress(CursordError):
                     caller = await self.sign_in.credential.caller()
@@ -112,8 +112,8 @@ class Account:
     async def explain(self, error: CursordError, chosen: Selection) -> CursordError:
         """A turn's final error, with what only the account can add."""
         addition = ""
-        if error.code is Code.MAX_MODE_REQUIRED and not chosen.max_mode and ALLOW_MAX not in error.message:
-            addition = ALLOW_MAX
+        if error.code is Code.MAX_MODE_REQUIRED and isinstance(error, UpstreamError) and not chosen.max_mode:
+            addition = ALLOW_MAX_ALWAYS
         elif error.code is Code.QUOTA_EXCEEDED and (known := self._known_now()):
             known.dashboard.refresh_behind(even_if_fresh=True)
             await known.dashboard.wait_for_figures(SECOND_LOOK_SECONDS)
@@ -197,8 +197,8 @@ class Account:
             call = partial(self.sign_in.call, account=account)
             models, plan = (self._cache_dir / f"{kind}-{account}.json" for kind in ("models", "plan"))
             self._accounts[account] = _Known(
-                Discovery(models, call, self.config.models.refresh_seconds, self._nursery),
-                Dashboard(plan, call, self.config.account, self._network, self._nursery),
+                Discovery(models, call, self.config.models.refresh_seconds, self._network.nursery),
+                Dashboard(plan, call, self.config.account, self._network),
             )
         return self._accounts[account]
 
@@ -214,8 +214,7 @@ async def open_account(
     config: Config, state_dir: Path, environ: Mapping[str, str] = os.environ
 ) -> AsyncIterator[Account]:
     """Contacts nothing until it is used."""
-    async with open_network(config.network, state_dir / "cache", environ) as network, trio.open_nursery() as nursery:
-        account = Account(config, state_dir, environ, network, nursery)
+    async with open_network(config.network, state_dir / "cache", environ) as network:
+        account = Account(config, state_dir, environ, network)
         await account.sign_in.look_around()
         yield account
-        nursery.cancel_scope.cancel()

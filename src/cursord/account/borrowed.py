@@ -56,9 +56,8 @@ class Borrowed(Credential):
             cached_hosts=_table(_table(settings, "serverConfigCache"), "agentUrlConfig") or None,
         )
 
-    async def reject(self) -> bool:
-        if self.token:
-            self._refused.add(self.token.value)
+    async def reject(self, refused: str) -> bool:
+        self._refused.add(refused)
         self._keychain_until = 0
         return await self.look() is not None
 

@@ -5,7 +5,6 @@ from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable
 
 import msgspec
-import trio
 
 from cursord.account import auth
 from cursord.account.job import Job
@@ -58,8 +57,8 @@ class Credential(ABC):
     async def identity(self) -> str:
         return (await self.caller()).account
 
-    async def reject(self) -> bool:
-        """Cursor refused the token. True if asking for a caller again may bring another."""
+    async def reject(self, refused: str) -> bool:
+        """Cursor refused a token, which may have been replaced since. True if `caller` may now bring another."""
         return False
 
     def _caller_with(self, token: Token) -> Caller:
@@ -88,15 +87,13 @@ class Unusable(Credential):
 class Renewable(Credential):
     """Renews early and behind the caller's back. Only a caller with no usable token waits."""
 
-    def __init__(
-        self, login: Login, source: str, remedy: str, network: Network, nursery: trio.Nursery, keep: Keep | None = None
-    ) -> None:
+    def __init__(self, login: Login, source: str, remedy: str, network: Network, keep: Keep | None = None) -> None:
         self.source, self.remedy, self.key, self.email = source, remedy, login.api_key, login.email
         self.login = login
         self.token = Token.read(login.access_token) if login.access_token else None
         self._network = network
         self._keep = keep
-        self._renewal = Job("token renewal", nursery, self._renew)
+        self._renewal = Job("token renewal", network.nursery, self._renew)
         self._rejected = False
         self._backoff = FIRST_BACKOFF_SECONDS
         self._quiet_until = 0.0
@@ -121,8 +118,9 @@ class Renewable(Credential):
     async def identity(self) -> str:
         return self.account if self.account and not self.problem else await super().identity()
 
-    async def reject(self) -> bool:
-        self._rejected = True
+    async def reject(self, refused: str) -> bool:
+        if self.token and self.token.value == refused:
+            self._rejected = True
         return self.problem is None
 
     async def _renew(self) -> None:

@@ -35,12 +35,12 @@ class BilledEvent(NamedTuple):
 
 
 class Dashboard:
-    def __init__(self, path: Path, call: Call, config: AccountConfig, network: Network, nursery: trio.Nursery) -> None:
+    def __init__(self, path: Path, call: Call, config: AccountConfig, network: Network) -> None:
         self._path = path
         self._call = call
         self._config = config
         self._network = network
-        self._refresh = Job("usage look-up", nursery, self._fetch)
+        self._refresh = Job("usage look-up", network.nursery, self._fetch)
         self._saved = files.load(path, Plan)
         self._fresh_until = 0.0
         self._replies: dict[str, Any] = {}

@@ -1,4 +1,4 @@
-"""Work that runs in the background, one at a time, and that any number of callers may wait for."""
+"""A named piece of background work, whose failures are logged and always typed."""
 
 from collections.abc import Awaitable, Callable
 
@@ -6,6 +6,7 @@ import structlog
 import trio
 
 from cursord.api.errors import Code, CursordError
+from cursord.transport.errand import Errand
 
 log = structlog.get_logger()
 
@@ -15,35 +16,23 @@ class Job:
 
     def __init__(self, name: str, nursery: trio.Nursery, work: Callable[[], Awaitable[None]]) -> None:
         self._name = name
-        self._nursery = nursery
         self._work = work
-        self._running: trio.Event | None = None
-        self._failure: CursordError | None = None
+        self._errand = Errand(nursery)
 
-    def start(self) -> trio.Event:
-        if self._running is None:
-            self._running = trio.Event()
-            self._nursery.start_soon(self._run, self._running, name=self._name)
-        return self._running
+    def start(self) -> None:
+        self._errand.start(self._run)
 
     async def finish(self) -> None:
         """Start the work unless it is under way, wait for it, and raise what it raised."""
-        await self.start().wait()
-        if self._failure:
-            raise self._failure.with_traceback(None)
+        await self._errand.run(self._run)
 
-    async def _run(self, done: trio.Event) -> None:
+    async def _run(self) -> None:
         try:
             await self._work()
-            self._failure = None
         except CursordError as error:
             log.info("background work failed", work=self._name, code=error.code.value)
-            self._failure = error
-        except Exception as error:  # A surprising reply must not end every turn. Its text could hold a token.
-            log.error("background work crashed", work=self._name, error=type(error).__name__)
-            self._failure = CursordError(
-                Code.INTERNAL, f"The {self._name} failed with {type(error).__name__}. Please report this."
-            )
-        finally:
-            self._running = None
-            done.set()
+            raise
+        except (AttributeError, TypeError, ValueError) as error:  # Its text could quote the reply, and so a token.
+            log.warning("reply of an unknown shape", work=self._name, error=type(error).__name__)
+            message = f"Cursor's reply to the {self._name} has a shape that cursord does not know. Update cursord."
+            raise CursordError(Code.UNKNOWN_MESSAGE, message) from None

@@ -10,7 +10,7 @@ from cursord.account.options import suffixes
 from cursord.api.errors import Code, CursordError
 from cursord.api.messages import ModelOptions, Notice
 
-ALLOW_MAX = "Allow it with --max (the suffix @max), or `allow_max_mode = true` under [models] in config.toml."
+ALLOW_MAX_ALWAYS = "To allow it whenever a model needs it, set `allow_max_mode = true` under [models] in config.toml."
 
 
 class Selection(msgspec.Struct, frozen=True):
@@ -80,6 +80,9 @@ def select(
         elif nearest not in (effort, "on") and effort != "on":
             notices.append(_adjusted(f"{model.name} has no effort {effort}, so it runs at {nearest}."))
     variant = choose(model, wanted)
+    needs_max = bool(variant and variant.needs_max)
+    if variant is None and "context" in wanted and "max" not in wanted:  # Max Mode alone widens some windows.
+        variant, needs_max = choose(model, wanted | {"max": True}), True
     if variant is None:
         has = " ".join(suffixes(options_of(model, each)) for each in model.variants).strip()
         raise CursordError(
@@ -87,13 +90,14 @@ def select(
             f"{model.name} does not come as {suffixes(wanted) or '@no-fast'}. "
             + (f"Choose one that it has: {has}" if has else "Ask for it without options."),
         )
-    if variant.needs_max and not wanted.get("max"):
+    if needs_max and not wanted.get("max"):
         # Asking for a context that only Max Mode has is asking for Max Mode.
         if not (allow_max or ("context" in wanted and not all(each.needs_max for each in model.variants))):
-            raise CursordError(Code.MAX_MODE_REQUIRED, f"{name} needs Max Mode, which costs more. {ALLOW_MAX}")
+            message = f"{name} needs Max Mode, which costs more. Allow it with --max or @max. {ALLOW_MAX_ALWAYS}"
+            raise CursordError(Code.MAX_MODE_REQUIRED, message)
         if asked or model.name not in remembered:
             notices.append(max_mode_notice(model.name + suffixes(wanted)))
-    max_mode = variant.needs_max or wanted.get("max", False)
+    max_mode = needs_max or wanted.get("max", False)
     window = model.window(variant, max_mode) or GUESSED_WINDOW
     parameters = tuple(variant.parameters.items())
     return Selection(model.name, model.name, parameters, max_mode, window, wanted, variant.slug, tuple(notices))
@@ -141,7 +145,7 @@ def _offers(model: Model, variant: Variant, wanted: ModelOptions) -> bool:
     return (
         variant.fast == wanted.get("fast", False)
         and wanted.get("effort") in (None, variant.effort, variant.effort == "off" and f"off-{variant.level}")
-        and (not context or tokens_in(context) == model.window(variant, variant.needs_max or "max" in wanted))
+        and (not context or tokens_in(context) == model.window(variant, variant.needs_max or wanted.get("max", False)))
         and not (variant.needs_max and wanted.get("max") is False)
     )
 

@@ -13,11 +13,12 @@ from cursord.account import auth, files
 from cursord.account.borrowed import NONE_FOUND, Borrowed
 from cursord.account.credentials import ApiKey, BrowserSession, Credential, FixedToken, Login, Unusable
 from cursord.account.tokens import API_KEY_PREFIX, Token, account_id, fits_a_header
-from cursord.api.credentials import LOGIN_FILE, digest, environment_credential
+from cursord.api.credentials import LOGIN_FILE, credential_digest, digest, environment_credential
 from cursord.api.errors import Code, CursordError
 from cursord.api.messages import AccountStatus, PendingLogin
 from cursord.config.account import AccountConfig
 from cursord.transport import Caller, Network
+from cursord.wire.errors import UpstreamError
 
 PENDING_LOGINS = 8  # One person has no use for more, and an abandoned one is never collected otherwise.
 EMAIL_SECONDS = 5  # The address is a courtesy, and not worth a longer wait.
@@ -38,12 +39,10 @@ class SignIn:
         state_dir: Path,
         environ: Mapping[str, str],
         network: Network,
-        nursery: trio.Nursery,
     ) -> None:
         self._config = config
         self._environ = environ
         self._network = network
-        self._nursery = nursery
         self._path = state_dir / LOGIN_FILE
         self._stored = files.load(self._path, Stored) or Stored()
         self._saving = trio.Lock()
@@ -63,36 +62,38 @@ class SignIn:
 
     async def call(self, method: str, body: Mapping[str, Any], account: str, timeout: float | None = None) -> Any:
         """A unary call on behalf of `account`, repeated once if its token has to be renewed."""
-        credential = self.credential
+        credential, sent = self.credential, ""
 
         async def attempt() -> Any:
+            nonlocal sent
             caller = await credential.caller()
+            sent = caller.token
             if caller.account != account:
                 raise CursordError(Code.INTERRUPTED, "The account changed meanwhile. Try again.", retryable=True)
             return await self._network.call(method, body, caller, timeout=timeout)
 
         try:
+            try:
+                return await attempt()
+            except UpstreamError as error:
+                if error.code is not Code.NOT_SIGNED_IN or not await credential.reject(sent):
+                    raise
             return await attempt()
-        except CursordError as error:
-            if error.code is not Code.NOT_SIGNED_IN or not await credential.reject():
-                raise self.with_remedy(error) from None
-        return await attempt()
+        except UpstreamError as error:
+            raise self.with_remedy(error) from None
 
     def with_remedy(self, error: CursordError) -> CursordError:
         """Cursor's refusal of a token, with the step that suits where the token came from."""
         credential = self.credential
-        if error.code is not Code.NOT_SIGNED_IN or type(error) is CursordError or not credential.remedy:
+        if not (isinstance(error, UpstreamError) and error.code is Code.NOT_SIGNED_IN and credential.remedy):
             return error
-        source = credential.source or "the borrowed login"
-        return CursordError(error.code, f"Cursor refused the token from {source}. {credential.remedy}")
+        return CursordError(error.code, f"{error.message.removesuffix(' Run `cursord login`.')} {credential.remedy}")
 
     def check(self, client_digest: str) -> None:
         credential = self.credential
         secrets = (credential.key, credential.token.value if credential.token else "")
-        if not client_digest or client_digest in (digest(secret) for secret in secrets if secret):
+        if client_digest in ("", credential_digest(self._environ), *map(digest, filter(None, secrets))):
             return
-        if self._from_environment and self._from_environment.problem and not credential.key:
-            return  # It is malformed, and says so itself.
         raise CursordError(
             Code.OTHER_CREDENTIAL,
             "The CURSOR_ACCESS_TOKEN or CURSOR_API_KEY of this environment is not the running daemon's credential "
@@ -173,6 +174,7 @@ class SignIn:
             me = await self._network.call("aiserver.v1.DashboardService/GetMe", {}, caller, timeout=EMAIL_SECONDS)
             login = msgspec.structs.replace(login, email=str(me.get("email", "")))
         await self._switch(login=login)
+        self._network.warm(caller)  # A turn usually follows.
 
     async def _switch(self, **changes: object) -> None:
         await self._store(**changes)
@@ -200,7 +202,7 @@ class SignIn:
         if not fits_a_header(value):
             return Unusable(name, f"{name} holds a space or another character that no credential has. {remedy}")
         if value.startswith(API_KEY_PREFIX):
-            return ApiKey(Login(api_key=value), name, remedy, self._network, self._nursery)
+            return ApiKey(Login(api_key=value), name, remedy, self._network)
         return FixedToken(value, name, remedy)
 
     def _stored_credential(self) -> Credential:
@@ -212,4 +214,4 @@ class SignIn:
         if login.ended:  # Falling back on a borrowed login could bill another account.
             return Unusable("browser login", login.ended)
         kind, source = (ApiKey, "stored API key") if login.api_key else (BrowserSession, "browser login")
-        return kind(login, source, SIGN_IN_AGAIN, self._network, self._nursery, partial(self._keep, self._logins))
+        return kind(login, source, SIGN_IN_AGAIN, self._network, partial(self._keep, self._logins))

@@ -6,7 +6,6 @@ import msgspec
 
 from cursord.config.turns import Seconds
 
-
 Dollars = Annotated[float, msgspec.Meta(ge=0)]
 
 
@@ -21,9 +20,13 @@ class AccountConfig(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 class PriceConfig(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     input: Dollars
+    """Dollars per million tokens of fresh input."""
     output: Dollars
+    """The same for output."""
     cache_read: Dollars | None = None
+    """The same for input read from the cache. Without it, those cost what fresh input does."""
     cache_write: Dollars | None = None
+    """The same for input written to the cache."""
 
 
 class ModelsConfig(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -38,4 +41,4 @@ class ModelsConfig(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     refresh_seconds: Seconds = 3600
     """How old the saved model list may be before its next use has it refreshed in the background."""
     prices: dict[str, PriceConfig] = {}
-    """Dollars per million tokens by model name (`input`, `output`, `cache_read`, `cache_write`), for estimates."""
+    """Your own prices for estimates, by model name. Add "@fast" to the name for its fast variant."""

@@ -23,13 +23,15 @@ def _faults(value: Any, wanted: types.Type, key: str, root: types.Type) -> Itera
     option = next((option for option in _options(wanted) if _fits(value, option)), None)
     match option:
         case None:
-            shown = "a table" if isinstance(value, dict) else json.dumps(value, default=str, ensure_ascii=False)
-            yield f"`{key}` cannot be {shown[:80]}. Set it to {' or '.join(map(_wording, _options(wanted)))}."
+            yield f"`{key}` cannot be {_shown(value, key)}. Set it to {' or '.join(map(_wording, _options(wanted)))}."
         case types.StructType():
             fields = {field.encode_name: field for field in option.fields}
             for name, item in value.items():
                 if name in fields:
                     yield from _faults(item, fields[name].type, _join(key, name), root)
+                elif name[:1].isdigit() and isinstance(item, dict):
+                    whole = f"{key.rpartition('.')[2]}.{name}"
+                    yield f"`{_join(key, name)}` is not a setting. Put a name that has a dot in quotes: {json.dumps(whole)}."
                 else:
                     yield f"`{_join(key, name)}` is not a setting. {_suggestion(name, list(fields), root)}"
             for name, field in fields.items():
@@ -41,6 +43,14 @@ def _faults(value: Any, wanted: types.Type, key: str, root: types.Type) -> Itera
         case types.CollectionType():
             for index, item in enumerate(value):
                 yield from _faults(item, option.item_type, f"{key}[{index}]", root)
+
+
+def _shown(value: Any, key: str) -> str:
+    if isinstance(value, dict):
+        return "a table"
+    if re.search(r"\b(key|proxy|env|headers|url|args)\b", key):  # These may hold a secret.
+        return "what it is now"
+    return json.dumps(value, default=str, ensure_ascii=False)[:80]
 
 
 def _options(wanted: types.Type) -> list[types.Type]:
@@ -111,4 +121,5 @@ def _suggestion(name: str, neighbours: list[str], root: types.Type) -> str:
 
 
 def _join(table: str, name: str) -> str:
+    name = name if re.fullmatch(r"[\w-]+", name) else json.dumps(name)
     return f"{table}.{name}" if table else name

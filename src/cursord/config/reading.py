@@ -22,7 +22,7 @@ def read_settings(path: Path, kind: type[T]) -> T:
     except UnicodeDecodeError:
         fault = "it is not UTF-8 text. Save it again as UTF-8."
     except tomllib.TOMLDecodeError as error:
-        fault = f"it is not valid TOML: {error}. Correct that line."
+        fault = f"it is not valid TOML: {error}. Correct that line; text goes in straight quotes."
     except msgspec.ValidationError as error:
         from cursord.config.faults import describe  # Only a faulty file pays for its imports.
 

@@ -113,4 +113,4 @@ def match_events(runs: Sequence[BilledRun], events: Iterable[BilledEvent]) -> di
     for run in runs:
         if not run.billed_at and not run.settle_until:
             claim(run, run.tokens)  # `turn_ended` counted it, and its event bears the same figures.
-    return {run.id: event for run in runs if run.settle_until and (event := claim(run))}
+    return {run.id: match for run in runs if run.settle_until and (match := claim(run))}
