@@ -2,7 +2,12 @@
 
 from collections.abc import Awaitable, Callable
 
+import structlog
 import trio
+
+from cursord.api.errors import CursordError
+
+log = structlog.get_logger()
 
 
 class _Trip:
@@ -36,5 +41,7 @@ class Errand:
             await work()
         except Exception as error:
             trip.error = error
+            if not isinstance(error, CursordError):
+                log.exception("errand crashed")
         self._trip = None
         trip.done.set()

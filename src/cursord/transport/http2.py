@@ -10,6 +10,7 @@ import h2.config
 import h2.connection
 import h2.events
 import h2.exceptions
+import httpcore
 import structlog
 import trio
 from h2.errors import ErrorCodes
@@ -39,9 +40,7 @@ class Http2Blocked(UpstreamError):
     """The way to the host does not carry HTTP/2, and is not likely to soon."""
 
     def __init__(self, origin: Origin, cause: str, code: Code = Code.NETWORK_REFUSED) -> None:
-        message = (
-            f'HTTP/2 to {origin.authority} failed: {cause}. Set transport = "auto" under [network] in config.toml.'
-        )
+        message = f'HTTP/2 to {origin.authority} failed: {cause}. Try transport = "http1" in config.toml.'
         super().__init__(code, message, retryable=code is not Code.NETWORK_REFUSED)
         self.cause = cause
 
@@ -115,6 +114,11 @@ class Connection:
             self.fail(Http2Blocked(self.origin, "the reply broke the protocol", Code.INTERRUPTED))
         except* SOCKET_ERRORS:
             self.fail(interrupted("the connection was reset"))
+        except* httpcore.WriteTimeout:
+            self.fail(blocked_upload(self._config.upload_seconds))
+        except* Exception:  # A bug here must cost one connection, not the daemon.
+            log.exception("connection crashed")
+            self.fail(interrupted("cursord met a fault of its own, which its log describes"))
         finally:
             self.fail(interrupted("the connection went silent"))
             await hang_up(self._socket)
@@ -186,9 +190,9 @@ class Connection:
         while True:
             self._take_turns()
             if data := self._h2.data_to_send():
-                await self._socket.write(data)
+                await self._socket.write(data, self._config.upload_seconds)
                 if len(data) >= _WRITE_BYTES:  # A PING may be queued behind an upload that is moving.
-                    self._life.deadline += self._config.ping_seconds
+                    self._life.deadline = max(self._life.deadline, trio.current_time() + self._config.keepalive_seconds)
             elif self.retired and not self.streams:
                 return
             else:
@@ -227,7 +231,7 @@ class Connection:
         stream, since = next(iter(self._uploads.items()))
         seconds = self._config.upload_seconds
         if trio.current_time() >= since + seconds:
-            stream.finish(blocked_upload(stream.backlog, seconds))
+            stream.finish(blocked_upload(seconds))
         else:
             with trio.move_on_at(since + seconds):
                 await self._writer.park()
@@ -243,8 +247,11 @@ class Connection:
                 if isinstance(frame, GoAway):
                     self._go_away(frame)
                     continue
-                for event in self._h2.receive_data(frame):
+                events = self._h2.receive_data(frame)
+                for event in events:
                     self._handle(event)
+                if not events:  # Data for a stream that we have left, whose credit h2 returns by itself.
+                    self._writer.unpark()
         self.fail(interrupted("the connection was closed"))
 
     def _handle(self, event: h2.events.Event) -> None:

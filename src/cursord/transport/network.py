@@ -40,6 +40,8 @@ class Network:
         environ: Mapping[str, str],
         wall_clock: Callable[[], float],
     ) -> None:
+        self.nursery = nursery
+        """For background work that should end with the network."""
         self._config = config
         self._wall_clock = wall_clock
         self._origins = Origins(environ.get("CURSOR_API_BASE_URL", ""))

@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 from cursord.api.errors import Code, CursordError
 
 _CURSOR_HOST = re.compile(r"([a-z0-9-]+\.)+cursor\.sh")
+_WEBSITE = "cursor.com"
 _DEFAULT_PORTS = {"https": 443, "http": 80}
 
 
@@ -61,7 +62,7 @@ class Origins:
                 "CURSOR_API_BASE_URL must be an https URL under cursor.sh, or a loopback URL. Correct or unset it.",
             )
         self.api = api
-        self.website = api if self.loopback_only else Origin("https", "cursor.com", 443)
+        self.website = api if self.loopback_only else Origin("https", _WEBSITE, 443)
 
     def admit(self, url: str) -> Origin | None:
         """The origin of `url`, if a token may go there."""

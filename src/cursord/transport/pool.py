@@ -39,10 +39,10 @@ class Pool:
         """Start a stream with `first`, and return it at the response headers."""
         attempts = _ATTEMPTS
         while True:
-            asked_at = trio.current_time()
+            pooled = self._available(origin)
             connection = await self._acquire(origin)
             stream = connection.open_stream(path, with_request_id(headers))
-            stream.reused = connection.opened_at < asked_at
+            stream.reused = connection is pooled
             try:
                 if await stream.start(first, self._config.headers_seconds):
                     return stream
@@ -128,3 +128,4 @@ class Pool:
     def _drop_all(self, error: UpstreamError) -> None:
         for connection in self.connections:
             connection.fail(error)
+            self._replenish(connection.origin)

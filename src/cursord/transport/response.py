@@ -137,6 +137,6 @@ class BaseStream(ABC):
         self._changed.unpark_all()
 
 
-def blocked_upload(size: int, seconds: float) -> UpstreamError:
-    message = f"An upload of {size:,} bytes to Cursor was blocked for {seconds:g} s. Check your network and try again."
+def blocked_upload(seconds: float) -> UpstreamError:
+    message = f"An upload to Cursor was blocked for {seconds:g} s. Check your network and try again."
     return UpstreamError(Code.STALLED, message, retryable=True)

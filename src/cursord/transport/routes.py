@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Mapping
+from contextlib import suppress
 from functools import partial
 from math import inf
 from typing import Any, NamedTuple
@@ -59,7 +60,8 @@ class Routes:
     async def refresh(self, caller: Caller, *, insist_on_http2: bool) -> bool:
         """Ask again, and tell whether the host has moved, now or for a Run that was refused a moment earlier."""
         entry = self._entries[caller.account]
-        await entry.lookup.run(partial(self._look_up, entry, caller))
+        with suppress(UpstreamError):
+            await entry.lookup.run(partial(self._look_up, entry, caller))
         if insist_on_http2 and entry.route and entry.route.agent:
             entry.route = Route(entry.route.agent)
         return trio.current_time() - entry.moved_at < self._config.lookup_retry_seconds

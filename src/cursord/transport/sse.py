@@ -99,7 +99,7 @@ class SseStream(BaseStream):
         try:
             reply = await self._http.request(self._origin, "POST", _UP, headers, body, seconds)
         except UpstreamError as error:
-            raise blocked_upload(self.backlog, seconds) if error.code is Code.STALLED else error from None
+            raise blocked_upload(seconds) if error.code is Code.STALLED else error from None
         if reply.status != 200:
             raise from_response(reply.status, reply.body, self._secret, transient=True)
         if not self.finished:

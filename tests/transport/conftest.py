@@ -1,0 +1,27 @@
+import pytest
+import trio.testing
+import trustme
+
+from tests.transport.peer import start_peer
+
+
+@pytest.fixture
+async def peer(nursery):
+    return await start_peer(nursery)
+
+
+@pytest.fixture
+def clock():
+    """Virtual time, which leaps ahead once the sockets have been quiet for a moment."""
+    return trio.testing.MockClock(autojump_threshold=0.02)
+
+
+@pytest.fixture(scope="session")
+def ca():
+    return trustme.CA()
+
+
+@pytest.fixture
+def ca_file(ca, tmp_path):
+    ca.cert_pem.write_to_path(tmp_path / "ca.pem")
+    return str(tmp_path / "ca.pem")
