@@ -1,6 +1,7 @@
 """Opening a connection: TCP, the proxy's tunnel, TLS. Every byte for Cursor leaves through here."""
 
 import ssl
+import sys
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 from pathlib import Path
@@ -23,7 +24,9 @@ class Dialer:
     def __init__(self, config: NetworkConfig, environ: Mapping[str, str], proxies: Proxies) -> None:
         self._seconds = config.connect_seconds
         self._proxies = proxies
-        self._tls = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+        # Only macOS needs truststore. Elsewhere it reloads the same bundle for each connection, blocking for 15 ms.
+        keychain = sys.platform == "darwin"
+        self._tls = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT) if keychain else ssl.create_default_context()
         for path in config.ca_files:
             self._trust(path, "network.ca_files in config.toml")
         if bundle := environ.get("SSL_CERT_FILE"):  # OpenSSL reads it by itself, but macOS does not.

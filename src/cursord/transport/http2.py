@@ -120,7 +120,9 @@ class Connection:
             log.exception("connection crashed")
             self.fail(interrupted("cursord met a fault of its own, which its log describes"))
         finally:
-            self.fail(interrupted("the connection went silent"))
+            self.fail(
+                interrupted("the connection went silent" if self._life.cancelled_caught else "cursord is stopping")
+            )
             await hang_up(self._socket)
 
     def open_stream(self, path: str, headers: Mapping[str, str]) -> Http2Stream:
