@@ -1,0 +1,84 @@
+"""The `cursord` command. It imports only the module of the subcommand that was asked for."""
+
+import os
+import sys
+
+from cursord import __version__
+from cursord.api.errors import CursordError
+
+# Each module has a function of the command's name, which takes the arguments and returns the exit code.
+COMMANDS = {
+    "run": ("cli.run", "Ask for something, and let the model work in this folder"),
+    "chat": ("cli.chat", "Hold a conversation in the terminal"),
+    "retry": ("cli.run", "Carry on a turn that failed or was cancelled"),
+    "attach": ("cli.sessions", "Watch a session, or take over its tools"),
+    "cancel": ("cli.sessions", "End a session's running turn"),
+    "sessions": ("cli.sessions", "List, show, fork, rename, export or delete sessions"),
+    "journal": ("cli.sessions", "Explain each turn of a session"),
+    "login": ("cli.account", "Sign in to Cursor"),
+    "logout": ("cli.account", "Forget the stored credential"),
+    "models": ("cli.account", "List your account's models"),
+    "usage": ("cli.account", "Show your plan's allowance and the tokens spent"),
+    "doctor": ("cli.doctor", "Check the set-up and say what to fix"),
+    "status": ("cli.lifecycle", "Show the daemon's state"),
+    "stop": ("cli.lifecycle", "Stop the daemon"),
+    "restart": ("cli.lifecycle", "Restart the daemon without losing a turn"),
+    "serve": ("daemon.command", "Run the daemon in the foreground"),
+    "service": ("cli.service", "Install or uninstall the systemd or launchd service"),
+    "uninstall": ("cli.uninstall", "Remove the service, host entries and credentials"),
+    "demo": ("cli.demo", "See a whole turn against a simulated Cursor, with no account"),
+    "sim": ("sim.command", "Run the simulated Cursor service"),
+}
+USAGE_ERROR = 2
+INTERRUPTED, BROKEN_PIPE = 130, 141  # As a shell reports SIGINT and SIGPIPE.
+
+
+def main() -> int:
+    try:
+        code = _dispatch(sys.argv[1:])
+        sys.stdout.flush()
+        return code
+    except CursordError as error:
+        from cursord.api.exits import exit_code
+
+        print("cursord:", "".join(c if c.isprintable() else " " for c in error.message), file=sys.stderr)
+        return exit_code(error.code)
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # Python flushes once more as it exits.
+        return BROKEN_PIPE
+
+
+def _dispatch(argv: list[str]) -> int:
+    match argv:
+        case [name, *arguments] if name in COMMANDS:
+            module = __import__(f"cursord.{COMMANDS[name][0]}", fromlist=[name])
+            code: int = getattr(module, name)(arguments)
+            return code
+        case ["help", name] if name in COMMANDS:
+            return _dispatch([name, "--help"])
+        case ["--version" | "-V"]:
+            print("cursord", __version__)
+            return 0
+        case [] | ["help" | "--help" | "-h", *_]:
+            print(_overview())
+            return 0
+    from difflib import get_close_matches
+
+    guess = "".join(f"Did you mean `cursord {name}`? " for name in get_close_matches(argv[0], COMMANDS, n=1))
+    print(f"cursord: {argv[0]!r} is not a command. {guess}`cursord --help` lists them.", file=sys.stderr)
+    return USAGE_ERROR
+
+
+def _overview() -> str:
+    commands = "".join(f"  {name:<11}{summary}\n" for name, (_, summary) in COMMANDS.items())
+    return (
+        "usage: cursord COMMAND [ARGUMENTS]\n\n"
+        "Use your own Cursor subscription from any editor, coding agent or script.\n\n"
+        f"{commands}\n`cursord COMMAND --help` describes a command. `cursord --version` prints the version."
+    )
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,65 @@
+"""Where cursord keeps things.
+
+The two folders are those that platformdirs names, and a test holds them to that. Importing it, or even pathlib,
+would take a large part of a client's start-up.
+"""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from cursord.api.errors import Code, CursordError
+
+TYPE_CHECKING = False  # Importing typing would add to every client's start-up.
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+
+LONGEST_SOCKET_PATH = 103 if sys.platform == "darwin" else 107  # In bytes: sun_path, less its terminator.
+
+
+def config_file(environ: Mapping[str, str] = os.environ) -> str:
+    return os.path.join(_folder(environ, "XDG_CONFIG_HOME", ".config"), "config.toml")
+
+
+def state_dir(environ: Mapping[str, str] = os.environ) -> str:
+    return _folder(environ, "XDG_STATE_HOME", ".local/state")
+
+
+def cache_dir(environ: Mapping[str, str] = os.environ) -> str:
+    return os.path.join(state_dir(environ), "cache")
+
+
+def log_file(environ: Mapping[str, str] = os.environ) -> str:
+    return os.path.join(state_dir(environ), "cursord.log")
+
+
+def http_key_file(environ: Mapping[str, str] = os.environ) -> str:
+    return os.path.join(state_dir(environ), "http.key")
+
+
+def service_link(environ: Mapping[str, str] = os.environ) -> str:
+    """A link to the unit or agent that runs this home's daemon. It leads nowhere unless one is installed."""
+    return os.path.join(state_dir(environ), "service")
+
+
+def socket_path(environ: Mapping[str, str] = os.environ) -> str:
+    """Beside the state, not in the runtime folder, which cron jobs and some ssh logins are not told of."""
+    path = os.path.abspath(environ.get("CURSORD_SOCKET") or os.path.join(state_dir(environ), "cursord.sock"))
+    if len(os.fsencode(path)) > LONGEST_SOCKET_PATH:
+        raise CursordError(
+            Code.BAD_CONFIG,
+            f"The path {path} is too long for a socket (over {LONGEST_SOCKET_PATH} bytes). "
+            "Set CURSORD_SOCKET to a shorter one, in a folder of your own.",
+        )
+    return path
+
+
+def _folder(environ: Mapping[str, str], variable: str, default: str) -> str:
+    if home := environ.get("CURSORD_HOME"):
+        return os.path.abspath(os.path.expanduser(home))
+    base = environ.get(variable, "")
+    if not os.path.isabs(base):
+        user = environ.get("HOME") or os.path.expanduser("~")
+        base = os.path.join(user, "Library/Application Support" if sys.platform == "darwin" else default)
+    return os.path.join(base, "cursord")
