@@ -1,0 +1,1 @@
+"""The terminal commands. They reach the daemon through `cursord.client` only."""

@@ -1,0 +1,209 @@
+"""Following a turn across connections, without I/O. The blocking and the async client are thin shells around this.
+
+A shell calls `connected` for each new connection, sends what `outgoing` gives, and feeds what arrives to `receive`.
+It performs the jobs that come out and hands each reply to `finish`. When the connection drops it calls `lost`.
+"""
+
+from __future__ import annotations
+
+import os
+from collections import deque
+from itertools import count
+
+from cursord.api.errors import Code, CursordError
+from cursord.client import rpc
+from cursord.client.errors import unavailable
+from cursord.client.jobs import Job
+
+TYPE_CHECKING = False  # Importing typing would add to every client's start-up.
+if TYPE_CHECKING:
+    from collections.abc import Callable, Mapping
+    from typing import Any
+
+    from cursord.api.messages import AttachRequest, Event, ToolResult, TurnEnded
+    from cursord.client.jobs import Reply
+
+# Before each reconnection that follows no progress. The first is at once, since a single kill is the usual case;
+# the list ends so that a daemon which dies of this very turn is not started for ever.
+RECONNECT_DELAYS = (0.0, 0.1, 0.2, 0.5, 1.0, 2.0, 4.0)
+_TOO_LATE = (Code.RESULT_CONFLICT, Code.NOT_FOUND, Code.NO_TURN)  # After a hand-over or a cancel.
+_UNKNOWN_OUTCOME: ToolResult = {
+    "isError": True,
+    "cause": "UNKNOWN",
+    "text": "The client that got this call went away. It may or may not have run: check before repeating it.",
+}
+
+
+def random_id() -> str:
+    return os.urandom(16).hex()
+
+
+class Follower:
+    def __init__(self, attach: AttachRequest, opening: tuple[str, Mapping[str, object]] | None = None) -> None:
+        """Follow the turn that the `opening` request starts or names. With none, follow the session for ever."""
+        self.session = attach["session"]
+        self.turn_id = ""
+        self.opened = False
+        self.ended: TurnEnded | None = None
+        self.events: deque[Event] = deque()
+        self._attach = attach.copy()
+        self._endless = opening is None
+        self._placed = self._endless  # Whether `afterSeq` is known.
+        self._joined_at = 0
+        self._cancelling = False
+        self._losses = 0
+        self._numbers = count(1)
+        self._unanswered: dict[int, tuple[bytes, Callable[[dict[str, Any]], None]]] = {}
+        self._outbox: list[bytes] = []
+        self._decoder = rpc.Decoder()
+        self._running: dict[str, Job] = {}
+        self._known_calls: set[str] = set()
+        if opening:
+            self._request(*opening, self._on_opening)
+
+    # ---- Connections ----
+
+    def connected(self) -> None:
+        """Begin on a new connection. Every request is safe to repeat, so those with no answer go again."""
+        self._decoder = rpc.Decoder()
+        self._outbox = []
+        if self._placed:
+            self._send_attach()
+        self._outbox += [line for line, _ in self._unanswered.values()]
+        if self.opened and not self._endless:
+            # Attach accepts a session that does not exist, and would wait for ever on one that has gone.
+            self._request("GetSession", {"session": self.session}, rpc.result)
+
+    @property
+    def has_outgoing(self) -> bool:
+        return bool(self._outbox)
+
+    def outgoing(self) -> bytes:
+        data, self._outbox = b"".join(self._outbox), []
+        return data
+
+    def lost(self) -> float:
+        """How long to wait before connecting again."""
+        if self._losses == len(RECONNECT_DELAYS):
+            raise unavailable("The daemon keeps dropping the connection. Run `cursord doctor`.")
+        self._losses += 1
+        return RECONNECT_DELAYS[self._losses - 1]
+
+    def receive(self, data: bytes) -> list[Job]:
+        """Add to `events`, and return the jobs to start."""
+        jobs = []
+        for message in self._decoder.feed(data):
+            if self.ended is not None:
+                break
+            if message.get("method") == "event":
+                self._note(message["params"])
+                if job := self._take(message["params"]):
+                    jobs.append(job)
+            elif waiting := self._unanswered.pop(message.get("id", 0), None):
+                waiting[1](message)
+            else:
+                rpc.result(message)  # The reply to Attach, or an error that belongs to no request.
+                self.opened = True
+        return [job for job in jobs if not job.stopped.is_set()]
+
+    # ---- Requests ----
+
+    def cancel(self) -> None:
+        # Held back until the turn is known to be ours: if the session is busy, it would end somebody else's.
+        self._cancelling = True
+        if self._placed:
+            self._request("CancelTurn", {"session": self.session}, rpc.result)
+
+    def finish(self, job: Job, reply: Reply) -> None:
+        if not self._running.pop(job.call["id"], None):
+            return
+        try:
+            self._submit(job, reply, self._submit_failure)
+        except (CursordError, TypeError, ValueError) as error:
+            self._submit_failure(job, error)
+
+    def _submit(self, job: Job, reply: Reply, refused: Callable[[Job, CursordError], None]) -> None:
+        def on_reply(message: dict[str, Any]) -> None:
+            if (error := rpc.failure(message)) and error.code not in _TOO_LATE:
+                refused(job, error)
+
+        method = "Answer" if job.interaction else "SubmitToolResult"
+        self._request(method, {**reply, "session": job.session, "callId": job.call["id"]}, on_reply)
+
+    def _submit_failure(self, job: Job, error: Exception) -> None:
+        """Tell the model why a reply could not be delivered, since the turn would otherwise wait for it."""
+
+        def give_up(_: Job, error: CursordError) -> None:
+            raise error
+
+        self._submit(job, job.failed(error), give_up)
+
+    def _request(self, method: str, params: object, on_reply: Callable[[dict[str, Any]], None]) -> None:
+        number = next(self._numbers)
+        line = rpc.request(number, method, params)
+        self._unanswered[number] = line, on_reply
+        self._outbox.append(line)
+
+    def _send_attach(self) -> None:
+        self._outbox.append(rpc.request(next(self._numbers), "Attach", self._attach))
+
+    def _on_opening(self, message: dict[str, Any]) -> None:
+        found = rpc.result(message)
+        if "turnId" in found:
+            self.turn_id, first = found["turnId"], found["seq"]
+        elif "turnSeq" in found:
+            first, self._joined_at = found["turnSeq"], found["seq"]
+        else:
+            raise CursordError(Code.NO_TURN, f"The session {self.session!r} has no turn yet. Start one.")
+        self._attach["afterSeq"] = first - 1
+        self._placed = True
+        self._send_attach()
+        if self._cancelling:
+            self.cancel()
+
+    # ---- Events ----
+
+    def _note(self, event: Event) -> None:
+        if closed := event.get("toolResult") or event.get("answer"):
+            self._known_calls.add(closed["callId"])
+            if job := self._running.pop(closed["callId"], None):
+                job.stopped.set()
+        if event["session"] != self.session:
+            self.events.append(event)
+            return
+        if "seq" in event:
+            if event["seq"] <= self._attach.get("afterSeq", 0):
+                return  # An old call, handed over.
+            self._attach["afterSeq"] = event["seq"]
+        self._losses = 0
+        if "ownerChanged" in event and "owner" in self._attach and event["seq"] > self._joined_at:
+            self._attach["runTools"] = event["ownerChanged"].get("owner") == self._attach["owner"]
+        if not self._endless:
+            self.turn_id = self.turn_id or event.get("turnId", "")
+            if event.get("turnId", self.turn_id) != self.turn_id:
+                return
+        self.events.append(event)
+        if "turnEnded" in event:
+            self.stop_jobs()
+            if not self._endless:
+                self.ended = event["turnEnded"]
+
+    def _take(self, event: Event) -> Job | None:
+        call = event.get("toolCall") or event.get("interaction")
+        if not call or not call.get("execute"):
+            return None
+        self._attach["runTools"] = True
+        if call["id"] in self._known_calls:
+            return None
+        self._known_calls.add(call["id"])
+        job = self._running[call["id"]] = Job(event["session"], call, interaction="interaction" in event)
+        if call.get("redelivered") and not job.repeatable:
+            self.finish(job, _UNKNOWN_OUTCOME)
+            return None
+        return job
+
+    def stop_jobs(self) -> None:
+        for job in self._running.values():
+            job.stopped.set()
+        self._running.clear()
+        self._known_calls.clear()

@@ -1,0 +1,72 @@
+"""Plain Python functions as tools."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import Any
+
+import msgspec
+
+from cursord.api.errors import Code
+from cursord.api.messages import Tool, ToolResult
+from cursord.client.errors import RequestError
+from cursord.client.jobs import Job
+
+
+class Functions:
+    """The name, docstring and signature of each function are what the model sees of it."""
+
+    def __init__(self, functions: Iterable[Callable[..., object]]) -> None:
+        self.definitions: list[Tool] = []
+        self._functions: dict[str, tuple[Callable[..., object], type[msgspec.Struct]]] = {}
+        for function in functions:
+            name = getattr(function, "__name__", "")
+            try:
+                if not name.isidentifier() or name in self._functions:
+                    raise TypeError("each tool needs a name of its own")
+                arguments = _arguments(function)
+                schema = _schema(arguments)
+            except (TypeError, NameError) as error:
+                raise RequestError(Code.INVALID_ARGUMENT, f"{function!r} cannot be a tool: {error}.") from error
+            self._functions[name] = function, arguments
+            self.definitions.append(
+                {"name": name, "description": inspect.getdoc(function) or "", "inputSchema": schema}
+            )
+
+    def bind(self, job: Job) -> partial[Any]:
+        """The call, ready to make, with its arguments checked and converted to their annotated types."""
+        function, arguments = self._functions[job.call["name"]]
+        # Not strict, because Cursor carries every number as a float.
+        given = msgspec.convert(job.call.get("arguments", {}), arguments, strict=False)
+        return partial(function, **msgspec.structs.asdict(given))
+
+    def perform(self, job: Job) -> ToolResult:
+        call = self.bind(job)
+        if inspect.iscoroutinefunction(call):
+            raise TypeError("an async function needs the async client")
+        return as_result(call())
+
+
+def as_result(value: object) -> ToolResult:
+    return {"text": value if isinstance(value, str) else msgspec.json.encode(value, enc_hook=str).decode()}
+
+
+def _arguments(function: Callable[..., object]) -> type[msgspec.Struct]:
+    fields: list[tuple[str, Any, Any]] = []
+    for name, parameter in inspect.signature(function, eval_str=True).parameters.items():
+        if parameter.kind not in (parameter.POSITIONAL_OR_KEYWORD, parameter.KEYWORD_ONLY):
+            raise TypeError(f"its parameter {name!r} cannot be given by name")
+        annotation = Any if parameter.annotation is parameter.empty else parameter.annotation
+        fields.append(
+            (name, annotation, msgspec.NODEFAULT if parameter.default is parameter.empty else parameter.default)
+        )
+    return msgspec.defstruct(f"{function.__name__}_arguments", fields, kw_only=True, forbid_unknown_fields=True)
+
+
+def _schema(arguments: type[msgspec.Struct]) -> dict[str, Any]:
+    _, definitions = msgspec.json.schema_components([arguments])
+    schema: dict[str, Any] = definitions.pop(arguments.__name__)
+    del schema["title"]
+    return {**schema, "$defs": definitions} if definitions else schema

@@ -1,0 +1,39 @@
+"""The calls that a turn hands to its tool owner."""
+
+from __future__ import annotations
+
+import threading
+
+TYPE_CHECKING = False  # Importing typing would add to every client's start-up.
+if TYPE_CHECKING:
+    from cursord.api.messages import Call, InteractionAnswer, ToolResult
+
+    Reply = ToolResult | InteractionAnswer
+
+_PLAIN_READS = frozenset({"read", "grep", "glob", "ls", "diagnostics"})
+
+
+class Job:
+    """A tool call to run, or an interaction to answer. Its reply needs no `session` or `callId`."""
+
+    def __init__(self, session: str, call: Call, *, interaction: bool = False) -> None:
+        self.session = session
+        """The turn's session, or a subagent's."""
+        self.call = call
+        self.interaction = interaction
+        self.stopped = threading.Event()
+        """Set once nobody wants the reply: the call was withdrawn, or the turn is over."""
+
+    @property
+    def repeatable(self) -> bool:
+        """Whether it is harmless to do this although somebody may have done it already."""
+        return self.interaction or (self.call.get("builtin", False) and self.call["name"] in _PLAIN_READS)
+
+    def failed(self, error: BaseException) -> Reply:
+        return self._refusal(f"{type(error).__name__}: {error}")
+
+    def unserved(self) -> Reply:
+        return self._refusal("This client runs no tools.")
+
+    def _refusal(self, text: str) -> Reply:
+        return {"text": text} if self.interaction else {"text": text, "isError": True}

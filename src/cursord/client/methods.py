@@ -1,0 +1,141 @@
+"""What the blocking and the async client have in common: every RPC, and the ways into a turn."""
+
+from __future__ import annotations
+
+import os
+
+from cursord.api.credentials import credential_digest
+from cursord.api.paths import socket_path
+from cursord.client.following import Follower, random_id
+
+TYPE_CHECKING = False  # Importing typing would add to every client's start-up.
+if TYPE_CHECKING:
+    from collections.abc import Awaitable, Callable, Iterable, Mapping
+    from typing import Any, Generic, Protocol, TypeVar, overload
+
+    from cursord.api import messages as m
+    from cursord.client.aio import AsyncClient
+    from cursord.client.blocking import Client
+    from cursord.client.functions import Functions
+
+    Request = TypeVar("Request", contravariant=True)
+    Response = TypeVar("Response", covariant=True)
+
+    class Bound(Protocol[Request, Response]):
+        def __call__(self, request: Request = ..., /, *, timeout: float | None = ...) -> Response: ...
+
+    class Rpc(Generic[Request, Response]):
+        @overload
+        def __get__(self, client: Client, owner: type) -> Bound[Request, Response]: ...
+        @overload
+        def __get__(self, client: AsyncClient, owner: type) -> Bound[Request, Awaitable[Response]]: ...
+        def __get__(self, client: Any, owner: type) -> Any: ...
+
+else:
+    from functools import partial
+
+    TypeVar = str
+
+    class Generic:
+        def __class_getitem__(cls, _):
+            return cls
+
+    class Rpc:
+        """A method that makes the RPC of its own name."""
+
+        def __set_name__(self, owner, name):
+            self._method = name.title().replace("_", "")
+
+        def __get__(self, client, owner):
+            return self if client is None else partial(client.call, self._method)
+
+
+TurnT = TypeVar("TurnT")
+PerformT = TypeVar("PerformT")
+
+CALL_TIMEOUT = 120.0  # Beyond the daemon's own deadlines for asking Cursor, so that its better error comes first.
+
+
+class Methods(Generic[TurnT, PerformT]):
+    start_turn: Rpc[m.StartTurnRequest, m.TurnRef] = Rpc()
+    submit_tool_result: Rpc[m.ToolResult, m.Empty] = Rpc()
+    answer: Rpc[m.InteractionAnswer, m.Empty] = Rpc()
+    continue_turn: Rpc[m.ContinueTurnRequest, m.TurnRef] = Rpc()
+    steer: Rpc[m.SteerRequest, m.Empty] = Rpc()
+    cancel_turn: Rpc[m.SessionRef, m.Empty] = Rpc()
+    retry_turn: Rpc[m.RetryTurnRequest, m.TurnRef] = Rpc()
+    compact: Rpc[m.SessionRef, m.TurnRef] = Rpc()
+    list_sessions: Rpc[m.ListSessionsRequest, m.SessionList] = Rpc()
+    get_session: Rpc[m.GetSessionRequest, m.Session] = Rpc()
+    find_session: Rpc[m.FindSessionRequest, m.SessionRef] = Rpc()
+    fork_session: Rpc[m.ForkSessionRequest, m.Session] = Rpc()
+    rename_session: Rpc[m.RenameSessionRequest, m.Session] = Rpc()
+    delete_session: Rpc[m.SessionRef, m.Empty] = Rpc()
+    get_journal: Rpc[m.SessionRef, m.JournalReport] = Rpc()
+    start_login: Rpc[m.StartLoginRequest, m.PendingLogin] = Rpc()
+    login: Rpc[m.LoginRequest, m.AccountStatus] = Rpc()
+    logout: Rpc[m.Empty, m.AccountStatus] = Rpc()
+    list_models: Rpc[m.ListModelsRequest, m.ModelList] = Rpc()
+    get_usage: Rpc[m.GetUsageRequest, m.UsageReport] = Rpc()
+    get_status: Rpc[m.Empty, m.Status] = Rpc()
+    shutdown: Rpc[m.Empty, m.Empty] = Rpc()
+
+    def __init__(self, socket: str | os.PathLike[str] | None = None, *, autostart: bool = True) -> None:
+        """A client holds no connection: each call and each turn has its own. So it may be shared, and needs no closing.
+
+        With `autostart`, a daemon is started when none listens on the socket.
+        """
+        self.socket = os.fspath(socket or socket_path())
+        self.autostart = autostart and not os.environ.get("CURSORD_NO_START")
+
+    def ask(
+        self,
+        text: str,
+        *,
+        session: str = "",
+        model: str = "",
+        system: str | None = None,
+        tools: Iterable[Callable[..., object]] = (),
+    ) -> TurnT:
+        """Start a turn whose tools are plain functions. With no `session`, it gets a new one."""
+        request: m.StartTurnRequest = {"session": session, "text": text, "model": model}
+        if system is not None:
+            request["system"] = system
+        if not tools:
+            return self.start(request)
+        from cursord.client.functions import Functions
+
+        functions = Functions(tools)
+        return self.start({**request, "tools": functions.definitions}, self._performer(functions))
+
+    def start(self, request: m.StartTurnRequest, perform: PerformT | None = None) -> TurnT:
+        """Start a turn. `perform` is given each of its jobs, and returns the reply."""
+        session = request.get("session") or f"python-{random_id()[:8]}"
+        return self._open("StartTurn", {"host": "python", **request, "session": session}, perform)
+
+    def retry(self, request: m.RetryTurnRequest, perform: PerformT | None = None) -> TurnT:
+        """Carry on the session's last turn, which failed or was cancelled."""
+        return self._open("RetryTurn", request, perform)
+
+    def join(self, session: str, perform: PerformT | None = None, *, cwd: str = "", any_folder: bool = False) -> TurnT:
+        """Follow the session's latest turn from its first event. With `perform`, take over its tools."""
+        attach: m.AttachRequest = {"session": session}
+        if perform:
+            attach |= {"runTools": True, "owner": random_id(), "cwd": cwd, "anyFolder": any_folder}
+        return self._follow(Follower(attach, ("GetSession", {"session": session})), perform)
+
+    def watch(self, session: str, after_seq: int = 0) -> TurnT:
+        """Follow a session, turn after turn, until closed."""
+        return self._follow(Follower({"session": session, "afterSeq": after_seq}), None)
+
+    def _open(self, method: str, request: Mapping[str, Any], perform: PerformT | None) -> TurnT:
+        params = {"requestId": random_id(), "owner": random_id(), "credentialDigest": credential_digest(), **request}
+        # It owns the tools even if it has none, because only an owner revives a turn after a restart.
+        attach: m.AttachRequest = {"session": request["session"], "runTools": True, "owner": params["owner"]}
+        return self._follow(Follower(attach, (method, params)), perform)
+
+    def _follow(self, follower: Follower, perform: PerformT | None) -> TurnT:
+        raise NotImplementedError
+
+    def _performer(self, functions: Functions) -> PerformT:
+        raise NotImplementedError
