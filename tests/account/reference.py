@@ -25,6 +25,8 @@ def page():
 def tables(field, parent=""):
     """The headings at and under a field, with the struct that each holds."""
     heading, kind = parent + field.encode_name, field.type
+    if isinstance(kind, types.UnionType):
+        kind = kind.types[0]
     if isinstance(kind, types.DictType):
         heading, kind = f"{heading}.NAME", kind.value_type
     if isinstance(kind, types.StructType):

@@ -13,10 +13,16 @@ RESET = datetime(2026, 11, 1, tzinfo=UTC).timestamp()
 INFO = {"planInfo": {"planName": "Pro", "includedAmountCents": 2000, "billingCycleEnd": "1793491200000"}}
 PERIOD = {
     "billingCycleEnd": "1793491200000",
-    "planUsage": {"totalSpend": 840, "limit": 2000, "autoPercentUsed": 42, "apiPercentUsed": "10", "totalPercentUsed": 35},
+    "planUsage": {
+        "totalSpend": 840,
+        "limit": 2000,
+        "autoPercentUsed": 42,
+        "apiPercentUsed": "10",
+        "totalPercentUsed": 35,
+    },
     "spendLimitUsage": {"individualLimit": 1000, "individualUsed": 123, "limitType": "user"},
     "autoBucketModels": ["default", "composer-2.5", "cursor-vega-1-high"],
-}  # fmt: skip
+}
 WINDOWS = [
     {"name": "Cursor Models", "percentUsed": 42, "resetsAt": RESET},
     {"name": "Other Models", "percentUsed": 10, "resetsAt": RESET},

@@ -44,7 +44,10 @@ AVAILABLE = [
     {
         "name": "gpt-5.5",
         "parameterDefinitions": [
-            {"id": "reasoning", "parameterType": {"enumParameter": {"values": [{"value": "max", "blockedByAdminAllowlist": True}]}}}
+            {
+                "id": "reasoning",
+                "parameterType": {"enumParameter": {"values": [{"value": "max", "blockedByAdminAllowlist": True}]}},
+            }
         ],
         "variants": [
             variant("context=272k reasoning=none fast=false", "gpt-5.5-none"),
@@ -64,8 +67,16 @@ AVAILABLE = [
             for effort in ("low", "max")
         ],
     },
-    {"name": "thinker", "variants": [variant("thinking=false", "thinker-plain"), variant("thinking=true", "thinker-deep")]},
-    {"name": "wide-1m", "clientDisplayName": "Wide 1M", "contextTokenLimit": 272000, "contextTokenLimitForMaxMode": 1000000},
+    {
+        "name": "thinker",
+        "variants": [variant("thinking=false", "thinker-plain"), variant("thinking=true", "thinker-deep")],
+    },
+    {
+        "name": "wide-1m",
+        "clientDisplayName": "Wide 1M",
+        "contextTokenLimit": 272000,
+        "contextTokenLimitForMaxMode": 1000000,
+    },
     {"name": "plain", "contextTokenLimit": "256000", "supportsMaxMode": False},
     {"name": "grok-4.6"},
     {"name": "mystery-500k"},
@@ -74,7 +85,7 @@ AVAILABLE = [
     {"name": "chatty", "isChatOnly": True},
     {"name": "inline", "onlySupportsCmdK": True},
     {"name": "no-agent", "supportsAgent": False},
-]  # fmt: skip
+]
 USABLE = {
     "models": [{"modelId": slug} for slug in ("composer-2.5", "composer-2.5-fast", "claude-opus-5-thinking-high")]
 }

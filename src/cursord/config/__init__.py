@@ -5,6 +5,7 @@ from pathlib import Path
 import msgspec
 
 from cursord.config.account import AccountConfig, ModelsConfig
+from cursord.config.daemon import DaemonConfig, HttpConfig
 from cursord.config.network import NetworkConfig
 from cursord.config.reading import read_settings
 from cursord.config.turns import JournalConfig, TurnsConfig
@@ -18,6 +19,8 @@ class Config(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     network: NetworkConfig = msgspec.field(default_factory=NetworkConfig)
     turns: TurnsConfig = msgspec.field(default_factory=TurnsConfig)
     journal: JournalConfig = msgspec.field(default_factory=JournalConfig)
+    daemon: DaemonConfig = msgspec.field(default_factory=DaemonConfig)
+    http: HttpConfig | None = None
 
 
 def load_config(path: Path) -> Config:

@@ -30,8 +30,8 @@ def _faults(value: Any, wanted: types.Type, key: str, root: types.Type) -> Itera
                 if name in fields:
                     yield from _faults(item, fields[name].type, _join(key, name), root)
                 elif name[:1].isdigit() and isinstance(item, dict):
-                    whole = f"{key.rpartition('.')[2]}.{name}"
-                    yield f"`{_join(key, name)}` is not a setting. Put a name that has a dot in quotes: {json.dumps(whole)}."
+                    whole = json.dumps(f"{key.rpartition('.')[2]}.{name}")
+                    yield f"`{_join(key, name)}` is not a setting. Put a name that has a dot in quotes: {whole}."
                 else:
                     yield f"`{_join(key, name)}` is not a setting. {_suggestion(name, list(fields), root)}"
             for name, field in fields.items():
@@ -108,8 +108,9 @@ def _suggestion(name: str, neighbours: list[str], root: types.Type) -> str:
     homes = {
         field.encode_name: section.encode_name
         for section in root.fields
-        if isinstance(section.type, types.StructType)
-        for field in section.type.fields
+        for option in _options(section.type)
+        if isinstance(option, types.StructType)
+        for field in option.fields
     }
     if name in homes:
         return f"Move it under [{homes[name]}]."
