@@ -294,6 +294,7 @@ class ToolResult(TypedDict, total=False):
     download: Download
     diagnostics: list[Diagnostic]
     resources: list[Resource]
+    toolCalls: int
 
 
 class ReadArguments(TypedDict, total=False):

@@ -2,7 +2,7 @@
 
 import sqlite3
 import time
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple, TypeVar
 
 from cursord.journal.database import Database
@@ -84,12 +84,13 @@ class BlobStore:
 
     async def drop(self, conversation: str) -> None:
         await self.prune(conversation, await self.inspect(conversation, Shelf.ids), allowed=lambda: True)
-        await self.db.write(lambda db: db.execute("DELETE FROM conversations WHERE uuid = ?", (conversation,)).rowcount)
 
-    async def drop_sessions(self, sessions: Collection[int]) -> None:
-        for conversation in await self.conversations():
-            if conversation.session in sessions:
-                await self.drop(conversation.uuid)
+        def forget(db: sqlite3.Connection) -> None:
+            key = Shelf(db, conversation).key
+            db.execute("DELETE FROM blobs WHERE conversation = ?", (key,))
+            db.execute("DELETE FROM conversations WHERE id = ?", (key,))
+
+        await self.db.write(forget)
 
     async def _delete(self, conversation: str, blob_ids: Iterable[bytes]) -> None:
         def delete(db: sqlite3.Connection) -> None:

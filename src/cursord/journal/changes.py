@@ -38,8 +38,10 @@ class Changes:
     def rename(self, name: str) -> None:
         self._add("UPDATE sessions SET name = ?2 WHERE id = ?1", name)
 
-    def put_document(self, name: str, document: object) -> None:
-        self._add("REPLACE INTO documents VALUES (?, ?, ?)", name, msgspec.json.encode(document))
+    def put_document(self, name: str, document: object) -> int:
+        """Return its size."""
+        self._add("REPLACE INTO documents VALUES (?, ?, ?)", name, body := msgspec.json.encode(document))
+        return len(body)
 
     def put_turn(self, row: TurnRow) -> None:
         self._add("REPLACE INTO turns VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", *row)

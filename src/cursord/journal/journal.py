@@ -112,21 +112,13 @@ class Journal:
         return await self.db.read(lambda db: dict(map(tuple, db.execute(query, (session, path)))))
 
     async def erase(self, session: int) -> None:
-        """Delete a session and its descendants. `shed` then clears the last traces."""
-
-        def unlist(db: sqlite3.Connection) -> list[int]:
-            family = db.execute(
-                "WITH RECURSIVE family (id) AS (VALUES (?) UNION SELECT sessions.id FROM sessions, family "
-                "WHERE parent = family.id) SELECT id FROM family",
-                (session,),
-            ).fetchall()
-            db.execute("DELETE FROM sessions WHERE id = ?", (session,))
-            return [row[0] for row in family]
-
-        family = await self.db.write(unlist, durable=True)
-        for member in family:
-            await self._erase_events(member)
-        await self.blobs.drop_sessions(family)
+        """Delete a session. `shed` then clears the last traces."""
+        delete = "DELETE FROM sessions WHERE id = ?"
+        await self.db.write(lambda db: db.execute(delete, (session,)).rowcount, durable=True)
+        await self._erase_events(session)
+        for conversation in await self.blobs.conversations():
+            if conversation.session == session:
+                await self.blobs.drop(conversation.uuid)
 
     async def finish_erasing(self) -> None:
         """Delete the events of sessions whose erasure a crash cut short."""

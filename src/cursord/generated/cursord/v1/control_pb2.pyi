@@ -148,7 +148,7 @@ class StartTurnRequest(_message.Message):
     request_id: _builtins.str
     """Repeating a request id returns the turn that it first started."""
     mode: _builtins.str
-    """agent (the default), ask or plan. In ask and plan mode the daemon refuses changes."""
+    """agent, ask or plan; in the last two the daemon refuses changes. Default: the session's last, else agent."""
     owns_history: _builtins.bool
     """Makes an empty `history` mean "nothing came before"."""
     host: _builtins.str
@@ -281,7 +281,7 @@ class Tool(_message.Message):
     server: _builtins.str
     """The MCP server that provides it, if any. Its calls are named mcp__<server>__<name>."""
     read_only: _builtins.bool
-    """Whether it changes nothing. In ask and plan mode a tool that says false is refused."""
+    """Whether it changes nothing. Ask and plan mode refuse a tool that says false, or has a `server` and is silent."""
     @_builtins.property
     def input_schema(self) -> _struct_pb2.Struct:
         """A JSON Schema for the arguments."""
@@ -1414,6 +1414,7 @@ class ToolResult(_message.Message):
     DOWNLOAD_FIELD_NUMBER: _builtins.int
     DIAGNOSTICS_FIELD_NUMBER: _builtins.int
     RESOURCES_FIELD_NUMBER: _builtins.int
+    TOOL_CALLS_FIELD_NUMBER: _builtins.int
     session: _builtins.str
     """Required in SubmitToolResult: the `session` of the call's event."""
     call_id: _builtins.str
@@ -1422,6 +1423,8 @@ class ToolResult(_message.Message):
     is_error: _builtins.bool
     cause: Global___ToolResult.Cause.ValueType
     """The kind of error, where it matters."""
+    tool_calls: _builtins.int
+    """For subagent: how many calls it made."""
     @_builtins.property
     def images(self) -> _containers.RepeatedCompositeFieldContainer[Global___Image]: ...
     @_builtins.property
@@ -1459,10 +1462,11 @@ class ToolResult(_message.Message):
         download: Global___Download | None = ...,
         diagnostics: _abc.Iterable[Global___Diagnostic] | None = ...,
         resources: _abc.Iterable[Global___Resource] | None = ...,
+        tool_calls: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["download", b"download", "file", b"file", "listing", b"listing", "shell", b"shell"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["call_id", b"call_id", "cause", b"cause", "diagnostics", b"diagnostics", "download", b"download", "file", b"file", "images", b"images", "is_error", b"is_error", "listing", b"listing", "resources", b"resources", "session", b"session", "shell", b"shell", "text", b"text"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["call_id", b"call_id", "cause", b"cause", "diagnostics", b"diagnostics", "download", b"download", "file", b"file", "images", b"images", "is_error", b"is_error", "listing", b"listing", "resources", b"resources", "session", b"session", "shell", b"shell", "text", b"text", "tool_calls", b"tool_calls"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -2654,7 +2658,7 @@ class Decision(_message.Message):
     TURN_ID_FIELD_NUMBER: _builtins.int
     at: _builtins.float
     path: _builtins.str
-    """start, continue, repeat, resume, rebuild, wait or fail."""
+    """start, continue, repeat, resume, rebuild, wait, fail or evict."""
     reason: _builtins.str
     session: _builtins.str
     turn_id: _builtins.str

@@ -1,0 +1,158 @@
+"""Looking at sessions and at the daemon, and keeping sessions in order."""
+
+import contextlib
+import functools
+from collections.abc import AsyncIterator
+
+import msgspec
+
+from cursord.api import messages
+from cursord.api.errors import Code, CursordError
+from cursord.api.messages import (
+    Decision,
+    Empty,
+    FindSessionRequest,
+    ForkSessionRequest,
+    GetSessionRequest,
+    JournalReport,
+    ListSessionsRequest,
+    RenameSessionRequest,
+    SessionList,
+    SessionRef,
+    Status,
+    TurnReport,
+)
+from cursord.journal import reports
+from cursord.journal.rows import TurnRow
+from cursord.service.base import Base
+from cursord.sessions import archive, rewind, transcript
+from cursord.sessions.entry import turn_id
+from cursord.sessions.session import Session
+
+RECENT_DECISIONS = 10
+
+
+class SessionMethods(Base):
+    async def list_sessions(self, request: ListSessionsRequest) -> SessionList:
+        query = functools.partial(
+            reports.list_sessions,
+            cwd=request.get("cwd", ""),
+            host=request.get("host", ""),
+            limit=request.get("limit", 0),
+            children=request.get("children", False),
+        )
+        return {"sessions": await self.journal.db.read(query)}
+
+    async def get_session(self, request: GetSessionRequest) -> messages.Session:
+        async with self.sessions.use(request.get("session", "")) as session:
+            described = await self._describe(session)
+            if request.get("transcript"):
+                described["messages"] = transcript.messages_of(await session.passages())
+            return described
+
+    async def find_session(self, request: FindSessionRequest) -> SessionRef:
+        if call := request.get("callId"):
+            names = await self.journal.db.read(lambda db: reports.session_of_call(db, call))
+            return {"session": names[0]} if names else {}
+        history, host = request.get("history", []), request.get("host", "")
+        trail = rewind.trail(history)
+        for name in await self.journal.db.read(lambda db: reports.sessions_on_trail(db, trail, host)):
+            async with self.sessions.use(name) as session:
+                if session.turn and session.turn.ending and rewind.continues(await session.marks(), history, host):
+                    return {"session": name}
+        return {}
+
+    async def fork_session(self, request: ForkSessionRequest) -> messages.Session:
+        async with self._pair(request.get("session", ""), request.get("name", "")) as (source, target):
+            await archive.fork(source, target, request.get("turnId", ""))
+            return await self._describe(target)
+
+    async def rename_session(self, request: RenameSessionRequest) -> messages.Session:
+        async with self._pair(request.get("session", ""), request.get("name", "")) as (source, target):
+            await archive.rename(self.sessions, source, target)
+            return await self._describe(target)
+
+    async def delete_session(self, request: SessionRef) -> Empty:
+        async with self.sessions.use(request.get("session", "")) as session, session.changing:
+            await archive.erase(self.sessions, session)
+        await self.journal.shed()
+        return {}
+
+    async def get_journal(self, request: SessionRef) -> JournalReport:
+        async with self.sessions.use(request.get("session", "")) as session:
+            key = session.existing()[0].id
+        decisions: dict[str, list[Decision]] = {}
+        for decision in await self.journal.db.read(lambda db: reports.decisions_of(db, key)):
+            decisions.setdefault(decision["turnId"], []).append(decision)
+        calls = await self.journal.db.read(lambda db: reports.calls_per_turn(db, key))
+        rows = await self.journal.turns(key)
+        return {
+            "turns": [_report(row, decisions.get(turn_id(row.number), []), calls.get(row.number, 0)) for row in rows]
+        }
+
+    async def get_status(self, request: Empty) -> Status:
+        sessions = self.sessions
+        return {
+            **self.daemon.status(),
+            "account": self.account.status(),
+            "network": self.account.network_status(),
+            "sessions": {
+                "inMemory": len(sessions),
+                "activeTurns": sum(not driver.settled.is_set() for driver in sessions.drivers),
+                "parkedRuns": sum(driver.run.machine.parked for driver in sessions.drivers if driver.run),
+                "journalBytes": self.journal.size_on_disk(),
+                "unsettledRuns": await sessions.ledger.unsettled(),
+                "recentDecisions": await self.journal.db.read(
+                    lambda db: reports.recent_decisions(db, RECENT_DECISIONS)
+                ),
+                "unknownFields": dict(sessions.unknown_fields),
+            },
+        }
+
+    async def shutdown(self, request: Empty) -> Empty:
+        self.daemon.shutdown()
+        return {}
+
+    @contextlib.asynccontextmanager
+    async def _pair(self, source: str, target: str) -> AsyncIterator[tuple[Session, Session]]:
+        if source == target:
+            raise CursordError(Code.ALREADY_EXISTS, "The new name is the same as the old. Choose another.")
+        async with self.sessions.use(source) as old, self.sessions.use(target) as new:
+            first, second = sorted((old, new), key=lambda session: session.name)  # One order, so no deadlock.
+            async with first.changing, second.changing:
+                yield old, new
+
+    async def _describe(self, session: Session) -> messages.Session:
+        row, turn = session.existing()
+        described = await self.journal.db.read(lambda db: reports.describe_session(db, row.id))
+        if session.context:
+            described["context"] = session.context
+        if turn.state.selection.options:
+            described["modelOptions"] = turn.state.selection.options
+        if session.owner:
+            described["hasOwner"] = True
+        if turn.book.open:
+            described["openCalls"] = [call.body for call in turn.book.open.values() if call.body]
+        return described
+
+
+def _report(row: TurnRow, decisions: list[Decision], calls: int) -> TurnReport:
+    report: TurnReport = {
+        "turnId": turn_id(row.number),
+        "text": row.title,
+        "host": row.host,
+        "model": row.model,
+        "startedAt": row.started_at,
+        "decisions": decisions,
+        "toolCalls": calls,
+    }
+    if row.first_token_at is not None:
+        report["firstTokenSeconds"] = round(row.first_token_at - row.started_at, 4)
+    if row.ending and row.ended_at is not None:
+        report["seconds"] = round(row.ended_at - row.started_at, 4)
+        report["ended"] = msgspec.json.decode(row.ending)
+        usage = report["ended"].get("usage", {})
+        total = usage.get("inputTokens", 0) + usage.get("cacheReadTokens", 0) + usage.get("cacheWriteTokens", 0)
+        if total and "cacheReadTokens" in usage:
+            report["cacheShare"] = usage["cacheReadTokens"] / total
+    return report

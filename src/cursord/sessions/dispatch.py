@@ -1,0 +1,147 @@
+"""Getting a Run what its requests need: from the record if it was asked before, and otherwise from a client."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+import trio
+
+from cursord.api import messages
+from cursord.api.errors import Code, CursordError
+from cursord.sessions.calls import Call
+from cursord.sessions.entry import Entry
+from cursord.sessions.loop_guard import LoopGuard
+from cursord.sessions.turn import Turn
+from cursord.wire.asking import Ask, RecallRead, RecallSubagent
+from cursord.wire.jobs import Job
+from cursord.wire.run import RunMachine
+from cursord.wire.signals import Wanted
+
+
+class Dispatcher:
+    def __init__(
+        self, turn: Turn, machine: RunMachine, guard: LoopGuard, start_subagent: Callable[[Call], None]
+    ) -> None:
+        self._turn, self._machine, self._guard, self._start_subagent = turn, machine, guard, start_subagent
+        self._waiting: dict[str, list[Job]] = {}
+        self._arrived: list[tuple[Call, Any]] = []
+        self._key = object()  # Tells this Run's step numbers from another's.
+
+    def deliver(self, call: Call, reply: Any) -> None:
+        self._arrived.append((call, reply))
+
+    def pass_on_replies(self) -> None:
+        arrived, self._arrived = self._arrived, []
+        for call, reply in arrived:
+            for job in self._waiting.pop(call.id, ()):
+                self._machine.resolve(job, reply, trio.current_time())
+            if reply.get("cause") in ("REFUSED", "WITHDRAWN") or (call.is_interaction and not _accepts(reply)):
+                continue
+            if reply.get("isError") or reply.get("shell", {}).get("exitCode"):
+                self._guard.failed(call.state.signature, call.state.result_digest)
+            elif call.state.extent != "whole":
+                self._guard.succeeded()
+
+    def rebuffed(self, step: int) -> None:
+        self._guard.refused((self._key, step))
+
+    async def serve(self, wanted: Wanted, entry: Entry) -> None:
+        job, need = wanted.job, wanted.need
+        if isinstance(need, Ask):
+            call = self._join(job, need, entry) or self._create(job, need, entry)
+            if not call.state.result_seq:
+                return self._wait_for(call, job)
+            reply = await self._turn.recorded_reply(call)
+        else:
+            reply = await self._recall(job, need)
+        return self._machine.resolve(job, reply, trio.current_time())
+
+    def withdraw(self, job: Job, entry: Entry) -> None:
+        for call_id, jobs in list(self._waiting.items()):
+            if job not in jobs:
+                continue
+            jobs.remove(job)
+            call = self._turn.book.calls[call_id]
+            if not jobs and not call.state.result_seq:
+                del self._waiting[call_id]
+                call.state.held_by = "checkpoint"  # Cursor wants no result, so none is owed.
+                text = "Cursor withdrew this call, which may or may not have run."
+                self._turn.record(entry, call, {"isError": True, "cause": "WITHDRAWN", "text": text})
+
+    def _wait_for(self, call: Call, job: Job) -> None:
+        self._waiting.setdefault(call.id, []).append(job)
+        if not call.state.internal:
+            self._machine.steps.handed_out(trio.current_time())
+
+    def _join(self, job: Job, ask: Ask, entry: Entry) -> Call | None:
+        renamed = not any(self._turn.book.known_as(job.call_id))
+        call = self._turn.book.join(job.call_id, ask, (self._key, job.step))
+        if call and renamed:
+            entry.put_call(call.to_row())
+        return call
+
+    def _create(self, job: Job, ask: Ask, entry: Entry) -> Call:
+        turn, book, marker = self._turn, self._turn.book, (self._key, job.step)
+        if book.opens_step(marker):
+            self._count_step()
+        call = book.add(job.call_id, ask, marker, turn.row.number, entry.seq + 1)
+        entry.on_failure.append(lambda: book.discard(call))
+        body: messages.Call = {"id": call.id, "name": ask.name, "arguments": dict(ask.arguments)}
+        if ask.builtin:
+            body["builtin"] = True
+        if ask.builtin and ask.name == "subagent":
+            call.state.subject = body["arguments"].setdefault("session", call.id)
+            call.state.internal = "delegate" not in turn.session.setup.capabilities
+        if not call.state.internal and (owner := turn.session.owner):
+            call.state.holder, call.reserved_for = owner.owner_id, owner
+        turn.tell(entry, {"interaction": body} if ask.is_interaction else {"toolCall": body})
+        entry.put_call(call.to_row())
+        entry.durable = True
+
+        def journalled() -> None:
+            call.body, book.open[call.id] = body, call
+            if call.state.internal:
+                self._start_subagent(call)
+
+        entry.on_commit.append(journalled)
+        return call
+
+    def _count_step(self) -> None:
+        root = self._turn.session.root.turn or self._turn
+        limit = root.state.max_steps
+        earlier_tries = (
+            max((call.state.step for call in root.book.calls.values() if call.turn < root.row.number), default=0)
+            if limit
+            else 0
+        )
+        if limit and root.book.step - earlier_tries + root.subagent_steps >= limit:
+            error = CursordError(
+                Code.MAX_STEPS,
+                f"The turn reached its limit of {limit} steps. Raise --max-steps, or go on with `cursord retry`.",
+            )
+            if root is not self._turn and root.driver:
+                root.driver.stop(error)
+            raise error
+        root.subagent_steps += root is not self._turn
+
+    async def _recall(self, job: Job, need: RecallRead | RecallSubagent) -> messages.ToolResult | None:
+        book = self._turn.book
+        if isinstance(need, RecallRead):
+            calls = [call for call in book.known_as(job.call_id) if call.state.name == "read"]
+            # If the path is spelt another way, the read under the same call id is still the one that it was made from.
+            calls = [call for call in calls if call.state.subject == need.path or call.state.extent == "whole"]
+        else:
+            calls = [
+                call
+                for call in book.calls.values()
+                if call.state.name == "subagent" and call.state.subject == need.agent_id
+            ]
+        if not (answered := [call for call in calls if call.state.result_seq]):
+            return None
+        result: messages.ToolResult = await self._turn.recorded_reply(answered[-1])
+        return {**result, "file": {"partial": True}} if answered[-1].state.extent == "range" else result
+
+
+def _accepts(answer: messages.InteractionAnswer) -> bool:
+    return bool(answer.get("approved") or answer.get("choices"))

@@ -1,0 +1,136 @@
+"""What a Run is opened with: the offer, the instructions, and the first message."""
+
+import uuid
+from collections.abc import Iterator, Sequence
+
+from cursord.api.messages import Image, Message, ProjectContext
+from cursord.config.turns import TurnsConfig
+from cursord.generated import agent as pb
+from cursord.journal.rows import EventRow
+from cursord.sessions import transcript
+from cursord.sessions.entry import Entry
+from cursord.sessions.state import Conversation, Setup, digest
+from cursord.sessions.turn import Turn
+from cursord.sessions.validation import MAX_IMAGE_BYTES, image_bytes
+from cursord.wire import history, offer, requests
+from cursord.wire.host_tools import catalogue_of
+
+CHARACTERS_PER_TOKEN = 3  # Low, so that a rebuilt history leaves room in the window.
+MAX_IMAGES = 20  # Claude's limit for a request.
+CARRY_ON = (
+    "(You had already begun on this. The record above ends with that work, and with anything that I added since. "
+    "Carry on from there, and do not redo what is done.)"
+)
+FROM_THE_TOP = "(My current request, which is given in full below.)"
+
+
+def instructions(setup: Setup) -> tuple[str, str]:
+    return setup.system, offer.guidance(setup.cwd, setup.capabilities, catalogue_of(setup.tools))
+
+
+def fingerprint(texts: tuple[str, str]) -> tuple[str, str]:
+    return digest(texts[0]), digest(texts[1])
+
+
+def changed_instructions(setup: Setup, told: tuple[str, str]) -> str:
+    """Cursor reads rules once, when a conversation begins. A later change has to go in a message."""
+    current = instructions(setup)
+    subjects = ("instructions", "notes on your tools")
+    return "\n\n".join(
+        f"<instructions>\nFrom now on, these are your {subject}, in place of any earlier ones.\n"
+        f"{history.escape(text) or '(none)'}\n</instructions>"
+        for subject, text, before in zip(subjects, current, told, strict=True)
+        if digest(text) != before
+    )
+
+
+def new_conversation(turn: Turn, account: str, config: TurnsConfig) -> Conversation:
+    setup, earlier = turn.session.setup, turn.session.conversation
+    conversation_id = str(uuid.uuid4())
+    group_id = earlier.group_id if earlier and earlier.account == account else conversation_id
+    rules = instructions(setup) if config.system_prompt == "rule" else ("", "")
+    return Conversation(conversation_id, group_id, account, setup.cwd, rules, _with_live_parts(setup.project, {}))
+
+
+def offer_for(turn: Turn, conversation: Conversation, config: TurnsConfig) -> offer.Offer:
+    setup = turn.session.setup
+    project = _with_live_parts(conversation.project, setup.project)
+    catalogue = catalogue_of(setup.tools)
+    return offer.Offer(
+        setup.cwd, setup.capabilities, catalogue, turn.row.mode, config.web_search, conversation.rules, project
+    )
+
+
+async def retract(turn: Turn, entry: Entry, after: int | None) -> None:
+    """Withdraw what was said after an event, or with None, since the turn's last call."""
+
+    def standing(events: Iterator[EventRow]) -> list[EventRow]:
+        said: list[EventRow] = []
+        for event in events:
+            if event.kind == "retracted":
+                said = [earlier for earlier in said if earlier.seq < event.body["fromSeq"]]
+            elif event.kind in ("text", "thinking"):
+                said.append(event)
+        return said
+
+    if after is None:
+        after = max((call.seq for call in turn.book.calls.values()), default=turn.state.origin_seq)
+    session = turn.session
+    if said := await session.journal.fold_events(session.id, after, ("text", "thinking", "retracted"), standing):
+        text = "".join(event.body["text"] for event in said if event.kind == "text")
+        turn.tell(entry, {"retracted": {"fromSeq": said[0].seq, "text": text}})
+
+
+async def first_action(turn: Turn, entry: Entry, offered: offer.Offer, config: TurnsConfig) -> pb.ConversationAction:
+    """The action follows from the checkpoint that the session has: this turn's, an earlier one, or none."""
+    session, state = turn.session, turn.state
+    if state.compacts:
+        return requests.summarize()
+    if turn.has_checkpoint:
+        return requests.resume()
+    parts: list[str] = []
+    if session.checkpoint:
+        told, messages = session.checkpoint.told, [*state.lead, turn.message]
+        images = _newest_images(messages)
+    else:
+        told, messages = fingerprint((offered.rules[0], offered.rules[1])), [turn.message]
+        record, begun = await _record(turn) if state.origin_seq > 1 or session.seq > 1 else ([], False)
+        parts = history.render(record, state.selection.window * CHARACTERS_PER_TOKEN)
+        images = _newest_images([*record, turn.message])
+        messages += [{"text": CARRY_ON}] if begun else []
+        for steer in state.steers:
+            steer.held = True
+    texts = [changed_instructions(session.setup, told), *(message.get("text", "") for message in messages)]
+    if config.history == "user_text":
+        texts, parts = [*parts, *texts], []
+    state.told = fingerprint(instructions(session.setup))
+    turn.save(entry)
+    return requests.ask("\n\n".join(filter(None, texts)), images, parts, offered)
+
+
+async def _record(turn: Turn) -> tuple[list[Message], bool]:
+    """The transcript without the current request, and whether work on that request had begun."""
+    passages = await turn.session.passages()
+    current = next((passage for passage in passages if passage.seq == turn.state.origin_seq), None)
+    passages = [passage for passage in passages if not passage.poisonous or passage is current]
+    if current is None:
+        return transcript.messages_of(passages), False
+    begun = bool(current.replies) or current is not passages[-1]
+    current.asked = {"role": "user", "text": FROM_THE_TOP} if begun else {}
+    return transcript.messages_of(passages), begun
+
+
+def _newest_images(messages: Sequence[Message]) -> list[Image]:
+    images: list[Image] = []
+    room = MAX_IMAGE_BYTES
+    for age, message in enumerate(reversed(messages)):
+        for image in reversed(message.get("images", [])):
+            room -= image_bytes(image)
+            if age and (room < 0 or len(images) >= MAX_IMAGES):
+                return images
+            images.insert(0, image)
+    return images
+
+
+def _with_live_parts(frozen: ProjectContext, live: ProjectContext) -> ProjectContext:
+    return {**frozen, "skills": live.get("skills", []), "subagents": live.get("subagents", [])}

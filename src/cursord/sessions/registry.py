@@ -1,0 +1,139 @@
+"""The sessions that are in memory, and the tasks that drive their turns."""
+
+import contextlib
+from collections import Counter
+from collections.abc import AsyncIterator
+
+import trio
+
+from cursord.account import Account
+from cursord.api.errors import Code, CursordError
+from cursord.config.turns import TurnsConfig
+from cursord.journal import Journal
+from cursord.sessions import subagents, validation
+from cursord.sessions.driver import CANCELLED, Driver
+from cursord.sessions.janitor import Janitor
+from cursord.sessions.ledger import Ledger
+from cursord.sessions.session import Session
+from cursord.sessions.turn import Turn
+
+
+class Sessions:
+    def __init__(self, journal: Journal, account: Account, config: TurnsConfig, nursery: trio.Nursery) -> None:
+        self.journal, self.account, self.config = journal, account, config
+        self.ledger = Ledger(journal, account)
+        self.janitor = Janitor(self)
+        self.drivers: dict[Driver, Session] = {}
+        self.unknown_fields: Counter[str] = Counter()
+        self._nursery = nursery
+        self._bound: dict[str, Session] = {}
+        self._idle: dict[str, int] = {}  # Names and weights, the least recently used first.
+        self._idle_weight = 0
+
+    def __len__(self) -> int:
+        return len(self._bound)
+
+    @property
+    def idle(self) -> bool:
+        return len(self._idle) == len(self._bound)
+
+    @contextlib.asynccontextmanager
+    async def use(self, name: str) -> AsyncIterator[Session]:
+        """Bind a session, which need not exist yet, and keep it in memory meanwhile."""
+        if (session := self._bound.get(name)) is None:
+            session = self._bound[name] = Session(validation.check_name(name), self.journal)
+        self._pin(session)
+        try:
+            if not session.loaded:
+                await session.load()
+            yield session
+        finally:
+            self._unpin(session)
+
+    def wake(self, session: Session, predecessor: Turn | None = None) -> None:
+        """Somebody is waiting for the session's turn: see that it is being driven."""
+        turn = session.turn
+        if turn is None or turn.ending or self._nursery.cancel_scope.cancel_called:
+            return None
+        if turn.driver:
+            turn.driver.nudge()
+            return
+        turn.driver = Driver(self, turn)
+        self.drivers[turn.driver] = session
+        self._pin(session)
+        self._nursery.start_soon(self._drive, turn, turn.driver, [predecessor])
+
+    async def cancel(self, session: Session) -> None:
+        turn = session.turn
+        while turn and not turn.ending:
+            if (driver := turn.driver) is None:
+                await subagents.cancel_all(self, turn)
+                if turn.driver is None:
+                    await turn.end({"status": "COMPLETED"} if turn.state.answered else CANCELLED)
+            else:
+                driver.stop(None)
+                await (driver.released if driver.settled.is_set() else driver.settled).wait()
+
+    async def quiet(self, session: Session) -> None:
+        """Wait until no Run can write to the session any more."""
+        for driver in [driver for driver, driven in self.drivers.items() if driven is session]:
+            driver.hurry()
+            await driver.released.wait()
+
+    async def make_room(self, session: Session) -> None:
+        """End a turn that nobody is waiting for, so that another can start."""
+        if (turn := session.turn) and not turn.ending:
+            abandoned = session.owner is None and any(session.calls_for_owner())
+            if turn.driver and not (abandoned or turn.state.answered):
+                raise busy(session)
+            await self.cancel(session)
+        if len(self.drivers) >= self.config.max_active:
+            message = f"{len(self.drivers)} turns are active already. Cancel some, or raise turns.max_active."
+            raise CursordError(Code.LIMIT_EXCEEDED, message, retryable=True)
+
+    async def _drive(self, turn: Turn, driver: Driver, predecessor: list[Turn | None]) -> None:
+        try:
+            await driver.drive(predecessor.pop())
+        finally:
+            turn.driver = None
+            del self.drivers[driver]
+            if driver.bell.rung:  # A client came just as the turn was being left to wait.
+                self.wake(turn.session)
+            self._unpin(turn.session)
+            self.janitor.nudge()
+
+    def _pin(self, session: Session) -> None:
+        session.pins += 1
+        self._idle_weight -= self._idle.pop(session.name, 0)
+
+    def _unpin(self, session: Session) -> None:
+        session.pins -= 1
+        if session.pins:
+            return
+        if not (session.loaded and session.row):
+            del self._bound[session.name]
+            return
+        self._idle[session.name] = session.weight
+        self._idle_weight += session.weight
+        while len(self._idle) > self.config.idle_sessions or self._idle_weight > self.config.idle_sessions_mib << 20:
+            oldest = next(iter(self._idle))
+            self._idle_weight -= self._idle.pop(oldest)
+            del self._bound[oldest]
+
+
+def busy(session: Session) -> CursordError:
+    message = f"Session {session.name!r} has a turn running. Wait for it, or end it with `cursord cancel`."
+    return CursordError(Code.SESSION_BUSY, message)
+
+
+@contextlib.asynccontextmanager
+async def open_sessions(journal: Journal, account: Account, config: TurnsConfig) -> AsyncIterator[Sessions]:
+    """Leaving the block closes the Runs. Their turns stay in the journal, unfinished, for the next daemon."""
+    async with trio.open_nursery() as nursery:
+        sessions = Sessions(journal, account, config, nursery)
+        nursery.start_soon(sessions.ledger.run)
+        nursery.start_soon(sessions.janitor.run)
+        try:
+            yield sessions
+        finally:
+            nursery.cancel_scope.cancel()

@@ -1,0 +1,61 @@
+"""Whether a caller's history is the session's own, or has been rewound, edited or compacted.
+
+Hosts do not echo thinking faithfully, rewrite old tool results, and rename built-in tools, so none of those count.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from cursord.api.messages import Message
+from cursord.sessions.state import digest
+from cursord.sessions.transcript import Passage, split
+
+
+class Mark(NamedTuple):
+    """As much of a passage as it takes to recognise it."""
+
+    asked: str
+    answer: str | None
+    calls: frozenset[str]
+    seq: int
+    host: str
+    optional: bool  # A faithful caller may still lack it: another client's steer, or a turn that came to nothing.
+
+
+def mark(passage: Passage) -> Mark:
+    replies = [reply for reply in passage.replies if reply.get("role") == "assistant"]
+    words = "".join("".join(reply.get("text", "") for reply in replies).split())
+    calls = [call for reply in replies for call in reply.get("toolCalls", []) if not call.get("builtin")]
+    return Mark(
+        asked=_asked(passage.asked),
+        answer=digest(words) if passage.exact else None,
+        calls=frozenset(digest([call.get("name"), call.get("arguments", {})]) for call in calls if passage.exact),
+        seq=passage.seq,
+        host=passage.host,
+        optional=passage.steer or not (passage.exact or passage.replies),
+    )
+
+
+def continues(known: Sequence[Mark], history: Sequence[Message], host: str) -> bool:
+    theirs = [mark(passage) for passage in reversed(split(history))]
+    has_spoken = False
+    for ours in known:
+        has_spoken |= ours.host == host
+        if theirs and _same(ours, theirs[-1]):
+            theirs.pop()
+        elif not (ours.optional or (has_spoken and ours.host != host)):  # A host never sees turns made elsewhere.
+            return False
+    return not theirs
+
+
+def trail(messages: Sequence[Message]) -> str:
+    """A key by which a caller with no session id can be found again."""
+    return digest([_asked(message) for message in messages if message.get("role") == "user"])
+
+
+def _same(ours: Mark, theirs: Mark) -> bool:
+    return ours.asked == theirs.asked and ours.answer in (None, theirs.answer) and ours.calls <= theirs.calls
+
+
+def _asked(message: Message) -> str:
+    return digest([message.get("text", "").strip(), [image.get("data") for image in message.get("images", [])]])

@@ -1,0 +1,84 @@
+"""What the journal keeps of a session, as JSON. A new field needs a default; any other change needs a migration."""
+
+import hashlib
+
+import msgspec
+
+from cursord.account import Selection
+from cursord.api.messages import ContextUsage, Message, ModelOptions, ProjectContext, Tool, Usage
+
+
+def digest(value: object) -> str:
+    return hashlib.blake2b(msgspec.json.encode(value, order="sorted"), digest_size=16).hexdigest()
+
+
+class Setup(msgspec.Struct, frozen=True, omit_defaults=True):
+    """What the latest turn's caller brought. It seldom changes, so it is stored apart from the turn."""
+
+    cwd: str = ""
+    system: str = ""
+    tools: list[Tool] = []
+    capabilities: frozenset[str] = frozenset()
+    project: ProjectContext = {}
+    model_options: dict[str, ModelOptions] = {}
+    batches: bool = False
+    hide_native_tools: bool = False
+    channel: str = "agent"
+
+
+class Conversation(msgspec.Struct, frozen=True, omit_defaults=True):
+    """One of Cursor's conversations, with what must stay byte-identical for as long as it lasts."""
+
+    id: str
+    group_id: str
+    account: str
+    cwd: str
+    rules: tuple[str, str]
+    project: ProjectContext = {}
+
+
+class Checkpoint(msgspec.Struct, frozen=True, omit_defaults=True):
+    turn: int  # The `origin` of the turn that it belongs to.
+    seq: int  # The last event before it arrived.
+    told: tuple[str, str]  # Digests of the system prompt and tool guidance that the model has by now.
+    has_open_calls: bool = False
+    context: ContextUsage | None = None
+
+
+class Steer(msgspec.Struct, omit_defaults=True):
+    id: str
+    message: Message
+    request_id: str = ""
+    held: bool = False  # A checkpoint or a rebuilt history has it.
+
+
+class TurnState(msgspec.Struct, omit_defaults=True):
+    selection: Selection
+    origin: int  # A retry is a new turn that goes on with the work of this one.
+    origin_seq: int
+    told: tuple[str, str] = ("", "")
+    gap: str = ""  # Why the checkpoint from before this turn cannot be continued.
+    lead: list[Message] = []  # Earlier messages that never reached the model.
+    steers: list[Steer] = []
+    deadline: float = 0
+    max_steps: int = 0
+    compacts: bool = False
+    answered: bool = False  # Cursor has ended it, so it must never run again.
+    usage: Usage = {}
+
+
+class CallState(msgspec.Struct, omit_defaults=True):
+    name: str
+    signature: str
+    upstream_ids: list[str]
+    step: int
+    builtin: bool = False
+    changes: bool = False
+    subject: str = ""  # The path of a read, or the session of a subagent.
+    extent: str = ""  # Of a read: whole, range, or "" for a plain one.
+    internal: bool = False  # The daemon runs it: a subagent.
+    holder: str | None = None  # The one owner id that it has gone to; "" for an anonymous owner, or several.
+    result_seq: int = 0
+    result_digest: str = ""
+    unanswered: bool = False  # The turn ended first, and the result only says so.
+    held_by: str = ""  # Where Cursor has its result from: checkpoint, transcript, or "" if not for certain.

@@ -1,0 +1,157 @@
+"""A session's events, folded into what was said and done."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+import msgspec
+
+from cursord.api.errors import Code
+from cursord.api.messages import Call, InteractionAnswer, Message, ToolResult
+from cursord.journal.rows import EventRow
+from cursord.wire.execs import search, shell
+
+KINDS = (
+    *("historyReplaced", "turnStarted", "steered", "text", "retracted"),
+    *("toolCall", "toolResult", "interaction", "answer", "turnEnded"),
+)
+# A message that Cursor refuses for what it is would fail every later turn too, so it is left out of history.
+POISONOUS = (Code.CONTEXT_TOO_LONG, Code.CONTENT_REFUSED, Code.LIMIT_EXCEEDED, Code.REFUSED)
+
+
+@dataclass(slots=True)
+class Passage:
+    """A user's message and all that answered it."""
+
+    asked: Message
+    seq: int = 0
+    host: str = ""
+    replies: list[Message] = field(default_factory=list)
+    exact: bool = True  # Any client that saw it has these very replies.
+    steer: bool = False
+    poisonous: bool = False
+
+
+def split(messages: Iterable[Message]) -> list[Passage]:
+    passages: list[Passage] = []
+    for message in messages:
+        if message.get("role") == "user":
+            passages.append(Passage(message))
+        else:
+            passages = passages or [Passage({"role": "user"})]
+            passages[-1].replies.append(message)
+    return passages
+
+
+def messages_of(passages: Iterable[Passage]) -> list[Message]:
+    return [message for passage in passages for message in (passage.asked, *passage.replies) if len(message) > 1]
+
+
+def user_message(body: Any) -> Message:
+    return {"role": "user", **{key: body[key] for key in ("text", "images") if body.get(key)}}  # type: ignore[typeddict-item]
+
+
+def fold(events: Iterator[EventRow]) -> list[Passage]:
+    reader = _Reader()
+    for event in events:
+        reader.read(event)
+    reader.flush()
+    return reader.passages
+
+
+class _Reader:
+    def __init__(self) -> None:
+        self.passages: list[Passage] = []
+        self._history: list[Passage] | None = None
+        # Text can be retracted from behind a call, so a passage's replies are put together when it is over.
+        self._pieces: list[tuple[int, str | Message]] = []
+        self._unshown: set[str] = set()
+        self._exact = True
+
+    def read(self, event: EventRow) -> None:
+        body = event.body
+        match event.kind:
+            case "text":
+                self._pieces.append((event.seq, body["text"]))
+            case "retracted":
+                self._pieces = [
+                    (seq, piece) for seq, piece in self._pieces if seq < body["fromSeq"] or isinstance(piece, dict)
+                ]
+                self._exact = False
+            case "toolCall" if body.get("builtin") and body.get("arguments", {}).get("whole"):
+                self._unshown.add(body["id"])  # Half of an edit, not something that the model saw.
+            case "toolCall" | "interaction":
+                call: Call = body
+                self._pieces.append((event.seq, {"role": "assistant", "toolCalls": [call]}))
+            case "toolResult" if body["callId"] not in self._unshown:
+                self._pieces.append((event.seq, _observation(body)))
+            case "answer":
+                self._pieces.append((event.seq, _answer(body)))
+            case "steered":
+                self._pieces.append((event.seq, user_message(body)))
+                self._exact = False
+            case "historyReplaced":
+                self._history = split(body.get("messages", []))
+            case "turnStarted":
+                self._start(event)
+            case "turnEnded" if self.passages:
+                self._exact &= body["status"] == "COMPLETED"
+                self.passages[-1].poisonous = not self._pieces and body.get("error", {}).get("code") in POISONOUS
+
+    def _start(self, event: EventRow) -> None:
+        body, host = event.body, event.body.get("host", "")
+        if self._history is not None:
+            self.passages, self._history, self._pieces, self._exact = self._history, None, [], True
+            for passage in self.passages:
+                passage.host = host
+        if body.get("continues") and self.passages:
+            self._exact = False
+        elif not body.get("compacts"):
+            self.flush()
+            self.passages.append(Passage(user_message(body), event.seq, host))
+
+    def flush(self) -> None:
+        pieces, exact, self._pieces, self._exact = self._pieces, self._exact, [], True
+        if not self.passages:
+            return
+        self.passages[-1].exact &= exact
+        words: list[str] = []
+        for _, piece in [*pieces, (0, Message())]:
+            if isinstance(piece, str):
+                words.append(piece)
+                continue
+            replies = self.passages[-1].replies
+            if words:
+                replies.append({"role": "assistant", "text": "".join(words)})
+                words = []
+            if piece.get("role") == "user":
+                self.passages.append(Passage(piece, host=self.passages[-1].host, exact=False, steer=True))
+            elif "toolCalls" in piece and replies and replies[-1].get("role") == "assistant":
+                replies[-1].setdefault("toolCalls", []).extend(piece["toolCalls"])
+            elif piece:
+                replies.append(piece)
+
+
+def _observation(result: ToolResult) -> Message:
+    text = result.get("text", "")
+    if "shell" in result:
+        text = "\n".join(filter(None, shell.describe(result)))
+    elif "listing" in result:
+        text = search.describe(result["listing"])
+    elif details := result.get("diagnostics") or result.get("resources"):
+        text = msgspec.json.encode(details).decode()
+    elif result.get("file", {}).get("partial"):
+        text += "\n(only part of the file was read)"
+    message: Message = {"role": "tool", "callId": result["callId"], "text": text}
+    if result.get("isError"):
+        message["isError"] = True
+    if result.get("images"):
+        message["images"] = result["images"]
+    return message
+
+
+def _answer(answer: InteractionAnswer) -> Message:
+    verdict = "The user approved." if answer.get("approved") else "The user declined."
+    if choices := answer.get("choices"):
+        verdict = f"The user answered: {msgspec.json.encode(choices).decode()}"
+    return {"role": "tool", "callId": answer["callId"], "text": f"{verdict} {answer.get('text', '')}".strip()}

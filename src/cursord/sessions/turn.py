@@ -1,0 +1,200 @@
+"""One turn's record: what it was asked, what it has done, and how it ended."""
+
+from __future__ import annotations
+
+import time
+import uuid
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+import msgspec
+import trio
+
+from cursord.api.errors import Code, CursordError
+from cursord.api.messages import Event, InteractionAnswer, Message, ToolResult, TurnEnded, TurnRef
+from cursord.journal.rows import EventRow, TurnRow
+from cursord.sessions import results, transcript
+from cursord.sessions.calls import Call, CallBook
+from cursord.sessions.entry import Entry, turn_id
+from cursord.sessions.state import Steer, TurnState, digest
+
+if TYPE_CHECKING:
+    from cursord.sessions.driver import Driver
+    from cursord.sessions.session import Session
+
+Reply = ToolResult | InteractionAnswer
+
+NEWS = ("text", "toolResult", "answer")  # What a later turn must remember.
+OUTPUT = (*NEWS, "thinking", "activity", "toolCall", "interaction")
+UNKNOWN_OUTCOME = "The turn ended before this call was answered, so its outcome is unknown: it may or may not have run."
+
+
+class Turn:
+    def __init__(self, session: Session, row: TurnRow, state: TurnState, message: Message, book: CallBook) -> None:
+        self.session = session
+        self.row = row
+        self.state = state
+        self.message = message
+        self.book = book
+        self.ending: TurnEnded | None = msgspec.json.decode(row.ending) if row.ending else None
+        self.over = trio.Event()
+        self.driver: Driver | None = None
+        self.news_seq = 0
+        self.has_output = False
+        self.subagent_steps = 0
+        if self.ending:
+            self.over.set()
+
+    @property
+    def ref(self) -> TurnRef:
+        return turn_ref(self.session.name, self.row)
+
+    @property
+    def weight(self) -> int:
+        messages = (self.message, *self.state.lead, *(steer.message for steer in self.state.steers))
+        images = sum(len(image["data"]) for message in messages for image in message.get("images", []))
+        return images + sum(len(message.get("text", "")) for message in messages)
+
+    @property
+    def has_checkpoint(self) -> bool:
+        return self.session.checkpoint is not None and self.session.checkpoint.turn == self.state.origin
+
+    def gap(self) -> str:
+        """Why the next turn cannot simply continue from the session's checkpoint, if it cannot."""
+        checkpoint = self.session.checkpoint
+        if checkpoint is None or not self.has_checkpoint:
+            return "the last turn has no checkpoint" if self.news_seq else self.state.gap
+        if checkpoint.seq < self.news_seq:
+            return "the last turn went on after its last complete checkpoint"
+        if checkpoint.has_open_calls or not (self.state.answered or self.book.all_held):
+            return "the last checkpoint has calls still open"
+        return ""
+
+    def leftovers(self) -> list[Message]:
+        """The user's messages that the checkpoint lacks, which go with the next turn."""
+        steers = [steer.message for steer in self.state.steers if not steer.held]
+        if self.has_checkpoint:
+            return steers
+        poisonous = (self.ending or {}).get("error", {}).get("code") in transcript.POISONOUS
+        return [] if poisonous else [*self.state.lead, *([] if self.state.compacts else [self.message]), *steers]
+
+    def tell(self, entry: Entry, event: Event) -> int:
+        seq = entry.tell(self.row.number, event)
+        self.note(kind := entry.events[-1].kind, seq)
+        if kind in OUTPUT and self.row.first_token_at is None:
+            self.save(entry, first_token_at=time.time())
+        if "modeChanged" in event:
+            self.save(entry, mode=event["modeChanged"]["mode"])
+        return seq
+
+    def note(self, kind: str, seq: int) -> None:
+        self.has_output |= kind in OUTPUT
+        if kind in NEWS:
+            self.news_seq = seq
+
+    def save(self, entry: Entry, **columns: Any) -> None:
+        before, self.row = self.row, self.row._replace(**columns)
+        entry.put_turn(self.row._replace(state=msgspec.json.encode(self.state)))
+        entry.on_failure.append(lambda: setattr(self, "row", before))
+
+    def add_steer(self, entry: Entry, message: Message, request_id: str = "") -> None:
+        steer = Steer(str(uuid.uuid4()), message, request_id)
+        self.state.steers.append(steer)
+        self.save(entry)
+        entry.on_failure.append(lambda: self.state.steers.remove(steer))
+        entry.on_commit.append(self.nudge)
+
+    def record(self, entry: Entry, call: Call, reply: Any) -> None:
+        """Journal the result of an open call, or the answer to an interaction, and pass it to the Run."""
+        reply = {**reply, "callId": call.id}
+        reply.pop("session", None)
+        reply_digest = digest(reply)
+        if call.is_interaction:
+            seq = self.tell(entry, {"answer": reply})
+        else:
+            shown = reply = results.bounded(reply, call.state)
+            if call.state.extent == "whole" and not reply.get("isError"):  # Up to 50 MB that no watcher wants.
+                shown = reply.copy()
+                entry.put_whole_read(call.id, shown.pop("text", ""))
+            seq = self.tell(entry, {"toolResult": shown})
+        entry.put_call(call.to_row(result_seq=seq, result_digest=reply_digest))
+        entry.durable = True
+
+        def recorded() -> None:
+            call.state.result_seq, call.state.result_digest, call.body = seq, reply_digest, None
+            del self.book.open[call.id]
+            if self.driver:
+                self.driver.deliver(call, reply)
+
+        entry.on_commit.append(recorded)
+
+    async def recorded_reply(self, call: Call) -> Any:
+        reply = await self.session.journal.event_body(self.session.id, call.state.result_seq)
+        if call.state.extent == "whole" and not reply.get("isError"):
+            reply["text"] = await self.session.journal.whole_read(call.id)
+        return reply
+
+    def nudge(self) -> None:
+        if self.driver:
+            self.driver.nudge()
+
+    async def end(self, ending: TurnEnded) -> None:
+        async with self.session.writing() as entry:
+            if self.ending:
+                return
+            for call in self.book.open.values():
+                call.state.unanswered = True
+                unknown = {} if call.is_interaction else {"isError": True, "cause": "UNKNOWN"}
+                self.record(
+                    entry, call, {"text": "Nobody answered." if call.is_interaction else UNKNOWN_OUTCOME, **unknown}
+                )
+            ending = ending.copy()
+            if self.state.usage:
+                ending["usage"] = self.state.usage
+            if context := self.session.context:
+                ending["context"] = context
+            if ending["status"] == "COMPLETED":
+                entry.drop_whole_reads()
+            self.tell(entry, {"turnEnded": ending})
+            self.save(entry, ended_at=time.time(), ending=msgspec.json.encode(ending))
+            entry.durable = True
+            entry.on_commit += [lambda: setattr(self, "ending", ending), self.over.set]
+
+    def abandon(self, error: CursordError) -> None:
+        """Tell those who wait that the turn has failed, when not even that can be journalled."""
+        ending = failed(error)
+        for watcher in self.session.watchers:
+            watcher.push_aside({"session": self.session.name, "turnId": turn_id(self.row.number), "turnEnded": ending})
+        self.over.set()
+        self.over = trio.Event()
+
+
+def failed(error: CursordError) -> TurnEnded:
+    return {"status": "FAILED", "error": error.to_json()}
+
+
+def turn_ref(session: str, row: TurnRow) -> TurnRef:
+    return {"session": session, "turnId": turn_id(row.number), "seq": row.seq}
+
+
+def check_repeat(call: Call, reply: Reply) -> None:
+    """The same reply again is harmless."""
+    if digest({key: value for key, value in reply.items() if key != "session"}) != call.state.result_digest:
+        raise CursordError(Code.RESULT_CONFLICT, f"Call {call.id} already has a different result, which stands.")
+
+
+async def load_turn(session: Session, row: TurnRow) -> Turn:
+    journal, state = session.journal, msgspec.json.decode(row.state, type=TurnState)
+    message = transcript.user_message(await journal.event_body(session.id, state.origin_seq))
+    book = CallBook(map(Call.from_row, await journal.calls(session.id, state.origin)))
+    for call in book.calls.values():
+        if not call.state.result_seq:
+            call.body, book.open[call.id] = await journal.event_body(session.id, call.seq), call
+    turn = Turn(session, row._replace(state=b""), state, message, book)
+
+    def take_note(events: Iterator[EventRow]) -> None:
+        for event in events:
+            turn.note(event.kind, event.seq)
+
+    await journal.fold_events(session.id, state.origin_seq, OUTPUT, take_note)
+    return turn

@@ -1,0 +1,101 @@
+"""How an exec or a query gets what it needs without doing any I/O.
+
+A handler is a generator. It yields an `Ask`, is resumed with the client's result, and returns the reply.
+"""
+
+from collections.abc import Generator, Mapping
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from google.protobuf.message import Message
+
+from cursord.api.messages import Event, ToolResult
+from cursord.wire.offer import CHANGING_TOOLS, INTERACTIONS, Offer, in_project_folder
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True, slots=True)
+class Ask:
+    """A tool call or an interaction, in the neutral vocabulary."""
+
+    name: str
+    arguments: Mapping[str, Any]
+    builtin: bool = True
+    changes: bool = False
+
+    @property
+    def is_interaction(self) -> bool:
+        return self.builtin and self.name in INTERACTIONS
+
+    @property
+    def path(self) -> str:
+        return str(self.arguments.get("path", "")) if self.builtin else ""
+
+
+@dataclass(frozen=True, slots=True)
+class RecallRead:
+    """Asks for the result of this call's earlier read of a path, or None."""
+
+    path: str
+
+
+@dataclass(frozen=True, slots=True)
+class RecallSubagent:
+    """Asks for the result of the latest call to a subagent, or None."""
+
+    agent_id: str
+
+
+@dataclass(frozen=True, slots=True)
+class Tell:
+    event: Event
+
+
+class Halt:
+    """The user said no: cancel the turn."""
+
+
+Need = Ask | RecallRead | RecallSubagent
+# A yielded message is a reply that comes ahead of the returned one.
+Steps = Generator[Need | Tell | Halt | Message, Any, T]
+
+
+class Declined(Exception):
+    """Ends a handler with a reason, which the table turns into that request's own kind of refusal."""
+
+
+class Refused(Declined):
+    pass
+
+
+class Failed(Declined):
+    pass
+
+
+class Missing(Failed):
+    pass
+
+
+def require(offer: Offer, name: str, path: str = "") -> None:
+    if in_project_folder(path):
+        return
+    if offer.read_only and name in CHANGING_TOOLS:
+        raise Refused(f"Nothing may be changed or run in {offer.mode} mode. {offer.alternatives()}")
+    if not offer.can(name):
+        raise Refused(f"That tool is not available here. {offer.alternatives('shell')}")
+
+
+def use(offer: Offer, name: str, arguments: Mapping[str, Any]) -> Steps[ToolResult]:
+    """Have the client run a built-in tool, and return its result if it succeeded."""
+    require(offer, name, arguments.get("path", ""))
+    result: ToolResult = yield Ask(name, arguments, changes=name in CHANGING_TOOLS)
+    if result.get("isError"):
+        kinds = {"REFUSED": Refused, "NOT_FOUND": Missing}
+        raise kinds.get(result.get("cause", "OTHER"), Failed)(result.get("text") or "The tool failed.")
+    return result
+
+
+def given(**arguments: Any) -> dict[str, Any]:
+    """Arguments in their JSON form, which leaves defaults out."""
+    return {name: value for name, value in arguments.items() if value}

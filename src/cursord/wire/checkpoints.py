@@ -1,0 +1,120 @@
+"""Reading a copy of a checkpoint: how full the context is, which calls are open, and which blobs it needs."""
+
+import contextlib
+from collections.abc import Iterable, Iterator
+from typing import Protocol, TypeVar
+
+from google.protobuf.message import DecodeError, Message
+
+from cursord.api.messages import ContextUsage
+from cursord.generated import agent as pb
+
+M = TypeVar("M", bound=Message)
+
+MAX_BYTES = 48 << 20  # With the rest of a request, a larger one would not fit in a frame.
+MAX_NESTING = 64
+WORD = 8
+
+
+class Blobs(Protocol):
+    def __contains__(self, blob_id: bytes) -> bool: ...
+
+    def get(self, blob_id: bytes) -> bytes | None: ...
+
+    def ids(self) -> list[bytes]: ...
+
+
+def decode(raw: bytes) -> pb.ConversationStateStructure:
+    return _parse(pb.ConversationStateStructure, raw)
+
+
+def context_usage(state: pb.ConversationStateStructure) -> ContextUsage | None:
+    details = state.token_details
+    if not details.used_tokens:
+        return None
+    usage: ContextUsage = {"usedTokens": details.used_tokens}
+    if details.max_tokens:
+        usage["maxTokens"] = details.max_tokens
+    if categories := details.breakdown.categories:
+        usage["breakdown"] = {category.id: category.estimated_tokens for category in categories}
+    return usage
+
+
+def missing_blobs(state: pb.ConversationStateStructure, predecessor: bytes, blobs: Blobs) -> set[bytes]:
+    """The required blobs that are not stored. What a complete predecessor names is not looked up again."""
+    previous = decode(predecessor)
+    walk = _Walk(blobs, {b"", *_leaves(previous), *previous.turns, *previous.subagent_state_refs.values()})
+    walk.state(state, MAX_NESTING)
+    return walk.missing
+
+
+def unreachable_blobs(raw: bytes, blobs: Blobs) -> list[bytes]:
+    """The blobs whose id occurs neither in the checkpoint nor in a blob that it reaches.
+
+    Checkpoints have fields that the schema lacks, so this searches bytes, not structure. Wherever an id sits, it
+    covers an aligned word that starts at one of its first eight offsets, so only aligned words are looked up.
+    """
+    stored = blobs.ids()
+    unseen = {blob_id for blob_id in stored if len(blob_id) >= 2 * WORD}
+    by_word: dict[int, list[bytes]] = {}
+    for blob_id in unseen:
+        for offset in range(WORD):
+            by_word.setdefault(_words(blob_id[offset:])[0], []).append(blob_id)
+    queue = [blob_id for blob_id in stored if blob_id not in unseen]
+    data = raw
+    while True:
+        found = {blob_id for word in by_word.keys() & _words(data) for blob_id in by_word[word]} & unseen
+        unseen -= found
+        queue += found
+        if not queue or not unseen:
+            return list(unseen)
+        data = blobs.get(queue.pop()) or b""
+
+
+def _words(data: bytes) -> memoryview:
+    return memoryview(data)[: len(data) // WORD * WORD].cast("Q")
+
+
+def _leaves(state: pb.ConversationStateStructure) -> list[bytes]:
+    return [*state.root_prompt_messages_json, *state.todos, state.summary, state.plan, *state.summary_archives]
+
+
+def _parse(kind: type[M], data: bytes) -> M:
+    """What does not decode names nothing that we can check."""
+    with contextlib.suppress(DecodeError):
+        return kind.FromString(data)
+    return kind()
+
+
+class _Walk:
+    def __init__(self, blobs: Blobs, checked: set[bytes]) -> None:
+        self._blobs = blobs
+        self._checked = checked
+        self.missing: set[bytes] = set()
+
+    def state(self, state: pb.ConversationStateStructure, nesting: int) -> None:
+        self._require(_leaves(state))
+        for turn in self._open(pb.ConversationTurnStructure, state.turns):
+            shell, agent = turn.shell_conversation_turn, turn.agent_conversation_turn
+            self._require([shell.shell_command, shell.shell_output, *agent.steps])
+            for message in self._open(pb.UserMessage, [agent.user_message]):
+                self._require(image.blob_id for image in message.selected_context.selected_images)
+        if nesting:
+            referred = self._open(pb.SubagentPersistedState, state.subagent_state_refs.values())
+            for subagent in (*state.subagent_states.values(), *referred):
+                self.state(subagent.conversation_state, nesting - 1)
+
+    def _fresh(self, ids: Iterable[bytes]) -> set[bytes]:
+        fresh = set(ids) - self._checked
+        self._checked |= fresh
+        return fresh
+
+    def _require(self, ids: Iterable[bytes]) -> None:
+        self.missing.update(blob_id for blob_id in self._fresh(ids) if blob_id not in self._blobs)
+
+    def _open(self, kind: type[M], ids: Iterable[bytes]) -> Iterator[M]:
+        for blob_id in self._fresh(ids):
+            if (data := self._blobs.get(blob_id)) is None:
+                self.missing.add(blob_id)
+            else:
+                yield _parse(kind, data)

@@ -1,0 +1,1 @@
+"""Cursor's execs, translated to the neutral tools. `table` lists them all."""

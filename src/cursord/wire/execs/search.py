@@ -1,0 +1,121 @@
+"""Finding files and lines."""
+
+import itertools
+
+from cursord.api.messages import Entry, Listing
+from cursord.generated import agent as pb
+from cursord.wire.asking import Failed, Steps, given, use
+from cursord.wire.context import directory_tree
+from cursord.wire.offer import Offer
+
+
+def grep(args: pb.GrepArgs, offer: Offer) -> Steps[pb.GrepResult]:
+    path, limit, offset = offer.absolute(args.path), max(args.head_limit, 0), max(args.offset, 0)
+    mode = args.output_mode if args.output_mode in ("files_with_matches", "count") else "content"
+    if args.pattern:
+        listing = yield from _search(
+            offer,
+            "grep",
+            pattern=args.pattern,
+            path=path,
+            glob=args.glob,
+            outputMode=mode,
+            ignoreCase=args.case_insensitive,
+            before=max(args.context_before or args.context, 0),
+            after=max(args.context_after or args.context, 0),
+            multiline=args.multiline,
+            fileType=args.type,
+            limit=limit,
+            offset=offset,
+        )
+    elif args.glob:  # Cursor's Glob tool.
+        mode, offset = "files_with_matches", 0
+        listing = yield from _search(offer, "glob", pattern=args.glob, path=path, limit=limit)
+    else:
+        raise Failed("Give a pattern to search for, or a glob to list files.")
+    found = _grep_result(mode, listing.get("entries", []))
+    member = getattr(found, found.WhichOneof("result") or "")
+    member.client_truncated = listing.get("truncated", False)
+    if limit and member.client_truncated:
+        member.head_limit_applied = limit
+    if offset:
+        member.offset_applied = offset
+    results = {offer.cwd or path: found}
+    return pb.GrepResult(
+        success=pb.GrepSuccess(pattern=args.pattern, path=args.path, output_mode=mode, workspace_results=results)
+    )
+
+
+def ls(args: pb.LsArgs, offer: Offer) -> Steps[pb.LsResult]:
+    path = offer.absolute(args.path)
+    listing = yield from _search(offer, "ls", path=path, ignore=list(args.ignore))
+    return pb.LsResult(
+        success=pb.LsSuccess(directory_tree_root=directory_tree(path, _paths(listing.get("entries", []))))
+    )
+
+
+def pi_grep(args: pb.PiGrepExecArgs, offer: Offer) -> Steps[pb.PiGrepExecResult]:
+    listing = yield from _search(
+        offer,
+        "grep",
+        pattern=args.pattern,
+        path=offer.absolute(args.path),
+        glob=args.glob,
+        outputMode="content",
+        ignoreCase=args.ignore_case,
+        literal=args.literal,
+        before=max(args.context, 0),
+        after=max(args.context, 0),
+        limit=max(args.limit, 0),
+    )
+    return pb.PiGrepExecResult(success=pb.PiGrepExecSuccess(output=describe(listing), truncation=_truncation(listing)))
+
+
+def pi_find(args: pb.PiFindExecArgs, offer: Offer) -> Steps[pb.PiFindExecResult]:
+    path = offer.absolute(args.path)
+    listing = yield from _search(offer, "glob", pattern=args.pattern, path=path, limit=max(args.limit, 0))
+    return pb.PiFindExecResult(success=pb.PiFindExecSuccess(output=describe(listing), truncation=_truncation(listing)))
+
+
+def pi_ls(args: pb.PiLsExecArgs, offer: Offer) -> Steps[pb.PiLsExecResult]:
+    listing = yield from _search(offer, "ls", path=offer.absolute(args.path), limit=max(args.limit, 0))
+    return pb.PiLsExecResult(success=pb.PiLsExecSuccess(output=describe(listing), truncation=_truncation(listing)))
+
+
+def describe(listing: Listing) -> str:
+    lines = [_line(entry) for entry in listing.get("entries", [])] or ["(nothing found)"]
+    return "\n".join([*lines, "(there are more)"] if listing.get("truncated") else lines)
+
+
+def _search(offer: Offer, tool: str, **arguments: object) -> Steps[Listing]:
+    result = yield from use(offer, tool, given(**arguments))
+    return result.get("listing", {})
+
+
+def _grep_result(mode: str, entries: list[Entry]) -> pb.GrepUnionResult:
+    if mode == "files_with_matches":
+        return pb.GrepUnionResult(files=pb.GrepFilesResult(files=_paths(entries), total_files=len(entries)))
+    if mode == "count":
+        counts = [pb.GrepFileCount(file=entry.get("path"), count=entry.get("count")) for entry in entries]
+        total = sum(count.count for count in counts)
+        return pb.GrepUnionResult(count=pb.GrepCountResult(counts=counts, total_files=len(counts), total_matches=total))
+    matched = sum(not entry.get("context") for entry in entries)
+    content = pb.GrepContentResult(total_lines=len(entries), total_matched_lines=matched)
+    for path, lines in itertools.groupby(entries, key=lambda entry: entry.get("path")):
+        matches = content.matches.add(file=path).matches
+        for line in lines:
+            matches.add(line_number=line.get("line"), content=line.get("text"), is_context_line=line.get("context"))
+    return pb.GrepUnionResult(content=content)
+
+
+def _line(entry: Entry) -> str:
+    mark = "-" if entry.get("context") else ":"
+    return mark.join(str(entry.get(part)) for part in ("path", "line", "count", "text") if entry.get(part))
+
+
+def _paths(entries: list[Entry]) -> list[str]:
+    return [entry.get("path", "") for entry in entries]
+
+
+def _truncation(listing: Listing) -> pb.PiTruncation | None:
+    return pb.PiTruncation(truncated=True) if listing.get("truncated") else None

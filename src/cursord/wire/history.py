@@ -1,0 +1,75 @@
+"""A transcript as text, which is how history reaches a conversation that has no checkpoint."""
+
+import html
+import re
+from collections.abc import Sequence
+
+import msgspec
+
+from cursord.api.messages import Call, Message
+
+PARTS = 5  # Cursor silently keeps only the last five prepended messages.
+RESULT_LIMITS = (20_000, 300)  # Characters of a tool result: usually, and once the transcript is too long.
+MAX_CHARACTERS = 12_000_000  # Stays inside a frame in any encoding.
+PREAMBLE = (
+    "This is a record of the conversation so far. Each tool_observation is the real output of a call that has "
+    "already run; do not run it again, and never write such blocks yourself."
+)
+_OWN_TAGS = re.compile(r"<(?=/?(?:history|user|assistant|tool_observation|arguments|output|instructions)\b)")
+
+
+def escape(text: str) -> str:
+    return _OWN_TAGS.sub("&lt;", text)
+
+
+def render(transcript: Sequence[Message], budget: int) -> list[str]:
+    """Return at most five texts. Past `budget` characters, the oldest tool results are shortened."""
+    calls: dict[str, Call] = {}
+    entries: list[tuple[Message, Call]] = []
+    for message in transcript:
+        calls |= {call.get("id", ""): call for call in message.get("toolCalls", [])}
+        entries.append((message, calls.get(message.get("callId", ""), {})))
+    blocks = [_block(message, call, RESULT_LIMITS[0]) for message, call in entries]
+    size = sum(map(len, blocks))
+    for index, (message, call) in enumerate(entries):
+        if size <= budget:
+            break
+        shorter = _block(message, call, RESULT_LIMITS[1])
+        size -= len(blocks[index]) - len(shorter)
+        blocks[index] = shorter
+    dropped = 0
+    while size > MAX_CHARACTERS:
+        size -= len(blocks[dropped])
+        dropped += 1
+    kept = [block for block in blocks[dropped:] if block]
+    if dropped:
+        kept.insert(0, f"({dropped} earlier messages no longer fit.)")
+    return _pack(kept)
+
+
+def _block(message: Message, call: Call, limit: int) -> str:
+    role, text = message.get("role", "user"), message.get("text", "")
+    if images := len(message.get("images", [])):
+        text += f"\n({images} attached {'image' if images == 1 else 'images'})"
+    if role != "tool":
+        return f"<{role}>\n{escape(text)}\n</{role}>" if text else ""
+    # Ids are left out: they mean nothing to the model, and Cursor refuses some that other providers make.
+    name = html.escape(call.get("name", "unknown"))
+    arguments = msgspec.json.encode(call.get("arguments", {})).decode()
+    return (
+        f'<tool_observation name="{name}" status="{"error" if message.get("isError") else "ok"}">\n'
+        f"<arguments>{escape(_shorten(arguments, limit))}</arguments>\n"
+        f"<output>\n{escape(_shorten(text, limit))}\n</output>\n</tool_observation>"
+    )
+
+
+def _shorten(text: str, limit: int) -> str:
+    if len(text) <= limit:
+        return text
+    return f"{text[: limit // 2]}\n({len(text) - limit} characters left out)\n{text[-limit // 2 :]}"
+
+
+def _pack(blocks: list[str]) -> list[str]:
+    per_part = -(-len(blocks) // PARTS) or 1
+    parts = ["\n".join(blocks[start : start + per_part]) for start in range(0, len(blocks), per_part)]
+    return [f"{'' if index else PREAMBLE}\n<history>\n{part}\n</history>".lstrip() for index, part in enumerate(parts)]

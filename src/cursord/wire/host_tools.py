@@ -1,0 +1,156 @@
+"""A client's own tools, presented to Cursor as those of MCP servers."""
+
+import contextlib
+import functools
+import itertools
+import re
+from collections.abc import Container, Sequence
+from typing import Any, NamedTuple
+
+import msgspec
+from google.protobuf import struct_pb2
+
+from cursord.api.errors import Code, CursordError
+from cursord.api.messages import Notice, Tool
+from cursord.generated import agent as pb
+from cursord.wire.schemas import simplify
+
+HOST_SERVER = "host"
+BUILT_IN_NAMESPACE = "cursor"
+# Cursor has refused Runs with about 330 tools, or about 128 KB of definitions.
+MAX_TOOLS, MAX_DEFINITION_BYTES = 330, 128_000
+DESCRIPTION_LIMITS = (None, 2000, 1000, 500, 250, 120, 60)
+NAME_LIMIT = 56  # Model providers allow 64 characters; this leaves room for a suffix.
+# Cursor can route a tool with one of these names to its own.
+COLLIDING = re.compile(r"read_?mcp_?resource|list_?mcp_?resources|web_?search|(web_?)?fetch", re.IGNORECASE)
+
+
+class HostTool(NamedTuple):
+    name: str  # As the client knows it.
+    bare_name: str
+    server: str  # As Cursor knows it, like `alias`.
+    alias: str
+    read_only: bool | None
+    structured: frozenset[str]  # The arguments that are objects or arrays.
+
+
+class Catalogue:
+    def __init__(self, tools: Sequence[Tool]) -> None:
+        if len(tools) > MAX_TOOLS:
+            raise _too_large(f"{len(tools)} tools were offered, and Cursor takes about {MAX_TOOLS}")
+        self.tools: list[HostTool] = []
+        self.definitions: list[pb.McpToolDefinition] = []
+        # Sorted, because any change in the request context costs the prompt cache.
+        for tool in sorted(tools, key=lambda tool: (tool.get("server", ""), tool.get("name", ""))):
+            self._add(tool)
+        self.notices = self._fit()
+
+    @property
+    def servers(self) -> dict[str, list[pb.McpToolDefinition]]:
+        by_server: dict[str, list[pb.McpToolDefinition]] = {}
+        for definition in self.definitions:
+            by_server.setdefault(definition.provider_identifier, []).append(definition)
+        return by_server
+
+    def guidance(self) -> str:
+        """Without being told the route, a model concludes that the tools are missing."""
+        if not self.tools:
+            return ""
+        listing = "\n".join(
+            f"- Namespace `{server}`: {', '.join(definition.tool_name for definition in definitions)}"
+            for server, definitions in self.servers.items()
+        )
+        return (
+            "The user's program provides the tools below. If they are not among your functions, get their schemas "
+            "with GetDynamicTools and call them with CallDynamicTool (namespace, toolName, arguments).\n" + listing
+        )
+
+    def find(self, server: str, name: str) -> HostTool | None:
+        """Cursor forwards whatever the model wrote, so accept each spelling and nothing else."""
+        named = [
+            tool
+            for tool in self.tools
+            if name in (tool.alias, tool.bare_name, f"{tool.server}-{tool.alias}", f"mcp_{tool.server}_{tool.alias}")
+        ]
+        on_server = [tool for tool in named if tool.server == server]
+        if on_server:
+            return min(on_server, key=lambda tool: tool.alias != name)
+        return named[0] if len(named) == 1 else None
+
+    def _add(self, tool: Tool) -> None:
+        bare_name, source = tool.get("name", ""), tool.get("server", "")
+        name = f"mcp__{source}__{bare_name}" if source else bare_name
+        if not bare_name or any(known.name == name for known in self.tools):
+            raise CursordError(Code.INVALID_ARGUMENT, f"Each tool needs a name of its own, but got {name!r}.")
+        server = _identifier(source or HOST_SERVER, {BUILT_IN_NAMESPACE})
+        wanted = f"{HOST_SERVER}_{bare_name}" if COLLIDING.fullmatch(bare_name) else bare_name
+        alias = _identifier(wanted, {known.alias for known in self.tools if known.server == server})
+        schema = simplify(tool.get("inputSchema", {}))
+        # Nothing is known of a third party's tool, so it counts as changing things unless it says otherwise.
+        read_only = tool.get("readOnly", False if source else None)
+        self.tools.append(HostTool(name, bare_name, server, alias, read_only, _structured_arguments(schema)))
+        definition = pb.McpToolDefinition(
+            name=f"{server}-{alias}", tool_name=alias, provider_identifier=server, description=tool.get("description")
+        )
+        definition.input_schema.struct_value.update(schema)
+        self.definitions.append(definition)
+
+    def _fit(self) -> list[Notice]:
+        for limit in DESCRIPTION_LIMITS:
+            for definition in self.definitions:
+                definition.description = definition.description[:limit]
+            size = sum(definition.ByteSize() for definition in self.definitions)
+            if size <= MAX_DEFINITION_BYTES:
+                text = f"Tool descriptions were cut to {limit} characters to fit Cursor's limit of about 128 KB."
+                return [{"code": "TOOLS_SHORTENED", "text": text}] if limit else []
+        raise _too_large(f"The tools' definitions take {size // 1000} KB, and Cursor takes about 128 KB")
+
+
+def catalogue_of(tools: Sequence[Tool]) -> Catalogue:
+    """A host sends the same tools with every turn of every session, so they share one catalogue."""
+    return _catalogue_of(msgspec.json.encode(tools, order="deterministic"))
+
+
+@functools.lru_cache(maxsize=16)
+def _catalogue_of(tools: bytes) -> Catalogue:
+    return Catalogue(msgspec.json.decode(tools))
+
+
+def arguments_of(call: pb.McpArgs, tool: HostTool) -> dict[str, Any]:
+    arguments = {name: _plain(call.args[name]) for name in sorted(call.args)}
+    for name in tool.structured & arguments.keys():
+        if isinstance(arguments[name], str):
+            with contextlib.suppress(msgspec.DecodeError):
+                arguments[name] = msgspec.json.decode(arguments[name], type=dict[str, Any] | list[Any])
+    return arguments
+
+
+def _plain(value: struct_pb2.Value) -> Any:
+    match value.WhichOneof("kind"):
+        case "number_value":
+            return int(number) if (number := value.number_value).is_integer() and abs(number) <= 2**53 else number
+        case "struct_value":
+            fields = value.struct_value.fields
+            return {name: _plain(fields[name]) for name in sorted(fields)}
+        case "list_value":
+            return [_plain(item) for item in value.list_value.values]
+        case "string_value" | "bool_value" as kind:
+            return getattr(value, kind)
+    return None
+
+
+def _structured_arguments(schema: dict[str, Any]) -> frozenset[str]:
+    properties = schema.get("properties")
+    members = properties.items() if isinstance(properties, dict) else ()
+    types = {name: str(member.get("type")) for name, member in members if isinstance(member, dict)}
+    return frozenset(name for name, kind in types.items() if re.search("object|array", kind) and "string" not in kind)
+
+
+def _identifier(name: str, taken: Container[str]) -> str:
+    stem = re.sub(r"[^A-Za-z0-9_-]", "_", name)[:NAME_LIMIT]
+    spellings = itertools.chain([stem], (f"{stem}_{number}" for number in itertools.count(2)))
+    return next(spelling for spelling in spellings if spelling not in taken)
+
+
+def _too_large(cause: str) -> CursordError:
+    return CursordError(Code.LIMIT_EXCEEDED, f"{cause}. Switch some tools or MCP servers off.")

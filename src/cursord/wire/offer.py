@@ -1,0 +1,74 @@
+"""What a turn's client offers the model: a workspace, tools, and a mode that limits them."""
+
+import posixpath
+from dataclasses import dataclass, field
+
+from cursord.api.messages import ProjectContext
+from cursord.wire.host_tools import Catalogue
+
+# Cursor keeps files of its own here. The folder exists only in the journal.
+PROJECT_FOLDER = "/.cursord/project"
+TERMINALS_FOLDER = f"{PROJECT_FOLDER}/terminals"
+
+BUILT_IN_TOOLS = ("read", "write", "edit", "delete", "shell", "grep", "glob", "ls", "fetch", "diagnostics")
+INTERACTIONS = ("question", "plan", "mode_switch", "approval")
+CAPABILITIES = frozenset({*BUILT_IN_TOOLS, *INTERACTIONS, "background", "resources", "subagent", "delegate"})
+CHANGING_TOOLS = frozenset({"write", "edit", "delete", "shell", "shell_input"})
+# The tools whose capability has another name.
+_GRANTED_BY = {
+    "shell_output": {"background"},
+    "shell_input": {"background"},
+    "list_resources": {"resources"},
+    "read_resource": {"resources"},
+    "subagent": {"subagent", "delegate"},
+}
+
+
+@dataclass(slots=True)
+class Offer:
+    cwd: str
+    capabilities: frozenset[str]
+    catalogue: Catalogue
+    mode: str = "agent"
+    web_search: str = "ask"
+    rules: tuple[str, ...] = ()  # The system prompt and tool guidance, as this conversation first sent them.
+    project: ProjectContext = field(default_factory=ProjectContext)
+
+    @property
+    def read_only(self) -> bool:
+        return self.mode != "agent"
+
+    @property
+    def may_use_web(self) -> bool:
+        return self.web_search == "allow" or (self.web_search == "ask" and self.can("approval"))
+
+    def can(self, name: str) -> bool:
+        return not self.capabilities.isdisjoint(_GRANTED_BY.get(name, (name,)))
+
+    def absolute(self, path: str) -> str:
+        """`..` is left in place: only the client can tell where it leads after a symlink."""
+        return self.cwd or "." if path in ("", ".") else posixpath.join(self.cwd, path)
+
+    def alternatives(self, *preferred: str) -> str:
+        """A refusal that points nowhere makes a model try again in a loop."""
+        usable = [name for name in BUILT_IN_TOOLS if self.can(name) and not (self.read_only and name in CHANGING_TOOLS)]
+        if best := next((name for name in preferred if name in usable), None):
+            return f"Use the {best} tool instead."
+        own = [tool for tool in self.catalogue.tools if not (self.read_only and tool.read_only is False)]
+        usable += [f"{tool.alias} (namespace {tool.server})" for tool in own]
+        return f"Use one of these instead: {', '.join(usable[:40])}." if usable else "Go on without tools."
+
+
+def in_project_folder(path: str) -> bool:
+    return f"{posixpath.normpath(path)}/".startswith(f"{PROJECT_FOLDER}/")
+
+
+def guidance(cwd: str, capabilities: frozenset[str], catalogue: Catalogue) -> str:
+    """What the model is told of its tools. Cursor offers it the built-in ones whatever the client can do."""
+    parts = [f"The workspace root is {cwd}."] if cwd else []
+    usable = [name for name in BUILT_IN_TOOLS if name in capabilities]
+    if not usable:
+        parts.append("Your built-in file and command tools do not work here; do not call them.")
+    elif not {"read", "write", "edit", "shell", "grep"} <= capabilities:
+        parts.append(f"Of your built-in file and command tools, only these work here: {', '.join(usable)}.")
+    return "\n".join([*parts, catalogue.guidance()]).strip()

@@ -1,0 +1,141 @@
+"""Rewriting JSON Schemas without anyOf, oneOf and allOf, for which Cursor can refuse a whole Run."""
+
+import json
+from typing import Any
+
+Schema = dict[str, Any]
+
+_SCHEMA_VALUES = ("items", "prefixItems", "additionalProperties", "contains", "not", "if", "then", "else")
+_SCHEMA_MAPS = ("properties", "patternProperties", "$defs", "definitions", "dependentSchemas")
+_JSON_TYPES = {str: "string", bool: "boolean", int: "integer", float: "number", list: "array", dict: "object"}
+
+
+def simplify(schema: Schema) -> Schema:
+    """Return a schema that accepts all that `schema` does, and as little more as it can."""
+    return {"type": "object", **_flatten(schema, schema, ())}
+
+
+def _flatten(schema: Any, root: Schema, inlined: tuple[str, ...]) -> Any:
+    if isinstance(schema, list):
+        return [_flatten(item, root, inlined) for item in schema]
+    if not isinstance(schema, dict):
+        return schema
+    flat: Schema = {}
+    for key, value in schema.items():
+        if key in _SCHEMA_MAPS and isinstance(value, dict):
+            flat[key] = {name: _flatten(member, root, inlined) for name, member in value.items()}
+        elif key not in ("allOf", "anyOf", "oneOf"):
+            flat[key] = _flatten(value, root, inlined) if key in _SCHEMA_VALUES else value
+    for part in _members(schema.get("allOf"), root, inlined):
+        flat = _both(flat, part)
+    for key in ("anyOf", "oneOf"):
+        if alternatives := _members(schema.get(key), root, inlined):
+            flat = _both(flat, _either(alternatives))
+    return flat
+
+
+def _members(members: Any, root: Schema, inlined: tuple[str, ...]) -> list[Schema]:
+    """The flattened members of a combination. A reference has to be opened before it can be merged."""
+    flat = []
+    for member in members if isinstance(members, list) else ():
+        member = member if isinstance(member, dict) else {}
+        reference, seen = str(member.get("$ref", "")), inlined
+        # Two levels are enough to learn a member's shape, and keep a web of references from multiplying.
+        if reference.startswith("#/") and reference not in inlined and len(inlined) < 2:
+            member = {**_look_up(root, reference), **{key: value for key, value in member.items() if key != "$ref"}}
+            seen = (*inlined, reference)
+        flat.append(_flatten(member, root, seen))
+    return flat
+
+
+def _look_up(root: Schema, reference: str) -> Schema:
+    target: Any = root
+    for name in reference.split("/")[1:]:
+        target = target.get(name) if isinstance(target, dict) else None
+    return target if isinstance(target, dict) else {}
+
+
+def _both(first: Schema, second: Schema) -> Schema:
+    merged = {**second, **first}
+    if "properties" in first and "properties" in second:
+        ours, theirs = _properties(first), _properties(second)
+        merged["properties"] = {name: _both(ours.get(name, {}), theirs.get(name, {})) for name in {**ours, **theirs}}
+    if required := _unique([*_required(first), *_required(second)]):
+        merged["required"] = required
+    if "description" in first and "description" in second:
+        merged["description"] = " ".join(_unique([str(first["description"]), str(second["description"])]))
+    return merged
+
+
+def _either(alternatives: list[Schema]) -> Schema:
+    merged: Schema = {}
+    types = [_types(alternative) for alternative in alternatives]
+    if all(types):
+        names = _unique([name for names in types for name in names])
+        merged["type"] = names if len(names) > 1 else names[0]
+    values = [_values(alternative) for alternative in alternatives]
+    if all(values):
+        merged["enum"] = _unique([value for choices in values for value in choices])
+    for key in _unique([key for alternative in alternatives for key in alternative]):
+        # A keyword only constrains its own type, so it holds if every alternative of that type agrees on it.
+        kinds = {name for alternative in alternatives if key in alternative for name in _types(alternative)}
+        peers = [other for other in alternatives if not _types(other) or kinds & {*_types(other)}]
+        if key not in ("type", "enum", "const", "$ref") and all(peer.get(key) == peers[0].get(key) for peer in peers):
+            merged[key] = peers[0][key]
+    objects = [other for other in alternatives if "object" in _types(other) or not _types(other)]
+    if len(objects) > 1:
+        merged |= _either_object(objects)
+    if hints := _hints(alternatives, objects, listed=all(values)):
+        merged["description"] = " ".join(hints)
+    return merged
+
+
+def _either_object(objects: list[Schema]) -> Schema:
+    merged: Schema = {}
+    shapes = [_properties(shape) for shape in objects]
+    if names := _unique([name for shape in shapes for name in shape]):
+        merged["properties"] = {name: _either([shape[name] for shape in shapes if name in shape]) for name in names}
+    if required := [name for name in _required(objects[0]) if all(name in _required(shape) for shape in objects)]:
+        merged["required"] = required
+    return merged
+
+
+def _hints(alternatives: list[Schema], objects: list[Schema], *, listed: bool) -> list[str]:
+    """Words for what the merged schema can no longer say."""
+    hints = _unique([str(other["description"]) for other in alternatives if "description" in other])
+    groups = _unique([", ".join(_required(shape)) for shape in objects])
+    if len(groups) > 1 and all(groups):
+        hints.append(f"Give one of these sets of fields: {' | '.join(groups)}.")
+    if not listed and (named := [value for other in alternatives for value in _values(other) if value is not None]):
+        hints.append(f"Named values: {json.dumps(named)}.")
+    return hints
+
+
+def _types(schema: Schema) -> list[str]:
+    declared = schema.get("type") or [_JSON_TYPES.get(type(value), "null") for value in _values(schema)]
+    return [str(name) for name in declared] if isinstance(declared, list) else [str(declared)]
+
+
+def _values(schema: Schema) -> list[Any]:
+    if "const" in schema:
+        return [schema["const"]]
+    return [None] if schema.get("type") == "null" else _list(schema.get("enum"))
+
+
+def _properties(schema: Schema) -> dict[str, Schema]:
+    members = schema.get("properties")
+    if not isinstance(members, dict):
+        return {}
+    return {name: member if isinstance(member, dict) else {} for name, member in members.items()}
+
+
+def _required(schema: Schema) -> list[str]:
+    return [str(name) for name in _list(schema.get("required"))]
+
+
+def _list(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else []
+
+
+def _unique(items: list[Any]) -> list[Any]:
+    return list({repr(item): item for item in items}.values())
