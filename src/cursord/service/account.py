@@ -52,6 +52,7 @@ class AccountMethods(Base):
         return self.account.status()
 
     async def list_models(self, request: ListModelsRequest) -> ModelList:
+        self.account.check_credential(request.get("credentialDigest", ""))
         return await self.account.list_models(
             with_hidden=request.get("hidden", False), refresh=request.get("refresh", False)
         )
@@ -60,6 +61,7 @@ class AccountMethods(Base):
         report: UsageReport = {}
         if not request.get("local"):
             try:
+                self.account.check_credential(request.get("credentialDigest", ""))
                 report = await self.account.plan_usage()
             except CursordError as error:
                 report = {"problems": [error.to_json()]}

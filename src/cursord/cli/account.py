@@ -1,0 +1,203 @@
+"""`cursord login`, `logout`, `models` and `usage`."""
+
+import argparse
+import difflib
+import sys
+from collections.abc import Iterator
+
+from cursord.api.credentials import CREDENTIAL_VARIABLES, credential_digest
+from cursord.api.errors import Code, CursordError
+from cursord.api.exits import exit_code
+from cursord.api.messages import Model, ModelList, UsageReport, UsageTotal, UsageWindow
+from cursord.cli.figures import count, moment
+from cursord.cli.login import Dialogue, announce
+from cursord.cli.terminal import one_line, print_json, safe, styled, table, tell
+from cursord.client import Client
+
+BAR_WIDTH = 20
+ROWS_SHOWN = 10  # Of each breakdown. --json has them all.
+
+
+def login(argv: list[str]) -> int:
+    parser = _parser("login", "Sign in to Cursor. With no option, by approving in a browser.")
+    way = parser.add_mutually_exclusive_group()
+    way.add_argument("--api-key", action="store_true", help="read an API key from standard input")
+    way.add_argument("--borrow", action="store_true", help="use the login of your own Cursor CLI or IDE, read-only")
+    arguments, extra = parser.parse_known_args(argv)
+    if extra:  # argparse would echo them, and one may be the key.
+        parser.error("unknown argument; an API key goes on standard input, where `ps` and shell history cannot see it")
+    dialogue = Dialogue(sys.stdin, sys.stderr if arguments.json else sys.stdout)
+    if not dialogue.accept_notice():
+        raise CursordError(Code.NOTICE_REQUIRED, "Not signed in: the notice needs a `yes`, on standard input.")
+    if arguments.api_key:
+        status = dialogue.with_api_key()
+    else:
+        status = dialogue.by_borrowing() if arguments.borrow else dialogue.with_browser()
+    announce(status)
+    if arguments.json:
+        print_json(status)
+    return 0
+
+
+def logout(argv: list[str]) -> int:
+    arguments = _parser("logout", "Forget the stored credential, and the consent to borrow one.").parse_args(argv)
+    status = Client().logout()
+    if status.get("source") in CREDENTIAL_VARIABLES:
+        tell(
+            f"No login is stored now, but the daemon still has {status['source']}. Unset it and run `cursord restart`."
+        )
+    else:
+        tell("Signed out.")
+    if arguments.json:
+        print_json(status)
+    return 0
+
+
+def models(argv: list[str]) -> int:
+    parser = _parser("models", "List your account's models.")
+    parser.add_argument("name", nargs="?", help="show this model's variants")
+    parser.add_argument("--all", action="store_true", help="include the models that the config hides")
+    parser.add_argument("--refresh", action="store_true", help="wait for a fresh list")
+    arguments = parser.parse_args(argv)
+    listing = Client().list_models(
+        {
+            "hidden": arguments.all or bool(arguments.name),
+            "refresh": arguments.refresh,
+            "credentialDigest": credential_digest(),
+        }
+    )
+    model = _named(listing, arguments.name) if arguments.name else None
+    if arguments.json:
+        print_json(model or listing)
+    else:
+        print(_variant_table(model) if model else _model_table(listing))
+    return 0
+
+
+def usage(argv: list[str]) -> int:
+    parser = _parser("usage", "Show your plan's allowances, and the tokens that went through this machine.")
+    parser.add_argument("--days", type=int, default=30, metavar="N", help="how far back to count (default: 30)")
+    parser.add_argument("--session", default="", metavar="NAME", help="count one session and its subagents")
+    parser.add_argument("--local", action="store_true", help="leave the plan out, and send nothing to Cursor")
+    arguments = parser.parse_args(argv)
+    if arguments.days < 1:
+        parser.error("--days must be 1 or more")
+    report = Client().get_usage(
+        {
+            "days": arguments.days,
+            "session": arguments.session,
+            "local": arguments.local,
+            "credentialDigest": credential_digest(),
+        }
+    )
+    if arguments.json:
+        print_json(report)
+    else:
+        print("\n\n".join(_usage_sections(report, arguments.days)))
+    problems = [CursordError.from_json(problem) for problem in report.get("problems", ())]
+    for problem in problems:
+        tell(f"Some of the plan's figures are missing: {problem.message}", "yellow")
+    return exit_code(problems[0].code) if problems and "windows" not in report else 0
+
+
+def _parser(command: str, description: str) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(f"cursord {command}", description=description)
+    parser.add_argument("--json", action="store_true", help="print the result as JSON")
+    return parser
+
+
+def _named(listing: ModelList, name: str) -> Model:
+    known = {each: model for model in listing.get("models", ()) for each in (*model.get("aliases", ()), model["name"])}
+    if name in known:
+        return known[name]
+    nearest = ", ".join(difflib.get_close_matches(name, known))
+    hint = f"The nearest are: {nearest}." if nearest else "`cursord models --all` lists them."
+    raise CursordError(Code.UNKNOWN_MODEL, f"Your account has no model named {name!r}. {hint}")
+
+
+def _model_table(listing: ModelList) -> str:
+    rows = [
+        (
+            model["name"] + " (hidden)" * model.get("hidden", False),
+            " ".join(model.get("efforts", "-")),
+            "yes" if model.get("fast") else "-",
+            " ".join(model.get("contexts", ()))
+            or count(model["contextWindow"]) + "?" * model.get("contextWindowGuessed", False),
+            "yes" if model.get("images") else "-",
+            f"{price.get('input', 0):g} / {price.get('output', 0):g}" if (price := model.get("price")) else "unknown",
+        )
+        for model in listing.get("models", ())
+    ]
+    notes = (
+        f"Prices: estimated dollars per million tokens, in / out, as of {listing['pricesAsOf']}. ? marks a guess.\n"
+        f"Default: {listing['defaultModel']}. Choose with --model NAME@EFFORT@CONTEXT; `cursord models NAME` has more."
+    )
+    header = ("MODEL", "EFFORT", "FAST", "CONTEXT", "IMAGES", "PRICE")
+    return f"{table(header, rows)}\n\n{styled(safe(notes), 'dim', sys.stdout)}"
+
+
+def _variant_table(model: Model) -> str:
+    aliases = f" (also: {', '.join(model['aliases'])})" if "aliases" in model else ""
+    rows = []
+    for variant in model.get("variants", ()):
+        options = variant.get("options", {})
+        marks = {"default": variant.get("isDefault"), "costs more": options.get("max") or options.get("fast")}
+        rows.append((variant["id"], count(variant["contextWindow"]), ", ".join(filter(marks.get, marks))))
+    return f"{one_line(model.get('displayName', model['name']) + aliases)}\n\n{table(('ID', 'CONTEXT', ''), rows)}"
+
+
+def _usage_sections(report: UsageReport, days: int) -> Iterator[str]:
+    if "windows" in report:
+        yield table(
+            (f"{report.get('plan', 'Your')} plan", "", "USED", "", "RESETS"), map(_window_row, report["windows"])
+        )
+    elif "plan" in report:
+        yield f"{one_line(report['plan'])} plan. Cursor gives no allowance figures for it."
+    period = "today" if days == 1 else f"in the last {days} days"
+    if "byDay" not in report:
+        yield f"No turns went through this machine {period}."
+        return
+    yield f"Through this machine {period}:"
+    breakdowns = {
+        "DAY": report["byDay"][::-1],
+        "MODEL": report["byModel"],
+        "HOST": report["byHost"],
+        "SESSION": report["bySession"],
+    }
+    rows: list[tuple[str, ...]] = []
+    for title, totals in breakdowns.items():  # One table, so that the columns line up.
+        rows += [("",) * 7, (title, "RUNS", "INPUT", "OUTPUT", "CACHE READ", "CACHE WRITE", "COST")]
+        rows += [_total_row(total, "(deleted)" if title == "SESSION" else "(unnamed)") for total in totals[:ROWS_SHOWN]]
+        if len(totals) > ROWS_SHOWN:
+            rows.append((f"and {len(totals) - ROWS_SHOWN} more", *[""] * 6))
+    yield table(rows[1], rows[2:])
+    notes = f"Costs are estimates at list prices of {report['pricesAsOf']}, not what your plan charges."
+    if any("unknownRuns" in total or "unpricedRuns" in total for total in report["byDay"]):
+        notes += "\n+ means at least: some Runs have no published price, or their tokens are not known."
+    yield styled(notes, "dim", sys.stdout)
+
+
+def _window_row(window: UsageWindow) -> tuple[str, ...]:
+    bar = used = money = ""
+    if "percentUsed" in window:
+        filled = round(min(max(window["percentUsed"], 0), 100) / 100 * BAR_WIDTH)
+        bar, used = "█" * filled + "░" * (BAR_WIDTH - filled), f"{window['percentUsed']:3.0f}%"
+    if "spentDollars" in window:
+        limit = f" of ${window['limitDollars']:.2f}" if "limitDollars" in window else ", no limit"
+        money = f"${window['spentDollars']:.2f}{limit}"
+    return window["name"], bar, used, money, moment(window["resetsAt"]) if "resetsAt" in window else ""
+
+
+def _total_row(total: UsageTotal, unnamed: str) -> tuple[str, ...]:
+    unknown = total.get("unknownRuns", 0)
+    tokens = (
+        total.get("inputTokens", 0),
+        total.get("outputTokens", 0),
+        total.get("cacheReadTokens", 0),
+        total.get("cacheWriteTokens", 0),
+    )
+    counts = ["unknown" if unknown == total["runs"] else count(each) + "+" * bool(unknown) for each in tokens]
+    cost = "unknown"
+    if "estimatedDollars" in total:
+        cost = f"${total['estimatedDollars']:.2f}" + "+" * bool(unknown or total.get("unpricedRuns"))
+    return one_line(total.get("key", unnamed), 40), str(total["runs"]), *counts, cost

@@ -1,0 +1,179 @@
+"""`cursord doctor`: what state things are in. It prints no secret, sends nothing to Cursor and starts no daemon."""
+
+import argparse
+import json
+import platform
+import sys
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from cursord import __version__
+from cursord.api import paths
+from cursord.api.credentials import LOGIN_FILE, claims, environment_credential, environment_digests
+from cursord.api.errors import CursordError
+from cursord.api.exits import Exit
+from cursord.api.messages import AccountStatus, NetworkStatus, SessionsStatus, Status
+from cursord.cli.figures import moment
+from cursord.cli.terminal import one_line, print_json, styled
+from cursord.client import Client
+from cursord.client.connecting import dial
+from cursord.config import load_config
+
+STATUS_SECONDS = 5  # It is read from memory, so a daemon that takes longer is stuck.
+MIB = 1024 * 1024
+NO_CREDENTIAL = "none. Run `cursord login`."
+
+
+class Finding(NamedTuple):
+    subject: str
+    text: str
+    is_problem: bool = False
+
+
+def doctor(argv: list[str]) -> int:
+    parser = argparse.ArgumentParser("cursord doctor", description="Check the installation. Sends nothing to Cursor.")
+    parser.add_argument("--json", action="store_true", help="print the findings, and the daemon's status, as JSON")
+    arguments = parser.parse_args(argv)
+    status = _ask_daemon()
+    findings = [*_installation(), *(_stopped(status) if isinstance(status, Finding) else _running(status))]
+    if arguments.json:
+        entries = [{"subject": subject, "text": text, "problem": is_problem} for subject, text, is_problem in findings]
+        print_json({"findings": entries, "status": None if isinstance(status, Finding) else status})
+    else:
+        width = max(len(finding.subject) for finding in findings)
+        for subject, text, is_problem in findings:
+            line = f"{'!' if is_problem else ' '} {subject:{width}}  {one_line(text)}"
+            print(styled(line, "red" if is_problem else "", sys.stdout))
+    return Exit.FAILED if any(finding.is_problem for finding in findings) else Exit.OK
+
+
+def _ask_daemon() -> Status | Finding:
+    """Its status, or why there is none."""
+    try:
+        client = Client(autostart=False)
+        if (connection := dial(client.socket)) is None:
+            return Finding("Daemon", f"not running. Any command that needs it starts it, on {client.socket}")
+        connection.close()
+        return client.get_status(timeout=STATUS_SECONDS)
+    except CursordError as error:
+        return Finding("Daemon", error.message.replace(", or run `cursord doctor`", ", or run `cursord restart`"), True)
+
+
+def _installation() -> Iterator[Finding]:
+    yield Finding(
+        "Version", f"cursord {__version__}, Python {platform.python_version()}, {platform.platform(terse=True)}"
+    )
+    path = Path(paths.config_file())
+    try:
+        load_config(path)
+        yield Finding("Config", f"{path}" if path.exists() else f"the defaults; there is no {path}")
+    except CursordError as error:
+        yield Finding("Config", error.message, True)
+    yield Finding("Log", paths.log_file())
+
+
+def _running(status: Status) -> Iterator[Finding]:
+    version, pid, started_at = status.get("version"), status.get("pid", 0), status.get("startedAt", 0)
+    supervisor = f", under {status['supervisor']}" if "supervisor" in status else ""
+    yield Finding("Daemon", f"pid {pid}{supervisor}, since {moment(started_at)}, on {status.get('socket')}")
+    if version != __version__:
+        yield Finding("Daemon version", f"{version}, unlike this command. Run `cursord restart`.", True)
+    config = Path(paths.config_file())
+    if config.exists() and config.stat().st_mtime > started_at:
+        yield Finding("Config", "changed since the daemon started. Run `cursord restart` to apply it.", True)
+    if "httpUrl" in status:
+        yield Finding("HTTP endpoint", status["httpUrl"])
+    yield _environment(environment_digests(pid, started_at), status.get("environment", {}))
+    yield from _account(status.get("account", {}))
+    yield from _network(status.get("network", {}))
+    yield from _sessions(status.get("sessions", {}))
+
+
+def _environment(ours: dict[str, str], theirs: dict[str, str]) -> Finding:
+    differences = [
+        f"{name} {'is set only here' if name not in theirs else 'differs' if name in ours else 'is set only there'}"
+        for name in sorted(ours.keys() | theirs.keys())
+        if ours.get(name) != theirs.get(name)
+    ]
+    if not differences:
+        return Finding("Environment", "this shell's CURSOR_* and proxy variables are the daemon's")
+    text = f"unlike the daemon's: {', '.join(differences)}. `cursord restart` gives it this shell's."
+    return Finding("Environment", text, True)
+
+
+def _account(account: AccountStatus) -> Iterator[Finding]:
+    source = ", ".join(filter(None, (account.get("source"), account.get("email"))))
+    if "problem" in account:
+        yield Finding("Credential", f"{source or 'none'}. {account['problem'].get('message')}", True)
+    else:
+        yield _credential(source, account.get("expiresAt"), renews=source != "CURSOR_ACCESS_TOKEN")
+    fetched_at = account.get("catalogueFetchedAt")
+    yield Finding("Model list", f"fetched {moment(fetched_at)}" if fetched_at else "not fetched yet")
+    yield Finding("Hidden models", ", ".join(account.get("hiddenModels", ())) or "none")
+
+
+def _credential(source: str, expires_at: object, *, renews: bool) -> Finding:
+    if not isinstance(expires_at, int | float):
+        return Finding("Credential", source)
+    if expires_at > time.time():
+        return Finding("Credential", f"{source}; its token expires {moment(expires_at)}")
+    step = "It is renewed on its next use." if renews else "Replace or unset it, then run `cursord restart`."
+    return Finding("Credential", f"{source}; its token expired {moment(expires_at)}. {step}", not renews)
+
+
+def _network(network: NetworkStatus) -> Iterator[Finding]:
+    yield Finding("Client version", f"{network.get('clientVersion')} ({network.get('clientVersionSource')})")
+    yield Finding("Transport", f"{network.get('transport')} ({network.get('transportReason')})")
+    yield Finding("API host", network.get("apiHost", ""))
+    yield Finding("Agent host", network.get("agentHost", "not looked up yet"))
+    yield Finding("Proxy", network.get("proxy", "none"))
+    yield Finding("Pool", f"connections: {network.get('connections', 0)}, streams: {network.get('streams', 0)}")
+
+
+def _sessions(sessions: SessionsStatus) -> Iterator[Finding]:
+    yield Finding("Turns", f"active: {sessions.get('activeTurns', 0)}, parked Runs: {sessions.get('parkedRuns', 0)}")
+    yield Finding("Journal", f"{sessions.get('journalBytes', 0) / MIB:.1f} MiB")
+    yield Finding("Ledger", f"Runs whose tokens are still to be read: {sessions.get('unsettledRuns', 0)}")
+    fields = ", ".join(f"{name} ({times}x)" for name, times in sorted(sessions.get("unknownFields", {}).items()))
+    yield Finding("Unknown fields", fields or "none seen")
+    for decision in sessions.get("recentDecisions", ()):
+        at = time.strftime("%m-%d %H:%M:%S", time.localtime(decision.get("at", 0)))
+        turn = f"{decision.get('session')} {decision.get('turnId')}"
+        yield Finding("Decision", f"{at} {turn}: {decision.get('path')} ({decision.get('reason')})")
+
+
+def _stopped(absence: Finding) -> Iterator[Finding]:
+    """What the files say, and what a daemon started from this shell would use."""
+    state = Path(paths.state_dir())
+    yield absence
+    yield _credential_on_file(state / LOGIN_FILE)
+    yield Finding(
+        "Environment", f"this shell sets: {', '.join(sorted(environment_digests(0, 0))) or 'nothing of note'}"
+    )
+    yield Finding("Journal", f"{sum(file.stat().st_size for file in state.glob('*.db*')) / MIB:.1f} MiB in {state}")
+    log = Path(paths.log_file())
+    if log.is_file() and (lines := log.read_text(errors="replace").splitlines()):
+        yield Finding("Last log line", one_line(lines[-1], 300))
+
+
+def _credential_on_file(path: Path) -> Finding:
+    if found := environment_credential():
+        name, value = found
+        return _credential(name, claims(value).get("exp"), renews=False)
+    try:
+        stored = json.loads(path.read_bytes())
+    except FileNotFoundError:
+        stored = {}
+    except (OSError, ValueError):
+        return Finding("Credential", f"{path} cannot be read. Run `cursord login` to replace it.", True)
+    match stored:
+        case {"login": {"ended": str(why)}}:
+            return Finding("Credential", f"browser login. {why}", True)
+        case {"login": {"access_token": str(token)} as login}:
+            source = "stored API key" if "api_key" in login else "browser login"
+            return _credential(source, claims(token).get("exp"), renews=True)
+        case {"borrow": True}:
+            return Finding("Credential", "borrowed from your Cursor CLI or IDE, once the daemon runs")
+    return Finding("Credential", NO_CREDENTIAL, True)
