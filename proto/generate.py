@@ -3,7 +3,6 @@
 import re
 import subprocess
 import sys
-import sysconfig
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -24,13 +23,11 @@ SCALARS = {
 
 
 def protoc(*arguments: object) -> None:
-    plugin = Path(sysconfig.get_path("scripts")) / "protoc-gen-mypy"
-    command = [sys.executable, "-m", "grpc_tools.protoc", f"-I{PROTO}", f"--plugin={plugin}"]
-    subprocess.run([*command, *map(str, arguments)], check=True)
+    subprocess.run([sys.executable, "-m", "grpc_tools.protoc", f"-I{PROTO}", *map(str, arguments)], check=True)
 
 
 def protobuf_modules(scratch: Path) -> Iterator[tuple[str, str]]:
-    protoc(f"--python_out={scratch}", f"--mypy_out=quiet:{scratch}", *sorted(PROTO.rglob("*.proto")))
+    protoc(f"--python_out={scratch}", f"--pyi_out={scratch}", *sorted(PROTO.rglob("*.proto")))
     for path in sorted(scratch.rglob("*_pb2.py*")):
         # protoc takes its output for top-level packages.
         code = re.sub(r"(?m)^from (agent|aiserver)\.", r"from cursord.generated.\1.", path.read_text())

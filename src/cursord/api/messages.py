@@ -604,6 +604,7 @@ class AccountStatus(TypedDict, total=False):
 class ListModelsRequest(TypedDict, total=False):
     hidden: bool
     refresh: bool
+    credentialDigest: str
 
 
 class ModelList(TypedDict, total=False):
@@ -647,6 +648,7 @@ class GetUsageRequest(TypedDict, total=False):
     days: int
     session: str
     local: bool
+    credentialDigest: str
 
 
 class UsageReport(TypedDict, total=False):

@@ -52,7 +52,7 @@ async def compact(sessions: Sessions, session: Session) -> TurnRef:
 async def retry(sessions: Sessions, session: Session, asked: RetryTurnRequest) -> TurnRef:
     async with session.changing:
         _, last = session.existing()
-        request: StartTurnRequest = {**_as_before(session), **asked}  # type: ignore[typeddict-item]
+        request: StartTurnRequest = {**_as_before(session), **asked}
         if earlier := await _admit(sessions, session, request):
             return earlier
         if last.state.answered or last.state.compacts:
@@ -111,7 +111,8 @@ def _update_running(session: Session, turn: Turn, entry: Entry, request: StartTu
         if notice := opening.changed_instructions(setup, turn.state.told):
             turn.state.told = opening.fingerprint(opening.instructions(setup))
             turn.add_steer(entry, {"role": "user", "text": notice})
-        entry.on_commit.append(lambda: turn.driver and turn.driver.refresh_offer())
+        if turn.driver:
+            entry.on_commit.append(turn.driver.refresh_offer)
     if len(message := transcript.user_message(request)) > 1:
         steer(turn, entry, message, request.get("requestId", ""))
         _put_row(session, entry, request, setup)
@@ -165,7 +166,7 @@ async def _begin(
         if replace:
             entry.tell(number, {"historyReplaced": {"messages": request.get("history", [])}})
             session.forget_checkpoint(entry)
-        started: TurnStarted = {} if retries else {key: request[key] for key in ("text", "images") if request.get(key)}  # type: ignore[assignment, literal-required]
+        started: TurnStarted = {} if retries else {key: request[key] for key in ("text", "images") if request.get(key)}  # type: ignore[assignment]
         flags: Any = {"host": request.get("host"), "continues": continues or bool(retries), "compacts": compacts}
         started |= {name: value for name, value in flags.items() if value}  # type: ignore[typeddict-item]
         seq = entry.tell(number, {"turnStarted": started})
@@ -235,7 +236,7 @@ def _setup(session: Session, request: StartTurnRequest, selection: Selection) ->
         system=request.get("system", before.system),
         tools=request.get("tools", []),
         capabilities=frozenset(request.get("capabilities", [])),
-        project=request.get("project", before.project if cwd == before.cwd else {}),
+        project=request.get("project") or (before.project if cwd == before.cwd else {}),
         model_options={**before.model_options, selection.name: selection.options},
         batches=request.get("batches", False),
         hide_native_tools=request.get("hideNativeTools", False),
