@@ -1,5 +1,6 @@
 """The `cursord` command. It imports only the module of the subcommand that was asked for."""
 
+import io
 import os
 import sys
 
@@ -20,6 +21,8 @@ COMMANDS = {
     "models": ("cli.account", "List your account's models"),
     "usage": ("cli.account", "Show your plan's allowance and the tokens spent"),
     "doctor": ("cli.doctor", "Check the set-up and say what to fix"),
+    "setup": ("cli.setup.command", "Connect OpenCode, Kilo, pi, an editor or any OpenAI client"),
+    "key": ("cli.setup.key", "Print the HTTP endpoint's key, once the daemon holds its port"),
     "status": ("cli.lifecycle", "Show the daemon's state"),
     "stop": ("cli.lifecycle", "Stop the daemon"),
     "restart": ("cli.lifecycle", "Restart the daemon without losing a turn"),
@@ -34,14 +37,17 @@ INTERRUPTED, BROKEN_PIPE = 130, 141  # As a shell reports SIGINT and SIGPIPE.
 
 
 def main() -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # A terminal that lacks a character must not end a turn.
     try:
         code = _dispatch(sys.argv[1:])
         sys.stdout.flush()
         return code
     except CursordError as error:
         from cursord.api.exits import exit_code
+        from cursord.cli.terminal import one_line
 
-        print("cursord:", "".join(c if c.isprintable() else " " for c in error.message), file=sys.stderr)
+        print("cursord:", one_line(error.message), file=sys.stderr)
         return exit_code(error.code)
     except KeyboardInterrupt:
         return INTERRUPTED

@@ -1,0 +1,91 @@
+"""`cursord status`, `stop` and `restart`."""
+
+import argparse
+import contextlib
+import time
+from pathlib import Path
+
+from cursord import __version__
+from cursord.api import paths
+from cursord.api.errors import Code, CursordError
+from cursord.api.exits import Exit
+from cursord.api.messages import Status
+from cursord.cli.terminal import one_line, print_json, tell
+from cursord.client import Client, rpc
+from cursord.client.connecting import dial
+
+STOP_SECONDS = 10  # Twice what the daemon allows itself.
+
+
+def status(argv: list[str]) -> int:
+    parser = argparse.ArgumentParser("cursord status", description="Show the daemon's state. Does not start it.")
+    parser.add_argument("--json", action="store_true", help="print the Status message")
+    as_json = parser.parse_args(argv).json
+    if not (probe := dial(paths.socket_path())):
+        tell(f"The daemon is not running on {paths.socket_path()}. Any command that needs it starts it.")
+        return Exit.DAEMON
+    probe.close()
+    report = Client(autostart=False).get_status()
+    if as_json:
+        print_json(report)
+    else:
+        for label, text in _describe(report).items():
+            print(f"{label:<9}{one_line(text)}")
+    return Exit.OK
+
+
+def stop(argv: list[str]) -> int:
+    description = "Stop the daemon. Unfinished turns are kept, and carry on when their clients return."
+    argparse.ArgumentParser("cursord stop", description=description).parse_args(argv)
+    tell("The daemon has stopped." if stop_daemon() else "The daemon is not running.")
+    return Exit.OK
+
+
+def restart(argv: list[str]) -> int:
+    description = "Restart the daemon, with the installed version and the current config. Running turns carry on."
+    argparse.ArgumentParser("cursord restart", description=description).parse_args(argv)
+    from cursord.config import load_config
+
+    load_config(Path(paths.config_file()))  # A typo must not cost the daemon that is running.
+    stop_daemon()
+    report = Client().get_status()
+    tell(f"cursord {report['version']} is running as process {report['pid']}.")
+    return Exit.OK
+
+
+def stop_daemon() -> bool:
+    """Returns once it has let go of everything, which it shows by hanging up. False if none was running."""
+    if not (connection := dial(paths.socket_path())):
+        return False
+    with connection, contextlib.suppress(ConnectionError):
+        connection.settimeout(STOP_SECONDS)
+        connection.sendall(rpc.request(1, "Shutdown", {}))
+        decoder = rpc.Decoder()
+        try:
+            while data := connection.recv(rpc.READ_SIZE):
+                for reply in decoder.feed(data):
+                    rpc.result(reply)
+        except TimeoutError:
+            advice = f"Kill its process, which is named in {paths.log_file()}; no turn is lost by that."
+            message = f"The daemon did not stop within {STOP_SECONDS} s. {advice}"
+            raise CursordError(Code.DAEMON_UNAVAILABLE, message) from None
+    return True
+
+
+def _describe(report: Status) -> dict[str, str]:
+    account, network, sessions = report.get("account", {}), report.get("network", {}), report.get("sessions", {})
+    started = time.strftime("%Y-%m-%d %H:%M", time.localtime(report["startedAt"]))
+    under = f" under {report['supervisor']}" if "supervisor" in report else ""
+    signed_in = ", ".join(filter(None, (account.get("email"), account.get("source"))))
+    lines = {
+        "daemon": f"cursord {report['version']}, process {report['pid']}, running{under} since {started}",
+        "socket": report["socket"],
+        "http": report.get("httpUrl", "off"),
+        "account": account.get("problem", {}).get("message") or signed_in or "Not signed in. Run `cursord login`.",
+        "cursor": f"{network.get('apiHost', '')}, connections: {network.get('connections', 0)}",
+        "turns": f"{sessions.get('activeTurns', 0)} active, {sessions.get('parkedRuns', 0)} waiting for a client",
+        "journal": f"{sessions.get('journalBytes', 0) / 2**20:.1f} MiB",
+    }
+    if report["version"] != __version__:
+        lines["upgrade"] = f"Version {__version__} is installed. `cursord restart` changes to it now."
+    return lines

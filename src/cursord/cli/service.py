@@ -1,0 +1,96 @@
+"""`cursord service install|uninstall`."""
+
+import argparse
+import contextlib
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from cursord.api import paths
+from cursord.api.credentials import CREDENTIAL_VARIABLES, PROXY_VARIABLES
+from cursord.api.errors import Code, CursordError
+from cursord.api.exits import Exit
+from cursord.api.supervisors import installed_supervisor, local_supervisor
+from cursord.cli.lifecycle import stop_daemon
+from cursord.cli.terminal import tell
+from cursord.cli.units import render
+
+# A service starts with none of the shell's variables. What to do in place of each kind:
+NOT_INHERITED = {
+    CREDENTIAL_VARIABLES: "Unset it and run `cursord login`, which stores a credential.",
+    (*PROXY_VARIABLES, "SSL_CERT_FILE", "CURSOR_CLIENT_VERSION"): "Give the setting under [network] in {config}.",
+    ("CURSORD_HTTP_PORT", "CURSORD_HTTP_KEY"): "Add [http] to {config}. The key is then kept in {key}.",
+}
+
+
+def service(argv: list[str]) -> int:
+    description = "Have systemd or launchd run the daemon: from login on, and again after a failure."
+    parser = argparse.ArgumentParser("cursord service", description=description)
+    parser.add_argument("action", choices=["install", "uninstall"])
+    with file_errors_explained():
+        if parser.parse_args(argv).action == "install":
+            _install()
+        elif not remove_service():
+            tell("No service is installed.")
+    return Exit.OK
+
+
+def remove_service() -> bool:
+    supervisor = local_supervisor()
+    Path(paths.service_link()).unlink(missing_ok=True)
+    if not (files := [file for file in supervisor.files if file.exists()]):
+        return False
+    try:
+        supervisor.disable()
+    except CursordError:
+        tell(f"{supervisor.name} did not confirm that the service has stopped. `cursord stop` makes sure.")
+    for file in files:
+        file.unlink()
+        tell(f"Removed {file}")
+    with contextlib.suppress(CursordError):  # As above, and the files are gone.
+        supervisor.reload()
+    return True
+
+
+def service_is_for_this_home() -> bool:
+    """Without the link, an installation that the supervisor never took up is known by its files."""
+    supervisor = local_supervisor()
+    if installed_supervisor() or not all(file.exists() for file in supervisor.files):
+        return bool(installed_supervisor())
+    return all(file.read_bytes() == text for file, text in render(supervisor).items())
+
+
+@contextlib.contextmanager
+def file_errors_explained() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        message = f"Cannot change {error.filename}: {error.strerror}. Check its permissions, then try again."
+        raise CursordError(Code.STORAGE, message) from None
+
+
+def _install() -> None:
+    supervisor, link = local_supervisor(), Path(paths.service_link())
+    for file, text in render(supervisor).items():
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(text)
+        tell(f"Wrote {file}")
+    _tell_of_variables()
+    supervisor.reload()
+    link.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    link.unlink(missing_ok=True)
+    link.symlink_to(supervisor.files[0])  # From here on, clients leave starting the daemon to the supervisor.
+    try:
+        stop_daemon()
+        supervisor.enable()
+    except CursordError:
+        link.unlink()
+        raise
+    tell(f"{supervisor.name} now runs the daemon.")
+
+
+def _tell_of_variables() -> None:
+    for names, advice in NOT_INHERITED.items():
+        if found := sorted(name for name, value in os.environ.items() if value and name.upper() in names):
+            instead = advice.format(config=paths.config_file(), key=paths.http_key_file())
+            tell(f"The service will not inherit {', '.join(found)}. {instead}", "yellow")

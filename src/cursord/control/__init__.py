@@ -1,0 +1,5 @@
+"""The control socket: one door, two protocols."""
+
+from cursord.control.door import Door
+
+__all__ = ["Door"]

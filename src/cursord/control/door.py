@@ -1,0 +1,107 @@
+"""Accepting clients, checking who they are, and handing each to its protocol."""
+
+import contextlib
+import os
+import resource
+import socket
+from collections.abc import Sequence
+
+import structlog
+import trio
+
+from cursord.api.errors import Code, CursordError
+from cursord.control.jsonrpc import Connection, refusal
+from cursord.control.peer import peer_uid, receive
+from cursord.control.relay import GrpcRelay
+
+log = structlog.get_logger()
+
+HTTP2_PREFACE = b"PRI "
+RESERVED_DESCRIPTORS = 64  # For the journal and Cursor: running turns matter more than one more client.
+ACCEPT_PAUSE_SECONDS = 0.1  # Nothing signals that a descriptor has become free.
+
+
+class Door:
+    def __init__(self, listeners: Sequence[socket.socket], max_connections: int) -> None:
+        self._listeners = listeners
+        descriptors, _ = resource.getrlimit(resource.RLIMIT_NOFILE)
+        self._max_connections = min(max_connections, max(descriptors - RESERVED_DESCRIPTORS, descriptors // 4))
+        self._clients: dict[socket.socket, Connection | None] = {}
+        self._parsing = trio.CapacityLimiter(2)  # Bounds the memory of large requests, yet one cannot hold up all.
+        self.last_used = trio.current_time()
+
+    @property
+    def clients(self) -> int:
+        return len(self._clients)
+
+    @property
+    def busy(self) -> bool:
+        """Whether a JSON-RPC request awaits its reply."""
+        return any(connection and connection.busy for connection in self._clients.values())
+
+    async def serve(self, service: object) -> None:
+        """Runs until cancelled, and then leaves its clients connected until `hang_up`."""
+        async with trio.open_nursery() as nursery:
+            relay = GrpcRelay(service, nursery)
+            for listener in self._listeners:
+                nursery.start_soon(self._accept, listener, service, relay, nursery)
+
+    def hang_up(self) -> None:
+        """Called last of all, so that a client that sees the end can start the next daemon at once."""
+        while self._clients:
+            self._clients.popitem()[0].close()
+
+    async def _accept(self, listener: socket.socket, service: object, relay: GrpcRelay, nursery: trio.Nursery) -> None:
+        listener.setblocking(False)
+        failing = False
+        while True:
+            await trio.lowlevel.wait_readable(listener)
+            try:
+                sock, _ = listener.accept()
+            except (BlockingIOError, ConnectionError):
+                continue
+            except OSError as error:
+                if not failing:
+                    log.warning("cannot accept clients", reason=error.strerror)
+                failing = True
+                await trio.sleep(ACCEPT_PAUSE_SECONDS)
+                continue
+            failing = False
+            sock.setblocking(False)
+            if self._admit(sock):
+                self._clients[sock] = None
+                nursery.start_soon(self._attend, sock, service, relay)
+            else:
+                sock.close()
+
+    def _admit(self, sock: socket.socket) -> bool:
+        with contextlib.suppress(OSError):  # It has left already.
+            if peer_uid(sock) != os.geteuid():
+                error = CursordError(Code.DAEMON_UNAVAILABLE, "This daemon serves another user. Start your own.")
+            elif len(self._clients) >= self._max_connections:
+                advice = "Close some, or raise max_connections under [daemon] and the limit on open files."
+                message = f"The daemon has {len(self._clients)} clients, which is its limit. {advice}"
+                error = CursordError(Code.LIMIT_EXCEEDED, message, retryable=True)
+            else:
+                return True
+            log.warning("client refused", code=error.code.value)
+            sock.send(refusal(error))
+        return False
+
+    async def _attend(self, sock: socket.socket, service: object, relay: GrpcRelay) -> None:
+        try:
+            first = b""
+            while HTTP2_PREFACE[:-1].startswith(first) and (more := await receive(sock)):
+                first += more
+            if first.startswith(HTTP2_PREFACE):
+                await relay.carry(sock, first)
+            else:
+                async with trio.open_nursery() as nursery:
+                    connection = self._clients[sock] = Connection(sock, service, nursery, self._parsing)
+                    await connection.serve(first)
+        except Exception:
+            log.exception("connection failed")
+        await trio.lowlevel.checkpoint_if_cancelled()
+        del self._clients[sock]
+        sock.close()
+        self.last_used = trio.current_time()

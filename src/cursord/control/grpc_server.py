@@ -1,0 +1,167 @@
+"""The control API over gRPC: a grpc.aio server on one thread, whose calls run as trio tasks."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+from collections.abc import AsyncIterator, Callable
+from functools import partial
+
+import grpc
+import trio
+from google.protobuf import json_format
+from google.protobuf.message import DecodeError
+from grpc_health.v1 import health, health_pb2, health_pb2_grpc
+from grpc_reflection.v1alpha import reflection
+
+from cursord.api.errors import Code, CursordError
+from cursord.control.grpc_status import STATUS
+from cursord.control.methods import MAX_REQUEST_BYTES, METHODS, SERVICE, Json, Method
+from cursord.generated.cursord.v1 import control_pb2
+
+Context = grpc.aio.ServicerContext[bytes, bytes]
+
+ERROR_TRAILER = "cursord-error-bin"
+GRACE_SECONDS = 0.5  # At shutdown, for replies that are on their way out, such as Shutdown's own.
+
+
+async def serve(service: object, address: str, task_status: trio.TaskStatus[str]) -> None:
+    """Runs until cancelled."""
+    loop, stop = asyncio.new_event_loop(), asyncio.Event()
+    token, ready = trio.lowlevel.current_trio_token(), trio.Event()
+
+    def run_loop(calls: _Calls) -> None:
+        with asyncio.Runner(loop_factory=lambda: loop) as runner:
+            runner.run(_serve(calls, address, partial(token.run_sync_soon, ready.set), stop))
+
+    async def run_thread(calls: _Calls) -> None:
+        with trio.CancelScope(shield=True):  # With a limiter of its own: it never returns a thread to the others.
+            await trio.to_thread.run_sync(run_loop, calls, thread_name="grpc", limiter=trio.CapacityLimiter(1))
+
+    async with trio.open_nursery() as nursery:
+        nursery.start_soon(run_thread, _Calls(service, nursery, loop))
+        try:
+            await ready.wait()
+            task_status.started(address)
+            await trio.sleep_forever()
+        finally:
+            with contextlib.suppress(RuntimeError):  # The loop has closed: the server failed to start.
+                loop.call_soon_threadsafe(stop.set)
+
+
+async def _serve(calls: _Calls, address: str, ready: Callable[[], None], stop: asyncio.Event) -> None:
+    handlers: dict[str, grpc.RpcMethodHandler[bytes, bytes]] = {
+        name: grpc.unary_stream_rpc_method_handler(partial(_stream, calls, method))
+        if method.streams
+        else grpc.unary_unary_rpc_method_handler(partial(_unary, calls, method))
+        for name, method in METHODS.items()
+    }
+    server = grpc.aio.server(
+        handlers=[grpc.method_handlers_generic_handler(SERVICE.full_name, handlers)],
+        options=[("grpc.max_receive_message_length", MAX_REQUEST_BYTES)],
+    )
+    checks = health.aio.HealthServicer()
+    await checks.set(SERVICE.full_name, health_pb2.HealthCheckResponse.SERVING)
+    health_pb2_grpc.add_HealthServicer_to_server(checks, server)
+    reflection.enable_server_reflection([SERVICE.full_name, health.SERVICE_NAME, reflection.SERVICE_NAME], server)
+    server.add_insecure_port(f"unix:{address}")
+    await server.start()
+    ready()
+    await stop.wait()
+    await checks.enter_graceful_shutdown()
+    await server.stop(GRACE_SECONDS)
+
+
+async def _unary(calls: _Calls, method: Method, request: bytes, context: Context) -> bytes:
+    async with calls.open(method, request, context) as call:
+        (reply,) = await call.next()
+    return _encode(method, reply)
+
+
+async def _stream(calls: _Calls, method: Method, request: bytes, context: Context) -> None:
+    async with calls.open(method, request, context) as call:
+        await call.next()
+        await context.send_initial_metadata(())  # Like JSON-RPC's empty result, it says that the client is attached.
+        while True:
+            call.ask_for_more()
+            for event in await call.next():
+                await context.write(_encode(method, event))
+
+
+def _encode(method: Method, message: Json) -> bytes:
+    return json_format.ParseDict(message, method.response()).SerializeToString()
+
+
+def _decode(method: Method, request: bytes) -> Json:
+    try:
+        return json_format.MessageToDict(method.request.FromString(request))
+    except (DecodeError, json_format.Error, ValueError):
+        message = f"The request is not a valid {method.request.__name__}. Encode it by control.proto."
+        raise CursordError(Code.INVALID_ARGUMENT, message) from None
+
+
+class _Call:
+    """One RPC, with a foot on each thread. `run` is trio's; the other public methods are asyncio's."""
+
+    def __init__(self, loop: asyncio.AbstractEventLoop, token: trio.lowlevel.TrioToken) -> None:
+        self._loop = loop
+        self._token = token
+        self._outcomes: asyncio.Queue[list[Json] | CursordError] = asyncio.Queue()
+        self._wanted = trio.Semaphore(0)
+        self._scope = trio.CancelScope()
+
+    async def run(self, service: object, method: Method, request: Json) -> None:
+        try:
+            with self._scope:
+                if not method.streams:
+                    self._hand_over([await method.call(service, request)])
+                    return
+                async with method.stream(service, request) as batches:
+                    self._hand_over([])
+                    async for events in batches:
+                        await self._wanted.acquire()
+                        self._hand_over(events)
+        except CursordError as error:
+            self._hand_over(error)
+        except trio.Cancelled:
+            stopping = "The daemon is stopping. Connect again."
+            self._hand_over(CursordError(Code.DAEMON_UNAVAILABLE, stopping, retryable=True))
+            raise
+
+    def _hand_over(self, outcome: list[Json] | CursordError) -> None:
+        with contextlib.suppress(RuntimeError):  # The loop has closed, and the RPC with it.
+            self._loop.call_soon_threadsafe(self._outcomes.put_nowait, outcome)
+
+    async def next(self) -> list[Json]:
+        outcome = await self._outcomes.get()
+        if isinstance(outcome, CursordError):
+            raise outcome
+        return outcome
+
+    def ask_for_more(self) -> None:
+        self._token.run_sync_soon(self._wanted.release)
+
+    def cancel(self) -> None:
+        self._token.run_sync_soon(self._scope.cancel)
+
+
+class _Calls:
+    def __init__(self, service: object, nursery: trio.Nursery, loop: asyncio.AbstractEventLoop) -> None:
+        self._service = service
+        self._nursery = nursery
+        self._loop = loop
+        self._token = trio.lowlevel.current_trio_token()
+
+    @contextlib.asynccontextmanager
+    async def open(self, method: Method, request: bytes, context: Context) -> AsyncIterator[_Call]:
+        """A deadline or a client's cancellation leaves this block, and so cancels the trio task."""
+        call = _Call(self._loop, self._token)
+        try:
+            run = partial(call.run, self._service, method, _decode(method, request))
+            self._token.run_sync_soon(self._nursery.start_soon, run)
+            yield call
+        except CursordError as error:
+            trailer = control_pb2.Error(**error.to_json()).SerializeToString()
+            await context.abort(STATUS[error.code], f"{error.code}: {error.message}", ((ERROR_TRAILER, trailer),))
+        finally:
+            call.cancel()

@@ -1,0 +1,184 @@
+"""One client's JSON-RPC connection."""
+
+import socket
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+import msgspec
+import trio
+
+from cursord.api.errors import Code, CursordError
+from cursord.control.methods import Json
+from cursord.control.outbox import Outbox
+from cursord.control.parsing import Cancellation, Entry, Failure, Id, Lines, Request, RpcCode, parse
+from cursord.control.peer import receive
+
+INLINE_BYTES = 16 << 10  # A longer line could take over a millisecond to parse, so a thread does it.
+MAX_UNANSWERED = 256  # Past this, or the next, the client's further lines wait in its socket.
+MAX_BACKLOG_BYTES = 8 << 20
+MAX_STREAMS = 8192  # Twice the turns that may be active by default.
+PROBE_SECONDS = 1  # No portable event tells that a half-closed client has closed its other half.
+
+_Key = TypeVar("_Key")
+_encoder = msgspec.json.Encoder()
+
+
+def refusal(error: CursordError) -> bytes:
+    """The line for an error that belongs to no request."""
+    return _encoder.encode_lines([Failure(None, RpcCode.FAILED, error).to_json()])
+
+
+class _Replies:
+    """The replies to one line. A batch's go out together."""
+
+    def __init__(self, outbox: Outbox, count: int, *, batch: bool) -> None:
+        self._outbox = outbox
+        self._missing = count
+        self._batch = batch
+        self._replies: list[Json] = []
+        self.sent = trio.Event()
+
+    def add(self, reply: Json) -> None:
+        if reply["id"] is not msgspec.UNSET:
+            self._replies.append(reply)
+        self._missing -= 1
+        if not self._missing:
+            if self._replies:
+                self._outbox.put(_encoder.encode_lines([self._replies] if self._batch else self._replies))
+            self._replies = []
+            self.sent.set()
+
+
+@dataclass(eq=False)
+class _Call:
+    request: Request
+    replies: _Replies
+    scope: trio.CancelScope = field(default_factory=trio.CancelScope)
+    answered: trio.Event = field(default_factory=trio.Event)
+    ended: trio.Event = field(default_factory=trio.Event)
+
+
+class Connection:
+    """Requests that name one session run in the order sent. All others run side by side."""
+
+    def __init__(
+        self, sock: socket.socket, service: object, nursery: trio.Nursery, parsing: trio.CapacityLimiter
+    ) -> None:
+        self._socket = sock
+        self._service = service
+        self._nursery = nursery
+        self._parsing = parsing
+        self._outbox = Outbox(sock, nursery)
+        self._room = trio.Semaphore(MAX_UNANSWERED)
+        self._by_id: dict[Id, _Call] = {}
+        self._last_of_session: dict[str, _Call] = {}
+        self._streams: dict[str, _Call] = {}
+        self._open_streams: set[_Call] = set()
+
+    @property
+    def busy(self) -> bool:
+        return self._room.value < MAX_UNANSWERED
+
+    async def serve(self, data: bytes) -> None:
+        """Returns when no more will be read and no stream is open. The nursery finishes what is left."""
+        lines = Lines()
+        while data:
+            for line in lines.feed(data):
+                await self._take(line)
+            data = await receive(self._socket)
+        for line in lines.feed(b"\n"):
+            await self._take(line)
+        while self._open_streams and self._outbox.reader_is_there():
+            await trio.sleep(PROBE_SECONDS)
+        for call in self._open_streams:
+            call.scope.cancel()
+
+    async def _take(self, line: bytes | None) -> None:
+        await self._outbox.backlog_within(MAX_BACKLOG_BYTES)
+        if line and len(line) > INLINE_BYTES:
+            parsed = await trio.to_thread.run_sync(parse, line, limiter=self._parsing, abandon_on_cancel=True)
+        else:
+            parsed = parse(line)
+        entries = parsed if isinstance(parsed, list) else [parsed]
+        replies = _Replies(self._outbox, len(entries), batch=entries is parsed)
+        for entry in entries:
+            await self._begin(entry, replies)
+
+    async def _begin(self, entry: Entry, replies: _Replies) -> None:
+        match entry:
+            case Failure():
+                replies.add(entry.to_json())
+                await trio.lowlevel.checkpoint()
+            case Cancellation():
+                if target := self._by_id.get(entry.target):
+                    target.scope.cancel()
+                    await target.ended.wait()
+                replies.add(_success(entry.id, {}))
+            case Request():
+                await self._room.acquire()
+                call = self._by_id[entry.id] = _Call(entry, replies)
+                ahead = self._last_of_session.get(entry.session)
+                if entry.session:
+                    self._last_of_session[entry.session] = call
+                if entry.method.streams:
+                    self._open_streams.add(call)
+                self._nursery.start_soon(self._run, call, ahead.answered if ahead else None)
+
+    async def _run(self, call: _Call, turn: trio.Event | None) -> None:
+        request = call.request
+        try:
+            if turn:
+                await turn.wait()  # Outside the scope: those behind a cancelled request still wait for those ahead.
+            with call.scope:
+                if request.method.streams:
+                    await self._stream(call)
+                else:
+                    self._answer(call, _success(request.id, await request.method.call(self._service, request.params)))
+            if not call.answered.is_set():
+                cancelled = CursordError(Code.ABORTED, "The request was cancelled. It may have taken effect.")
+                self._answer(call, Failure(request.id, RpcCode.CANCELLED, cancelled).to_json())
+        except CursordError as error:
+            if call.answered.is_set():  # A stream has broken, and its request already has its one reply.
+                self._outbox.put(refusal(error))
+                self._nursery.cancel_scope.cancel()
+            else:
+                self._answer(call, Failure.of(request.id, error).to_json())
+        finally:
+            _forget(self._by_id, request.id, call)
+            _forget(self._streams, request.session, call)
+            self._open_streams.discard(call)
+            call.ended.set()
+
+    async def _stream(self, call: _Call) -> None:
+        request = call.request
+        earlier = self._streams.get(request.session)
+        if not earlier and len(self._streams) >= MAX_STREAMS:
+            message = f"This connection is attached to {MAX_STREAMS} sessions. Cancel some of its Attach requests."
+            raise CursordError(Code.LIMIT_EXCEEDED, message)
+        async with request.method.stream(self._service, request.params) as batches:
+            self._streams[request.session] = call
+            if earlier:  # Only now, so that a refused replacement leaves it standing.
+                earlier.scope.cancel()
+                await earlier.ended.wait()
+            self._answer(call, _success(request.id, {}))
+            await call.replies.sent.wait()
+            async for events in batches:
+                await self._outbox.backlog_within(0)
+                await trio.lowlevel.checkpoint_if_cancelled()
+                notifications = [{"jsonrpc": "2.0", "method": "event", "params": event} for event in events]
+                self._outbox.put(_encoder.encode_lines(notifications))
+
+    def _answer(self, call: _Call, reply: Json) -> None:
+        call.replies.add(reply)
+        call.answered.set()
+        _forget(self._last_of_session, call.request.session, call)
+        self._room.release()
+
+
+def _success(id: Id, result: Json) -> Json:
+    return {"jsonrpc": "2.0", "id": id, "result": result}
+
+
+def _forget(calls: dict[_Key, _Call], key: _Key, call: _Call) -> None:
+    if calls.get(key) is call:
+        del calls[key]

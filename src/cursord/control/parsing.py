@@ -1,0 +1,191 @@
+"""From a line to requests that the service can trust, within stated limits."""
+
+import itertools
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import IntEnum
+
+import msgspec
+from google.protobuf import json_format
+from google.protobuf.descriptor import Descriptor
+
+from cursord.api.errors import Code, CursordError
+from cursord.control.methods import MAX_REQUEST_BYTES, METHODS, SERVICE, Json, Method
+
+MAX_DEPTH = 100
+MAX_VALUES = 1_000_000  # Far more than the longest history holds. A line of tiny values decodes to 25 times its size.
+MAX_BATCH = 1024
+LONGEST_COMPLAINT = 200  # A parser's message can quote the whole of a bad value.
+CANCEL = "$/cancelRequest"
+
+_NOT_BRACKETS = bytes(set(range(256)) - set(b"[]{}"))
+_DEPTH_CHANGE = dict(zip(b"[{]}", (1, 1, -1, -1), strict=True))
+
+Id = str | int | float | msgspec.UnsetType | None  # A notification's is unset.
+
+
+class RpcCode(IntEnum):
+    """JSON-RPC's own numbers. Clients should go by the code in `error.data`."""
+
+    PARSE_ERROR = -32700
+    INVALID_REQUEST = -32600
+    METHOD_NOT_FOUND = -32601
+    INVALID_PARAMS = -32602
+    INTERNAL_ERROR = -32603
+    FAILED = -32000
+    CANCELLED = -32800
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    id: Id
+    method: Method
+    params: Json
+
+    @property
+    def session(self) -> str:
+        name: str = self.params.get("turn", self.params).get("session", "")
+        return name
+
+
+@dataclass(frozen=True, slots=True)
+class Cancellation:
+    id: Id
+    target: Id
+
+
+@dataclass(frozen=True, slots=True)
+class Failure:
+    id: Id
+    number: RpcCode
+    error: CursordError
+
+    @classmethod
+    def of(cls, id: Id, error: CursordError) -> "Failure":
+        numbers = {Code.INVALID_ARGUMENT: RpcCode.INVALID_PARAMS, Code.INTERNAL: RpcCode.INTERNAL_ERROR}
+        return cls(id, numbers.get(error.code, RpcCode.FAILED), error)
+
+    def to_json(self) -> Json:
+        error = {"code": self.number, "message": self.error.message, "data": self.error.to_json()}
+        return {"jsonrpc": "2.0", "id": self.id, "error": error}
+
+
+Entry = Request | Cancellation | Failure
+
+
+class Lines:
+    """Splits a stream into lines in linear time. A line past the limit comes out as None, at once, and is not kept."""
+
+    def __init__(self) -> None:
+        self._partial = bytearray()
+        self._skipping = False
+
+    def feed(self, data: bytes) -> Iterator[bytes | None]:
+        for index, piece in enumerate(data.split(b"\n")):
+            if index:
+                line, self._partial, self._skipping = bytes(self._partial), bytearray(), False
+                if line and not line.isspace():
+                    yield line
+            if not self._skipping:
+                self._partial += piece
+                if len(self._partial) > MAX_REQUEST_BYTES:
+                    self._partial, self._skipping = bytearray(), True
+                    yield None
+
+
+def parse(line: bytes | None) -> Entry | list[Entry]:
+    """A list stands for a batch. Never raises."""
+    if line is None:
+        return _too_much(f"The line is longer than {MAX_REQUEST_BYTES >> 20} MiB.")
+    if excess := _excess(line):
+        return _too_much(excess)
+    try:
+        document = msgspec.json.decode(line)
+    except (ValueError, RecursionError) as error:
+        return _invalid(None, RpcCode.PARSE_ERROR, f"{_brief(error)}. Send one JSON-RPC message a line, in UTF-8.")
+    if not isinstance(document, list) or not document:
+        return _entry(document)
+    if len(document) > MAX_BATCH:
+        return _too_much(f"The batch holds more than {MAX_BATCH} requests.")
+    return [_entry(message) for message in document]
+
+
+def _excess(line: bytes) -> str | None:
+    """Measures the structure without building it."""
+    if line.count(b"[") + line.count(b"{") <= MAX_DEPTH and len(line) <= MAX_VALUES:
+        return None
+    too_many = f"The line holds more than {MAX_VALUES:,} values."
+    unescaped = line.replace(b"\\\\", b"").replace(b'\\"', b"")
+    if unescaped.count(b'"') > 4 * MAX_VALUES:  # A value and its name have two each.
+        return too_many
+    structure = b"".join(unescaped.split(b'"')[::2])
+    brackets = structure.translate(None, _NOT_BRACKETS)[: 2 * MAX_VALUES + 1]
+    if any(depth > MAX_DEPTH for depth in itertools.accumulate(map(_DEPTH_CHANGE.__getitem__, brackets))):
+        return f"The line is nested more than {MAX_DEPTH} deep."
+    return too_many if max(structure.count(b","), len(brackets) / 2) > MAX_VALUES else None
+
+
+def _entry(message: object) -> Entry:
+    if not isinstance(message, dict) or not _is_id(id := message.get("id", msgspec.UNSET)):
+        return _invalid(None, RpcCode.INVALID_REQUEST, "Send a JSON object whose id is a string or a number.")
+    name, params = message.get("method"), message.get("params")
+    if message.get("jsonrpc") != "2.0" or not isinstance(name, str):
+        advice = 'A request needs "jsonrpc": "2.0" and the name of a "method".'
+        return _invalid(None if id is msgspec.UNSET else id, RpcCode.INVALID_REQUEST, advice)
+    if name != CANCEL and name not in METHODS:
+        advice = f"There is no method {name[:40]!r}. Use one of {', '.join(METHODS)}."
+        return _invalid(id, RpcCode.METHOD_NOT_FOUND, advice)
+    if params in (None, []):  # Lua and PHP write an empty object as [].
+        params = {}
+    if not isinstance(params, dict):
+        return _invalid(id, RpcCode.INVALID_PARAMS, "Give params by name, as a JSON object.")
+    if name == CANCEL:
+        if not _is_id(target := params.get("id", ...)):
+            return _invalid(id, RpcCode.INVALID_PARAMS, "Give the id of the request to cancel.")
+        return Cancellation(id, target)
+    try:
+        return Request(id, METHODS[name], _canonical(METHODS[name], params))
+    except (json_format.Error, ValueError, KeyError, OverflowError) as error:
+        return _invalid(id, RpcCode.INVALID_PARAMS, f"{_brief(error)}. See {name} in the reference.")
+
+
+def _is_id(value: object) -> bool:
+    return isinstance(value, Id) and not isinstance(value, bool)
+
+
+def _canonical(method: Method, params: Json) -> Json:
+    """Proto3 JSON has several spellings of a message. The service sees one."""
+    message = json_format.ParseDict(params, method.request(), max_recursion_depth=3 * MAX_DEPTH)
+    canonical = json_format.MessageToDict(message)
+    _restore_structs(SERVICE.methods_by_name[method.name].input_type, params, canonical)
+    return canonical
+
+
+def _restore_structs(kind: Descriptor, given: object, canonical: Json) -> None:
+    """A Struct forgets the order of its keys and rounds large integers, and a tool's schema should keep both."""
+    if not isinstance(given, dict):  # json_format lets a list of field names pass.
+        raise ValueError(f"A {kind.name} must be an object")
+    for key, value in given.items():
+        field = kind.fields_by_camelcase_name.get(key) or kind.fields_by_name[key]
+        inner = field.message_type
+        if inner is None or inner.GetOptions().map_entry or not value:
+            continue
+        if inner.full_name == "google.protobuf.Struct":
+            canonical[field.json_name] = value
+        elif field.is_repeated:
+            for item, parsed in zip(value, canonical[field.json_name], strict=True):
+                _restore_structs(inner, item or {}, parsed)
+        else:
+            _restore_structs(inner, value, canonical[field.json_name])
+
+
+def _brief(error: Exception) -> str:
+    return str(error).partition("\n")[0][:LONGEST_COMPLAINT].rstrip(". ")
+
+
+def _invalid(id: Id, number: RpcCode, message: str) -> Failure:
+    return Failure(id, number, CursordError(Code.INVALID_ARGUMENT, message))
+
+
+def _too_much(excess: str) -> Failure:
+    return Failure(None, RpcCode.INVALID_REQUEST, CursordError(Code.LIMIT_EXCEEDED, f"{excess} Send less at once."))

@@ -1,0 +1,67 @@
+"""Carrying HTTP/2 connections to grpcio, which can neither check a peer nor take over a socket."""
+
+import importlib
+import os
+import socket
+import tempfile
+
+import trio
+
+from cursord.control.outbox import Outbox
+from cursord.control.peer import receive
+
+FAREWELL_SECONDS = 1  # At shutdown, for the last replies to get through.
+
+
+class GrpcRelay:
+    """The server starts with the first connection, so only those who use gRPC pay for its memory."""
+
+    def __init__(self, service: object, nursery: trio.Nursery) -> None:
+        self._service = service
+        self._nursery = nursery
+        self._starting = trio.Lock()
+        self._address = ""
+
+    async def carry(self, client: socket.socket, first: bytes) -> None:
+        async with self._starting:
+            self._address = self._address or await self._nursery.start(self._run_server)
+        with socket.socket(socket.AF_UNIX) as server:
+            server.setblocking(False)
+            server.connect(self._address)  # A Unix socket connects at once or not at all.
+            await _join(client, server, first)
+
+    async def _run_server(self, task_status: trio.TaskStatus[str]) -> None:
+        await trio.to_thread.run_sync(importlib.import_module, "cursord.control.grpc_server")
+        from cursord.control.grpc_server import serve
+
+        with tempfile.TemporaryDirectory(prefix="cursord-", ignore_cleanup_errors=True) as private:
+            await serve(self._service, os.path.join(private, "grpc.sock"), task_status)
+
+
+async def _join(client: socket.socket, server: socket.socket, first: bytes) -> None:
+    """Until either side leaves. When cancelled it carries on for a moment, as the server is stopping too."""
+    carrying = trio.CancelScope(shield=True)
+
+    async def carry(outer: trio.CancelScope) -> None:
+        with carrying:
+            async with trio.open_nursery() as nursery:
+                nursery.start_soon(_pump, client, server, first, nursery)
+                nursery.start_soon(_pump, server, client, b"", nursery)
+        outer.cancel()
+
+    async with trio.open_nursery() as nursery:
+        nursery.start_soon(carry, nursery.cancel_scope)
+        try:
+            await trio.sleep_forever()
+        finally:
+            carrying.relative_deadline = FAREWELL_SECONDS
+
+
+async def _pump(source: socket.socket, sink: socket.socket, first: bytes, nursery: trio.Nursery) -> None:
+    outbox = Outbox(sink, nursery)
+    data = first or await receive(source)
+    while data:
+        outbox.put(data)
+        await outbox.backlog_within(0)
+        data = await receive(source)
+    nursery.cancel_scope.cancel()

@@ -1,0 +1,23 @@
+"""`cursord serve`."""
+
+import argparse
+import sys
+from collections.abc import Callable
+
+# httpx and structlog import these, when installed, for terminal features that the daemon never uses.
+UNUSED_LIBRARIES = ("rich", "click", "pygments")
+
+
+def serve(argv: list[str]) -> int:
+    description = "Run the daemon in the foreground, logging to stderr. Other commands start it when they need it."
+    argparse.ArgumentParser("cursord serve", description=description).parse_args(argv)
+    run_daemon(on_demand=False, ready=lambda: None)
+    return 0
+
+
+def run_daemon(*, on_demand: bool, ready: Callable[[], None]) -> None:
+    for name in UNUSED_LIBRARIES:
+        sys.modules.setdefault(name, None)  # type: ignore[arg-type]
+    from cursord.daemon import process
+
+    process.run(on_demand=on_demand, ready=ready)

@@ -1,0 +1,119 @@
+"""The daemon as a process: its limits, signals and supervisor, and its end."""
+
+import contextlib
+import gc
+import os
+import resource
+import signal
+import socket
+import sys
+import threading
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+
+import structlog
+import trio
+
+from cursord import __version__
+from cursord.api import paths
+from cursord.api.errors import Code, CursordError
+from cursord.api.supervisors import LABEL
+from cursord.config import Config, load_config
+from cursord.daemon import logs, systemd
+from cursord.daemon.premises import explained, private_state_dir
+from cursord.daemon.wiring import Daemon, open_daemon
+
+log = structlog.get_logger()
+
+STOP_SECONDS = 4.5  # Past this the process exits as it stands. The journal is made for that.
+OPEN_FILES = 10_240  # The most that macOS grants by default.
+
+
+def run(*, on_demand: bool, ready: Callable[[], None]) -> None:
+    """`on_demand` says that a client started it."""
+    environ = os.environ
+    inherited = systemd.inherited_sockets(environ)
+    supervisor = "" if on_demand else _supervisor(inherited)
+    _settle_in()
+    config = load_config(Path(paths.config_file()))
+    with explained():
+        private_state_dir(environ)
+        to_file = on_demand or supervisor == "launchd"
+        logs.configure(config.daemon.log_level, environ, paths.log_file() if to_file else None)
+    try:
+        daemon = trio.run(partial(_serve, config, inherited, supervisor, on_demand, ready))
+    except Exception as error:
+        raise _reportable(error) from None
+    log.info("stopped")
+    if daemon.upgraded:  # In place, so that a supervisor or a terminal keeps its child.
+        entry = ["cursord.daemon.background"] if on_demand else ["cursord", "serve"]
+        os.execv(sys.executable, [sys.executable, "-P", "-m", *entry])
+
+
+async def _serve(
+    config: Config, inherited: Sequence[socket.socket], supervisor: str, on_demand: bool, ready: Callable[[], None]
+) -> Daemon:
+    overdue = threading.Timer(STOP_SECONDS, _exit_overdue)
+    overdue.daemon = True
+    stop_signals = {signal.SIGTERM, signal.SIGINT, signal.SIGHUP}
+    if signal.getsignal(signal.SIGHUP) is signal.SIG_IGN:  # Under nohup.
+        stop_signals.remove(signal.SIGHUP)
+    with trio.open_signal_receiver(*stop_signals) as signals:
+        async with (
+            open_daemon(config, os.environ, inherited=inherited, supervisor=supervisor, on_demand=on_demand) as daemon,
+            trio.open_nursery() as nursery,
+        ):
+
+            async def stop_on_signal() -> None:
+                async for _ in signals:
+                    daemon.upgraded = False
+                    daemon.shutdown()
+
+            nursery.start_soon(stop_on_signal)
+            systemd.notify(os.environ, "READY=1")
+            nursery.start_soon(systemd.feed_watchdog, os.environ)
+            ready()
+            log.info("serving", version=__version__, pid=os.getpid(), socket=daemon.status()["socket"])
+            gc.freeze()  # What start-up made stays for good, and need not be scanned again.
+            await daemon.stopping.wait()
+            if not daemon.upgraded:
+                systemd.notify(os.environ, "STOPPING=1")
+                overdue.start()
+            nursery.cancel_scope.cancel()
+    return daemon
+
+
+def _exit_overdue() -> None:
+    log.warning("stopped without waiting further")
+    os._exit(0)
+
+
+def _supervisor(inherited: Sequence[socket.socket]) -> str:
+    if inherited or "NOTIFY_SOCKET" in os.environ:
+        return "systemd"
+    return "launchd" if os.environ.get("XPC_SERVICE_NAME") == LABEL else ""
+
+
+def _settle_in() -> None:
+    """Keeps nothing of the folder that it was started in, and makes room for many clients."""
+    for name in ("CURSORD_HOME", "CURSORD_SOCKET", "SSL_CERT_FILE", "SSL_CERT_DIR"):
+        if path := os.environ.get(name):
+            os.environ[name] = os.path.abspath(os.path.expanduser(path))
+    os.chdir("/")
+    os.umask(0o077)
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    wanted = OPEN_FILES if hard == resource.RLIM_INFINITY else min(OPEN_FILES, hard)
+    with contextlib.suppress(OSError, ValueError):
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, wanted), hard))
+
+
+def _reportable(error: Exception) -> CursordError:
+    cause = error
+    while isinstance(cause, ExceptionGroup):
+        cause = cause.exceptions[0]
+    if isinstance(cause, CursordError):
+        return cause
+    log.error("crashed", exc_info=error)
+    message = f"The daemon met a bug in cursord ({type(cause).__name__}). Please report it, with the log."
+    return CursordError(Code.INTERNAL, message)

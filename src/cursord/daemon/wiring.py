@@ -1,0 +1,111 @@
+"""The daemon, put together."""
+
+import contextlib
+import os
+import runpy
+import socket
+import time
+from collections.abc import AsyncIterator, Mapping, Sequence
+
+import structlog
+import trio
+
+import cursord
+from cursord.account import open_account
+from cursord.api.credentials import environment_digests
+from cursord.api.messages import Status
+from cursord.config import Config
+from cursord.control import Door
+from cursord.daemon.premises import Premises, occupy
+from cursord.journal import open_journal
+from cursord.service import Service
+from cursord.sessions import open_sessions
+
+log = structlog.get_logger()
+
+LOOK_SECONDS = 30  # Between looks at the installed version, whose change nothing announces, and at the idle time.
+
+
+class Daemon:
+    """The running process, as the service and `serve` see it."""
+
+    def __init__(self, premises: Premises, door: Door, environ: Mapping[str, str], supervisor: str) -> None:
+        self.premises = premises
+        self.stopping = trio.Event()
+        self.upgraded = False
+        self._door = door
+        pid, started_at = os.getpid(), time.time()
+        self._facts: Status = {
+            "version": cursord.__version__,
+            "pid": pid,
+            "startedAt": started_at,
+            "socket": os.fsdecode(premises.control[0].getsockname()),
+        }
+        if supervisor:
+            self._facts["supervisor"] = supervisor
+        if premises.http:
+            self._facts["httpUrl"] = premises.http.url
+        if digests := environment_digests(pid, started_at, environ):
+            self._facts["environment"] = digests
+
+    def status(self) -> Status:
+        return {**self._facts, "clients": self._door.clients, "tasks": trio.lowlevel.current_statistics().tasks_living}
+
+    def shutdown(self) -> None:
+        self.stopping.set()
+
+    async def retire_when_idle(self, service: Service, idle_exit_seconds: float) -> None:
+        """Stops a daemon that has gone unused, or whose installation now holds another version."""
+        seen, last_busy = cursord.__version__, trio.current_time()
+        while not self.stopping.is_set():
+            await trio.sleep(min(LOOK_SECONDS, idle_exit_seconds or LOOK_SECONDS))
+            installed = await trio.to_thread.run_sync(installed_version)
+            settled, seen = installed == seen, installed  # Seen twice, so that the installer has finished.
+            if not service.sessions.idle or self._door.busy:
+                last_busy = trio.current_time()
+            elif settled and installed not in ("", cursord.__version__):
+                log.info("restarting after an upgrade", version=installed)
+                self.upgraded = True
+                self.shutdown()
+            elif idle_exit_seconds and not self._door.clients:
+                if trio.current_time() >= max(last_busy, self._door.last_used) + idle_exit_seconds:
+                    log.info("exiting unused")
+                    self.shutdown()
+
+
+def installed_version() -> str:
+    """Empty while the package is being replaced."""
+    try:
+        return str(runpy.run_path(cursord.__file__)["__version__"])
+    except (OSError, ImportError, SyntaxError, KeyError):
+        return ""
+
+
+@contextlib.asynccontextmanager
+async def open_daemon(
+    config: Config,
+    environ: Mapping[str, str],
+    *,
+    inherited: Sequence[socket.socket] = (),
+    supervisor: str = "",
+    on_demand: bool = False,
+) -> AsyncIterator[Daemon]:
+    """Serves for the length of the block. Leaving it parks unfinished turns in the journal."""
+    async with contextlib.AsyncExitStack() as stack:
+        last_of_all = stack.enter_context(contextlib.ExitStack())
+        premises = stack.enter_context(occupy(config, environ, inherited))
+        door = Door(premises.control, config.daemon.max_connections)
+        last_of_all.callback(door.hang_up)
+        daemon = Daemon(premises, door, environ, supervisor)
+        async with (
+            open_account(config, premises.state_dir, environ) as account,
+            open_journal(premises.state_dir, config.journal) as journal,
+            open_sessions(journal, account, config.turns) as sessions,
+            trio.open_nursery() as doors,
+        ):
+            service = Service(sessions=sessions, journal=journal, account=account, daemon=daemon)
+            doors.start_soon(door.serve, service)
+            exits_unused = on_demand and not premises.http
+            doors.start_soon(daemon.retire_when_idle, service, config.daemon.idle_exit_seconds if exits_unused else 0)
+            yield daemon
+            doors.cancel_scope.cancel()

@@ -1,0 +1,84 @@
+"""What every test gets: an environment that cannot reach the user's account or files, and a daemon on request."""
+
+import contextlib
+import os
+import tempfile
+from pathlib import Path
+
+import pytest
+import trio.testing
+
+SCRUBBED = ("CURSOR", "XDG_", "LISTEN_", "NOTIFY_SOCKET", "WATCHDOG_", "JOURNAL_STREAM", "DBUS_", "SSL_CERT_")
+NOWHERE = "http://127.0.0.1:1"  # A loopback base URL keeps cursord from contacting anything else.
+ORIGINAL_ENVIRON = dict(os.environ)
+
+
+def scrub(patch, folder):
+    for name in list(os.environ):
+        if name.startswith(SCRUBBED) or name.upper().endswith("_PROXY"):
+            patch.delenv(name)
+    (folder / "user").mkdir()
+    patch.setenv("HOME", str(folder / "user"))
+    patch.setenv("CURSORD_HOME", str(folder / "home"))
+    patch.setenv("CURSOR_API_BASE_URL", NOWHERE)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def scrubbed_session():
+    """Covers the fixtures that outlive a test."""
+    with tempfile.TemporaryDirectory(dir="/tmp") as folder, pytest.MonkeyPatch.context() as patch:
+        scrub(patch, Path(folder))
+        yield
+
+
+@pytest.fixture(autouse=True)
+def home(monkeypatch):
+    """CURSORD_HOME, which does not exist yet. It is under /tmp, because tmp_path can be too long for a socket."""
+    with tempfile.TemporaryDirectory(dir="/tmp") as folder:
+        scrub(monkeypatch, Path(folder))
+        yield Path(folder, "home")
+
+
+@pytest.fixture(scope="session")
+def original_environ():
+    """For installers, which need the user's proxy and registry settings, and for tests on a real account."""
+    return dict(ORIGINAL_ENVIRON)
+
+
+@pytest.fixture
+def clock():
+    """Time stands still, but for `await daemon.advance(seconds)`."""
+    return trio.testing.MockClock()
+
+
+@pytest.fixture
+async def start_daemon(nursery, home):
+    """`await start_daemon(environ, config)` gives a LocalDaemon."""
+    from tests.support.daemon import LocalDaemon  # Here, so that tests without a daemon do not wait for its imports.
+
+    async def start(environ=None, config=None, *, home=home, **options):
+        return await LocalDaemon(nursery, home, environ, config, **options).start()
+
+    return start
+
+
+@pytest.fixture
+async def spawn_daemon(home):
+    """`await spawn_daemon(environ, config)` gives a DaemonProcess."""
+    from tests.support.daemon import DaemonProcess
+
+    with contextlib.ExitStack() as stack:
+
+        async def spawn(environ=None, config=None, *, home=home):
+            return await stack.enter_context(DaemonProcess(home, environ, config)).start()
+
+        yield spawn
+
+
+@pytest.fixture
+def stop_self_started(home):
+    """For tests whose commands start a daemon by themselves."""
+    from cursord.cli.lifecycle import stop_daemon
+
+    yield
+    stop_daemon()
