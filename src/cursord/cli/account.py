@@ -93,7 +93,7 @@ def usage(argv: list[str]) -> int:
     if arguments.json:
         print_json(report)
     else:
-        print("\n\n".join(_usage_sections(report, arguments.days)))
+        print("\n\n".join(usage_sections(report, arguments.days)))
     problems = [CursordError.from_json(problem) for problem in report.get("problems", ())]
     for problem in problems:
         tell(f"Some of the plan's figures are missing: {problem.message}", "yellow")
@@ -146,7 +146,7 @@ def _variant_table(model: Model) -> str:
     return f"{one_line(model.get('displayName', model['name']) + aliases)}\n\n{table(('ID', 'CONTEXT', ''), rows)}"
 
 
-def _usage_sections(report: UsageReport, days: int) -> Iterator[str]:
+def usage_sections(report: UsageReport, days: int) -> Iterator[str]:
     if "windows" in report:
         yield table(
             (f"{report.get('plan', 'Your')} plan", "", "USED", "", "RESETS"), map(_window_row, report["windows"])
@@ -174,7 +174,7 @@ def _usage_sections(report: UsageReport, days: int) -> Iterator[str]:
     notes = f"Costs are estimates at list prices of {report['pricesAsOf']}, not what your plan charges."
     if any("unknownRuns" in total or "unpricedRuns" in total for total in report["byDay"]):
         notes += "\n+ means at least: some Runs have no published price, or their tokens are not known."
-    yield styled(notes, "dim", sys.stdout)
+    yield notes
 
 
 def _window_row(window: UsageWindow) -> tuple[str, ...]:
