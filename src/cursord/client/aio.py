@@ -48,7 +48,6 @@ class AsyncTurn:
         self._stream = stream
         self._tasks = tasks
         self._answer = Answer()
-        self._scopes: dict[Job, anyio.CancelScope] = {}
         self._sending = anyio.Lock()
 
     @property
@@ -96,16 +95,12 @@ class AsyncTurn:
         await anyio.aclose_forcefully(self._stream)
 
     async def _receive(self) -> None:
-        try:
-            jobs = self._follower.receive(await self._stream.receive(rpc.READ_SIZE))
-        except _LOST:
-            return await self._reconnect()
-        for job, scope in self._scopes.items():
-            if job.stopped.is_set():
-                scope.cancel()
-        for job in jobs:
-            self._scopes[job] = anyio.CancelScope()
+        for job in self._follower.take_jobs():
             self._tasks.start_soon(self._work, job)
+        try:
+            self._follower.receive(await self._stream.receive(rpc.READ_SIZE))
+        except _LOST:
+            await self._reconnect()
         self._flush()
 
     async def _reconnect(self) -> None:
@@ -115,17 +110,16 @@ class AsyncTurn:
             partial(reconnect, self._client.socket, self.session, autostart=self._client.autostart)
         )
         self._follower.connected()
-        self._flush()
 
     async def _work(self, job: Job) -> None:
-        with self._scopes[job]:
+        with anyio.CancelScope() as scope:
+            job.on_stop(scope.cancel)
             try:
                 reply = await self._perform(job) if self._perform else job.unserved()
             except Exception as error:
                 reply = job.failed(error)
             self._follower.finish(job, reply)
             self._flush()
-        del self._scopes[job]
 
     def _flush(self) -> None:
         # In a task of its own, so that cancelling a job or the reader cannot leave half a line on the wire.

@@ -80,23 +80,24 @@ class Turn:
         self.close()
 
     def _receive(self) -> None:
+        for job in self._follower.take_jobs():
+            threading.Thread(target=self._work, args=[job], name=job.call["name"], daemon=True).start()
         try:
-            try:
-                data = self._socket.recv(rpc.READ_SIZE)
-            except ConnectionError:
-                data = b""
-            if not data:
-                return self._reconnect()
-            with self._lock:
-                jobs = self._follower.receive(data)
-                self._flush()
+            if data := self._read():
+                self._tell(lambda: self._follower.receive(data))
+            elif not self._closed:
+                self._reconnect()
         except Exception:
             self.close()
             raise
-        for job in jobs:
-            threading.Thread(target=self._work, args=[job], name=job.call["name"], daemon=True).start()
         if self.ended is not None:
             self.close()
+
+    def _read(self) -> bytes:
+        try:
+            return self._socket.recv(rpc.READ_SIZE)
+        except ConnectionError:
+            return b""
 
     def _reconnect(self) -> None:
         time.sleep(self._follower.lost())

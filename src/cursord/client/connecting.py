@@ -6,6 +6,7 @@ import os
 import socket
 import time
 
+from cursord.api.paths import log_file
 from cursord.client.errors import DaemonUnavailable, unavailable
 
 # How long a turn waits for a daemon that was stopped on purpose: enough for `cursord restart`, or for a new tunnel.
@@ -21,7 +22,10 @@ def connect(path: str, *, autostart: bool) -> socket.socket:
         raise unavailable(f"No daemon listens on {path}. Start one with `cursord serve`.")
     from cursord.client.launching import launch
 
-    return launch(path)
+    launch(path)
+    if connection := dial(path):
+        return connection
+    raise unavailable(f"The daemon did not start. See {log_file()}, or run `cursord serve`.")
 
 
 def reconnect(path: str, session: str, *, autostart: bool) -> socket.socket:

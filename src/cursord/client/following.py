@@ -1,7 +1,8 @@
 """Following a turn across connections, without I/O. The blocking and the async client are thin shells around this.
 
 A shell calls `connected` for each new connection, sends what `outgoing` gives, and feeds what arrives to `receive`.
-It performs the jobs that come out and hands each reply to `finish`. When the connection drops it calls `lost`.
+It passes on `events`, then starts what `take_jobs` gives, and hands each reply to `finish`. When the connection drops
+it calls `lost`.
 """
 
 from __future__ import annotations
@@ -56,6 +57,7 @@ class Follower:
         self._unanswered: dict[int, tuple[bytes, Callable[[dict[str, Any]], None]]] = {}
         self._outbox: list[bytes] = []
         self._decoder = rpc.Decoder()
+        self._unstarted: list[Job] = []
         self._running: dict[str, Job] = {}
         self._known_calls: set[str] = set()
         if opening:
@@ -89,21 +91,21 @@ class Follower:
         self._losses += 1
         return RECONNECT_DELAYS[self._losses - 1]
 
-    def receive(self, data: bytes) -> list[Job]:
-        """Add to `events`, and return the jobs to start."""
-        jobs = []
+    def receive(self, data: bytes) -> None:
         for message in self._decoder.feed(data):
             if self.ended is not None:
                 break
             if message.get("method") == "event":
                 self._note(message["params"])
-                if job := self._take(message["params"]):
-                    jobs.append(job)
+                self._accept_call(message["params"])
             elif waiting := self._unanswered.pop(message.get("id", 0), None):
                 waiting[1](message)
             else:
                 rpc.result(message)  # The reply to Attach, or an error that belongs to no request.
                 self.opened = True
+
+    def take_jobs(self) -> list[Job]:
+        jobs, self._unstarted = self._unstarted, []
         return [job for job in jobs if not job.stopped.is_set()]
 
     # ---- Requests ----
@@ -167,7 +169,7 @@ class Follower:
         if closed := event.get("toolResult") or event.get("answer"):
             self._known_calls.add(closed["callId"])
             if job := self._running.pop(closed["callId"], None):
-                job.stopped.set()
+                job.stop()
         if event["session"] != self.session:
             self.events.append(event)
             return
@@ -188,22 +190,22 @@ class Follower:
             if not self._endless:
                 self.ended = event["turnEnded"]
 
-    def _take(self, event: Event) -> Job | None:
+    def _accept_call(self, event: Event) -> None:
         call = event.get("toolCall") or event.get("interaction")
         if not call or not call.get("execute"):
-            return None
+            return
         self._attach["runTools"] = True
         if call["id"] in self._known_calls:
-            return None
+            return
         self._known_calls.add(call["id"])
         job = self._running[call["id"]] = Job(event["session"], call, interaction="interaction" in event)
         if call.get("redelivered") and not job.repeatable:
             self.finish(job, _UNKNOWN_OUTCOME)
-            return None
-        return job
+        else:
+            self._unstarted.append(job)
 
     def stop_jobs(self) -> None:
         for job in self._running.values():
-            job.stopped.set()
+            job.stop()
         self._running.clear()
         self._known_calls.clear()

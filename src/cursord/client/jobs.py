@@ -6,6 +6,8 @@ import threading
 
 TYPE_CHECKING = False  # Importing typing would add to every client's start-up.
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from cursord.api.messages import Call, InteractionAnswer, ToolResult
 
     Reply = ToolResult | InteractionAnswer
@@ -23,6 +25,18 @@ class Job:
         self.interaction = interaction
         self.stopped = threading.Event()
         """Set once nobody wants the reply: the call was withdrawn, or the turn is over."""
+        self._on_stop: list[Callable[[], object]] = []
+
+    def on_stop(self, callback: Callable[[], object]) -> None:
+        """For work that cannot wait on `stopped`. The callback must not block, and may be called twice."""
+        self._on_stop.append(callback)
+        if self.stopped.is_set():
+            callback()
+
+    def stop(self) -> None:
+        self.stopped.set()
+        for callback in self._on_stop:
+            callback()
 
     @property
     def repeatable(self) -> bool:

@@ -1,0 +1,27 @@
+"""Starting the daemon in the background."""
+
+import json
+import os
+import subprocess
+import sys
+
+from cursord.client.errors import typed, unavailable
+
+START_SECONDS = 60  # Room for migrating a large journal.
+
+
+def launch(socket: str) -> None:
+    """Return once a daemon serves the socket. The launcher's output ends then, and is empty unless it failed."""
+    try:
+        launcher = subprocess.run(
+            [sys.executable, "-P", "-m", "cursord.daemon.background"],
+            env={**os.environ, "CURSORD_SOCKET": os.path.abspath(socket)},
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            timeout=START_SECONDS,
+        )
+    except (OSError, subprocess.TimeoutExpired) as error:
+        raise unavailable("The daemon did not start. Run `cursord serve` to see why.") from error
+    if launcher.stdout:
+        raise typed(json.loads(launcher.stdout))
