@@ -1,0 +1,1 @@
+"""`cursord setup` and `cursord key`: connecting other programs to the daemon."""

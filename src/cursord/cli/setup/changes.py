@@ -1,0 +1,100 @@
+"""A change to a settings file: worked out, shown, and then made with a backup."""
+
+import contextlib
+import difflib
+import itertools
+import os
+import shutil
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from cursord.api.errors import Code, CursordError
+from cursord.cli.terminal import safe, styled, tell
+
+BOM = "\ufeff"
+LARGEST_FILE = 4 * 2**20  # Far above any settings file.
+COLOURS = {"+": "green", "-": "red", "@": "cyan"}
+
+
+@dataclass(frozen=True)
+class Change:
+    path: Path
+    before: str
+    after: str
+
+    def __bool__(self) -> bool:
+        return self.before != self.after
+
+    def show(self) -> None:
+        name = str(self.path)
+        for line in difflib.unified_diff(self.before.splitlines(), self.after.splitlines(), name, name, lineterm=""):
+            print(styled(safe(line), COLOURS.get(line[0], ""), sys.stdout))
+        sys.stdout.flush()
+
+    def apply(self) -> None:
+        if not self:
+            return
+        with explained(self.path):
+            if _read(self.path) != self.before:
+                raise ValueError("it changed while cursord was working on it")
+            note = f" The old one is {_back_up(self.path)}." if self.before else ""
+            write_whole(self.path, self.after)
+        tell(f"Wrote {self.path}.{note}")
+
+
+def edited(path: Path, edit: Callable[[str], str]) -> Change:
+    """`edit` gets the text with no byte order mark and with line feeds; the file keeps its own."""
+    with explained(path):
+        before = _read(path)
+        crlf = 0 < before.count("\r\n") == before.count("\n")
+        text = before.removeprefix(BOM)
+        after = edit(text.replace("\r\n", "\n")).replace("\n", "\r\n") if crlf else edit(text)
+        return Change(path, before, BOM * before.startswith(BOM) + after)
+
+
+def write_whole(path: Path, text: str) -> None:
+    target = path.resolve()  # A link into a folder of dotfiles stays a link.
+    target.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=target.parent, prefix=".cursord-") as folder:
+        draft = Path(folder, target.name)
+        draft.touch(mode=0o600)
+        with draft.open("wb") as file:
+            file.write(text.encode())
+            file.flush()
+            os.fsync(file.fileno())
+        if target.exists():
+            shutil.copymode(target, draft)
+        draft.replace(target)
+
+
+@contextlib.contextmanager
+def explained(path: Path) -> Iterator[None]:
+    try:
+        yield
+        return
+    except UnicodeDecodeError:
+        fault = "it is not UTF-8 text"
+    except ValueError as error:
+        fault = str(error)
+    except OSError as error:
+        fault = (error.strerror or "it cannot be used").lower()
+    advice = "Correct that and try again, or copy the settings from `cursord setup HOST --print`."
+    raise CursordError(Code.BAD_CONFIG, f"{path} was left as it is: {fault}. {advice}")
+
+
+def _read(path: Path) -> str:
+    if not path.exists():
+        return ""
+    if path.stat().st_size > LARGEST_FILE:
+        raise ValueError(f"it is over {LARGEST_FILE // 2**20} MiB")
+    return path.read_bytes().decode()
+
+
+def _back_up(path: Path) -> Path:
+    names = (path.with_name(f"{path.name}.cursord-{number}.bak") for number in itertools.count(1))
+    backup = next(name for name in names if not os.path.lexists(name))
+    backup.touch(mode=0o600)  # The file may hold other providers' keys.
+    return shutil.copyfile(path, backup)

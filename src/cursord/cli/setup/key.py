@@ -1,0 +1,40 @@
+"""`cursord key`, which a host runs for the endpoint's key. It is on the path of the host's requests, so it is light."""
+
+import argparse
+import os
+import sys
+
+from cursord.api import paths
+from cursord.api.errors import Code, CursordError
+from cursord.client import Client
+
+KEY_VARIABLE = "CURSORD_HTTP_KEY"
+
+
+def key(argv: list[str]) -> int:
+    parser = argparse.ArgumentParser("cursord key", description="Start the daemon, and print its HTTP endpoint's key.")
+    parser.add_argument("--url", help="print nothing unless the daemon itself serves this base URL")
+    expected = parser.parse_args(argv).url
+    served = Client().get_status().get("httpUrl")
+    if not served:
+        raise CursordError(Code.BAD_CONFIG, "The HTTP endpoint is off. `cursord setup HOST` switches it on.")
+    if expected not in (None, served):  # Whatever holds that port would get the key, and the user's prompts.
+        raise CursordError(Code.BAD_CONFIG, f"The daemon serves {served}, not {expected}. Run `cursord setup` again.")
+    print(read_key())
+    return 0
+
+
+def read_key() -> str:
+    if found := os.environ.get(KEY_VARIABLE, "").strip():
+        return found
+    try:
+        with open(paths.http_key_file(), errors="replace") as file:
+            return file.read().strip()
+    except OSError as error:
+        advice = f"If the daemon was started with {KEY_VARIABLE}, set that here too, or run `cursord restart`."
+        raise CursordError(Code.BAD_CONFIG, f"Cannot read {error.filename}: {error.strerror}. {advice}") from None
+
+
+def own_command() -> list[str]:
+    """Runs this installation from any folder and PATH. -P keeps a project's own modules from being imported."""
+    return [sys.executable, "-P", "-m", "cursord"]
