@@ -6,6 +6,7 @@ import contextlib
 import math
 import time
 import uuid
+from collections.abc import Awaitable, Callable
 from typing import TYPE_CHECKING, Any
 
 import structlog
@@ -47,6 +48,7 @@ class Driver:
         self.run: Run | None = None
         self.settled = trio.Event()  # The turn has ended, or been left to wait in the journal.
         self.released = trio.Event()  # Its last Run has closed too.
+        self.fault: CursordError | None = None  # Why not even the turn's end could be journalled.
         self.bell = Bell()
         self._scope = trio.CancelScope()
         self._stopped_with: TurnEnded | None = None
@@ -66,6 +68,8 @@ class Driver:
         self.bell.ring()
         if self.run:
             self.run.deliver(call, reply)
+        if call.state.internal and reply.get("cause") == "WITHDRAWN":
+            self._beside(subagents.cancel, call)
 
     def refresh_offer(self) -> None:
         if self._offer and self._session.conversation:
@@ -100,9 +104,9 @@ class Driver:
                 await self.run.pump(until=lambda: self._hurried and turn.has_checkpoint and not turn.gap())
                 await self._close_run()
         except Exception as error:
-            explained = _explain(error)
+            self.fault = _explain(error)
             if not turn.ending:
-                turn.abandon(explained)
+                turn.abandon(self.fault)
             self.bell.silence()
         finally:
             if self.run:
@@ -142,7 +146,7 @@ class Driver:
         state = self._turn.state
         if predecessor.has_checkpoint and state.origin != predecessor.state.origin:
             state.gap = predecessor.gap()
-            state.lead = [message for message in state.lead if message in predecessor.leftovers()]
+            state.lead = [message for message in predecessor.leftovers() if message in state.lead]
 
     async def _recover_until_over(self) -> TurnEnded | None:
         error: CursordError | None = None
@@ -151,9 +155,8 @@ class Driver:
         while not self._turn.state.answered:
             self.bell.silence()
             decision = decide(self._situation(failure), self._config)
-            if decision.path in (Path.WAIT, Path.FAIL) and decision != last:
-                async with self._session.writing() as entry:
-                    self._record(entry, decision)
+            if decision != last:
+                await self._announce(decision)
             last = decision
             if error and decision.path is Path.FAIL:
                 return failed(await self._account.explain(error, self._turn.state.selection))
@@ -171,6 +174,19 @@ class Driver:
             except CursordError as broken:
                 error, failure = broken, await self._note_failure(broken)
         return {"status": "COMPLETED"}
+
+    async def _announce(self, decision: Decision) -> None:
+        turn = self._turn
+        # A host that waits for a step's calls gets those that there are, since the Run that counted them is gone.
+        cut_short = (
+            self._session.setup.batches and turn.book.open and not self._shelved and decision.path is not Path.FAIL
+        )
+        if cut_short or decision.path in (Path.WAIT, Path.FAIL):
+            async with self._session.writing() as entry:
+                if cut_short:
+                    turn.close_batch(entry)
+                if decision.path in (Path.WAIT, Path.FAIL):
+                    self._record(entry, decision)
 
     def _situation(self, failure: Failure | None) -> Situation:
         turn, session = self._turn, self._session
@@ -351,8 +367,11 @@ class Driver:
                 self._sessions.ledger.nudge()
 
     def _start_subagent(self, call: Call) -> None:
-        with contextlib.suppress(RuntimeError):  # The nursery has closed: the turn is ending, which answers the call.
-            self._subagents.start_soon(subagents.serve, self._sessions, self._turn, call)
+        self._beside(subagents.serve, call)
+
+    def _beside(self, work: Callable[[Sessions, Turn, Call], Awaitable[None]], call: Call) -> None:
+        with contextlib.suppress(RuntimeError):  # The nursery has closed: the turn is ending, which settles the call.
+            self._subagents.start_soon(work, self._sessions, self._turn, call)
 
     def _record(self, entry: Entry, decision: Decision) -> None:
         entry.add_decision(self._turn.row.number, decision.path.value, decision.reason)

@@ -21,6 +21,9 @@ CARRY_ON = (
     "(You had already begun on this. The record above ends with that work, and with anything that I added since. "
     "Carry on from there, and do not redo what is done.)"
 )
+UNANSWERED = (
+    "(Background: I sent this earlier, but that turn was cut off. Act on it only if what follows asks for that.)"
+)
 FROM_THE_TOP = "(My current request, which is given in full below.)"
 
 
@@ -100,12 +103,17 @@ async def first_action(turn: Turn, entry: Entry, offered: offer.Offer, config: T
         messages += [{"text": CARRY_ON}] if begun else []
         for steer in state.steers:
             steer.held = True
-    texts = [changed_instructions(session.setup, told), *(message.get("text", "") for message in messages)]
+    texts = [changed_instructions(session.setup, told), *map(_words, messages)]
     if config.history == "user_text":
         texts, parts = [*parts, *texts], []
     state.told = fingerprint(instructions(session.setup))
     turn.save(entry)
     return requests.ask("\n\n".join(filter(None, texts)), images, parts, offered)
+
+
+def _words(message: Message) -> str:
+    text = message.get("text", "")
+    return f"{UNANSWERED}\n<user>\n{history.escape(text)}\n</user>" if message.get("isError") else text
 
 
 async def _record(turn: Turn) -> tuple[list[Message], bool]:

@@ -10,8 +10,8 @@ from cursord.account import Account
 from cursord.api.errors import Code, CursordError
 from cursord.config.turns import TurnsConfig
 from cursord.journal import Journal
-from cursord.sessions import subagents, validation
-from cursord.sessions.driver import CANCELLED, Driver
+from cursord.sessions import validation
+from cursord.sessions.driver import Driver
 from cursord.sessions.janitor import Janitor
 from cursord.sessions.ledger import Ledger
 from cursord.sessions.session import Session
@@ -54,25 +54,28 @@ class Sessions:
         """Somebody is waiting for the session's turn: see that it is being driven."""
         turn = session.turn
         if turn is None or turn.ending or self._nursery.cancel_scope.cancel_called:
-            return None
+            return
+        for child in session.children:
+            self.wake(child)
         if turn.driver:
             turn.driver.nudge()
             return
         turn.driver = Driver(self, turn)
         self.drivers[turn.driver] = session
         self._pin(session)
-        self._nursery.start_soon(self._drive, turn, turn.driver, [predecessor])
+        self._nursery.start_soon(self._drive, turn, turn.driver, predecessor)
 
     async def cancel(self, session: Session) -> None:
+        """Only a driver ends a turn, so one that has none is given one that is already stopped."""
         turn = session.turn
         while turn and not turn.ending:
+            self.wake(session)
             if (driver := turn.driver) is None:
-                await subagents.cancel_all(self, turn)
-                if turn.driver is None:
-                    await turn.end({"status": "COMPLETED"} if turn.state.answered else CANCELLED)
-            else:
-                driver.stop(None)
-                await (driver.released if driver.settled.is_set() else driver.settled).wait()
+                raise CursordError(Code.DAEMON_UNAVAILABLE, "The daemon is stopping. Try again.", retryable=True)
+            driver.stop(None)
+            await (driver.released if driver.settled.is_set() else driver.settled).wait()
+            if driver.fault and not turn.ending:
+                raise driver.fault
 
     async def quiet(self, session: Session) -> None:
         """Wait until no Run can write to the session any more."""
@@ -91,9 +94,9 @@ class Sessions:
             message = f"{len(self.drivers)} turns are active already. Cancel some, or raise turns.max_active."
             raise CursordError(Code.LIMIT_EXCEEDED, message, retryable=True)
 
-    async def _drive(self, turn: Turn, driver: Driver, predecessor: list[Turn | None]) -> None:
+    async def _drive(self, turn: Turn, driver: Driver, predecessor: Turn | None) -> None:
         try:
-            await driver.drive(predecessor.pop())
+            await driver.drive(predecessor)
         finally:
             turn.driver = None
             del self.drivers[driver]

@@ -57,6 +57,7 @@ class Run:
     async def pump(self, until: Callable[[], bool], deadline: float = math.inf) -> None:
         """Exchange messages until the condition holds or the Run has closed. Cancellation only lands in the waits."""
         while not (until() or self.machine.closed or trio.current_time() >= deadline):
+            await trio.lowlevel.checkpoint_if_cancelled()
             arrival = None
             if not self._woken:
                 with trio.CancelScope(deadline=min(self.machine.deadline, deadline)) as self._waiting:
@@ -113,8 +114,7 @@ class Run:
                 await self.keeper.store(entry)
                 self._flush()
                 if machine.steps.close_batch(trio.current_time()) and turn.session.setup.batches and not turn.ending:
-                    context = turn.session.context
-                    turn.tell(entry, {"batchClosed": {"context": context} if context else {}})
+                    turn.close_batch(entry)
                 if machine.usage is not None and not self.billed:
                     self._bill(entry)
             if stop:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import time
 from typing import TYPE_CHECKING, Any
 
@@ -23,7 +24,7 @@ from cursord.sessions.calls import CallBook
 from cursord.sessions.entry import Entry
 from cursord.sessions.session import Session
 from cursord.sessions.state import Setup, TurnState
-from cursord.sessions.turn import Turn, turn_ref
+from cursord.sessions.turn import Turn, turn_ref, unanswered
 from cursord.wire.host_tools import catalogue_of
 
 if TYPE_CHECKING:
@@ -78,8 +79,6 @@ async def carry_on(sessions: Sessions, session: Session, asked: ContinueTurnRequ
         if turn and not turn.ending:
             goes_on = matches and not turn.state.answered
             setup = _setup(session, request, turn.state.selection)
-            if not goes_on and turn.driver and turn.driver.run:
-                turn.driver.run.cancel()  # The results are for the record only; this Run must not act on them.
             async with session.writing() as entry:
                 replies: dict[str, Any] = {reply.get("callId", ""): reply for reply in asked.get("results", [])}
                 replies |= {answer.get("callId", ""): answer for answer in asked.get("answers", [])}
@@ -87,6 +86,8 @@ async def carry_on(sessions: Sessions, session: Session, asked: ContinueTurnRequ
                     turn.record(entry, call, replies[call.id])
                 if goes_on:
                     _update_running(session, turn, entry, request, setup)
+                elif turn.driver:  # The results are for the record only; this Run must not act on them.
+                    entry.on_commit.append(functools.partial(turn.driver.stop, None))
             if goes_on:
                 sessions.wake(session)
                 return {**turn.ref, "seq": first_seq}
@@ -158,6 +159,8 @@ async def _begin(
     notices = catalogue_of(setup.tools).notices if setup.tools != session.setup.tools else []
     await sessions.make_room(session)
     replace = replace or not (retries or await _history_matches(session, request))
+    if replace:
+        await sessions.quiet(session)
     async with session.writing() as entry:
         number, first_seq = last.row.number + 1 if last else 1, entry.seq + 1
         _put_row(session, entry, request, setup)
@@ -209,11 +212,10 @@ def _inherit(state: TurnState, last: Turn, request: StartTurnRequest, *, replace
     checkpoint = last.session.checkpoint
     state.told = checkpoint.told if checkpoint else state.told
     # Sending a failed message again does not mean it twice, and a caller with its own history may have dropped it.
-    state.lead = [message for message in last.leftovers() if message != transcript.user_message(request)]
+    state.lead = [message for message in last.leftovers() if message != unanswered(transcript.user_message(request))]
     if _claims_history(request) and last.row.host == request.get("host", ""):
         kept = {message.get("text") for message in request.get("history", [])}
-        steered = [steer.message for steer in last.state.steers]
-        state.lead = [message for message in state.lead if message in steered or message.get("text") in kept]
+        state.lead = [message for message in state.lead if not message.get("isError") or message.get("text") in kept]
 
 
 def _claims_history(request: StartTurnRequest) -> bool:

@@ -73,10 +73,16 @@ class Turn:
     def leftovers(self) -> list[Message]:
         """The user's messages that the checkpoint lacks, which go with the next turn."""
         steers = [steer.message for steer in self.state.steers if not steer.held]
+        if self.state.compacts:
+            return [*self.state.lead, *steers]
         if self.has_checkpoint:
             return steers
         poisonous = (self.ending or {}).get("error", {}).get("code") in transcript.POISONOUS
-        return [] if poisonous else [*self.state.lead, *([] if self.state.compacts else [self.message]), *steers]
+        return [] if poisonous else [*self.state.lead, unanswered(self.message), *steers]
+
+    def close_batch(self, entry: Entry) -> None:
+        context = self.session.context
+        self.tell(entry, {"batchClosed": {"context": context} if context else {}})
 
     def tell(self, entry: Entry, event: Event) -> int:
         seq = entry.tell(self.row.number, event)
@@ -167,6 +173,11 @@ class Turn:
             watcher.push_aside({"session": self.session.name, "turnId": turn_id(self.row.number), "turnEnded": ending})
         self.over.set()
         self.over = trio.Event()
+
+
+def unanswered(message: Message) -> Message:
+    """Mark a message whose turn came to nothing, so that it is passed on as background and not as a request."""
+    return {**message, "isError": True}
 
 
 def failed(error: CursordError) -> TurnEnded:

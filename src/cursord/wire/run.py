@@ -218,7 +218,7 @@ class RunMachine:
     def _on_update(self, update: pb.InteractionUpdate) -> None:
         kind = update.WhichOneof("message")
         if kind == "heartbeat" or self.phase is not Phase.OPEN:
-            return None
+            return
         match kind:
             case "text_delta" if update.text_delta.is_server_notice:
                 self._signal(Tell({"notice": {"code": "FROM_CURSOR", "text": update.text_delta.text}}))

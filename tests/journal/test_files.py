@@ -1,0 +1,92 @@
+import contextlib
+import sqlite3
+import stat
+import threading
+
+import pytest
+import trio
+
+from cursord.api.errors import Code, CursordError
+from cursord.config.turns import JournalConfig
+from cursord.journal import open_journal
+from cursord.journal.database import open_database
+
+FIRST, SECOND = "CREATE TABLE notes (text)", "ALTER TABLE notes ADD COLUMN author DEFAULT 'me'"
+
+
+def rows(path, query):
+    with contextlib.closing(sqlite3.connect(path)) as db:
+        return db.execute(query).fetchall()
+
+
+async def note(path, migrations, text="kept"):
+    async with open_database(path, migrations) as database:
+        await database.write(lambda db: db.execute("INSERT INTO notes (text) VALUES (?)", (text,)).rowcount)
+
+
+async def test_the_journal_is_private_and_in_wal_mode(tmp_path):
+    async with open_journal(tmp_path / "state", JournalConfig()):
+        modes = {path.name: stat.S_IMODE(path.stat().st_mode) for path in tmp_path.rglob("*")}
+    assert modes.pop("state") == 0o700
+    assert set(modes.values()) == {0o600}
+    assert {"journal.db-wal", "blobs.db-wal"} <= modes.keys()
+
+
+async def test_a_migration_keeps_the_data_and_a_backup(tmp_path):
+    await note(path := tmp_path / "j.db", [FIRST])
+    await note(path, [FIRST, SECOND], "new")
+    assert rows(path, "SELECT * FROM notes") == [("kept", "me"), ("new", "me")]
+    assert rows(tmp_path / "j.v1.backup", "SELECT * FROM notes") == [("kept",)]
+
+
+async def test_a_migration_that_fails_changes_nothing(tmp_path):
+    await note(path := tmp_path / "j.db", [FIRST])
+    with pytest.raises(CursordError):
+        await note(path, [FIRST, f"{SECOND}; DROP TABLE absent"])
+    assert (rows(path, "SELECT * FROM notes"), rows(path, "PRAGMA user_version")) == ([("kept",)], [(1,)])
+
+
+async def test_a_newer_journal_is_refused_untouched(tmp_path):
+    await note(path := tmp_path / "j.db", [FIRST, SECOND])
+    before = path.read_bytes()
+    with pytest.raises(CursordError, match="newer cursord") as refusal:
+        await note(path, [FIRST])
+    assert (refusal.value.code, path.read_bytes()) == (Code.STORAGE, before)
+
+
+async def test_a_file_that_is_no_database_is_set_aside(tmp_path):
+    (path := tmp_path / "j.db").write_bytes(b"not a database" * 100)
+    await note(path, [FIRST])
+    assert [aside.read_bytes() for aside in tmp_path.glob("j.damaged-*[0-9]")] == [b"not a database" * 100]
+
+
+async def test_damage_found_in_use_is_set_aside_at_the_next_start(tmp_path):
+    await note(path := tmp_path / "j.db", [FIRST])
+    damaged = path.read_bytes()[:-4096] + b"\xff" * 4096
+    path.write_bytes(damaged)
+    with pytest.raises(CursordError, match="cursord restart"):
+        await note(path, [FIRST])
+    await note(path, [FIRST], "fresh")
+    assert rows(path, "SELECT * FROM notes") == [("fresh",)]
+    assert [aside.read_bytes() for aside in tmp_path.glob("j.damaged-*[0-9]")] == [damaged]
+
+
+async def test_a_write_that_fails_does_not_take_its_neighbours_with_it(tmp_path):
+    outcomes, release = {}, threading.Event()
+
+    async def write(name, job):
+        try:
+            outcomes[name] = await database.write(job)
+        except CursordError as error:
+            outcomes[name] = error.code
+
+    async with open_database(tmp_path / "j.db", [FIRST]) as database, trio.open_nursery() as nursery:
+        nursery.start_soon(write, "slow", lambda db: release.wait())
+        await trio.testing.wait_all_tasks_blocked()
+        nursery.start_soon(write, "good", lambda db: db.execute("INSERT INTO notes VALUES ('good')").rowcount)
+        nursery.start_soon(write, "bad", lambda db: db.execute("INSERT INTO absent VALUES (1)"))
+        await trio.testing.wait_all_tasks_blocked()
+        assert await database.read(lambda db: db.execute("SELECT count(*) FROM notes").fetchone()[0]) == 0
+        release.set()
+    assert outcomes == {"slow": True, "good": 1, "bad": Code.STORAGE}
+    assert rows(tmp_path / "j.db", "SELECT * FROM notes") == [("good",)]
