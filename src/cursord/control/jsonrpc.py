@@ -124,11 +124,11 @@ class Connection:
                     self._open_streams.add(call)
                 self._nursery.start_soon(self._run, call, ahead.answered if ahead else None)
 
-    async def _run(self, call: _Call, turn: trio.Event | None) -> None:
+    async def _run(self, call: _Call, ahead: trio.Event | None) -> None:
         request = call.request
         try:
-            if turn:
-                await turn.wait()  # Outside the scope: those behind a cancelled request still wait for those ahead.
+            if ahead is not None:
+                await ahead.wait()  # Outside the scope: those behind a cancelled request still wait for those ahead.
             with call.scope:
                 if request.method.streams:
                     await self._stream(call)

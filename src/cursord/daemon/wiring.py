@@ -61,16 +61,16 @@ class Daemon:
             await trio.sleep(min(LOOK_SECONDS, idle_exit_seconds or LOOK_SECONDS))
             installed = await trio.to_thread.run_sync(installed_version)
             settled, seen = installed == seen, installed  # Seen twice, so that the installer has finished.
+            unused = trio.current_time() - max(last_busy, self._door.last_used)
             if not service.sessions.idle or self._door.busy:
                 last_busy = trio.current_time()
             elif settled and installed not in ("", cursord.__version__):
                 log.info("restarting after an upgrade", version=installed)
                 self.upgraded = True
                 self.shutdown()
-            elif idle_exit_seconds and not self._door.clients:
-                if trio.current_time() >= max(last_busy, self._door.last_used) + idle_exit_seconds:
-                    log.info("exiting unused")
-                    self.shutdown()
+            elif not self._door.clients and 0 < idle_exit_seconds <= unused:
+                log.info("exiting unused")
+                self.shutdown()
 
 
 def installed_version() -> str:
