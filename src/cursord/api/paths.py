@@ -45,7 +45,7 @@ def service_link(environ: Mapping[str, str] = os.environ) -> str:
 
 def socket_path(environ: Mapping[str, str] = os.environ) -> str:
     """Beside the state, not in the runtime folder, which cron jobs and some ssh logins are not told of."""
-    path = os.path.abspath(environ.get("CURSORD_SOCKET") or os.path.join(state_dir(environ), "cursord.sock"))
+    path = _absolute(environ.get("CURSORD_SOCKET") or os.path.join(state_dir(environ), "cursord.sock"))
     if len(os.fsencode(path)) > LONGEST_SOCKET_PATH:
         raise CursordError(
             Code.BAD_CONFIG,
@@ -55,9 +55,19 @@ def socket_path(environ: Mapping[str, str] = os.environ) -> str:
     return path
 
 
+def chosen_places() -> dict[str, str]:
+    """The variables that make a process started elsewhere use the same places as this one."""
+    ours = {name: _absolute(os.environ[name]) for name in ("CURSORD_HOME", "CURSORD_SOCKET") if os.environ.get(name)}
+    return ours | {name: os.environ[name] for name in ("XDG_CONFIG_HOME", "XDG_STATE_HOME") if os.environ.get(name)}
+
+
+def _absolute(path: str) -> str:
+    return os.path.abspath(os.path.expanduser(path))
+
+
 def _folder(environ: Mapping[str, str], variable: str, default: str) -> str:
     if home := environ.get("CURSORD_HOME"):
-        return os.path.abspath(os.path.expanduser(home))
+        return _absolute(home)
     base = environ.get(variable, "")
     if not os.path.isabs(base):
         user = environ.get("HOME") or os.path.expanduser("~")

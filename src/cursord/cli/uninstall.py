@@ -10,10 +10,11 @@ from cursord.api.credentials import LOGIN_FILE
 from cursord.api.exits import Exit
 from cursord.cli.lifecycle import stop_daemon
 from cursord.cli.service import file_errors_explained, remove_service, service_is_for_this_home
+from cursord.cli.setup.command import remove_everywhere
 from cursord.cli.terminal import tell
 
 # Erased by name, never as a whole folder: CURSORD_HOME may hold other things.
-STATE = ("journal.*", "blobs.*", "cursord.log*", "daemon.lock", "start.lock", "cursord.sock")
+STATE = ("journal.*", "blobs.*", "setup.json", "cursord.log*", "daemon.lock", "start.lock", "cursord.sock")
 
 
 def uninstall(argv: list[str]) -> int:
@@ -26,6 +27,7 @@ def uninstall(argv: list[str]) -> int:
         if service_is_for_this_home():
             remove_service()
         stop_daemon()
+        remove_everywhere()
         _erase([state / LOGIN_FILE, Path(paths.http_key_file())])
         rest = [config, Path(paths.cache_dir()), *(path for pattern in STATE for path in sorted(state.glob(pattern)))]
         if purge:

@@ -25,9 +25,7 @@ def render(supervisor: Supervisor) -> dict[Path, bytes]:
 
 def _settings() -> dict[str, str]:
     """What makes the service use the same home and the same upstream as this shell. Never a secret."""
-    folders = ("CURSORD_HOME", "CURSORD_SOCKET", "XDG_CONFIG_HOME", "XDG_STATE_HOME")
-    found = {name: os.path.abspath(os.path.expanduser(os.environ[name])) for name in folders if os.environ.get(name)}
-    return found | {name: os.environ[name] for name in ("CURSOR_API_BASE_URL",) if os.environ.get(name)}
+    return paths.chosen_places() | {name: os.environ[name] for name in ("CURSOR_API_BASE_URL",) if os.environ.get(name)}
 
 
 def _template(supervisor: Supervisor, name: str) -> bytes:

@@ -21,6 +21,7 @@ from cursord.generated.cursord.v1 import control_pb2
 
 Context = grpc.aio.ServicerContext[bytes, bytes]
 
+ATTACHED_HEADER = ("cursord-attached", "1")  # It stands for the empty result that JSON-RPC gives.
 ERROR_TRAILER = "cursord-error-bin"
 GRACE_SECONDS = 0.5  # At shutdown, for replies that are on their way out, such as Shutdown's own.
 
@@ -81,7 +82,7 @@ async def _unary(calls: _Calls, method: Method, request: bytes, context: Context
 async def _stream(calls: _Calls, method: Method, request: bytes, context: Context) -> None:
     async with calls.open(method, request, context) as call:
         await call.next()
-        await context.send_initial_metadata(())  # Like JSON-RPC's empty result, it says that the client is attached.
+        await context.send_initial_metadata([ATTACHED_HEADER])
         while True:
             call.ask_for_more()
             for event in await call.next():

@@ -112,7 +112,8 @@ class Connection:
             case Cancellation():
                 if target := self._by_id.get(entry.target):
                     target.scope.cancel()
-                    await target.ended.wait()
+                    if target.answered.is_set():  # A stream: no event of it may follow this reply.
+                        await target.ended.wait()
                 replies.add(_success(entry.id, {}))
             case Request():
                 await self._room.acquire()

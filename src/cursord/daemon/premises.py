@@ -5,7 +5,7 @@ import os
 import secrets
 import socket
 import stat
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,7 +15,7 @@ import msgspec
 from cursord.api import paths
 from cursord.api.errors import Code, CursordError
 from cursord.config import Config
-from cursord.config.daemon import HttpConfig
+from cursord.config.daemon import HttpConfig, Port
 
 HANDOVER_SECONDS = 8  # A daemon that is stopping lets go within 5.
 BACKLOG = 4096  # Clients that connect during a start wait here.
@@ -30,6 +30,7 @@ class AlreadyRunning(CursordError):
 class Endpoint:
     sockets: Sequence[socket.socket]
     key: str
+    settings: HttpConfig
 
     @property
     def url(self) -> str:
@@ -42,6 +43,7 @@ class Premises:
     state_dir: Path
     control: Sequence[socket.socket]
     http: Endpoint | None
+    stop_listening: Callable[[], None]
 
 
 @contextlib.contextmanager
@@ -49,17 +51,17 @@ def occupy(config: Config, environ: Mapping[str, str], inherited: Sequence[socke
     control = [sock for sock in inherited if sock.family == socket.AF_UNIX]
     tcp = [sock for sock in inherited if sock.family != socket.AF_UNIX]
     http = _http_settings(config, environ)
-    with contextlib.ExitStack() as held:
+    with contextlib.ExitStack() as held, contextlib.ExitStack() as listening:
         with explained():
             if not control and answers(paths.socket_path(environ)):
                 raise AlreadyRunning(paths.socket_path(environ))
             state_dir = private_state_dir(environ)
             held.enter_context(locked(state_dir / "daemon.lock", HANDOVER_SECONDS))
             if http and not tcp:
-                tcp = [held.enter_context(_listen_on_loopback(http.port))]
-            endpoint = Endpoint(_only_loopback(tcp), _http_key(environ)) if tcp else None
-            control = control or [held.enter_context(_listen(paths.socket_path(environ)))]
-        yield Premises(state_dir, control, endpoint)
+                tcp = [listening.enter_context(_listen_on_loopback(http.port))]
+            endpoint = Endpoint(_only_loopback(tcp), _http_key(environ), http or HttpConfig()) if tcp else None
+            control = control or [listening.enter_context(_listen(paths.socket_path(environ)))]
+        yield Premises(state_dir, control, endpoint, listening.close)
 
 
 def answers(address: str) -> bool:
@@ -133,7 +135,7 @@ def _listen(address: str) -> Iterator[socket.socket]:
 def _http_settings(config: Config, environ: Mapping[str, str]) -> HttpConfig | None:
     if port := environ.get("CURSORD_HTTP_PORT"):
         try:
-            return msgspec.convert({"port": port}, HttpConfig, strict=False)
+            return msgspec.structs.replace(config.http or HttpConfig(), port=msgspec.convert(port, Port, strict=False))
         except msgspec.ValidationError:
             message = f"CURSORD_HTTP_PORT is {port!r}. Set it to a number from 0 to 65535, or unset it."
             raise CursordError(Code.BAD_CONFIG, message) from None

@@ -97,9 +97,9 @@ def _supervisor(inherited: Sequence[socket.socket]) -> str:
 
 def _settle_in() -> None:
     """Keeps nothing of the folder that it was started in, and makes room for many clients."""
-    for name in ("CURSORD_HOME", "CURSORD_SOCKET", "SSL_CERT_FILE", "SSL_CERT_DIR"):
-        if path := os.environ.get(name):
-            os.environ[name] = os.path.abspath(os.path.expanduser(path))
+    os.environ.update(paths.chosen_places())
+    if certificates := os.environ.get("SSL_CERT_FILE"):
+        os.environ["SSL_CERT_FILE"] = os.path.abspath(certificates)
     os.chdir("/")
     os.umask(0o077)
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)

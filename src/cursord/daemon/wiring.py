@@ -91,9 +91,7 @@ async def open_daemon(
     on_demand: bool = False,
 ) -> AsyncIterator[Daemon]:
     """Serves for the length of the block. Leaving it parks unfinished turns in the journal."""
-    async with contextlib.AsyncExitStack() as stack:
-        last_of_all = stack.enter_context(contextlib.ExitStack())
-        premises = stack.enter_context(occupy(config, environ, inherited))
+    with contextlib.ExitStack() as last_of_all, occupy(config, environ, inherited) as premises:
         door = Door(premises.control, config.daemon.max_connections)
         last_of_all.callback(door.hang_up)
         daemon = Daemon(premises, door, environ, supervisor)
@@ -101,11 +99,12 @@ async def open_daemon(
             open_account(config, premises.state_dir, environ) as account,
             open_journal(premises.state_dir, config.journal) as journal,
             open_sessions(journal, account, config.turns) as sessions,
-            trio.open_nursery() as doors,
         ):
             service = Service(sessions=sessions, journal=journal, account=account, daemon=daemon)
-            doors.start_soon(door.serve, service)
-            exits_unused = on_demand and not premises.http
-            doors.start_soon(daemon.retire_when_idle, service, config.daemon.idle_exit_seconds if exits_unused else 0)
-            yield daemon
-            doors.cancel_scope.cancel()
+            idle_exit_seconds = config.daemon.idle_exit_seconds if on_demand and not premises.http else 0
+            async with trio.open_nursery() as doors:
+                doors.start_soon(door.serve, service)
+                doors.start_soon(daemon.retire_when_idle, service, idle_exit_seconds)
+                yield daemon
+                doors.cancel_scope.cancel()
+            premises.stop_listening()  # A client that comes while turns are being parked starts the next daemon.
