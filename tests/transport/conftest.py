@@ -11,7 +11,7 @@ async def peer(nursery):
 
 
 @pytest.fixture
-def clock():
+def leaping_clock():
     """Virtual time, which leaps ahead once the sockets have been quiet for a moment."""
     return trio.testing.MockClock(autojump_threshold=0.02)
 

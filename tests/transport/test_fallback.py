@@ -44,14 +44,14 @@ async def test_vectors(peer, http1, monkeypatch):
     assert peer.accepted == 2
 
 
-async def test_the_request_goes_up_even_if_the_headers_wait_for_it(clock, peer, http1):
+async def test_the_request_goes_up_even_if_the_headers_wait_for_it(leaping_clock, peer, http1):
     peer.on_sse = lambda run: None
     peer.replies["BidiAppend"] = lambda request: peer.runs[0].answer() or (200, b"")
     await http1.run()
     assert peer.runs[0].body == frame(b"first")
 
 
-async def test_headers_that_never_come_are_a_stall(clock, peer, http1):
+async def test_headers_that_never_come_are_a_stall(leaping_clock, peer, http1):
     peer.on_sse = lambda run: None
     with pytest.raises(CursordError, match="no response headers in 15 s") as caught:
         await http1.run()
@@ -67,7 +67,7 @@ async def test_headers_that_never_come_are_a_stall(clock, peer, http1):
         ((429, {"code": "resource_exhausted", "message": "usage limit"}), Code.QUOTA_EXCEEDED),
     ],
 )
-async def test_a_failed_append_ends_the_run_and_is_never_repeated(clock, peer, http1, reply, code):
+async def test_a_failed_append_ends_the_run_and_is_never_repeated(leaping_clock, peer, http1, reply, code):
     peer.replies["BidiAppend"] = lambda request: reply
     stream = await http1.run()
     stream.send(b"queued")
@@ -76,7 +76,7 @@ async def test_a_failed_append_ends_the_run_and_is_never_repeated(clock, peer, h
     assert (peer.runs[0].body, peer.runs[0].dropped) == (frame(b"first"), True)
 
 
-async def test_an_append_that_fails_because_the_run_is_ending_costs_no_answer(clock, peer, http1):
+async def test_an_append_that_fails_because_the_run_is_ending_costs_no_answer(leaping_clock, peer, http1):
     peer.replies["BidiAppend"] = lambda request: (404, b"")
     stream = await http1.run()
     await settle()
@@ -84,7 +84,7 @@ async def test_an_append_that_fails_because_the_run_is_ending_costs_no_answer(cl
     assert await read_to_end(stream) == ([b"answer"], None)
 
 
-async def test_no_headers_on_http2_resets_the_stream_and_sticks_for_ten_minutes(clock, peer, client):
+async def test_no_headers_on_http2_resets_the_stream_and_sticks_for_ten_minutes(leaping_clock, peer, client):
     reset_first = []
     peer.on_run = lambda run: None
     peer.on_sse = lambda run: reset_first.append(peer.runs[0].reset_code) or run.answer()

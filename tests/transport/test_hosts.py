@@ -99,7 +99,9 @@ async def test_a_refresh_tells_whether_the_host_moved(peer, regional, client):
     assert (len(peer.runs), len(regional.runs), peer.runs[0].reset_code) == (1, 1, None)
 
 
-async def test_a_stale_host_is_used_while_it_is_refreshed_and_kept_if_that_fails(clock, peer, regional, tmp_path):
+async def test_a_stale_host_is_used_while_it_is_refreshed_and_kept_if_that_fails(
+    leaping_clock, peer, regional, tmp_path
+):
     async with connect(peer.url, tmp_path, keepalive_seconds=9999) as client:
         await client.run()
         peer.replies["GetServerConfig"] = lambda request: (500, b"")
@@ -125,7 +127,7 @@ async def test_one_accounts_host_is_not_anothers_and_the_clis_is_the_last_resort
     assert len(regional.runs) == 1
 
 
-async def test_calls_share_a_connection_and_report_what_went_wrong(clock, peer, client):
+async def test_calls_share_a_connection_and_report_what_went_wrong(leaping_clock, peer, client):
     replies = [(200, {"email": "a"}), (200, {}), (200, b"<html>"), (400, {"code": "invalid_argument"}), None]
     peer.replies["GetMe"] = lambda request: replies.pop(0)
     assert await client.network.call("Service/GetMe", {"teamId": 0}, CALLER) == {"email": "a"}

@@ -31,7 +31,7 @@ async def test_runs_over_tls_share_one_connection(nursery, ca, ca_file, tmp_path
     assert (len(peer.links), len(peer.calls("GetServerConfig"))) == (1, 1)
 
 
-async def test_a_further_connection_opens_at_the_stream_limit_and_goes_when_idle(clock, peer, client):
+async def test_a_further_connection_opens_at_the_stream_limit_and_goes_when_idle(leaping_clock, peer, client):
     peer.max_streams = 20
     streams = []
 
@@ -88,7 +88,7 @@ async def test_f07_replies_go_out_whole_as_the_window_opens(peer, client):
     assert drains == [0]
 
 
-async def test_f07_a_window_that_never_opens_names_the_upload(clock, peer, client):
+async def test_f07_a_window_that_never_opens_names_the_upload(leaping_clock, peer, client):
     peer.grants_window = False
     stream, neighbour = await client.run(), await client.run()
     stream.send(bytes(100_000))
@@ -152,7 +152,7 @@ async def test_a_server_that_turns_every_run_away_is_not_tried_for_ever(peer, tm
     ],
     ids=["reset", "refused", "goaway", "eof", "garbage", "silence"],
 )
-async def test_a_fault_after_the_headers_is_reported_and_never_repeated(clock, peer, client, fault):
+async def test_a_fault_after_the_headers_is_reported_and_never_repeated(leaping_clock, peer, client, fault):
     stream = await client.run()
     fault(peer.runs[0])
     _, error = await read_to_end(stream)
@@ -168,7 +168,7 @@ async def test_grpc_status_in_the_trailers(peer, client):
     assert (messages, error.code) == ([b"kept"], Code.OVERLOADED)
 
 
-async def test_a_connection_that_died_in_the_pool_is_replaced_without_falling_back(clock, peer, client):
+async def test_a_connection_that_died_in_the_pool_is_replaced_without_falling_back(leaping_clock, peer, client):
     await turn(peer, client)
     await settle()
     peer.links[0].deaf = True
@@ -177,7 +177,7 @@ async def test_a_connection_that_died_in_the_pool_is_replaced_without_falling_ba
     assert client.network.status()["transport"] == "http2"
 
 
-async def test_an_old_connection_finishes_its_runs_and_starts_no_more(clock, peer, tmp_path):
+async def test_an_old_connection_finishes_its_runs_and_starts_no_more(leaping_clock, peer, tmp_path):
     async with connect(peer.url, tmp_path, keepalive_seconds=400) as client:
         stream = await client.run()
         await trio.sleep(901)
@@ -190,7 +190,7 @@ async def test_an_old_connection_finishes_its_runs_and_starts_no_more(clock, pee
         assert open_links(peer) == [peer.links[1]]
 
 
-async def test_a_connection_is_kept_warm_while_in_use_and_then_all_is_quiet(clock, peer, tmp_path):
+async def test_a_connection_is_kept_warm_while_in_use_and_then_all_is_quiet(leaping_clock, peer, tmp_path):
     async with connect(peer.url, tmp_path, keepalive_seconds=300) as client:
         await turn(peer, client)
         await trio.sleep(1000)
@@ -200,7 +200,7 @@ async def test_a_connection_is_kept_warm_while_in_use_and_then_all_is_quiet(cloc
         assert trio.lowlevel.current_statistics().seconds_to_next_deadline == float("inf")
 
 
-async def test_an_idle_connection_is_replaced_at_the_first_keepalive_after_a_suspend(clock, peer, client):
+async def test_an_idle_connection_is_replaced_at_the_first_keepalive_after_a_suspend(leaping_clock, peer, client):
     await turn(peer, client)
     client.slept += 8 * 3600
     await trio.sleep(21)
