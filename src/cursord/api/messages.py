@@ -50,6 +50,7 @@ class StartTurnRequest(TypedDict, total=False):
     retention: Retention
     credentialDigest: str
     channel: str
+    capture: bool
 
 
 class ModelOptions(TypedDict, total=False):
@@ -155,6 +156,7 @@ class RetryTurnRequest(TypedDict, total=False):
     owner: str
     requestId: str
     credentialDigest: str
+    capture: bool
 
 
 class Event(TypedDict, total=False):

@@ -42,6 +42,10 @@ class TurnsConfig(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """Idle sessions kept in memory. Others are read back from the journal when used."""
     idle_sessions_mib: Count = 32
     """The memory that those may take."""
+    channel: Literal["agent", "inference"] = "agent"
+    """The channel of a new session. inference is experimental, and needs an entitlement."""
+    inference_images: bool = False
+    """Sends images on the inference channel, where they are not known to work."""
     system_prompt: Literal["rule", "user_text"] = "rule"
     """How a system prompt reaches the model: as a global rule, or ahead of the first message."""
     history: Literal["prepended", "user_text"] = "prepended"

@@ -74,8 +74,10 @@ def _open_current(path: Path, migrations: Sequence[str]) -> sqlite3.Connection:
             _back_up(connection, path.with_suffix(f".v{version}.backup"))
     with contextlib.ExitStack() as on_failure:
         connection = on_failure.enter_context(contextlib.closing(connect(path)))
+        if version == 0:
+            connection.execute("PRAGMA auto_vacuum = INCREMENTAL")
         connection.executescript(
-            "PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL; PRAGMA journal_size_limit = 16777216;"
+            "PRAGMA journal_mode = WAL; PRAGMA journal_size_limit = 16777216;"
             "PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON; PRAGMA fullfsync = ON;"
         )
         for number, script in enumerate(migrations[version:], version + 1):

@@ -15,10 +15,11 @@ import trio
 from cursord.api.errors import Code, CursordError
 from cursord.api.messages import Notice, TurnEnded
 from cursord.journal.rows import RunRow
-from cursord.sessions import opening, subagents
+from cursord.sessions import channels, opening, subagents
 from cursord.sessions.attempts import Attempts
 from cursord.sessions.bell import Bell
 from cursord.sessions.calls import Call
+from cursord.sessions.capture import Capture
 from cursord.sessions.dispatch import Dispatcher
 from cursord.sessions.entry import Entry
 from cursord.sessions.keeper import Keeper
@@ -56,7 +57,8 @@ class Driver:
         self._offer: Offer | None = None
         self._hurried = self._sent = self._shelved = False
         self._barrier = self._reached = turn.has_output
-        self._gap = ""
+        self._gap = "the inference channel keeps no history" if self._session.setup.channel == "inference" else ""
+        self._capture = Capture(sessions.journal.db.path.parent) if turn.state.capture else None
 
     def nudge(self) -> None:
         self.bell.ring()
@@ -91,6 +93,8 @@ class Driver:
             if ending := await self._outcome(predecessor):
                 if self.run:
                     self.run.cancel()
+                if self._capture:
+                    await self._capture.save()
                 await subagents.cancel_all(self._sessions, turn)
                 await turn.end(ending)
                 log.info(
@@ -293,7 +297,8 @@ class Driver:
         conversation, key, run_id = session.conversation, self._sessions.journal.new_id(), str(uuid.uuid4())
         offer = self._offer = opening.offer_for(turn, conversation, self._config)
         async with session.writing() as entry:
-            action = await opening.first_action(turn, entry, offer, self._config)
+            address = requests.Address(conversation.id, conversation.group_id, run_id)
+            open_stream = await channels.prepare(turn, entry, address, offer, self._config, self._capture)
             entry.open_run(
                 RunRow(
                     key,
@@ -308,12 +313,9 @@ class Driver:
             )
             if not self._attempts.still_offline:
                 self._record(entry, decision)
-        model = requests.requested_model(selection.model_id, selection.parameters, max_mode=selection.max_mode)
-        address = requests.Address(conversation.id, conversation.group_id, run_id)
-        first = requests.run_request(address, model, session.checkpoint_raw, action, offer)
         self._sent, self._barrier = True, False
         try:
-            stream = await self._account.open_run(first, hide_native_tools=session.setup.hide_native_tools)
+            stream = await open_stream(self._account)
         except CursordError:
             async with session.writing() as entry:
                 entry.drop_run(key)
@@ -342,6 +344,10 @@ class Driver:
         """Bring the session to where the Run will start from."""
         turn, session = self._turn, self._session
         notices = [] if self._sent else self._account.admit(turn.state.selection)
+        if self._capture and not self._sent:
+            notices.append(
+                {"code": "CAPTURE", "text": f"When this turn ends, its traffic is saved in {self._capture.path}."}
+            )
         async with session.writing() as entry:
             self._notify(entry, notices)
             if decision.path is Path.RESUME and session.checkpoint:

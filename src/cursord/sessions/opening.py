@@ -101,14 +101,25 @@ async def first_action(turn: Turn, entry: Entry, offered: offer.Offer, config: T
         parts = history.render(record, state.selection.window * CHARACTERS_PER_TOKEN)
         images = _newest_images([*record, turn.message])
         messages += [{"text": CARRY_ON}] if begun else []
-        for steer in state.steers:
-            steer.held = True
+        hold_steers(turn, entry)
     texts = [changed_instructions(session.setup, told), *map(_words, messages)]
     if config.history == "user_text":
         texts, parts = [*parts, *texts], []
     state.told = fingerprint(instructions(session.setup))
     turn.save(entry)
     return requests.ask("\n\n".join(filter(None, texts)), images, parts, offered)
+
+
+def hold_steers(turn: Turn, entry: Entry) -> None:
+    """The transcript that is about to be sent has them."""
+    for steer in turn.state.steers:
+        steer.held = True
+    turn.save(entry)
+
+
+async def standing_passages(turn: Turn) -> list[transcript.Passage]:
+    passages = await turn.session.passages()
+    return [passage for passage in passages if not passage.poisonous or passage.seq == turn.state.origin_seq]
 
 
 def _words(message: Message) -> str:
@@ -118,9 +129,8 @@ def _words(message: Message) -> str:
 
 async def _record(turn: Turn) -> tuple[list[Message], bool]:
     """The transcript without the current request, and whether work on that request had begun."""
-    passages = await turn.session.passages()
+    passages = await standing_passages(turn)
     current = next((passage for passage in passages if passage.seq == turn.state.origin_seq), None)
-    passages = [passage for passage in passages if not passage.poisonous or passage is current]
     if current is None:
         return transcript.messages_of(passages), False
     begun = bool(current.replies) or current is not passages[-1]

@@ -78,7 +78,7 @@ async def carry_on(sessions: Sessions, session: Session, asked: ContinueTurnRequ
         matches = await _history_matches(session, request)
         if turn and not turn.ending:
             goes_on = matches and not turn.state.answered
-            setup = _setup(session, request, turn.state.selection)
+            setup = _setup(sessions, session, request, turn.state.selection)
             async with session.writing() as entry:
                 replies: dict[str, Any] = {reply.get("callId", ""): reply for reply in asked.get("results", [])}
                 replies |= {answer.get("callId", ""): answer for answer in asked.get("answers", [])}
@@ -155,7 +155,7 @@ async def _begin(
     selection = selection or await sessions.account.select(
         model, request.get("modelOptions", {}), session.setup.model_options
     )
-    setup = _setup(session, request, selection)
+    setup = _setup(sessions, session, request, selection)
     notices = catalogue_of(setup.tools).notices if setup.tools != session.setup.tools else []
     await sessions.make_room(session)
     replace = replace or not (retries or await _history_matches(session, request))
@@ -200,6 +200,7 @@ def _state(sessions: Sessions, request: StartTurnRequest, state: TurnState, retr
         state = msgspec.structs.replace(retries.state, selection=state.selection, usage={})
     timeout = request.get("timeoutSeconds") or sessions.config.timeout_seconds
     state.deadline = time.time() + timeout if timeout else 0
+    state.capture = request.get("capture", False)
     state.max_steps = request.get("maxSteps") or sessions.config.max_steps
     return state
 
@@ -229,10 +230,15 @@ async def _history_matches(session: Session, request: StartTurnRequest) -> bool:
     return rewind.continues(marks, request.get("history", []), request.get("host", ""))
 
 
-def _setup(session: Session, request: StartTurnRequest, selection: Selection) -> Setup:
+def _setup(sessions: Sessions, session: Session, request: StartTurnRequest, selection: Selection) -> Setup:
     before = session.setup
     cwd = request.get("cwd") or before.cwd
-    catalogue_of(request.get("tools", []))
+    channel = request.get("channel") or (before.channel if session.row else sessions.config.channel)
+    if channel == "inference" and request.get("images") and not sessions.config.inference_images:
+        raise validation.invalid(
+            "Images are off on the inference channel. Use --channel agent, or set turns.inference_images."
+        )
+    catalogue_of(request.get("tools", []))  # Refuses tools that Cursor would.
     return Setup(
         cwd=cwd,
         system=request.get("system", before.system),
@@ -242,6 +248,7 @@ def _setup(session: Session, request: StartTurnRequest, selection: Selection) ->
         model_options={**before.model_options, selection.name: selection.options},
         batches=request.get("batches", False),
         hide_native_tools=request.get("hideNativeTools", False),
+        channel=channel,
     )
 
 

@@ -63,6 +63,7 @@ class TurnState(msgspec.Struct, omit_defaults=True):
     deadline: float = 0
     max_steps: int = 0
     compacts: bool = False
+    capture: bool = False
     answered: bool = False  # Cursor has ended it, so it must never run again.
     usage: Usage = {}
 

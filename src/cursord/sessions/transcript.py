@@ -67,6 +67,7 @@ class _Reader:
         self._pieces: list[tuple[int, str | Message]] = []
         self._unshown: set[str] = set()
         self._exact = True
+        self._running = False
 
     def read(self, event: EventRow) -> None:
         body = event.body
@@ -94,9 +95,11 @@ class _Reader:
                 self._history = split(body.get("messages", []))
             case "turnStarted":
                 self._start(event)
+                self._running = True
             case "turnEnded" if self.passages:
                 self._exact &= body["status"] == "COMPLETED"
-                self.passages[-1].poisonous = not self._pieces and body.get("error", {}).get("code") in POISONOUS
+                self._running, silent = False, not (self._pieces or self.passages[-1].replies)
+                self.passages[-1].poisonous = silent and body.get("error", {}).get("code") in POISONOUS
 
     def _start(self, event: EventRow) -> None:
         body, host = event.body, event.body.get("host", "")
@@ -114,7 +117,7 @@ class _Reader:
         pieces, exact, self._pieces, self._exact = self._pieces, self._exact, [], True
         if not self.passages:
             return
-        self.passages[-1].exact &= exact
+        self.passages[-1].exact &= exact and not self._running
         words: list[str] = []
         for _, piece in [*pieces, (0, Message())]:
             if isinstance(piece, str):

@@ -45,7 +45,7 @@ def check_images(images: Iterable[Image]) -> None:
 
 def check_request(request: StartTurnRequest) -> None:
     _one_of("`mode`", request.get("mode") or "agent", MODES)
-    _one_of("`channel`", request.get("channel") or "agent", ("agent",))
+    _one_of("`channel`", request.get("channel") or "agent", ("agent", "inference"))
     for capability in request.get("capabilities", []):
         _one_of("A capability", capability, CAPABILITIES)
     if request.get("cwd") and not posixpath.isabs(request["cwd"]):

@@ -32,6 +32,8 @@ class HostTool(NamedTuple):
     alias: str
     read_only: bool | None
     structured: frozenset[str]  # The arguments that are objects or arrays.
+    description: str
+    schema: dict[str, Any]  # As the client gave it.
 
 
 class Catalogue:
@@ -88,7 +90,8 @@ class Catalogue:
         schema = simplify(tool.get("inputSchema", {}))
         # Nothing is known of a third party's tool, so it counts as changing things unless it says otherwise.
         read_only = tool.get("readOnly", False if source else None)
-        self.tools.append(HostTool(name, bare_name, server, alias, read_only, _structured_arguments(schema)))
+        as_given = tool.get("description", ""), tool.get("inputSchema") or schema
+        self.tools.append(HostTool(name, bare_name, server, alias, read_only, _structured_arguments(schema), *as_given))
         definition = pb.McpToolDefinition(
             name=f"{server}-{alias}", tool_name=alias, provider_identifier=server, description=tool.get("description")
         )

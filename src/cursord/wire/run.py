@@ -291,7 +291,8 @@ class RunMachine:
             self.error = CursordError(
                 Code.UNKNOWN_MESSAGE,
                 f"Cursor asked something that this cursord does not know (InteractionQuery field "
-                f"{display.unknown_number(request)}). Upgrade cursord, or report it.",
+                f"{display.unknown_number(request)}). Upgrade cursord, or report it with the file that "
+                "`cursord retry SESSION --capture` saves.",
             )
             self.cancel(self._now)
 

@@ -29,7 +29,7 @@ class Error(_message.Message):
     def __init__(self, code: _Optional[str] = ..., message: _Optional[str] = ..., retryable: _Optional[bool] = ...) -> None: ...
 
 class StartTurnRequest(_message.Message):
-    __slots__ = ("session", "text", "model", "cwd", "system", "tools", "capabilities", "request_id", "mode", "model_options", "images", "history", "owns_history", "project", "host", "owner", "timeout_seconds", "max_steps", "batches", "hide_native_tools", "retention", "credential_digest", "channel")
+    __slots__ = ("session", "text", "model", "cwd", "system", "tools", "capabilities", "request_id", "mode", "model_options", "images", "history", "owns_history", "project", "host", "owner", "timeout_seconds", "max_steps", "batches", "hide_native_tools", "retention", "credential_digest", "channel", "capture")
     class Retention(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
         __slots__ = ()
         KEEP: _ClassVar[StartTurnRequest.Retention]
@@ -61,6 +61,7 @@ class StartTurnRequest(_message.Message):
     RETENTION_FIELD_NUMBER: _ClassVar[int]
     CREDENTIAL_DIGEST_FIELD_NUMBER: _ClassVar[int]
     CHANNEL_FIELD_NUMBER: _ClassVar[int]
+    CAPTURE_FIELD_NUMBER: _ClassVar[int]
     session: str
     text: str
     model: str
@@ -84,7 +85,8 @@ class StartTurnRequest(_message.Message):
     retention: StartTurnRequest.Retention
     credential_digest: str
     channel: str
-    def __init__(self, session: _Optional[str] = ..., text: _Optional[str] = ..., model: _Optional[str] = ..., cwd: _Optional[str] = ..., system: _Optional[str] = ..., tools: _Optional[_Iterable[_Union[Tool, _Mapping]]] = ..., capabilities: _Optional[_Iterable[str]] = ..., request_id: _Optional[str] = ..., mode: _Optional[str] = ..., model_options: _Optional[_Union[ModelOptions, _Mapping]] = ..., images: _Optional[_Iterable[_Union[Image, _Mapping]]] = ..., history: _Optional[_Iterable[_Union[Message, _Mapping]]] = ..., owns_history: _Optional[bool] = ..., project: _Optional[_Union[ProjectContext, _Mapping]] = ..., host: _Optional[str] = ..., owner: _Optional[str] = ..., timeout_seconds: _Optional[float] = ..., max_steps: _Optional[int] = ..., batches: _Optional[bool] = ..., hide_native_tools: _Optional[bool] = ..., retention: _Optional[_Union[StartTurnRequest.Retention, str]] = ..., credential_digest: _Optional[str] = ..., channel: _Optional[str] = ...) -> None: ...
+    capture: bool
+    def __init__(self, session: _Optional[str] = ..., text: _Optional[str] = ..., model: _Optional[str] = ..., cwd: _Optional[str] = ..., system: _Optional[str] = ..., tools: _Optional[_Iterable[_Union[Tool, _Mapping]]] = ..., capabilities: _Optional[_Iterable[str]] = ..., request_id: _Optional[str] = ..., mode: _Optional[str] = ..., model_options: _Optional[_Union[ModelOptions, _Mapping]] = ..., images: _Optional[_Iterable[_Union[Image, _Mapping]]] = ..., history: _Optional[_Iterable[_Union[Message, _Mapping]]] = ..., owns_history: _Optional[bool] = ..., project: _Optional[_Union[ProjectContext, _Mapping]] = ..., host: _Optional[str] = ..., owner: _Optional[str] = ..., timeout_seconds: _Optional[float] = ..., max_steps: _Optional[int] = ..., batches: _Optional[bool] = ..., hide_native_tools: _Optional[bool] = ..., retention: _Optional[_Union[StartTurnRequest.Retention, str]] = ..., credential_digest: _Optional[str] = ..., channel: _Optional[str] = ..., capture: _Optional[bool] = ...) -> None: ...
 
 class ModelOptions(_message.Message):
     __slots__ = ("effort", "fast", "context", "max")
@@ -260,20 +262,22 @@ class SteerRequest(_message.Message):
     def __init__(self, session: _Optional[str] = ..., text: _Optional[str] = ..., images: _Optional[_Iterable[_Union[Image, _Mapping]]] = ..., request_id: _Optional[str] = ...) -> None: ...
 
 class RetryTurnRequest(_message.Message):
-    __slots__ = ("session", "model", "model_options", "owner", "request_id", "credential_digest")
+    __slots__ = ("session", "model", "model_options", "owner", "request_id", "credential_digest", "capture")
     SESSION_FIELD_NUMBER: _ClassVar[int]
     MODEL_FIELD_NUMBER: _ClassVar[int]
     MODEL_OPTIONS_FIELD_NUMBER: _ClassVar[int]
     OWNER_FIELD_NUMBER: _ClassVar[int]
     REQUEST_ID_FIELD_NUMBER: _ClassVar[int]
     CREDENTIAL_DIGEST_FIELD_NUMBER: _ClassVar[int]
+    CAPTURE_FIELD_NUMBER: _ClassVar[int]
     session: str
     model: str
     model_options: ModelOptions
     owner: str
     request_id: str
     credential_digest: str
-    def __init__(self, session: _Optional[str] = ..., model: _Optional[str] = ..., model_options: _Optional[_Union[ModelOptions, _Mapping]] = ..., owner: _Optional[str] = ..., request_id: _Optional[str] = ..., credential_digest: _Optional[str] = ...) -> None: ...
+    capture: bool
+    def __init__(self, session: _Optional[str] = ..., model: _Optional[str] = ..., model_options: _Optional[_Union[ModelOptions, _Mapping]] = ..., owner: _Optional[str] = ..., request_id: _Optional[str] = ..., credential_digest: _Optional[str] = ..., capture: _Optional[bool] = ...) -> None: ...
 
 class Event(_message.Message):
     __slots__ = ("session", "turn_id", "seq", "turn_started", "text", "thinking", "tool_call", "tool_result", "interaction", "answer", "batch_closed", "activity", "todos", "retracted", "retrying", "notice", "steered", "mode_changed", "owner_changed", "history_replaced", "summary", "turn_ended")

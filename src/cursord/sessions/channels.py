@@ -1,0 +1,86 @@
+"""Opening a Run's stream on the turn's channel. Neither channel ever falls back to the other."""
+
+from collections.abc import Awaitable, Callable
+from typing import cast
+
+from cursord.account import Account
+from cursord.api.errors import CursordError
+from cursord.config.turns import TurnsConfig
+from cursord.generated import agent as pb
+from cursord.generated import aiserver as ai
+from cursord.sessions import opening, transcript
+from cursord.sessions.capture import Capture
+from cursord.sessions.entry import Entry
+from cursord.sessions.turn import Turn
+from cursord.transport.stream import Arrival, RunStream
+from cursord.wire import requests
+from cursord.wire.errors import UpstreamError
+from cursord.wire.inference import loop, prompt
+from cursord.wire.offer import Offer
+
+Opener = Callable[[Account], Awaitable[RunStream]]
+
+
+async def prepare(
+    turn: Turn, entry: Entry, address: requests.Address, offer: Offer, config: TurnsConfig, capture: Capture | None
+) -> Opener:
+    """Build the first message while the session cannot change, and return what will send it."""
+    session, selection = turn.session, turn.state.selection
+    model = requests.requested_model(selection.model_id, selection.parameters, max_mode=selection.max_mode)
+
+    async def open_agent(account: Account) -> RunStream:
+        opened = account.open_run(first, hide_native_tools=session.setup.hide_native_tools)
+        return await (capture.tap(opened, first, pb.AgentClientMessage, pb.AgentServerMessage) if capture else opened)
+
+    async def open_inference(account: Account) -> RunStream:
+        opened = account.open_inference(first)
+        kinds = (ai.RunInferenceClientMessage, ai.RunInferenceServerMessage)
+        return InferenceStream(await (capture.tap(opened, first, *kinds) if capture else opened), agent_loop)
+
+    if session.setup.channel == "agent":
+        action = await opening.first_action(turn, entry, offer, config)
+        first = requests.run_request(address, model, session.checkpoint_raw, action, offer)
+        return open_agent
+    said = transcript.messages_of(await opening.standing_passages(turn))
+    opening.hold_steers(turn, entry)
+    messages = prompt.system(session.setup.system, offer) + prompt.history(said, with_images=config.inference_images)
+    agent_loop = loop.AgentLoop(messages, offer, with_images=config.inference_images)
+    first = loop.run_request(address.group_id, model, turn.message.get("text", ""))
+    return open_inference
+
+
+class InferenceStream:
+    """A RunStream on which the agent loop, not Cursor, speaks for the server."""
+
+    def __init__(self, stream: RunStream, agent_loop: loop.AgentLoop) -> None:
+        self.on_drain: Callable[[], None] | None = None
+        self.backlog = 0  # This channel asks for no blobs, so nothing waits on it.
+        self._stream, self._loop = stream, agent_loop
+        self._error: CursordError | None = None
+
+    def send(self, message: bytes) -> None:
+        self._feed(self._loop.from_machine, [message])
+
+    async def receive(self) -> Arrival:
+        closed = False
+        if not (self._loop.to_machine or self._error or self._loop.finished):
+            arrival = await self._stream.receive()
+            self._feed(self._loop.from_cursor, arrival.messages)
+            closed, self._error = arrival.closed, self._error or arrival.error
+        messages, self._loop.to_machine = self._loop.to_machine, []
+        return Arrival(
+            messages, closed or self._loop.finished or self._error is not None, cast(UpstreamError, self._error)
+        )
+
+    def close(self) -> None:
+        self._stream.close()
+
+    def _feed(self, take: Callable[[bytes], None], messages: list[bytes]) -> None:
+        try:
+            for message in messages if self._error is None else ():
+                take(message)
+        except CursordError as error:
+            self._error = error
+        outgoing, self._loop.to_cursor = self._loop.to_cursor, []
+        for message in outgoing:
+            self._stream.send(message)
