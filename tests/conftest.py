@@ -8,6 +8,8 @@ from pathlib import Path
 import pytest
 import trio.testing
 
+pytest_plugins = ["tests.support.sim"]
+
 SCRUBBED = ("CURSOR", "XDG_", "LISTEN_", "NOTIFY_SOCKET", "WATCHDOG_", "JOURNAL_STREAM", "DBUS_", "SSL_CERT_")
 NOWHERE = "http://127.0.0.1:1"  # A loopback base URL keeps cursord from contacting anything else.
 ORIGINAL_ENVIRON = dict(os.environ)
@@ -60,6 +62,17 @@ async def start_daemon(nursery, home):
         return await LocalDaemon(nursery, home, environ, config, **options).start()
 
     return start
+
+
+@pytest.fixture
+async def daemon(sim, start_daemon):
+    """A LocalDaemon, signed in to the `sim` fixture."""
+    from tests.support.sim import sim_env
+
+    daemon = await start_daemon(sim_env(sim))
+    yield daemon
+    with trio.CancelScope(shield=True):
+        await daemon.stop()  # Before the simulator goes.
 
 
 @pytest.fixture

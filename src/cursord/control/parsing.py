@@ -1,9 +1,12 @@
 """From a line to requests that the service can trust, within stated limits."""
 
+import functools
 import itertools
+import operator
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import IntEnum
+from typing import Any
 
 import msgspec
 from google.protobuf import json_format
@@ -16,11 +19,13 @@ MAX_DEPTH = 100
 MAX_VALUES = 1_000_000  # Far more than the longest history holds. A line of tiny values decodes to 25 times its size.
 MAX_BATCH = 1024
 LONGEST_COMPLAINT = 200  # A parser's message can quote the whole of a bad value.
+LONG_TEXT = 1024
 CANCEL = "$/cancelRequest"
 
 _NOT_BRACKETS = bytes(set(range(256)) - set(b"[]{}"))
 _DEPTH_CHANGE = dict(zip(b"[{]}", (1, 1, -1, -1), strict=True))
 
+Steps = tuple[Any, ...]  # Names and indexes, from a message down to one of its values.
 Id = str | int | float | msgspec.UnsetType | None  # A notification's is unset.
 
 
@@ -145,7 +150,7 @@ def _entry(message: object) -> Entry:
         return Cancellation(id, target)
     try:
         return Request(id, METHODS[name], _canonical(METHODS[name], params))
-    except (json_format.Error, ValueError, KeyError, OverflowError) as error:
+    except (json_format.Error, ValueError, LookupError, OverflowError) as error:
         return _invalid(id, RpcCode.INVALID_PARAMS, f"{_brief(error)}. See {name} in the reference.")
 
 
@@ -155,28 +160,39 @@ def _is_id(value: object) -> bool:
 
 def _canonical(method: Method, params: Json) -> Json:
     """Proto3 JSON has several spellings of a message. The service sees one."""
-    message = json_format.ParseDict(params, method.request(), max_recursion_depth=3 * MAX_DEPTH)
-    canonical = json_format.MessageToDict(message)
-    _restore_structs(SERVICE.methods_by_name[method.name].input_type, params, canonical)
+    aside = list(_set_aside(SERVICE.methods_by_name[method.name].input_type, params, ()))
+    canonical = json_format.MessageToDict(json_format.ParseDict(params, method.request()))
+    for (*steps, name), value in aside:
+        functools.reduce(operator.getitem, steps, canonical)[name] = value
     return canonical
 
 
-def _restore_structs(kind: Descriptor, given: object, canonical: Json) -> None:
-    """A Struct forgets the order of its keys and rounds large integers, and a tool's schema should keep both."""
-    if not isinstance(given, dict):  # json_format lets a list of field names pass.
-        raise ValueError(f"A {kind.name} must be an object")
-    for key, value in given.items():
-        field = kind.fields_by_camelcase_name.get(key) or kind.fields_by_name[key]
-        inner = field.message_type
-        if inner is None or inner.GetOptions().map_entry or not value:
+def _set_aside(kind: Descriptor, message: object, path: Steps) -> Iterator[tuple[Steps, object]]:
+    """Takes out what must not go through json_format, and leaves a token of each.
+
+    A Struct would lose the order of its keys and round large integers. Searching a long text for stray surrogates,
+    which msgspec has refused already, would stop every other thread for up to a second.
+    """
+    if not isinstance(message, dict):
+        return
+    for key, value in message.items():
+        if (field := kind.fields_by_camelcase_name.get(key) or kind.fields_by_name.get(key)) is None:
             continue
-        if inner.full_name == "google.protobuf.Struct":
-            canonical[field.json_name] = value
-        elif field.is_repeated:
-            for item, parsed in zip(value, canonical[field.json_name], strict=True):
-                _restore_structs(inner, item or {}, parsed)
-        else:
-            _restore_structs(inner, value, canonical[field.json_name])
+        here, inner = (*path, field.json_name), field.message_type
+        if field.type == field.TYPE_STRING and isinstance(value, str) and len(value) > LONG_TEXT:
+            message[key] = "text"
+            yield here, value
+        elif inner is None:
+            continue
+        elif inner.full_name == "google.protobuf.Struct":
+            if isinstance(value, dict):
+                message[key] = {}
+                yield here, value
+        elif not field.is_repeated:
+            yield from _set_aside(inner, value, here)
+        elif isinstance(value, list):
+            for index, item in enumerate(value):
+                yield from _set_aside(inner, item, (*here, index))
 
 
 def _brief(error: Exception) -> str:
