@@ -1,0 +1,87 @@
+"""A simulated Cursor service. docs/simulator.md is its reference."""
+
+from cursord.sim.faults import Fault, Frame
+from cursord.sim.http import Request, Response
+from cursord.sim.prompt import Prompt, ToolResult
+from cursord.sim.refusals import REFUSALS, Refusal
+from cursord.sim.run import Run
+from cursord.sim.script import Script
+from cursord.sim.server import Simulator, open_simulator, simulator_thread, tls_context
+from cursord.sim.steps import (
+    Checkpoint,
+    Delete,
+    Edit,
+    Exec,
+    GenerateImage,
+    Glob,
+    Grep,
+    Hosted,
+    Ls,
+    Mcp,
+    Pause,
+    Plan,
+    Query,
+    Question,
+    Read,
+    Say,
+    Shell,
+    Subagent,
+    Summarize,
+    SwitchMode,
+    Think,
+    Todos,
+    Update,
+    Usage,
+    WebFetch,
+    WebSearch,
+    Write,
+)
+from cursord.sim.switches import AWKWARD, Switches
+from cursord.sim.turn import play
+
+__all__ = [
+    "AWKWARD",
+    "REFUSALS",
+    "Checkpoint",
+    "Delete",
+    "Edit",
+    "Exec",
+    "Fault",
+    "Frame",
+    "GenerateImage",
+    "Glob",
+    "Grep",
+    "Hosted",
+    "Ls",
+    "Mcp",
+    "Pause",
+    "Plan",
+    "Prompt",
+    "Query",
+    "Question",
+    "Read",
+    "Refusal",
+    "Request",
+    "Response",
+    "Run",
+    "Say",
+    "Script",
+    "Shell",
+    "Simulator",
+    "Subagent",
+    "Summarize",
+    "SwitchMode",
+    "Switches",
+    "Think",
+    "Todos",
+    "ToolResult",
+    "Update",
+    "Usage",
+    "WebFetch",
+    "WebSearch",
+    "Write",
+    "open_simulator",
+    "play",
+    "simulator_thread",
+    "tls_context",
+]

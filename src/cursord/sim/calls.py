@@ -1,0 +1,339 @@
+"""One model call, as the display updates, execs and queries that Cursor sends for it."""
+
+import json
+import posixpath
+import uuid
+from typing import Any
+
+import msgspec
+import trio
+from google.protobuf import message_factory
+from google.protobuf.json_format import MessageToDict, ParseDict
+from google.protobuf.struct_pb2 import Value
+
+from cursord.generated import agent as pb
+from cursord.sim import steps
+from cursord.sim.conversation import Conversation, data_url
+from cursord.sim.faults import member
+from cursord.sim.prompt import Tool, ToolResult
+from cursord.sim.replies import ExecReply, QueryReply
+from cursord.sim.run import Run
+
+# A result with no member set reads as an empty success.
+ACCEPTED = {"", "success", "approved", "async", "exit", "backgrounded", "complete", "still_running"}
+
+
+class _Failed(Exception):
+    """The call went wrong; the model reads the text."""
+
+
+class CallPlay:
+    def __init__(
+        self, run: Run, call: steps.Call, context: pb.RequestContext, tools: tuple[Tool, ...], state: Conversation
+    ) -> None:
+        suffix = f"\nfc_{uuid.uuid4().hex[:8]}" if run.switches.newline_in_call_ids else ""
+        self.id = call.id or f"call_{uuid.uuid4().hex[:12]}{suffix}"
+        args = {key: value for key, value in msgspec.to_builtins(call).items() if key != "id"}
+        self.part = {"type": "tool-call", "toolCallId": self.id, "toolName": args.pop("do"), "args": args}
+        self.asked = trio.Event()
+        """Set once the call's first request is out, so that the next call follows it."""
+        self.display = pb.ToolCall(tool_call_id=self.id)
+        self.result = ToolResult(self.id, self.part["toolName"], "")
+        self._run = run
+        self._call = call
+        self._env = context.env
+        self._tools = tools
+        self._state = state
+        self._images: list[str] = []
+
+    async def play(self) -> None:
+        run = self._run
+        if run.switches.request_context == "every_call":
+            await run.request_context()
+        try:
+            text, failed = await self._perform(), False
+        except _Failed as failure:
+            text, failed = str(failure), True
+        self.result = ToolResult(self.id, self.result.name, text, failed, tuple(self._images))
+        run.results.append(self.result)
+        if member(self.display)[0]:
+            await run.update(tool_call_completed={"call_id": self.id, "tool_call": self.display})
+        self.asked.set()
+
+    async def _perform(self) -> str:
+        call = self._call
+        match call:
+            case steps.Read():
+                return await self._read(call)
+            case steps.Edit() | steps.Write():
+                return await self._edit(call)
+            case steps.Delete():
+                return await self._delete(call)
+            case steps.Ls():
+                args = {"path": self._path(call.path), "tool_call_id": self.id}
+                return _render(await self._mirror("ls_tool_call", "ls_args", args))
+            case steps.Grep():
+                args = {"path": self._path(call.path), "tool_call_id": self.id}
+                args |= {"pattern": call.pattern, "output_mode": call.output_mode} | (
+                    {"glob": call.glob} if call.glob else {}
+                )
+                return "\n".join(_matches(await self._mirror("grep_tool_call", "grep_args", args)))
+            case steps.Glob():
+                return await self._glob(call)
+            case steps.Shell():
+                return await self._shell(call)
+            case steps.Mcp():
+                return await self._mcp(call)
+            case steps.Subagent():
+                return await self._subagent(call)
+            case steps.GenerateImage():
+                return await self._generate_image(call)
+            case steps.Todos():
+                return await self._todos(call)
+            case steps.Hosted():
+                ParseDict({call.kind: call.fields}, self.display)
+                if call.announced:
+                    await self._announce()
+                return call.found
+            case steps.Exec():
+                return _render(_accepted(await self._exec(**self._any(pb.ExecServerMessage, call))))
+        return await self._interact()
+
+    # Files
+
+    async def _read(self, call: steps.Read) -> str:
+        args = {"path": self._path(call.path), "offset": call.offset, "limit": call.limit}
+        shown = await self._start("read_tool_call", args)
+        reply = await self._exec(read_args=args | {"tool_call_id": self.id})
+        if reply.case not in ACCEPTED:
+            shown.result.error.error_message = _complaint(reply)
+        found = _accepted(reply).success
+        shown.result.success.MergeFrom(pb.ReadToolSuccess(path=found.path, total_lines=found.total_lines))
+        if found.data:
+            self._images.append(data_url("application/octet-stream", found.data))
+        shown.result.success.content = found.content
+        return str(found.content)
+
+    async def _edit(self, call: steps.Edit | steps.Write) -> str:
+        target = {"path": self._path(call.path), "tool_call_id": self.id}
+        shown = await self._start("edit_tool_call", {"path": target["path"]})
+        try:
+            text = _accepted(await self._exec(read_args=target)).success.content
+            if isinstance(call, steps.Edit) and text.count(call.old) != 1:
+                raise _Failed(f"The text to replace occurs {text.count(call.old)} times in {call.path}.")
+            text = text.replace(call.old, call.new) if isinstance(call, steps.Edit) else call.text
+            _accepted(await self._exec(write_args=target | {"file_text": text}))
+        except _Failed as failure:
+            shown.result.error.error = str(failure)
+            raise
+        shown.result.success.path = target["path"]
+        return f"Wrote {call.path}."
+
+    async def _delete(self, call: steps.Delete) -> str:
+        args = {"path": self._path(call.path), "tool_call_id": self.id}
+        result = await self._mirror("delete_tool_call", "delete_args", args)
+        sized = result.success.file_size or call.path in self._run.sim.empty_files
+        if not sized and self._run.switches.require_delete_size:
+            self._run.violate("a delete succeeded with no file_size")
+            await trio.sleep_forever()
+        return f"Deleted {call.path}."
+
+    async def _glob(self, call: steps.Glob) -> str:
+        path = self._path(call.path)
+        shown = await self._start("glob_tool_call", {"glob_pattern": call.pattern, "target_directory": path})
+        args = {"glob": call.pattern, "path": path, "output_mode": "files_with_matches", "tool_call_id": self.id}
+        files = _matches(_accepted(await self._exec(grep_args=args)))
+        shown.result.success.MergeFrom(pb.GlobToolSuccess(pattern=call.pattern, files=files, total_files=len(files)))
+        return "\n".join(files)
+
+    async def _generate_image(self, call: steps.GenerateImage) -> str:
+        path = self._path(call.path) if call.path else f"{self._env.project_folder}/assets/image.png"
+        shown = await self._start("generate_image_tool_call", {"description": call.description})
+        _accepted(await self._exec(write_args={"path": path, "file_bytes": call.data, "tool_call_id": self.id}))
+        shown.result.success.file_path = path
+        return f"Saved the image as {path}."
+
+    def _path(self, path: str | None) -> str:
+        """Models name files by absolute path."""
+        folders = {"{project}": self._env.project_folder, "{terminals}": self._env.terminals_folder}
+        head, slash, rest = (path or "").partition("/")
+        named = folders.get(head, head) + slash + rest
+        return posixpath.join(*self._env.workspace_paths[:1], named).removesuffix("/.").removesuffix("/")
+
+    # Commands and tools
+
+    async def _shell(self, call: steps.Shell) -> str:
+        args = ParseDict({"command": call.command, "tool_call_id": self.id} | call.options, pb.ShellArgs())
+        shown = await self._start("shell_tool_call", args)
+        reply = await self._exec(shell_stream_args=args)
+        events = [member(event) for event in reply.results]
+        output = "".join(getattr(event, "data", "") for _, event in events)
+        for name, event in events:
+            if name in ("rejected", "permission_denied"):
+                getattr(shown.result, name).CopyFrom(event)
+                raise _Failed(f"{name}: {_render(event)}")
+            if isinstance(event, pb.ShellStreamBackgrounded):
+                return f"{output}\nRunning in the background as shell {event.shell_id}."
+            if isinstance(event, pb.ShellStreamExit):
+                failed = event.code or event.aborted
+                outcome = shown.result.failure if failed else shown.result.success
+                outcome.command, outcome.exit_code, outcome.stdout = call.command, event.code & 0xFF, output
+                if failed:
+                    raise _Failed(f"{output}\n" + ("Aborted." if event.aborted else f"Exit code {event.code}."))
+                return output
+        raise _Failed(_complaint(reply))
+
+    async def _mcp(self, call: steps.Mcp) -> str:
+        offered = [tool for tool in self._tools if call.server in ("", tool.server)]
+        named = [tool for tool in offered if tool.name == call.tool]
+        aliased = [tool for tool in offered if tool.name.endswith(f"_{call.tool}")]
+        tool = (named or aliased or [Tool(call.server or "unlisted", call.tool, "", {})])[0]
+        args = {
+            "name": f"{tool.server}-{tool.name}",
+            "tool_name": tool.name,
+            "provider_identifier": tool.server,
+            "tool_call_id": self.id,
+            "args": {key: ParseDict(value, Value()) for key, value in call.args.items()},
+        }
+        shown = await self._start("mcp_tool_call", args)
+        if self._run.switches.approval_probes:
+            probe = await self._run.exec(mcp_args=args | {"smart_mode_approval_only": True})
+            if probe.case == "success":
+                self._run.violate("an approval probe ran the tool")
+            _accepted(probe)
+        reply = await self._exec(mcp_args=args)
+        if reply.case not in ACCEPTED:
+            shown.result.error.error = _complaint(reply)
+        success = _accepted(reply).success
+        shown.result.success.CopyFrom(success)
+        images = [item.image for item in success.content if item.HasField("image")]
+        self._images += [data_url(image.mime_type, image.data) for image in images]
+        text = "\n".join(item.text.text for item in success.content if item.HasField("text"))
+        if success.is_error:
+            raise _Failed(text)
+        return text
+
+    async def _subagent(self, call: steps.Subagent) -> str:
+        shown = await self._start("task_tool_call", {"description": call.prompt[:40], "prompt": call.prompt})
+        args = {"tool_call_id": self.id, "subagent_type": call.type, "prompt": call.prompt} | call.options
+        success = _accepted(await self._exec(subagent_args=args)).success
+        shown.result.success.agent_id = success.agent_id
+        return str(success.final_message or f"Subagent {success.agent_id} gave no message.")
+
+    async def _todos(self, call: steps.Todos) -> str:
+        todos = [
+            ParseDict({"id": str(number), "content": text, "status": f"TODO_STATUS_{status.upper()}"}, pb.TodoItem())
+            for number, (text, status) in enumerate(call.items.items(), 1)
+        ]
+        shown = await self._start("update_todos_tool_call", {"todos": todos})
+        shown.result.success.MergeFrom(pb.UpdateTodosSuccess(todos=todos, total_count=len(todos)))
+        self._state.set_todos(todos)
+        return "Updated the todo list."
+
+    # Queries
+
+    async def _interact(self) -> str:
+        call, call_id = self._call, {"tool_call_id": self.id}
+        args: dict[str, Any]
+        match call:
+            case steps.Question():
+                options = [{"id": f"o{number}", "label": label} for number, label in enumerate(call.options, 1)]
+                question = {"id": "q1", "prompt": call.prompt, "options": options, "allow_multiple": call.multiple}
+                args = {"questions": [question], "run_async": call.run_async}
+                shown = await self._start("ask_question_tool_call", args)
+                result = (await self._query(ask_question_interaction_query={"args": args} | call_id)).result
+                shown.result.CopyFrom(result)
+                return _render(result)
+            case steps.Plan():
+                args = {"plan": call.plan, "name": call.name}
+                shown = await self._start("create_plan_tool_call", args)
+                result = (await self._query(create_plan_request_query={"args": args} | call_id)).result
+                shown.result.CopyFrom(result)
+                return _render(result)
+            case steps.SwitchMode():
+                args = {"target_mode_id": call.mode} | call_id
+                shown = await self._start("switch_mode_tool_call", args)
+                await self._query(switch_mode_request_query={"args": args})
+                shown.result.success.to_mode_id = call.mode
+                return f"Switched to {call.mode} mode."
+            case steps.WebSearch():
+                args = {"search_term": call.term} | call_id
+                shown = await self._start("web_search_tool_call", args)
+                await self._query(web_search_request_query={"args": args})
+                shown.result.success.references.add(title=call.term, chunk=call.found)
+                return call.found
+            case steps.WebFetch():
+                args = {"url": call.url} | call_id
+                shown = await self._start("web_fetch_tool_call", args)
+                await self._query(web_fetch_request_query={"args": args})
+                shown.result.success.content = call.found
+                return call.found
+        assert isinstance(call, steps.Query)
+        return _render(await self._query(**self._any(pb.InteractionQuery, call)))
+
+    # Requests
+
+    def _any(self, carrier: Any, call: steps.Exec | steps.Query) -> dict[str, Any]:
+        if isinstance(call.kind, int):
+            return {"unknown": call.kind}
+        kind = carrier.DESCRIPTOR.fields_by_name[call.kind].message_type
+        if kind is None:
+            return {call.kind: b""}
+        named = {"tool_call_id": self.id} if "tool_call_id" in kind.fields_by_name else {}
+        return {call.kind: ParseDict(named | call.args, message_factory.GetMessageClass(kind)())}
+
+    async def _start(self, kind: str, args: Any) -> Any:
+        """Show the call, and return its display for the result to be filled in."""
+        fields: dict[str, Any] = {kind: {"args": args}}
+        self.display.MergeFrom(pb.ToolCall(**fields))
+        await self._run.update(partial_tool_call={"call_id": self.id, "tool_call": {kind: {}}})
+        await self._announce()
+        return getattr(self.display, kind)
+
+    async def _announce(self) -> None:
+        await self._run.update(tool_call_started={"call_id": self.id, "tool_call": self.display})
+
+    async def _mirror(self, display: str, kind: str, args: Any) -> Any:
+        """Play a call whose display has the same arguments and result as its exec."""
+        shown = await self._start(display, args)
+        reply = await self._exec(**{kind: args})
+        if reply.messages:
+            shown.result.CopyFrom(reply.result)
+        return _accepted(reply)
+
+    async def _exec(self, **fields: Any) -> ExecReply:
+        pending = await self._run.start_exec(**fields)
+        if self._run.switches.repeat_execs:
+            await self._run.repeat(pending)
+        self.asked.set()
+        await self._run.wait(pending)
+        return pending
+
+    async def _query(self, **fields: Any) -> Any:
+        pending = await self._run.start_query(**fields)
+        self.asked.set()
+        await self._run.wait(pending)
+        return _accepted(pending)
+
+
+def _accepted(reply: ExecReply | QueryReply) -> Any:
+    if reply.case not in ACCEPTED:
+        raise _Failed(_complaint(reply))
+    return reply.result
+
+
+def _complaint(reply: ExecReply | QueryReply) -> str:
+    return reply.thrown if isinstance(reply, ExecReply) and reply.thrown is not None else _render(reply.result)
+
+
+def _render(result: Any) -> str:
+    return json.dumps(MessageToDict(result, preserving_proto_field_name=True), ensure_ascii=False)
+
+
+def _matches(result: pb.GrepResult) -> list[str]:
+    lines: list[str] = []
+    for found in result.success.workspace_results.values():
+        lines += found.files.files
+        lines += [f"{count.file}:{count.count}" for count in found.count.counts]
+        lines += [f"{file.file}:{m.line_number}:{m.content}" for file in found.content.matches for m in file.matches]
+    return lines

@@ -1,0 +1,150 @@
+"""The client's half of a Run: everything it sent, checked as it arrives."""
+
+from __future__ import annotations
+
+import gzip
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+from google.protobuf.message import DecodeError
+
+from cursord.generated import agent as pb
+from cursord.sim.downlink import COMPRESSED
+from cursord.sim.faults import Fault, kind_of, member
+from cursord.sim.http import Exchange, Signal
+from cursord.sim.prompt import Prompt, ToolResult
+from cursord.sim.replies import BlobReply, ExecReply, QueryReply
+
+if TYPE_CHECKING:
+    from cursord.sim.server import Simulator
+
+
+class RunRecord:
+    def __init__(self, sim: Simulator, exchange: Exchange, transport: str) -> None:
+        self.sim = sim
+        self.switches = sim.switches
+        self.transport = transport
+        self.headers = exchange.request.headers
+        self.connection = exchange.request.connection
+        self.account = ""
+        self.request = pb.AgentRunRequest()
+        self.received: list[pb.AgentClientMessage] = []
+        self.sent: list[pb.AgentServerMessage] = []
+        self.execs: list[ExecReply] = []
+        self.queries: list[QueryReply] = []
+        self.blob_requests: list[BlobReply] = []
+        self.contexts: list[pb.RequestContext] = []
+        self.checkpoints: list[bytes] = []
+        self.prompts: list[Prompt] = []
+        self.results: list[ToolResult] = []
+        self.steers: list[pb.ConversationAction] = []
+        self.faults: list[Fault] = []
+        self.violations: list[str] = []
+        self.heartbeats = 0
+        self.cancelled = False
+        self.half_closed = False
+        self.turn_ended = False
+        self.ending = ""
+        """Empty while open; then `end`, `error`, the kind of a fault, `client_reset` or `disconnected`."""
+        self.changed = Signal()
+        self._deaf = False
+        self._execs_by_id: dict[int, ExecReply] = {}
+
+    @property
+    def action(self) -> str:
+        return member(self.request.action)[0]
+
+    @property
+    def conversation_id(self) -> str:
+        return self.request.conversation_id
+
+    @property
+    def text(self) -> str:
+        """The text of the request's user message."""
+        return self.request.action.user_message_action.user_message.text
+
+    @property
+    def prompt(self) -> Prompt:
+        """What the model saw last."""
+        return self.prompts[-1]
+
+    @property
+    def owed(self) -> list[str]:
+        """The replies that the server is waiting for: why the Run is parked."""
+        requests: list[BlobReply | ExecReply | QueryReply] = [*self.blob_requests, *self.execs, *self.queries]
+        return [request.owed for request in requests if request.owed]
+
+    def messages(self, kind: str) -> list[pb.AgentClientMessage]:
+        return [message for message in self.received if kind_of(message) == kind]
+
+    def violate(self, violation: str) -> None:
+        if violation:
+            self.violations.append(violation)
+            self.sim.violate(violation)
+
+    def notify(self) -> None:
+        self.changed.notify()
+        self.sim.changed.notify()
+
+    def receive(self, payload: bytes, flags: int = 0) -> None:
+        if flags & COMPRESSED and not self.switches.require_uncompressed:
+            payload = gzip.decompress(payload)
+        elif flags:
+            self._deaf = True
+            self.violate("the client sent a compressed or flagged frame")
+        if self._deaf:
+            return
+        try:
+            message = pb.AgentClientMessage.FromString(payload)
+        except DecodeError:
+            self.violate("the client sent a frame that is no AgentClientMessage")
+        else:
+            self._take(message)
+        self.notify()
+
+    def _take(self, message: pb.AgentClientMessage) -> None:
+        name, body = member(message)
+        if name == "client_heartbeat":
+            self.heartbeats += 1
+            if self.received:
+                return
+        self.received.append(message)
+        match body:
+            case pb.AgentRunRequest() if len(self.received) == 1:
+                self.request = body
+            case pb.AgentRunRequest():
+                self.violate("a second run request")
+            case pb.KvClientMessage():
+                self._answer("blob request", self.blob_requests, body)
+            case pb.InteractionResponse():
+                self._answer("query", self.queries, body)
+            case pb.ExecClientMessage():
+                self._answer_exec(self._execs_by_id, body)
+            case pb.ExecClientControlMessage():
+                self._answer_exec(self._execs_by_id, member(body)[1])
+            case pb.ConversationAction() if body.HasField("cancel_action"):
+                self.cancelled = True
+            case pb.ConversationAction():
+                self.steers.append(body)
+
+    def _answer(self, series: str, requests: list[Any], reply: Any) -> None:
+        known = reply.id < len(requests)
+        self.violate(
+            requests[reply.id].accept(reply) if known else f"a reply to {series} {reply.id}, which was never sent"
+        )
+
+    def _answer_exec(self, execs: Mapping[int, ExecReply], reply: Any) -> None:
+        pending = execs.get(getattr(reply, "id", -1))
+        match reply:
+            case _ if pending is None:
+                self.violate(f"a reply to exec {getattr(reply, 'id', '')}, which was never sent")
+            case pb.ExecClientMessage():
+                self.violate(pending.accept(reply))
+                if reply.HasField("request_context_result"):
+                    self.contexts.append(reply.request_context_result.success.request_context)
+            case pb.ExecClientThrow():
+                pending.thrown = reply.error
+            case pb.ExecClientStreamClose():
+                self.violate(pending.close())
+            case pb.ExecClientHeartbeat():
+                pending.heartbeats += 1

@@ -1,0 +1,90 @@
+"""The routes that carry a Run: one HTTP/2 stream, or RunSSE with BidiAppend."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from google.protobuf.message import DecodeError
+
+from cursord.generated import agent as pb
+from cursord.generated import aiserver
+from cursord.sim.downlink import take_frames
+from cursord.sim.gate import STREAM_HEADERS
+from cursord.sim.http import Exchange, Request, Response
+from cursord.sim.refusals import invalid
+from cursord.sim.run import Run
+
+if TYPE_CHECKING:
+    from cursord.sim.server import Simulator
+
+STREAM_TYPE = "application/connect+proto"
+HEX = re.compile(r"[0-9a-f]*")
+
+
+@dataclass
+class _Uplink:
+    run: Run
+    next: int | None
+    stalled: bool = False
+
+
+class RunRoutes:
+    def __init__(self, sim: Simulator) -> None:
+        self._sim = sim
+        self._uplinks: dict[str, _Uplink | None] = {}
+
+    async def run(self, exchange: Exchange) -> None:
+        if exchange.request.connection.protocol != "h2":
+            await exchange.reply(Response(464))
+        elif exchange.request.headers.get("content-type") != STREAM_TYPE:
+            await exchange.reply(self._unsupported(exchange.request))
+        else:
+            await self._sim.serve_run(Run(self._sim, exchange, "Run"))
+
+    async def run_sse(self, exchange: Exchange) -> None:
+        request = exchange.request
+        await exchange.read_body()
+        if request.headers.get("content-type") != STREAM_TYPE:
+            await exchange.reply(self._unsupported(request))
+            return
+        try:
+            [(_, payload)] = take_frames(bytearray(request.body))
+            request_id = pb.BidiRequestId.FromString(payload).request_id
+        except (ValueError, DecodeError):
+            raise invalid("the body of RunSSE is not one framed BidiRequestId") from None
+        if request_id != request.headers.get("x-request-id") or request_id in self._uplinks:
+            raise invalid("the id of RunSSE is not new, or differs from x-request-id")
+        run = Run(self._sim, exchange, "RunSSE")
+        self._uplinks[request_id] = _Uplink(run, 0 if self._sim.switches.require_append_from_zero else None)
+        try:
+            await self._sim.serve_run(run)
+        finally:
+            self._uplinks[request_id] = None
+
+    def append(self, request: Request) -> Response:
+        if request.headers.get("content-type") != "application/proto" or request.body[:1] == b"\0":
+            return self._unsupported(request)
+        append = aiserver.BidiAppendRequest.FromString(request.body)
+        request_id = append.request_id.request_id
+        if request_id not in self._uplinks or request_id != request.headers.get("x-request-id"):
+            raise invalid("an append names a foreign request id")
+        if not append.data or len(append.data) % 2 or not HEX.fullmatch(append.data):
+            raise invalid("the data of an append is not lower-case hex")
+        uplink = self._uplinks[request_id]
+        if uplink is None or uplink.stalled:
+            return Response()
+        if append.append_seqno:  # The first is judged with its Run, whose stream carries the refusal.
+            self._sim.gate.authorize(request, STREAM_HEADERS)
+        if uplink.next not in (None, append.append_seqno):
+            uplink.stalled = True
+            uplink.run.violate(f"append {append.append_seqno} came in place of {uplink.next}")
+        else:
+            uplink.next = append.append_seqno + 1
+            uplink.run.receive(bytes.fromhex(append.data))
+        return Response()
+
+    def _unsupported(self, request: Request) -> Response:
+        self._sim.violate(f"{request.path} has the wrong content type or framing")
+        return Response(415)

@@ -1,0 +1,288 @@
+"""Cursor's agent loop: a model, played over one Run."""
+
+import inspect
+import uuid
+from dataclasses import dataclass
+from typing import Any
+
+import msgspec
+import trio
+from google.protobuf.json_format import MessageToDict, ParseDict
+
+from cursord.generated import agent as pb
+from cursord.sim import steps
+from cursord.sim.calls import CallPlay
+from cursord.sim.conversation import Conversation, tokens
+from cursord.sim.faults import Fault, member
+from cursord.sim.hosttools import discover_tools
+from cursord.sim.prompt import Message, Prompt, Tool
+from cursord.sim.refusals import invalid
+from cursord.sim.run import Run, unknown_field
+
+
+@dataclass
+class TurnMark:
+    """Which turn of its chat a Run belongs to, so that a script can keep its place."""
+
+    number: int
+    task: str
+    message_id: str
+    conversation_id: str
+    over: bool = False
+
+
+async def play(run: Run, model: steps.Model) -> None:
+    """Play a whole turn with `model`. A raw script may call this too."""
+    await _Turn(run, model).play()
+
+
+class _Turn:
+    def __init__(self, run: Run, model: steps.Model) -> None:
+        self._run = run
+        self._model = model
+        self._switches = run.switches
+        self._conversation = Conversation(run)
+        self._context = pb.RequestContext()
+        self._tools: tuple[Tool, ...] = ()
+        self._mark = TurnMark(0, "", "", run.conversation_id)
+        self._steers: list[tuple[str, pb.UserMessage]] = []
+        self._said: list[str] = []
+        self._counters = dict.fromkeys(("input", "output", "cache_read", "cache_write", "reasoning"), 0)
+        self._scripted_counters: dict[str, int] | None = None
+        self._cached = 0
+
+    async def play(self) -> None:
+        run, conversation = self._run, self._conversation
+        await conversation.load()
+        conversation.window = run.sim.catalogue.window(run.request.requested_model)
+        self._cached = conversation.size
+        await self._open()
+        if run.action == "summarize_action":
+            await self._summarize(keep_turn=False)
+            await conversation.checkpoint()
+            await run.end_turn()
+            return
+        try:
+            async with trio.open_nursery() as nursery:
+                nursery.start_soon(self._listen, nursery.cancel_scope)
+                await self._converse()
+                async with run.sending:
+                    nursery.cancel_scope.cancel()
+            await (self._wind_down() if run.cancelled else self._close())
+        finally:
+            self._mark.over |= run.turn_ended or run.cancelled
+            run.sim.dashboard.bill(run, self._counters)
+
+    async def _open(self) -> None:
+        run, conversation = self._run, self._conversation
+        action: Any = member(run.request.action)[1]
+        if self._switches.request_context != "never":
+            self._context = await run.request_context()
+        elif run.action != "summarize_action":
+            self._context = action.request_context
+        if run.action == "summarize_action":
+            return
+        self._tools = await discover_tools(run, self._context)
+        if run.action == "user_message_action":
+            conversation.introduce(self._context)
+            await conversation.open_turn(action)
+        elif not conversation.messages:
+            raise invalid("resume_action came with nothing to resume")
+        self._mark = self._find_mark()
+        if self._switches.opening_checkpoint:
+            await conversation.checkpoint()
+
+    def _find_mark(self) -> TurnMark:
+        run, marks = self._run, self._run.sim.marks
+        chat = run.request.conversation_group_id or run.conversation_id
+        message = run.request.action.user_message_action.user_message
+        prompt, last = Prompt(tuple(self._conversation.messages)), marks.get(chat)
+        if last:
+            moved = not run.request.conversation_state and run.conversation_id != last.conversation_id
+            retold = last.task == message.text or (moved and last.task in prompt.text)
+            if run.action == "resume_action" or message.message_id == last.message_id or (retold and not last.over):
+                return last
+        number = last.number + 1 if last else len(self._conversation.state.turns)
+        marks[chat] = TurnMark(number, prompt.request, message.message_id or str(uuid.uuid4()), run.conversation_id)
+        return marks[chat]
+
+    async def _converse(self) -> None:
+        conversation = self._conversation
+        if conversation.pending:
+            await self._ask_again(conversation.pending)
+        while conversation.messages[-1].origin != "answer":
+            await self._deliver_steers()
+            step = self._model(self._prompt())
+            await self._step(steps.actions_of(await step if inspect.isawaitable(step) else step))
+
+    def _prompt(self) -> Prompt:
+        run, mark = self._run, self._mark
+        prompt = Prompt(
+            tuple(self._conversation.messages),
+            self._tools,
+            run.request.requested_model.model_id,
+            self._conversation.state.mode,
+            "".join(self._context.env.workspace_paths[:1]),
+            turn=mark.number,
+            task=mark.task,
+            rebuilt=mark.conversation_id != run.conversation_id,
+            native_tools="x-cursor-agent-allowed-tools" not in run.headers,
+        )
+        run.prompts.append(prompt)
+        run.notify()
+        size = self._conversation.size
+        self._counters["input"] += size
+        self._counters["cache_read"] += min(self._cached, size)
+        self._cached = size
+        return prompt
+
+    async def _ask_again(self, pending: Message) -> None:
+        calls: list[steps.Action] = []
+        for part in pending.parts("tool-call"):
+            call_id = part["toolCallId"] if self._switches.resumed_call_ids == "same" else ""
+            calls.append(msgspec.convert(part["args"] | {"do": part["toolName"], "id": call_id}, steps.AnyCall))
+        self._said = [part["text"] for part in pending.parts("text")]
+        await self._step(calls)
+
+    async def _step(self, actions: list[steps.Action]) -> None:
+        run, conversation = self._run, self._conversation
+        plays: list[CallPlay] = []
+        count = sum(isinstance(action, steps.Call) for action in actions)
+        if self._switches.unknown_fields:
+            await run.send(interaction_update=pb.InteractionUpdate.FromString(unknown_field()))
+        async with trio.open_nursery() as nursery:
+            for action in actions:
+                if not isinstance(action, steps.Call):
+                    await self._act(action)
+                    continue
+                if plays:
+                    await trio.sleep(self._switches.call_gap)
+                elif self._switches.call_count == "first":
+                    await run.update(tool_requests_listed={"call_count": count})
+                plays.append(call := CallPlay(run, action, self._context, self._tools, conversation))
+                self._counters["output"] += tokens(str(call.part))
+                nursery.start_soon(call.play)
+                await call.asked.wait()
+            goes_on = bool(plays) or any(isinstance(action, steps.Checkpoint) for action in actions)
+            text = "".join(self._said)
+            answer = Message.of("assistant", "step" if goes_on else "answer", text, *(call.part for call in plays))
+            if plays and self._switches.call_count == "last":
+                await run.update(tool_requests_listed={"call_count": count})
+            if plays and self._switches.open_call_checkpoints:
+                conversation.pending = answer
+                await conversation.checkpoint()
+        conversation.pending, self._said = None, []
+        conversation.messages += [answer, *(call.result.to_message() for call in plays)]
+        if text:
+            conversation.add_step(assistant_message={"text": text})
+        for call in plays:
+            conversation.add_step(tool_call=call.display)
+        if goes_on:
+            await self._deliver_steers()
+            await conversation.checkpoint()
+
+    async def _act(self, action: steps.Action) -> None:
+        run = self._run
+        match action:
+            case steps.Say() | steps.Think():
+                await self._stream(action)
+            case steps.Pause(seconds, tokens_every):
+                with trio.move_on_after(seconds) as pause:
+                    while tokens_every:
+                        await trio.sleep(tokens_every)
+                        pause.deadline, deadline = float("inf"), pause.deadline  # A frame is never cut short.
+                        await run.update(token_delta={"tokens": 1})
+                        pause.deadline = deadline
+                    await trio.sleep_forever()
+            case steps.Summarize():
+                await self._summarize(keep_turn=True)
+            case steps.Usage(used_tokens, counters):
+                self._conversation.used_tokens, self._scripted_counters = used_tokens, counters
+            case steps.Update(fields):
+                await run.send(interaction_update=ParseDict(fields, pb.InteractionUpdate()))
+            case Fault() if action.times:
+                action.times -= 1
+                await run.fail(action)
+
+    async def _stream(self, action: steps.Say | steps.Think) -> None:
+        run, deltas = self._run, [action.text] if isinstance(action.text, str) else action.text
+        for delta in deltas:
+            if action.gap:
+                await trio.sleep(action.gap)
+            self._counters["output"] += tokens(delta)
+            if isinstance(action, steps.Say):
+                await run.say(delta)
+                self._said.append(delta)
+            else:
+                await run.think(delta)
+                self._counters["reasoning"] += tokens(delta)
+        if isinstance(action, steps.Think):
+            await run.update(thinking_completed={"thinking_duration_ms": 1})
+            self._conversation.add_step(thinking_message={"text": "".join(deltas)})
+        await run.update(token_delta={"tokens": sum(map(tokens, deltas))})
+
+    async def _summarize(self, *, keep_turn: bool) -> None:
+        await self._run.update(summary_started={})
+        await self._run.update(summary={"summary": self._conversation.summarize(keep_turn=keep_turn)})
+        await self._run.update(summary_completed={})
+
+    async def _close(self) -> None:
+        run, position = self._run, self._switches.last_checkpoint
+        for injection, _ in self._steers:
+            await self._acknowledge(injection, queued_for_next_turn={})
+        if position == "before":
+            await self._conversation.checkpoint()
+        computed = {f"{name}_tokens": count for name, count in self._counters.items()}
+        await run.end_turn(**(computed if self._scripted_counters is None else self._scripted_counters))
+        self._mark.over = True
+        if position == "after":
+            await self._conversation.checkpoint()
+
+    async def _wind_down(self) -> None:
+        self._mark.over = True
+        self._conversation.pending = None
+        if self._said:
+            self._conversation.messages.append(Message.of("assistant", "step", "".join(self._said)))
+        await self._conversation.checkpoint(cancelled=True)
+
+    async def _listen(self, turn: trio.CancelScope) -> None:
+        """Take steering as it comes, and stop the turn, between two frames, at a cancel."""
+        run, seen = self._run, 0
+        while not run.cancelled:
+            for action in run.steers[seen:]:
+                seen += 1
+                await self._take_steer(action)
+            await run.changed.until(lambda seen=seen: run.cancelled or len(run.steers) > seen)  # type: ignore[misc]
+        async with run.sending:
+            turn.cancel()
+
+    async def _take_steer(self, action: pb.ConversationAction) -> None:
+        policy, injected = self._switches.steering, action.inject_context_action
+        if action.HasField("async_ask_question_completion_action"):
+            answer = MessageToDict(action.async_ask_question_completion_action.result)
+            self._steers.append(("", pb.UserMessage(text=msgspec.json.encode(answer).decode())))
+        elif policy == "ignore":
+            return
+        elif action.HasField("user_message_action") and policy == "deliver":
+            self._steers.append(("", action.user_message_action.user_message))
+        elif policy == "reject" or injected.HasField("system_context"):
+            await self._acknowledge(injected.injection_id, rejected={"reason": "not allowed"})
+        elif injected.expected_run_id != self._run.request.run_id:
+            await self._acknowledge(injected.injection_id, rejected={"reason": "another run"})
+        elif policy == "next_turn":
+            await self._acknowledge(injected.injection_id, queued_for_next_turn={})
+        elif action.HasField("inject_context_action"):
+            self._steers.append((injected.injection_id, injected.user_context.user_message))
+            await self._acknowledge(injected.injection_id, queued={})
+
+    async def _deliver_steers(self) -> None:
+        while self._steers:
+            injection, message = self._steers.pop(0)
+            await self._conversation.add_user(message, "steer")
+            await self._acknowledge(injection, delivered={"step": len(self._run.prompts)})
+            if injection or message.message_id:
+                await self._run.update(user_message_appended={"user_message": message})
+
+    async def _acknowledge(self, injection: str, **state: Any) -> None:
+        if injection:
+            await self._run.update(context_injection_state={"injection_id": injection, "state": state})

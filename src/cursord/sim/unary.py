@@ -1,0 +1,80 @@
+"""The routes that answer with one whole reply."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from google.protobuf.json_format import MessageToDict, ParseDict
+
+from cursord.generated import agent as pb
+from cursord.generated import aiserver
+from cursord.sim.downlink import frame
+from cursord.sim.gate import DASHBOARD_HEADERS, UNARY_HEADERS
+from cursord.sim.http import Request, Response
+
+if TYPE_CHECKING:
+    from cursord.sim.server import Simulator
+
+Json = dict[str, Any]
+Route = Callable[[Request], Response]
+DASHBOARD_METHODS = ("GetMe", "GetPlanInfo", "GetCurrentPeriodUsage", "GetHardLimit", "GetFilteredUsageEvents")
+
+
+def unary_routes(sim: Simulator) -> dict[tuple[str, str], Route]:
+    catalogue = sim.catalogue
+    routes: dict[tuple[str, str], Route] = {
+        ("GET", "/loginDeepControl"): sim.auth.login_page,
+        ("GET", "/auth/poll"): sim.auth.poll,
+        ("POST", "/auth/exchange_user_api_key"): sim.auth.exchange,
+        ("POST", "/oauth/token"): sim.auth.renew,
+        ("GET", "/install"): partial(_installer, sim),
+        ("GET", "/api/usage-summary"): sim.dashboard.website,
+        ("POST", "/api/dashboard/get-sand-usage-status"): sim.dashboard.website,
+        ("POST", "/aiserver.v1.ServerConfigService/GetServerConfig"): partial(_server_config, sim),
+        ("POST", "/aiserver.v1.AiService/AvailableModels"): partial(
+            _rpc, sim, catalogue.available, aiserver.AvailableModelsRequest, aiserver.AvailableModelsResponse
+        ),
+    }
+    for service in ("agent.v1.AgentService", "aiserver.v1.AiService"):
+        for method, answer in (
+            ("GetUsableModels", catalogue.usable),
+            ("GetDefaultModelForCli", catalogue.default_for_cli),
+        ):
+            types = getattr(pb, f"{method}Request"), getattr(pb, f"{method}Response")
+            routes["POST", f"/{service}/{method}"] = partial(_rpc, sim, answer, *types)
+    for method in DASHBOARD_METHODS:
+        routes["POST", f"/aiserver.v1.DashboardService/{method}"] = partial(_dashboard, sim, method)
+    return routes
+
+
+def _installer(sim: Simulator, request: Request) -> Response:
+    url = f"https://downloads.cursor.com/lab/{sim.installer_build}/${{OS}}/${{ARCH}}/agent-cli-package.tar.gz"
+    return Response(200, f'#!/usr/bin/env bash\nDOWNLOAD_URL="{url}"\n')
+
+
+def _server_config(sim: Simulator, request: Request) -> Response:
+    sim.gate.authorize(request, UNARY_HEADERS)
+    url = sim.url if sim.switches.region_bound == "no" else sim.regional_url
+    return _json(request, {"agentUrlConfig": {"agentUrl": url, "agentnUrl": url}} | sim.server_config)
+
+
+def _dashboard(sim: Simulator, method: str, request: Request) -> Response:
+    account = sim.gate.authorize(request, DASHBOARD_HEADERS)
+    return _json(request, sim.dashboard.call(method, request.json(), account))
+
+
+def _rpc(sim: Simulator, answer: Callable[[Json], Json], asked: Any, answered: Any, request: Request) -> Response:
+    sim.gate.authorize(request, UNARY_HEADERS)
+    if request.headers.get("content-type") != "application/proto":
+        return _json(request, answer(MessageToDict(ParseDict(request.json(), asked(), ignore_unknown_fields=True))))
+    reply = answer(MessageToDict(asked.FromString(request.body)))
+    body = ParseDict(reply, answered(), ignore_unknown_fields=True).SerializeToString()
+    return Response(200, frame(body) if sim.switches.framed_unary_replies else body)
+
+
+def _json(request: Request, reply: Json) -> Response:
+    if not request.headers.get("content-type", "").startswith("application/json"):
+        return Response(415)
+    return Response(200, reply | {"addedLater": {"kind": "KIND_NOT_YET_KNOWN"}})
