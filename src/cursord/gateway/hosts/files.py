@@ -1,0 +1,136 @@
+"""Reading and changing files through a host's tools, which show a page at a time and may leave things out."""
+
+import base64
+import re
+import shlex
+
+from cursord.api.messages import DeleteArguments, EditArguments, ReadArguments, ToolResult, WriteArguments
+from cursord.gateway.hosts import patches
+from cursord.gateway.hosts.catalogue import Declined, Doing
+from cursord.gateway.hosts.profile import Page, Profile
+
+PAGE_LINES = 2000  # The most that every host returns at once.
+LARGEST_EDITABLE = 2**20  # Characters. Each page stays in the host's history, and comes back with every request.
+SHELL_MS = 30_000
+BOM = "\ufeff"
+# What hosts put where they have left something out.
+OMISSION = re.compile(
+    r"\.\.\. \(line truncated to \d+ chars\)$|^\[…[\w.]+ elided…\]$|^\[Line \d+ is \S+, exceeds "
+    r"|^[\[(](Output capped at \d+ KB\. )?(Showing lines \d+-\d+|\d+ more lines in file).{0,200} to continue",
+    re.MULTILINE,
+)
+
+
+def read(host: Profile, arguments: ReadArguments) -> Doing[ToolResult]:
+    path, first, limit = arguments["path"], int(arguments.get("offset", 1)), int(arguments.get("limit", 0))
+    if arguments.get("whole"):
+        return (yield from _read_whole(host, path))
+    page = yield from host.page(path, first, min(limit or PAGE_LINES, PAGE_LINES))
+    if page.images:
+        return {"images": list(page.images)}
+    cut = bool(page.following) and (not limit or page.following < first + limit)
+    total = (yield from _length(host, path, page)) if cut else page.total or first - 1 + _lines_in(page.text)
+    return {"text": page.text, "file": {"totalLines": total, "partial": cut or page.lossy}}
+
+
+def write(host: Profile, arguments: WriteArguments) -> Doing[ToolResult]:
+    path, content = arguments["path"], arguments.get("content", "")
+    if arguments.get("create"):
+        yield from _check_vacant(host, path)
+    elif omission := OMISSION.search(content):
+        reason = f"This text comes from a shortened read ({omission[0]!r}), and would destroy part of the file."
+        raise Declined(f"{reason} Edit the file instead.", "REFUSED")
+    if "data" in arguments:
+        yield from _write_bytes(host, path, base64.b64decode(arguments["data"]))
+    else:
+        yield from _write_text(host, path, content)
+    return {}
+
+
+def edit(host: Profile, arguments: EditArguments) -> Doing[ToolResult]:
+    path, old, new = arguments["path"], arguments.get("oldText", ""), arguments.get("newText", "")
+    if old.startswith(BOM):  # Hosts match without it, and keep it.
+        old, new = old.removeprefix(BOM), new.removeprefix(BOM)
+    if not old:  # OpenCode would replace the whole file.
+        raise Declined("An edit needs the text to replace. Give a unique piece of the file.", "REFUSED")
+    yield from host.edit(path, old, new) if host.can("edit") else patches.update(host, path, old, new)
+    return {}
+
+
+def delete(host: Profile, arguments: DeleteArguments) -> Doing[ToolResult]:
+    """No host has a tool for it."""
+    path = arguments["path"]
+    yield from patches.delete(host, path) if host.can("patch") else _run_quietly(host, f"rm -- {shlex.quote(path)}")
+    return {}
+
+
+def _read_whole(host: Profile, path: str) -> Doing[ToolResult]:
+    texts, first, count, size = [], 1, PAGE_LINES, 0
+    while first:
+        page = yield from host.page(path, first, count)
+        size += len(page.text)
+        if page.images or "\0" in page.text or "\N{REPLACEMENT CHARACTER}" in page.text:
+            raise _uneditable("It is not UTF-8 text, and this host's edit could damage it", "a shell command")
+        if page.lossy or 0 < page.following <= first:
+            raise _uneditable("It has a line too long for this host to show", _own_editor(host))
+        if size > LARGEST_EDITABLE:
+            raise _uneditable(f"It is over {LARGEST_EDITABLE // 2**20} MiB", _own_editor(host))
+        texts.append(page.text)
+        first, count = page.following, page.fits or count
+    text = "".join(texts)
+    if "\r" in text and not text.count("\r") == text.count("\r\n") == text.count("\n"):
+        raise _uneditable("Its line endings are mixed, and this host's edit would change them all", "a shell command")
+    return {"text": text, "file": {"totalLines": _lines_in(text)}}
+
+
+def _length(host: Profile, path: str, page: Page) -> Doing[int]:
+    """Of a file that goes on after `page`. A page that was cut by its size may not say."""
+    total = page.total or (yield from host.page(path, page.following, 1)).total or page.following
+    if host.counts_empty_last_line and not (yield from host.page(path, total, 1)).text:
+        return total - 1
+    return total
+
+
+def _check_vacant(host: Profile, path: str) -> Doing[None]:
+    try:
+        page = yield from host.page(path, 1, 2)
+    except Declined as reason:
+        if reason.cause != "NOT_FOUND":
+            raise
+    else:
+        if page.text or page.images:
+            raise Declined(f"{path} exists already. Read it, and then edit it.")
+
+
+def _write_text(host: Profile, path: str, content: str) -> Doing[None]:
+    yield from host.write(path, content) if host.can("write") else patches.add(host, path, content)
+
+
+def _write_bytes(host: Profile, path: str, data: bytes) -> Doing[None]:
+    """By way of a text file, since a command line holds only 128 KiB."""
+    if not host.can("shell"):
+        raise Declined("This host writes only text, and offers no shell to decode a binary file with.", "REFUSED")
+    encoded = f"{path}.cursord-base64"
+    yield from _write_text(host, encoded, base64.b64encode(data).decode() + "\n")
+    source, target = shlex.quote(encoded), shlex.quote(path)
+    yield from _run_quietly(host, f"base64 -d < {source} > {target} && rm -- {source}")
+
+
+def _run_quietly(host: Profile, command: str) -> Doing[None]:
+    """For commands that print only when they fail, because not every host reports an exit code."""
+    result = yield from host.shell(command, "", SHELL_MS, "")
+    complaint, ending = result.get("text", "").strip(), result.get("shell", {})
+    if complaint or ending.get("exitCode") or ending.get("timedOut"):
+        raise Declined(complaint or "The command failed.", "NOT_FOUND" if "No such file" in complaint else "OTHER")
+
+
+def _uneditable(why: str, instead: str) -> Declined:
+    return Declined(f"This file cannot be edited with this tool. {why}. Use {instead} instead.", "REFUSED")
+
+
+def _own_editor(host: Profile) -> str:
+    return next((f"the host's own {name} tool" for name in host.tools.among("edit", "apply_patch")), "a shell command")
+
+
+def _lines_in(text: str) -> int:
+    return text.count("\n") + (text[-1:] not in ("", "\n"))

@@ -1,0 +1,169 @@
+"""OpenCode, and Kilo, which is built on it.
+
+Their read shows CRLF, a byte order mark and a missing final line feed all alike. Their edit keeps the first two.
+"""
+
+import posixpath
+import re
+from collections.abc import Sequence
+from typing import ClassVar
+
+from cursord.api.messages import Entry, Listing, ShellInfo, Todo, ToolResult
+from cursord.gateway.host import Evidence, HostCall
+from cursord.gateway.hosts.catalogue import Declined, Doing, unrecognised
+from cursord.gateway.hosts.profile import (
+    Page,
+    Profile,
+    Search,
+    check_found,
+    expect,
+    last_capture,
+    listing_of,
+    no_context,
+    split_remark,
+)
+
+FILE = re.compile(
+    r"<path>.*</path>\n<type>file</type>\n<content>\n(?P<lines>(?:\d+: .*\n)*+)\n+\((?:End of file - total"
+    r" (?P<length>\d+) lines|(?:Output capped at \d+ KB\. )?Showing lines \d+-\d+(?: of (?P<total>\d+))?\."
+    r" Use offset=(?P<following>\d+) to continue\.)\)\n</content>"
+)
+FOLDER = re.compile(r"<path>.*</path>\n<type>directory</type>\n<entries>\n((?:.+\n)*+)\n+\((Showing )?")
+CUT_LINE = re.compile(r"\.\.\. \(line truncated to \d+ chars\)$", re.MULTILINE)
+MATCH = re.compile(r"  (?:\[(match|context)\] )?Line (\d+): (.*)")
+TIMED_OUT = r"<shell_metadata>\n.*exceeding timeout \d+ ms.*\n</shell_metadata>"
+NOTHING, MISSING = "No files found", "File not found: "
+# Adding to the command would reveal it, but would also stop the user's permission rules from matching.
+NO_EXIT_CODE = "\n[This host does not report exit codes, so the command may have failed. To see one, add: ; echo $?]"
+
+
+class OpenCode(Profile):
+    name = "opencode"
+    forms: ClassVar = {
+        "page": ("read", "filePath", "offset", "limit"),
+        "ls": ("read", "filePath"),
+        "write": ("write", "filePath", "content"),
+        "edit": ("edit", "filePath", "oldString", "newString"),
+        "patch": ("apply_patch", "patchText"),
+        "shell": ("bash", "command", "timeout", "workdir"),
+        "grep": ("grep", "pattern", "path", "include"),
+        "glob": ("glob", "pattern", "path"),
+        "todos": ("todowrite", "todos"),
+        "fetch": ("webfetch", "url"),
+        "task": ("task", "prompt", "subagent_type"),
+        "question": ("question", "questions"),
+        "enter_plan": ("plan_enter",),
+        "leave_plan": ("plan_exit",),
+    }
+    passing_remark = re.compile(r"\s*<system-reminder>\s*(# )?(Plan mode|Your operational mode)", re.IGNORECASE)
+    counts_empty_last_line = False
+
+    def __init__(self, evidence: Evidence) -> None:
+        super().__init__(evidence)
+        latest = evidence.user_parts[-1] if evidence.user_parts else ()
+        reminders = [part for part in latest if part.lstrip().startswith("<system-reminder>")]
+        if self.can("leave_plan") or last_capture(r"(?i)plan mode (?:is )?active", reminders):
+            self.mode = "plan"
+            parts = (part for parts in evidence.user_parts for part in parts if self.passing_remark.match(part))
+            self.plan_file = last_capture(r"(?:your plan|already exists) at (/.{1,4096}?\.md)\b", parts)
+
+    def workspace(self, evidence: Evidence) -> str:
+        return last_capture(r"<env>\n *Working directory: (/.*)", [evidence.system])
+
+    def page(self, path: str, first: int, count: int) -> Doing[Page]:
+        result = yield from self.tools.look("read", filePath=path, offset=first, limit=count)
+        check_found(result, MISSING)
+        if result.images:
+            return Page(images=result.images)
+        if FOLDER.match(result.text):
+            raise Declined("That is a folder. List it instead.")
+        if not (found := FILE.match(result.text)):
+            raise unrecognised(result)
+        lines = [line.partition(": ") for line in found["lines"].split("\n")[:-1]]
+        following, total = int(found["following"] or 0), int(found["length"] or found["total"] or 0)
+        if [int(number) for number, _, _ in lines] != list(range(first, following or total + 1)[: len(lines) + 1]):
+            raise unrecognised(result)
+        text = "".join(f"{line}\n" for _, _, line in lines)
+        return Page(text, following, total, lossy=bool(CUT_LINE.search(text)))
+
+    def write(self, path: str, content: str) -> Doing[None]:
+        expect((yield from self.tools.change("write", filePath=path, content=content)), "Wrote file successfully")
+
+    def edit(self, path: str, old: str, new: str) -> Doing[None]:
+        result = yield from self.tools.change("edit", filePath=path, oldString=old, newString=new)
+        expect(result, "Edit applied successfully")
+
+    def shell(self, command: str, cwd: str, timeout_ms: int, description: str) -> Doing[ToolResult]:
+        result = yield from self.tools.change(
+            "bash",
+            command=command,
+            timeout=timeout_ms or None,
+            workdir=cwd or None,
+            description=(description or command[:80]) if self.tools.takes("bash", "description") else None,
+        )
+        if result.text.startswith("NotFound: FileSystem."):
+            raise Declined(f"The working directory {cwd} does not exist.")
+        output, timed_out = split_remark(result.text, TIMED_OUT)
+        ending: ShellInfo = {"timedOut": True} if timed_out else {"stderr": NO_EXIT_CODE}
+        return {"text": "" if output == "(no output)" else output, "shell": ending}
+
+    def grep(self, search: Search) -> Doing[Listing]:
+        around = max(search.before, search.after)
+        if around and not self.tools.takes("grep", "context"):
+            raise no_context()
+        found = yield from self._grep(search.pattern, search.path, search.glob, around)
+        inside = f"{posixpath.normpath(search.path)}/"
+        if not posixpath.isabs(inside) or all(f"{each['path']}/".startswith(inside) for each in found["entries"]):
+            return found
+        # Given a file, OpenCode searches the whole folder that it is in.
+        return (yield from self._grep(search.pattern, search.path, only_file(search.path), around))
+
+    def _grep(self, pattern: str, path: str, glob: str, around: int) -> Doing[Listing]:
+        result = yield from self.tools.look(
+            "grep", pattern=pattern, path=path, include=glob or None, context=around or None
+        )
+        expect(result, rf"Found \d+ matches|{NOTHING}")
+        heading, *lines = result.text.split("\n")
+        file, entries = "", list[Entry]()
+        for line in lines:
+            if match := MATCH.fullmatch(line.removesuffix("\r")):
+                entries.append(
+                    {"path": file, "line": int(match[2]), "text": match[3], "context": match[1] == "context"}
+                )
+            elif line.endswith(":"):
+                file = line[:-1]
+        return {"entries": entries, "truncated": "more matches" in heading}
+
+    def glob(self, pattern: str, path: str) -> Doing[Listing]:
+        result = yield from self.tools.look("glob", pattern=pattern, path=path)
+        expect(result, f"/|{NOTHING}")
+        paths, _, remark = result.text.partition("\n\n")
+        return listing_of(paths.split("\n") if paths != NOTHING else (), truncated=bool(remark))
+
+    def ls(self, path: str) -> Doing[Listing]:
+        result = yield from self.tools.look("read", filePath=path)
+        check_found(result, MISSING)
+        if not (found := FOLDER.match(result.text)):
+            raise Declined("That is a file. Read it instead.") if FILE.match(result.text) else unrecognised(result)
+        return listing_of(found[1].split("\n")[:-1], truncated=bool(found[2]))
+
+    def todos(self, todos: Sequence[Todo]) -> HostCall | None:
+        items = [
+            {"content": todo.get("content", ""), "status": todo.get("status", "pending"), "priority": "medium"}
+            for todo in todos
+        ]
+        return self.tools.spell("todowrite", {"todos": items}, changes=False)
+
+
+class Kilo(OpenCode):
+    name = "kilo"
+
+    def workspace(self, evidence: Evidence) -> str:
+        parts = (part for parts in evidence.user_parts for part in parts)
+        details = (part for part in parts if part.lstrip().startswith("<environment_details>"))
+        return last_capture(r"\nWorking directory: (/.*)", details) or super().workspace(evidence)
+
+
+def only_file(path: str) -> str:
+    """The glob that picks this one file from its folder."""
+    return "/" + re.sub(r"[][*?{}\\! ]", r"\\\g<0>", posixpath.basename(path))

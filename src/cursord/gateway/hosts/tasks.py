@@ -1,0 +1,52 @@
+"""Work that is handed over whole: commands, web pages and subagents."""
+
+import re
+
+from cursord.api.messages import FetchArguments, ShellArguments, Subagent, SubagentArguments, ToolResult
+from cursord.gateway.hosts.catalogue import Declined, Doing, unrecognised
+from cursord.gateway.hosts.profile import Profile
+
+GENERAL, EXPLORER = "general", "explore"
+FETCH_ERROR = re.compile(r"(StatusCode: |Transport: |Transport error|URL must |Request timed out|Response too large).*")
+TASK_RESULT = re.compile(
+    r'<task id="[^"]*" state="completed">\n<task_result>\n(.*)\n</task_result>\n</task>', re.DOTALL
+)
+
+
+def shell(host: Profile, arguments: ShellArguments) -> Doing[ToolResult]:
+    command, timeout_ms = arguments.get("command", ""), int(arguments.get("timeoutMs", 0))
+    return host.shell(command, arguments.get("cwd", ""), timeout_ms, arguments.get("description", ""))
+
+
+def fetch(host: Profile, arguments: FetchArguments) -> Doing[ToolResult]:
+    result = yield from host.tools.look("webfetch", url=arguments.get("url", ""))
+    if FETCH_ERROR.fullmatch(result.text):
+        raise Declined(result.text)
+    return {"text": result.text, "download": {"status": 200}}  # It takes any status but a success for an error.
+
+
+def subagent(host: Profile, arguments: SubagentArguments) -> Doing[ToolResult]:
+    if "session" in arguments:
+        raise Declined("A subagent cannot be resumed here. Start a new one, and tell it what it needs to know.")
+    kinds, prompt = _kinds(host), arguments.get("prompt", "")
+    usual = EXPLORER if arguments.get("readOnly") else GENERAL
+    asked = arguments.get("type", "")
+    kind = asked if asked in kinds and asked != GENERAL else usual
+    if kind not in kinds:
+        raise Declined(f"There is no such subagent. This host has: {', '.join(kinds) or 'none'}.")
+    caption = " ".join(prompt.split(maxsplit=5)[:5])[:80] or kind
+    result = yield from host.tools.change("task", description=caption, prompt=prompt, subagent_type=kind)
+    if not (finished := TASK_RESULT.match(result.text)):
+        raise unrecognised(result)
+    return {"text": finished[1]}
+
+
+def custom_subagents(host: Profile) -> list[Subagent]:
+    kinds = _kinds(host).items()
+    return [{"name": name, "description": text} for name, text in kinds if name not in (GENERAL, EXPLORER)]
+
+
+def _kinds(host: Profile) -> dict[str, str]:
+    """They are listed nowhere but at the end of the tool's description."""
+    listed = host.tools.description("task").rpartition("Available agent types")[2]
+    return dict(re.findall(r"^- ([^:\n]+): (.*)", listed, re.MULTILINE))
