@@ -55,6 +55,10 @@ def edited(path: Path, edit: Callable[[str], str]) -> Change:
         return Change(path, before, BOM * before.startswith(BOM) + after)
 
 
+def read_settings(path: Path) -> str:
+    return _read(path).removeprefix(BOM)
+
+
 def write_whole(path: Path, text: str) -> None:
     target = path.resolve()  # A link into a folder of dotfiles stays a link.
     target.parent.mkdir(mode=0o700, parents=True, exist_ok=True)

@@ -37,9 +37,9 @@ class Document(ABC):
     def set(self, keys: Keys, value: object) -> None:
         *parents, key = keys
         holder = self.get(*parents)
-        if holder is not None and not isinstance(holder, dict):
+        if not isinstance(holder, dict | None):
             raise ValueError(f"{'.'.join(parents)} should hold named settings")
-        if parents and not holder:
+        if holder is None or (parents and not holder):
             self.set(tuple(parents), {key: value})
         elif holder.get(key) != value:
             holder[key] = value

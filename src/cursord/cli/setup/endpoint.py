@@ -1,0 +1,86 @@
+"""Switching the HTTP endpoint on, at a port that stays the same, and checking that it answers."""
+
+import http.client
+import os
+import socket
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import tomlkit
+
+from cursord.api import paths
+from cursord.api.errors import Code, CursordError
+from cursord.api.supervisors import installed_supervisor
+from cursord.cli.lifecycle import restart
+from cursord.cli.service import service
+from cursord.cli.setup.changes import Change, edited
+from cursord.cli.setup.key import read_key
+from cursord.client import Client
+from cursord.config import load_config
+from cursord.config.daemon import HttpConfig
+
+PORTS_TRIED = 100  # Upwards from the default, and so below the range that the system lends to outgoing connections.
+CHECK_SECONDS = 30  # The answer may wait for Cursor's model list.
+
+
+def planned() -> tuple[str, Change]:
+    """The endpoint's URL, and the change to config.toml that fixes it there."""
+    path = Path(paths.config_file())
+    configured = load_config(path).http
+    served = Client().get_status().get("httpUrl", "")
+    in_use = urlsplit(served).port
+    match os.environ.get("CURSORD_HTTP_PORT", ""):
+        case "0":
+            message = "CURSORD_HTTP_PORT=0 takes a new port at every start, which no host could follow. Unset it."
+            raise CursordError(Code.BAD_CONFIG, message)
+        case asked if asked.isdecimal() and int(asked) < 2**16:
+            port = int(asked)
+        case _:
+            port = (configured and configured.port) or in_use or _free_port()
+
+    def edit(text: str) -> str:
+        if configured and configured.port == port:
+            return text
+        document = tomlkit.parse(text)
+        document.setdefault("http", tomlkit.table())["port"] = port
+        return document.as_string()
+
+    return served if in_use == port else f"http://127.0.0.1:{port}/v1", edited(path, edit)
+
+
+def switch_on(url: str, change: Change) -> None:
+    change.apply()
+    served = Client().get_status().get("httpUrl")
+    if installed_supervisor() and (change or served != url):
+        service(["install"])  # So that the supervisor holds the port.
+    elif served != url:
+        restart([])
+
+
+def check(url: str) -> None:
+    """As a host would, but never through a proxy, and only once the daemon says that the port is its own."""
+    if Client().get_status().get("httpUrl") != url:
+        raise CursordError(Code.DAEMON_UNAVAILABLE, f"The daemon does not serve {url}. Run `cursord doctor`.")
+    address = urlsplit(url)
+    connection = http.client.HTTPConnection(address.netloc, timeout=CHECK_SECONDS)
+    try:
+        connection.request("GET", f"{address.path}/models", headers={"Authorization": f"Bearer {read_key()}"})
+        status = connection.getresponse().status
+    except (OSError, http.client.HTTPException) as error:
+        raise CursordError(Code.DAEMON_UNAVAILABLE, f"{url} did not answer: {error}. Run `cursord doctor`.") from None
+    finally:
+        connection.close()
+    if status != http.HTTPStatus.OK:
+        message = f"{url}/models answered with status {status}. Run `cursord restart`, then `cursord doctor`."
+        raise CursordError(Code.DAEMON_UNAVAILABLE, message)
+
+
+def _free_port() -> int:
+    first = HttpConfig().port
+    for port in range(first, first + PORTS_TRIED):
+        try:
+            socket.create_server(("127.0.0.1", port)).close()
+        except OSError:
+            continue
+        return port
+    raise CursordError(Code.BAD_CONFIG, f"No port near {first} is free. Give one under [http] in config.toml.")

@@ -1,0 +1,144 @@
+"""Where each host keeps its settings, and what cursord puts there.
+
+No prices: a host would multiply them by the context's size at every step, and show the sum as a cost.
+"""
+
+import os
+import shlex
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+
+from cursord.api import paths
+from cursord.cli.setup.document import Keys
+from cursord.cli.setup.key import KEY_VARIABLE, own_command
+from cursord.cli.setup.models import LEVELS, Entry
+
+PROVIDER = "cursord"  # Not "cursor", which omp has built in.
+PROVIDER_NAME = "Cursor (cursord)"
+OPENCODE_LEVELS = ("low", "medium", "high")  # It offers these for any reasoning model, unless they are switched off.
+
+
+@dataclass(frozen=True)
+class Offer:
+    url: str
+    models: list[Entry]
+    cheap_model: str
+
+
+@dataclass(frozen=True)
+class Settings:
+    """For one file, which may go by any of several names. The first is for a new file."""
+
+    names: tuple[str, ...]
+    home: Keys = ()
+    """Where our provider is. Removal takes all that is under it."""
+    provider: dict[Keys, object] = field(default_factory=dict)
+    """Set one by one under `home`, so that what the user added there outlives a refresh."""
+    defaults: dict[Keys, object] = field(default_factory=dict)
+    """Set only where the user has made no choice."""
+
+
+@dataclass(frozen=True)
+class Host:
+    title: str
+    folder: Callable[[], Path]
+    settings: Callable[[Offer], list[Settings]]
+    starts_daemon: bool
+
+
+def _opencode(name: str, offer: Offer) -> list[Settings]:
+    key = f"{{env:{KEY_VARIABLE}}}" if os.environ.get(KEY_VARIABLE) else f"{{file:{paths.http_key_file()}}}"
+    provider: dict[Keys, object] = {
+        ("name",): PROVIDER_NAME,
+        ("npm",): "@ai-sdk/openai-compatible",
+        ("options", "baseURL"): offer.url,
+        ("options", "apiKey"): key,
+        ("models",): {model.id: _opencode_model(model) for model in offer.models},
+    }
+    names = (f"{name}.json", f"{name}.jsonc", "config.json")
+    return [Settings(names, ("provider", PROVIDER), provider, {("small_model",): f"{PROVIDER}/{offer.cheap_model}"})]
+
+
+def _opencode_model(model: Entry) -> dict[str, object]:
+    entry: dict[str, object] = {
+        "name": model.name,
+        "limit": {"context": model.window, "output": model.output},
+        "modalities": {"input": model.inputs, "output": ["text"]},
+    }
+    if model.efforts:
+        absent: dict[str, object] = {level: {"disabled": True} for level in OPENCODE_LEVELS}
+        variants = absent | {level: {"reasoningEffort": _on_the_wire(level)} for level in model.efforts}
+        entry |= {"reasoning": True, "variants": variants}
+    return entry
+
+
+def _pi(offer: Offer) -> list[Settings]:
+    def thinking(model: Entry) -> dict[str, object]:
+        return {"thinkingLevelMap": {each: _on_the_wire(each) if each in model.efforts else None for each in LEVELS}}
+
+    # Without these it names no conversation.
+    compat = {"sendSessionAffinityHeaders": True, "promptCacheKeyMode": "enabled"}
+    return [Settings(("models.json",), ("providers", PROVIDER), _pi_provider(offer, compat, thinking))]
+
+
+def _omp(offer: Offer) -> list[Settings]:
+    def thinking(model: Entry) -> dict[str, object]:
+        return {"thinking": {"mode": "effort", "efforts": [each for each in model.efforts if each != "off"]}}
+
+    compat = {"supportsPromptCacheKey": True, "promptCacheSessionHeader": "x-session-id"}
+    defaults: dict[Keys, object] = {
+        ("modelRoles", "smol"): f"{PROVIDER}/{offer.cheap_model}",
+        ("edit", "mode"): "replace",  # Its default form needs line hashes, which Cursor's edits do not carry.
+        ("bash", "autoBackground", "enabled"): False,  # Cursor waits for the exit code.
+        ("compaction", "supersedeReads"): False,  # A long file is read in pages, and each is needed.
+    }
+    names = ("models.yml", "models.yaml", "models.json")
+    return [
+        Settings(names, ("providers", PROVIDER), _pi_provider(offer, compat, thinking)),
+        Settings(("config.yml", "config.yaml"), defaults=defaults),
+    ]
+
+
+def _pi_provider(
+    offer: Offer, compat: dict[str, object], thinking: Callable[[Entry], dict[str, object]]
+) -> dict[Keys, object]:
+    models = [
+        {"id": each.id, "name": each.name, "input": each.inputs, "contextWindow": each.window, "maxTokens": each.output}
+        | ({"reasoning": True, **thinking(each)} if set(each.efforts) - {"off"} else {})
+        for each in offer.models
+    ]
+    return {
+        ("baseUrl",): offer.url,
+        ("api",): "openai-completions",
+        ("apiKey",): f"!{_key_command(offer.url)}",
+        **{("compat", name): value for name, value in compat.items()},
+        ("models",): models,
+    }
+
+
+def _key_command(url: str) -> str:
+    """It names this home, whatever environment the host is started in."""
+    places = [f"{name}={path}" for name, path in paths.chosen_places().items()]
+    return shlex.join(["env", *places] * bool(places) + [*own_command(), "key", "--url", url])
+
+
+def _on_the_wire(level: str) -> str:
+    return "none" if level == "off" else level
+
+
+def _xdg_folder(name: str) -> Path:
+    return Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config", name)
+
+
+def _agent_folder(name: str) -> Path:
+    return Path(os.environ.get("PI_CODING_AGENT_DIR") or f"~/.{name}/agent").expanduser().absolute()
+
+
+HOSTS = {
+    "opencode": Host("OpenCode", partial(_xdg_folder, "opencode"), partial(_opencode, "opencode"), starts_daemon=False),
+    "kilo": Host("Kilo", partial(_xdg_folder, "kilo"), partial(_opencode, "kilo"), starts_daemon=False),
+    "pi": Host("pi", partial(_agent_folder, "pi"), _pi, starts_daemon=True),
+    "omp": Host("oh-my-pi", partial(_agent_folder, "omp"), _omp, starts_daemon=True),
+}

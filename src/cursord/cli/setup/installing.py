@@ -1,0 +1,134 @@
+"""Putting cursord's settings into a host's files, and taking exactly those out again."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from cursord.api import paths
+from cursord.cli.setup.changes import Change, edited, explained, read_settings, write_whole
+from cursord.cli.setup.document import Document, Keys
+from cursord.cli.setup.hosts import PROVIDER, Host, Offer, Settings
+from cursord.cli.setup.jsonc import JsonDocument
+from cursord.cli.setup.yml import YamlDocument
+
+# By file, the defaults that we filled in. The file itself cannot tell them from the user's own choices.
+Added = dict[str, list[tuple[Keys, Any]]]
+NOTHING = Offer("", [], "")
+
+
+@dataclass(frozen=True)
+class Plan:
+    changes: list[Change]
+    added: Added
+    overruled: dict[Keys, object]
+    """Defaults that the host's tools depend on, where the user chose otherwise."""
+
+    def apply(self) -> None:
+        for change in self.changes:
+            change.apply()
+        if self.added != _added():
+            with explained(record_file()):
+                write_whole(record_file(), msgspec.json.encode(self.added).decode())
+
+
+def record_file() -> Path:
+    return Path(paths.state_dir(), "setup.json")
+
+
+def installation(host: Host, offer: Offer) -> Plan:
+    plan = Plan([], _added(), {})
+    for settings in host.settings(offer):
+        _install(host.folder(), settings, plan)
+    return plan
+
+
+def removal(host: Host) -> Plan:
+    plan = Plan([], _added(), {})
+    for settings in host.settings(NOTHING):
+        for path in _existing(host.folder(), settings):
+            _remove(path, settings, plan)
+    return plan
+
+
+def check_readable(host: Host) -> None:
+    installation(host, NOTHING)
+
+
+def printed(host: Host, offer: Offer) -> dict[Path, str]:
+    """Each file as it would be with nothing else in it."""
+    files = {}
+    for settings in host.settings(offer):
+        path = next(iter(_existing(host.folder(), settings)), host.folder() / settings.names[0])
+        document = _document(path, "")
+        for keys, value in (_provider(settings) | settings.defaults).items():
+            document.set(keys, value)
+        files[path] = document.text
+    return files
+
+
+def _install(folder: Path, settings: Settings, plan: Plan) -> None:
+    found = {path: _load(path) for path in _existing(folder, settings)}
+    with_provider = [path for path, document in found.items() if settings.home and document.get(*settings.home)]
+    path = [*with_provider, *found, folder / settings.names[0]][0]
+    wanted, earlier = _provider(settings), dict(plan.added.pop(str(path), []))
+    for keys, value in settings.defaults.items():
+        chosen = [choice for document in found.values() if (choice := document.get(*keys)) is not None]
+        if chosen in ([], [earlier.get(keys)]):
+            wanted[keys] = value
+            plan.added.setdefault(str(path), []).append((keys, value))
+        elif value not in chosen and not _names_our_model(value):
+            plan.overruled[keys] = value
+
+    def edit(text: str) -> str:
+        document = _document(path, text)
+        for keys, value in wanted.items():
+            document.set(keys, value)
+        return document.text
+
+    plan.changes.append(edited(path, edit))
+
+
+def _remove(path: Path, settings: Settings, plan: Plan) -> None:
+    earlier = dict(plan.added.pop(str(path), []))
+
+    def edit(text: str) -> str:
+        if not earlier and PROVIDER not in text:
+            return text
+        document = _document(path, text)
+        for keys in settings.defaults:
+            if (value := document.get(*keys)) == earlier.get(keys) or _names_our_model(value):
+                document.remove(keys)
+        if settings.home:
+            document.remove(settings.home)
+        return document.text
+
+    plan.changes.append(edited(path, edit))
+
+
+def _provider(settings: Settings) -> dict[Keys, object]:
+    return {settings.home + keys: value for keys, value in settings.provider.items()}
+
+
+def _names_our_model(value: object) -> bool:
+    return isinstance(value, str) and value.startswith(f"{PROVIDER}/")
+
+
+def _existing(folder: Path, settings: Settings) -> list[Path]:
+    with explained(folder):
+        return [folder / name for name in settings.names if (folder / name).exists()]
+
+
+def _document(path: Path, text: str) -> Document:
+    return YamlDocument(text) if path.suffix in (".yml", ".yaml") else JsonDocument(text)
+
+
+def _load(path: Path) -> Document:
+    with explained(path):
+        return _document(path, read_settings(path))
+
+
+def _added() -> Added:
+    with explained(record_file()):
+        return msgspec.json.decode(read_settings(record_file()) or "{}", type=Added)

@@ -1,0 +1,84 @@
+"""The account's models as a host's picker lists them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from cursord.api.messages import Model, ModelList, Variant
+
+LEVELS = ("off", "minimal", "low", "medium", "high", "xhigh", "max")
+OUTPUT_TOKENS = 32_000  # Cursor publishes no limit. Hosts keep this much of the window free when they compact.
+
+
+@dataclass(frozen=True)
+class Entry:
+    id: str
+    name: str
+    window: int
+    efforts: tuple[str, ...]
+    images: bool
+
+    @property
+    def output(self) -> int:
+        return min(OUTPUT_TOKENS, self.window // 4)
+
+    @property
+    def inputs(self) -> list[str]:
+        return ["text", "image"] if self.images else ["text"]
+
+
+def entries(listing: ModelList) -> list[Entry]:
+    """Hosts can choose an effort but nothing else, so each longer window and the fast tier get an entry."""
+    return [entry for model in listing.get("models", ()) for entry in _entries(model)]
+
+
+def cheapest(listing: ModelList) -> str:
+    priced = [model for model in listing.get("models", ()) if "price" in model and not _needs_max(_usual(model))]
+    return min(priced, key=lambda model: model["price"].get("input", 0), default={"name": "auto"})["name"]
+
+
+def _entries(model: Model) -> Iterator[Entry]:
+    usual, variants = _usual(model), model.get("variants", [])
+    yield _entry(model, usual, [])
+    longer = {
+        each["contextWindow"]: each
+        for each in sorted(variants, key=_needs_max, reverse=True)  # Without Max Mode, where there is a choice.
+        if each["contextWindow"] > usual["contextWindow"] and not _is_fast(each)
+    }
+    for _, variant in sorted(longer.items()):
+        context = variant.get("options", {}).get("context")
+        if context or _needs_max(variant):
+            yield _entry(model, variant, [context] if context else [])
+    if fast := [each for each in variants if _is_fast(each)]:
+        yield _entry(model, min(fast, key=lambda each: (_needs_max(each), each["contextWindow"])), ["fast"])
+
+
+def _entry(model: Model, variant: Variant, suffixes: list[str]) -> Entry:
+    max_mode = _needs_max(variant)
+    alike = [each for each in model.get("variants", ()) if _tier(each) == _tier(variant)]
+    efforts = {each.get("options", {}).get("effort", "").partition("-")[0] for each in alike}
+    efforts |= {"high"} if "on" in efforts else set()  # The daemon takes any level for "on".
+    notes = ", ".join(suffixes + ["Max Mode"] * max_mode)
+    return Entry(
+        id="@".join([model["name"], *suffixes] + ["max"] * max_mode),
+        name=model.get("displayName", model["name"]) + (f" ({notes})" if notes else ""),
+        window=variant["contextWindow"],
+        efforts=tuple(level for level in LEVELS if level in efforts),
+        images=model.get("images", False),
+    )
+
+
+def _usual(model: Model) -> Variant:
+    bare: Variant = {"contextWindow": model["contextWindow"]}
+    return next((each for each in model.get("variants", ()) if each.get("isDefault")), bare)
+
+
+def _tier(variant: Variant) -> tuple[int, bool, bool]:
+    return variant["contextWindow"], _is_fast(variant), _needs_max(variant)
+
+
+def _is_fast(variant: Variant) -> bool:
+    return variant.get("options", {}).get("fast", False)
+
+
+def _needs_max(variant: Variant) -> bool:
+    return variant.get("options", {}).get("max", False)
