@@ -19,7 +19,9 @@ class Peer:
         return {request["method"]: request for request in map(json.loads, self.follower.outgoing().splitlines())}
 
     def reply(self, request, result=None, code=None):
-        body = {"error": {"code": -32000, "message": "No.", "data": {"code": code}}} if code else {"result": result or {}}
+        body = (
+            {"error": {"code": -32000, "message": "No.", "data": {"code": code}}} if code else {"result": result or {}}
+        )
         self.send({"id": request["id"], **body})
 
     def event(self, seq, session="s", turn="t1", **kind):

@@ -25,8 +25,7 @@ def request(number: int, method: str, params: object) -> bytes:
 
 
 def failure(reply: dict[str, Any]) -> CursordError | None:
-    error = reply.get("error")
-    return typed(error.get("data") or {"message": error["message"]}) if error else None
+    return typed(reply["error"]["data"]) if "error" in reply else None
 
 
 def result(reply: dict[str, Any]) -> Any:

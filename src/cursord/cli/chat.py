@@ -1,0 +1,136 @@
+"""`cursord chat`: a conversation at a terminal, or a line at a time through pipes."""
+
+import argparse
+import contextlib
+import os
+import queue
+import signal
+import sys
+import threading
+
+from cursord.api.errors import CursordError
+from cursord.api.exits import Exit
+from cursord.api.paths import state_dir
+from cursord.cli import options
+from cursord.cli.conversation import COMMANDS, Conversation, is_command
+from cursord.cli.interrupts import GRACE_SECONDS, SIGNALLED, Interrupts
+from cursord.cli.printing import Printer
+from cursord.cli.run import sign_in_if_needed
+from cursord.client import Client, Turn
+from cursord.client.following import random_id
+
+
+def chat(argv: list[str]) -> int:
+    parser = options.parser_for("chat", "Hold a conversation in the terminal.", session=False)
+    options.add_turn_options(parser)
+    args = parser.parse_args(argv)
+    return _at_a_terminal(args) if sys.stdin.isatty() and sys.stdout.isatty() else _line_by_line(args)
+
+
+def _line_by_line(args: argparse.Namespace) -> int:
+    printer = Printer(options.workspace(), as_json=False)
+
+    def follow(turn: Turn) -> None:
+        with Interrupts(args.timeout) as interrupts:
+            interrupts.protect(turn)
+            for event in turn:
+                printer.show(event)
+        if status := interrupts.status or printer.status:
+            raise SystemExit(status)
+
+    with contextlib.closing(Conversation(args, printer, follow)) as conversation:
+        for line in sys.stdin.buffer:
+            if (text := line.decode("utf-8-sig", "replace").strip()) == "/quit":
+                break
+            if text:
+                conversation.handle(text)
+    return Exit.OK
+
+
+def _at_a_terminal(args: argparse.Namespace) -> int:
+    sign_in_if_needed(Client())
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, lambda number, _: sys.exit(SIGNALLED + number))
+    LiveChat(args).run()
+    return Exit.OK
+
+
+class LiveChat:
+    """The main thread takes input at all times, while a second one holds the conversation."""
+
+    def __init__(self, args: argparse.Namespace) -> None:
+        from cursord.cli.chat_screen import ChatScreen
+
+        history = os.path.join(state_dir(), "chat-history")
+        os.makedirs(state_dir(), 0o700, exist_ok=True)
+        os.close(os.open(history, os.O_CREAT, 0o600))
+        self._screen = ChatScreen(options.workspace(), history, list(COMMANDS))
+        self._conversation = Conversation(args, self._screen, self._follow)
+        self._inbox: queue.SimpleQueue[str | None] = queue.SimpleQueue()
+        self._turn: Turn | None = None
+        self._busy = False
+        self._cancelled = False
+
+    def run(self) -> None:
+        worker = threading.Thread(target=self._work, daemon=True)
+        self._screen.say([(f"cursord chat in {options.workspace()}. /help lists commands and keys.", "dim")])
+        if self._conversation.unfinished:
+            self._screen.say([("This session has an unfinished turn. /retry takes it over.", "yellow")])
+        with contextlib.closing(self._screen), contextlib.closing(self._conversation):
+            worker.start()
+            try:
+                self._screen.run(self._submit, self._interrupt, self._status)
+            finally:
+                self._interrupt()
+                self._inbox.put(None)
+                worker.join(GRACE_SECONDS)
+
+    def _status(self) -> str:
+        doing = "working: type to steer, Ctrl-C to cancel · " if self._busy else ""
+        return doing + self._conversation.status
+
+    def _submit(self, text: str) -> None:
+        if text == "/quit":
+            self._screen.leave()
+        elif self._turn and not is_command(text):
+            threading.Thread(target=self._steer, args=[text], daemon=True).start()
+        else:
+            self._inbox.put(text)
+
+    def _steer(self, text: str) -> None:
+        try:
+            self._conversation.client.steer(
+                {"session": self._conversation.name, "text": text, "requestId": random_id()}
+            )
+        except CursordError:
+            self._inbox.put(text)  # The turn has just ended, so this opens the next one.
+
+    def _interrupt(self) -> bool:
+        with contextlib.suppress(queue.Empty):
+            while True:
+                self._inbox.get_nowait()
+        self._cancelled = True
+        if turn := self._turn:
+            turn.cancel()
+        return self._busy
+
+    def _work(self) -> None:
+        for text in iter(self._inbox.get, None):
+            self._busy, self._cancelled = True, False
+            self._screen.say([("", ""), (f"> {text}", "bold")])
+            try:
+                self._conversation.handle(text)
+            except CursordError as error:
+                self._screen.say([(error.message, "red")])
+            self._busy = False
+            self._screen.refresh()
+
+    def _follow(self, turn: Turn) -> None:
+        self._turn = turn
+        if self._cancelled:
+            turn.cancel()
+        try:
+            for event in turn:
+                self._screen.show(event)
+        finally:
+            self._turn = None

@@ -1,0 +1,141 @@
+"""The messages and slash commands of `cursord chat`."""
+
+import argparse
+from collections.abc import Callable
+
+from cursord.api.credentials import credential_digest
+from cursord.api.errors import Code, CursordError
+from cursord.api.messages import GetUsageRequest, ModelOptions, Session
+from cursord.cli import options
+from cursord.cli.account import usage_sections
+from cursord.cli.describing import context_fill
+from cursord.cli.screen import Screen
+from cursord.cli.workbench import Workbench
+from cursord.client import Client, Turn
+
+COMMANDS = {
+    "/model": "list the models; with a name, use it from the next message on",
+    "/fast": "switch the faster, dearer tier on or off",
+    "/mode": "agent, ask or plan",
+    "/compact": "have Cursor summarise the conversation",
+    "/usage": "show the plan's allowance and this session's tokens",
+    "/retry": "carry on a turn that failed, was cancelled or lost its client",
+    "/help": "show this",
+    "/quit": "leave",
+}
+USAGE_DAYS = 30
+KEYS = "Enter sends, or steers a running turn. Alt-Enter adds a line. Ctrl-C cancels the turn. Ctrl-D leaves."
+
+
+class Conversation:
+    """Carries out messages and slash commands, one at a time."""
+
+    def __init__(self, args: argparse.Namespace, screen: Screen, follow: Callable[[Turn], None]) -> None:
+        self.client = Client()
+        self._next = options.turn_request(self.client, args)  # Its model and mode are changes still to be sent.
+        self.name = self._next["session"]
+        self._screen = screen
+        self._follow = follow
+        self._workbench = Workbench(self._next["cwd"], screen, yes=args.yes, tools=not args.no_tools)
+        self.session: Session = {}
+        self._refresh()
+
+    def close(self) -> None:
+        self._workbench.close()
+
+    @property
+    def status(self) -> str:
+        model = self._next["model"] or self.session.get("model", "default model")
+        effort = self._next["modelOptions"].get("effort") or self._remembered().get("effort")
+        parts = [
+            model,
+            effort,
+            "fast" if self._fast() else "",
+            self._mode(),
+            context_fill(self.session.get("context", {})),
+        ]
+        return " · ".join(filter(None, [*parts, self.name]))
+
+    def handle(self, text: str) -> None:
+        if not is_command(text):
+            request = self._workbench.equip({**self._next, "text": text})
+            self._turn(self.client.start(request, self._workbench.perform), applies=True)
+            return
+        name, _, argument = text.partition(" ")
+        match name, argument.strip():
+            case "/model", "":
+                names = (
+                    model["name"]
+                    for model in self.client.list_models({"credentialDigest": credential_digest()}).get("models", [])
+                )
+                self._tell(f"Models: {', '.join(names)}. `cursord models` says more.")
+            case "/model", model:
+                self._next |= {"model": model, "modelOptions": {}}
+                self._tell(f"The next message goes to {model}.")
+            case "/fast", "" | "on" | "off" as wanted:
+                self._next["modelOptions"]["fast"] = wanted == "on" if wanted else not self._fast()
+                self._tell(f"Fast is {'on' if self._fast() else 'off'}.")
+            case "/mode", mode if mode in options.MODES:
+                self._next["mode"] = mode
+                self._tell(f"Now in {mode} mode.")
+            case "/compact", "":
+                self.client.compact({"session": self.name})
+                self._turn(self.client.join(self.name, self._workbench.perform))
+            case "/retry", "" if self.unfinished:
+                self._turn(self.client.join(self.name, self._workbench.perform, cwd=self._next["cwd"]))
+            case "/retry", "":
+                model, chosen = self._next["model"], self._next["modelOptions"]
+                self._turn(
+                    self.client.retry(
+                        {"session": self.name, "model": model, "modelOptions": chosen}, self._workbench.perform
+                    )
+                )
+            case "/usage", "":
+                asked: GetUsageRequest = {
+                    "session": self.name,
+                    "days": USAGE_DAYS,
+                    "credentialDigest": credential_digest(),
+                }
+                self._tell("\n\n".join(usage_sections(self.client.get_usage(asked), USAGE_DAYS)))
+            case "/help", _:
+                self._tell("\n".join([*(f"{name:10}{summary}" for name, summary in COMMANDS.items()), KEYS]))
+            case _:
+                advice = f"{name}: {COMMANDS[name]}." if name in COMMANDS else f"{name} is not a command. Try /help."
+                raise CursordError(Code.INVALID_ARGUMENT, advice)
+
+    @property
+    def unfinished(self) -> bool:
+        return "turns" in self.session and "status" not in self.session
+
+    def _turn(self, turn: Turn, *, applies: bool = False) -> None:
+        with turn:
+            if applies:  # The session remembers them now, and the model may change the mode itself.
+                self._refresh()
+                self._next |= {"model": "", "modelOptions": {}, "mode": ""}
+            self._follow(turn)
+        self._screen.say(self._workbench.refusals())
+        self._refresh()
+
+    def _refresh(self) -> None:
+        try:
+            self.session = self.client.get_session({"session": self.name})
+        except CursordError as error:
+            if error.code is not Code.NOT_FOUND:
+                raise
+
+    def _remembered(self) -> ModelOptions:
+        return {} if self._next["model"] else self.session.get("modelOptions", {})
+
+    def _fast(self) -> bool:
+        return self._next["modelOptions"].get("fast", self._remembered().get("fast", False))
+
+    def _mode(self) -> str:
+        return self._next["mode"] or self.session.get("mode", "agent")
+
+    def _tell(self, text: str) -> None:
+        self._screen.say([(text, "")])
+
+
+def is_command(text: str) -> bool:
+    """Not every message that opens with a slash is one: /etc/hosts is a path."""
+    return text.startswith("/") and text.split()[0][1:].isalpha()

@@ -1,0 +1,119 @@
+"""What a person is told of a turn, apart from its answer: styled lines, with no I/O."""
+
+from __future__ import annotations
+
+import json
+import os
+
+from cursord.cli.terminal import exact, one_line
+
+TYPE_CHECKING = False  # Importing typing would add to every client's start-up.
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator, Mapping
+    from typing import Any
+
+    from cursord.api.messages import Call, ContextUsage, Event, Todo, ToolResult, TurnEnded, Usage
+
+    Line = tuple[str, str]  # Text, and a style that `terminal.styled` knows.
+
+SUMMARY_WIDTH = 160  # Two lines of a narrow terminal.
+_SUBJECTS = ("command", "pattern", "path", "url", "uri", "prompt", "query")  # The first that a call has names it.
+_TODO_MARKS = {"completed": "x", "in_progress": ">", "cancelled": "-"}
+_DIFF_STYLES = {"+": "green", "-": "red", "@": "cyan"}
+_RECOVERIES = {"repeat": "Asking again", "resume": "Resuming", "rebuild": "Rebuilding the conversation"}
+
+
+class Narrator:
+    """Remembers the open calls, so that a result can be told with the call that it answers."""
+
+    def __init__(self, cwd: str) -> None:
+        self._cwd = cwd
+        self._calls: dict[str, str] = {}
+        self._hosted: set[str] = set()
+
+    def lines(self, event: Event) -> Iterator[Line]:
+        if call := event.get("toolCall"):
+            if not _prepares_edit(call) and call["id"] not in self._calls:
+                self._calls[call["id"]] = self.title(call["name"], call.get("arguments", {}))
+                yield f"• {self._calls[call['id']]}", "cyan"
+        elif result := event.get("toolResult"):
+            if (title := self._calls.pop(result["callId"], None)) and (problem := _problem(result)):
+                yield f"  {one_line(title, 40)}: {one_line(problem, SUMMARY_WIDTH)}", "red"
+        elif activity := event.get("activity"):
+            if activity.get("hosted") and activity.get("name") != "todo" and activity.get("id", "") not in self._hosted:
+                self._hosted.add(activity.get("id", ""))
+                yield f"• {self.title(activity.get('name', ''), activity.get('arguments', {}))} (at Cursor)", "cyan"
+        elif "todos" in event:
+            yield from todo_lines(event["todos"].get("items", []))
+        elif retry := event.get("retrying"):
+            delay = f" in {seconds:.0f} s" if (seconds := retry.get("delaySeconds", 0)) >= 1 else ""
+            cause = one_line(retry.get("cause", {}).get("message", ""), SUMMARY_WIDTH)
+            yield f"{_RECOVERIES.get(retry.get('path', ''), 'Retrying')}{delay}: {cause}", "yellow"
+        elif "steered" in event:
+            yield f"> {event['steered'].get('text', '')}", "bold"
+        elif "notice" in event:
+            yield one_line(event["notice"].get("text", "")), "yellow"
+        elif "modeChanged" in event:
+            yield f"Now in {one_line(event['modeChanged'].get('mode', ''))} mode.", "dim"
+        elif "ownerChanged" in event:
+            yield "The tools changed hands.", "dim"
+        elif "summary" in event:
+            yield "Cursor summarised the conversation so far.", "dim"
+
+    def title(self, name: str, arguments: Mapping[str, Any]) -> str:
+        key = next((key for key in _SUBJECTS if isinstance(arguments.get(key), str)), None)
+        subject = arguments[key] if key else json.dumps(arguments, ensure_ascii=False) if arguments else ""
+        if key == "path":
+            subject = "." if subject == self._cwd else subject.removeprefix(os.path.join(self._cwd, ""))
+        return one_line(f"{name} {subject[: 4 * SUMMARY_WIDTH]}", SUMMARY_WIDTH)
+
+
+def _prepares_edit(call: Call) -> bool:
+    return call.get("builtin", False) and call.get("arguments", {}).get("whole", False)
+
+
+def _problem(result: ToolResult) -> str:
+    shell = result.get("shell", {})
+    if result.get("isError"):
+        return result.get("text", "failed")
+    if shell.get("timedOut"):
+        return "timed out"
+    return f"exit status {shell['exitCode']}" if shell.get("exitCode") else ""
+
+
+def ending(ended: TurnEnded) -> Iterator[Line]:
+    problem = one_line(ended.get("error", {}).get("message", ""))
+    if ended.get("status") == "CANCELLED":
+        yield "The turn was cancelled.", "yellow"
+    elif ended.get("status") != "COMPLETED":
+        yield problem, "red"
+    elif problem:
+        yield f"The answer is whole, but Cursor then said: {problem}", "yellow"
+
+
+def todo_lines(todos: Iterable[Todo]) -> Iterator[Line]:
+    for todo in todos:
+        mark = _TODO_MARKS.get(todo.get("status", ""), " ")
+        yield f"  [{mark}] {one_line(todo.get('content', ''), SUMMARY_WIDTH)}", "" if mark in " >" else "dim"
+
+
+def diff_lines(diff: str) -> Iterator[Line]:
+    for line in diff.removesuffix("\n").split("\n"):
+        yield "  " + exact(line.removesuffix("\r")), _DIFF_STYLES.get(line[:1], "dim")
+
+
+def tokens(usage: Usage) -> str:
+    counts = {
+        "in": usage.get("inputTokens"),
+        "cached": usage.get("cacheReadTokens"),
+        "written to cache": usage.get("cacheWriteTokens") or None,
+        "out": usage.get("outputTokens"),
+    }
+    return ", ".join(f"{count:,} {name}" for name, count in counts.items() if count is not None) or "unknown"
+
+
+def context_fill(context: ContextUsage) -> str:
+    used, window = context.get("usedTokens", 0), context.get("maxTokens", 0)
+    if not used or not window:
+        return "context unknown"
+    return f"context {'~' if context.get('stale') else ''}{used / window:.0%} of {window // 1000}k"

@@ -1,0 +1,37 @@
+"""The pictures of `cursord run --image`."""
+
+import base64
+import binascii
+
+from cursord.api.errors import Code, CursordError
+from cursord.api.messages import Image
+from cursord.toolbox.images import image_type
+
+MAX_BYTES = 20 << 20  # In all, as the daemon has it. Checked here so that a huge file is never read.
+
+
+def load_images(sources: list[str]) -> list[Image]:
+    """Each source is a file's name or a base64 data URL."""
+    images: list[Image] = []
+    room = MAX_BYTES
+    for source in sources:
+        name = source.partition(",")[0] if source.startswith("data:") else source
+        try:
+            data = _read(source, room + 1)
+        except (OSError, binascii.Error) as error:
+            problem = getattr(error, "strerror", None) or error
+            raise CursordError(Code.INVALID_ARGUMENT, f"Cannot read the image {name}: {problem}.") from error
+        if not (mime_type := image_type(data)):
+            raise CursordError(Code.INVALID_ARGUMENT, f"{name} is not a PNG, JPEG, GIF or WebP image. Convert it.")
+        room -= len(data)
+        if room < 0:
+            raise CursordError(Code.LIMIT_EXCEEDED, "The images come to more than 20 MiB. Send fewer or smaller ones.")
+        images.append({"mimeType": mime_type, "data": base64.b64encode(data).decode()})
+    return images
+
+
+def _read(source: str, limit: int) -> bytes:
+    if source.startswith("data:"):
+        return base64.b64decode(source.partition(",")[2].encode(errors="replace"), validate=True)
+    with open(source, "rb") as file:
+        return file.read(limit)

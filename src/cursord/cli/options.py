@@ -1,0 +1,116 @@
+"""The options that the turn commands share, and the request that they make."""
+
+from __future__ import annotations
+
+import argparse
+import os
+
+from cursord.api.errors import Code, CursordError
+from cursord.client.following import random_id
+
+TYPE_CHECKING = False  # Importing typing would add to every client's start-up.
+if TYPE_CHECKING:
+    from cursord.api.messages import ModelOptions, StartTurnRequest
+    from cursord.client import Client
+
+HOST = "cli"  # For `run` and `chat` alike, so that either continues the other's session.
+MODES = ("agent", "ask", "plan")
+EFFORTS = ("off", "minimal", "low", "medium", "high", "xhigh", "max")
+LARGEST_LIMIT = 10**8  # Fits the API's counters and the system's timers.
+
+
+def parser_for(command: str, description: str, *, session: bool = True) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog=f"cursord {command}", description=description)
+    if session:
+        parser.add_argument("session", metavar="SESSION")
+    if command != "chat":
+        parser.add_argument("--json", action="store_true", help="print JSON, one value a line")
+    return parser
+
+
+def add_permission_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("-y", "--yes", action="store_true", help="allow changes and commands without asking")
+
+
+def add_takeover_options(parser: argparse.ArgumentParser) -> None:
+    add_permission_options(parser)
+    parser.add_argument("--any-folder", action="store_true", help="go on although the turn has another folder")
+
+
+def add_capture_option(parser: argparse.ArgumentParser) -> None:
+    summary = "record this turn's traffic, without text or tokens, for a bug report"
+    parser.add_argument("--capture", action="store_true", help=summary)
+
+
+def add_model_options(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("model (a session remembers these)")
+    group.add_argument("-m", "--model", default="", help="a name from `cursord models`, or NAME@high@fast@1m")
+    group.add_argument("--effort", choices=EFFORTS, help="how hard the model thinks")
+    group.add_argument("--fast", action=argparse.BooleanOptionalAction, help="the faster, dearer tier")
+    group.add_argument("--context", metavar="SIZE", help="a context size that the model offers, such as 1m")
+    group.add_argument("--max", action=argparse.BooleanOptionalAction, help="Max Mode, which costs more")
+
+
+def add_turn_options(parser: argparse.ArgumentParser) -> None:
+    which = parser.add_mutually_exclusive_group()
+    which.add_argument("-s", "--session", metavar="NAME", help="start or continue this session (default: a new one)")
+    which.add_argument("-c", "--continue", dest="resume", action="store_true", help="continue this folder's last one")
+    add_permission_options(parser)
+    parser.add_argument("--system", metavar="TEXT", help="a system prompt, which the session keeps")
+    parser.add_argument("--mode", choices=MODES, help="ask and plan change nothing")
+    parser.add_argument("--no-tools", action="store_true", help="offer no tools, and send nothing of the project")
+    parser.add_argument("--timeout", type=_seconds, metavar="SECONDS", help="end a turn that takes longer")
+    parser.add_argument("--max-steps", type=_steps, metavar="N", help="end a turn after this many tool-using steps")
+    add_model_options(parser)
+    parser.add_argument("--channel", choices=("agent", "inference"), help="inference is experimental")
+
+
+def _seconds(text: str) -> float:
+    if not (text.replace(".", "", 1).isdecimal() and 0 < float(text) <= LARGEST_LIMIT):
+        raise argparse.ArgumentTypeError(f"give a number of seconds above 0, up to {LARGEST_LIMIT:,}")
+    return float(text)
+
+
+def _steps(text: str) -> int:
+    if not (text.isdecimal() and 0 < int(text) <= LARGEST_LIMIT):
+        raise argparse.ArgumentTypeError(f"give a whole number from 1 to {LARGEST_LIMIT:,}")
+    return int(text)
+
+
+def model_options(args: argparse.Namespace) -> ModelOptions:
+    options: ModelOptions = {"effort": args.effort, "fast": args.fast, "context": args.context, "max": args.max}
+    return {key: value for key, value in options.items() if value is not None}  # type: ignore[return-value]
+
+
+def workspace() -> str:
+    try:
+        return os.getcwd()
+    except FileNotFoundError:
+        raise CursordError(Code.INVALID_ARGUMENT, "This folder no longer exists. Go to one that does.") from None
+
+
+def turn_request(client: Client, args: argparse.Namespace) -> StartTurnRequest:
+    """All of a request but its message and what the tools add."""
+    request: StartTurnRequest = {
+        "session": _session(client, args),
+        "host": HOST,
+        "cwd": workspace(),
+        "model": args.model,
+        "modelOptions": model_options(args),
+        "mode": args.mode or "",
+        "channel": args.channel or "",
+        "timeoutSeconds": args.timeout or 0,
+        "maxSteps": args.max_steps or 0,
+        "hideNativeTools": args.no_tools,
+    }
+    if args.system is not None:
+        request["system"] = args.system
+    return request
+
+
+def _session(client: Client, args: argparse.Namespace) -> str:
+    if not args.resume:
+        return str(args.session or f"{HOST}-{random_id()[:8]}")
+    for session in client.list_sessions({"cwd": workspace(), "host": HOST, "limit": 1}).get("sessions", []):
+        return session["session"]
+    raise CursordError(Code.NOT_FOUND, "This folder has no terminal session to continue. Leave out --continue.")

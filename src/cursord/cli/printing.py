@@ -1,0 +1,124 @@
+"""A turn as plain streams: the answer on stdout and all else on stderr, or its events as lines of JSON."""
+
+from __future__ import annotations
+
+import sys
+import threading
+
+from cursord.api.errors import CursordError
+from cursord.api.exits import Exit, exit_code
+from cursord.cli.describing import Narrator, ending
+from cursord.cli.keyboard import Keyboard
+from cursord.cli.screen import Screen
+from cursord.cli.terminal import print_json, safe, styled, tell
+from cursord.client.answers import Answer
+
+TYPE_CHECKING = False  # Importing typing would add to every client's start-up.
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable
+    from typing import TextIO
+
+    from cursord.api.messages import Event, TurnEnded
+    from cursord.cli.describing import Line
+    from cursord.client import Job
+
+
+class Printer(Screen):
+    """Tools write from their own threads, so everything here takes a lock."""
+
+    def __init__(self, cwd: str, *, as_json: bool, prompts: bool = False) -> None:
+        """With `prompts`, the user's messages are shown too, for somebody who did not type them."""
+        self.status = Exit.FAILED
+        """The exit status that the last turn earned."""
+        self._as_json = as_json
+        self._prompts = prompts
+        self._narrator = Narrator(cwd)
+        self._answer = Answer()
+        self._lock = threading.Lock()
+        self._mid_line: set[TextIO] = set()
+        self._one_screen = sys.stdout.isatty() and sys.stderr.isatty()
+        self._keyboard = Keyboard.find()
+        self.interactive = self._keyboard is not None
+        self._asking = threading.Lock()
+        self._held: list[Callable[[], None]] | None = None
+
+    def show(self, event: Event) -> None:
+        if self._as_json:
+            print_json(event)
+        else:
+            self._when_free(lambda: self._narrate(event))
+        if "turnEnded" in event:
+            with self._asking, self._lock:  # The end of the turn has stopped any question.
+                self._end(event["turnEnded"])
+
+    def say(self, lines: Iterable[Line]) -> None:
+        self._when_free(lambda: self._say(lines))
+
+    def output(self, text: str) -> None:
+        if not self._as_json:
+            self._when_free(lambda: self._write(sys.stderr, text, "dim"))
+
+    def ask(self, lines: Iterable[Line], question: str, job: Job | None = None) -> str | None:
+        with self._asking:
+            if not self._keyboard or (job and job.stopped.is_set()):
+                return None
+            with self._lock:
+                self._say(lines)
+                held = self._held = []
+            try:
+                return self._keyboard.ask(styled(question, "bold", sys.stderr), job)
+            finally:
+                with self._lock:
+                    self._held = None
+                    for write in held:
+                        write()
+
+    def _when_free(self, write: Callable[[], None]) -> None:
+        """Nothing may come between a question and its answer, or the user could approve the wrong thing."""
+        with self._lock:
+            if self._held is None:
+                write()
+            else:
+                self._held.append(write)
+
+    def _say(self, lines: Iterable[Line]) -> None:
+        for text, style in lines:
+            self._end_line(sys.stderr)
+            if self._one_screen:
+                self._end_line(sys.stdout)
+            tell(text, style)
+
+    def _narrate(self, event: Event) -> None:
+        self._write(sys.stdout, self._answer.add(event))
+        if "thinking" in event and sys.stderr.isatty():
+            self._write(sys.stderr, event["thinking"].get("text", ""), "dim")
+        if self._prompts and (asked := event.get("turnStarted", {}).get("text")):
+            self._say([(f"> {asked}", "bold")])
+        self._say(self._narrator.lines(event))
+
+    def _end(self, ended: TurnEnded) -> None:
+        self._end_line(sys.stdout)
+        self._end_line(sys.stderr)
+        self._answer = Answer()
+        self._say((f"cursord: {text}", style) for text, style in ending(ended))
+        if ended.get("status") == "FAILED":
+            self.status = exit_code(CursordError.from_json(ended.get("error", {})).code)
+        else:
+            self.status = Exit.OK if ended.get("status") == "COMPLETED" else Exit.CANCELLED
+
+    def _write(self, stream: TextIO, text: str, style: str = "") -> None:
+        if not (text := safe(text)):
+            return
+        if self._one_screen:
+            self._end_line(sys.stderr if stream is sys.stdout else sys.stdout)
+        stream.write(styled(text, style, stream))
+        stream.flush()
+        if text.endswith("\n"):
+            self._mid_line.discard(stream)
+        else:
+            self._mid_line.add(stream)
+
+    def _end_line(self, stream: TextIO) -> None:
+        if stream in self._mid_line:
+            self._mid_line.remove(stream)
+            print(file=stream, flush=True)

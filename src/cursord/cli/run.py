@@ -1,0 +1,111 @@
+"""`cursord run` and `cursord retry`: one turn, with this folder's tools."""
+
+from __future__ import annotations
+
+from contextlib import closing
+
+from cursord.api.errors import Code, CursordError
+from cursord.cli import options, prompt
+from cursord.cli.interrupts import Interrupts
+from cursord.cli.printing import Printer
+from cursord.cli.screen import is_yes
+from cursord.cli.workbench import Workbench
+from cursord.client import Client
+
+TYPE_CHECKING = False  # Importing typing would add to every client's start-up.
+if TYPE_CHECKING:
+    from argparse import Namespace
+    from collections.abc import Callable
+
+    from cursord.api.messages import RetryTurnRequest, Session, StartTurnRequest
+    from cursord.client import Turn
+
+
+def run(argv: list[str]) -> int:
+    parser = options.parser_for("run", "Ask for something, and let the model work in this folder.", session=False)
+    parser.add_argument("prompt", nargs="*", metavar="PROMPT", help="the message; what is piped in is added to it")
+    parser.add_argument("--image", action="append", default=[], metavar="FILE", help="add a picture; may be repeated")
+    options.add_turn_options(parser)
+    options.add_capture_option(parser)
+    # Intermixed parsing formats the usage first, unless there is one, and that costs a fifth of the start-up.
+    parser.usage = "%(prog)s [OPTIONS] [PROMPT ...]"
+    args = parser.parse_intermixed_args(argv)
+    text = prompt.message(args.prompt)
+    if not text.strip() and not args.image:
+        raise CursordError(Code.INVALID_ARGUMENT, 'There is no prompt. Try: cursord run "fix the failing test"')
+    client = Client()
+    request: StartTurnRequest = {**options.turn_request(client, args), "text": text, "capture": args.capture}
+    if args.image:
+        from cursord.cli.images import load_images
+
+        request["images"] = load_images(args.image)
+    return Run(client, args).start(request)
+
+
+def retry(argv: list[str]) -> int:
+    parser = options.parser_for("retry", "Carry on a turn that failed, was cancelled or lost its client.")
+    options.add_takeover_options(parser)
+    options.add_model_options(parser)
+    options.add_capture_option(parser)
+    args = parser.parse_args(argv)
+    client = Client()
+    session = client.get_session({"session": args.session})
+    request: RetryTurnRequest = {"session": args.session, "model": args.model, "capture": args.capture}
+    request["modelOptions"] = options.model_options(args)
+    if "status" in session or session.get("hasOwner") or args.model or request["modelOptions"]:
+        return Run(client, args).retry(session, request)
+    return Run(client, args).take_over(session)
+
+
+class Run:
+    """A turn whose tools this process owns, shown on the standard streams."""
+
+    def __init__(self, client: Client, args: Namespace) -> None:
+        self._client = client
+        self._args = args
+        self._cwd = options.workspace()
+        self._printer = Printer(self._cwd, as_json=args.json, prompts="prompt" not in args)
+        self._workbench = Workbench(self._cwd, self._printer, yes=args.yes, tools=not getattr(args, "no_tools", False))
+
+    def start(self, request: StartTurnRequest) -> int:
+        if self._printer.interactive:
+            sign_in_if_needed(self._client)
+        return self._follow(lambda: self._client.start(self._workbench.equip(request), self._workbench.perform))
+
+    def retry(self, session: Session, request: RetryTurnRequest) -> int:
+        self._confirm_folder(session)
+        return self._follow(lambda: self._client.retry(request, self._workbench.perform))
+
+    def take_over(self, session: Session) -> int:
+        if "status" in session:
+            raise CursordError(Code.NO_TURN, f"{session['session']!r} has no unfinished turn. Use `cursord run`.")
+        self._confirm_folder(session)
+        return self._follow(lambda: self._client.join(session["session"], self._workbench.perform))
+
+    def _confirm_folder(self, session: Session) -> None:
+        theirs = session.get("cwd", self._cwd)
+        if theirs == self._cwd or self._args.any_folder:
+            return
+        problem = f"This turn works in {theirs}, and you are in {self._cwd}."
+        if not (self._printer.interactive and is_yes(self._printer.ask([(problem, "yellow")], "Go on? [y/N] "))):
+            raise CursordError(Code.OTHER_FOLDER, f"{problem} Go there, or add --any-folder.")
+
+    def _follow(self, begin: Callable[[], Turn]) -> int:
+        with Interrupts(getattr(self._args, "timeout", None)) as interrupts, closing(self._workbench), begin() as turn:
+            interrupts.protect(turn)
+            try:
+                for event in turn:
+                    self._printer.show(event)
+            except OSError:  # Nobody reads the answer any more: the pipe is closed, or the terminal is gone.
+                self._client.cancel_turn({"session": turn.session})
+                raise
+        self._printer.say(self._workbench.refusals())
+        return interrupts.status or self._printer.status
+
+
+def sign_in_if_needed(client: Client) -> None:
+    account = client.get_status().get("account", {})
+    if not account.get("source") or account.get("problem", {}).get("code") == Code.NOT_SIGNED_IN:
+        from cursord.cli.login import offer_sign_in
+
+        offer_sign_in()

@@ -1,0 +1,177 @@
+"""`cursord sessions`, `attach`, `cancel` and `journal`."""
+
+import argparse
+import sys
+import time
+
+from cursord.api.exits import Exit
+from cursord.api.messages import Session, TurnReport
+from cursord.cli.describing import context_fill, tokens
+from cursord.cli.options import add_takeover_options, parser_for, workspace
+from cursord.cli.printing import Printer
+from cursord.cli.run import Run
+from cursord.cli.terminal import one_line, print_json, safe, table, tell
+from cursord.cli.transcripts import markdown
+from cursord.client import Client
+
+TITLE_WIDTH = 48
+
+
+def sessions(argv: list[str]) -> int:
+    parser = argparse.ArgumentParser(prog="cursord sessions", description="List, read, copy and erase sessions.")
+    actions = parser.add_subparsers(required=True, metavar="ACTION")
+
+    def action(name: str, summary: str, *positionals: str) -> argparse.ArgumentParser:
+        added = actions.add_parser(name, help=summary, description=summary)
+        for positional in positionals:
+            added.add_argument(positional, metavar=positional.upper())
+        added.add_argument("--json", action="store_true", help="print JSON")
+        added.set_defaults(act=_ACTIONS[name])
+        return added
+
+    listing = action("list", "list sessions, the most recently used first (the default)")
+    listing.add_argument("--here", action="store_true", help="only those of this folder")
+    action("show", "describe a session and print its transcript", "session")
+    fork = action("fork", "copy a session", "session", "name")
+    fork.add_argument("--turn", default="", help="the last turn to copy, as `cursord journal` names it")
+    action("rename", "rename a session", "session", "name")
+    action("export", "print a session as Markdown, or as JSON", "session")
+    action("delete", "erase a session from the disk", "session")
+    bare = not argv or argv[0] in ("--json", "--here")
+    args = parser.parse_args(["list", *argv] if bare else argv)
+    args.act(Client(), args)
+    return Exit.OK
+
+
+def _list(client: Client, args: argparse.Namespace) -> None:
+    found = client.list_sessions({"cwd": workspace()} if args.here else {}).get("sessions", [])
+    if args.json:
+        print_json({"sessions": found})
+    elif found:
+        print(table(["SESSION", "USED", "TURNS", "STATE", "HOST", "TITLE"], map(_row, found)))
+    else:
+        tell("No sessions yet. `cursord run PROMPT` starts one.")
+
+
+def _row(session: Session) -> list[object]:
+    used, title = _when(session.get("usedAt", 0)), one_line(session.get("title", ""), TITLE_WIDTH)
+    return [session["session"], used, session.get("turns", 0), _state(session), session.get("host", ""), title]
+
+
+def _state(session: Session) -> str:
+    return session.get("status", "unfinished").lower() if session.get("turns") else "new"
+
+
+def _when(seconds: float) -> str:
+    return time.strftime("%Y-%m-%d %H:%M", time.localtime(seconds))
+
+
+def _show(client: Client, args: argparse.Namespace) -> None:
+    session = client.get_session({"session": args.session, "transcript": True})
+    if args.json:
+        print_json(session)
+        return
+    facts = {
+        "Folder": session.get("cwd"),
+        "Host": session.get("host"),
+        "Model": f"{session.get('model', 'auto')}, {context_fill(session.get('context', {}))}",
+        "Mode": session.get("mode"),
+        "Used": _when(session.get("usedAt", 0)),
+        "State": _state(session),
+        "Waits for": ", ".join(call["name"] for call in session.get("openCalls", [])),
+    }
+    print(table(["Session", session["session"]], (fact for fact in facts.items() if fact[1])), end="\n\n")
+    sys.stdout.write(safe(markdown(session)))
+
+
+def _export(client: Client, args: argparse.Namespace) -> None:
+    session = client.get_session({"session": args.session, "transcript": True})
+    if args.json:
+        print_json(session)
+    else:
+        sys.stdout.write(safe(markdown(session)))
+
+
+def _fork(client: Client, args: argparse.Namespace) -> None:
+    copy = client.fork_session({"session": args.session, "name": args.name, "turnId": args.turn})
+    _report(args, copy, f"Copied {args.session} to {args.name}.")
+
+
+def _rename(client: Client, args: argparse.Namespace) -> None:
+    renamed = client.rename_session({"session": args.session, "name": args.name})
+    _report(args, renamed, f"Renamed {args.session} to {args.name}.")
+
+
+def _delete(client: Client, args: argparse.Namespace) -> None:
+    client.delete_session({"session": args.session})
+    _report(args, {"session": args.session, "deleted": True}, f"Erased {args.session}.")
+
+
+_ACTIONS = {"list": _list, "show": _show, "fork": _fork, "rename": _rename, "export": _export, "delete": _delete}
+
+
+def _report(args: argparse.Namespace, value: object, sentence: str) -> None:
+    if args.json:
+        print_json(value)
+    else:
+        print(one_line(sentence))
+
+
+def attach(argv: list[str]) -> int:
+    parser = parser_for("attach", "Watch a session from its latest turn on, or take over that turn's tools.")
+    parser.add_argument("--take", action="store_true", help="run the unfinished turn's tools here, until it ends")
+    parser.add_argument("--once", action="store_true", help="exit when the latest turn ends, with its status")
+    add_takeover_options(parser)
+    args = parser.parse_args(argv)
+    client = Client()
+    session = client.get_session({"session": args.session})
+    if args.take:
+        return Run(client, args).take_over(session)
+    printer = Printer(session.get("cwd", ""), as_json=args.json, prompts=True)
+    after_seq = max(session.get("turnSeq", 0) - 1, 0)
+    with client.join(args.session) if args.once else client.watch(args.session, after_seq) as turn:
+        for event in turn:
+            printer.show(event)
+    return printer.status
+
+
+def cancel(argv: list[str]) -> int:
+    args = parser_for("cancel", "End a session's running turn.").parse_args(argv)
+    client = Client()
+    running = _state(client.get_session({"session": args.session})) == "unfinished"
+    client.cancel_turn({"session": args.session})
+    sentence = f"Cancelled the turn of {args.session}." if running else f"{args.session} has no running turn."
+    _report(args, {"session": args.session, "cancelled": running}, sentence)
+    return Exit.OK
+
+
+def journal(argv: list[str]) -> int:
+    args = parser_for("journal", "Explain each turn of a session: its path, timing and tokens.").parse_args(argv)
+    report = Client().get_journal({"session": args.session})
+    if args.json:
+        print_json(report)
+    else:
+        print("\n\n".join(map(_explanation, report.get("turns", []))) or "No turns yet.")
+    return Exit.OK
+
+
+def _explanation(turn: TurnReport) -> str:
+    ended, started = turn.get("ended", {}), turn.get("startedAt", 0)
+    timing = [f"first token after {turn['firstTokenSeconds']:.2f} s"] if "firstTokenSeconds" in turn else []
+    timing += [f"{turn['seconds']:.2f} s in all"] if "seconds" in turn else []
+    share = f" ({turn['cacheShare']:.0%} of input from cache)" if "cacheShare" in turn else ""
+    error = ended.get("error")
+    rows = [
+        ("asked", one_line(turn.get("text", ""), 2 * TITLE_WIDTH)),
+        *(
+            (step.get("path", ""), f"{step.get('reason', '')} (+{max(step.get('at', 0) - started, 0):.1f} s)")
+            for step in turn.get("decisions", [])
+        ),
+        ("time", ", ".join(timing)),
+        ("tools", turn.get("toolCalls", 0)),
+        ("tokens", tokens(ended.get("usage", {})) + share),
+        ("error", error and f"{error.get('code')}: {error.get('message')}"),
+    ]
+    status = ended.get("status", "unfinished").lower()
+    heading = "  ".join(filter(None, [turn["turnId"], _when(started), turn.get("model"), turn.get("host"), status]))
+    return "\n".join([safe(heading), *(f"  {name:9}{one_line(str(value))}" for name, value in rows if value)])

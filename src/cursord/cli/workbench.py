@@ -1,0 +1,100 @@
+"""The toolbox at a terminal: who is asked for permission, and what is shown of the work."""
+
+from __future__ import annotations
+
+from cursord.cli.describing import diff_lines
+from cursord.cli.screen import is_yes, reason
+from cursord.cli.terminal import exact, one_line
+from cursord.toolbox import Toolbox
+
+TYPE_CHECKING = False  # Importing typing would add to every client's start-up.
+if TYPE_CHECKING:
+    from cursord.api.messages import StartTurnRequest
+    from cursord.cli.describing import Line
+    from cursord.cli.screen import Screen
+    from cursord.client.jobs import Job, Reply
+    from cursord.toolbox.requests import Decision, Request
+
+DIFF_LINES_SHOWN = 40  # Of a change that needed no approval. One that does is shown whole.
+REFUSALS_NAMED = 3
+
+
+class Workbench:
+    def __init__(self, cwd: str, screen: Screen, *, yes: bool, tools: bool) -> None:
+        self._screen = screen
+        self._yes = yes
+        self._tools = tools
+        self._plan_only = False
+        self._shown: set[Job] = set()
+        self._toolbox = Toolbox(
+            cwd,
+            yes=yes,
+            ask=self._ask if screen.interactive else None,
+            output=lambda text, _: screen.output(text),
+            warn=lambda text: screen.say([(one_line(text), "yellow")]),
+        )
+
+    def close(self) -> None:
+        self._toolbox.close()
+
+    def equip(self, request: StartTurnRequest) -> StartTurnRequest:
+        """The request, with what this client can do and what it knows of the project."""
+        if not self._tools:
+            return request
+        self._plan_only = request.get("mode") in ("plan", "ask")
+        offer = self._toolbox.offer()
+        more = ["subagent", "plan"]
+        if self._screen.interactive:
+            more += ["question", "mode_switch"]
+        if self._screen.interactive or self._yes:
+            more.append("approval")
+        return {**request, **offer, "capabilities": [*offer["capabilities"], *more]}
+
+    def perform(self, job: Job) -> Reply:
+        if not self._tools:
+            return job.unserved()
+        if job.interaction:
+            from cursord.cli.dialogues import Dialogue
+
+            return Dialogue(self._screen, job).hold(yes=self._yes, plan_only=self._plan_only)
+        result = self._toolbox.perform(job)
+        if job not in self._shown and not result.get("isError"):
+            self._screen.say(_change(job))
+        self._shown.discard(job)
+        return result
+
+    def refusals(self) -> list[Line]:
+        """What has been refused since last asked, in one line."""
+        if not (titles := self._toolbox.take_refusals()):
+            return []
+        named = one_line("; ".join(list(dict.fromkeys(titles))[:REFUSALS_NAMED]))
+        advice = "" if self._screen.interactive or self._yes else " With no terminal to ask at, --yes allows changes."
+        count = "1 tool call was" if len(titles) == 1 else f"{len(titles)} tool calls were"
+        return [(f"{count} refused ({named}).{advice}", "yellow")]
+
+    def _ask(self, request: Request, job: Job) -> Decision:
+        from cursord.toolbox.requests import Decision
+
+        self._shown.add(job)
+        lines = [(one_line(request.title), "yellow")]
+        if request.is_diff:
+            lines += diff_lines(request.detail)
+        else:
+            lines += [(f"  {exact(line)}", "") for line in request.detail.split("\n") if request.detail]
+        lines.append((f"y: once. a: {one_line(request.scope)}, for this session. n, or say why not.", "dim"))
+        answer = self._screen.ask(lines, "Allow? [y/a/N] ", job)
+        always = (answer or "").lower() in ("a", "always")
+        return Decision(True, remember=always) if always or is_yes(answer) else Decision(False, reason=reason(answer))
+
+
+def _change(job: Job) -> list[Line]:
+    if not job.call.get("builtin") or job.call["name"] not in ("edit", "write"):
+        return []
+    from cursord.toolbox.diffs import unified_diff
+
+    arguments = job.call["arguments"]
+    diff = unified_diff(arguments.get("oldText", ""), arguments.get("newText", arguments.get("content", "")))
+    # The two texts are excerpts, so line numbers and remarks on the end of the file would mislead.
+    rows = [row for row in diff.removesuffix("\n").split("\n") if row and row[0] not in "@\\"]
+    hidden = [(f"  and {len(rows) - DIFF_LINES_SHOWN} more lines", "dim")] if len(rows) > DIFF_LINES_SHOWN else []
+    return [*diff_lines("\n".join(rows[:DIFF_LINES_SHOWN])), *hidden] if rows else []

@@ -1,0 +1,52 @@
+"""`cursord chat`, through pipes and at a terminal."""
+
+import stat
+
+from cursord.sim import Edit, Pause
+
+
+def test_through_pipes_each_line_is_a_message_or_a_command(stage):
+    model = next(model["name"] for model in stage.client.list_models()["models"] if model.get("fast"))
+    lines = [
+        "one",
+        "/model",
+        f"/model {model}",
+        "/fast",
+        "/mode ask",
+        "/etc/hosts",
+        "/compact",
+        "/usage",
+        "/quit",
+        "two",
+    ]
+    done = stage.run("chat", "-s", "s", input="\n".join(lines))
+    assert done.returncode == 0, done.stderr
+    assert done.stdout == "The simulated model heard: one\nThe simulated model heard: /etc/hosts\n"
+    assert "summarised" in done.stderr and "Through this machine" in done.stderr and "\x1b" not in done.stderr
+    session = stage.client.get_session({"session": "s"})
+    assert (session["model"], session["modelOptions"]["fast"], session["mode"]) == (model, True, "ask")
+
+
+def test_at_a_terminal_the_user_steers_approves_cancels_and_leaves(stage, home):
+    (stage.workspace / "a").write_text("old\n")
+    stage.sim.script([Edit("a", "old", "new"), "It is **changed**."], ["Thinking\n\n", Pause(3600)])
+    terminal = stage.at_terminal("chat", "-s", "s")
+    terminal.expect("context unknown")
+    terminal.type("change\\\rit\r")
+    terminal.expect("\x1b[32m  +new")
+    terminal.type("y\r")
+    terminal.expect("It is \x1b[1mchanged")
+    terminal.expect("% of ")
+    assert stage.sim.runs[-1].text == "change\nit"
+    assert (stage.workspace / "a").read_text() == "new\n"
+
+    terminal.type("more\r")
+    terminal.expect("Thinking")
+    terminal.type("and faster\r")
+    stage.until(lambda: "and faster" in str(stage.sim.runs[-1].steers))
+    terminal.type("\x03")
+    terminal.expect("The turn was cancelled.")
+    terminal.type("\x04")
+    assert terminal.finish() == 0
+    history = home / "chat-history"
+    assert "+more" in history.read_text() and stat.S_IMODE(history.stat().st_mode) == 0o600

@@ -1,0 +1,1 @@
+from tests.support.terminal import shared_daemon, stage  # noqa: F401

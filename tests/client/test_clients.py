@@ -1,0 +1,182 @@
+"""The blocking and the async client, against a real daemon."""
+
+import datetime
+import re
+import subprocess
+import sys
+import threading
+from itertools import count
+from pathlib import Path
+
+import anyio
+import pytest
+
+from cursord.client import (
+    Client,
+    Code,
+    DaemonUnavailable,
+    QuotaError,
+    RequestError,
+    TurnCancelled,
+    connecting,
+)
+from cursord.client.aio import AsyncClient
+from cursord.generated.cursord.v1 import control_pb2
+from cursord.sim import Checkpoint, Fault, Mcp, Pause, Say
+from tests.support.terminal import PATIENCE
+
+DOCS = Path(__file__).parents[2] / "docs"
+
+
+@pytest.fixture(params=["blocking", "trio", "asyncio"])
+def ask(request):
+    """`ask(...)` gives a whole answer, by each kind of client."""
+
+    def ask(*arguments, **options):
+        async def main():
+            async with AsyncClient().ask(*arguments, **options) as turn:
+                return await turn.wait()
+
+        if request.param == "blocking":
+            return Client().ask(*arguments, **options).wait()
+        return anyio.run(main, backend=request.param)
+
+    return ask
+
+
+def test_calls_of_one_step_run_at_once_with_typed_arguments(stage, ask):
+    together = threading.Barrier(2, timeout=PATIENCE)
+
+    def later(day: datetime.date, days: int = 1):
+        """Add days to a date."""
+        together.wait()
+        return {"day": day + datetime.timedelta(days)}
+
+    stage.sim.script([[Mcp("later", {"day": "2027-01-31"}), Mcp("later", {"day": "2027-02-27", "days": 2})], "Done."])
+    assert ask("When?", tools=[later]) == "Done."
+    prompt = stage.sim.runs[-1].prompt
+    assert {result.text for result in prompt.results} == {'{"day":"2027-02-01"}', '{"day":"2027-03-01"}'}
+    (tool,) = prompt.tools
+    assert (tool.description, tool.schema["required"]) == ("Add days to a date.", ["day"])
+
+
+def test_the_model_reads_a_tools_exception_and_its_own_bad_arguments(stage, ask):
+    def divide(by: int):
+        return 1 / by
+
+    stage.sim.script([Mcp("divide", {"by": 0}), Mcp("divide", {"by": "many"}), "Oh."])
+    assert ask("Divide.", tools=[divide]) == "Oh."
+    raised, refused = stage.sim.runs[-1].prompt.results
+    assert raised.is_error and "ZeroDivisionError" in raised.text
+    assert refused.is_error and "$.by" in refused.text
+
+
+def test_errors_are_typed(stage, ask):
+    with pytest.raises(RequestError):
+        ask(" ")
+    stage.sim.script([Fault("error", "allowance_spent")])
+    with pytest.raises(QuotaError) as raised:
+        ask("Hello?")
+    assert raised.value.code is Code.QUOTA_EXCEEDED
+
+
+def test_a_recovery_leaves_no_repeat_in_the_answer(stage, ask):
+    stage.sim.script(["One. ", Checkpoint(), "Two. ", Pause(0.02), Fault("reset"), "Three."])
+    assert ask("Count.") == "One. Two. Three."
+
+
+def test_a_tool_runs_once_although_the_daemon_is_killed_under_it(stage, ask):
+    runs = []
+
+    def deploy():
+        runs.append("deploy")
+        stage.daemon.kill()
+        stage.daemon.start_blocking()
+        return "release 7 is out"
+
+    stage.sim.script([Mcp("deploy"), "Done."])
+    assert ask("Deploy.", tools=[deploy]) == "Done."
+    assert "release 7 is out" in stage.sim.runs[-1].prompt.text
+    assert runs == ["deploy"]
+
+
+def test_a_daemon_that_was_stopped_is_not_started_again_and_the_turn_is_kept(stage, monkeypatch):
+    monkeypatch.delenv("CURSORD_NO_START")
+    monkeypatch.setattr(connecting, "RETURN_SECONDS", 0.1)
+    stage.sim.script([Mcp("wait"), "Done."])
+    request = {"session": "kept", "text": "Wait.", "tools": [{"name": "wait"}]}
+
+    def stop_the_daemon(job):
+        stage.client.shutdown()
+        job.stopped.wait(PATIENCE)
+        return {}
+
+    with pytest.raises(DaemonUnavailable, match="cursord retry kept"):
+        Client().start(request, stop_the_daemon).wait()
+    stage.daemon.process.wait(PATIENCE)
+    stage.daemon.start_blocking()
+    assert stage.client.join("kept", lambda job: {"text": "ran again"}).wait() == "Done."
+    assert "may or may not have run" in stage.sim.runs[-1].prompt.text
+
+
+@pytest.mark.parametrize("backend", ["trio", "asyncio"])
+def test_cancelling_a_turn_cancels_its_async_tool(stage, backend):
+    stage.sim.script([Mcp("wait")])
+
+    async def main():
+        cancelled = anyio.Event()
+
+        async def wait():
+            turn.cancel()
+            try:
+                await anyio.sleep_forever()
+            finally:
+                cancelled.set()
+
+        async with AsyncClient().ask("Wait.", tools=[wait], session="s") as turn:
+            with pytest.raises(TurnCancelled):
+                await turn.wait()
+            await cancelled.wait()
+        return await AsyncClient().get_session({"session": "s"})
+
+    assert anyio.run(main, backend=backend)["status"] == "CANCELLED"
+
+
+def test_a_watcher_sees_turn_after_turn(stage):
+    stage.sim.script([Say("First.")], [Say("Second.")])
+    with stage.client.watch("s") as watcher:
+        for _ in range(2):
+            stage.client.ask("Next.", session="s").wait()
+        texts = (event["text"]["text"] for event in watcher if "text" in event)
+        assert [next(texts), next(texts)] == ["First.", "Second."]
+
+
+@pytest.mark.parametrize("function", [lambda: None, print])
+def test_a_function_that_cannot_be_a_tool_is_refused(function):
+    with pytest.raises(RequestError, match="cannot be a tool"):
+        Client(autostart=False).ask("Hello?", tools=[function])
+
+
+def test_every_rpc_has_a_method():
+    for method in control_pb2.DESCRIPTOR.services_by_name["Control"].methods:
+        if not method.server_streaming:
+            name = re.sub(r"(?<=.)(?=[A-Z])", "_", method.name).lower()
+            assert getattr(Client(), name).args == (method.name,)
+
+
+def test_the_blocking_client_imports_nothing_heavy():
+    code = "import sys; old = set(sys.modules); import cursord.client; print(*set(sys.modules) - old)"
+    loaded = {
+        name.partition(".")[0] for name in subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    }
+    assert loaded - sys.stdlib_module_names == {"cursord"}
+    assert not loaded & {"typing", "dataclasses", "asyncio", "subprocess", "inspect"}
+
+
+@pytest.mark.parametrize(
+    "example", re.findall(r"```python\n(.*?)```", (DOCS / "python.md").read_text(), re.S), ids=count()
+)
+def test_the_examples_in_the_docs_run(stage, capsys, example):
+    stage.sim.script(when={"sky": "Scattering.", "coat": [Mcp("weather", {"city": "Oslo"}), "Yes: {result}"]})
+    exec(example, {"__name__": "__main__"})
+    assert re.search(r"Scattering\.|Yes: .*(?i:rain)|'sunset'", capsys.readouterr().out)
