@@ -62,6 +62,7 @@ class Http2Run:
     body: bytearray = field(default_factory=bytearray)
     outbox: bytearray = field(default_factory=bytearray)
     reset_code: int | None = None
+    half_closed: bool = False
 
     def answer(self, status=200, **headers):
         self.link.h2.send_headers(self.id, [(":status", str(status)), *headers.items()])
@@ -147,6 +148,8 @@ class Link:
                 if self.peer.grants_window and event.data and not event.stream_ended:
                     with suppress(KeyError, h2.exceptions.StreamClosedError):
                         run.grant(len(event.data))
+            case h2.events.StreamEnded():
+                self.runs[event.stream_id].half_closed = True
             case h2.events.StreamReset():
                 self.runs[event.stream_id].reset_code = event.error_code
                 self.runs[event.stream_id].outbox.clear()

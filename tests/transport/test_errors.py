@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from cursord.api.errors import Code
 from cursord.generated.aiserver import ErrorDetails
-from cursord.wire.errors import from_end_frame, from_grpc_status, from_response
+from cursord.wire.errors import from_end_frame, from_grpc_status, from_response, from_status
 
 SPENT = "resource_exhausted"
 
@@ -46,6 +46,7 @@ def test_the_servers_delay(hint, seconds):
 
 
 TABLE = [
+    ("permission_denied", "", "RunInference is not enabled for this account", Code.NOT_ENTITLED, False),
     ("unauthenticated", "UNAUTHORIZED", "This region is not yet available for your team", Code.WRONG_REGION, False),
     (SPENT, "UNSUPPORTED_REGION", "Sorry", Code.MODEL_NOT_IN_REGION, False),
     ("unauthenticated", "", "Refused to serve this request based on the content", Code.CONTENT_REFUSED, False),
@@ -149,6 +150,12 @@ def test_grpc_status():
     error = from_grpc_status("8", "Too%20many%20computers")
     assert (error.code, "Too many computers" in error.message) == (Code.TOO_MANY_DEVICES, True)
     assert from_grpc_status("14", "").retryable
+
+
+def test_a_status_with_a_raw_detail():
+    raw = ErrorDetails(error=ErrorDetails.ERROR_PRO_USER_USAGE_LIMIT).SerializeToString()
+    assert from_status(8, "Error", [("aiserver.v1.ErrorDetails", raw)]).code is Code.QUOTA_EXCEEDED
+    assert from_status(16, "", []).code is Code.NOT_SIGNED_IN
 
 
 def test_an_echoed_secret_or_an_escape_never_reaches_the_message():

@@ -66,7 +66,7 @@ class Carrier:
     async def open(self, first: bytes, caller: Caller, headers: Mapping[str, str]) -> RunStream:
         if agent := await self._agent_host(caller):
             try:
-                return await self._pool.open(agent, _RUN, {**headers, "te": "trailers"}, first)
+                return await self._pool.open(agent, _RUN, lambda: with_request_id(headers) | {"te": "trailers"}, first)
             except UpstreamError as error:
                 if self._config.transport == "http2" or error.code is Code.LIMIT_EXCEEDED:
                     raise

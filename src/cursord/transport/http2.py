@@ -25,7 +25,7 @@ from cursord.transport.response import RECEIVE_WINDOW, BaseStream, blocked_uploa
 from cursord.transport.sieve import GoAway, Sieve
 from cursord.transport.sleep import SleepWatch
 from cursord.wire.errors import UpstreamError, interrupted
-from cursord.wire.framing import prefix
+from cursord.wire.framing import enframe
 
 log = structlog.get_logger()
 logging.getLogger("hpack").setLevel(logging.INFO)  # At DEBUG it prints encoded headers, and so the token.
@@ -46,8 +46,9 @@ class Http2Blocked(UpstreamError):
 
 
 class Http2Stream(BaseStream):
-    def __init__(self, connection: "Connection", stream_id: int, secret: str) -> None:
-        super().__init__(secret)
+    def __init__(self, connection: "Connection", stream_id: int, headers: Mapping[str, str]) -> None:
+        super().__init__(bearer(headers))
+        self._gzip = headers.get("connect-content-encoding") == "gzip"
         self.connection = connection
         self.id = stream_id
         self.outbox: deque[memoryview] = deque()
@@ -59,10 +60,10 @@ class Http2Stream(BaseStream):
         """Its failure says nothing against HTTP/2: another connection may do."""
 
     def _queue(self, message: bytes) -> None:
-        head = prefix(message)
-        pieces = (head + message,) if len(message) < _WRITE_BYTES else (head, message)
+        head, payload = enframe(message, gzip=self._gzip)
+        pieces = (head + payload,) if len(payload) < _WRITE_BYTES else (head, payload)
         self.outbox.extend(map(memoryview, pieces))
-        self.backlog += len(head) + len(message)
+        self.backlog += len(head) + len(payload)
         self.connection.upload(self)
 
     def _consumed(self, size: int) -> None:
@@ -127,7 +128,7 @@ class Connection:
 
     def open_stream(self, path: str, headers: Mapping[str, str]) -> Http2Stream:
         self.probe(self._config.ping_seconds)  # It travels with the request, so a live connection loses no time.
-        stream = Http2Stream(self, self._h2.get_next_available_stream_id(), bearer(headers))
+        stream = Http2Stream(self, self._h2.get_next_available_stream_id(), headers)
         target = {":method": "POST", ":scheme": self.origin.scheme, ":authority": self.origin.authority, ":path": path}
         self._h2.send_headers(stream.id, [*target.items(), *headers.items()])
         self.streams[stream.id] = stream
@@ -173,6 +174,16 @@ class Connection:
         self._h2.increment_flow_control_window(stream.credit, stream.id)
         stream.credit = 0
         self._writer.unpark()
+
+    def half_close(self, stream: Http2Stream) -> None:
+        """End the request, or the whole stream if the window does not take the rest of it."""
+        stream.backlog -= self._frame(stream, stream.backlog)
+        if stream.outbox:
+            stream.close()
+        else:
+            self._uploads.pop(stream, None)
+            self._h2.end_stream(stream.id)
+            self._writer.unpark()
 
     def release(self, stream: Http2Stream) -> None:
         del self.streams[stream.id]

@@ -4,7 +4,7 @@ import os
 import time
 from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import aclosing, asynccontextmanager
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -13,12 +13,13 @@ import trio
 
 from cursord.api.messages import NetworkStatus
 from cursord.config.network import NetworkConfig
-from cursord.transport import device
+from cursord.transport import device, inference
 from cursord.transport.carrier import Carrier
 from cursord.transport.dialer import Dialer
 from cursord.transport.errand import Errand
 from cursord.transport.headers import HIDE_NATIVE_TOOLS, STREAM, Caller, connect_headers, validated, with_request_id
 from cursord.transport.http1 import Http1, Reply
+from cursord.transport.http2 import Http2Blocked
 from cursord.transport.origins import Origin, Origins
 from cursord.transport.pool import Pool
 from cursord.transport.proxies import Proxies
@@ -46,7 +47,8 @@ class Network:
         self._wall_clock = wall_clock
         self._origins = Origins(environ.get("CURSOR_API_BASE_URL", ""))
         self._proxies = Proxies(config.proxy, environ, self._origins)
-        self._device_ids = device.device_ids(cache_dir / "device-ids") if config.checksum else ""
+        self._cache_dir = cache_dir
+        self._environ = environ
         installer = partial(self.website, "GET", "/install")
         self._version = ClientVersion(config, nursery, environ, cache_dir / "client-version", installer)
         sleep = SleepWatch(wall_clock, config.suspend_seconds)
@@ -95,6 +97,23 @@ class Network:
         headers = await self._headers(caller, STREAM)
         return await self._carrier.open(first, caller, headers | HIDE_NATIVE_TOOLS if hide_native_tools else headers)
 
+    async def open_inference(self, first: bytes, caller: Caller) -> RunStream:
+        """The same for RunInference, which has no HTTP/1.1 form and always identifies the machine."""
+        if self._config.transport == "http1":
+            raise inference.refusal("HTTP/2", 'config.toml sets transport = "http1"')
+        if not (checksum := self._checksum()):
+            raise inference.refusal("this machine's id", "it has none")
+        caller, privacy = caller._replace(team_id=0), self._config.privacy_mode  # No client sends a team here.
+        common = connect_headers(caller, STREAM, version=inference.VERSION, privacy=privacy, checksum=checksum)
+        headers = validated(common | inference.desktop_headers(caller.token, self._environ))
+        try:
+            stream = await self._pool.open(
+                self._origins.api, inference.PATH, lambda: inference.with_trace_id(with_request_id(headers)), first
+            )
+        except Http2Blocked as error:
+            raise inference.refusal("HTTP/2", error.cause) from None
+        return inference.InferenceStream(stream, self.nursery)
+
     async def refresh_agent_host(self, caller: Caller) -> bool:
         """After WRONG_REGION: whether another attempt is worthwhile."""
         return await self._carrier.reroute(caller)
@@ -130,9 +149,16 @@ class Network:
     async def aclose(self) -> None:
         await self._http.aclose()
 
+    @cached_property
+    def _device_ids(self) -> str:
+        return device.device_ids(self._cache_dir / "device-ids")
+
+    def _checksum(self) -> str:
+        return self._device_ids and device.checksum(self._device_ids, self._wall_clock())
+
     async def _headers(self, caller: Caller, content_type: str) -> dict[str, str]:
         version = await self._version.get()
-        checksum = self._device_ids and device.checksum(self._device_ids, self._wall_clock())
+        checksum = self._checksum() if self._config.checksum else ""
         privacy = self._config.privacy_mode
         return validated(connect_headers(caller, content_type, version=version, privacy=privacy, checksum=checksum))
 

@@ -1,7 +1,7 @@
 """HTTP/2 connections: shared by Runs, added at the stream limit, replaced with age, and kept warm."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import partial
 from math import inf
 
@@ -12,7 +12,6 @@ from cursord.api.errors import Code
 from cursord.config.network import NetworkConfig
 from cursord.transport.dialer import Dialer, hang_up
 from cursord.transport.errand import Errand
-from cursord.transport.headers import with_request_id
 from cursord.transport.http2 import Connection, Http2Blocked, Http2Stream
 from cursord.transport.origins import Origin
 from cursord.transport.sleep import SleepWatch
@@ -35,13 +34,15 @@ class Pool:
         self._wanted_at: defaultdict[Origin, float] = defaultdict(lambda: -inf)
         sleep.listeners.add(self._drop_all)
 
-    async def open(self, origin: Origin, path: str, headers: Mapping[str, str], first: bytes) -> Http2Stream:
-        """Start a stream with `first`, and return it at the response headers."""
+    async def open(
+        self, origin: Origin, path: str, headers: Callable[[], Mapping[str, str]], first: bytes
+    ) -> Http2Stream:
+        """Start a stream with `first`, and return it at the response headers. Each attempt calls `headers`."""
         attempts = _ATTEMPTS
         while True:
             pooled = self._available(origin)
             connection = await self._acquire(origin)
-            stream = connection.open_stream(path, with_request_id(headers))
+            stream = connection.open_stream(path, headers())
             stream.reused = connection is pooled
             try:
                 if await stream.start(first, self._config.headers_seconds):

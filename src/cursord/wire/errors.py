@@ -56,6 +56,8 @@ _OTHER_MODEL = "Pick another model from `cursord models`"
 # The first match wins.
 # fmt: off
 CASES = (
+    Case(Code.NOT_ENTITLED, "Your account may not use the inference channel", "Use --channel agent",
+         texts=("runinference is not enabled",)),
     Case(Code.WRONG_REGION, "This host does not serve your team's region",
          "Check with `cursord doctor` that HTTP/2 can reach the agent host",
          texts=("this region is not yet available for your team",)),
@@ -172,6 +174,12 @@ def from_end_frame(payload: bytes, secret: str = "") -> UpstreamError | None:
 
 def from_grpc_status(status: str, message: str, secret: str = "") -> UpstreamError:
     return _classify(_ConnectError(_GRPC_CODES.get(status, "unknown"), unquote(message)), secret)
+
+
+def from_status(code: int, message: str, details: list[tuple[str, bytes]]) -> UpstreamError:
+    """A gRPC status that came as a message, its details as pairs of type and raw value."""
+    encoded = [_Detail(kind, base64.b64encode(value).decode()) for kind, value in details]
+    return _classify(_ConnectError(_GRPC_CODES.get(str(code), "unknown"), message, encoded), "")
 
 
 def from_response(status: int, body: bytes, secret: str = "", *, transient: bool = False) -> UpstreamError:

@@ -11,11 +11,20 @@ _PREFIX = struct.Struct(">BI")
 _COMPRESSED = 0x01
 _END = 0x02
 _GZIP = 16 + zlib.MAX_WBITS
+_GZIP_FROM_BYTES = 1024  # As Cursor's desktop client does.
 
 
 def prefix(message: bytes) -> bytes:
-    """What goes before `message`. We never compress: a Run hangs on a compressed frame."""
+    """What goes before `message` when it is sent as it is."""
     return _PREFIX.pack(0, len(message))
+
+
+def enframe(message: bytes, *, gzip: bool) -> tuple[bytes, bytes]:
+    """The prefix and the payload. Only RunInference takes gzip: a Run hangs on a compressed frame."""
+    if not gzip or len(message) < _GZIP_FROM_BYTES:
+        return prefix(message), message
+    payload = zlib.compress(message, zlib.Z_BEST_SPEED, _GZIP)
+    return _PREFIX.pack(_COMPRESSED, len(payload)), payload
 
 
 class Decoder:
