@@ -22,7 +22,7 @@ from cursord.account.tokens import Token
 from cursord.api.errors import Code, CursordError
 from cursord.api.messages import AccountStatus, ModelList, ModelOptions, NetworkStatus, Notice, UsageReport
 from cursord.config import Config
-from cursord.transport import Network, open_network
+from cursord.transport import Caller, Network, open_network
 from cursord.transport.stream import RunStream
 from cursord.wire.errors import UpstreamError
 
@@ -78,14 +78,15 @@ class Account:
         return [*chosen.notices, *(known.dashboard.admit(chosen.name) if known else ())]
 
     async def open_run(self, first: bytes, *, hide_native_tools: bool) -> RunStream:
-        caller = await self.sign_in.credential.caller()
-        self._last_run_token = caller.token
-        return await self._network.open_run(first, caller, hide_native_tools=hide_native_tools)
+        return await self._network.open_run(first, await self._run_caller(), hide_native_tools=hide_native_tools)
+
+    async def open_inference(self, first: bytes) -> RunStream:
+        return await self._network.open_inference(first, await self._run_caller())
 
     async def correct(self, error: CursordError, chosen: Selection) -> Selection | None:
         """Put right what Cursor objects to, if that can be done, and return what to ask for next."""
         match error.code:
-            case Code.NOT_SIGNED_IN:
+            case Code.NOT_SIGNED_IN if isinstance(error, UpstreamError):
                 return chosen if await self.sign_in.credential.reject(self._last_run_token) else None
             case Code.WRONG_REGION:
                 with contextlib.suppress(CursordError):
@@ -147,6 +148,11 @@ class Account:
 
     def network_status(self) -> NetworkStatus:
         return self._network.status()
+
+    async def _run_caller(self) -> Caller:
+        caller = await self.sign_in.credential.caller()
+        self._last_run_token = caller.token
+        return caller
 
     async def _select_named(
         self,

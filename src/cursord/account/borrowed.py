@@ -23,6 +23,7 @@ WINDOWS_PROFILES = Path("/mnt/c/Users")  # As WSL mounts them.
 KEYCHAIN_COMMAND = ("security", "find-generic-password", "-s", "cursor-access-token", "-a", "cursor-user", "-w")
 KEYCHAIN_SECONDS = 2  # It can raise a system prompt that nobody answers.
 KEYCHAIN_MEMORY_SECONDS = 300  # So that neither that prompt nor the wait comes with every request.
+SHUNNED_SECONDS = 600  # A refused token is not tried over and over, nor lost for good to one stray refusal.
 NONE_FOUND = "No live login of the Cursor CLI or IDE was found. Sign in there, or run `cursord login`."
 
 
@@ -32,10 +33,10 @@ class Borrowed(Credential):
     remedy = "The login is borrowed, and cursord never renews it: sign in again in that app, or run `cursord login`."
 
     def __init__(self, environ: Mapping[str, str]) -> None:
-        self.source = ""
+        self.source, self.problem = "", CursordError(Code.NOT_SIGNED_IN, NONE_FOUND)
         self._environ = environ
         self._home = Path(environ.get("HOME") or Path.home())
-        self._refused: set[str] = set()
+        self._shunned_until: dict[str, float] = {}
         self._keychain, self._keychain_until = "", 0.0
 
     async def caller(self) -> Caller:
@@ -57,7 +58,7 @@ class Borrowed(Credential):
         )
 
     async def reject(self, refused: str) -> bool:
-        self._refused.add(refused)
+        self._shunned_until[refused] = time.time() + SHUNNED_SECONDS
         self._keychain_until = 0
         return await self.look() is not None
 
@@ -65,7 +66,7 @@ class Borrowed(Credential):
         """The first live token, where it was, and the CLI's settings if they are the same user's."""
         for source, read in self._stores():
             value = read()
-            if claims(value) and fits_a_header(value) and value not in self._refused:
+            if claims(value) and fits_a_header(value) and time.time() >= self._shunned_until.get(value, 0):
                 token = Token.read(value)
                 if token.seconds_left > USABLE_SECONDS:
                     settings = _json_object(self._cli_folder() / "cli-config.json")

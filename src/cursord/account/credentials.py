@@ -31,7 +31,7 @@ class Login(msgspec.Struct, frozen=True, omit_defaults=True):
         return "Login(...)"
 
 
-Keep = Callable[[Login], Awaitable[None]]
+Keep = Callable[["Credential", Login], Awaitable[None]]
 
 
 class Credential(ABC):
@@ -132,10 +132,10 @@ class Renewable(Credential):
             if error.code is Code.NOT_SIGNED_IN:
                 self.problem = error
                 if self._keep and not self.key:
-                    await self._keep(Login(email=self.email, ended=error.message))
+                    await self._keep(self, Login(email=self.email, ended=error.message))
             raise
         if self._keep:
-            await self._keep(self.login)
+            await self._keep(self, self.login)
         self.token, self._rejected = Token.read(self.login.access_token), False
         self._backoff = FIRST_BACKOFF_SECONDS
 

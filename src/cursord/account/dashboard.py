@@ -67,6 +67,9 @@ class Dashboard:
     def admit(self, model: str) -> list[Notice]:
         """What a turn on `model` should be told. Raises ON_DEMAND_REFUSED."""
         plan = self.plan
+        if plan is None and self._config.on_demand == "refuse":
+            text = "Cursor gave no usage figures, so this turn could be billed on demand after all."
+            return [{"code": "USAGE_UNKNOWN", "text": text}]
         pool = plan.pool_of(model) if plan else None
         if not plan or not pool or plan.pools[pool] < WARNING_PERCENT:
             return []

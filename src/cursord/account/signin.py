@@ -2,7 +2,6 @@
 
 import contextlib
 from collections.abc import Mapping
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -46,7 +45,6 @@ class SignIn:
         self._path = state_dir / LOGIN_FILE
         self._stored = files.load(self._path, Stored) or Stored()
         self._saving = trio.Lock()
-        self._logins = 0  # Counts changes of login, so that a renewal that one overtakes is not saved over it.
         self._pending: dict[str, auth.BrowserLogin] = {}
         self._from_environment = self._environment_credential()
         self._own = self._stored_credential()
@@ -160,9 +158,13 @@ class SignIn:
             raise CursordError(
                 Code.LOGIN_FAILED, "Borrowing is switched off. Remove `local_logins = false` from config.toml first."
             )
-        found = consent and await Borrowed(self._environ).look() is not None
-        await self._switch(borrow=consent, **({"login": None} if found else {}))
-        if consent and not found:
+        borrowed = Borrowed(self._environ)
+        if consent and await borrowed.look():
+            await self._store(borrow=True, login=None)
+            self._own = borrowed
+            return
+        await self._switch(borrow=consent)
+        if consent:
             raise CursordError(Code.LOGIN_FAILED, NONE_FOUND)
 
     async def logout(self) -> None:
@@ -178,9 +180,7 @@ class SignIn:
 
     async def _switch(self, **changes: object) -> None:
         await self._store(**changes)
-        self._logins += 1
         self._own = self._stored_credential()
-        await self.look_around()
 
     async def _store(self, **changes: object) -> None:
         async with self._saving:
@@ -188,9 +188,9 @@ class SignIn:
             await files.save(self._path, stored)
             self._stored = stored
 
-    async def _keep(self, logins: int, login: Login) -> None:
+    async def _keep(self, renewed: Credential, login: Login) -> None:
         async with self._saving:
-            if logins == self._logins:
+            if renewed is self._own:  # Or else a login or a logout has overtaken the renewal.
                 self._stored = msgspec.structs.replace(self._stored, login=login)
                 await files.save_if_possible(self._path, self._stored)
 
@@ -214,4 +214,4 @@ class SignIn:
         if login.ended:  # Falling back on a borrowed login could bill another account.
             return Unusable("browser login", login.ended)
         kind, source = (ApiKey, "stored API key") if login.api_key else (BrowserSession, "browser login")
-        return kind(login, source, SIGN_IN_AGAIN, self._network, partial(self._keep, self._logins))
+        return kind(login, source, SIGN_IN_AGAIN, self._network, self._keep)

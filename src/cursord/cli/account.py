@@ -196,8 +196,9 @@ def _total_row(total: UsageTotal, unnamed: str) -> tuple[str, ...]:
         total.get("cacheReadTokens", 0),
         total.get("cacheWriteTokens", 0),
     )
-    counts = ["unknown" if unknown == total["runs"] else count(each) + "+" * bool(unknown) for each in tokens]
+    counts = ["unknown" if unknown and not each else count(each) + "+" * bool(unknown) for each in tokens]
     cost = "unknown"
     if "estimatedDollars" in total:
-        cost = f"${total['estimatedDollars']:.2f}" + "+" * bool(unknown or total.get("unpricedRuns"))
+        dollars = total["estimatedDollars"]
+        cost = f"${dollars:.{4 if 0 < dollars < 0.01 else 2}f}" + "+" * bool(unknown or total.get("unpricedRuns"))
     return one_line(total.get("key", unnamed), 40), str(total["runs"]), *counts, cost

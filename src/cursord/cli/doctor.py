@@ -11,7 +11,14 @@ from typing import NamedTuple
 
 from cursord import __version__
 from cursord.api import paths
-from cursord.api.credentials import LOGIN_FILE, claims, environment_credential, environment_digests
+from cursord.api.credentials import (
+    CREDENTIAL_VARIABLES,
+    LOGIN_FILE,
+    PROXY_VARIABLES,
+    claims,
+    environment_credential,
+    environment_digests,
+)
 from cursord.api.errors import CursordError
 from cursord.api.exits import Exit
 from cursord.api.messages import AccountStatus, NetworkStatus, SessionsStatus, Status
@@ -23,6 +30,8 @@ from cursord.config import load_config
 
 STATUS_SECONDS = 5  # It is read from memory, so a daemon that takes longer is stuck.
 MIB = 1024 * 1024
+# Cursor's own terminal sets other CURSOR_* variables, which may differ without harm.
+HEEDED = (*CREDENTIAL_VARIABLES, *PROXY_VARIABLES, "CURSOR_API_BASE_URL", "CURSOR_CLIENT_VERSION", "CURSOR_CONFIG_DIR")
 NO_CREDENTIAL = "none. Run `cursord login`."
 
 
@@ -92,15 +101,15 @@ def _running(status: Status) -> Iterator[Finding]:
 
 
 def _environment(ours: dict[str, str], theirs: dict[str, str]) -> Finding:
+    names = sorted(name for name in ours.keys() | theirs.keys() if ours.get(name) != theirs.get(name))
     differences = [
         f"{name} {'is set only here' if name not in theirs else 'differs' if name in ours else 'is set only there'}"
-        for name in sorted(ours.keys() | theirs.keys())
-        if ours.get(name) != theirs.get(name)
+        for name in names
     ]
     if not differences:
         return Finding("Environment", "this shell's CURSOR_* and proxy variables are the daemon's")
     text = f"unlike the daemon's: {', '.join(differences)}. `cursord restart` gives it this shell's."
-    return Finding("Environment", text, True)
+    return Finding("Environment", text, any(name.upper() in HEEDED for name in names))
 
 
 def _account(account: AccountStatus) -> Iterator[Finding]:

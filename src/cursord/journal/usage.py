@@ -16,7 +16,7 @@ class Tally(NamedTuple):
     host: str
     session: str  # Empty once it has been deleted.
     runs: int
-    unknown_runs: int
+    unknown_runs: int  # Those that lack an input or an output count.
     tokens: tuple[float, ...]
 
 
@@ -39,7 +39,7 @@ def tallies(db: sqlite3.Connection, since: float, session: str) -> list[Tally]:
             UNION SELECT sessions.id FROM sessions JOIN family ON sessions.parent = family.id
         )
         SELECT date(started_at, 'unixepoch', 'localtime'), model, fast, runs.host, coalesce(name, ''),
-            count(*), sum(coalesce(input_tokens, output_tokens) IS NULL),
+            count(*), sum(input_tokens IS NULL OR output_tokens IS NULL),
             total(input_tokens), total(output_tokens), total(cache_read_tokens), total(cache_write_tokens)
         FROM runs LEFT JOIN sessions ON sessions.id = runs.session
         WHERE started_at >= :since AND (:session = '' OR runs.session IN family)
