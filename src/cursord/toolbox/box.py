@@ -1,0 +1,88 @@
+"""The toolbox's front. It is on the way to a turn's first token, so the tools themselves load at the first call."""
+
+from __future__ import annotations
+
+import threading
+
+from cursord.api.paths import config_file
+from cursord.toolbox.project import project_context
+
+TYPE_CHECKING = False  # Importing typing would add to every client's start-up.
+if TYPE_CHECKING:
+    from collections.abc import Callable, Mapping
+
+    from cursord.api.messages import StartTurnRequest, ToolResult
+    from cursord.client import Job
+    from cursord.config.tools import McpServer
+    from cursord.toolbox.disk import Disk
+    from cursord.toolbox.processes import Launch
+    from cursord.toolbox.requests import Ask
+    from cursord.toolbox.tools import Tools
+
+CAPABILITIES = ("read", "write", "edit", "delete", "shell", "background", "grep", "glob", "ls", "fetch")
+
+
+class Toolbox:
+    """The tools of one workspace. Methods block, and any thread may call them.
+
+    `ask` puts a request to the user; without it, whatever needs asking is refused. `output` gets what commands
+    print, and `warn` hears of MCP servers that do not start. An editor passes its own `disk`, `launch` and `servers`.
+    """
+
+    def __init__(
+        self,
+        cwd: str,
+        *,
+        yes: bool = False,
+        ask: Ask | None = None,
+        output: Callable[[str, Job], None] | None = None,
+        warn: Callable[[str], None] | None = None,
+        disk: Disk | None = None,
+        launch: Launch | None = None,
+        servers: Mapping[str, McpServer] | None = None,
+    ) -> None:
+        def load() -> Tools:
+            from cursord.toolbox.tools import Tools
+
+            return Tools(cwd, yes=yes, ask=ask, output=output, warn=warn, disk=disk, launch=launch, servers=servers)
+
+        self._cwd = cwd
+        self._load = load
+        self._has_servers = bool(servers)
+        self._tools: Tools | None = None
+        self._loading = threading.Lock()
+
+    def offer(self) -> StartTurnRequest:
+        """What a turn is told of this workspace. Starts the MCP servers, if there are any."""
+        offer: StartTurnRequest = {"capabilities": [*CAPABILITIES], "project": project_context(self._cwd)}
+        if (self._has_servers or _config_mentions_mcp()) and (servers := self._loaded().servers()):
+            offer["tools"] = servers.tools()
+            offer["capabilities"].append("resources")
+        return offer
+
+    def perform(self, job: Job) -> ToolResult:
+        return self._loaded().perform(job)
+
+    def take_refusals(self) -> list[str]:
+        """What was refused since this was last asked."""
+        return self._tools.permissions.take_refusals() if self._tools else []
+
+    def close(self) -> None:
+        """End the commands and MCP servers that still run."""
+        with self._loading:
+            if self._tools:
+                self._tools.close()
+
+    def _loaded(self) -> Tools:
+        with self._loading:
+            self._tools = self._tools or self._load()
+            return self._tools
+
+
+def _config_mentions_mcp() -> bool:
+    """Parsing the config would double the start-up, so look first whether that can be of use."""
+    try:
+        with open(config_file(), "rb") as file:
+            return any(line.lstrip(b"\xef\xbb\xbf \t[\"'").startswith(b"mcp") for line in file)
+    except OSError:
+        return False

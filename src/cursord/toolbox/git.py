@@ -1,0 +1,99 @@
+"""A repository's state, got without letting the repository run anything.
+
+`git status` obeys the repository's own config, which can name programs: a file monitor, filters, hooks, and a
+transport for missing objects. Each is switched off here.
+"""
+
+from __future__ import annotations
+
+import os
+import re
+import select
+import time
+
+TYPE_CHECKING = False  # Importing typing would add to every client's start-up.
+if TYPE_CHECKING:
+    from cursord.api.messages import GitState
+
+PATIENCE_SECONDS = 1  # The turn waits for this, and the model can always run git itself.
+MAX_INDEX_BYTES = 1 << 20  # Some 10,000 files. Past that, a status takes longer than all the rest of start-up.
+MAX_OUTPUT_BYTES = 1 << 20
+_SIGKILL = 9  # The signal module is slow to import.
+_HARMLESS = {"core.fsmonitor": "false", "core.hooksPath": os.devnull, "core.quotePath": "false"}
+_STATUS = ("status", "--porcelain", "--no-renames", "--ignore-submodules=all", "--untracked-files=normal")
+
+
+def folders_down_to(folder: str) -> list[str]:
+    """From the root of the repository to `folder`. Outside a repository, `folder` alone."""
+    folders = [folder]
+    while not os.path.lexists(os.path.join(folders[0], ".git")):
+        parent = os.path.dirname(folders[0])
+        if parent == folders[0]:
+            return [folder]
+        folders.insert(0, parent)
+    return folders
+
+
+def git_state(root: str) -> GitState | None:
+    folder = os.path.join(root, ".git")
+    if not os.path.lexists(folder):
+        return None
+    if pointer := _first_line(folder):  # A linked work tree, or a submodule.
+        folder = os.path.join(root, pointer.removeprefix("gitdir: "))
+    head = _first_line(os.path.join(folder, "HEAD"))
+    state: GitState = {"root": root}
+    if head.startswith("ref: refs/heads/") and not head.endswith("/.invalid"):  # As it reads with a reftable.
+        state["branch"] = head.removeprefix("ref: refs/heads/")
+    if (listing := _git(root, {}, "config", "--list", "--null")) is None:
+        return state
+    settings = dict(entry.partition("\n")[::2] for entry in listing.split("\0"))
+    state["remotes"] = {
+        _printable(key[len("remote.") : -len(".url")]): _printable(re.sub(r"(?<=://)[^/]*@|\?.*", "", url))
+        for key, url in settings.items()
+        if key.startswith("remote.") and key.endswith(".url")
+    }
+    index = os.path.join(folder, "index")
+    if not os.path.exists(index) or os.path.getsize(index) <= MAX_INDEX_BYTES:
+        no_filters = {key: "" for key in settings if key.startswith("filter.")}
+        if (status := _git(root, _HARMLESS | no_filters, f"--work-tree={root}", *_STATUS)) is not None:
+            state["status"] = _printable(status)
+    return state
+
+
+def _first_line(path: str) -> str:
+    if not os.path.isfile(path) or not os.access(path, os.R_OK):
+        return ""
+    with open(path, "rb") as file:
+        return file.readline(4096).decode(errors="replace").strip()
+
+
+def _git(root: str, settings: dict[str, str], *arguments: str) -> str | None:
+    """The output, or None if git is missing, fails or is slow. The subprocess module takes too long to import."""
+    environment = {name: value for name, value in os.environ.items() if not name.startswith(("GIT_", "CURSOR"))}
+    environment |= {"GIT_OPTIONAL_LOCKS": "0", "GIT_ALLOW_PROTOCOL": "", "GIT_CONFIG_COUNT": str(len(settings))}
+    for number, (key, value) in enumerate(settings.items()):
+        environment |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
+    if settings:  # An option that came with GIT_CONFIG_COUNT, so that a git too old to heed that fails instead.
+        arguments = ("--config-env=cursord.settings=GIT_CONFIG_COUNT", *arguments)
+    reader, writer = os.pipe()
+    with open(reader, "rb", buffering=0) as pipe:
+        silence = [(os.POSIX_SPAWN_OPEN, number, os.devnull, os.O_RDWR, 0) for number in (0, 2)]
+        actions = [(os.POSIX_SPAWN_DUP2, writer, 1), *silence]
+        try:
+            pid = os.posix_spawnp("git", ["git", "-C", root, *arguments], environment, file_actions=actions)
+        except OSError:
+            return None
+        finally:
+            os.close(writer)
+        output, deadline = b"", time.monotonic() + PATIENCE_SECONDS
+        while len(output) < MAX_OUTPUT_BYTES and select.select([pipe], [], [], max(deadline - time.monotonic(), 0))[0]:
+            if not (chunk := pipe.read(1 << 16)):
+                return os.fsdecode(output) if os.waitpid(pid, 0)[1] == 0 else None
+            output += chunk
+    os.kill(pid, _SIGKILL)
+    os.waitpid(pid, 0)
+    return None
+
+
+def _printable(text: str) -> str:
+    return os.fsencode(text).decode(errors="replace")

@@ -1,0 +1,38 @@
+"""Path patterns, as permission rules and searches use them."""
+
+import re
+
+MAX_ALTERNATIVES = 256  # Braces multiply, so a short pattern could stand for millions.
+_BRACES = re.compile(r"\{([^{}]*)\}")
+_TOKEN = re.compile(r"(?:\*\*/)+|\*+|\?|\[!?[^][/\\]+\]|\\?.", re.DOTALL)
+
+
+def alternatives(pattern: str) -> list[str]:
+    """The patterns that `{a,b}` stands for. Raises ValueError if there are too many."""
+    done: list[str] = []
+    pending = [pattern]
+    while pending:
+        one = pending.pop()
+        if braces := _BRACES.search(one):
+            pending += [one[: braces.start()] + choice + one[braces.end() :] for choice in braces[1].split(",")]
+        else:
+            done.append(one)
+        if len(done) + len(pending) > MAX_ALTERNATIVES:
+            raise ValueError(f"it has over {MAX_ALTERNATIVES} alternatives")
+    return done
+
+
+def glob_regex(pattern: str) -> str:
+    """A pattern with no slash matches a name at any depth; any other matches from the start of the path."""
+    anchored = (one.removeprefix("./") if "/" in one else f"**/{one}" for one in alternatives(pattern))
+    return "(?s:" + "|".join("".join(map(_translate, _TOKEN.findall(one))) for one in anchored) + ")"
+
+
+def _translate(token: str) -> str:
+    if token.startswith("*"):
+        return "(?:.*/)?" if token.endswith("/") else "[^/]*" if token == "*" else ".*"
+    if token == "?":
+        return "[^/]"
+    if token.startswith("[") and token.endswith("]"):
+        return token.replace("[!", "[^/", 1)
+    return re.escape(token[-1])

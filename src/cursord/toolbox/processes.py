@@ -1,0 +1,145 @@
+"""Where commands run. An editor supplies its own `Launch`, to use its terminals."""
+
+import codecs
+import contextlib
+import os
+import selectors
+import shutil
+import signal
+import subprocess
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import IO, Protocol
+
+from cursord.api.credentials import CREDENTIAL_VARIABLES
+from cursord.client import Job
+from cursord.toolbox.failures import ToolError
+
+SECRET_VARIABLES = (*CREDENTIAL_VARIABLES, "CURSORD_HTTP_KEY")
+UNATTENDED = {"PAGER": "cat", "GIT_PAGER": "cat", "GIT_EDITOR": "false", "GIT_TERMINAL_PROMPT": "0"}
+KEPT_CHARACTERS = 50_000  # Of each end of a stream: the start says what ran, and the end how it went.
+GRACE_SECONDS = 2  # Between SIGTERM and SIGKILL.
+DRAIN_SECONDS = 0.2  # For output still on its way once the shell has exited, if a child keeps the pipe open.
+
+
+@dataclass(frozen=True)
+class Command:
+    line: str
+    cwd: str
+    takes_input: bool
+    job: Job
+    on_output: Callable[[str], None]
+    on_exit: Callable[[], None]
+
+    @property
+    def argv(self) -> list[str]:
+        """Not the user's own shell: models write for bash, and the permission rules read its quoting."""
+        return [shutil.which("bash") or "/bin/sh", "-c", self.line]
+
+
+class Process(Protocol):
+    pid: int
+    exit_code: int | None
+
+    def output(self) -> tuple[str, str]:
+        """Standard output and standard error so far."""
+
+    def send(self, text: str) -> None: ...
+
+    def end(self) -> None:
+        """End the command and all that it started. Harmless if they have ended."""
+
+
+Launch = Callable[[Command], Process]
+
+
+class Capture:
+    """The two ends of a stream of any length."""
+
+    def __init__(self) -> None:
+        self._decoder = codecs.getincrementaldecoder("utf-8")("replace")
+        self._kept = ("", 0, "")  # One value, so that another thread sees the head, the gap and the tail agree.
+
+    def add(self, data: bytes) -> str:
+        text = self._decoder.decode(data, final=not data)
+        head, gap, tail = self._kept
+        room = KEPT_CHARACTERS - len(head)
+        tail += text[room:]
+        self._kept = head + text[:room], gap + max(len(tail) - KEPT_CHARACTERS, 0), tail[-KEPT_CHARACTERS:]
+        return text
+
+    def __str__(self) -> str:
+        head, gap, tail = self._kept
+        return f"{head}\n[{gap} characters were left out here.]\n{tail}" if gap else head + tail
+
+
+class LocalProcess:
+    """A command in a session of its own: it has no terminal to prompt on, and can be ended as a group."""
+
+    def __init__(self, command: Command) -> None:
+        environment = {name: value for name, value in os.environ.items() if name not in SECRET_VARIABLES}
+        self._process = subprocess.Popen(
+            command.argv,
+            cwd=command.cwd,
+            env=environment | UNATTENDED | {"PWD": command.cwd},
+            stdin=subprocess.PIPE if command.takes_input else subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            bufsize=0,
+            start_new_session=True,
+        )
+        self.pid = self._process.pid
+        self.exit_code: int | None = None
+        self._command = command
+        self._captures = Capture(), Capture()
+        self._drained, self._exited = threading.Event(), threading.Event()
+        for work in (self._pump, self._reap):
+            threading.Thread(target=work, daemon=True).start()
+
+    def output(self) -> tuple[str, str]:
+        return str(self._captures[0]), str(self._captures[1])
+
+    def send(self, text: str) -> None:
+        stdin, data = self._process.stdin, text.encode()
+        if not stdin or stdin.closed:
+            raise ToolError("This command takes no input. Start it again, in the background from the outset.")
+        os.set_blocking(stdin.fileno(), False)
+        if (taken := stdin.write(data) or 0) < len(data):
+            raise ToolError(f"The command is not reading its input: it took {taken} of {len(data)} bytes.")
+
+    def end(self) -> None:
+        if self._exited.is_set() and self._drained.is_set():
+            return  # The group may be gone, and its number somebody else's.
+        self._signal(signal.SIGTERM)
+        self._exited.wait(GRACE_SECONDS)
+        self._signal(signal.SIGKILL)
+        self._exited.wait(GRACE_SECONDS)
+
+    def _signal(self, number: int) -> None:
+        with contextlib.suppress(ProcessLookupError, PermissionError):  # macOS refuses a group of zombies.
+            os.killpg(self.pid, number)
+
+    def _pump(self) -> None:
+        assert self._process.stdout and self._process.stderr
+        pipes: tuple[IO[bytes], ...] = self._process.stdout, self._process.stderr
+        with selectors.DefaultSelector() as selector, pipes[0], pipes[1]:
+            for pipe, capture in zip(pipes, self._captures, strict=True):
+                selector.register(pipe, selectors.EVENT_READ, capture)
+            while selector.get_map():
+                for key, _ in selector.select():
+                    data = os.read(key.fd, 1 << 16)
+                    if text := key.data.add(data):
+                        self._command.on_output(text)
+                    if not data:
+                        selector.unregister(key.fileobj)
+        self._drained.set()
+
+    def _reap(self) -> None:
+        code = self._process.wait()
+        self._drained.wait(DRAIN_SECONDS)
+        if self._process.stdin:
+            self._process.stdin.close()
+        self.exit_code = code
+        self._exited.set()
+        self._command.on_exit()

@@ -1,0 +1,47 @@
+"""What the user is asked, and what they answer."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from cursord.client import Job
+from cursord.toolbox.diffs import unified_diff
+
+
+@dataclass(frozen=True)
+class Change:
+    """A text file before and after. None stands for no file."""
+
+    path: str
+    before: str | None
+    after: str | None
+
+
+@dataclass(frozen=True)
+class Request:
+    title: str
+    scope: str
+    """What allowing it for the session would cover."""
+    subject: str | Change = ""
+
+    @property
+    def is_diff(self) -> bool:
+        return isinstance(self.subject, Change)
+
+    @property
+    def detail(self) -> str:
+        """The diff, command, URL or arguments."""
+        if isinstance(self.subject, Change):
+            return unified_diff(self.subject.before or "", self.subject.after or "")
+        return self.subject
+
+
+@dataclass(frozen=True)
+class Decision:
+    allowed: bool
+    remember: bool = False
+    """Allow the request's whole scope for the session."""
+    reason: str = ""
+    """Why not, for the model."""
+
+
+Ask = Callable[[Request, Job], Decision]

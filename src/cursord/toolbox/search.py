@@ -1,0 +1,157 @@
+"""The grep, glob and ls tools."""
+
+import contextlib
+import itertools
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+import threading
+from collections.abc import Callable, Generator, Iterator
+from fnmatch import fnmatchcase
+
+from cursord.api.messages import Entry, GlobArguments, GrepArguments, Listing, LsArguments, ToolResult
+from cursord.client import Job
+from cursord.toolbox.disk import open_regular
+from cursord.toolbox.failures import ToolError
+from cursord.toolbox.globs import alternatives, glob_regex
+from cursord.toolbox.permissions import Permissions
+
+MAX_ENTRIES = 2000  # More would crowd the conversation out of the model's window.
+MAX_COLUMNS = 500  # Enough for any line that a person wrote.
+SEARCH_SECONDS = 60
+_HIT = re.compile(r"(\./[^\0]*)(?:\0(\d+)(?:([:-])(.*))?)?", re.DOTALL)
+
+
+class Search:
+    def __init__(self, permissions: Permissions) -> None:
+        self._permissions = permissions
+
+    def grep(self, arguments: GrepArguments, job: Job) -> ToolResult:
+        if not arguments.get("pattern"):
+            raise ToolError("Give a pattern to search for.")
+        with contextlib.closing(self._entries(arguments, job)) as entries:
+            return {"listing": _page(entries, int(arguments.get("offset", 0)), int(arguments.get("limit", 0)))}
+
+    def glob(self, arguments: GlobArguments, job: Job) -> ToolResult:
+        path, pattern = arguments.get("path", ""), arguments.get("pattern", "")
+        if pattern.startswith(("/", "~/", "../")):  # The folders before the first wildcard are where to look.
+            start = os.path.dirname(re.split(r"[*?[{]", pattern)[0])
+            path, pattern = os.path.join(path, os.path.expanduser(start)), "./" + pattern[len(start) :].lstrip("/")
+        with contextlib.closing(self._entries({"path": path, "glob": pattern}, job)) as entries:
+            return {"listing": _page(entries, 0, int(arguments.get("limit", 0)))}
+
+    def ls(self, arguments: LsArguments, job: Job) -> ToolResult:
+        with os.scandir(self._permissions.to_read(arguments.get("path", ""), job)) as found:
+            names = sorted(
+                _printable(entry.name) + "/" * os.path.isdir(entry)
+                for entry in found
+                if not any(fnmatchcase(entry.name, pattern) for pattern in arguments.get("ignore", []))
+            )
+        return {"listing": _page(({"path": name} for name in names), 0, int(arguments.get("limit", 0)))}
+
+    def _entries(self, query: GrepArguments, job: Job) -> Generator[Entry, None, None]:
+        real = self._permissions.to_read(query.get("path", ""), job)
+        folder, target = real, "./"
+        if not os.path.isdir(real):
+            open_regular(real).close()
+            folder, target = os.path.dirname(real), f"./{os.path.basename(real)}"
+        wanted, names = _glob_filter(query.get("glob", ""))
+        prefix, shown = os.path.join(folder, ""), os.path.join(self._permissions.shown(folder), "").removeprefix("./")
+        with contextlib.closing(_output(_command(query, names, target), folder, job)) as lines:
+            for hit in filter(None, map(_HIT.fullmatch, lines)):
+                path, number, mark, text = hit[1][2:], hit[2], hit[3], hit[4]
+                if not (wanted(path) or wanted(shown + path)) or self._permissions.hides(prefix + path):
+                    continue
+                entry: Entry = {"path": _printable(shown + path)}
+                if mark:
+                    entry |= {"line": int(number), "text": _printable(text.rstrip("\r")), "context": mark == "-"}
+                elif query.get("outputMode") == "count":
+                    entry["count"] = int(number)
+                yield entry
+
+
+def _page(entries: Iterator[Entry], offset: int, limit: int) -> Listing:
+    limit = min(limit or MAX_ENTRIES, MAX_ENTRIES)
+    page = list(itertools.islice(entries, offset, offset + limit + 1))
+    return {"entries": page[:limit], "truncated": len(page) > limit}
+
+
+def _glob_filter(glob: str) -> tuple[Callable[[str], bool], list[str]]:
+    """A test for paths, and patterns for file names that let the searcher skip most of what would fail it.
+
+    The glob is not left to ripgrep, which would let it override .gitignore.
+    """
+    excludes, pattern = glob.startswith("!"), glob.removeprefix("!") or "**"
+    try:
+        regex = re.compile(glob_regex(pattern))
+    except (ValueError, re.error) as error:
+        raise ToolError(f"The glob is not valid: {error}.") from None
+    if excludes:
+        return lambda path: not regex.fullmatch(path), []
+    names = [os.path.basename(one) for one in alternatives(pattern)]
+    plain = all(re.fullmatch(r"\*?[\w.-]+\*?", name) for name in names)
+    return lambda path: bool(regex.fullmatch(path)), names if plain else []
+
+
+def _command(query: GrepArguments, names: list[str], target: str) -> list[str]:
+    """Ripgrep, or else our own scanner, which prints the same. As a process, it too can be stopped at any moment."""
+    if not (ripgrep := shutil.which("rg")):
+        # -P keeps the workspace, which is the current folder, out of the import path.
+        return [sys.executable, "-P", "-m", "cursord.toolbox.scanner", json.dumps([query, names, target, MAX_COLUMNS])]
+    flags = ["--no-config", "--no-messages", "--hidden", "--no-require-git", "--glob=!.git", "--sort=path"]
+    if kind := query.get("fileType"):
+        flags.append(f"--type={kind}")
+    elif names:
+        flags += [*(f"--type-add=wanted:{name}" for name in names), "--type=wanted"]
+    if "pattern" not in query:
+        return [os.path.abspath(ripgrep), *flags, "--files", target]
+    flags += ["--null", "--with-filename", "--crlf", f"--regexp={query['pattern']}"]
+    flags += ["--ignore-case"] * query.get("ignoreCase", False) + ["--fixed-strings"] * query.get("literal", False)
+    flags += ["--multiline", "--multiline-dotall"] * query.get("multiline", False)
+    match query.get("outputMode"):
+        case "files_with_matches":
+            flags += ["--count", "--max-count=1"]
+        case "count":
+            flags += ["--count"]
+        case _:
+            flags += ["--line-number", "--no-heading", f"--max-columns={MAX_COLUMNS}", "--max-columns-preview"]
+            flags += [f"--{side}-context={int(lines)}" for side, lines in _context(query).items() if lines]
+    return [os.path.abspath(ripgrep), *flags, target]
+
+
+def _context(query: GrepArguments) -> dict[str, int]:
+    return {"before": query.get("before", 0), "after": query.get("after", 0)}
+
+
+def _output(command: list[str], cwd: str, job: Job) -> Generator[str, None, None]:
+    if any("\0" in argument for argument in command):
+        raise ToolError("A pattern cannot contain a NUL character.")
+    with (
+        tempfile.TemporaryFile() as errors,
+        subprocess.Popen(command, cwd=cwd, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=errors) as process,
+    ):
+        assert process.stdout
+        deadline = threading.Timer(SEARCH_SECONDS, process.kill)
+        deadline.daemon = True
+        deadline.start()
+        job.on_stop(process.kill)
+        try:
+            yield from (os.fsdecode(line[:-1]) for line in process.stdout)
+            status = process.wait()
+        finally:
+            deadline.cancel()
+            process.kill()
+        if status < 0:
+            raise ToolError(f"The search was stopped; it may take {SEARCH_SECONDS} s. Narrow its path or pattern.")
+        errors.seek(0)
+        if status > 1 and (complaint := errors.read(2000).decode(errors="replace").strip()):
+            raise ToolError(complaint)
+
+
+def _printable(text: str) -> str:
+    """File names and lines can hold bytes that are not UTF-8."""
+    return os.fsencode(text).decode(errors="replace")

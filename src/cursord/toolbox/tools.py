@@ -1,0 +1,94 @@
+"""From a call's name to the tool that performs it."""
+
+import threading
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from cursord.api.messages import FetchArguments, ToolResult
+from cursord.api.paths import config_file
+from cursord.client import Job
+from cursord.config import load_config
+from cursord.config.tools import McpServer
+from cursord.toolbox.disk import Disk
+from cursord.toolbox.failures import ToolError
+from cursord.toolbox.files import Files
+from cursord.toolbox.permissions import Permissions
+from cursord.toolbox.processes import Launch, LocalProcess
+from cursord.toolbox.requests import Ask
+from cursord.toolbox.search import Search
+from cursord.toolbox.shells import Shells
+
+if TYPE_CHECKING:
+    from cursord.toolbox.servers import Servers
+
+
+class Tools:
+    def __init__(
+        self,
+        cwd: str,
+        *,
+        yes: bool,
+        ask: Ask | None,
+        output: Callable[[str, Job], None] | None,
+        warn: Callable[[str], None] | None,
+        disk: Disk | None,
+        launch: Launch | None,
+        servers: Mapping[str, McpServer] | None,
+    ) -> None:
+        config = load_config(Path(config_file()))
+        self.permissions = Permissions(cwd, config.permissions, yes=yes, ask=ask)
+        self._cwd = cwd
+        self._warn = warn or (lambda _: None)
+        self._wanted_servers = {**config.mcp, **(servers or {})}
+        self._servers: Servers | None = None
+        self._starting = threading.Lock()
+        self._shells = Shells(self.permissions, launch or LocalProcess, output)
+        files, search = Files(self.permissions, disk or Disk()), Search(self.permissions)
+        self._builtin: dict[str, Callable[[Any, Job], ToolResult]] = {
+            "read": files.read,
+            "write": files.write,
+            "edit": files.edit,
+            "delete": files.delete,
+            "grep": search.grep,
+            "glob": search.glob,
+            "ls": search.ls,
+            "shell": self._shells.run,
+            "shell_output": self._shells.output,
+            "shell_input": self._shells.input,
+            "fetch": self._fetch,
+        }
+
+    def perform(self, job: Job) -> ToolResult:
+        try:
+            if job.call.get("builtin") and (tool := self._builtin.get(job.call["name"])):
+                return tool(job.call.get("arguments", {}), job)
+            if servers := self.servers():
+                return servers.perform(job)
+            raise ToolError(f"This client has no tool named {job.call['name']}.")
+        except ToolError as error:
+            return {"text": str(error), "isError": True, "cause": error.cause}
+        except OSError as error:
+            text = f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror or error}."
+            missing = isinstance(error, FileNotFoundError)
+            return {"text": text, "isError": True, "cause": "NOT_FOUND" if missing else "OTHER"}
+
+    def servers(self) -> "Servers | None":
+        with self._starting:
+            if self._wanted_servers and not self._servers:
+                from cursord.toolbox.servers import Servers  # The mcp package takes most of a second to import.
+
+                self._servers = Servers(self._wanted_servers, self.permissions, self._cwd, self._warn)
+            return self._servers
+
+    def close(self) -> None:
+        self._shells.close()
+        with self._starting:
+            if self._servers:
+                self._servers.close()
+            self._servers, self._wanted_servers = None, {}
+
+    def _fetch(self, arguments: FetchArguments, job: Job) -> ToolResult:
+        from cursord.toolbox.fetch import fetch  # Few turns need httpx.
+
+        return fetch(arguments.get("url", ""), self.permissions, job)
