@@ -8,6 +8,7 @@ from cursord.config.account import AccountConfig, ModelsConfig
 from cursord.config.daemon import DaemonConfig, HttpConfig
 from cursord.config.network import NetworkConfig
 from cursord.config.reading import read_settings
+from cursord.config.tools import McpServer, PermissionsConfig
 from cursord.config.turns import JournalConfig, TurnsConfig
 
 __all__ = ["Config", "load_config"]
@@ -21,6 +22,8 @@ class Config(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     journal: JournalConfig = msgspec.field(default_factory=JournalConfig)
     daemon: DaemonConfig = msgspec.field(default_factory=DaemonConfig)
     http: HttpConfig | None = None
+    permissions: PermissionsConfig = msgspec.field(default_factory=PermissionsConfig)
+    mcp: dict[str, McpServer] = {}
 
 
 def load_config(path: Path) -> Config:

@@ -16,7 +16,18 @@ def describe(error: msgspec.ValidationError, table: dict[str, Any], kind: type[m
         return fault
     # A rule that types cannot express: its section words the complaint.
     complaint, _, where = str(error).partition(" - at `$.")
-    return f"in `{where}: {complaint}" if where else complaint
+    section = re.split(r"\W", where)[0]
+    if "[...]" in where:  # msgspec does not say which of the named tables it means.
+        section += "." + next(name for name, item in table[section].items() if _refuses(kind, {section: {name: item}}))
+    return f"under [{section}], {complaint}"
+
+
+def _refuses(kind: type[msgspec.Struct], table: dict[str, Any]) -> bool:
+    try:
+        msgspec.convert(table, kind)
+    except msgspec.ValidationError:
+        return True
+    return False
 
 
 def _faults(value: Any, wanted: types.Type, key: str, root: types.Type) -> Iterator[str]:
