@@ -1,4 +1,4 @@
-"""Discovery, and what a Run is asked for."""
+"""Discovery, what a Run is asked for, and the corrections made when Cursor objects."""
 
 import pytest
 
@@ -136,3 +136,23 @@ async def test_max_mode_is_switched_on_only_with_leave(start, sim):
         assert "MAX_MODE" in (await completes(daemon, model="kimi-k3", session=session))["notices"]
     assert (await turn(daemon, model="kimi-k3@no-max"))["status"] == "FAILED"
     assert [asked(run)[2] for run in sim.runs] == [False, True, False, True, True, False]
+
+
+@pytest.mark.parametrize("use", [completes, names])
+async def test_an_outdated_client_version_is_looked_up_again(start, sim, use):
+    daemon = await start(sim.token)
+    await completes(daemon)
+    await daemon.settle()
+    sim.outdated_versions.add(sim.runs[0].headers["x-cursor-client-version"])
+    sim.installer_build = "2027.01.01-abc1234"
+    await use(daemon)
+    assert (await daemon.call("GetStatus"))["network"]["clientVersion"] == "cli-2027.01.01-abc1234"
+
+
+@pytest.mark.parametrize("refusal", ["error", "close"])
+async def test_a_move_to_another_region_is_followed(start, sim, refusal):
+    daemon = await start(sim.token)
+    await completes(daemon)
+    sim.switches.region_bound = refusal
+    await completes(daemon)
+    assert sim.runs[-1].connection.regional

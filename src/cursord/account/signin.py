@@ -59,7 +59,7 @@ class SignIn:
             await self.credential.look()
 
     async def call(self, method: str, body: Mapping[str, Any], account: str, timeout: float | None = None) -> Any:
-        """A unary call on behalf of `account`, repeated once if its token has to be renewed."""
+        """A unary call on behalf of `account`, repeated once if its token or our client version has to be renewed."""
         credential, sent = self.credential, ""
 
         async def attempt() -> Any:
@@ -74,7 +74,9 @@ class SignIn:
             try:
                 return await attempt()
             except UpstreamError as error:
-                if error.code is not Code.NOT_SIGNED_IN or not await credential.reject(sent):
+                renewed = error.code is Code.NOT_SIGNED_IN and await credential.reject(sent)
+                updated = error.code is Code.CLIENT_OUTDATED and await self._network.rediscover_client_version()
+                if not (renewed or updated):
                     raise
             return await attempt()
         except UpstreamError as error:
