@@ -62,6 +62,8 @@ class CodingAgent(Host):
         arguments = dict(call.get("arguments", {}))
         if arguments.get("session") == call["id"]:  # A new subagent is named after its call.
             del arguments["session"]
+        if call["name"] in ("plan", "mode_switch") and arguments.get("mode", "agent") == self.mode:
+            return {"approved": True}  # The host has switched, and so no longer offers the tool that did it.
         try:
             if call["name"] not in self.rows:  # The host has withdrawn a tool since the turn began.
                 raise Declined(f"{self.name} offers no tool for this now.", "REFUSED")

@@ -1,4 +1,4 @@
-"""oh-my-pi. Its plain read shortens lines and leaves out function bodies, so files are only ever read raw."""
+"""oh-my-pi. Its plain read shortens lines and leaves out function bodies, so text is only ever read raw."""
 
 import math
 import posixpath
@@ -30,6 +30,7 @@ HEADING = re.compile(r"(#+) (.+?)(?:#[0-9A-F]{4})?")
 MATCH = re.compile(r"([ *]) *(\d+)[|:](.*)")
 CHILD = re.compile(r"^  - (.+?)(?:  .*)?$", re.MULTILINE)
 EMPTY_FOLDER, MISSING = "(empty directory)", r"Path ('.*' not found|not found: )"
+IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".webp")
 LONGEST_TIMEOUT = 3600  # Seconds. It takes no more.
 LINES_BEFORE, LINES_AFTER = 1, 3  # What its search shows around a match, whatever is asked.
 MATCHES_PER_FILE, MATCHES_IN_ONE_FILE = 20, 200  # Where its search stops, and does not say so.
@@ -55,14 +56,12 @@ class Omp(Profile):
         return last_capture(r"current working directory: '(/.*)'", parts)
 
     def page(self, path: str, first: int, count: int) -> Doing[Page]:
+        if path.lower().endswith(IMAGE_SUFFIXES):
+            return (yield from self._without_text(path))
         result = yield from self.tools.look("read", path=f"{path}:raw:{first}-{first + count - 1}")
-        if first == 1 and not result.text and not result.images:  # A binary file reads as empty too.
-            result = yield from self.tools.look("read", path=path)
-            if result.text and not result.images:
-                raise unrecognised(result)
+        if first == 1 and not result.text:  # A binary file can read as empty too.
+            return (yield from self._without_text(path))
         check_found(result, MISSING)
-        if result.images:
-            return Page(images=result.images)
         if READ_ERROR.fullmatch(result.text):
             raise Declined(result.text)
         if _is_folder(result.text):
@@ -77,6 +76,13 @@ class Omp(Profile):
         if more and int(more[2]) != first + text.count("\n") + 1:
             raise unrecognised(result)
         return Page(f"{text}\n", int(more[2]), int(more[1])) if more else Page(text)
+
+    def _without_text(self, path: str) -> Doing[Page]:
+        result = yield from self.tools.look("read", path=path)
+        check_found(result, MISSING)
+        if result.text and not result.images:
+            raise unrecognised(result)
+        return Page(images=result.images)
 
     def write(self, path: str, content: str) -> Doing[None]:
         result = yield from self.tools.change("write", path=path, content=content)

@@ -55,14 +55,14 @@ class OpenCode(Profile):
         "enter_plan": ("plan_enter",),
         "leave_plan": ("plan_exit",),
     }
-    passing_remark = re.compile(r"\s*<system-reminder>\s*(# )?(Plan mode|Your operational mode)", re.IGNORECASE)
+    passing_remark = re.compile(r"(?i)\s*<system-reminder>[\s#]*((native )?plan (mode|file)|your operational mode)")
     counts_empty_last_line = False
 
     def __init__(self, evidence: Evidence) -> None:
         super().__init__(evidence)
         latest = evidence.user_parts[-1] if evidence.user_parts else ()
         reminders = [part for part in latest if part.lstrip().startswith("<system-reminder>")]
-        if self.can("leave_plan") or last_capture(r"(?i)plan mode (?:is )?active", reminders):
+        if self.can("leave_plan") or last_capture(r"(?i)plan mode (?:is )?active|# native plan mode", reminders):
             self.mode = "plan"
             parts = (part for parts in evidence.user_parts for part in parts if self.passing_remark.match(part))
             self.plan_file = last_capture(r"(?:your plan|already exists) at (/.{1,4096}?\.md)\b", parts)
@@ -157,6 +157,8 @@ class OpenCode(Profile):
 
 class Kilo(OpenCode):
     name = "kilo"
+    # Its plan_exit is another tool by the same name, which the model is left to call itself.
+    forms: ClassVar = {method: form for method, form in OpenCode.forms.items() if not method.endswith("_plan")}
 
     def workspace(self, evidence: Evidence) -> str:
         parts = (part for parts in evidence.user_parts for part in parts)

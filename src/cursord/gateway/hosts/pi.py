@@ -24,7 +24,7 @@ MORE = (
     r"\[(?:Showing lines \d+-\d+ of (?P<total>\d+)(?: \(\S+ limit\))?|(?P<left>\d+) more lines in file)\."
     r" Use offset=(?P<following>\d+) to continue\.\]"
 )
-READ_ERROR = re.compile(r"E[A-Z]{3,}: .*|Offset \d+ is beyond end of file.*")
+READ_ERROR = re.compile(r"E[A-Z]{3,}: .*|Offset \d+ is beyond end of file.*|Read image file .*\[image/.*\n.*")
 LONG_LINE = re.compile(r"\[Line \d+ is \S+, exceeds \S+ limit\..*\]")
 MATCH = re.compile(r"(.+?)([:-])(\d+)\2 (.*)")
 EMPTY, MISSING = "(no tool output)", r"(ENOENT|Path not found): .*\Z"
