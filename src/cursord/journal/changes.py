@@ -52,7 +52,7 @@ class Changes:
 
     def copy_turns(self, source: int, last_turn: int) -> None:
         self._add(
-            "INSERT INTO events SELECT ?1 << 32 | id & 0xFFFFFFFF, turn, kind, body FROM events "
+            "INSERT INTO events SELECT (?1 << 32) | (id & 0xFFFFFFFF), turn, kind, body FROM events "
             "WHERE id BETWEEN ?2 << 32 AND ?2 << 32 | 0xFFFFFFFF AND turn <= ?3",
             source,
             last_turn,

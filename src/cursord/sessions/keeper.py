@@ -1,6 +1,7 @@
 """The daemon as Cursor's storage: one Run's blobs and checkpoints."""
 
 from collections import deque
+from dataclasses import dataclass
 
 import msgspec
 
@@ -15,6 +16,17 @@ from cursord.wire.run import RunMachine
 from cursord.wire.signals import BlobGiven, BlobWanted, Checkpointed
 
 BATCH_BYTES = 1 << 20  # Blobs are read this much at a time, and only while the upload keeps up.
+MAX_CANDIDATES = 4
+
+
+@dataclass(slots=True, eq=False)
+class Candidate:
+    """A checkpoint that is not yet known to be complete."""
+
+    signal: Checkpointed
+    checkpoint: Checkpoint
+    holds: set[str]  # Since the current checkpoint.
+    missing: set[bytes] | None = None  # None until it has been checked.
 
 
 class Keeper:
@@ -23,9 +35,7 @@ class Keeper:
         self.wanted: deque[BlobWanted] = deque()
         self.advanced = False  # A new checkpoint has become current.
         self._given: list[BlobGiven] = []
-        self._candidate: tuple[Checkpointed, Checkpoint] | None = None
-        self._missing: set[bytes] | None = None  # Of the candidate; None until it has been checked.
-        self._holds: set[str] = set()
+        self._candidates: list[Candidate] = []
 
     def take(self, signal: BlobWanted | BlobGiven | Checkpointed, entry: Entry) -> None:
         turn = self._turn
@@ -35,42 +45,44 @@ class Keeper:
             self._given.append(signal)
         elif len(signal.raw) > checkpoints.MAX_BYTES:
             entry.add_decision(turn.row.number, "evict", "the checkpoint is too large to send back")
-            self._candidate = None
         elif turn.has_checkpoint or signal.raw != turn.session.checkpoint_raw:  # An echo lacks the user's message.
             context = checkpoints.context_usage(signal.state)
             if context is None and (previous := turn.session.context):
                 context = {**previous, "stale": True}
             open_calls = bool(signal.state.pending_tool_calls)
-            self._candidate = signal, Checkpoint(turn.state.origin, entry.seq, turn.state.told, open_calls, context)
-            self._missing = None
-            self._holds |= signal.holds
+            checkpoint = Checkpoint(turn.state.origin, entry.seq, turn.state.told, open_calls, context)
+            holds = signal.holds.union(*(earlier.holds for earlier in self._candidates))
+            self._candidates = [*self._candidates, Candidate(signal, checkpoint, holds)][-MAX_CANDIDATES:]
 
     async def store(self, entry: Entry) -> None:
         """Store the blobs that came. A checkpoint becomes current once all that it needs is there."""
         given, self._given = self._given, []
         blobs = {blob.blob_id: blob.data for blob in given if blob.data is not None}
         session = self._turn.session
-        due = self._candidate is not None and (self._missing is None or not self._missing.isdisjoint(blobs))
+        due = [each for each in self._candidates if each.missing is None or not each.missing.isdisjoint(blobs)]
 
-        def check(shelf: Shelf) -> set[bytes] | None:
-            if not (due and self._candidate):
-                return self._missing
-            return checkpoints.missing_blobs(self._candidate[0].state, session.checkpoint_raw, shelf)
+        def newest_complete(shelf: Shelf) -> Candidate | None:
+            for candidate in reversed(due):
+                candidate.missing = checkpoints.missing_blobs(candidate.signal.state, session.checkpoint_raw, shelf)
+                if not candidate.missing:
+                    return candidate
+            return None
 
-        problem = ""
+        problem, complete = "", None
         try:
             if blobs:
-                self._missing = await session.journal.blobs.put(session.id, self._conversation, blobs, check)
+                complete = await session.journal.blobs.put(session.id, self._conversation, blobs, newest_complete)
             elif due:
-                self._missing = await session.journal.blobs.inspect(self._conversation, check)
+                complete = await session.journal.blobs.inspect(self._conversation, newest_complete)
         except CursordError:
             problem = "the blob could not be stored"
             raise
         finally:
             for blob in given:
                 self._machine.acknowledge_blob(blob.number, problem)
-        if self._candidate and not self._missing:
-            self._make_current(entry, *self._candidate)
+        if complete:
+            del self._candidates[: self._candidates.index(complete) + 1]
+            self._make_current(entry, complete.signal, complete.checkpoint, complete.holds)
 
     async def read_wanted(self) -> list[tuple[int, bytes | None]]:
         def read(shelf: Shelf) -> list[tuple[int, bytes | None]]:
@@ -83,9 +95,8 @@ class Keeper:
 
         return await self._turn.session.journal.blobs.inspect(self._conversation, read)
 
-    def _make_current(self, entry: Entry, signal: Checkpointed, checkpoint: Checkpoint) -> None:
+    def _make_current(self, entry: Entry, signal: Checkpointed, checkpoint: Checkpoint, holds: set[str]) -> None:
         turn, session = self._turn, self._turn.session
-        holds, self._holds, self._candidate = self._holds, set(), None
         calls = [call for upstream_id in holds for call in turn.book.known_as(upstream_id)]
         for call in calls:
             call.state.held_by = "checkpoint"
