@@ -104,6 +104,10 @@ async def open_daemon(
             idle_exit_seconds = config.daemon.idle_exit_seconds if on_demand and not premises.http else 0
             async with trio.open_nursery() as doors:
                 doors.start_soon(door.serve, service)
+                if http := premises.http:
+                    from cursord import gateway  # Here, so that a daemon without the endpoint does not pay for it.
+
+                    doors.start_soon(gateway.serve, service, http.sockets, http.key, http.settings.native_tools)
                 doors.start_soon(daemon.retire_when_idle, service, idle_exit_seconds)
                 yield daemon
                 doors.cancel_scope.cancel()

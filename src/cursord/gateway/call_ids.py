@@ -1,0 +1,29 @@
+"""The ids under which a host sees calls. They say all that is needed to carry on, so a restart loses nothing."""
+
+import re
+
+from cursord.api.messages import Event
+
+STEP = re.compile(r"(cr_[0-9a-f]{32})_\d+")
+TODOS = "cr_todos_"
+
+
+def of_step(call_id: str, step: int) -> str:
+    """One of the host's calls that carry out a built-in one."""
+    return f"{call_id}_{step}"
+
+
+def of_event(event: Event) -> str:
+    if "todos" in event:
+        return f"{TODOS}{event['seq']}"
+    return (event.get("toolCall") or event.get("interaction") or {}).get("id", "")
+
+
+def ours(host_id: str) -> str:
+    step = STEP.fullmatch(host_id)
+    return step[1] if step else host_id
+
+
+def awaits_result(call_id: str) -> bool:
+    """A list of todos is only shown."""
+    return not call_id.startswith(TODOS)

@@ -1,0 +1,146 @@
+"""A request, split into what came before and what is new."""
+
+import hashlib
+import itertools
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from cursord.api.messages import Image, Message, StartTurnRequest
+from cursord.gateway import call_ids
+from cursord.gateway.errors import invalid
+from cursord.gateway.host import Evidence, Host, HostResult
+from cursord.gateway.hosts import recognise
+from cursord.gateway.request import Entry, Request
+
+CONVERSATION_HEADERS = ("x-session-id", "x-session-affinity", "session_id", "session-id")
+PLAIN_ID = re.compile(r"[\w.-]{1,100}", re.ASCII)
+# A tool message cannot hold an image, so hosts send those in a user message that opens like this.
+ATTACHMENTS = re.compile(r"Attached (media|image\(s\)) from tool result:")
+SHOWS_AN_IMAGE = re.compile(r"image (read|file)|attached image", re.IGNORECASE)
+ASIDES = ("title", "compaction")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Prompt:
+    host: Host
+    conversation: str  # The host's id for the chat, fit for a session's name. Empty if it gave none.
+    fingerprint: str  # The same for a retry.
+    aside: bool  # For a title or a summary, and no part of any chat.
+    has_tools: bool
+    settings: StartTurnRequest
+    history: list[Message]
+    message: Message | None  # The user's new one.
+    batch: Sequence[str]  # Our ids of the calls whose results end the history.
+    results: Mapping[str, HostResult]  # All of the history's, by the host's ids.
+    characters: int
+
+    def turn(self, session: str, *, as_history: bool = False) -> StartTurnRequest:
+        """With `as_history`, for a session that has the new message already."""
+        turn: StartTurnRequest = {**self.settings, "session": session, "history": self.history}
+        if self.message and as_history:
+            turn["history"] = [*self.history, self.message]
+        elif self.message:
+            turn["text"], turn["images"] = self.message.get("text", ""), self.message.get("images", [])
+        return turn
+
+
+def prepare(request: Request, *, native_tools: bool) -> Prompt:
+    entries = _folded(request.entries)
+    native_tools = native_tools and not request.tools_forced
+    user_parts = [entry.parts for entry in entries if entry.role == "user"]
+    host = recognise(Evidence(request.headers, request.system, user_parts, request.tools, native_tools))
+    history = [message for entry in entries if len(message := _message(entry, host)) > 1]
+    if not history:
+        raise invalid("`messages` has nothing to answer. Add a user message with some text.")
+    characters = len(request.system) + sum(len(entry.get("text", "")) for entry in history)
+    characters += sum(len(str(call)) for entry in entries for call in entry.calls) + len(str(request.tools))
+    new = history.pop() if history[-1]["role"] == "user" else None
+    answered = itertools.takewhile(lambda earlier: earlier["role"] == "tool", reversed(history))
+    has_tools = bool(request.tools) or request.tools_forced
+    opens = not any(entry.role == "assistant" for entry in entries)
+    aside = request.purpose in ASIDES or (host.known and opens and not has_tools)
+    conversation = _conversation(request)
+    return Prompt(
+        host=host,
+        conversation=conversation,
+        fingerprint=_digest(f"{host.name} {conversation} {request.digest}"),
+        aside=aside,
+        has_tools=has_tools,
+        settings=_settings(request, host, aside=aside, native_tools=native_tools),
+        history=history,
+        message=new,
+        batch=list(dict.fromkeys(call_ids.ours(result.get("callId", "")) for result in answered)),
+        results={
+            entry.call_id: HostResult("\n".join(entry.parts), entry.images) for entry in entries if entry.role == "tool"
+        },
+        characters=characters,
+    )
+
+
+def _settings(request: Request, host: Host, *, aside: bool, native_tools: bool) -> StartTurnRequest:
+    return {
+        "model": request.model,
+        "modelOptions": request.options,
+        "system": "\n\n".join(filter(None, (request.system, host.guidance))),
+        "cwd": host.cwd,
+        "mode": host.mode,
+        "project": host.project,
+        "tools": list(host.tools),
+        "capabilities": list(host.capabilities),
+        "hideNativeTools": not native_tools,
+        "host": host.name,
+        "retention": "THROW_AWAY" if aside else "EXPIRE",
+        "ownsHistory": True,
+        "batches": True,
+    }
+
+
+def _conversation(request: Request) -> str:
+    given = next(filter(None, map(request.headers.get, CONVERSATION_HEADERS)), request.conversation)
+    return given if not given or PLAIN_ID.fullmatch(given) else _digest(given)
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:16]
+
+
+def _folded(entries: Sequence[Entry]) -> list[Entry]:
+    """Give tool results their images back, and make one message of all that was said while the tools ran."""
+    folded: list[Entry] = []
+    results: list[Entry] = []
+    for entry in entries:
+        if entry.role == "assistant":
+            results = []
+        elif entry.role == "tool":
+            results.append(entry)
+        elif results and entry.parts and ATTACHMENTS.match(entry.parts[0]):
+            _attach(entry.images, results)
+            continue
+        elif results and folded[-1].role == "user":
+            folded[-1].parts += entry.parts
+            folded[-1].images += entry.images
+            continue
+        folded.append(entry)
+    return folded
+
+
+def _attach(images: Sequence[Image], results: Sequence[Entry]) -> None:
+    """Nothing says which result an image is from, but they come in the same order."""
+    takers = [result for result in results if result.parts and SHOWS_AN_IMAGE.search(result.parts[0][:200])] or results
+    for index, image in enumerate(images):
+        takers[min(index, len(takers) - 1)].images.append(image)
+
+
+def _message(entry: Entry, host: Host) -> Message:
+    message: Message = {"role": entry.role}
+    text = host.spoken(entry.parts) if entry.role == "user" else "\n".join(entry.parts)
+    if text and not text.isspace():
+        message["text"] = text
+    if entry.images:
+        message["images"] = entry.images
+    if entry.calls:
+        message["toolCalls"] = entry.calls
+    if entry.role == "tool":
+        message["callId"] = entry.call_id
+    return message

@@ -1,0 +1,57 @@
+"""A host's request and its answer, in no particular dialect."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple, Protocol
+
+from cursord.api.errors import CursordError
+from cursord.api.messages import Call, Image, ModelOptions, Notice, Tool
+from cursord.gateway.usage import Tokens
+
+
+@dataclass(slots=True)
+class Entry:
+    role: Literal["user", "assistant", "tool"]
+    parts: list[str] = field(default_factory=list)
+    images: list[Image] = field(default_factory=list)
+    calls: list[Call] = field(default_factory=list)
+    call_id: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Request:
+    headers: Mapping[str, str]
+    digest: str  # Of the body.
+    conversation: str  # The host's id for the chat, if the body has one.
+    purpose: str  # What a request on the side is for, if the host says.
+    model: str
+    options: ModelOptions
+    system: str
+    entries: Sequence[Entry]
+    tools: Sequence[Tool]
+    tools_forced: bool  # The model may call these tools and no others.
+
+
+class Piece(NamedTuple):
+    text: str
+    thinking: bool = False
+
+
+class Ending(NamedTuple):
+    calls: Sequence[Call]
+    tokens: Tokens
+    notices: Sequence[Notice] = ()
+
+
+class Outlet(Protocol):
+    """Where an answer goes. It is over after `end` or `fail`."""
+
+    async def write(self, pieces: Sequence[Piece]) -> None: ...
+
+    async def keep_alive(self, *, audibly: bool) -> None: ...
+
+    async def end(self, ending: Ending) -> None: ...
+
+    async def fail(self, error: CursordError) -> None: ...
+
+    async def wait_for_hangup(self) -> None: ...

@@ -1,0 +1,52 @@
+"""How far a host has got with one of the daemon's calls."""
+
+import itertools
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from cursord.api.messages import Call, ToolResult
+from cursord.gateway import call_ids
+from cursord.gateway.host import Host, HostResult, Reply
+
+INTERACTIONS = ("question", "plan", "mode_switch", "approval")
+UNKNOWN_OUTCOME = (
+    "The connection to the client broke after this call was sent, so its outcome is unknown: "
+    "it may or may not have run. Check before you repeat it."
+)
+
+
+class Step(NamedTuple):
+    """The next thing to ask of the host."""
+
+    call: Call
+    changes: bool
+
+
+def advance(host: Host, call: Call, results: Mapping[str, HostResult]) -> Step | Reply:
+    if not call.get("builtin"):
+        if (result := results.get(call["id"])) is None:
+            return Step({"id": call["id"], "name": call["name"], "arguments": call.get("arguments", {})}, changes=True)
+        return ToolResult(callId=call["id"], text=result.text, images=list(result.images))
+    steps = host.perform(call)
+    try:
+        wanted = next(steps)
+        for number in itertools.count():
+            step_id = call_ids.of_step(call["id"], number)
+            if step_id not in results:
+                break
+            wanted = steps.send(results[step_id])
+    except StopIteration as done:
+        reply: Reply = done.value | {"callId": call["id"]}
+        return reply
+    return Step({"id": step_id, "name": wanted.name, "arguments": wanted.arguments}, wanted.changes)
+
+
+def is_interaction(call: Call) -> bool:
+    return call.get("builtin", False) and call["name"] in INTERACTIONS
+
+
+def unknown(call: Call) -> Reply:
+    """What Cursor is told of a change that may have reached the host, in place of sending it again."""
+    if is_interaction(call):
+        return {"callId": call["id"], "text": UNKNOWN_OUTCOME}
+    return ToolResult(callId=call["id"], isError=True, cause="UNKNOWN", text=UNKNOWN_OUTCOME)

@@ -1,0 +1,31 @@
+"""Token counts as hosts read them: the last response's total is how full the window is."""
+
+from typing import NamedTuple
+
+from cursord.api.messages import ContextUsage, Usage
+
+CHARACTERS_PER_TOKEN = 4
+
+
+class Tokens(NamedTuple):
+    prompt: int
+    completion: int = 0
+    cached: int | None = None  # Part of `prompt`.
+    reasoning: int | None = None  # Part of `completion`.
+    estimated: bool = False
+
+
+def occupancy(context: ContextUsage, billed: Usage, *, characters: int, one_step: bool) -> Tokens:
+    """Cursor bills once, at the end of a turn, summed over its steps. Only with one step is that also a size."""
+    cached, output = billed.get("cacheReadTokens"), billed.get("outputTokens", 0)
+    read = billed.get("inputTokens", 0) + billed.get("cacheWriteTokens", 0) + (cached or 0)
+    used, estimated = context.get("usedTokens", 0), False
+    if used and not read <= used <= read + output:
+        output = min(output, used // 2)
+        prompt = used - output
+    elif read and (used or one_step):
+        prompt = read
+    else:
+        prompt, estimated = -(-characters // CHARACTERS_PER_TOKEN), True
+    reasoning = billed.get("reasoningTokens")
+    return Tokens(prompt, output, cached and cached * prompt // read, reasoning and min(reasoning, output), estimated)

@@ -1,0 +1,220 @@
+"""Stateless requests find their Run, their checkpoint, or neither."""
+
+import base64
+
+import pytest
+import trio
+
+from cursord.sim import Hosted, Mcp, Pause, Think
+from tests.support.daemon import answer as text_of
+
+PNG = b"\x89PNG\r\n\x1a\n" + bytes(24)
+IMAGE = {"type": "image_url", "image_url": {"url": f"data:image/png;base64,{base64.b64encode(PNG).decode()}"}}
+with_and_without_an_id = pytest.mark.parametrize("session", ["chat-1", None])
+
+
+def note(text):
+    return Mcp("note", {"text": text})
+
+
+def conversations(sim):
+    return len({run.conversation_id for run in sim.runs})
+
+
+@with_and_without_an_id
+async def test_results_go_up_on_the_parked_run(door, sim, session):
+    sim.script(["First. ", note("a"), "Second. ", note("b"), "Got {result}."], "Again.")
+    chat = door.chat(session)
+    first = await chat.say("work")
+    second = await chat.results(first, "one").send()
+    third = await chat.results(second, "two").send()
+    assert [(each.text, each.finish) for each in (first, second, third)] == [
+        ("First. ", "tool_calls"),
+        ("Second. ", "tool_calls"),
+        ("Got two.", "stop"),
+    ]
+    assert (await chat.say("more")).text == "Again."
+    assert await door.paths() == ["start", "continue"] and len(sim.runs) == 2
+
+
+@with_and_without_an_id
+@pytest.mark.parametrize("tools", [{}, {"tools": None}], ids=["tools", "plain"])
+async def test_f31_a_follow_up_sends_only_what_is_new(door, sim, session, tools):
+    sim.script([Think("Let me see."), "Blue."])
+    chat = door.chat(session, **tools)
+    assert (await chat.say("colour?")).reasoning == "Let me see."
+    await chat.say("sure?")
+    await chat.say([{"type": "text", "text": "really?"}])
+    assert [run.text for run in sim.runs] == ["colour?", "sure?", "really?"]
+    assert conversations(sim) == 1
+
+
+@pytest.mark.parametrize(("count", "gap"), [("last", 0), ("first", 1.2), ("never", 1.2), ("never", 5)])
+async def test_f06_every_call_of_a_step_arrives_once(clock, door, sim, count, gap):
+    sim.switches.set(call_count=count, call_gap=gap)
+    sim.script([[note("a"), Hosted("web_search_tool_call", {}), note("b"), note("c")], "Done."])
+    chat, answers = door.chat("s").user("work"), []
+
+    async def work():
+        while (answer := await chat.send()).calls:
+            answers.append(answer)
+            chat.results(answer, "ok", "ok", "ok")
+        assert answer.text == "Done."
+
+    async with trio.open_nursery() as nursery:
+        nursery.start_soon(work)
+        await door.daemon.advance(20 if gap else 0)
+    assert [arguments["text"] for answer in answers for arguments in answer.arguments] == ["a", "b", "c"]
+    assert len(answers) == 1 or count == "never"
+    assert len(sim.runs) == 1
+
+
+@with_and_without_an_id
+@pytest.mark.parametrize("change", ["rewind", "edit", "compaction"])
+async def test_f12_a_changed_history_rebuilds(door, sim, session, change):
+    sim.script("Noted.")
+    chat = door.chat(session)
+    await chat.say("the colour is blue")
+    await chat.say("the secret is swordfish")
+    if change == "rewind":
+        del chat.messages[3:]
+    elif change == "edit":
+        chat.messages[3]["content"] = "there is no secret"
+    else:
+        chat.messages[1:] = [{"role": "user", "content": "<summary>the colour is blue</summary>"}]
+    assert (await chat.say("and now?")).finish == "stop"
+    prompt = sim.runs[-1].prompt
+    assert "the colour is blue" in prompt.text and "swordfish" not in prompt.text
+    assert [tool.name for tool in prompt.tools] == ["note"]
+    await chat.say("and then?")
+    assert conversations(sim) == 2 and sim.runs[-1].text == "and then?"
+
+
+@with_and_without_an_id
+async def test_f12_a_compaction_in_mid_turn_rebuilds_with_the_result(door, sim, session):
+    sim.model = lambda prompt: "Done." if "forty-two" in prompt.text else [note("a")]
+    chat = door.chat(session)
+    asked = await chat.say("a long request")
+    chat.messages[1]["content"] = "<summary>in short</summary>"
+    assert (await chat.results(asked, "forty-two").send()).text == "Done."
+    assert "in short" in sim.runs[-1].prompt.text and "a long request" not in sim.runs[-1].prompt.text
+    assert sim.runs[0].cancelled and len(await door.sessions()) == 1
+    await chat.say("next")
+    assert conversations(sim) == 2
+
+
+async def test_f13_two_chats_with_the_same_words_stay_apart(door, sim):
+    sim.script([note("a"), "Saw {result}."], "Later.")
+    one, other = door.chat(), door.chat()
+    parked, second = await one.say("fix the tests"), await other.say("fix the tests")
+    assert parked.calls[0]["id"] != second.calls[0]["id"]
+    assert (await other.results(second, "pears").send()).text == "Saw pears."
+    assert (await one.results(parked, "apples").send()).text == "Saw apples."
+    await other.say("go on")
+    assert "pears" in sim.runs[-1].prompt.text and "apples" not in sim.runs[-1].prompt.text
+    assert len(sim.runs) == 3 and conversations(sim) == 2
+
+
+@with_and_without_an_id
+async def test_the_same_words_after_a_whole_answer_are_asked_afresh(door, sim, session):
+    sim.model = lambda prompt: f"Answer {len(sim.runs)}."
+    assert [(await door.chat(session).say("hello")).text for _ in range(2)] == ["Answer 1.", "Answer 2."]
+    assert conversations(sim) == 2
+
+
+@with_and_without_an_id
+async def test_f14_text_typed_during_a_tool_arrives_once_with_the_result(door, sim, session):
+    sim.model = lambda prompt: "Pushed." if "committed" in prompt.text else [note("commit")]
+    chat = door.chat(session)
+    asked = await chat.say("commit")
+    assert (await chat.results(asked, "committed").user("and push").user("to main").send()).text == "Pushed."
+    await chat.say("thanks")
+    assert [run.prompt.text.count("and push\nto main") for run in sim.runs] == [1, 1]
+    assert conversations(sim) == 1
+
+
+async def test_a_tools_image_is_part_of_its_result_and_no_new_turn(door, sim):
+    sim.script([[note("a"), note("b")], "Seen."], "Still.")
+    chat = door.chat()
+    chat.results(await chat.say("look"), "plain text", "Image read successfully")
+    assert (await chat.say([{"type": "text", "text": "Attached media from tool result:"}, IMAGE])).text == "Seen."
+    assert [len(result.images) for result in sim.runs[0].results] == [0, 1] and not sim.runs[0].steers
+    await chat.say("again")
+    assert conversations(sim) == 1
+
+
+async def test_a_users_image_reaches_the_model_and_the_chat_continues(door, sim):
+    chat = door.chat()
+    await chat.say([{"type": "text", "text": "what is this?"}, IMAGE])
+    assert len(sim.runs[0].prompt.images) == 1
+    await chat.say("sure?")
+    assert conversations(sim) == 1
+
+
+async def test_f17_a_chat_from_another_provider_moves_in(door, sim):
+    sim.model = lambda prompt: "Carrying on."
+    chat = door.chat("s").user("list")
+    calls = [{"id": f"call_1|fc_{n}", "function": {"name": "note", "arguments": f'{{"text":"n{n}"}}'}} for n in (1, 2)]
+    chat.messages.append({"role": "assistant", "content": None, "tool_calls": calls})
+    chat.messages += [{"role": "tool", "tool_call_id": f"call_1|fc_{n}", "content": f"result-{n}"} for n in (2, 1)]
+    assert (await chat.send()).text == "Carrying on."
+    text = sim.runs[0].prompt.text
+    assert "call_1|" not in text
+    assert text.index("n1") < text.index("result-1") and text.index("n2") < text.index("result-2")
+
+
+@with_and_without_an_id
+async def test_f27_the_stream_is_lost_on_the_third_round(door, sim, session):
+    sim.script([note("a"), note("b"), note("c"), "Got {result}."])
+    chat = door.chat(session)
+    answer = await chat.say("work")
+    for result in ("one", "two"):
+        answer = await chat.results(answer, result).send()
+    sim.runs[0].connection.drop()
+    last = await chat.results(answer, "three").send()
+    assert (last.text, last.calls) == ("Got three.", [])
+
+
+async def test_a_result_that_the_host_leaves_out_is_unknown(door, sim):
+    sim.script([[note("a"), note("b")], "Done."])
+    chat = door.chat()
+    assert (await chat.results(await chat.say("work"), "only one").send()).text == "Done."
+    failed = {result.is_error: result.text for result in sim.runs[0].results}
+    assert failed[False] == "only one" and "outcome is unknown" in failed[True]
+
+
+@pytest.mark.parametrize(
+    "side", [{"headers": {"user-agent": "opencode/1.19.5"}}, {"x_purpose": "compaction"}, {}], ids=str
+)
+async def test_a_request_on_the_side_leaves_the_parked_run_alone(door, sim, side):
+    sim.script([note("a"), "Got {result}."], when={"make a title": "A title"})
+    chat = door.chat("s", headers=side.get("headers"))
+    parked = await chat.say("work")
+    assert (await door.chat("s", tools=None, **side).user("make a title").say("for: make a title")).text == "A title"
+    assert (await chat.results(parked, "it").send()).text == "Got it."
+    assert len(sim.runs) == 2 and "title" not in sim.runs[0].prompt.text
+    assert len(await door.sessions()) == (1 if side else 2)
+
+
+@with_and_without_an_id
+async def test_turns_made_elsewhere_stay_in_memory(door, sim, session):
+    sim.script("Noted.")
+    chat = door.chat(session, system="<cwd>\n/src/app\n</cwd>", headers={"user-agent": "pi/1.11.0"})
+    await chat.say("first")
+    (listed,) = await door.sessions()
+    assert (listed["host"], listed["cwd"], listed["title"]) == ("pi", "/src/app", "first")
+    elsewhere = await door.daemon.connect()
+    assert text_of(await elsewhere.turn("the word is plum", session=listed["session"], host="chat")) == "Noted."
+    await chat.say("second")
+    await chat.say("third")
+    assert "plum" in sim.runs[-1].prompt.text and conversations(sim) == 1
+
+
+async def test_a_watcher_sees_the_turn_and_can_cancel_it(door, sim):
+    sim.script(["Working", Pause(600)])
+    watcher = await door.daemon.connect()
+    await watcher.call("Attach", session="http-s")
+    async with door.chat("s").user("work").until("Working") as rest:
+        assert text_of(await watcher.until("text")) == "Working"
+        await watcher.call("CancelTurn", session="http-s")
+        assert "The turn was cancelled" in "".join([line async for line in rest])

@@ -1,0 +1,152 @@
+"""Hang-ups, retries and restarts."""
+
+import contextlib
+
+import httpx
+import pytest
+
+from cursord.sim import Checkpoint, Fault, Mcp, Pause
+from tests.gateway.test_chats import conversations, note, with_and_without_an_id
+
+
+def stalling_once(sim, *before, then):
+    """A model that stops for good after `before`, in the first Run only."""
+    sim.model = lambda prompt: [*before, Pause(600)] if len(sim.runs) == 1 else then
+
+
+@with_and_without_an_id
+async def test_hanging_up_cancels_and_the_chat_goes_on(door, sim, session):
+    stalling_once(sim, "Half", then="Whole.")
+    chat = door.chat(session)
+    async with chat.user("first").until("Half"):
+        pass
+    await sim.until(lambda: sim.runs[0].cancelled)
+    assert (await chat.say("second")).text == "Whole."
+    assert [session["turns"] for session in await door.sessions()] == [2]
+
+
+@with_and_without_an_id
+async def test_a_retry_after_a_cut_gets_the_whole_answer_once(door, sim, session):
+    stalling_once(sim, "Half", then="Half and the rest.")
+    chat = door.chat(session)
+    async with chat.user("first").until("Half"):
+        pass
+    await sim.until(lambda: sim.runs[0].cancelled)
+    assert (await chat.send()).text == "Half and the rest."
+    assert sim.runs[-1].prompt.text.count("first") == 1 and len(await door.sessions()) == 1
+
+
+async def test_a_retry_takes_over_from_a_request_that_seems_alive(door, sim):
+    @sim.raw
+    async def halting(run):
+        await run.request_context()
+        await run.say("Half")
+        await sim.until(lambda: retried)
+        await run.say(" and the rest.")
+        await run.end_turn()
+
+    chat, retried = door.chat("s").user("first"), False
+    async with chat.until("Half") as old, chat.until("Half") as new:
+        assert "A newer request" in "".join([line async for line in old])
+        retried = True
+        await door.http.get("models")
+        assert "and the rest." in "".join([line async for line in new])
+    assert len(sim.runs) == 1
+
+
+async def test_a_lost_answer_to_results_comes_from_the_journal(door, sim):
+    sim.script([note("a"), "Got {result}."])
+    chat = door.chat()
+    chat.results(await chat.say("work"), "it")
+    assert (await chat.send(keep=False)).text == "Got it."
+    await door.daemon.restart()
+    await door.locate()
+    assert (await chat.send()).text == "Got it."
+    assert len(sim.runs) == 1
+
+
+@pytest.mark.parametrize("restart", [False, True])
+@pytest.mark.parametrize("round_lost", [1, 2])
+async def test_a_change_that_may_have_reached_the_host_is_not_sent_again(door, sim, restart, round_lost):
+    sim.script([*[note("early")] * (round_lost - 1), "Deploying. ", note("deploy"), "So: {result}"])
+    chat = door.chat("s").user("work")
+    if round_lost == 2:
+        chat.results(await chat.send(), "fine")
+    assert (await chat.send(keep=False)).arguments == [{"text": "deploy"}]
+    if restart:
+        await door.daemon.restart()
+        await door.locate()
+    again = await chat.send()
+    assert again.calls == [] and again.text.startswith("Deploying. So: ") and "outcome is unknown" in again.text
+
+
+async def test_a_retry_is_expected_for_five_minutes(clock, door, sim):
+    stalling_once(sim, "Half", then="Whole.")
+    chat = door.chat()
+    async with chat.user("first").until("Half"):
+        pass
+    await door.daemon.advance(301)
+    assert (await chat.send()).text == "Whole."
+    assert len(await door.sessions()) == 2
+
+
+async def test_going_back_to_the_first_message_after_tools_ran_is_a_rewind(door, sim):
+    sim.script([note("a"), note("b"), "Done."])
+    chat = door.chat("s")
+    await chat.results(await chat.say("work"), "one").send()
+    assert (await door.chat("s").say("work")).arguments == [{"text": "a"}]
+    assert conversations(sim) == 2
+
+
+@with_and_without_an_id
+async def test_a_restart_in_mid_answer_is_resumed_by_the_retry(door, sim, session):
+    sim.model = lambda prompt: (
+        ["One. ", Checkpoint()] if not prompt.step else ["Tw", Pause(600)] if len(sim.runs) == 1 else "Two."
+    )
+    chat = door.chat(session)
+    async with chat.user("count").until("Tw") as rest:
+        await door.daemon.restart()
+        with pytest.raises(httpx.TransportError):
+            [line async for line in rest]
+    await door.locate()
+    assert (await chat.send()).text == "One. Two."
+    assert await door.paths() == ["start", "resume"]
+
+
+async def test_the_daemon_is_killed_while_a_tool_runs(open_door, spawn_daemon, sim):
+    sim.script([[note("a"), note("b")], "Got {result}."], "Later.")
+    door = await open_door(start=spawn_daemon)
+    chat = door.chat()
+    asked = await chat.say("work")
+    door.daemon.kill()
+    await door.daemon.start()
+    await door.locate()
+    last = await chat.results(asked, "it", "it").send()
+    assert (last.text, last.calls) == ("Got it.", [])
+    assert (await chat.say("more")).text == "Later." and conversations(sim) == 1
+
+
+async def test_text_that_a_broken_run_repeats_is_sent_once(door, sim):
+    sim.script(["The answer ", Fault("reset"), "is 4."])
+    chat = door.chat()
+    assert (await chat.say("sum")).text == "The answer is 4."
+    await chat.say("sure?")
+    assert (await door.paths())[-1] == "continue"
+
+
+async def test_a_retry_after_a_failure_keeps_the_results(open_door, sim):
+    door = await open_door({"turns": {"retries": 0}})
+    sim.script([Mcp("note", {"text": "a"}), Fault("error", "overloaded"), "Got {result}."])
+    chat = door.chat()
+    assert (await chat.results(await chat.say("work"), "it").send()).status == 503
+    again = await chat.send()
+    assert (again.text, again.calls) == ("Got it.", [])
+
+
+async def test_a_client_that_reads_nothing_does_not_keep_the_daemon_from_stopping(door, sim):
+    sim.script(["Start", *[f"{n:04}" * 100_000 for n in range(30)], Pause(600)])
+    with contextlib.suppress(httpx.TransportError):
+        async with door.chat().user("talk").until("Start"):
+            await door.daemon.settle()
+            await door.daemon.stop()
+    assert door.daemon.stopped.is_set()
