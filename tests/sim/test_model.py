@@ -64,6 +64,12 @@ async def test_after_a_rebuild_the_model_knows_only_what_it_is_told(sim, chat, h
     assert (await chat.turn("more")).text == "next"
 
 
+async def test_a_call_that_leaves_no_trace_is_not_skipped(sim, chat):
+    sim.script([s.Todos({"a": "pending"}), "done"])
+    await chat.turn()
+    assert [result.name for result in sim.runs[0].results] == ["todos"]
+
+
 async def test_a_cancel_gets_a_checkpoint_with_no_tokens_and_no_turn_end(sim, chat):
     sim.script(["so far", s.Pause(100), "never"])
     chat.on_message = lambda kind: kind == "text_delta" and chat.send(conversation_action={"cancel_action": {}})

@@ -215,7 +215,9 @@ class CallPlay:
 
     async def _subagent(self, call: steps.Subagent) -> str:
         shown = await self._start("task_tool_call", {"description": call.prompt[:40], "prompt": call.prompt})
-        args = {"tool_call_id": self.id, "subagent_type": call.type, "prompt": call.prompt} | call.options
+        args = ParseDict(
+            call.options, pb.SubagentArgs(tool_call_id=self.id, subagent_type=call.type, prompt=call.prompt)
+        )
         success = _accepted(await self._exec(subagent_args=args)).success
         shown.result.success.agent_id = success.agent_id
         return str(success.final_message or f"Subagent {success.agent_id} gave no message.")

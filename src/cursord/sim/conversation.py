@@ -3,13 +3,14 @@
 import base64
 import hashlib
 import json
+from collections.abc import Iterable
 from typing import Any
 
 from google.protobuf.message import DecodeError
 from google.protobuf.unknown_fields import UnknownFieldSet
 
 from cursord.generated import agent as pb
-from cursord.sim.prompt import Message
+from cursord.sim.prompt import Message, ToolResult
 from cursord.sim.refusals import REFUSALS, Refused, invalid
 from cursord.sim.run import Run, blob_id, unknown_field
 
@@ -51,15 +52,12 @@ class Conversation:
             self.state = state = pb.ConversationStateStructure.FromString(run.request.conversation_state)
         except DecodeError:
             raise invalid("conversation_state does not decode") from None
-        seals = [field.data for field in UnknownFieldSet(state) if field.field_number == SEAL_NUMBER]
+        unknown: Any = UnknownFieldSet(state)
+        seals = [field.data for field in unknown if field.field_number == SEAL_NUMBER]
         ours = seals or (run.request.conversation_state and run.conversation_id in run.sim.gate.checkpointed)
         if ours and seals != [_seal(state)] and run.switches.require_checkpoint_intact:
             raise invalid("the checkpoint came back changed, or without its unknown fields")
-        if (
-            state.pending_tool_calls
-            and run.sim.gate.checkpointed
-            and run.conversation_id not in run.sim.gate.checkpointed
-        ):
+        if run.sim.gate.open_call_owners.get(_seal(state), run.conversation_id) != run.conversation_id:
             raise invalid("pending_tool_calls were carried into a new conversation id")
         state.DiscardUnknownFields()
 
@@ -69,6 +67,9 @@ class Conversation:
             if blobs[key]:
                 self.messages.append(message := _parse(blobs[key]))
                 self._ids[id(message)] = message, key
+        seeded = _call_ids(message for message in self.messages if message.origin == "seeded")
+        if any("|" in call for call in seeded) or len(set(seeded)) < len(seeded):
+            raise Refused(REFUSALS["bare_exhausted"], "a seeded call id is repeated or contains '|'")
         if run.action == "user_message_action":
             self.messages = [m for m in self.messages if (m.role, m.origin) != ("system", "seeded")]
         elif run.action == "resume_action" and state.turns:
@@ -153,6 +154,8 @@ class Conversation:
         sealed = state.SerializeToString() + unknown_field(SEAL_NUMBER, _seal(state))
 
         run.sim.gate.checkpointed.add(run.conversation_id)
+        if self.pending:
+            run.sim.gate.open_call_owners[_seal(state)] = run.conversation_id
         blobs = dict(self._unsent)
         if not run.switches.blobs_after_checkpoint:
             await run.set_blobs(blobs)
@@ -192,17 +195,19 @@ class Conversation:
 def _parse(blob: bytes) -> Message:
     try:
         message = Message(json.loads(blob))
-        images, calls = message.parts("image"), message.parts("tool-call")
-        ids = [str(part["toolCallId"]) for part in calls]
+        # A malformed part must fail here, and not in the model.
+        _ = message.text, ToolResult.read(message), _call_ids([message])
     except (ValueError, AttributeError, KeyError, TypeError):
         raise Refused(
             REFUSALS["internal"].but(message="invalid JSON"), "a root prompt blob is not a JSON message"
         ) from None
-    if any(not str(part.get("image")).startswith("data:") for part in images):
+    if any(not str(part.get("image")).startswith("data:") for part in message.parts("image")):
         raise Refused(REFUSALS["internal"].but(message="unparsable image"), "a seeded image is not a data URL")
-    if message.origin == "seeded" and (any("|" in call for call in ids) or len(set(ids)) < len(ids)):
-        raise Refused(REFUSALS["bare_exhausted"], "a seeded call id is repeated or contains '|'")
     return message
+
+
+def _call_ids(messages: Iterable[Message]) -> list[str]:
+    return [str(part["toolCallId"]) for message in messages for part in message.parts("tool-call")]
 
 
 def _describe(context: pb.RequestContext) -> str:

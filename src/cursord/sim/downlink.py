@@ -111,6 +111,8 @@ class Downlink:
                 await exchange.drop()
             case "drop":
                 await exchange.drop()
+            case "heartbeats":
+                await self.open()
             case "eof":
                 await self._close()
             case "clean_end":

@@ -22,6 +22,7 @@ CHECKSUM = re.compile(r"[A-Za-z0-9+/]{8}([0-9a-f]{64})(/[0-9a-f]{64})?")
 class Gate:
     def __init__(self, sim: Simulator) -> None:
         self.checkpointed: set[str] = set()
+        self.open_call_owners: dict[bytes, str] = {}
         self._sim = sim
         self._machines: dict[str, str] = {}
         self._refused_for_good: set[tuple[object, ...]] = set()

@@ -120,7 +120,7 @@ class Http2Server:
             return
         headers = dict(event.headers)
         request = Request.parse(
-            headers[b":method"].decode(), headers[b":path"].decode(), headers.items(), self._connection
+            headers[b":method"].decode(), headers.get(b":path", b"").decode(), headers.items(), self._connection
         )
         self._exchanges[event.stream_id] = exchange = _Http2Exchange(self, event.stream_id, request)
         nursery.start_soon(self._answer, exchange)

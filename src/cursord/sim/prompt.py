@@ -1,7 +1,7 @@
 """What the simulated model sees."""
 
 import json
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 
@@ -84,7 +84,7 @@ class Prompt:
     """The text that first opened this turn, even if a rebuild has since reworded the request."""
     rebuilt: bool = False
     """Whether this turn began under another conversation id."""
-    native_tools: bool = field(default=True)
+    native_tools: bool = True
 
     @property
     def text(self) -> str:

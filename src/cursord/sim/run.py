@@ -94,7 +94,8 @@ class Run(RunRecord):
     async def start_exec(self, unknown: int | None = None, **fields: Any) -> ExecReply:
         """Send an exec without waiting. `unknown` is the number of a request that the schema lacks."""
         number = len(self.execs)
-        request = pb.ExecServerMessage(**{"id": number, "exec_id": f"exec-{number}"} | fields)
+        fields = {"id": number, "exec_id": f"exec-{number}", **fields}
+        request = pb.ExecServerMessage(**fields)
         if unknown:
             request.MergeFromString(unknown_field(unknown))
         self._execs_by_id[request.id] = pending = ExecReply(request, self.switches)
@@ -274,7 +275,7 @@ class Run(RunRecord):
             self.notify()
 
     async def _beat(self) -> None:
-        heartbeat = pb.AgentServerMessage(interaction_update={"heartbeat": {}}).SerializeToString()  # type: ignore[arg-type]
+        heartbeat = pb.AgentServerMessage(interaction_update={"heartbeat": {}}).SerializeToString()
         while True:
             await trio.sleep(self.switches.heartbeat_interval)
             async with self.sending:

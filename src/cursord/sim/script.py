@@ -22,7 +22,8 @@ class Script:
         self._when = {text: _split(turn) for text, turn in (when or {}).items()}
 
     def __call__(self, prompt: Prompt) -> Step:
-        turn = next((turn for text, turn in self._when.items() if text in prompt.task), None)
+        asked = (prompt.request, prompt.task)
+        turn = next((turn for request in asked for text, turn in self._when.items() if text in request), None)
         if turn is None and not self._turns:
             return default_model(prompt)
         turn = turn or self._turns[min(prompt.turn, len(self._turns) - 1)]
@@ -43,8 +44,7 @@ def _steps_told(turn: list[list[Action]], recap: str) -> int:
     """How many steps a rebuilt transcript shows as done: each call's main argument is in it, in order."""
     done = position = 0
     for number, step in enumerate(turn, 1):
-        calls = [action for action in step if isinstance(action, Call)]
-        ends = [_find(_mark(call), recap, position) for call in calls]
+        ends = [_find(mark, recap, position) for action in step if (mark := _mark(action))]
         if -1 in ends:
             break
         if ends:
@@ -52,8 +52,12 @@ def _steps_told(turn: list[list[Action]], recap: str) -> int:
     return done
 
 
-def _mark(call: Call) -> str:
-    return next((value for value in msgspec.structs.astuple(call) if isinstance(value, str)), "")
+def _mark(action: Action) -> str:
+    """The text by which a transcript shows a call. Calls that the server runs need leave no trace."""
+    traced = steps.FileCall | steps.Shell | steps.Mcp | steps.Subagent | steps.Question
+    if not isinstance(action, traced) or isinstance(action, steps.GenerateImage):
+        return ""
+    return str(msgspec.structs.astuple(action)[0])
 
 
 def _find(mark: str, recap: str, start: int) -> int:

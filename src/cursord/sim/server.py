@@ -11,6 +11,7 @@ from functools import partial
 from inspect import isawaitable
 from typing import Any
 
+import msgspec
 import trio
 from google.protobuf.json_format import ParseError
 from google.protobuf.message import DecodeError
@@ -231,7 +232,7 @@ class Simulator:
         route = self.routes.get((request.method, request.path))
         try:
             return route(request) if route else Response(404, "Not found")
-        except (ValueError, DecodeError, ParseError):
+        except (ValueError, DecodeError, ParseError, msgspec.DecodeError):
             raise invalid(f"the body of {request.path} does not decode") from None
 
 

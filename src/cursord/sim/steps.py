@@ -2,16 +2,27 @@
 
 import re
 from collections.abc import Awaitable, Callable, Sequence
-from typing import Any
+from typing import Any, Literal
 
 import msgspec
+from google.protobuf.json_format import ParseDict, ParseError
+from google.protobuf.message import Message
 
+from cursord.generated import agent as pb
 from cursord.sim.faults import Fault
 from cursord.sim.prompt import Prompt
 
 
 def _tag(name: str) -> str:
     return re.sub(r"(?<=.)([A-Z])", r"_\1", name).lower()
+
+
+def _check(message: Message, fields: dict[str, Any]) -> None:
+    """Refuse a misspelt field when the script is made, and not in the middle of a Run."""
+    try:
+        ParseDict(fields, message)
+    except ParseError as error:
+        raise ValueError(str(error).partition("\n")[0]) from None
 
 
 class _Tagged(msgspec.Struct, tag=_tag, tag_field="do", forbid_unknown_fields=True, omit_defaults=True):
@@ -51,11 +62,17 @@ class Usage(_Tagged):
     used_tokens: int | None = None
     counters: dict[str, int] | None = None
 
+    def __post_init__(self) -> None:
+        _check(pb.TurnEndedUpdate(), self.counters or {})
+
 
 class Update(_Tagged):
     """Any interaction update, as its fields."""
 
     fields: dict[str, Any]
+
+    def __post_init__(self) -> None:
+        _check(pb.InteractionUpdate(), self.fields)
 
 
 class Call(_Tagged, kw_only=True):
@@ -110,6 +127,9 @@ class Shell(Call):
     command: str
     options: dict[str, Any] = {}
 
+    def __post_init__(self) -> None:
+        _check(pb.ShellArgs(), self.options)
+
 
 class Mcp(Call):
     """Calls a host tool. The server is looked up unless given; an unadvertised name is forwarded."""
@@ -123,6 +143,9 @@ class Subagent(Call):
     prompt: str
     type: str = "generalPurpose"
     options: dict[str, Any] = {}
+
+    def __post_init__(self) -> None:
+        _check(pb.SubagentArgs(), self.options)
 
 
 class Question(Call):
@@ -162,9 +185,7 @@ class GenerateImage(Call):
 
 
 class Todos(Call):
-    """Maps each item to `pending`, `in_progress`, `completed` or `cancelled`."""
-
-    items: dict[str, str]
+    items: dict[str, Literal["pending", "in_progress", "completed", "cancelled"]]
 
 
 class Hosted(Call):
@@ -175,6 +196,9 @@ class Hosted(Call):
     found: str = ""
     announced: bool = True
 
+    def __post_init__(self) -> None:
+        _check(pb.ToolCall(), {self.kind: self.fields})
+
 
 class Exec(Call):
     """Any exec, by field name with proto3 JSON arguments, or by a number that the schema lacks."""
@@ -182,12 +206,20 @@ class Exec(Call):
     kind: str | int
     args: dict[str, Any] = {}
 
+    def __post_init__(self) -> None:
+        if isinstance(self.kind, str):
+            _check(pb.ExecServerMessage(), {self.kind: self.args or None})
+
 
 class Query(Call):
     """Any interaction query, named like an Exec."""
 
     kind: str | int
     args: dict[str, Any] = {}
+
+    def __post_init__(self) -> None:
+        if isinstance(self.kind, str):
+            _check(pb.InteractionQuery(), {self.kind: self.args or None})
 
 
 FileCall = Read | Edit | Write | Delete | Ls | Grep | Glob | GenerateImage
