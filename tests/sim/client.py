@@ -110,6 +110,10 @@ class Chat:
         if message is not None:
             self._out += message if isinstance(message, bytes) else framed(message.SerializeToString())
 
+    def half_close(self):
+        self.tamper = lambda message: None
+        self._h2.end_stream(1)
+
     def _answer(self, message):
         name, body = member(message)
         if name == "conversation_checkpoint_update":

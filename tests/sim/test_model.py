@@ -135,6 +135,7 @@ async def test_a_raw_script_drives_one_run(sim, chat):
     [
         ("reset", "reset"), ("goaway", "closed"), ("drop", "closed"), ("eof", "eof"), ("truncated_frame", "eof"),
         ("grpc_trailer", "eof"), ("clean_end", {}), ("corrupt_frame", "corrupt"), ("silence", "parked"),
+        ("refuse_stream", "reset"), ("oversized_frame", "parked"),
         ("heartbeats", "parked"), ("unavailable", {"error": {"code": "unavailable", "message": "Error"}}),
     ],
 )  # fmt: skip

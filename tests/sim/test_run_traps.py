@@ -277,3 +277,35 @@ async def test_the_call_count_includes_server_calls(sim, chat, position, index):
     kinds = [kind for kind in chat.kinds if kind in ("read_args", "tool_requests_listed")]
     assert kinds.index("tool_requests_listed") == index
     assert chat.seen[chat.kinds.index("tool_requests_listed")].interaction_update.tool_requests_listed.call_count == 3
+
+
+async def test_ending_the_request_side_while_a_reply_is_owed_parks_the_turn(sim, chat, clock):
+    chat.on_message = lambda kind: kind == "request_context_args" and chat.half_close()
+    assert (await chat.turn()).end == "parked"
+    assert "ended its side" in take_violations(sim)[0]
+
+
+async def test_a_mute_connection_loses_even_heartbeats(sim, chat, clock):
+    chat.on_message = lambda kind: setattr(sim.connections[0], "mute", True)
+    assert ((await chat.turn()).end, chat.kinds) == ("parked", ["request_context_args"])
+
+
+async def test_an_error_can_come_as_the_status(sim, chat):
+    sim.inject(s.Fault("http_error", "rate_limited"))
+    await chat.turn()
+    assert (sim.requests[0].status, chat.seen) == (429, [])
+
+
+async def test_the_awkward_habits_show_on_the_wire(sim, chat):
+    sim.switches.set(**s.AWKWARD)
+    sim.script([s.Mcp("never_advertised", {"n": 1}), "done"])
+    await chat.turn()
+    probe, real, again = [m.exec_server_message for m in chat.seen if kind_of(m) == "mcp_args"]
+    assert (probe.mcp_args.smart_mode_approval_only, real) == (True, again)
+    assert "\n" in real.mcp_args.tool_call_id
+    assert real.mcp_args.args["n"].WhichOneof("kind") == "number_value"
+    assert chat.kinds.count("request_context_args") == 2
+    assert chat.kinds.index("checkpoint") < chat.kinds.index("set_blob_args")
+    assert "checkpoint" in chat.kinds[chat.kinds.index("turn_ended") :]
+    assert any(not write.request.set_blob_args.blob_data for write in sim.runs[0].blob_requests)
+    assert all(message.HasField("ttft_breakdown") for message in chat.seen)
