@@ -129,6 +129,8 @@ async def test_every_method_answers_in_its_own_message_or_with_a_typed_error(sim
             json_format.ParseDict(result, method.response())
         except RpcError as error:
             assert error.code != "INTERNAL" and "\n" not in error.message, name
+        if name == "Compact":
+            await client.until("turnEnded")
         if name == "RenameSession":
             await client.turn("Hello")
     await client.call("DeleteSession", session="s")

@@ -89,9 +89,9 @@ def test_a_port_that_cannot_be_used_is_explained():
 
 
 def test_a_handed_down_port_must_be_on_loopback():
-    with socket.socket() as unbound, pytest.raises(CursordError, match="this machine only"):  # noqa: SIM117
-        with occupy(Config(), os.environ, [unbound]):
-            pass
+    refusal = pytest.raises(CursordError, match="this machine only")
+    with socket.socket() as unbound, refusal, occupy(Config(), os.environ, [unbound]):
+        pass
 
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="only root can become another user")
@@ -116,7 +116,7 @@ async def test_another_user_is_refused_even_by_a_socket_open_to_all(start_daemon
 
 async def test_any_uid_but_our_own_is_refused(start_daemon, monkeypatch):
     daemon = await start_daemon()
-    monkeypatch.setattr(os, "geteuid", lambda ours=os.geteuid(): ours + 1)
+    monkeypatch.setattr(os, "geteuid", lambda: os.getuid() + 1)
     assert "another user" in (await (await daemon.connect()).read())["error"]["message"]
 
 

@@ -1,4 +1,4 @@
-"""systemd and launchd. No user manager runs in a test, so `systemctl` and `launchctl` only record what they are told."""
+"""systemd and launchd. No user manager runs here, so `systemctl` and `launchctl` only record what they are told."""
 
 import os
 import plistlib
