@@ -9,7 +9,6 @@ from cursord.api.credentials import credential_digest
 from cursord.api.errors import Code, CursordError
 from cursord.api.exits import Exit
 from cursord.api.supervisors import installed_supervisor
-from cursord.cli import setup_editors
 from cursord.cli.login import offer_sign_in
 from cursord.cli.service import service
 from cursord.cli.setup import endpoint, installing, models
@@ -23,6 +22,8 @@ SPELLINGS = {"oh-my-pi": "omp", "kilocode": "kilo", "nvim": "neovim"}
 
 
 def setup(argv: list[str]) -> int:
+    from cursord.cli import setup_editors
+
     known = [*HOSTS, *setup_editors.EDITORS]
     parser = argparse.ArgumentParser(
         "cursord setup", description="Add Cursor's models to a coding agent or editor. Repeat it to refresh the models."

@@ -117,26 +117,27 @@ class Document(ABC):
 
     def _load(self, text: str) -> None:
         try:
-            self._data, self._root = self._parse(text)
+            data, self._root = self._parse(text)
+            self._data: Any = _meaning(data) or {}
         except RecursionError:
             raise ValueError("it is nested too deeply") from None
-        if not isinstance(self._data, dict):
+        if not isinstance(data, dict):
             raise ValueError("it should hold named settings")
         self.text = text
 
     def _adopt(self, text: str, keys: Keys) -> None:
         """The new text must read back as the old one with that one change."""
-        intended = _meaning(self._data)
+        intended = _meaning(self._data) or {}
         try:
             self._load(text)
         except ValueError:
             raise _intricate(keys) from None
-        if _meaning(self._data) != intended:
+        if self._data != intended:
             raise _intricate(keys)
 
 
 def _meaning(value: object) -> object:
-    """In YAML, a mapping that has lost its last key reads as null."""
+    """A copy that shares no mapping. An empty one is null, as it is in YAML once it has lost its last key."""
     return {key: _meaning(each) for key, each in value.items()} or None if isinstance(value, dict) else value
 
 

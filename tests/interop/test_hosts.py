@@ -1,0 +1,240 @@
+"""The real coding agents, configured by `cursord setup` alone, against the simulator.
+
+Kilo and omp are run too after `tests/interop/install --all`, with INTEROP_ALL_HOSTS=1.
+"""
+
+import base64
+import os
+import signal
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from cursord.cli.lifecycle import stop_daemon
+from cursord.client import Client
+from cursord.sim import Delete, Edit, GenerateImage, Grep, Ls, Read, Shell, Subagent, Think, Todos, Usage, Write
+from tests.support.daemon import CURSORD
+from tests.support.interop import loopback_only, package, program, program_env
+from tests.support.sim import sim_env
+
+HOSTS = ["opencode", "pi", *(["kilo", "omp"] if os.environ.get("INTEROP_ALL_HOSTS") else [])]
+PATIENCE = 180  # Seconds for one run of a host. Kilo takes 20 to start.
+SWITCHED_OFF = ("AUTOUPDATE", "MODELS_FETCH", "LSP_DOWNLOAD", "DEFAULT_PLUGINS", "SHARE", "SESSION_INGEST", "PRESENCE")
+OFFLINE = {
+    **{f"{host}_DISABLE_{feature}": "1" for host in ("OPENCODE", "KILO") for feature in SWITCHED_OFF},
+    **dict.fromkeys(("KILO_NO_DAEMON", "PI_OFFLINE", "OMP_SKIP_SETUP", "PI_AUTH_NO_BORROW", "PI_NO_EMBEDDINGS"), "1"),
+    **dict.fromkeys(("npm_config_offline", "AWS_EC2_METADATA_DISABLED", "OTEL_SDK_DISABLED"), "true"),
+    "KILO_TELEMETRY_LEVEL": "off",
+    "PI_TELEMETRY": "0",
+}
+OMP_OFFLINE = """\
+startup: {checkUpdate: false}
+marketplace: {autoUpdate: "off"}
+dev: {autoqa: false}
+disabledProviders: [ollama, llama.cpp, lm-studio]
+"""
+CLAUDE, GPT = "claude-opus-5", "gpt-5.5"
+BIG = "".join(f"line {number} {'x' * (24 + number % 13)}\r\n" for number in range(5000)).encode()
+PNG = base64.b64decode(
+    "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8DwHwAFBQIAX8jx0gAAAABJRU5ErkJggg=="
+)
+pytestmark = pytest.mark.timeout(900)
+
+
+def command(host, model):
+    match host:
+        case "opencode":
+            return [package("opencode-linux-x64/bin/opencode"), "run", "--pure", "--auto", "-m", model]
+        case "kilo":
+            return [package("@kilocode/cli-linux-x64/bin/kilo"), "run", "--pure", "--auto", "-m", model]
+        case "pi":
+            return [program("pi"), "-p", "--tools", "+grep,+ls", "--model", model]
+    return [program("bun"), package("@oh-my-pi/pi-coding-agent/dist/cli.js"), "-p", "--model", model]
+
+
+class Desk:
+    """A user's home and project, with one host set up."""
+
+    def __init__(self, host, sim, project):
+        self.host, self.sim, self.project = host, sim, project
+        home = Path(os.environ["HOME"])
+        self.environ = program_env(home, PWD=str(project), **OFFLINE, **sim_env(sim))
+        if host == "omp":
+            (home / ".omp/agent").mkdir(parents=True)
+            (home / ".omp/agent/config.yml").write_text(OMP_OFFLINE)
+        self.cursord("setup", host)
+
+    def cursord(self, *arguments):
+        environ = os.environ | sim_env(self.sim)
+        return subprocess.check_output([*CURSORD, *arguments], env=environ, stdin=subprocess.DEVNULL, text=True)
+
+    def start(self, *arguments, model=CLAUDE):
+        pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+        line = [*command(self.host, f"cursord/{model}"), *arguments]
+        return subprocess.Popen(line, cwd=self.project, env=self.environ, text=True, **pipes)
+
+    def finish(self, process):
+        with process:
+            try:
+                answer, log = process.communicate(timeout=PATIENCE)
+            finally:
+                process.kill()
+        assert process.returncode == 0, log
+        return answer
+
+    def say(self, *arguments, **options):
+        return self.finish(self.start(*arguments, **options))
+
+    @property
+    def runs(self):
+        """Those of conversations. A title or a summary is asked for with no tools."""
+        return [run for run in self.sim.runs if any(prompt.tools for prompt in run.prompts)]
+
+    def paths_taken(self):
+        [session] = Client().list_sessions({"host": self.host})["sessions"]
+        assert session["cwd"] == str(self.project)
+        turns = Client().get_journal({"session": session["session"]})["turns"]
+        return [decision["path"] for turn in turns for decision in turn["decisions"]]
+
+
+@pytest.fixture
+def desk(threaded_sim, tmp_path, stop_self_started):
+    (tmp_path / "notes.txt").write_text("The code word is heron.\n")
+    (tmp_path / "big.txt").write_bytes(BIG)
+    return lambda host: Desk(host, threaded_sim, tmp_path)
+
+
+def script(sim, when):
+    sim.script("A title or a summary.", when=when)
+    scripted = sim.model
+    sim.model = lambda prompt: scripted(prompt) if prompt.tools else "A title or a summary."
+
+
+def parameters(run):
+    return {each.id: each.value for each in run.request.requested_model.parameters}
+
+
+def two_turns(desk, model):
+    assert len(BIG) > 200_000
+    first = [
+        Think("I will look first."),
+        Read("notes.txt"),
+        Edit("big.txt", "line 4990 ", "LINE 4990 "),
+        Shell("echo broken; exit 3"),
+        [Shell("echo left >> left.txt"), Shell("echo right >> right.txt"), Read("big.txt", offset=4991, limit=1)],
+        "All is in order.",
+    ]
+    script(desk.sim, {"Tidy": first, "Again": [Write("new/a.txt", "fresh\n"), "The second turn is done."]})
+
+    assert "All is in order." in desk.say("Tidy", model=model)
+    assert "The second turn is done." in desk.say("-c", "Again", model=model)
+
+    one, two = desk.runs
+    assert (one.conversation_id, desk.paths_taken()) == (two.conversation_id, ["start", "continue"])
+    assert two.text.startswith("Again") and one.prompt.workspace == str(desk.project)
+    read, edit, failed, *parallel = one.results
+    assert read.text == "The code word is heron.\n" and not edit.is_error
+    assert "broken" in failed.text
+    assert "exit codes" in failed.text if desk.host in ("opencode", "kilo") else failed.is_error
+    assert len(parallel) == 3 and any(result.text.startswith("LINE 4990 ") for result in parallel)
+    assert (desk.project / "big.txt").read_bytes() == BIG.replace(b"line 4990 ", b"LINE 4990 ")
+    written = [(desk.project / name).read_text() for name in ("left.txt", "right.txt", "new/a.txt")]
+    assert written == ["left\n", "right\n", "fresh\n"]
+
+
+@loopback_only
+@pytest.mark.parametrize("host", HOSTS)
+def test_two_turns_of_work(desk, host):
+    two_turns(desk(host), CLAUDE)
+
+
+@loopback_only
+@pytest.mark.parametrize("host", [host for host in HOSTS if host in ("opencode", "kilo")])
+def test_two_turns_with_apply_patch(desk, host):
+    desk = desk(host)
+    two_turns(desk, GPT)
+    offered = {tool.name for tool in desk.runs[0].prompt.tools}
+    assert "apply_patch" in offered and "edit" not in offered
+
+
+@loopback_only
+@pytest.mark.parametrize("host", HOSTS)
+def test_the_other_tools_with_a_chosen_effort_and_window(desk, host):
+    desk = desk(host)
+    (desk.project / "dot.png").write_bytes(PNG)
+    steps = [Todos({"Look": "in_progress"}), Grep("her.n", "."), Ls("."), Read("dot.png"), Delete("notes.txt")]
+    script(desk.sim, {"Look": [*steps, GenerateImage("A dot", PNG), "Nothing is left."]})
+
+    assert "Nothing is left." in desk.say("Look", model=f"{CLAUDE}@1m@max")
+    desk.say("--thinking" if host in ("pi", "omp") else "--variant", "low", "Hello", model=GPT)
+
+    run, other = desk.runs
+    found, listed, image, _, _ = run.results[-5:]
+    assert not any(result.is_error for result in run.results)
+    assert "heron" in found.text and "big.txt" in listed.text and image.images
+    assert not (desk.project / "notes.txt").exists()
+    assert [path.read_bytes() for path in (desk.project / "assets").iterdir()] == [PNG]
+    assert (parameters(run)["context"], parameters(other)["reasoning"]) == ("1m", "low")
+
+
+@loopback_only
+def test_opencode_runs_a_subagent(desk):
+    desk = desk("opencode")
+    child = [Read("notes.txt"), "It says: {result}"]
+    script(desk.sim, {"Delegate": [Subagent("Find the word", "explore"), "Heard: {result}"], "Find the word": child})
+
+    assert "It says: The code word is heron." in desk.say("Delegate")
+
+    parent, child = desk.runs
+    assert parent.conversation_id != child.conversation_id and parent.turn_ended and child.turn_ended
+
+
+@loopback_only
+def test_opencode_compacts_in_mid_turn_and_carries_on(desk):
+    desk = desk("opencode")
+
+    def model(prompt):
+        if not prompt.tools:
+            return "SUMMARY: the line is appended." if "<conversation>" in prompt.text else "A title"
+        if "SUMMARY: the line is appended." in prompt.text:
+            return "Carried on from the summary."
+        if not prompt.results:
+            return [Usage(used_tokens=295_000), Read("notes.txt")]
+        return [Shell("echo once >> log.txt")] if len(prompt.results) == 1 else "Nothing was compacted."
+
+    desk.sim.model = model
+
+    assert "Carried on from the summary." in desk.say("Append")
+
+    before, after = desk.runs
+    assert before.conversation_id != after.conversation_id
+    assert not (desk.project / "log.txt").exists() or (desk.project / "log.txt").read_text() == "once\n"
+
+
+@loopback_only
+def test_opencode_outlives_a_daemon_that_is_killed_while_its_tool_runs(desk):
+    desk = desk("opencode")
+    gate = desk.project / "gate"
+    os.mkfifo(gate)
+    script(desk.sim, {"Wait": [Shell("echo ran >> log.txt; cat gate"), "The tool said: {result}"]})
+
+    host = desk.start("Wait")
+    with gate.open("w") as release:  # It opens when the tool does.
+        os.kill(Client().get_status()["pid"], signal.SIGKILL)
+        desk.sim.call(desk.sim.until, lambda: desk.runs[0].ending)
+        desk.cursord("key")  # In the place of the service.
+        release.write("released")
+
+    answer = desk.finish(host)
+    assert "The tool said:" in answer and "released" in answer
+    assert (desk.project / "log.txt").read_text() == "ran\n"
+
+
+@loopback_only
+@pytest.mark.parametrize("host", [host for host in HOSTS if host in ("pi", "omp")])
+def test_the_key_command_starts_the_daemon(desk, host):
+    desk = desk(host)
+    script(desk.sim, {"Hello": "Back again."})
+    assert stop_daemon()
+    assert "Back again." in desk.say("Hello")
