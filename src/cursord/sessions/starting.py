@@ -152,9 +152,9 @@ async def _begin(
 ) -> TurnRef:
     last = session.turn
     model = request.get("model") or (last.state.selection.name if last else "")
-    selection = selection or await sessions.account.select(
-        model, request.get("modelOptions", {}), session.setup.model_options
-    )
+    # A stateless host says all that it wants each time, and must not inherit a dearer option from before.
+    remembered = {} if request.get("ownsHistory") and request.get("model") else session.setup.model_options
+    selection = selection or await sessions.account.select(model, request.get("modelOptions", {}), remembered)
     setup = _setup(sessions, session, request, selection)
     notices = catalogue_of(setup.tools).notices if setup.tools != session.setup.tools else []
     await sessions.make_room(session)

@@ -112,9 +112,8 @@ class Turn:
 
     def record(self, entry: Entry, call: Call, reply: Any) -> None:
         """Journal the result of an open call, or the answer to an interaction, and pass it to the Run."""
-        reply = {**reply, "callId": call.id}
-        reply.pop("session", None)
-        reply_digest = digest(reply)
+        reply_digest = digest(_content(reply))
+        reply = {"callId": call.id, **_content(reply)}
         if call.is_interaction:
             seq = self.tell(entry, {"answer": reply})
         else:
@@ -190,8 +189,12 @@ def turn_ref(session: str, row: TurnRow) -> TurnRef:
 
 def check_repeat(call: Call, reply: Reply) -> None:
     """The same reply again is harmless."""
-    if digest({key: value for key, value in reply.items() if key != "session"}) != call.state.result_digest:
+    if digest(_content(reply)) != call.state.result_digest:
         raise CursordError(Code.RESULT_CONFLICT, f"Call {call.id} already has a different result, which stands.")
+
+
+def _content(reply: Reply) -> dict[str, Any]:
+    return {key: value for key, value in reply.items() if key not in ("session", "callId")}
 
 
 async def load_turn(session: Session, row: TurnRow) -> Turn:
