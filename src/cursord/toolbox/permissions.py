@@ -1,4 +1,4 @@
-"""Who may do what: a deny rule wins, then an allow rule, --yes or an earlier answer, and otherwise the user is asked."""
+"""Who may do what: a deny rule wins, then an allow rule, --yes or an earlier answer. Otherwise the user is asked."""
 
 import json
 import os

@@ -1,0 +1,23 @@
+"""`cursord acp`."""
+
+import argparse
+import os
+import sys
+
+
+def acp(argv: list[str]) -> int:
+    parser = argparse.ArgumentParser(
+        prog="cursord acp",
+        description="Serve an editor over the Agent Client Protocol, on standard input and output.",
+        epilog="An editor starts this itself. `cursord setup zed`, `jetbrains` or `neovim` prints the settings.",
+    )
+    parser.add_argument("--login", action="store_true", help="sign in instead; an editor runs this in its terminal")
+    if parser.parse_args(argv).login:
+        os.execv(sys.executable, [sys.executable, "-P", "-m", "cursord", "login"])
+
+    import asyncio
+
+    from cursord.acp.agent import serve_stdio  # Slow to import, and --help can do without.
+
+    asyncio.run(serve_stdio())
+    return 0

@@ -1,0 +1,42 @@
+"""The slash commands that an editor offers."""
+
+from datetime import datetime
+
+from cursord.acp.editor import Json
+from cursord.api.messages import UsageReport, UsageWindow
+
+_COMMANDS = {
+    "usage": "Show your plan's allowance and this session's tokens",
+    "compact": "Have Cursor summarise the conversation",
+    "fast": "Switch the faster, dearer tier on or off",
+    "retry": "Carry on a turn that failed or was cancelled",
+}
+AVAILABLE: Json = {
+    "sessionUpdate": "available_commands_update",
+    "availableCommands": [{"name": name, "description": text} for name, text in _COMMANDS.items()],
+}
+
+
+def usage_markdown(report: UsageReport) -> str:
+    lines = [f"Plan: {report['plan']}"] if "plan" in report else []
+    lines += map(_window, report.get("windows", []))
+    for total in report.get("byModel", []):
+        cost = f", about ${total['estimatedDollars']:.2f} at list prices" if "estimatedDollars" in total else ""
+        unknown = f" ({total['unknownRuns']} Runs are not counted yet)" if "unknownRuns" in total else ""
+        lines.append(
+            f"This session, {total.get('key', '')}: {total.get('inputTokens', 0):,.0f} tokens in, "
+            f"{total.get('cacheReadTokens', 0):,.0f} cached, {total.get('outputTokens', 0):,.0f} out{cost}{unknown}"
+        )
+    lines += (f"Not available: {problem.get('message', '')}" for problem in report.get("problems", []))
+    return "\n".join(f"- {line}" for line in lines) or "There is no usage to show."
+
+
+def _window(window: UsageWindow) -> str:
+    parts = [f"{window['percentUsed']:.0f}% used"] if "percentUsed" in window else []
+    if "spentDollars" in window:
+        parts.append(f"${window['spentDollars']:.2f} spent")
+    if "limitDollars" in window:
+        parts.append(f"limit ${window['limitDollars']:.2f}")
+    if "resetsAt" in window:
+        parts.append(f"resets {datetime.fromtimestamp(window['resetsAt']):%Y-%m-%d %H:%M}")
+    return f"{window.get('name', '')}: {', '.join(parts)}"

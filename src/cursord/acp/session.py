@@ -1,0 +1,207 @@
+"""One of the daemon's sessions, open in an editor."""
+
+import asyncio
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import AbstractAsyncContextManager
+
+from cursord.acp import commands, updates
+from cursord.acp.editor import Editor, Json
+from cursord.acp.settings import Settings
+from cursord.acp.workbench import Workbench
+from cursord.api.credentials import credential_digest
+from cursord.api.errors import Code, CursordError
+from cursord.api.messages import ModelList, StartTurnRequest, TurnEnded, Usage
+from cursord.client.aio import AsyncClient, AsyncTurn
+from cursord.config.tools import McpServer
+
+HOST = "acp"
+
+
+class EditorSession:
+    def __init__(
+        self,
+        name: str,
+        cwd: str,
+        *,
+        client: AsyncClient,
+        editor: Editor,
+        catalogue: ModelList,
+        servers: Mapping[str, McpServer],
+    ) -> None:
+        self.name = name
+        self.settings = Settings(name, catalogue)
+        self._cwd = cwd
+        self._client = client
+        self._editor = editor
+        self._narrator = updates.Narrator(cwd, notices=editor.has_notices)
+        self._workbench = Workbench(editor, self._narrator, cwd, servers)
+        self._busy = asyncio.Lock()  # A prompt waits for the turn before it.
+        self._turn: AsyncTurn | None = None
+        self._cancels = 0
+        self._greeting: asyncio.Task[None] | None = None
+        self._replied = asyncio.Event()
+        self._announced: Json = {}
+
+    async def load(self, *, replay: bool) -> None:
+        """Raises NOT_FOUND unless the session has had a turn."""
+        self.settings.session = await self._client.get_session({"session": self.name, "transcript": replay})
+        await self._editor.update(*self._narrator.history(self.settings.session.pop("messages", [])))
+        if not self._unfinished():
+            await self._editor.update(*self._narrator.abandon())
+
+    def open(self) -> Json:
+        """The reply to the request that opened the session. What only an open session can be told follows it."""
+        self._announced = {"mode": self.settings.mode, "options": self.settings.options()}
+        self._greeting = asyncio.create_task(self._greet())
+        return {"modes": self.settings.modes(), "configOptions": self._announced["options"]}
+
+    def replied(self) -> None:
+        """That reply is on its way to the editor."""
+        self._replied.set()
+
+    async def prompt(self, message: StartTurnRequest) -> Json:
+        cancels = self._cancels
+        self._replied.set()
+        if self._greeting:
+            await asyncio.wait([self._greeting])
+        async with self._busy:
+            ended = await self._obey(message, cancels) if cancels == self._cancels else {}
+        if ended.get("status") == "FAILED" and cancels == self._cancels:
+            raise CursordError.from_json(ended.get("error", {}))
+        finished = ended.get("status") == "COMPLETED" and cancels == self._cancels
+        return {"stopReason": "end_turn" if finished else "cancelled", **_usage(ended.get("usage", {}))}
+
+    def cancel(self) -> None:
+        self._cancels += 1
+        if self._turn:
+            self._turn.cancel()
+
+    async def choose(self, option: str, value: str) -> None:
+        self.settings.choose(option, value)
+        await self._announce()
+
+    async def finish(self) -> None:
+        """Cancel the turn, and close."""
+        self.cancel()
+        async with self._busy:
+            await self.close()
+
+    async def close(self) -> None:
+        """An unfinished turn is left for whoever opens the session next."""
+        if self._greeting:
+            self._greeting.cancel()
+            await asyncio.wait([self._greeting])
+        await self._workbench.close()
+
+    async def _obey(self, message: StartTurnRequest, cancels: int) -> TurnEnded:
+        perform, chosen = self._workbench.perform, self.settings.chosen.copy()
+        match message["text"].split(maxsplit=2):
+            case ["/usage"]:
+                report = await self._client.get_usage({"session": self.name, "credentialDigest": credential_digest()})
+                return await self._reply(commands.usage_markdown(report))
+            case ["/fast", *wanted] if wanted in ([], ["on"], ["off"]):
+                await self.choose("fast", wanted[0] if wanted else "off" if self.settings.fast else "on")
+                return await self._reply(f"Fast is {'on' if self.settings.fast else 'off'}.")
+            case ["/compact"]:
+                await self._client.compact({"session": self.name})
+                return await self._follow(self._client.join(self.name, perform), cancels)
+            case ["/retry"]:
+                await self._workbench.offer()
+                model, options = chosen.get("model", ""), chosen.get("modelOptions", {})
+                retry = self._client.retry({"session": self.name, "model": model, "modelOptions": options}, perform)
+                return await self._follow(retry, cancels)
+        request: StartTurnRequest = {"session": self.name, "cwd": self._cwd, "host": HOST}
+        request |= {**chosen, **message, **await self._workbench.offer()}
+        if cancels != self._cancels:
+            return {}
+        return await self._follow(self._client.start(request, perform), cancels, applies=chosen)
+
+    async def _reply(self, text: str) -> TurnEnded:
+        await self._editor.update(updates.chunk("agent_message", text))
+        return {"status": "COMPLETED"}
+
+    async def _follow(
+        self,
+        opening: AbstractAsyncContextManager[AsyncTurn],
+        cancels: int,
+        *,
+        applies: StartTurnRequest | None = None,
+        shown_through: int = 0,
+    ) -> TurnEnded:
+        self._narrator.begin()
+        async with opening as turn:
+            self._turn = turn
+            try:
+                if cancels != self._cancels:
+                    turn.cancel()
+                if applies is not None:
+                    await self._refresh(applies)
+                async for event in turn:
+                    if event["session"] != self.name or event.get("seq", shown_through + 1) > shown_through:
+                        await self._editor.update(*self._narrator.updates(event, self.name))
+                    if "modeChanged" in event:
+                        await self._refresh()
+            finally:
+                self._turn = None
+        await self._editor.update(*self._narrator.abandon())
+        await self._refresh()
+        await self._editor.update(*updates.context_fill((turn.ended or {}).get("context", {})))
+        return turn.ended or {}
+
+    async def _greet(self) -> None:
+        cancels, session = self._cancels, self.settings.session
+        await self._replied.wait()
+        await self._editor.update(
+            commands.AVAILABLE, *self._changes(), *updates.context_fill(session.get("context", {}))
+        )
+        if not self._unfinished():
+            return
+        # A turn that runs in a terminal, or in another folder, is only watched.
+        same_folder = os.path.realpath(session.get("cwd", self._cwd)) == os.path.realpath(self._cwd)
+        take_over = same_folder and (not session.get("hasOwner") or session.get("host") == HOST)
+        if not take_over and not session.get("hasOwner"):
+            await self._warn(f"An unfinished turn waits in {session['cwd']}. A new message here ends it.")
+            return
+        try:
+            async with self._busy:
+                opening = self._client.join(self.name, self._workbench.perform if take_over else None)
+                ended = await self._follow(opening, cancels, shown_through=session.get("seq", 0))
+            if ended.get("status") == "FAILED":
+                raise CursordError.from_json(ended.get("error", {}))
+        except CursordError as error:  # There is no request to fail.
+            await self._warn(f"The turn failed: {error.message}")
+
+    async def _warn(self, text: str) -> None:
+        await self._editor.update(self._narrator.notice(text))
+
+    def _unfinished(self) -> bool:
+        return "turnSeq" in self.settings.session and "status" not in self.settings.session
+
+    async def _refresh(self, applied: StartTurnRequest | None = None) -> None:
+        try:
+            self.settings.session = await self._client.get_session({"session": self.name})
+        except CursordError as error:
+            if error.code not in (Code.DAEMON_UNAVAILABLE, Code.NOT_FOUND):  # The turn itself deals with these.
+                raise
+        if applied is not None:
+            self.settings.applied(applied)
+        await self._announce()
+
+    async def _announce(self) -> None:
+        await self._editor.update(*self._changes())
+
+    def _changes(self) -> Iterator[Json]:
+        known, title = self._announced, self.settings.session.get("title")
+        self._announced = now = {"mode": self.settings.mode, "options": self.settings.options(), "title": title}
+        if now["mode"] != known.get("mode"):
+            yield {"sessionUpdate": "current_mode_update", "currentModeId": now["mode"]}
+        if now["options"] != known.get("options"):
+            yield {"sessionUpdate": "config_option_update", "configOptions": now["options"]}
+        if title != known.get("title"):
+            yield {"sessionUpdate": "session_info_update", "title": title}
+
+
+def _usage(usage: Usage) -> Json:
+    """Version 1 has no field for a turn's tokens, and keeps `_meta` for such things."""
+    return {"_meta": {"cursord": {"usage": usage}}} if usage else {}

@@ -1,0 +1,91 @@
+"""The toolbox in an editor: whose files and terminals it uses, who is asked, and what is shown of the work."""
+
+import asyncio
+from collections.abc import Mapping
+
+import anyio
+import anyio.to_thread
+
+from cursord.acp import dialogues, updates
+from cursord.acp.editor import Editor, Json
+from cursord.acp.workspace import EditorDisk, EditorTerminal
+from cursord.api.messages import InteractionAnswer, StartTurnRequest, ToolResult
+from cursord.client import Job
+from cursord.config.tools import McpServer
+from cursord.toolbox import Toolbox
+from cursord.toolbox.processes import Command, LocalProcess, Process
+from cursord.toolbox.requests import Decision, Request
+
+INTERACTIONS = ("question", "plan", "mode_switch", "approval")
+REDRAW_SECONDS = 0.1  # An update replaces all of a command's output, so they are spaced out.
+
+
+class Workbench:
+    def __init__(self, editor: Editor, narrator: updates.Narrator, cwd: str, servers: Mapping[str, McpServer]) -> None:
+        self._editor = editor
+        self._narrator = narrator
+        self._output: dict[Job, str] = {}
+        self._redrawing: set[Job] = set()
+        self._toolbox = Toolbox(
+            cwd,
+            ask=self._ask,
+            output=self._printed,
+            warn=self._warn,
+            disk=EditorDisk(editor, cwd),
+            launch=self._launch,
+            servers=servers,
+        )
+
+    async def offer(self) -> StartTurnRequest:
+        offer = await anyio.to_thread.run_sync(self._toolbox.offer, abandon_on_cancel=True)
+        offer["capabilities"] += ["subagent", *INTERACTIONS]
+        return offer
+
+    async def perform(self, job: Job) -> ToolResult | InteractionAnswer:
+        try:
+            if job.interaction:
+                self._narrator.illustrated.add(job.call["id"])
+                return await dialogues.interaction(self._editor, job)
+            return await anyio.to_thread.run_sync(self._toolbox.perform, job, abandon_on_cancel=True)
+        finally:
+            self._output.pop(job, None)
+            if self._editor.gone:  # That is no answer. The call stays open for whoever picks the turn up.
+                await anyio.sleep_forever()
+
+    async def close(self) -> None:
+        await anyio.to_thread.run_sync(self._toolbox.close)
+
+    # The toolbox calls the rest on its own threads.
+
+    def _ask(self, request: Request, job: Job) -> Decision:
+        decision = self._editor.wait(dialogues.permission(self._editor, request, job), job)
+        if decision.allowed:
+            self._show(job, status="in_progress")
+        return decision
+
+    def _launch(self, command: Command) -> Process:
+        def embed(terminal: Json) -> None:
+            self._narrator.illustrated.add(command.job.call["id"])
+            self._show(command.job, content=[terminal])
+
+        if self._editor.has_terminals and not command.takes_input:  # ACP has no way to type into a terminal.
+            return EditorTerminal(self._editor, command, embed)
+        return LocalProcess(command)
+
+    def _show(self, job: Job, **fields: object) -> None:
+        self._editor.wait(self._editor.update(updates.call_update(job.call["id"], **fields)), job)
+
+    def _warn(self, text: str) -> None:
+        self._editor.start(self._editor.update(self._narrator.notice(text)))
+
+    def _printed(self, text: str, job: Job) -> None:
+        self._output[job] = (self._output.get(job, "") + text)[-updates.SHOWN_CHARACTERS :]
+        if job not in self._redrawing:
+            self._redrawing.add(job)
+            self._editor.start(self._redraw(job))
+
+    async def _redraw(self, job: Job) -> None:
+        await asyncio.sleep(REDRAW_SECONDS)
+        self._redrawing.discard(job)
+        if job in self._output and not job.stopped.is_set():
+            await self._editor.update(updates.call_update(job.call["id"], content=[updates.output(self._output[job])]))
