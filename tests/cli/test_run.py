@@ -152,11 +152,17 @@ def test_todos_hosted_calls_and_subagents_are_shown(stage):
         assert shown in done.stderr
 
 
-def test_a_plan_is_saved_outside_the_project_and_not_carried_out_unseen(stage, home):
+def test_in_plan_mode_the_plan_is_the_answer_and_is_not_carried_out(stage):
     stage.sim.script([Plan("1. Add a file."), Write("made", "x"), "Done."])
     done = stage.run("run", "plan it", "--mode", "plan", "--yes")
-    assert done.returncode == 0 and "1. Add a file." in done.stderr
+    assert done.returncode == 0 and "1. Add a file." in done.stdout
     assert list(stage.workspace.iterdir()) == []
+
+
+def test_yes_approves_a_plan_which_is_saved_outside_the_project(stage, home):
+    stage.sim.script([Plan("1. Add a file."), Write("made", "x"), "Done."])
+    assert "1. Add a file." in stage.run("run", "do it", "--yes").stderr
+    assert [path.name for path in stage.workspace.iterdir()] == ["made"]
     assert ["1. Add a file." in path.read_text() for path in home.rglob("*.md")] == [True]
 
 

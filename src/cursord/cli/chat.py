@@ -115,15 +115,21 @@ class LiveChat:
         return self._busy
 
     def _work(self) -> None:
-        for text in iter(self._inbox.get, None):
-            self._busy, self._cancelled = True, False
-            self._screen.say([("", ""), (f"> {text}", "bold")])
-            try:
-                self._conversation.handle(text)
-            except CursordError as error:
-                self._screen.say([(error.message, "red")])
-            self._busy = False
-            self._screen.refresh()
+        try:
+            for text in iter(self._inbox.get, None):
+                self._handle(text)
+        finally:
+            self._screen.leave()
+
+    def _handle(self, text: str) -> None:
+        self._busy, self._cancelled = True, False
+        self._screen.say([("", ""), (f"> {text}", "bold")])
+        try:
+            self._conversation.handle(text)
+        except CursordError as error:
+            self._screen.say([(error.message, "red")])
+        self._busy = False
+        self._screen.refresh()
 
     def _follow(self, turn: Turn) -> None:
         self._turn = turn

@@ -19,14 +19,14 @@ from cursord.api.messages import Event, TurnEnded
 from cursord.cli.describing import Line, Narrator, ending
 from cursord.cli.markdown import MarkdownStream
 from cursord.cli.screen import Screen
-from cursord.cli.terminal import has_colour, safe
+from cursord.cli.terminal import has_colour, one_line, safe
 from cursord.client import Job
 from cursord.client.answers import Answer
 
 PREVIEW_LINES = 6  # Of text that is still arriving, shown above the input line.
 LONGEST_UNFINISHED_LINE = 2000  # Characters. A longer one is printed without waiting for its end.
 REDRAW_SECONDS = 0.03
-_STYLE = Style.from_dict({"bottom-toolbar": "noreverse dim", "aside": "dim", "prompt": "bold"})
+_STYLE = Style.from_dict({"aside": "dim", "prompt": "bold"})
 
 
 class ChatScreen(Screen):
@@ -41,7 +41,6 @@ class ChatScreen(Screen):
         self._question: tuple[str, queue.SimpleQueue[str | None]] | None = None
         self._held: list[Callable[[], None]] = []
         self._session: PromptSession[str] = PromptSession(
-            self._prompt,
             multiline=True,
             prompt_continuation="  ",
             history=FileHistory(history_file),
@@ -90,7 +89,7 @@ class ChatScreen(Screen):
                 event.current_buffer.reset()
 
         try:
-            self._session.prompt(key_bindings=keys, bottom_toolbar=lambda: safe(status()))
+            self._session.prompt(lambda: self._prompt(status()), key_bindings=keys)
         except EOFError:
             return
 
@@ -148,13 +147,17 @@ class ChatScreen(Screen):
                 write()
         self.refresh()
 
-    def _prompt(self) -> StyleAndTextTuples:
+    def _prompt(self, status: str) -> StyleAndTextTuples:
         if question := self._question:
             return [("class:prompt", question[0])]
         style, text = ("class:aside", self._aside) if self._aside else ("", self._markdown.pending)
         width = self._console.width
         rows = [line[i : i + width] for line in text.expandtabs().split("\n") for i in range(0, len(line), width)]
-        return [(style, "".join(row + "\n" for row in rows[-PREVIEW_LINES:])), ("class:prompt", "\n> ")]
+        return [
+            (style, "".join(row + "\n" for row in rows[-PREVIEW_LINES:])),
+            ("class:aside", f"\n{one_line(status, max(width - 1, 1))}\n"),
+            ("class:prompt", "> "),
+        ]
 
     def _show(self, event: Event) -> None:
         if text := self._answer.add(event):
@@ -192,4 +195,4 @@ class ChatScreen(Screen):
             self._aside = ""
 
     def _print(self, text: str, style: str) -> None:
-        self._console.print(Text(safe(text), style), soft_wrap=True)
+        self._console.print(Text(safe(text), style), soft_wrap=text.startswith(" "))  # Diffs and commands stay whole.

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 
+from cursord.api.errors import Code
 from cursord.cli.terminal import exact, one_line
 
 TYPE_CHECKING = False  # Importing typing would add to every client's start-up.
@@ -12,9 +13,9 @@ if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator, Mapping
     from typing import Any
 
-    from cursord.api.messages import Call, ContextUsage, Event, Todo, ToolResult, TurnEnded, Usage
+    from cursord.api.messages import Call, ContextUsage, Event, Retrying, Todo, ToolResult, TurnEnded, Usage
 
-    Line = tuple[str, str]  # Text, and a style that `terminal.styled` knows.
+Line = tuple[str, str]  # Text, and a style that `terminal.styled` knows.
 
 SUMMARY_WIDTH = 160  # Two lines of a narrow terminal.
 _SUBJECTS = ("command", "pattern", "path", "url", "uri", "prompt", "query")  # The first that a call has names it.
@@ -45,7 +46,7 @@ class Narrator:
                 yield f"• {self.title(activity.get('name', ''), activity.get('arguments', {}))} (at Cursor)", "cyan"
         elif "todos" in event:
             yield from todo_lines(event["todos"].get("items", []))
-        elif retry := event.get("retrying"):
+        elif (retry := event.get("retrying")) and not _is_first_contact(retry):
             delay = f" in {seconds:.0f} s" if (seconds := retry.get("delaySeconds", 0)) >= 1 else ""
             cause = one_line(retry.get("cause", {}).get("message", ""), SUMMARY_WIDTH)
             yield f"{_RECOVERIES.get(retry.get('path', ''), 'Retrying')}{delay}: {cause}", "yellow"
@@ -70,6 +71,11 @@ class Narrator:
 
 def _prepares_edit(call: Call) -> bool:
     return call.get("builtin", False) and call.get("arguments", {}).get("whole", False)
+
+
+def _is_first_contact(retry: Retrying) -> bool:
+    """A turn that has never reached Cursor gives up within seconds, with an error that says it all."""
+    return retry.get("cause", {}).get("code") == Code.OFFLINE and "attempt" in retry
 
 
 def _problem(result: ToolResult) -> str:

@@ -18,12 +18,12 @@ class Dialogue:
         self._job = job
         self._arguments: dict[str, Any] = job.call.get("arguments", {})
 
-    def hold(self, *, yes: bool, plan_only: bool) -> InteractionAnswer:
+    def hold(self, *, yes: bool) -> InteractionAnswer:
         match self._job.call["name"]:
             case "question":
                 return self._question()
             case "plan":
-                return self._plan(approve_unasked=yes and not plan_only)
+                return self._plan(yes=yes)
             case "mode_switch":
                 return self._mode_switch()
             case _:
@@ -38,14 +38,14 @@ class Dialogue:
             heading = []
         return {"choices": choices} if choices else {"text": "The user skipped the question. Use your own judgement."}
 
-    def _plan(self, *, approve_unasked: bool) -> InteractionAnswer:
+    def _plan(self, *, yes: bool) -> InteractionAnswer:
         plan = cast(PlanArguments, self._arguments)
         uri = save_plan(plan)
         lines = [(plan_markdown(plan).rstrip(), ""), (f"The plan is saved as {uri}", "dim")]
         if self._screen.interactive:
             return {**self._confirm(lines, "Carry it out? [y/N, or say what to change] "), "planUri": uri}
         self._screen.say(lines)
-        return {"approved": approve_unasked, "planUri": uri}
+        return {"approved": yes, "planUri": uri}
 
     def _mode_switch(self) -> InteractionAnswer:
         why = one_line(self._arguments.get("explanation", ""))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import os
+from functools import partial
 
 from cursord.api.errors import Code, CursordError
 from cursord.client.following import random_id
@@ -16,11 +17,18 @@ if TYPE_CHECKING:
 HOST = "cli"  # For `run` and `chat` alike, so that either continues the other's session.
 MODES = ("agent", "ask", "plan")
 EFFORTS = ("off", "minimal", "low", "medium", "high", "xhigh", "max")
+PIPED_WIDTH = 80
 LARGEST_LIMIT = 10**8  # Fits the API's counters and the system's timers.
 
 
 def parser_for(command: str, description: str, *, session: bool = True) -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(prog=f"cursord {command}", description=description)
+    # Left to find the width itself, argparse imports shutil, and with it three compression libraries.
+    width = (os.isatty(1) and os.get_terminal_size(1).columns) or PIPED_WIDTH
+    parser = argparse.ArgumentParser(
+        prog=f"cursord {command}",
+        description=description,
+        formatter_class=partial(argparse.HelpFormatter, width=width - 2),
+    )
     if session:
         parser.add_argument("session", metavar="SESSION")
     if command != "chat":

@@ -6,6 +6,7 @@ from contextlib import closing
 
 from cursord.api.errors import Code, CursordError
 from cursord.cli import options, prompt
+from cursord.cli.describing import context_fill, tokens
 from cursord.cli.interrupts import Interrupts
 from cursord.cli.printing import Printer
 from cursord.cli.screen import is_yes
@@ -27,7 +28,6 @@ def run(argv: list[str]) -> int:
     parser.add_argument("--image", action="append", default=[], metavar="FILE", help="add a picture; may be repeated")
     options.add_turn_options(parser)
     options.add_capture_option(parser)
-    # Intermixed parsing formats the usage first, unless there is one, and that costs a fifth of the start-up.
     parser.usage = "%(prog)s [OPTIONS] [PROMPT ...]"
     args = parser.parse_intermixed_args(argv)
     text = prompt.message(args.prompt)
@@ -70,7 +70,8 @@ class Run:
     def start(self, request: StartTurnRequest) -> int:
         if self._printer.interactive:
             sign_in_if_needed(self._client)
-        return self._follow(lambda: self._client.start(self._workbench.equip(request), self._workbench.perform))
+        request = self._workbench.equip(request)
+        return self._follow(lambda: self._client.start(request, self._workbench.perform))
 
     def retry(self, session: Session, request: RetryTurnRequest) -> int:
         self._confirm_folder(session)
@@ -99,6 +100,9 @@ class Run:
             except OSError:  # Nobody reads the answer any more: the pipe is closed, or the terminal is gone.
                 self._client.cancel_turn({"session": turn.session})
                 raise
+        if self._printer.interactive and turn.ended:
+            spent, context = tokens(turn.ended.get("usage", {})), context_fill(turn.ended.get("context", {}))
+            self._printer.say([(f"session {turn.session} · tokens {spent} · {context}", "dim")])
         self._printer.say(self._workbench.refusals())
         return interrupts.status or self._printer.status
 

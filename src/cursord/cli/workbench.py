@@ -24,7 +24,6 @@ class Workbench:
         self._screen = screen
         self._yes = yes
         self._tools = tools
-        self._plan_only = False
         self._shown: set[Job] = set()
         self._toolbox = Toolbox(
             cwd,
@@ -41,13 +40,13 @@ class Workbench:
         """The request, with what this client can do and what it knows of the project."""
         if not self._tools:
             return request
-        self._plan_only = request.get("mode") in ("plan", "ask")
         offer = self._toolbox.offer()
-        more = ["subagent", "plan"]
+        more = ["subagent"]
         if self._screen.interactive:
-            more += ["question", "mode_switch"]
-        if self._screen.interactive or self._yes:
-            more.append("approval")
+            more += ["question", "mode_switch", "approval", "plan"]
+        elif self._yes:
+            # A plan that nobody can approve becomes the answer, which is what --mode plan asks for.
+            more += ["approval"] if request.get("mode") in ("plan", "ask") else ["approval", "plan"]
         return {**request, **offer, "capabilities": [*offer["capabilities"], *more]}
 
     def perform(self, job: Job) -> Reply:
@@ -56,7 +55,7 @@ class Workbench:
         if job.interaction:
             from cursord.cli.dialogues import Dialogue
 
-            return Dialogue(self._screen, job).hold(yes=self._yes, plan_only=self._plan_only)
+            return Dialogue(self._screen, job).hold(yes=self._yes)
         result = self._toolbox.perform(job)
         if job not in self._shown and not result.get("isError"):
             self._screen.say(_change(job))

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import socket
 import threading
 import time
+from contextlib import suppress
 
 from cursord.client import rpc
 from cursord.client.answers import Answer
@@ -69,7 +71,10 @@ class Turn:
         self._tell(self._follower.cancel)
 
     def close(self) -> None:
+        """Disconnect, from any thread."""
         self._closed = True
+        with suppress(OSError):
+            self._socket.shutdown(socket.SHUT_RDWR)  # Unlike closing, this wakes a thread that is reading.
         self._tell(self._follower.stop_jobs)
         self._socket.close()
 
@@ -96,7 +101,7 @@ class Turn:
     def _read(self) -> bytes:
         try:
             return self._socket.recv(rpc.READ_SIZE)
-        except ConnectionError:
+        except OSError:
             return b""
 
     def _reconnect(self) -> None:
@@ -122,10 +127,8 @@ class Turn:
 
     def _flush(self) -> None:
         if data := self._follower.outgoing():
-            try:
+            with suppress(OSError):  # The reader meets the same loss, and the follower sends it all again.
                 self._socket.sendall(data)
-            except OSError:
-                return  # The reader meets the same loss, and the follower sends it all again.
 
 
 class Client(Methods[Turn, "Perform"]):

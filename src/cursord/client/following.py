@@ -8,6 +8,7 @@ it calls `lost`.
 from __future__ import annotations
 
 import os
+import time
 from collections import deque
 from itertools import count
 
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
 # Before each reconnection that follows no progress. The first is at once, since a single kill is the usual case;
 # the list ends so that a daemon which dies of this very turn is not started for ever.
 RECONNECT_DELAYS = (0.0, 0.1, 0.2, 0.5, 1.0, 2.0, 4.0)
+HEALTHY_SECONDS = 10.0  # A connection that lasted this long counts as progress, even if the turn was quiet.
 _TOO_LATE = (Code.RESULT_CONFLICT, Code.NOT_FOUND, Code.NO_TURN)  # After a hand-over or a cancel.
 _UNKNOWN_OUTCOME: ToolResult = {
     "isError": True,
@@ -53,6 +55,7 @@ class Follower:
         self._joined_at = 0
         self._cancelling = False
         self._losses = 0
+        self._connected_at = 0.0
         self._numbers = count(1)
         self._unanswered: dict[int, tuple[bytes, Callable[[dict[str, Any]], None]]] = {}
         self._outbox: list[bytes] = []
@@ -69,6 +72,7 @@ class Follower:
         """Begin on a new connection. Every request is safe to repeat, so those with no answer go again."""
         self._decoder = rpc.Decoder()
         self._outbox = []
+        self._connected_at = time.monotonic()
         if self._placed:
             self._send_attach()
         self._outbox += [line for line, _ in self._unanswered.values()]
@@ -86,6 +90,8 @@ class Follower:
 
     def lost(self) -> float:
         """How long to wait before connecting again."""
+        if time.monotonic() - self._connected_at > HEALTHY_SECONDS:
+            self._losses = 0
         if self._losses == len(RECONNECT_DELAYS):
             raise unavailable("The daemon keeps dropping the connection. Run `cursord doctor`.")
         self._losses += 1
