@@ -23,6 +23,7 @@ COMMANDS = {
     "doctor": ("cli.doctor", "Check the set-up and say what to fix"),
     "setup": ("cli.setup.command", "Connect OpenCode, Kilo, pi, an editor or any OpenAI client"),
     "key": ("cli.setup.key", "Print the HTTP endpoint's key, once the daemon holds its port"),
+    "acp": ("acp.command", "Serve an editor over the Agent Client Protocol"),
     "status": ("cli.lifecycle", "Show the daemon's state"),
     "stop": ("cli.lifecycle", "Stop the daemon"),
     "restart": ("cli.lifecycle", "Restart the daemon without losing a turn"),
