@@ -104,15 +104,28 @@ async def test_f12_a_compaction_in_mid_turn_rebuilds_with_the_result(door, sim, 
 
 
 async def test_f13_two_chats_with_the_same_words_stay_apart(door, sim):
-    sim.script([note("a"), "Saw {result}."], "Later.")
+    sim.script([note("a"), "Fixed."], "Later.")
     one, other = door.chat(), door.chat()
     parked, second = await one.say("fix the tests"), await other.say("fix the tests")
     assert parked.calls[0]["id"] != second.calls[0]["id"]
-    assert (await other.results(second, "pears").send()).text == "Saw pears."
-    assert (await one.results(parked, "apples").send()).text == "Saw apples."
-    await other.say("go on")
-    assert "pears" in sim.runs[-1].prompt.text and "apples" not in sim.runs[-1].prompt.text
-    assert len(sim.runs) == 3 and conversations(sim) == 2
+    await other.results(second, "pears").send()
+    await one.results(parked, "apples").send()
+    for chat, own, foreign in ((one, "apples", "pears"), (other, "pears", "apples")):
+        await chat.say("go on")
+        assert own in sim.runs[-1].prompt.text and foreign not in sim.runs[-1].prompt.text
+    assert len(sim.runs) == 4 and conversations(sim) == 2
+
+
+@pytest.mark.parametrize("ids", [("a", "b"), (None, None)])
+async def test_a_forked_chat_rebuilds_once_and_leaves_the_other_alone(door, sim, ids):
+    sim.model = lambda prompt: "Done." if "apples" in prompt.text else [note("a")]
+    chat, fork = map(door.chat, ids)
+    await chat.results(await chat.say("work"), "apples").send()
+    fork.messages = list(chat.messages)
+    for _ in range(2):
+        await chat.say("left")
+        await fork.say("right")
+    assert conversations(sim) == 2 and "left" not in sim.runs[-1].prompt.text
 
 
 @with_and_without_an_id
@@ -138,7 +151,8 @@ async def test_a_tools_image_is_part_of_its_result_and_no_new_turn(door, sim):
     chat = door.chat()
     chat.results(await chat.say("look"), "plain text", "Image read successfully")
     assert (await chat.say([{"type": "text", "text": "Attached media from tool result:"}, IMAGE])).text == "Seen."
-    assert [len(result.images) for result in sim.runs[0].results] == [0, 1] and not sim.runs[0].steers
+    images = {result.text: len(result.images) for result in sim.runs[0].results}
+    assert images == {"plain text": 0, "Image read successfully": 1} and not sim.runs[0].steers
     await chat.say("again")
     assert conversations(sim) == 1
 
@@ -170,6 +184,7 @@ async def test_f27_the_stream_is_lost_on_the_third_round(door, sim, session):
     answer = await chat.say("work")
     for result in ("one", "two"):
         answer = await chat.results(answer, result).send()
+    await door.daemon.settle()
     sim.runs[0].connection.drop()
     last = await chat.results(answer, "three").send()
     assert (last.text, last.calls) == ("Got three.", [])
@@ -208,6 +223,17 @@ async def test_turns_made_elsewhere_stay_in_memory(door, sim, session):
     await chat.say("second")
     await chat.say("third")
     assert "plum" in sim.runs[-1].prompt.text and conversations(sim) == 1
+
+
+@with_and_without_an_id
+async def test_a_host_that_was_overtaken_during_a_tool_rejoins_with_its_next_message(door, sim, session):
+    sim.model = lambda prompt: "Noted." if "plum" in prompt.text else [note("a")]
+    chat = door.chat(session)
+    parked = await chat.say("work")
+    (listed,) = await door.sessions()
+    await (await door.daemon.connect()).turn("the word is plum", session=listed["session"], host="chat")
+    assert "another client" in (await chat.results(parked, "late").send()).error["message"]
+    assert [(await chat.say(text)).text for text in ("back", "again")] == ["Noted.", "Noted."]
 
 
 async def test_a_watcher_sees_the_turn_and_can_cancel_it(door, sim):

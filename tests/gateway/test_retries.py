@@ -27,7 +27,7 @@ async def test_hanging_up_cancels_and_the_chat_goes_on(door, sim, session):
 
 @with_and_without_an_id
 async def test_a_retry_after_a_cut_gets_the_whole_answer_once(door, sim, session):
-    stalling_once(sim, "Half", then="Half and the rest.")
+    sim.model = lambda prompt: " and the rest." if "Half" in prompt.text else ["Half", Pause(600)]
     chat = door.chat(session)
     async with chat.user("first").until("Half"):
         pass
@@ -74,6 +74,7 @@ async def test_a_change_that_may_have_reached_the_host_is_not_sent_again(door, s
         chat.results(await chat.send(), "fine")
     assert (await chat.send(keep=False)).arguments == [{"text": "deploy"}]
     if restart:
+        await door.daemon.settle()
         await door.daemon.restart()
         await door.locate()
     again = await chat.send()
@@ -114,16 +115,17 @@ async def test_a_restart_in_mid_answer_is_resumed_by_the_retry(door, sim, sessio
 
 
 async def test_the_daemon_is_killed_while_a_tool_runs(open_door, spawn_daemon, sim):
-    sim.script([[note("a"), note("b")], "Got {result}."], "Later.")
+    sim.script([[note("a"), note("b")], "Done."], "Later.")
     door = await open_door(start=spawn_daemon)
     chat = door.chat()
     asked = await chat.say("work")
     door.daemon.kill()
     await door.daemon.start()
     await door.locate()
-    last = await chat.results(asked, "it", "it").send()
-    assert (last.text, last.calls) == ("Got it.", [])
-    assert (await chat.say("more")).text == "Later." and conversations(sim) == 1
+    last = await chat.results(asked, "apples", "pears").send()
+    assert (last.text, last.calls) == ("Done.", [])
+    assert (await chat.say("more")).text == "Later." and (await door.paths())[-1] == "continue"
+    assert "apples" in sim.runs[-1].prompt.text and "pears" in sim.runs[-1].prompt.text
 
 
 async def test_text_that_a_broken_run_repeats_is_sent_once(door, sim):

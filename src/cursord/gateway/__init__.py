@@ -3,7 +3,8 @@
 server      the listener, its guards and its routes
 chat        the Chat Completions dialect: a body becomes a Request, and an answer becomes chunks
 prompt      a Request, split into what came before and what is new
-bridge      one request's life: its session, its turn, and what a disconnect means
+bridge      one request's life, and what a hang-up means
+finding     which session it belongs to
 resuming    where in a session's events the answer begins
 relay       from there to the end of a batch of calls, or of the turn
 hosts       what each host's tools can do

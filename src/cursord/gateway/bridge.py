@@ -1,23 +1,21 @@
-"""One request's life: which session it belongs to, and what becomes of its turn if the host hangs up."""
+"""One request's life: taking its session, keeping the host waiting, and what it means if the host hangs up."""
 
-import secrets
-import time
+import contextlib
 import weakref
 from collections.abc import Sequence
 
 import trio
 
 from cursord.api.errors import Code, CursordError
-from cursord.gateway import call_ids
+from cursord.gateway.finding import Finder
 from cursord.gateway.prompt import Prompt
 from cursord.gateway.relay import Relay
 from cursord.gateway.request import Ending, Outlet, Piece
-from cursord.gateway.resuming import RETRY_SECONDS, resume
+from cursord.gateway.resuming import resume
 from cursord.gateway.retries import Retries
 from cursord.service import Service
 
 KEEP_ALIVE_SECONDS = 15  # Also how long the status line waits, so that an early failure is an HTTP error.
-RECENT_SESSIONS = 200  # How many are looked at for turns that the last daemon left in mid-answer.
 
 
 class Seat:
@@ -36,26 +34,22 @@ class Seat:
 class Bridge:
     def __init__(self, service: Service) -> None:
         self._service = service
-        self._retries = Retries()
+        self._finder, self._retries = Finder(service), Retries()
         self._seats: weakref.WeakValueDictionary[str, Seat] = weakref.WeakValueDictionary()
 
     async def recall(self) -> None:
-        """Expect a retry of each opening request that a restart cut off. Such a session is named after its request."""
-        for session in (await self._service.list_sessions({"limit": RECENT_SESSIONS})).get("sessions", []):
-            name, age = session["session"], time.time() - session["usedAt"]
-            if "status" not in session and age < RETRY_SECONDS and name.count("-") > 1:
-                first, *later = (await self._service.get_journal({"session": name}))["turns"]
-                if not (later or first.get("toolCalls")):
-                    self._retries.expect(name.split("-")[-2], name)
+        for fingerprint, name in await self._finder.cut_off():
+            self._retries.expect(fingerprint, name)
 
     async def answer(self, prompt: Prompt, outlet: Outlet) -> None:
         repeats = self._retries.claim(prompt.fingerprint)
-        name = repeats or await self._session_for(prompt)
-        self._retries.forget(name)
-        seat = self._seats.setdefault(name, Seat())
-        scope = seat.take()
-        async with seat.changing:
-            relay = Relay(self._service, prompt, await resume(self._service, name, prompt, repeated=bool(repeats)))
+        async with contextlib.nullcontext(repeats) if repeats else self._finder.session_for(prompt) as name:
+            self._retries.forget(name)
+            seat = self._seats.setdefault(name, Seat())
+            scope = seat.take()
+            async with seat.changing:
+                position = await resume(self._service, name, prompt, repeated=bool(repeats))
+        relay = Relay(self._service, prompt, position)
         outcome = None
         with scope:
             async with trio.open_nursery() as nursery:
@@ -75,36 +69,6 @@ class Bridge:
             async with seat.changing:
                 await self._service.cancel_turn({"session": name})
 
-    async def _session_for(self, prompt: Prompt) -> str:
-        chat = "-".join(filter(None, (prompt.host.name, prompt.conversation)))
-        if prompt.aside:
-            return _fresh_name(chat, prompt)
-        # A request with no tools may be about a chat and not part of it, whatever its id says.
-        if prompt.conversation and prompt.has_tools:
-            return await self._maker_of_calls(prompt, within=chat) or chat
-        if (prompt.has_tools or not prompt.message) and (name := await self._maker_of_calls(prompt)):
-            return name
-        if prompt.history and prompt.message:
-            found = await self._service.find_session({"history": prompt.history, "host": prompt.host.name})
-            name = found.get("session", "")
-            if name and name not in self._seats and (not prompt.conversation or name.startswith(f"{chat}-")):
-                return name
-        return _fresh_name(chat, prompt)
-
-    async def _maker_of_calls(self, prompt: Prompt, within: str = "") -> str:
-        """A chat that a host has forked has the other's call ids, so a call that is over yields to the chat's id."""
-        if not (call_id := next(filter(call_ids.awaits_result, prompt.batch), "")):
-            return ""
-        name = (await self._service.find_session({"callId": call_id})).get("session", "")
-        if name and within and name != within:
-            open_calls = (await self._service.get_session({"session": name})).get("openCalls", [])
-            return name if any(call["id"] in prompt.batch for call in open_calls) else ""
-        return name
-
-
-def _fresh_name(chat: str, prompt: Prompt) -> str:
-    return f"{chat}-{prompt.fingerprint}-{secrets.token_hex(4)}"
-
 
 def _may_be_repeated(prompt: Prompt, outcome: Ending | CursordError) -> bool:
     """Whether the same request again, after an answer that went out whole, would still be a retry.
@@ -113,7 +77,7 @@ def _may_be_repeated(prompt: Prompt, outcome: Ending | CursordError) -> bool:
     """
     if isinstance(outcome, CursordError):
         return outcome.retryable
-    return bool(outcome.calls and (prompt.conversation or prompt.batch))
+    return bool(outcome.calls and (prompt.conversation or prompt.results))
 
 
 async def _cancel_on_hangup(outlet: Outlet, scope: trio.CancelScope) -> None:

@@ -35,6 +35,11 @@ class Prompt:
     results: Mapping[str, HostResult]  # All of the history's, by the host's ids.
     characters: int
 
+    @property
+    def chat(self) -> str:
+        """The name of its session, or the start of it."""
+        return "-".join(filter(None, (self.host.name, self.conversation)))
+
     def turn(self, session: str, *, as_history: bool = False) -> StartTurnRequest:
         """With `as_history`, for a session that has the new message already."""
         turn: StartTurnRequest = {**self.settings, "session": session, "history": self.history}

@@ -116,7 +116,7 @@ class Relay:
     def _show_todos(self, event: Event) -> Ending | None:
         """The Run does not wait for this call, so only the host's id for the chat can lead back to it."""
         shown = self._prompt.host.show_todos(event["todos"].get("items", []))
-        if not (shown and self._name.endswith(f"-{self._prompt.conversation}")):
+        if not (shown and self._name == self._prompt.chat):
             return None
         self._todos = [{"id": call_ids.of_event(event), "name": shown.name, "arguments": shown.arguments}]
         return None if self._batch else self._ending(self._todos, self._position.session.get("context", {}), {})

@@ -46,6 +46,8 @@ async def resume(service: Service, name: str, prompt: Prompt, *, repeated: bool)
         await service.cancel_turn({"session": name})
     if prompt.message:
         return _from_start(session, await service.start_turn(prompt.turn(name)))
+    if prompt.batch and tail and session.get("host") != prompt.host.name:  # A rebuild would forget those turns.
+        raise CursordError(Code.ABORTED, "This chat went on in another client meanwhile. Send a message to rejoin it.")
     return _from_start(session, await service.continue_turn(_continuation(name, prompt)))
 
 

@@ -1,5 +1,6 @@
 """The listener, its guards and its routes."""
 
+import contextlib
 import hmac
 import re
 import socket
@@ -17,7 +18,7 @@ from hypercorn.trio.worker_context import WorkerContext
 from cursord.api.errors import Code, CursordError
 from cursord.gateway.bridge import Bridge
 from cursord.gateway.chat import reading, writing
-from cursord.gateway.errors import Refusal, fault_of
+from cursord.gateway.errors import Refusal, fault_of, invalid
 from cursord.gateway.exchange import Exchange
 from cursord.gateway.prompt import Prompt, prepare
 from cursord.service import Service
@@ -53,7 +54,7 @@ async def serve(service: Service, sockets: Sequence[socket.socket], key: str, na
 
 async def _close_when_cancelled(stream: trio.SocketStream) -> None:
     """Hypercorn shields its writes, so a client that has stopped reading would keep the daemon from stopping."""
-    with stream.socket:
+    with contextlib.closing(stream.socket):
         await trio.sleep_forever()
 
 
@@ -74,6 +75,8 @@ class Endpoint:
             await writing.refuse(exchange, refusal.fault)
         except CursordError as error:
             await writing.refuse(exchange, fault_of(error))
+        except RecursionError:
+            await writing.refuse(exchange, fault_of(invalid("The request is nested too deeply. Flatten it.")))
         except Exception as error:
             log.error("HTTP request crashed", exc_info=error)
             message = "cursord hit a bug. Its log has the details; please report it."

@@ -135,7 +135,7 @@ def _decode(data: bytes) -> Body:
         data = ESCAPES.sub(lambda escape: rb"\ufffd" if escape[1] else escape[0], data)
     try:
         return msgspec.json.decode(data, type=Body)
-    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
         raise invalid(f"The body is not a chat completion request: {str(error)[:300]}.") from None
 
 
@@ -210,6 +210,6 @@ def _image(url: str, index: int) -> Image:
 def _call(call: ToolCall) -> Call:
     try:
         arguments = msgspec.json.decode(call.function.arguments or "{}", type=dict[str, Any])
-    except (msgspec.DecodeError, RecursionError):  # Another provider's model wrote it, and the chat must go on.
+    except msgspec.DecodeError:  # Another provider's model wrote it, and the chat must go on.
         arguments = {"unparsed": call.function.arguments}
     return {"id": call.id, "name": call.function.name, "arguments": arguments}

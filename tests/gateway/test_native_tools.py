@@ -1,0 +1,163 @@
+"""Cursor's native tools through the door, against a stand-in for OpenCode's."""
+
+import json
+
+import pytest
+
+from cursord.sim import Edit, Exec, Question, Read, Shell, Todos, Write
+from tests.gateway.hosts.requests import AGENTS, OPENCODE, SYSTEM, numbered, tool
+from tests.gateway.test_chats import conversations
+
+LARGE = "".join(f"line {number:05} {'.' * 38}\n" for number in range(4000))
+READ_CAP = 50 << 10
+
+
+class OpenCode:
+    """One file, and tools that decorate and cap what they read."""
+
+    def __init__(self, door, text="", **more):
+        functions = [tool(*each) for each in (OPENCODE | more).items()]
+        tools = [{"type": "function", "function": {**each, "parameters": each["inputSchema"]}} for each in functions]
+        headers = {"user-agent": AGENTS["opencode"]}
+        self.chat = door.chat("ses_1", system=SYSTEM["opencode"], headers=headers, tools=tools)
+        self.text, self.called = text, []
+
+    def run(self, answer):
+        functions = [call["function"] for call in answer.calls]
+        self.called += [function["name"] for function in functions]
+        self.chat.results(answer, *(getattr(self, each["name"])(json.loads(each["arguments"])) for each in functions))
+
+    async def finish(self):
+        while (answer := await self.chat.send()).calls:
+            self.run(answer)
+        return answer
+
+    async def work(self, text="work"):
+        self.chat.user(text)
+        return await self.finish()
+
+    def read(self, arguments):
+        lines, first = self.text.splitlines(), arguments["offset"]
+        shown = lines[first - 1 :][: min(arguments["limit"], READ_CAP // (len(lines[0]) + 1))]
+        last = first + len(shown) - 1
+        if last == len(lines):
+            footer = f"End of file - total {last} lines"
+        elif len(shown) == arguments["limit"]:
+            footer = f"Showing lines {first}-{last} of {len(lines)}. Use offset={last + 1} to continue."
+        else:
+            footer = f"Output capped at 50 KB. Showing lines {first}-{last}. Use offset={last + 1} to continue."
+        return numbered(shown, footer, first)
+
+    def edit(self, arguments):
+        assert self.text.count(arguments["oldString"]) == 1
+        self.text = self.text.replace(arguments["oldString"], arguments["newString"])
+        return "Edit applied successfully."
+
+    def write(self, arguments):
+        self.text = arguments["content"]
+        return "Wrote file successfully."
+
+    def bash(self, arguments):
+        return f"ran {arguments['command']}"
+
+    def todowrite(self, arguments):
+        self.todos = [(todo["content"], todo["status"]) for todo in arguments["todos"]]
+        return "[]"
+
+    def question(self, arguments):
+        return f'User has answered your questions: "{arguments["questions"][0]["question"]}"="Tea". You can continue.'
+
+
+async def test_f19_an_edit_of_a_file_past_the_read_cap_changes_one_line(door, sim):
+    sim.script([Edit("f", "line 03990", "changed"), "Done."], "Again.")
+    host = OpenCode(door, LARGE)
+    assert (await host.work()).text == "Done."
+    assert host.text == LARGE.replace("line 03990", "changed")
+    assert host.called == ["read"] * 4 + ["edit"]
+    await host.work("more")
+    assert await door.paths() == ["start", "continue"]
+
+
+async def test_paging_goes_on_after_a_restart(door, sim):
+    sim.script([[Edit("f", "line 03990", "changed"), Shell("make")], "Done."])
+    host = OpenCode(door, LARGE)
+    host.run(await host.chat.say("work"))
+    host.run(await host.chat.send())
+    await door.daemon.restart()
+    await door.locate()
+    assert (await host.finish()).text == "Done."
+    assert host.text == LARGE.replace("line 03990", "changed")
+    assert (host.called.count("bash"), host.called.count("edit")) == (1, 1)
+
+
+async def test_f20_no_decoration_reaches_cursor_or_the_disk(door, sim):
+    sim.script([Read("f"), Edit("f", "beta", "gamma"), "Done."])
+    host = OpenCode(door, "alpha\nbeta\n")
+    await host.work()
+    reads = [each.result.success.content for each in sim.runs[0].execs if each.kind == "read_args"]
+    assert reads == ["alpha\nbeta\n"] * 2
+    assert host.text == "alpha\ngamma\n"
+
+
+async def test_f21_a_partial_read_says_so_and_is_never_written_back(door, sim):
+    def model(prompt):
+        if not prompt.results:
+            return [Read("f")]
+        return [Write("f", prompt.results[0].text)] if len(prompt.results) == 1 else "Stopped."
+
+    sim.model = model
+    host = OpenCode(door, LARGE)
+    assert (await host.work()).text == "Stopped."
+    read, write = sim.runs[0].results
+    assert "Partial read" in read.text and "4000 lines" in read.text
+    assert write.is_error and host.text == LARGE
+
+
+@pytest.mark.parametrize("old", [{"oldText": ""}, {}], ids=["empty", "missing"])
+async def test_f22_an_edit_without_old_text_is_refused(door, sim, old):
+    sim.script([Exec("pi_edit_args", {"path": "/w/f", "edits": [{**old, "newText": "one line"}]}), "Stopped."])
+    host = OpenCode(door, "alpha\nbeta\n")
+    await host.work()
+    (result,) = sim.runs[0].results
+    assert result.is_error and "text" in result.text
+    assert host.text == "alpha\nbeta\n"
+
+
+async def test_a_lost_read_is_sent_again_and_a_lost_command_is_not(door, sim):
+    sim.script([[Read("f"), Shell("deploy")], "Done."])
+    host = OpenCode(door, "alpha\n")
+    assert len((await host.chat.user("work").send(keep=False)).calls) == 2
+    assert (await host.finish()).text == "Done."
+    assert host.called == ["read"] and "outcome is unknown" in sim.runs[0].prompt.text
+
+
+@pytest.mark.parametrize("then", [[], [Shell("make")]], ids=["last", "before a call"])
+async def test_todos_are_shown_at_once_and_cost_no_run(door, sim, then):
+    sim.script(["Planning. ", Todos({"test": "in_progress"}), "Done.", *then], "Again.")
+    host = OpenCode(door)
+    await host.work()
+    assert host.todos == [("test", "in_progress")] and host.called == ["todowrite", *["bash"] * len(then)]
+    said = [message["content"] for message in host.chat.messages if message["role"] == "assistant"]
+    assert said[:2] == ["Planning. ", "Done."]
+    await host.work("more")
+    assert len(sim.runs) == 2 and conversations(sim) == 1
+
+
+async def test_a_question_is_put_with_the_hosts_tool(door, sim):
+    sim.script([Question("Which?", ["Coffee", "Tea"]), "Done."])
+    host = OpenCode(door, question="questions!")
+    assert (await host.work()).text == "Done."
+    assert host.called == ["question"] and "o2" in str(sim.runs[0].queries[0].result)
+
+
+async def test_an_unknown_client_gets_no_native_call(door, sim):
+    sim.script([[Shell("make"), Write("f", "x")], "Refused."])
+    assert (await door.chat().say("work")).text == "Refused."
+    assert [result.is_error for result in sim.runs[0].results] == [True, True]
+
+
+async def test_native_tools_can_be_withheld(open_door, sim):
+    sim.script([Shell("make"), "Refused."])
+    host = OpenCode(await open_door({"http": {"native_tools": False}}))
+    assert (await host.work()).text == "Refused."
+    assert host.called == [] and not sim.runs[0].prompt.native_tools
