@@ -340,3 +340,17 @@ async def test_unknown_checkpoint_fields_come_back_after_a_restart(sim, daemon, 
     await daemon.restart()
     await (await daemon.connect()).turn("Two.")
     assert sim.runs[1].request.conversation_state == state
+
+
+@pytest.mark.parametrize(("depth", "accepted"), [(30, True), (31, False)])
+async def test_a_deep_schema_reaches_the_model_or_is_refused_by_its_limit(sim, client, depth, accepted):
+    schema = {"maximum": 10**30}
+    for _ in range(depth - 1):
+        schema = {"items": schema}
+    tools = [{"name": "deep", "inputSchema": schema}]
+    if accepted:
+        completed(await client.turn("Go.", tools=tools))
+        assert len(sim.runs[0].prompt.tools) == 1
+    else:
+        with pytest.raises(RpcError, match="30 deep"):
+            await client.turn("Go.", tools=tools)

@@ -31,10 +31,10 @@ class TurnRow(NamedTuple):
     model: str
     mode: str
     started_at: float
-    first_token_at: float | None
-    ended_at: float | None
-    ending: bytes | None
-    state: bytes
+    first_token_at: float | None = None
+    ended_at: float | None = None
+    ending: bytes | None = None
+    state: bytes = b""
 
 
 class EventRow(NamedTuple):

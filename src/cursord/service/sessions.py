@@ -19,13 +19,14 @@ from cursord.api.messages import (
     RenameSessionRequest,
     SessionList,
     SessionRef,
+    StartTurnRequest,
     Status,
     TurnReport,
 )
 from cursord.journal import reports
 from cursord.journal.rows import TurnRow
 from cursord.service.base import Base
-from cursord.sessions import archive, rewind, transcript
+from cursord.sessions import archive, rewind, starting, transcript, validation
 from cursord.sessions.entry import turn_id
 from cursord.sessions.session import Session
 
@@ -55,10 +56,12 @@ class SessionMethods(Base):
             names = await self.journal.db.read(lambda db: reports.session_of_call(db, call))
             return {"session": names[0]} if names else {}
         history, host = request.get("history", []), request.get("host", "")
+        validation.check_history(history)
         trail = rewind.trail(history)
         for name in await self.journal.db.read(lambda db: reports.sessions_on_trail(db, trail, host)):
             async with self.sessions.use(name) as session:
-                if session.turn and session.turn.ending and rewind.continues(await session.marks(), history, host):
+                asked: StartTurnRequest = {"history": history, "ownsHistory": True, "host": host}
+                if session.turn and session.turn.ending and await starting.history_matches(session, asked):
                     return {"session": name}
         return {}
 
@@ -99,7 +102,7 @@ class SessionMethods(Base):
             "sessions": {
                 "inMemory": len(sessions),
                 "activeTurns": sum(not driver.settled.is_set() for driver in sessions.drivers),
-                "parkedRuns": sum(driver.run.machine.parked for driver in sessions.drivers if driver.run),
+                "parkedRuns": sum(run.machine.parked for driver in sessions.drivers if (run := driver.course.run)),
                 "journalBytes": self.journal.size_on_disk(),
                 "unsettledRuns": await sessions.ledger.unsettled(),
                 "recentDecisions": await self.journal.db.read(

@@ -3,7 +3,6 @@
 from collections.abc import AsyncIterator
 from contextlib import AbstractAsyncContextManager
 
-from cursord.api.errors import Code, CursordError
 from cursord.api.messages import (
     AttachRequest,
     ContinueTurnRequest,
@@ -18,7 +17,7 @@ from cursord.api.messages import (
     TurnRef,
 )
 from cursord.service.base import Base
-from cursord.sessions import ownership, starting, transcript, validation
+from cursord.sessions import continuing, ownership, starting, validation
 
 
 class TurnMethods(Base):
@@ -40,15 +39,11 @@ class TurnMethods(Base):
 
     async def continue_turn(self, request: ContinueTurnRequest) -> TurnRef:
         async with self.sessions.use(request.get("turn", {}).get("session", "")) as session:
-            return await starting.carry_on(self.sessions, session, request)
+            return await continuing.carry_on(self.sessions, session, request)
 
     async def steer(self, request: SteerRequest) -> Empty:
-        validation.check_message(request.get("text", ""), request.get("images", []))
-        async with self.sessions.use(request.get("session", "")) as session, session.writing() as entry:
-            _, turn = session.existing()
-            if turn.ending and not starting.has_steer(turn, request.get("requestId", "")):
-                raise CursordError(Code.NO_TURN, f"{session.name!r} has no turn running. Send this as a new turn.")
-            starting.steer(turn, entry, transcript.user_message(request), request.get("requestId", ""))
+        async with self.sessions.use(request.get("session", "")) as session:
+            await continuing.steer(session, request)
         return {}
 
     async def cancel_turn(self, request: SessionRef) -> Empty:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import Any
 
 import trio
@@ -20,10 +19,8 @@ from cursord.wire.signals import Wanted
 
 
 class Dispatcher:
-    def __init__(
-        self, turn: Turn, machine: RunMachine, guard: LoopGuard, start_subagent: Callable[[Call], None]
-    ) -> None:
-        self._turn, self._machine, self._guard, self._start_subagent = turn, machine, guard, start_subagent
+    def __init__(self, turn: Turn, machine: RunMachine, guard: LoopGuard) -> None:
+        self._turn, self._machine, self._guard = turn, machine, guard
         self._waiting: dict[str, list[Job]] = {}
         self._arrived: list[tuple[Call, Any]] = []
         self._key = object()  # Tells this Run's step numbers from another's.
@@ -101,8 +98,8 @@ class Dispatcher:
 
         def journalled() -> None:
             call.body, book.open[call.id] = body, call
-            if call.state.internal:
-                self._start_subagent(call)
+            if call.state.internal and turn.driver:
+                turn.driver.start_subagent(call)
 
         entry.on_commit.append(journalled)
         return call
@@ -110,12 +107,7 @@ class Dispatcher:
     def _count_step(self) -> None:
         root = self._turn.session.root.turn or self._turn
         limit = root.state.max_steps
-        earlier_tries = (
-            max((call.state.step for call in root.book.calls.values() if call.turn < root.row.number), default=0)
-            if limit
-            else 0
-        )
-        if limit and root.book.step - earlier_tries + root.subagent_steps >= limit:
+        if limit and root.book.step - root.steps_before + root.subagent_steps >= limit:
             error = CursordError(
                 Code.MAX_STEPS,
                 f"The turn reached its limit of {limit} steps. Raise --max-steps, or go on with `cursord retry`.",

@@ -1,12 +1,11 @@
 """What a Run is opened with: the offer, the instructions, and the first message."""
 
 import uuid
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from cursord.api.messages import Image, Message, ProjectContext
 from cursord.config.turns import TurnsConfig
 from cursord.generated import agent as pb
-from cursord.journal.rows import EventRow
 from cursord.sessions import transcript
 from cursord.sessions.entry import Entry
 from cursord.sessions.state import Conversation, Setup, digest
@@ -64,24 +63,9 @@ def offer_for(turn: Turn, conversation: Conversation, config: TurnsConfig) -> of
     )
 
 
-async def retract(turn: Turn, entry: Entry, after: int | None) -> None:
-    """Withdraw what was said after an event, or with None, since the turn's last call."""
-
-    def standing(events: Iterator[EventRow]) -> list[EventRow]:
-        said: list[EventRow] = []
-        for event in events:
-            if event.kind == "retracted":
-                said = [earlier for earlier in said if earlier.seq < event.body["fromSeq"]]
-            elif event.kind in ("text", "thinking"):
-                said.append(event)
-        return said
-
-    if after is None:
-        after = max((call.seq for call in turn.book.calls.values()), default=turn.state.origin_seq)
-    session = turn.session
-    if said := await session.journal.fold_events(session.id, after, ("text", "thinking", "retracted"), standing):
-        text = "".join(event.body["text"] for event in said if event.kind == "text")
-        turn.tell(entry, {"retracted": {"fromSeq": said[0].seq, "text": text}})
+def refresh(offered: offer.Offer, setup: Setup) -> None:
+    """A stateless host can change its tools in mid-turn."""
+    offered.catalogue, offered.capabilities = catalogue_of(setup.tools), setup.capabilities
 
 
 async def first_action(turn: Turn, entry: Entry, offered: offer.Offer, config: TurnsConfig) -> pb.ConversationAction:

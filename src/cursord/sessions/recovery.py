@@ -21,6 +21,9 @@ class Path(enum.StrEnum):
     FAIL = "fail"
 
 
+AFRESH = (Path.START, Path.REBUILD)  # The paths that begin a conversation.
+
+
 class Saved(enum.Enum):
     NOTHING = enum.auto()
     EARLIER_TURN = enum.auto()

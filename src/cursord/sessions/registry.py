@@ -17,6 +17,8 @@ from cursord.sessions.ledger import Ledger
 from cursord.sessions.session import Session
 from cursord.sessions.turn import Turn
 
+MAX_UNKNOWN_FIELDS = 200
+
 
 class Sessions:
     def __init__(self, journal: Journal, account: Account, config: TurnsConfig, nursery: trio.Nursery) -> None:
@@ -58,7 +60,7 @@ class Sessions:
         for child in session.children:
             self.wake(child)
         if turn.driver:
-            turn.driver.nudge()
+            turn.nudge()
             return
         turn.driver = Driver(self, turn)
         self.drivers[turn.driver] = session
@@ -72,7 +74,7 @@ class Sessions:
             self.wake(session)
             if (driver := turn.driver) is None:
                 raise CursordError(Code.DAEMON_UNAVAILABLE, "The daemon is stopping. Try again.", retryable=True)
-            driver.stop(None)
+            driver.stop()
             await (driver.released if driver.settled.is_set() else driver.settled).wait()
             if driver.fault and not turn.ending:
                 raise driver.fault
@@ -94,13 +96,17 @@ class Sessions:
             message = f"{len(self.drivers)} turns are active already. Cancel some, or raise turns.max_active."
             raise CursordError(Code.LIMIT_EXCEEDED, message, retryable=True)
 
+    def note_unknown(self, field: str) -> None:
+        if field in self.unknown_fields or len(self.unknown_fields) < MAX_UNKNOWN_FIELDS:
+            self.unknown_fields[field] += 1
+
     async def _drive(self, turn: Turn, driver: Driver, predecessor: Turn | None) -> None:
         try:
             await driver.drive(predecessor)
         finally:
             turn.driver = None
             del self.drivers[driver]
-            if driver.bell.rung:  # A client came just as the turn was being left to wait.
+            if driver.course.bell.rung and not driver.fault:  # A client came just as the turn was left to wait.
                 self.wake(turn.session)
             self._unpin(turn.session)
             self.janitor.nudge()

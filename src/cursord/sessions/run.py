@@ -3,56 +3,58 @@
 from __future__ import annotations
 
 import math
-from collections import Counter
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import trio
 
 from cursord.api.errors import CursordError
 from cursord.api.messages import Usage
-from cursord.sessions import project_folder
-from cursord.sessions.calls import Call
+from cursord.sessions import opening, project_folder
 from cursord.sessions.dispatch import Dispatcher
 from cursord.sessions.entry import Entry
 from cursord.sessions.keeper import BATCH_BYTES, Keeper
+from cursord.sessions.launching import Launch
+from cursord.sessions.loop_guard import LoopGuard
 from cursord.sessions.turn import Turn
-from cursord.transport.stream import Arrival, RunStream
+from cursord.transport.stream import Arrival
 from cursord.wire import signals
 from cursord.wire.asking import Ask, Halt, Tell
+from cursord.wire.composer import may_be_composer
+from cursord.wire.jobs import Job
 from cursord.wire.offer import in_project_folder
 from cursord.wire.run import Phase, RunMachine
 
-MAX_UNKNOWN_FIELDS = 200
+if TYPE_CHECKING:
+    from cursord.sessions.registry import Sessions
 
 
 class Run:
-    def __init__(
-        self,
-        key: int,
-        turn: Turn,
-        stream: RunStream,
-        machine: RunMachine,
-        dispatcher: Dispatcher,
-        keeper: Keeper,
-        unknown_fields: Counter[str],
-    ) -> None:
-        self.machine, self.dispatcher, self.keeper = machine, dispatcher, keeper
+    def __init__(self, sessions: Sessions, turn: Turn, launch: Launch, guard: LoopGuard) -> None:
+        self._sessions, self._turn = sessions, turn
+        self._key, address, self._offer, self._stream = launch
+        self.machine = RunMachine(
+            address.run_id,
+            self._offer,
+            sessions.config,
+            trio.current_time(),
+            edits=turn.book.edit_ids(),
+            composer=may_be_composer(turn.state.selection.name),
+        )
+        self.dispatcher = Dispatcher(turn, self.machine, guard)
+        self.keeper = Keeper(turn, address.conversation_id, self.machine)
         self.halted = False
-        self.billed = False
-        self._key, self._turn, self._stream, self._unknown_fields = key, turn, stream, unknown_fields
+        self._billed = False
+        self._setup = turn.session.setup
         self._steered = {steer.id for steer in turn.state.steers if steer.held}
+        self._folder_jobs: list[tuple[Job, Ask]] = []
         self._waiting = trio.CancelScope()
         self._woken = True
-        stream.on_drain = self._on_drain
+        self._stream.on_drain = self._on_drain
 
     def wake(self) -> None:
         self._woken = True
         self._waiting.cancel()
-
-    def deliver(self, call: Call, reply: Any) -> None:
-        self.dispatcher.deliver(call, reply)
-        self.wake()
 
     async def pump(self, until: Callable[[], bool], deadline: float = math.inf) -> None:
         """Exchange messages until the condition holds or the Run has closed. Cancellation only lands in the waits."""
@@ -73,9 +75,10 @@ class Run:
     async def close(self) -> None:
         self._flush()
         self._stream.close()
-        if not self.billed:
+        if not self._billed:
             async with self._turn.session.writing() as entry:
                 self._bill(entry)
+            self._sessions.ledger.nudge()
 
     def abort(self) -> None:
         self._stream.close()
@@ -87,58 +90,60 @@ class Run:
             if arrival.closed:
                 machine.close(arrival.error)
         if machine.phase is Phase.OPEN:
-            self._send_steers()  # Ahead of results, so that they make the same tool boundary.
-            self.dispatcher.pass_on_replies()
+            self._catch_up_with_client()
         machine.tick(now)
         self._flush()
-        await self._handle_signals()
-        while self.keeper.wanted and self._stream.backlog < BATCH_BYTES and not machine.closed:
-            for number, data in await self.keeper.read_wanted():
-                machine.send_blob(number, data, trio.current_time())
+        while (pending := machine.take_signals()) or self._has_news(now):
+            await self._commit(pending)
+            await self._serve_project_folder()
             self._flush()
+        await self._serve_blobs()
 
-    async def _handle_signals(self) -> None:
-        machine, turn = self.machine, self._turn
-        pending, now = machine.take_signals(), trio.current_time()
-        while pending or machine.steps.deadline <= now or (machine.usage is not None and not self.billed):
-            private: list[signals.Wanted] = []
-            stop: CursordError | None = None
-            async with turn.session.writing() as entry:
-                try:
-                    while pending:
-                        for signal in pending:
-                            await self._handle(signal, entry, private)
-                        pending = machine.take_signals()
-                except CursordError as error:  # What came before it is still worth keeping.
-                    stop = error
-                await self.keeper.store(entry)
-                self._flush()
-                if machine.steps.close_batch(trio.current_time()) and turn.session.setup.batches and not turn.ending:
-                    turn.close_batch(entry)
-                if machine.usage is not None and not self.billed:
-                    self._bill(entry)
-            if stop:
-                raise stop
-            for wanted in private:
-                assert isinstance(wanted.need, Ask)
-                machine.resolve(wanted.job, await project_folder.serve(turn.session, wanted.need), trio.current_time())
+    def _catch_up_with_client(self) -> None:
+        turn = self._turn
+        if turn.session.setup is not self._setup:
+            self._setup = turn.session.setup
+            opening.refresh(self._offer, self._setup)
+        for steer in turn.state.steers:  # Ahead of results, so that they make the same tool boundary.
+            if steer.id not in self._steered:
+                self._steered.add(steer.id)
+                self.machine.steer(steer.id, steer.message.get("text", ""), steer.message.get("images", []))
+        self.dispatcher.pass_on_replies()
+
+    def _has_news(self, now: float) -> bool:
+        return self.machine.steps.deadline <= now or (self.machine.usage is not None and not self._billed)
+
+    async def _commit(self, pending: list[signals.Signal]) -> None:
+        machine, stop = self.machine, None
+        async with self._turn.session.writing() as entry:
+            try:
+                while pending:
+                    for signal in pending:
+                        await self._handle(signal, entry)
+                    pending = machine.take_signals()
+            except CursordError as error:  # What came before it is still worth keeping.
+                stop = error
+            await self.keeper.store(entry)
             self._flush()
-            pending = machine.take_signals()
+            if machine.steps.close_batch(trio.current_time()) and not self._turn.ending:
+                self._turn.close_batch(entry)
+            if machine.usage is not None and not self._billed:
+                self._bill(entry)
+        if stop:
+            raise stop
 
-    async def _handle(self, signal: signals.Signal, entry: Entry, private: list[signals.Wanted]) -> None:
+    async def _handle(self, signal: signals.Signal, entry: Entry) -> None:
         match signal:
             case signals.BlobGiven() | signals.BlobWanted() | signals.Checkpointed():
                 self.keeper.take(signal, entry)
-            case signals.UnknownField(name) if (
-                name in self._unknown_fields or len(self._unknown_fields) < MAX_UNKNOWN_FIELDS
-            ):
-                self._unknown_fields[name] += 1
+            case signals.UnknownField(name):
+                self._sessions.note_unknown(name)
             case _ if self._turn.ending:
                 pass
             case Tell(event):
                 self._turn.tell(entry, event)
-            case signals.Wanted(need=Ask(path=path)) if in_project_folder(path):
-                private.append(signal)
+            case signals.Wanted(job, Ask() as ask) if in_project_folder(ask.path):
+                self._folder_jobs.append((job, ask))
             case signals.Wanted():
                 await self.dispatcher.serve(signal, entry)
             case signals.Withdrawn(job):
@@ -149,20 +154,31 @@ class Run:
                 self.halted = True
                 self.machine.cancel(trio.current_time())
 
+    async def _serve_project_folder(self) -> None:
+        """Each has a commit of its own, so that a read sees the write before it."""
+        jobs, self._folder_jobs = self._folder_jobs, []
+        for job, ask in jobs:
+            self.machine.resolve(job, await project_folder.serve(self._turn.session, ask), trio.current_time())
+
+    async def _serve_blobs(self) -> None:
+        while self.keeper.wanted and self._stream.backlog < BATCH_BYTES and not self.machine.closed:
+            for number, data in await self.keeper.read_wanted():
+                self.machine.send_blob(number, data, trio.current_time())
+            self._flush()
+
     def _bill(self, entry: Entry) -> None:
         usage, state = self.machine.usage, self._turn.state
-        self.billed = True
+        self._billed = True
         entry.close_run(self._key, usage)
         if usage is not None:
-            state.usage = _add(state.usage, usage)
-            state.answered = not self._turn.book.owes_results
+            before = state.usage, state.answered
+            state.usage, state.answered = _add(state.usage, usage), not self._turn.book.owes_results
             self._turn.save(entry)
 
-    def _send_steers(self) -> None:
-        for steer in self._turn.state.steers:
-            if steer.id not in self._steered:
-                self._steered.add(steer.id)
-                self.machine.steer(steer.id, steer.message.get("text", ""), steer.message.get("images", []))
+            def undo() -> None:
+                state.usage, state.answered = before
+
+            entry.on_failure.append(undo)
 
     def _flush(self) -> None:
         for message in self.machine.take_outgoing():
@@ -177,4 +193,5 @@ def _add(first: Usage, second: Usage) -> Usage:
     total: Any = dict(first)
     for name, count in second.items():
         total[name] = total.get(name, 0) + count
-    return total  # type: ignore[no-any-return]
+    usage: Usage = total
+    return usage

@@ -1,6 +1,6 @@
 """A session's events, folded into what was said and done."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -47,8 +47,15 @@ def messages_of(passages: Iterable[Passage]) -> list[Message]:
     return [message for passage in passages for message in (passage.asked, *passage.replies) if len(message) > 1]
 
 
-def user_message(body: Any) -> Message:
-    return {"role": "user", **{key: body[key] for key in ("text", "images") if body.get(key)}}  # type: ignore[typeddict-item]
+def content(body: Mapping[str, Any]) -> Any:
+    """The text and images of a request or an event."""
+    return {key: body[key] for key in ("text", "images") if body.get(key)}
+
+
+def user_message(body: Mapping[str, Any]) -> Message:
+    message: Message = {"role": "user"}
+    message.update(content(body))
+    return message
 
 
 def fold(events: Iterator[EventRow]) -> list[Passage]:

@@ -26,6 +26,8 @@ Reply = ToolResult | InteractionAnswer
 
 NEWS = ("text", "toolResult", "answer")  # What a later turn must remember.
 OUTPUT = (*NEWS, "thinking", "activity", "toolCall", "interaction")
+COMPLETED: TurnEnded = {"status": "COMPLETED"}
+CANCELLED: TurnEnded = {"status": "CANCELLED"}
 UNKNOWN_OUTCOME = "The turn ended before this call was answered, so its outcome is unknown: it may or may not have run."
 
 
@@ -41,6 +43,7 @@ class Turn:
         self.driver: Driver | None = None
         self.news_seq = 0
         self.has_output = False
+        self.steps_before = 0  # Of the tries that this one retries.
         self.subagent_steps = 0
         if self.ending:
             self.over.set()
@@ -81,8 +84,9 @@ class Turn:
         return [] if poisonous else [*self.state.lead, unanswered(self.message), *steers]
 
     def close_batch(self, entry: Entry) -> None:
-        context = self.session.context
-        self.tell(entry, {"batchClosed": {"context": context} if context else {}})
+        if self.session.setup.batches:
+            context = self.session.context
+            self.tell(entry, {"batchClosed": {"context": context} if context else {}})
 
     def tell(self, entry: Entry, event: Event) -> int:
         seq = entry.tell(self.row.number, event)
@@ -141,7 +145,7 @@ class Turn:
 
     def nudge(self) -> None:
         if self.driver:
-            self.driver.nudge()
+            self.driver.course.nudge()
 
     async def end(self, ending: TurnEnded) -> None:
         async with self.session.writing() as entry:
@@ -205,6 +209,7 @@ async def load_turn(session: Session, row: TurnRow) -> Turn:
         if not call.state.result_seq:
             call.body, book.open[call.id] = await journal.event_body(session.id, call.seq), call
     turn = Turn(session, row._replace(state=b""), state, message, book)
+    turn.steps_before = max((call.state.step for call in book.calls.values() if call.turn < row.number), default=0)
 
     def take_note(events: Iterator[EventRow]) -> None:
         for event in events:

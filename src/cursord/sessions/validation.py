@@ -10,6 +10,7 @@ from cursord.wire.requests import MODES
 
 MAX_NAME = 200
 MAX_TEXT = 8 << 20  # Characters: twice what the largest window holds.
+MAX_HISTORY = 50_000  # Messages. The largest window is full long before.
 MAX_IMAGE_BYTES = 20 << 20
 IMAGE_TYPES = ("image/png", "image/jpeg", "image/gif", "image/webp")
 
@@ -58,7 +59,9 @@ def check_request(request: StartTurnRequest) -> None:
     check_history(request.get("history", []))
 
 
-def check_history(history: Iterable[Message]) -> None:
+def check_history(history: list[Message]) -> None:
+    if len(history) > MAX_HISTORY:
+        raise CursordError(Code.LIMIT_EXCEEDED, f"The history has over {MAX_HISTORY:,} messages. Compact it.")
     for message in history:
         _one_of("A message's `role`", message.get("role", ""), ("user", "assistant", "tool"))
         check_images(message.get("images", []))

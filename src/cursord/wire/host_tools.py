@@ -19,7 +19,9 @@ HOST_SERVER = "host"
 BUILT_IN_NAMESPACE = "cursor"
 # Cursor has refused Runs with about 330 tools, or about 128 KB of definitions.
 MAX_TOOLS, MAX_DEFINITION_BYTES = 330, 128_000
+HOPELESS_BYTES = 2 << 20  # Past this, it is not worth finding out whether shorter descriptions would do.
 DESCRIPTION_LIMITS = (None, 2000, 1000, 500, 250, 120, 60)
+MAX_SCHEMA_DEPTH = 30  # A level of JSON is three of protobuf, whose parsers stop at 100.
 NAME_LIMIT = 56  # Model providers allow 64 characters; this leaves room for a suffix.
 # Cursor can route a tool with one of these names to its own.
 COLLIDING = re.compile(r"read_?mcp_?resource|list_?mcp_?resources|web_?search|(web_?)?fetch", re.IGNORECASE)
@@ -95,6 +97,9 @@ class Catalogue:
         definition = pb.McpToolDefinition(
             name=f"{server}-{alias}", tool_name=alias, provider_identifier=server, description=tool.get("description")
         )
+        if _depth(schema) > MAX_SCHEMA_DEPTH:
+            message = f"The schema of tool {name!r} is nested over {MAX_SCHEMA_DEPTH} deep. Flatten it."
+            raise CursordError(Code.LIMIT_EXCEEDED, message)
         definition.input_schema.struct_value.update(schema)
         self.definitions.append(definition)
 
@@ -111,7 +116,10 @@ class Catalogue:
 
 def catalogue_of(tools: Sequence[Tool]) -> Catalogue:
     """A host sends the same tools with every turn of every session, so they share one catalogue."""
-    return _catalogue_of(msgspec.json.encode(tools, order="deterministic"))
+    encoded = msgspec.json.encode(tools, order="deterministic")
+    if len(encoded) > HOPELESS_BYTES:
+        raise _too_large(f"The tools' definitions take {len(encoded) // 1000} KB, and Cursor takes about 128 KB")
+    return _catalogue_of(encoded)
 
 
 @functools.lru_cache(maxsize=16)
@@ -147,6 +155,11 @@ def _structured_arguments(schema: dict[str, Any]) -> frozenset[str]:
     members = properties.items() if isinstance(properties, dict) else ()
     types = {name: str(member.get("type")) for name, member in members if isinstance(member, dict)}
     return frozenset(name for name, kind in types.items() if re.search("object|array", kind) and "string" not in kind)
+
+
+def _depth(value: Any) -> int:
+    members = value.values() if isinstance(value, dict) else value if isinstance(value, list) else None
+    return 0 if members is None else 1 + max(map(_depth, members), default=0)
 
 
 def _identifier(name: str, taken: Container[str]) -> str:
