@@ -197,3 +197,26 @@ def test_a_port_that_would_not_last_is_refused(user, monkeypatch):
     monkeypatch.setenv("CURSORD_HTTP_PORT", "0")
     with pytest.raises(CursordError, match="new port at every start"):
         endpoint.planned()
+
+
+def test_a_list_of_providers_that_leaves_ours_out_is_pointed_out(user, capsys):
+    put(user / ".config/opencode/opencode.json", '{"enabled_providers": ["other"]}')
+    setup(["opencode"])
+    assert 'add "cursord" to enabled_providers' in capsys.readouterr().err
+
+
+def test_an_installed_service_is_told_of_a_new_port(user, own, monkeypatch):
+    setup(["other"])
+    url, asked = Client().get_status()["httpUrl"], []
+    (own / "config.toml").write_text(OWN_CONFIG)
+    monkeypatch.setattr(endpoint, "installed_supervisor", lambda: True)
+    monkeypatch.setattr(endpoint, "service", asked.append)
+    setup(["other"])
+    assert asked == [["install"]] and endpoint.planned()[0] == url
+
+
+def test_without_a_sign_in_or_a_terminal_nothing_is_written(machine, home, stop_self_started, monkeypatch):
+    monkeypatch.setenv("CURSOR_API_BASE_URL", machine[0].url)
+    with pytest.raises(CursordError, match="cursord login"):
+        setup(["pi"])
+    assert list(Path.home().iterdir()) == [] and not (home / "config.toml").exists()

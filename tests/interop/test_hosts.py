@@ -4,16 +4,34 @@ Kilo and omp are run too after `tests/interop/install --all`, with INTEROP_ALL_H
 """
 
 import base64
+import contextlib
+import json
 import os
 import signal
 import subprocess
 from pathlib import Path
 
+import httpx
 import pytest
 
 from cursord.cli.lifecycle import stop_daemon
 from cursord.client import Client
-from cursord.sim import Delete, Edit, GenerateImage, Grep, Ls, Read, Shell, Subagent, Think, Todos, Usage, Write
+from cursord.sim import (
+    Delete,
+    Edit,
+    GenerateImage,
+    Grep,
+    Ls,
+    Plan,
+    Question,
+    Read,
+    Shell,
+    Subagent,
+    Think,
+    Todos,
+    Usage,
+    Write,
+)
 from tests.support.daemon import CURSORD
 from tests.support.interop import loopback_only, package, program, program_env
 from tests.support.sim import sim_env
@@ -111,6 +129,10 @@ def script(sim, when):
     sim.model = lambda prompt: scripted(prompt) if prompt.tools else "A title or a summary."
 
 
+def model_of(run):
+    return run.request.requested_model.model_id
+
+
 def parameters(run):
     return {each.id: each.value for each in run.request.requested_model.parameters}
 
@@ -164,13 +186,13 @@ def test_the_other_tools_with_a_chosen_effort_and_window(desk, host):
     desk = desk(host)
     (desk.project / "dot.png").write_bytes(PNG)
     steps = [Todos({"Look": "in_progress"}), Grep("her.n", "."), Ls("."), Read("dot.png"), Delete("notes.txt")]
-    script(desk.sim, {"Look": [*steps, GenerateImage("A dot", PNG), "Nothing is left."]})
+    script(desk.sim, {"Look": [*steps, GenerateImage("A dot", PNG), Todos({"Look": "completed"}), "Nothing is left."]})
 
     assert "Nothing is left." in desk.say("Look", model=f"{CLAUDE}@1m@max")
     desk.say("--thinking" if host in ("pi", "omp") else "--variant", "low", "Hello", model=GPT)
 
     run, other = desk.runs
-    found, listed, image, _, _ = run.results[-5:]
+    _, found, listed, image, *_ = run.results
     assert not any(result.is_error for result in run.results)
     assert "heron" in found.text and "big.txt" in listed.text and image.images
     assert not (desk.project / "notes.txt").exists()
@@ -199,9 +221,7 @@ def test_opencode_compacts_in_mid_turn_and_carries_on(desk):
             return "SUMMARY: the line is appended." if "<conversation>" in prompt.text else "A title"
         if "SUMMARY: the line is appended." in prompt.text:
             return "Carried on from the summary."
-        if not prompt.results:
-            return [Usage(used_tokens=295_000), Read("notes.txt")]
-        return [Shell("echo once >> log.txt")] if len(prompt.results) == 1 else "Nothing was compacted."
+        return "Nothing was compacted." if prompt.results else [Usage(used_tokens=295_000), Shell("echo once >> log")]
 
     desk.sim.model = model
 
@@ -209,7 +229,9 @@ def test_opencode_compacts_in_mid_turn_and_carries_on(desk):
 
     before, after = desk.runs
     assert before.conversation_id != after.conversation_id
-    assert not (desk.project / "log.txt").exists() or (desk.project / "log.txt").read_text() == "once\n"
+    assert (desk.project / "log").read_text() == "once\n"
+    title, *others = sorted((model_of(run) for run in desk.sim.runs), key=lambda name: name == CLAUDE)
+    assert title != CLAUDE and others == [CLAUDE] * 3  # The summary is the third.
 
 
 @loopback_only
@@ -232,9 +254,60 @@ def test_opencode_outlives_a_daemon_that_is_killed_while_its_tool_runs(desk):
 
 
 @loopback_only
-@pytest.mark.parametrize("host", [host for host in HOSTS if host in ("pi", "omp")])
-def test_the_key_command_starts_the_daemon(desk, host):
-    desk = desk(host)
+def test_pi_starts_the_daemon_by_its_key_command(desk):
+    desk = desk("pi")
     script(desk.sim, {"Hello": "Back again."})
     assert stop_daemon()
     assert "Back again." in desk.say("Hello")
+
+
+@loopback_only
+@pytest.mark.parametrize("host", HOSTS)
+def test_a_final_error_is_shown_and_not_retried(desk, host):
+    desk = desk(host)
+    desk.sim.inject("allowance_spent", times=100)
+    with desk.start("Hello") as process:
+        log = "".join(process.communicate(timeout=PATIENCE))
+    assert process.returncode and "allowance" in log
+    assert [model_of(run) for run in desk.sim.runs].count(CLAUDE) == 1
+
+
+@loopback_only
+def test_opencode_asks_a_question_and_has_a_plan_approved(desk):
+    desk = desk("opencode")
+    steps = [
+        Question("Which?", ["This", "That"]),
+        Write("early", "x"),
+        Plan("# The plan"),
+        Write("late", "x"),
+        "Built.",
+    ]
+    script(desk.sim, {"Design": steps})
+    serve = [package("opencode-linux-x64/bin/opencode"), "serve", "--pure", "--port", "4096"]
+    environ = desk.environ | {"OPENCODE_EXPERIMENTAL_PLAN_MODE": "1"}
+    message = {
+        "agent": "plan",
+        "model": {"providerID": "cursord", "modelID": CLAUDE},
+        "parts": [{"type": "text", "text": "Design"}],
+    }
+
+    with contextlib.ExitStack() as stack:
+        server = stack.enter_context(subprocess.Popen(serve, cwd=desk.project, env=environ, stdout=subprocess.PIPE))
+        stack.callback(server.kill)
+        next(line for line in server.stdout if b"listening" in line)
+        api = stack.enter_context(httpx.Client(base_url="http://127.0.0.1:4096", timeout=PATIENCE))
+        session = api.post("/session", json={}).json()["id"]
+        lines, answers = stack.enter_context(api.stream("GET", "/event")).iter_lines(), ["That", "Yes"]
+        api.post(f"/session/{session}/prompt_async", json=message)
+        for event in (json.loads(line[5:]) for line in lines if line.startswith("data:")):
+            if event["type"] == "question.asked":
+                api.post(f"/question/{event['properties']['id']}/reply", json={"answers": [[answers.pop(0)]]})
+            elif event["type"] == "session.idle":
+                break
+
+    [run] = desk.runs
+    answer, early, approval, late = run.results
+    assert "o2" in answer.text or "That" in answer.text
+    assert (early.is_error, approval.is_error, late.is_error, run.turn_ended) == (True, False, False, True)
+    assert not (desk.project / "early").exists() and (desk.project / "late").exists()
+    assert [path.read_text() for path in Path.home().glob(".local/share/opencode/plans/*.md")] == ["# The plan"]

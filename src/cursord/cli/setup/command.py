@@ -2,13 +2,13 @@
 
 import argparse
 import difflib
-import json
 import sys
 
 from cursord.api.credentials import credential_digest
 from cursord.api.errors import Code, CursordError
 from cursord.api.exits import Exit
 from cursord.api.supervisors import installed_supervisor
+from cursord.cli import setup_editors
 from cursord.cli.login import offer_sign_in
 from cursord.cli.service import service
 from cursord.cli.setup import endpoint, installing, models
@@ -22,8 +22,6 @@ SPELLINGS = {"oh-my-pi": "omp", "kilocode": "kilo", "nvim": "neovim"}
 
 
 def setup(argv: list[str]) -> int:
-    from cursord.cli import setup_editors
-
     known = [*HOSTS, *setup_editors.EDITORS]
     parser = argparse.ArgumentParser(
         "cursord setup", description="Add Cursor's models to a coding agent or editor. Repeat it to refresh the models."
@@ -74,8 +72,8 @@ def _add(host: Host, asks: bool) -> None:
     _confirm([own_config, *plan.changes], asks)
     endpoint.switch_on(url, own_config)
     plan.apply()
-    for keys, value in plan.overruled.items():
-        tell(f"Your {'.'.join(keys)} was kept. Cursor's own tools work best with {json.dumps(value)}.", "yellow")
+    for warning in plan.warnings:
+        tell(warning, "yellow")
     _offer_service(asks, needed=not host.starts_daemon)
     endpoint.check(url)
     count = len(offer.models)

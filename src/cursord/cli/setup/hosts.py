@@ -140,5 +140,6 @@ HOSTS = {
     "opencode": Host("OpenCode", partial(_xdg_folder, "opencode"), partial(_opencode, "opencode"), starts_daemon=False),
     "kilo": Host("Kilo", partial(_xdg_folder, "kilo"), partial(_opencode, "kilo"), starts_daemon=False),
     "pi": Host("pi", partial(_agent_folder, "pi"), _pi, starts_daemon=True),
-    "omp": Host("oh-my-pi", partial(_agent_folder, "omp"), _omp, starts_daemon=True),
+    # omp waits for every process that its key command leaves behind, and then kills them. Only the service helps.
+    "omp": Host("oh-my-pi", partial(_agent_folder, "omp"), _omp, starts_daemon=False),
 }

@@ -1,5 +1,6 @@
 """Putting cursord's settings into a host's files, and taking exactly those out again."""
 
+import json
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -22,8 +23,8 @@ NOTHING = Offer("", [], "")
 class Plan:
     changes: list[Change]
     added: Added
-    overruled: dict[Keys, object]
-    """Defaults that the host's tools depend on, where the user chose otherwise."""
+    warnings: list[str]
+    """Of the user's own choices that are kept, and stand in the way."""
 
     def apply(self) -> None:
         for change in self.changes:
@@ -38,14 +39,14 @@ def record_file() -> Path:
 
 
 def installation(host: Host, offer: Offer) -> Plan:
-    plan = Plan([], _added(), {})
+    plan = Plan([], _added(), [])
     for settings in host.settings(offer):
         _install(host.folder(), settings, plan)
     return plan
 
 
 def removal(host: Host) -> Plan:
-    plan = Plan([], _added(), {})
+    plan = Plan([], _added(), [])
     for settings in host.settings(NOTHING):
         for path in _existing(host.folder(), settings):
             _remove(path, settings, plan)
@@ -79,7 +80,10 @@ def _install(folder: Path, settings: Settings, plan: Plan) -> None:
             wanted[keys] = value
             plan.added.setdefault(str(path), []).append((keys, value))
         elif value not in chosen and not _names_our_model(value):
-            plan.overruled[keys] = value
+            plan.warnings.append(f"Your {'.'.join(keys)} was kept. Cursor's tools work best with {json.dumps(value)}.")
+    for source, document in found.items():
+        if isinstance(allowed := document.get("enabled_providers"), list) and PROVIDER not in allowed:
+            plan.warnings.append(f'The models stay hidden until you add "{PROVIDER}" to enabled_providers in {source}.')
 
     def edit(text: str) -> str:
         document = _document(path, text)

@@ -29,7 +29,8 @@ def read(host: Profile, arguments: ReadArguments) -> Doing[ToolResult]:
     if page.images:
         return {"images": list(page.images)}
     cut = bool(page.following) and (not limit or page.following < first + limit)
-    total = (yield from _length(host, path, page)) if cut else page.total or first - 1 + _lines_in(page.text)
+    counted = 0 if page.lossy else first - 1 + _lines_in(page.text)
+    total = (yield from _length(host, path, page)) if cut else page.total or counted
     return {"text": page.text, "file": {"totalLines": total, "partial": cut or page.lossy}}
 
 
