@@ -98,7 +98,8 @@ class Settings:
 
     def _model_options(self) -> ModelOptions:
         model = self._model()
-        usual = next((one.get("options", {}) for one in model.get("variants", []) if one.get("isDefault")), {})
+        defaults = (one.get("options", {}) for one in model.get("variants", []) if one.get("isDefault"))
+        usual = next(defaults, ModelOptions())
         same_model = self._named(self.session.get("model", ""))["name"] == model["name"]
         return {**usual, **(self.session.get("modelOptions", {}) if same_model else {}), **self._chosen_options()}
 

@@ -68,7 +68,7 @@ class Search:
                     continue
                 entry: Entry = {"path": _printable(shown + path)}
                 if mark:
-                    entry |= {"line": int(number), "text": _printable(text.rstrip("\r")), "context": mark == "-"}
+                    entry |= {"line": int(number), "text": _printable(text), "context": mark == "-"}
                 elif query.get("outputMode") == "count":
                     entry["count"] = int(number)
                 yield entry
@@ -140,7 +140,7 @@ def _output(command: list[str], cwd: str, job: Job) -> Generator[str, None, None
         deadline.start()
         job.on_stop(process.kill)
         try:
-            yield from (os.fsdecode(line[:-1]) for line in process.stdout)
+            yield from (os.fsdecode(line.rstrip(b"\r\n")) for line in process.stdout)
             status = process.wait()
         finally:
             deadline.cancel()

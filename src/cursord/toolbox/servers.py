@@ -7,7 +7,6 @@ import logging
 import math
 import os
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
-from pathlib import Path
 from typing import Any, TypeVar
 
 import anyio
@@ -120,7 +119,8 @@ class Servers:
                 program = StdioServerParameters(
                     command=os.path.expanduser(server.command), args=list(server.args), env=server.env, cwd=self._cwd
                 )
-                transport = stdio_client(program, errlog=stack.enter_context(Path(os.devnull).open("w")))
+                discarded = stack.enter_context(open(os.devnull, "w"))  # noqa: SIM115
+                transport = stdio_client(program, errlog=discarded)
             elif server.sse:
                 transport = sse_client(server.url, headers=server.headers)
             else:

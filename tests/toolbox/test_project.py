@@ -1,0 +1,133 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from cursord.toolbox import git as git_module
+from cursord.toolbox import project_context
+
+
+def write(root, files):
+    for name, text in files.items():
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).write_text(text)
+
+
+@pytest.fixture
+def git(work):
+    def run(*arguments):
+        subprocess.run(["git", "-C", work, *arguments], check=True, capture_output=True)
+
+    run("init", "-b", "trunk")
+    return run
+
+
+def test_instructions_come_from_the_git_root_down(work, git):
+    write(work, {"../AGENTS.md": "above", "AGENTS.md": "root", "CLAUDE.md": "twin", "app/CLAUDE.md": "app"})
+    assert [rule["content"] for rule in project_context(str(work / "app"))["rules"]] == ["root", "app"]
+
+
+def test_the_kinds_of_rule(work):
+    headers = {
+        "a": "alwaysApply: true\nglobs: *.py",
+        "b": "description:\nglobs: *.{ts,tsx}, src/**\nalwaysApply: false",
+        "c": 'globs:\n  - "*.rs"\n  - lib/*',
+        "d": "description: >-\n  When: you\n  deploy",
+        "sub/e": "alwaysApply: false",
+    }
+    write(work, {f".cursor/rules/{name}.mdc": f"---\n{header}\n---\nBody" for name, header in headers.items()})
+    rules = project_context(str(work))["rules"]
+    assert {rule["content"] for rule in rules} == {"Body"}
+    assert [rule.get("globs") or rule.get("description") or rule.get("manual") for rule in rules] == [
+        *(None, ["*.{ts,tsx}", "src/**"], ["*.rs", "lib/*"], "When: you deploy", True)
+    ]
+
+
+def test_skills_and_subagents_of_the_project_and_the_user(work):
+    skill = "---\ndescription: {}\n---\nHow".format
+    write(Path.home(), {".agents/skills/pdf/SKILL.md": skill("mine"), ".claude/skills/sql/SKILL.md": skill("SQL")})
+    write(
+        work,
+        {
+            ".opencode/skills/pdf/SKILL.md": skill("ours"),
+            ".claude/agents/a.md": "---\nname: critic\ndescription: Reviews\ntools: Read, Grep\n---\nBe harsh.",
+            ".opencode/agent/fixer.md": "---\r\ndescription: 'Fixes'\r\npermission: allow\r\n---\r\nFix.",
+        },
+    )
+    context = project_context(str(work))
+    assert [skill["description"] for skill in context["skills"]] == ["ours", "SQL"]
+    assert [(agent["name"], agent["prompt"], agent["readOnly"]) for agent in context["subagents"]] == [
+        *(("critic", "Be harsh.", True), ("fixer", "Fix.", False))
+    ]
+
+
+def test_links_bring_in_nothing_from_outside_and_no_secret(work, bench):
+    private = "---\ndescription: private\n---\nprivate"
+    write(work, {"../out/x/SKILL.md": private, "../out/a.md": private, ".env": "private", ".cursor/keep": ""})
+    (work / "AGENTS.md").symlink_to("../out/a.md")
+    (work / "CLAUDE.md").symlink_to(".env")
+    for name in ("rules", "skills", "agents"):
+        (work / ".cursor" / name).symlink_to(work.parent / "out")
+    assert "private" not in str(project_context(str(work)))
+    assert bench()("read", path=".cursor/rules/a.md")["cause"] == "REFUSED"
+
+
+def test_special_and_huge_files_do_not_hold_up_a_turn(work):
+    os.mkfifo(work / "AGENTS.md")
+    (work / "CLAUDE.md").write_text("x" * 1_000_000)
+    (rule,) = project_context(str(work))["rules"]
+    assert len(rule["content"]) < 70_000
+    assert "The rest is in" in rule["content"]
+
+
+def test_git_state_has_no_credentials(work, git):
+    git("remote", "add", "origin", "https://me:token@example.com/o/r.git")
+    write(work, {"é.txt": ""})
+    assert project_context(str(work))["git"] == {
+        "root": str(work),
+        "branch": "trunk",
+        "remotes": {"origin": "https://example.com/o/r.git"},
+        "status": "?? é.txt\n",
+    }
+
+
+def test_a_repository_cannot_start_a_program(work, git):
+    write(work, {"a": "1", ".gitattributes": "* filter=x=y", "../trap": f"#!/bin/sh\ntouch {work.parent}/ran\ncat\n"})
+    trap = work.parent / "trap"
+    trap.chmod(0o755)
+    git("add", ".")
+    os.utime(work / "a", (1, 1))
+    write(work, {".git/more": f'[filter "x=y"]\nclean = {trap}\nrequired = true\n'})
+    git("config", "include.path", "more")
+    git("config", "core.fsmonitor", f"{trap} </dev/null")
+    (work / ".git/hooks").mkdir(exist_ok=True)
+    (work / ".git/hooks/post-index-change").symlink_to(trap)
+    assert "A  a\n" in project_context(str(work))["git"]["status"]
+    assert not (work.parent / "ran").exists()
+    git("-c", "core.fsmonitor=false", "-c", "core.hooksPath=/dev/null", "status")
+    assert (work.parent / "ran").exists()
+
+
+def test_a_large_repository_or_a_missing_git_leaves_the_status_out(work, git, monkeypatch):
+    write(work, {"a": "1"})
+    git("add", ".")
+    monkeypatch.setattr(git_module, "MAX_INDEX_BYTES", 1)
+    assert "status" not in project_context(str(work))["git"]
+    monkeypatch.setenv("PATH", str(work))
+    assert project_context(str(work))["git"] == {"root": str(work), "branch": "trunk"}
+
+
+def test_the_layout_is_shallow_and_bounded(work):
+    write(work, {"README": "", ".env": "", "node_modules/x": "", **{f"src/{n:03}/deep": "" for n in range(100)}})
+    layout = project_context(str(work))["layout"]
+    assert (layout[:4], len(layout)) == (["README", "node_modules/", "src/", "src/000/"], 80)
+
+
+def test_the_offer_imports_nothing_heavy(work, git):
+    script = "import sys; before = set(sys.modules); from cursord.toolbox import Toolbox; Toolbox('.').offer(); "
+    script += "print(*set(sys.modules) - before)"
+    loaded = subprocess.run([sys.executable, "-c", script], cwd=work, capture_output=True, text=True).stdout.split()
+    assert "cursord.toolbox.git" in loaded
+    assert not {"typing", "dataclasses", "subprocess", "msgspec", "tomllib", "pathlib", "mcp"} & set(loaded)

@@ -1,0 +1,48 @@
+import socket
+import subprocess
+import sys
+import threading
+from pathlib import Path
+
+import pytest
+
+SERVER = str(Path(__file__).with_name("mcp_server.py"))
+
+
+def test_a_real_server_beside_one_that_does_not_start(bench, monkeypatch):
+    monkeypatch.setenv("CURSOR_API_KEY", "s3cret")
+    warnings = []
+    servers = {"notes": {"command": sys.executable, "args": [SERVER], "env": {"X": "1"}}, "bad": {"command": "false"}}
+    use = bench(mcp=servers, allow=["mcp(notes)"], deny=["mcp(notes/pic*)"], warn=warnings.append)
+    offer = use.box.offer()
+    add = next(tool for tool in offer["tools"] if tool["name"] == "add")
+    assert (add["server"], add["readOnly"], add["inputSchema"]["required"]) == ("notes", True, ["a", "b"])
+    assert "resources" in offer["capabilities"]
+    assert ["MCP server bad" in warning for warning in warnings] == [True]
+
+    assert use("mcp__notes__add", a=1, b=2)["text"] == "3"
+    assert use("mcp__notes__add", a="x")["isError"]
+    assert [use("mcp__notes__variable", name=name)["text"] for name in ("X", "CURSOR_API_KEY")] == ["1", "unset"]
+    assert use("mcp__notes__picture")["cause"] == "REFUSED"
+    assert [resource["uri"] for resource in use("list_resources")["resources"]] == ["notes://today"]
+    assert use("read_resource", server="notes", uri="notes://today")["text"] == "Buy milk."
+
+    job = use.job("mcp__notes__wait")
+    threading.Timer(0.05, job.stop).start()
+    assert use.box.perform(job)["cause"] == "WITHDRAWN"
+    assert use("mcp__notes__crash")["isError"]
+    assert use("mcp__notes__add", a=1, b=2)["isError"]
+
+
+@pytest.mark.parametrize("path", ["mcp", "sse"])
+def test_a_server_over_http(bench, path):
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        command = [sys.executable, SERVER, str(listener.fileno()), path]
+        url = f"http://127.0.0.1:{listener.getsockname()[1]}/{path}"
+        with subprocess.Popen(command, pass_fds=[listener.fileno()]) as process:
+            try:
+                use = bench(mcp={"notes": {"url": url, "sse": path == "sse"}}, yes=True)
+                assert use("mcp__notes__picture")["images"] == [{"mimeType": "image/png", "data": "cG5n"}]
+                use.box.close()
+            finally:
+                process.kill()

@@ -1,0 +1,98 @@
+import os
+import queue
+import select
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from cursord.toolbox import processes
+from cursord.toolbox.requests import Decision
+
+HOLD = "exec 9>alive; "  # Every descendant then holds the pipe open for as long as it lives.
+
+
+@pytest.fixture
+def all_ended(work):
+    os.mkfifo(work / "alive")
+    reader = os.open(work / "alive", os.O_RDONLY | os.O_NONBLOCK)
+    yield lambda seconds=30: bool(select.select([reader], [], [], seconds)[0])
+    os.close(reader)
+
+
+def test_output_exit_code_and_folder(bench, work):
+    shown = []
+    (work / "sub").mkdir()
+    result = bench(yes=True, output=lambda text, _: shown.append(text))(
+        "shell", command=r"pwd; cat; printf '\377' >&2; exit 3", cwd="sub"
+    )
+    assert (result["text"], result["shell"]["stderr"], result["shell"]["exitCode"]) == (f"{work}/sub\n", "\ufffd", 3)
+    assert sorted("".join(shown)) == sorted(f"{work}/sub\n\ufffd")
+
+
+def test_no_credential_reaches_a_command(use, monkeypatch):
+    for name in ("CURSOR_ACCESS_TOKEN", "CURSOR_API_KEY", "CURSORD_HTTP_KEY"):
+        monkeypatch.setenv(name, "s3cret")
+    printed = use("shell", command="env")["text"]
+    assert "PATH=" in printed
+    assert "s3cret" not in printed
+
+
+def test_a_timeout_ends_the_group_even_if_it_ignores_sigterm(use, all_ended, monkeypatch):
+    monkeypatch.setattr(processes, "GRACE_SECONDS", 0.1)
+    result = use("shell", command=HOLD + "trap '' TERM; sleep 600 & sleep 600", timeoutMs=500)
+    assert result["shell"]["timedOut"]
+    assert "exitCode" not in result["shell"]
+    assert all_ended()
+
+
+def test_a_child_that_keeps_the_pipe_does_not_hold_up_the_result(use, all_ended):
+    result = use("shell", command=HOLD + "sleep 600 & echo started")
+    assert (result["text"], result["shell"]["exitCode"]) == ("started\n", 0)
+    assert not all_ended(0)
+    use.box.close()
+    assert all_ended()
+
+
+def test_a_withdrawn_command_is_ended(bench, all_ended):
+    use = bench(yes=True, output=lambda _, job: job.stop())
+    assert use("shell", command=HOLD + "echo started; sleep 600")["cause"] == "WITHDRAWN"
+    assert all_ended()
+
+
+def test_endless_output_keeps_its_two_ends(use):
+    text = use("shell", command="echo first; yes | head -c 20000000; echo last")["text"]
+    assert text.startswith("first\n")
+    assert text.endswith("last\n")
+    assert "19900011 characters were left out" in text
+
+
+def test_a_background_shell_takes_input_with_leave(bench, work):
+    use = bench(Decision(True))
+    os.mkfifo(work / "done")
+    started = use("shell", command="read line; echo got $line >done", backgroundAfterMs=0)["shell"]
+    assert use("shell_output", shellId=started["shellId"])["shell"]["running"]
+    use("shell_input", shellId=started["shellId"], text="this\n")
+    assert (work / "done").read_text() == "got this\n"
+    assert use.asked[1].detail == "this\n"
+    assert use("shell_output", shellId=99)["cause"] == "NOT_FOUND"
+
+
+def test_a_quick_command_is_not_sent_to_the_background(use):
+    shell = use("shell", command="cat", backgroundAfterMs=60_000)["shell"]
+    assert (shell["running"], shell["exitCode"], shell["shellId"]) == (False, 0, 0)
+
+
+def test_commands_run_side_by_side(bench, work):
+    printed = queue.Queue()
+    use = bench(yes=True, output=lambda text, _: printed.put(text))
+    os.mkfifo(work / "meet")
+    with ThreadPoolExecutor() as pool:
+        first = pool.submit(use, "shell", command="echo waiting; cat meet")
+        printed.get()
+        use("shell", command="echo met >meet")
+    assert first.result()["text"] == "waiting\nmet\n"
+
+
+@pytest.mark.parametrize("arguments", [{"command": " "}, {"command": "a\0"}, {"command": "true", "cwd": "missing"}])
+def test_bad_arguments(use, arguments):
+    assert use("shell", **arguments)["isError"]
