@@ -1,0 +1,243 @@
+"""Each way to run a turn, behind one method: `stream` yields the answer's text, and answers every call with "ok"."""
+
+import http.client
+import json
+import socket
+import time
+from collections import defaultdict
+from subprocess import PIPE
+from typing import NamedTuple
+from urllib.parse import urlsplit
+
+import grpc
+import msgspec
+
+from cursord.generated.cursord.v1 import control_pb2
+from tests.benchmark.rig import HTTP_KEY
+
+SYSTEM = "Be brief."
+SCHEMA = {"type": "object", "properties": {"text": {"type": "string"}}}
+NOTE = {"name": "note", "description": "Takes a note", "inputSchema": SCHEMA}
+
+
+class Timed(NamedTuple):
+    first: float
+    seconds: float
+    text: str
+
+
+class Door:
+    def turn(self, session, prompt):
+        began = time.monotonic()
+        pieces = filter(None, self.stream(session, prompt))
+        opening, first = next(pieces), time.monotonic() - began
+        text = opening + "".join(pieces)
+        return Timed(first, time.monotonic() - began, text)
+
+
+class Peer(Door):
+    """pi-ai in a host that stays up."""
+
+    def __init__(self, rig):
+        self.process = rig.start_peer()
+
+    def stream(self, session, prompt):
+        self.process.tell({"session": session, "prompt": prompt})
+        return _peer_text(self.process)
+
+    def park(self, sessions, prompt):
+        for session in sessions:
+            self.process.tell({"session": session, "prompt": prompt, "park": True})
+        for _ in sessions:
+            line = self.process.hear()
+            assert line == {"parked": True}, line
+
+
+class NewPeer(Door):
+    """pi-ai in a new process for each turn."""
+
+    def __init__(self, rig):
+        self._rig = rig
+
+    def stream(self, session, prompt):
+        with self._rig.start_peer(prompt) as process:
+            yield from _peer_text(process)
+
+
+def _peer_text(process):
+    line = {}
+    while "done" not in line:
+        line = process.hear()
+        assert "text" in line, line
+        yield line["text"]
+
+
+class Cli(Door):
+    def __init__(self, daemon, cwd=None):
+        self._daemon, self._cwd = daemon, cwd or daemon.rig.workspace
+
+    def stream(self, session, prompt):
+        with self._daemon.command("run", "--yes", "--session", session, cwd=self._cwd, stderr=PIPE) as process:
+            process.stdin.write(prompt.encode())
+            process.stdin.close()
+            yield from map(bytes.decode, iter(process.stdout.read1, b""))
+            assert process.wait() == 0, process.stderr.read()
+
+
+class JsonRpc(Door):
+    def __init__(self, daemon):
+        self.process = daemon.process
+        self._socket = daemon.rig.enter_context(socket.socket(socket.AF_UNIX))
+        self._socket.connect(daemon.socket)
+        self._lines = self._socket.makefile("rb", 1 << 18)
+        self._attached = set()
+
+    def send(self, method, **params):
+        self._socket.sendall(
+            msgspec.json.encode({"jsonrpc": "2.0", "id": 1, "method": method, "params": params}) + b"\n"
+        )
+
+    def read(self):
+        message = msgspec.json.decode(self._lines.readline())
+        assert "error" not in message, message
+        return message
+
+    def events(self):
+        while True:
+            if event := self.read().get("params"):
+                yield event
+
+    def start(self, session, prompt):
+        self.send("StartTurn", session=session, text=prompt, system=SYSTEM, tools=[NOTE])
+        if session not in self._attached:
+            self._attached.add(session)
+            self.send("Attach", session=session, runTools=True)
+
+    def stream(self, session, prompt):
+        self.start(session, prompt)
+        return self.follow()
+
+    def follow(self):
+        for event in self.events():
+            if "text" in event:
+                yield event["text"]["text"]
+            elif event.get("toolCall", {}).get("execute"):
+                self.send("SubmitToolResult", session=event["session"], callId=event["toolCall"]["id"], text="ok")
+            elif "turnEnded" in event:
+                assert event["turnEnded"]["status"] == "COMPLETED", event
+                return
+
+    def park(self, sessions, prompt):
+        for session in sessions:
+            self.start(session, prompt)
+        calls = (event for event in self.events() if "toolCall" in event or "turnEnded" in event)
+        for _ in sessions:
+            event = next(calls)
+            assert "toolCall" in event, event
+
+
+class Grpc(Door):
+    def __init__(self, daemon):
+        options = [("grpc.max_receive_message_length", -1)]
+        self._channel = daemon.rig.enter_context(grpc.insecure_channel(f"unix:{daemon.socket}", options))
+
+    def call(self, method, request, reply=control_pb2.Empty):
+        return reply.FromString(self._channel.unary_unary(f"/cursord.v1.Control/{method}")(request.SerializeToString()))
+
+    def events(self, **request):
+        attach = self._channel.unary_stream("/cursord.v1.Control/Attach", None, control_pb2.Event.FromString)
+        events = attach(control_pb2.AttachRequest(**request).SerializeToString())
+        try:
+            for event in events:
+                if event.HasField("turn_ended"):
+                    assert event.turn_ended.status == event.turn_ended.COMPLETED, event
+                    return
+                yield event
+        finally:
+            events.cancel()
+
+    def stream(self, session, prompt):
+        tool = {"name": "note", "description": NOTE["description"], "input_schema": SCHEMA}
+        request = control_pb2.StartTurnRequest(session=session, text=prompt, system=SYSTEM, tools=[tool])
+        turn = self.call("StartTurn", request, control_pb2.TurnRef)
+        for event in self.events(session=session, after_seq=turn.seq - 1, run_tools=True):
+            if event.tool_call.execute:
+                self.call(
+                    "SubmitToolResult", control_pb2.ToolResult(session=session, call_id=event.tool_call.id, text="ok")
+                )
+            yield event.text.text
+
+
+class Python(Door):
+    def __init__(self, daemon):
+        self._client = daemon.client
+
+    def stream(self, session, prompt):
+        def note(text: str) -> str:
+            """Takes a note"""
+            return "ok"
+
+        return self._client.ask(prompt, session=session, system=SYSTEM, tools=[note]).text()
+
+
+class Gateway(Door):
+    """A host that keeps its transcript, and sends all of it with every request."""
+
+    def __init__(self, daemon):
+        self.process = daemon.process
+        self.chats = defaultdict(lambda: [{"role": "system", "content": SYSTEM}])
+        self.tools = [{"name": "note", "description": NOTE["description"], "parameters": SCHEMA}]
+        self._http = http.client.HTTPConnection(urlsplit(daemon.client.get_status()["httpUrl"]).netloc)
+        daemon.rig.callback(self._http.close)
+
+    def stream(self, session, prompt):
+        messages = self.chats[session]
+        messages.append({"role": "user", "content": prompt})
+        while messages[-1]["role"] != "assistant":
+            said, calls = [], []
+            for delta in self._deltas(session, messages):
+                said.append(delta.get("content") or "")
+                calls += delta.get("tool_calls", [])
+                yield said[-1]
+            messages.append({"role": "assistant", "content": "".join(said), "tool_calls": calls})
+            messages += [{"role": "tool", "tool_call_id": call["id"], "content": "ok"} for call in calls]
+
+    def _deltas(self, session, messages):
+        tools = [{"type": "function", "function": tool} for tool in self.tools]
+        body = msgspec.json.encode({"model": "auto", "stream": True, "messages": messages, "tools": tools})
+        headers = {"authorization": f"Bearer {HTTP_KEY}", "x-session-id": session}
+        self._http.request("POST", "/v1/chat/completions", body, headers)
+        response = self._http.getresponse()
+        assert response.status == 200, response.read()
+        for line in response:
+            if line.startswith(b"data: {"):
+                chunk = json.loads(line.removeprefix(b"data: "))
+                assert "error" not in chunk, chunk
+                yield from (choice["delta"] for choice in chunk["choices"])
+
+
+class Acp(Door):
+    def __init__(self, daemon):
+        self._process, self._cwd = daemon.command("acp"), str(daemon.rig.workspace)
+        self._sessions = {}
+        self._result("initialize", protocolVersion=1, clientCapabilities={})
+
+    def stream(self, session, prompt):
+        if session not in self._sessions:
+            self._sessions[session] = self._result("session/new", cwd=self._cwd, mcpServers=[])["sessionId"]
+        blocks = [{"type": "text", "text": prompt}]
+        for message in self._request("session/prompt", sessionId=self._sessions[session], prompt=blocks):
+            update = message.get("params", {}).get("update", {})
+            if update.get("sessionUpdate") == "agent_message_chunk":
+                yield update["content"]["text"]
+
+    def _result(self, method, **params):
+        return list(self._request(method, **params))[-1]["result"]
+
+    def _request(self, method, **params):
+        self._process.tell({"jsonrpc": "2.0", "id": 1, "method": method, "params": params})
+        message = {}
+        while "result" not in message:
+            message = self._process.hear()
+            assert "error" not in message, message
+            yield message

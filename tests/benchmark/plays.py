@@ -1,0 +1,179 @@
+"""What the server does in a Run. The prompt names a play, and what the server measures comes back as the answer."""
+
+import asyncio
+import functools
+import hashlib
+import itertools
+import json
+import re
+import statistics
+import time
+from collections import defaultdict
+from pathlib import Path
+
+from cursord.generated import agent as pb
+from tests.benchmark.frames import message, repeated_frames, update
+
+WORD = "word "
+MARKDOWN = (
+    "## A heading\n\nSome **bold** prose with `code` and a [link](docs/cli.md), long enough to be wrapped at the edge "
+    "of a terminal of the usual width.\n\n- one item\n- another\n\n```python\ndef add(a, b):\n    return a + b\n```\n\n"
+)
+CUE = re.compile(r"<<(\w+) (\{.*?\})>>")
+
+_numbers = itertools.count(1)
+_states = defaultdict(pb.ConversationStateStructure)
+_cues = {}
+
+
+def cue(name, **arguments):
+    """The prompt that asks for a play. With context=False, the server does not first ask for the request context."""
+    return f"<<{name} {json.dumps(arguments)}>>"
+
+
+async def play(stream):
+    request = await stream.receive("run_request")
+    if found := CUE.findall(request.action.user_message_action.user_message.text):
+        _cues[request.conversation_id] = found[-1]
+    name, arguments = _cues[request.conversation_id]
+    run, arguments = Run(stream, request), json.loads(arguments)
+    if arguments.pop("context", True):
+        run.context = (await run.execute(request_context_args={})).request_context_result.success.request_context
+    await getattr(run, name)(**arguments)
+    await run.checkpoint()
+    await stream.send(update(turn_ended={"input_tokens": 900, "output_tokens": 20}))
+
+
+def text(words):
+    return update(text_delta={"text": words})
+
+
+@functools.cache
+def _source():
+    return b"".join(path.read_bytes() for path in sorted(Path(asyncio.__file__).parent.glob("*.py")))
+
+
+def _source_text(size):
+    """Never the same twice."""
+    number, source = next(_numbers), _source()
+    start = number * 7919 % len(source)
+    return (b"%d\n" % number + source[start : start + size] + source * (size // len(source)) + source[:size])[:size]
+
+
+class Run:
+    def __init__(self, stream, request):
+        self.context = None
+        self._stream = stream
+        self._request = request
+        self._state = _states[request.conversation_id]
+        self._steps = []
+
+    async def execute(self, *before, **fields):
+        number = next(_numbers)
+        await self._stream.send(*before, message(exec_server_message={"id": number, "exec_id": str(number), **fields}))
+        return await self._stream.receive("exec_client_message")
+
+    async def checkpoint(self):
+        """Adds a turn to the conversation, with its two small blobs and those of its steps."""
+        asked = pb.UserMessage(text="A question.", message_id=str(next(_numbers))).SerializeToString()
+        steps = {"user_message": _id(asked), "steps": self._steps}
+        turn = pb.ConversationTurnStructure(agent_conversation_turn=steps).SerializeToString()
+        self._state.turns.append((await self._store([asked, turn]))[1])
+        self._state.token_details.used_tokens, self._state.token_details.max_tokens = 900, 200_000
+        await self._stream.send(message(conversation_checkpoint_update=self._state.SerializeToString()))
+
+    async def _store(self, blobs):
+        ids = [_id(blob) for blob in blobs]
+        writes = [{"blob_id": key, "blob_data": blob} for key, blob in zip(ids, blobs, strict=True)]
+        await self._stream.send(
+            *(message(kv_server_message={"id": next(_numbers), "set_blob_args": w}) for w in writes)
+        )
+        for _ in blobs:
+            assert not (await self._stream.receive("kv_client_message")).set_blob_result.HasField("error")
+        return ids
+
+    # The plays
+
+    async def say(self, count=20, packed=True):
+        if packed:
+            await self._stream.send(text(WORD) * count)
+        else:
+            await self._stream.send_frames(repeated_frames(self._stream.number, text(WORD), count))
+
+    async def markdown(self, size):
+        pieces = b"".join(text(piece) for piece in re.findall(r"\S+\s*", MARKDOWN))
+        await self._stream.send(pieces * (size // len(MARKDOWN)), text("Finis.\n"))
+
+    async def alternate(self, count):
+        """Thinking and text by turns, so that no two deltas merge into one event."""
+        await self._stream.send((update(thinking_delta={"text": WORD}) + text(WORD)) * (count // 2))
+
+    async def tick(self, gap, count=10**9):
+        """Each delta is the time of its sending."""
+        await self.checkpoint()
+        for _ in range(count):
+            await self._stream.send(text(f"{time.monotonic():.6f} "))
+            await asyncio.sleep(gap)
+
+    async def grow(self, count=10, size=20_000):
+        """Answers with the number of turns in the checkpoint that came back."""
+        returned = pb.ConversationStateStructure.FromString(self._request.conversation_state)
+        await self._stream.send(text(str(len(returned.turns))), text(" ") * 19)
+        self._steps = await self._store([_source_text(size) for _ in range(count)])
+        self._state.root_prompt_messages_json.extend(self._steps)
+
+    async def blob(self, size):
+        """Answers with the seconds from the first byte of the write to the last of the read."""
+        data = _source_text(size)
+        key = _id(data)
+        write = message(kv_server_message={"id": 1, "set_blob_args": {"blob_id": key, "blob_data": data}})
+        began = time.monotonic()
+        await self._stream.send(write)
+        await self._stream.receive("kv_client_message")
+        await self._stream.send(message(kv_server_message={"id": 2, "get_blob_args": {"blob_id": key}}))
+        reply = await self._stream.receive("kv_client_message")
+        seconds = time.monotonic() - began
+        assert reply.get_blob_result.blob_data == data
+        await self._stream.send(text(str(seconds)))
+
+    async def call(self, count=1, path=""):
+        """One call a step, of the client's tool or to read a file. Answers with the median seconds to a result."""
+        seconds = []
+        for _ in range(count):
+            call_id = f"call_{next(_numbers)}"
+            if path:
+                kind, display, args = "read", {"path": path}, {"path": path, "tool_call_id": call_id}
+            else:
+                tool = self.context.tools[0]
+                args = {name: getattr(tool, name) for name in ("name", "tool_name", "provider_identifier")}
+                args |= {"tool_call_id": call_id, "args": {"text": {"string_value": call_id}}}
+                kind, display = "mcp", args
+            shown = {"call_id": call_id, "tool_call": {f"{kind}_tool_call": {"args": display}}}
+            opening = update(tool_requests_listed={"call_count": 1}), update(tool_call_started=shown)
+            began = time.monotonic()
+            reply = await self.execute(*opening, **{f"{kind}_args": args})
+            seconds.append(time.monotonic() - began)
+            assert '"ok"' in str(getattr(reply, f"{kind}_result").success), reply
+            await self._stream.send(update(tool_call_completed=shown))
+        await self._stream.send(text(str(statistics.median(seconds))))
+
+    async def grep(self, pattern):
+        """Answers with the number of files that match."""
+        args = {"pattern": pattern, "output_mode": "files_with_matches", "tool_call_id": f"call_{next(_numbers)}"}
+        found = (await self.execute(grep_args=args)).grep_result.success.workspace_results
+        await self._stream.send(text(str(sum(len(each.files.files) for each in found.values()))))
+
+    async def edit(self, path, old, new):
+        """As Cursor edits: it reads the whole file, and writes all of it back. Answers with the outcome."""
+        target = {"path": path, "tool_call_id": f"call_{next(_numbers)}"}
+        shown = {"call_id": target["tool_call_id"], "tool_call": {"edit_tool_call": {"args": {"path": path}}}}
+        result = (await self.execute(update(tool_call_started=shown), read_args=target)).read_result
+        if result.HasField("success"):
+            changed = result.success.content.replace(old, new)
+            result = (await self.execute(write_args={**target, "file_text": changed})).write_result
+        outcome = "edited" if result.HasField("success") else str(result)
+        await self._stream.send(update(tool_call_completed=shown), text(outcome))
+
+
+def _id(blob):
+    return hashlib.sha256(blob).digest()
