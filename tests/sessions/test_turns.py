@@ -354,3 +354,14 @@ async def test_a_deep_schema_reaches_the_model_or_is_refused_by_its_limit(sim, c
     else:
         with pytest.raises(RpcError, match="30 deep"):
             await client.turn("Go.", tools=tools)
+
+
+async def test_retrying_a_cancelled_turn_does_not_take_half_an_answer_for_the_whole(clock, sim, daemon, client):
+    sim.script([Say("Half, "), Pause(5), Say("and the rest.")])
+    await client.start("Go.")
+    events = await client.until("text")
+    await client.call("CancelTurn", session="s")
+    events += await client.until()
+    await client.call("RetryTurn", session="s")
+    await daemon.advance(6)
+    assert completed(events + await client.until()) == "Half, and the rest."

@@ -14,7 +14,10 @@ from cursord.cli.setup.command import remove_everywhere
 from cursord.cli.terminal import tell
 
 # Erased by name, never as a whole folder: CURSORD_HOME may hold other things.
-STATE = ("journal.*", "blobs.*", "setup.json", "cursord.log*", "daemon.lock", "start.lock", "cursord.sock")
+STATE = (
+    *("journal.*", "blobs.*", "chat-history", "plans", "acp", "captures", "setup.json"),
+    *("cursord.log*", "daemon.lock", "start.lock", "cursord.sock"),
+)
 
 
 def uninstall(argv: list[str]) -> int:

@@ -102,7 +102,7 @@ class Course:
             if session.checkpoint
             else Saved.NOTHING,
             has_history=turn.state.origin_seq > 1,
-            gap=self._gap or ("" if self._sent or turn.has_checkpoint else turn.state.gap),
+            gap=self._gap or self._flaw(),
             sent=self._sent,
             reached=self._reached,
             barrier=self._barrier and not turn.state.compacts,
@@ -111,6 +111,13 @@ class Course:
             attended=session.owner is not None,
             shelved=self._shelved,
         )
+
+    def _flaw(self) -> str:
+        """Why the checkpoint that the turn found cannot be used, if it cannot."""
+        checkpoint = self._session.checkpoint
+        if checkpoint and self._turn.has_checkpoint:
+            return "its checkpoint was taken at a cancel" if checkpoint.after_cancel else ""
+        return "" if self._sent else self._turn.state.gap
 
     async def _announce(self, decision: Decision) -> None:
         async with self._session.writing() as entry:

@@ -12,7 +12,7 @@ from cursord.sessions.entry import Entry
 from cursord.sessions.state import Checkpoint
 from cursord.sessions.turn import Turn
 from cursord.wire import checkpoints
-from cursord.wire.run import RunMachine
+from cursord.wire.run import Phase, RunMachine
 from cursord.wire.signals import BlobGiven, BlobWanted, Checkpointed
 
 BATCH_BYTES = 1 << 20  # Blobs are read this much at a time, and only while the upload keeps up.
@@ -50,7 +50,8 @@ class Keeper:
             if context is None and (previous := turn.session.context):
                 context = {**previous, "stale": True}
             open_calls = bool(signal.state.pending_tool_calls)
-            checkpoint = Checkpoint(turn.state.origin, entry.seq, turn.state.told, open_calls, context)
+            cancelled = self._machine.phase in (Phase.CANCELLING, Phase.CANCELLED)
+            checkpoint = Checkpoint(turn.state.origin, entry.seq, turn.state.told, open_calls, context, cancelled)
             holds = signal.holds.union(*(earlier.holds for earlier in self._candidates))
             self._candidates = [*self._candidates, Candidate(signal, checkpoint, holds)][-MAX_CANDIDATES:]
 

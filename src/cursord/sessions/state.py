@@ -43,6 +43,7 @@ class Checkpoint(msgspec.Struct, frozen=True, omit_defaults=True):
     told: tuple[str, str]  # Digests of the system prompt and tool guidance that the model has by now.
     has_open_calls: bool = False
     context: ContextUsage | None = None
+    after_cancel: bool = False  # It takes half an answer for the whole, so it can be continued but not resumed.
 
 
 class Steer(msgspec.Struct, omit_defaults=True):
