@@ -27,7 +27,7 @@ async def test_hanging_up_cancels_and_the_chat_goes_on(door, sim, session):
 
 @with_and_without_an_id
 async def test_a_retry_after_a_cut_gets_the_whole_answer_once(door, sim, session):
-    sim.model = lambda prompt: " and the rest." if "Half" in prompt.text else ["Half", Pause(600)]
+    stalling_once(sim, "Half", then="Half and the rest.")
     chat = door.chat(session)
     async with chat.user("first").until("Half"):
         pass

@@ -65,7 +65,7 @@ class Bridge:
         if seat.holder is not scope:
             raise CursordError(Code.ABORTED, "A newer request for the same chat has taken this one's place.")
         self._retries.expect(prompt.fingerprint, name)
-        if relay.has_tools:
+        if relay.has_tools and not position.calls:  # A Run that is parked spends nothing, and a retry needs it.
             async with seat.changing:
                 await self._service.cancel_turn({"session": name})
 
