@@ -65,6 +65,13 @@ def test_fifty_turns_run_at_once(stage):
         assert process.returncode == 0
 
 
+def test_ten_turns_use_one_connection(stage):
+    for number in range(10):
+        assert stage.run("run", f"turn {number}", "--session", "s").returncode == 0
+    assert len(stage.sim.runs) == 10 and len({id(run.connection) for run in stage.sim.runs}) == 1
+    assert "turn 0" in stage.sim.runs[-1].prompt.text
+
+
 def test_f23_a_command_runs_once_in_each_of_two_chats(stage):
     stage.sim.script([Shell("echo line >> log"), "Done."])
     for chats in (1, 2):
@@ -85,9 +92,9 @@ def test_options_stdin_and_images_reach_the_model(stage):
     (stage.workspace / "AGENTS.md").write_text("A project rule.")
     url = "data:image/png;base64," + base64.b64encode(PNG + b"2").decode()
     options = ["--system", "Be terse.", "--mode", "ask", "--no-tools", "--image", "shot.png", "--image", url]
-    assert stage.run("run", "explain", *options, "this", "-s", "s", input="Größe: 3\n").returncode == 0
+    assert stage.run("run", "explain", *options, "this", "-s", "s", "--", "-x", input="Größe: 3\n").returncode == 0
     prompt = stage.sim.runs[-1].prompt
-    assert "explain this\n\nGröße: 3" in prompt.request
+    assert "explain this -x\n\nGröße: 3" in prompt.request
     assert "Be terse." in prompt.text and "A project rule." not in prompt.text
     assert len(prompt.images) == 2
     assert stage.client.get_session({"session": "s"})["mode"] == "ask"
@@ -237,6 +244,7 @@ def test_a_reader_that_goes_away_cancels_the_turn(stage):
         ([], ["go", "--model", "no-such-model"], Exit.USAGE),
         ([], ["go", "--image", __file__], Exit.USAGE),
         ([], [], Exit.USAGE),
+        ([], ["go", "--session", "caf\udce9"], Exit.USAGE),
     ],
 )
 def test_the_exit_status_tells_failures_apart(stage, script, arguments, status):

@@ -148,7 +148,10 @@ def test_a_session_that_has_gone_is_an_error_not_a_wait(peer):
 def test_reconnecting_is_bounded_unless_the_turn_advances(peer):
     for seq in range(2, 30):
         assert peer.follower.lost() == 0
-        peer.event(seq, text={"text": "a"})
+        if seq < 15:
+            peer.event(seq, text={"text": "a"})
+        else:
+            peer.event(seq, "child", toolResult={"callId": f"c{seq}"})
     assert tuple(peer.follower.lost() for _ in RECONNECT_DELAYS) == RECONNECT_DELAYS
     with pytest.raises(DaemonUnavailable):
         peer.follower.lost()

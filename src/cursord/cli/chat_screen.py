@@ -4,11 +4,13 @@ import queue
 import sys
 import threading
 from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager, nullcontext
 
 from prompt_toolkit import PromptSession
 from prompt_toolkit.completion import WordCompleter
 from prompt_toolkit.formatted_text import StyleAndTextTuples
 from prompt_toolkit.history import FileHistory
+from prompt_toolkit.input.vt100 import Vt100Input
 from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 from prompt_toolkit.patch_stdout import StdoutProxy
 from prompt_toolkit.styles import Style
@@ -27,6 +29,12 @@ PREVIEW_LINES = 6  # Of text that is still arriving, shown above the input line.
 LONGEST_UNFINISHED_LINE = 2000  # Characters. A longer one is printed without waiting for its end.
 REDRAW_SECONDS = 0.03
 _STYLE = Style.from_dict({"aside": "dim", "prompt": "bold"})
+
+
+class _RawKeys(Vt100Input):
+    def cooked_mode(self) -> AbstractContextManager[None]:
+        """Stay raw while output is printed, or keys typed just then would be echoed into it."""
+        return nullcontext()
 
 
 class ChatScreen(Screen):
@@ -48,6 +56,7 @@ class ChatScreen(Screen):
             complete_while_typing=False,
             reserve_space_for_menu=0,
             style=_STYLE,
+            input=_RawKeys(sys.stdin),
             erase_when_done=True,
         )
         self._session.app.min_redraw_interval = REDRAW_SECONDS
@@ -76,7 +85,6 @@ class ChatScreen(Screen):
                 submit(text)
 
         @keys.add("escape", "enter")
-        @keys.add("c-j")
         def new_line(event: KeyPressEvent) -> None:
             event.current_buffer.newline(copy_margin=False)
 
@@ -119,8 +127,8 @@ class ChatScreen(Screen):
             if job and job.stopped.is_set():
                 return None
             with self._lock:
-                self._say(lines)
                 self._question = question, answers
+                self._say(lines)
             self.refresh()
             if job:
                 job.on_stop(lambda: answers.put(None))

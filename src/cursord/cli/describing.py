@@ -21,6 +21,7 @@ SUMMARY_WIDTH = 160  # Two lines of a narrow terminal.
 _SUBJECTS = ("command", "pattern", "path", "url", "uri", "prompt", "query")  # The first that a call has names it.
 _TODO_MARKS = {"completed": "x", "in_progress": ">", "cancelled": "-"}
 _DIFF_STYLES = {"+": "green", "-": "red", "@": "cyan"}
+_CLOSED_UNANSWERED = {"UNKNOWN": "left without a result", "WITHDRAWN": "withdrawn"}  # Their texts are for the model.
 _RECOVERIES = {"repeat": "Asking again", "resume": "Resuming", "rebuild": "Rebuilding the conversation"}
 
 
@@ -81,7 +82,7 @@ def _is_first_contact(retry: Retrying) -> bool:
 def _problem(result: ToolResult) -> str:
     shell = result.get("shell", {})
     if result.get("isError"):
-        return result.get("text", "failed")
+        return _CLOSED_UNANSWERED.get(result.get("cause", ""), result.get("text", "failed"))
     if shell.get("timedOut"):
         return "timed out"
     return f"exit status {shell['exitCode']}" if shell.get("exitCode") else ""

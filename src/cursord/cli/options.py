@@ -117,6 +117,8 @@ def turn_request(client: Client, args: argparse.Namespace) -> StartTurnRequest:
 
 
 def _session(client: Client, args: argparse.Namespace) -> str:
+    if args.session == "":
+        raise CursordError(Code.INVALID_ARGUMENT, "--session is empty. Give a name, or leave it out.")
     if not args.resume:
         return str(args.session or f"{HOST}-{random_id()[:8]}")
     for session in client.list_sessions({"cwd": workspace(), "host": HOST, "limit": 1}).get("sessions", []):

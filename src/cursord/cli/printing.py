@@ -73,6 +73,10 @@ class Printer(Screen):
                     for write in held:
                         write()
 
+    def end_lines(self) -> None:
+        self._end_line(sys.stdout)
+        self._end_line(sys.stderr)
+
     def _when_free(self, write: Callable[[], None]) -> None:
         """Nothing may come between a question and its answer, or the user could approve the wrong thing."""
         with self._lock:
@@ -97,8 +101,7 @@ class Printer(Screen):
         self._say(self._narrator.lines(event))
 
     def _end(self, ended: TurnEnded) -> None:
-        self._end_line(sys.stdout)
-        self._end_line(sys.stderr)
+        self.end_lines()
         self._answer = Answer()
         self._say((f"cursord: {text}", style) for text, style in ending(ended))
         if ended.get("status") == "FAILED":

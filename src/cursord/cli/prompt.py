@@ -12,7 +12,7 @@ PATIENCE_SECONDS = 3  # After which a silent pipe is more likely an inherited on
 
 
 def message(words: list[str]) -> str:
-    return "\n\n".join(filter(None, [" ".join(words), _piped()]))
+    return "\n\n".join(filter(None, ["" if words == ["-"] else " ".join(words), _piped()]))
 
 
 def _piped() -> str:

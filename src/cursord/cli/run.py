@@ -29,8 +29,9 @@ def run(argv: list[str]) -> int:
     options.add_turn_options(parser)
     options.add_capture_option(parser)
     parser.usage = "%(prog)s [OPTIONS] [PROMPT ...]"
-    args = parser.parse_intermixed_args(argv)
-    text = prompt.message(args.prompt)
+    literal = argv.index("--") if "--" in argv else len(argv)  # Intermixed parsing does not honour it.
+    args = parser.parse_intermixed_args(argv[:literal])
+    text = prompt.message([*args.prompt, *argv[literal + 1 :]])
     if not text.strip() and not args.image:
         raise CursordError(Code.INVALID_ARGUMENT, 'There is no prompt. Try: cursord run "fix the failing test"')
     client = Client()
@@ -97,8 +98,13 @@ class Run:
             try:
                 for event in turn:
                     self._printer.show(event)
-            except OSError:  # Nobody reads the answer any more: the pipe is closed, or the terminal is gone.
+            except OSError as error:  # Nobody gets the answer: the pipe is closed, the disk full or the terminal gone.
                 self._client.cancel_turn({"session": turn.session})
+                if isinstance(error, BrokenPipeError):
+                    raise
+                raise CursordError(Code.STORAGE, f"Cannot write the answer: {error.strerror}.") from error
+            except CursordError:
+                self._printer.end_lines()
                 raise
         if self._printer.interactive and turn.ended:
             spent, context = tokens(turn.ended.get("usage", {})), context_fill(turn.ended.get("context", {}))

@@ -37,8 +37,9 @@ def sessions(argv: list[str]) -> int:
     action("rename", "rename a session", "session", "name")
     action("export", "print a session as Markdown, or as JSON", "session")
     action("delete", "erase a session from the disk", "session")
-    bare = not argv or argv[0] in ("--json", "--here")
-    args = parser.parse_args(["list", *argv] if bare else argv)
+    if set(argv) <= {"--json", "--here"}:
+        argv = ["list", *argv]
+    args = parser.parse_args([*argv[1:], argv[0]] if argv[0] == "--json" else argv)
     args.act(Client(), args)
     return Exit.OK
 

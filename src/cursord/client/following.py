@@ -14,7 +14,7 @@ from itertools import count
 
 from cursord.api.errors import Code, CursordError
 from cursord.client import rpc
-from cursord.client.errors import unavailable
+from cursord.client.errors import RequestError, unavailable
 from cursord.client.jobs import Job
 
 TYPE_CHECKING = False  # Importing typing would add to every client's start-up.
@@ -45,6 +45,8 @@ class Follower:
     def __init__(self, attach: AttachRequest, opening: tuple[str, Mapping[str, object]] | None = None) -> None:
         """Follow the turn that the `opening` request starts or names. With none, follow the session for ever."""
         self.session = attach["session"]
+        if not self.session.isprintable():  # Its events could come back under another spelling, and go unrecognised.
+            raise RequestError(Code.INVALID_ARGUMENT, f"{self.session!r} cannot name a session. Use printable text.")
         self.turn_id = ""
         self.opened = False
         self.ended: TurnEnded | None = None
@@ -173,6 +175,7 @@ class Follower:
 
     def _note(self, event: Event) -> None:
         if closed := event.get("toolResult") or event.get("answer"):
+            self._losses = 0  # A subagent's results are progress too.
             self._known_calls.add(closed["callId"])
             if job := self._running.pop(closed["callId"], None):
                 job.stop()
