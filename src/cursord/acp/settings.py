@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections.abc import Iterable
 from pathlib import Path
+from typing import cast
 
 from cursord.acp.editor import Json
 from cursord.api.errors import Code, CursordError
@@ -69,9 +70,9 @@ class Settings:
             case "model":
                 self.chosen |= {"model": value, "modelOptions": {}}
             case "effort":
-                self.chosen["modelOptions"] = {**self._chosen_options(), "effort": value}
+                self.chosen["modelOptions"] = self._with({"effort": value})
             case "fast":
-                self.chosen["modelOptions"] = {**self._chosen_options(), "fast": value == "on"}
+                self.chosen["modelOptions"] = self._with({"fast": value == "on"})
         self._file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         draft = self._file.with_suffix(".new")
         draft.write_text(json.dumps(self.chosen))
@@ -83,8 +84,22 @@ class Settings:
             self.chosen = {}
             self._file.unlink(missing_ok=True)
 
-    def _chosen_options(self) -> ModelOptions:
-        return self.chosen.get("modelOptions", {})
+    def _with(self, change: ModelOptions) -> ModelOptions:
+        """A model need not come in every combination, so the other options move to the nearest that it has."""
+
+        def differences(variant: ModelOptions, options: ModelOptions) -> int:
+            return sum((variant.get(key) or None) != (value or None) for key, value in options.items())
+
+        wanted = self._model_options() | change
+        variants = [one.get("options", {}) for one in self._model().get("variants", [])]
+        nearest = min(
+            (one for one in variants if not differences(one, change)),
+            key=lambda one: (one.get("max", False) != wanted.get("max", False), differences(one, wanted)),
+            default=wanted,
+        )
+        moved = {key: nearest.get(key, False) for key in wanted if key in nearest or key == "fast"}
+        moved.pop("max", None)  # It costs more, and is for the config to allow.
+        return cast(ModelOptions, moved)
 
     def _model(self) -> Model:
         name = self.chosen.get("model") or self.session.get("model") or self._catalogue.get("defaultModel") or "auto"
@@ -101,7 +116,8 @@ class Settings:
         defaults = (one.get("options", {}) for one in model.get("variants", []) if one.get("isDefault"))
         usual = next(defaults, ModelOptions())
         same_model = self._named(self.session.get("model", ""))["name"] == model["name"]
-        return {**usual, **(self.session.get("modelOptions", {}) if same_model else {}), **self._chosen_options()}
+        remembered = self.session.get("modelOptions", {}) if same_model else {}
+        return {**usual, **remembered, **self.chosen.get("modelOptions", {})}
 
 
 def choices_file(session: str) -> Path:

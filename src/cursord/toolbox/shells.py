@@ -97,7 +97,8 @@ class Shells:
         self._closed = False
 
     def run(self, arguments: ShellArguments, job: Job) -> ToolResult:
-        line, cwd = arguments.get("command", ""), self._permissions.absolute(arguments.get("cwd") or ".")
+        line = arguments.get("command", "")
+        cwd = os.path.normpath(self._permissions.absolute(arguments.get("cwd", "")))
         if not line.strip() or "\0" in line:
             raise ToolError("Give a command, with no NUL character in it.")
         if not os.path.isdir(cwd):
@@ -106,7 +107,7 @@ class Shells:
         with self._starting:
             if self._closed:
                 raise Withdrawn
-            shell = Shell(arguments, os.path.normpath(cwd), self._launch, job)
+            shell = Shell(arguments, cwd, self._launch, job)
             self._started.append(shell)
         patience = arguments.get("backgroundAfterMs")
         shell.follow(None if patience is None else patience / 1000, lambda text: self._show(text, job))
