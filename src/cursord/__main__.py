@@ -38,6 +38,7 @@ INTERRUPTED, BROKEN_PIPE = 130, 141  # As a shell reports SIGINT and SIGPIPE.
 
 
 def main() -> int:
+    sys.stdout = sys.stdout or open(os.devnull, "w")  # noqa: SIM115  It is None if the caller closed it.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # A terminal that lacks a character must not end a turn.
     try:

@@ -12,7 +12,7 @@ import trio
 from msgspec.structs import replace
 
 from cursord.account import listing, selection
-from cursord.account.catalogue import AUTO, Catalogue
+from cursord.account.catalogue import AUTO, Catalogue, public_name
 from cursord.account.dashboard import BilledEvent, Dashboard, reset_clause
 from cursord.account.discovery import Discovery
 from cursord.account.options import checked, split
@@ -143,7 +143,7 @@ class Account:
         if (known := self._known_now()) and (catalogue := known.discovery.saved):
             status["catalogueFetchedAt"] = catalogue.fetched_at
             if hidden := [model for model in catalogue.models if listing.is_hidden(model, self.config.models)]:
-                status["hiddenModels"] = [listing.public_name(model) for model in hidden]
+                status["hiddenModels"] = [public_name(model.name) for model in hidden]
         return status
 
     def network_status(self) -> NetworkStatus:

@@ -70,6 +70,10 @@ class Catalogue(msgspec.Struct, frozen=True):
     fetched_at: float
 
 
+def public_name(name: str) -> str:
+    return "auto" if name == AUTO else name
+
+
 def tokens_in(size: str) -> int | None:
     match = re.fullmatch(r"(\d{1,9}(?:\.\d{1,9})?)([km])", size)
     return round(float(match[1]) * {"k": 1000, "m": 1_000_000}[match[2]]) if match else None

@@ -4,7 +4,7 @@ from fnmatch import fnmatchcase
 from typing import cast
 
 from cursord.account import prices
-from cursord.account.catalogue import AUTO, EFFORTS, GUESSED_WINDOW, Catalogue, Model, Variant, tokens_in
+from cursord.account.catalogue import EFFORTS, GUESSED_WINDOW, Catalogue, Model, Variant, public_name, tokens_in
 from cursord.account.options import suffixes
 from cursord.account.selection import choose, options_of
 from cursord.api import messages
@@ -20,22 +20,18 @@ def model_list(catalogue: Catalogue, config: ModelsConfig, *, with_hidden: bool)
     }
 
 
-def public_name(model: Model) -> str:
-    return "auto" if model.name == AUTO else model.name
-
-
 def is_hidden(model: Model, config: ModelsConfig) -> bool:
-    return any(fnmatchcase(public_name(model).lower(), pattern.lower()) for pattern in config.hidden_models)
+    return any(fnmatchcase(public_name(model.name).lower(), pattern.lower()) for pattern in config.hidden_models)
 
 
 def _entry(model: Model, config: ModelsConfig) -> messages.Model:
     default = choose(model, {}) or model.variants[0]
     window = model.window(default, default.needs_max)
     efforts = {variant.effort for variant in model.variants} - {""}
-    aliases = {model.name, *model.aliases} - {public_name(model)}
+    aliases = {model.name, *model.aliases} - {public_name(model.name)}
     variants = {entry["id"]: entry for each in model.variants for entry in [_variant(model, each, each is default)]}
     entry: messages.Model = {
-        "name": public_name(model),
+        "name": public_name(model.name),
         "displayName": model.display_name,
         "aliases": sorted(aliases),
         "efforts": [effort for effort in EFFORTS if effort in efforts] + sorted(efforts.difference(EFFORTS)),
@@ -64,7 +60,7 @@ def _variant(model: Model, variant: Variant, is_default: bool) -> messages.Varia
     if not options and len(model.variants) > 1:  # A bare name would mean whatever the session last chose.
         options["fast"] = False
     entry: messages.Variant = {
-        "id": public_name(model) + suffixes(options),
+        "id": public_name(model.name) + suffixes(options),
         "options": options,
         "contextWindow": model.window(variant, variant.needs_max) or GUESSED_WINDOW,
     }

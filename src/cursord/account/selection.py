@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import msgspec
 
-from cursord.account.catalogue import AUTO, EFFORTS, GUESSED_WINDOW, Model, Variant, tokens_in
+from cursord.account.catalogue import AUTO, EFFORTS, GUESSED_WINDOW, Model, Variant, public_name, tokens_in
 from cursord.account.options import suffixes
 from cursord.api.errors import Code, CursordError
 from cursord.api.messages import ModelOptions, Notice
@@ -27,6 +27,10 @@ class Selection(msgspec.Struct, frozen=True):
     slug: str = ""
     notices: tuple[Notice, ...] = ()
     """Where this is not quite what was asked for."""
+
+    @property
+    def label(self) -> str:
+        return public_name(self.name)
 
     @property
     def fast(self) -> bool:

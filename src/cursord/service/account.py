@@ -6,7 +6,7 @@ from functools import partial
 from typing import cast
 
 from cursord.account import prices
-from cursord.account.catalogue import AUTO
+from cursord.account.catalogue import public_name
 from cursord.api.errors import Code, CursordError
 from cursord.api.messages import (
     AccountStatus,
@@ -71,7 +71,7 @@ class AccountMethods(Base):
         by = partial(_totals, counted, self.account.config.models.prices)
         report |= {
             "byDay": sorted(by(lambda tally: tally.day), key=lambda total: total["key"]),
-            "byModel": by(lambda tally: ("auto" if tally.model == AUTO else tally.model) + "@fast" * tally.fast),
+            "byModel": by(lambda tally: public_name(tally.model) + "@fast" * tally.fast),
             "byHost": by(lambda tally: tally.host),
             "bySession": by(lambda tally: tally.session),
             "pricesAsOf": prices.AS_OF,

@@ -46,6 +46,8 @@ class CallBook:
         self._by_upstream_id: dict[str, list[Call]] = {}
         self._step_marker: object = None
         self._repeatable: list[Call] = []
+        self._repeated: set[Call] = set()
+        self._changed_in: object = None  # The step of the first new change since the recovery.
         self._owed: set[Call] = set()
         for call in calls:
             self._index(call)
@@ -69,19 +71,16 @@ class CallBook:
 
     def expect_resume(self) -> None:
         """Cursor may now ask again, under any id, for whatever its checkpoint lacks."""
-        calls = self.calls.values()
+        calls, self._changed_in = self.calls.values(), None
         self._owed = {call for call in calls if not call.state.held_by and call.state.extent != "whole"}
         self._repeatable = [call for call in calls if not call.state.held_by or self._interrupted(call)]
 
     def expect_rebuild(self) -> list[Call]:
         """The model now sees every result, but may still repeat its last step. Returns the calls that changed."""
-        self._owed = set()
-        self._repeatable = []
+        self._owed, self._repeatable, self._changed_in = set(), [], None
         for call in filter(self._interrupted, self.calls.values()):
-            if call.state.changes:  # What was merely looked at before a change may look different now.
-                self._repeatable = [
-                    other for other in self._repeatable if other.state.changes or other.state.extent == "whole"
-                ]
+            if call.state.changes:
+                self._forget_what_was_seen()
             self._repeatable.append(call)
         unheld = [call for call in self.calls.values() if not call.state.held_by]
         for call in unheld:
@@ -90,6 +89,8 @@ class CallBook:
 
     def join(self, upstream_id: str, ask: Ask, step_marker: object) -> Call | None:
         """Find the record that this request repeats."""
+        if self._changed_in not in (None, step_marker):
+            self._repeatable = []
         signature = _signature(ask)
         candidates = (*self.known_as(upstream_id), *self._repeatable)
         call = next((call for call in candidates if call.state.signature == signature), None)
@@ -98,6 +99,7 @@ class CallBook:
         self._owed.discard(call)
         if call in self._repeatable:
             self._repeatable.remove(call)
+            self._repeated.add(call)
             if call.state.step == self.step:
                 self._step_marker = step_marker
         if upstream_id not in call.state.upstream_ids:
@@ -112,7 +114,15 @@ class CallBook:
         self.step += self.opens_step(step_marker)
         self._step_marker = step_marker
         if ask.changes:
-            self._repeatable = []
+            self._forget_what_was_seen()
+        # The write of a repeated edit is no new call. And one step's calls come in any order, so the rest of
+        # this one may still be repeats.
+        if (
+            ask.changes
+            and self._changed_in is None
+            and not any(call in self._repeated for call in self.known_as(upstream_id))
+        ):
+            self._changed_in = step_marker
         state = CallState(ask.name, _signature(ask), [upstream_id], self.step, ask.builtin, ask.changes)
         if ask.builtin and ask.name == "read":
             ranged = "offset" in ask.arguments or "limit" in ask.arguments
@@ -126,6 +136,14 @@ class CallBook:
         del self.calls[call.id]
         for upstream_id in call.state.upstream_ids:
             self._by_upstream_id[upstream_id].remove(call)
+
+    def _forget_what_was_seen(self) -> None:
+        """What was merely looked at before a change may look different now."""
+        self._repeatable = [
+            call
+            for call in self._repeatable
+            if call.state.changes or call.state.extent == "whole" or call.is_interaction
+        ]
 
     def _interrupted(self, call: Call) -> bool:
         return call.state.step == self.step and call.state.held_by != "checkpoint"

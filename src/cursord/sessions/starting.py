@@ -139,7 +139,7 @@ def _journal_turn(
         request_id=request.get("requestId", ""),
         title=settings.title(message),
         host=request.get("host", ""),
-        model=selection.name,
+        model=selection.label,
         mode=request.get("mode") or (last.row.mode if last else "agent"),
         started_at=time.time(),
     )
