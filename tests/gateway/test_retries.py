@@ -1,9 +1,11 @@
 """Hang-ups, retries and restarts."""
 
 import contextlib
+import json
 
 import httpx
 import pytest
+import trio
 
 from cursord.sim import Checkpoint, Fault, Mcp, Pause
 from tests.gateway.test_chats import conversations, note, with_and_without_an_id
@@ -51,6 +53,27 @@ async def test_a_retry_takes_over_from_a_request_that_seems_alive(door, sim):
         retried = True
         await door.http.get("models")
         assert "and the rest." in "".join([line async for line in new])
+    assert len(sim.runs) == 1
+
+
+async def test_a_slow_request_does_not_displace_a_later_one(door, sim):
+    sim.script(["Half", Pause(600)])
+    chat, overtaken = door.chat("s").user("first"), trio.Event()
+
+    async def slow_body():
+        yield b" "
+        await overtaken.wait()
+        yield json.dumps({"messages": chat.messages, **chat.body}).encode()
+
+    async def slow_request():
+        response = await door.http.post("chat/completions", content=slow_body(), headers=chat.headers)
+        assert "A newer request" in response.text
+
+    async with contextlib.AsyncExitStack() as later, trio.open_nursery() as nursery:
+        nursery.start_soon(slow_request)
+        await door.daemon.settle()
+        await later.enter_async_context(chat.until("Half"))
+        overtaken.set()
     assert len(sim.runs) == 1
 
 

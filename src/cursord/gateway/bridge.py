@@ -1,6 +1,7 @@
 """One request's life: taking its session, keeping the host waiting, and what it means if the host hangs up."""
 
 import contextlib
+import math
 import weakref
 from collections.abc import Sequence
 
@@ -24,10 +25,14 @@ class Seat:
     def __init__(self) -> None:
         self.changing = trio.Lock()
         self.holder = trio.CancelScope()
+        self._arrived = -math.inf
 
-    def take(self) -> trio.CancelScope:
+    def take(self, arrived: float) -> trio.CancelScope:
+        """A large request that the host has given up can take longer to read than its own retry."""
+        if arrived < self._arrived:
+            raise _superseded()
         self.holder.cancel()
-        self.holder = trio.CancelScope()
+        self.holder, self._arrived = trio.CancelScope(), arrived
         return self.holder
 
 
@@ -41,12 +46,12 @@ class Bridge:
         for fingerprint, name in await self._finder.cut_off():
             self._retries.expect(fingerprint, name)
 
-    async def answer(self, prompt: Prompt, outlet: Outlet) -> None:
+    async def answer(self, prompt: Prompt, outlet: Outlet, arrived: float) -> None:
         repeats = self._retries.claim(prompt.fingerprint)
         async with contextlib.nullcontext(repeats) if repeats else self._finder.session_for(prompt) as name:
-            self._retries.forget(name)
             seat = self._seats.setdefault(name, Seat())
-            scope = seat.take()
+            scope = seat.take(arrived)
+            self._retries.forget(name)
             async with seat.changing:
                 position = await resume(self._service, name, prompt, repeated=bool(repeats))
         relay = Relay(self._service, prompt, position)
@@ -63,11 +68,15 @@ class Bridge:
         if outcome is not None:
             return
         if seat.holder is not scope:
-            raise CursordError(Code.ABORTED, "A newer request for the same chat has taken this one's place.")
+            raise _superseded()
         self._retries.expect(prompt.fingerprint, name)
         if relay.has_tools and not position.calls:  # A Run that is parked spends nothing, and a retry needs it.
             async with seat.changing:
                 await self._service.cancel_turn({"session": name})
+
+
+def _superseded() -> CursordError:
+    return CursordError(Code.ABORTED, "A newer request for the same chat has taken this one's place.")
 
 
 def _may_be_repeated(prompt: Prompt, outcome: Ending | CursordError) -> bool:

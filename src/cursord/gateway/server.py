@@ -115,7 +115,8 @@ class Endpoint:
             request, form = reading.read(exchange.headers, data)
             return prepare(request, native_tools=self._native_tools), form
 
+        arrived = trio.current_time()
         data = await exchange.body()
         prompt, form = read(data) if len(data) < QUICK_BODY else await trio.to_thread.run_sync(read, data)
         del data  # The answer may take minutes.
-        await self.bridge.answer(prompt, writing.Completion(exchange, form))
+        await self.bridge.answer(prompt, writing.Completion(exchange, form), arrived)
