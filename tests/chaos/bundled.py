@@ -1,0 +1,51 @@
+"""One turn through the socket, by the bundled client and toolbox: `bundled SESSION REQUEST start|join`."""
+
+import os
+import sys
+
+from cursord.client import Client, DaemonUnavailable
+from cursord.toolbox import Toolbox
+from tests.chaos import line, work
+
+TOOL = {"name": "work", "description": "Does a job.", "inputSchema": {"type": "object"}}
+
+
+def main(session, request, way_in):
+    client, toolbox, jobs = Client(autostart=False), Toolbox(os.getcwd(), yes=True), {}
+
+    def perform(job):
+        name = work.job_of(job.call["arguments"])
+        line.reach("before_tool", job=name)
+        if job.interaction:
+            reply = {"choices": [{"questionId": "q1", "optionIds": ["o1"], "text": work.note_fact(name)}]}
+        else:
+            reply = toolbox.perform(job) if job.call.get("builtin") else {"text": work.note_fact(name)}
+        line.reach("after_tool", job=name)
+        return reply
+
+    def open_turn():
+        line.reach("before_opening")
+        if way_in == "join":
+            return client.join(session, perform)
+        offer = toolbox.offer()
+        offer["capabilities"] += ["subagent", "question"]
+        start = {"session": session, "text": request, "requestId": request, "cwd": os.getcwd(), "tools": [TOOL]}
+        return client.start(offer | start, perform)
+
+    turn = None
+    while turn is None:
+        try:
+            turn = open_turn()
+        except DaemonUnavailable:  # It may not start one itself here, so it waits for the harness to.
+            continue
+    for event in turn:
+        line.tell(event=event)
+        if call := event.get("toolCall") or event.get("interaction"):
+            jobs[call["id"]] = work.job_of(call["arguments"])
+        elif result := event.get("toolResult") or event.get("answer"):
+            line.reach("result_kept", job=jobs.get(result["callId"], ""))
+    line.tell(ended=turn.ended)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

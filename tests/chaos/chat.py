@@ -1,0 +1,158 @@
+"""One chat: its client processes, one after another, and the record of what they did."""
+
+import contextlib
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import trio
+
+from tests.chaos import work
+
+ROOT = Path(__file__).parents[2]
+KINDS = {
+    "bundled": ("shell", "shell", "tool", "edit", "edit", "read", "question", "subagent"),
+    "opencode": ("shell", "shell", "tool", "edit", "edit", "read", "question", "subagent"),
+    "named": ("tool",),
+    "anonymous": ("tool",),
+}
+MAX_FAULTS = 8  # Aimed at one turn. It also suffers its neighbours' lost connections and daemons.
+MAX_LOSSES = 6  # Of the daemon, with no progress between. The bundled client is meant to give up after seven.
+PATIENCE = 60  # Seconds without a word from the client or a frame for it. Only a hang takes this long.
+
+
+class Turn:
+    def __init__(self, task):
+        self.task = task
+        self.faults = 0
+        self.lives = []
+        """The events that each of its client processes saw."""
+        self.ended = self.text = None
+        self.error = ""
+        self.ended_upstream = False
+        self.client_kills = self.repeated_requests = 0
+        self.begun, self.holding = set(), set()
+        self.orphaned = []
+        """Jobs that a client had begun, and whose result was not yet safe, each time that one was killed."""
+
+
+class Chat:
+    def __init__(self, name, client, tasks, folder):
+        self.name, self.client, self.tasks = name, client, tasks
+        self.workspace = folder / name
+        self.turns = []
+        self._trace = folder / f"{name}.trace"
+        self._process = None
+        self._killed = False
+        self._losses = 0
+        self._patience = trio.CancelScope()
+
+    @property
+    def turn(self):
+        return self.turns[-1]
+
+    @property
+    def killable(self):
+        return self._process is not None and self._process.poll() is None and not self._killed
+
+    @property
+    def can_lose_daemon(self):
+        return self._losses < MAX_LOSSES or not self.killable
+
+    def lose_daemon(self):
+        self._losses += 1
+        self._write("the daemon is killed")
+
+    def note(self, *words):
+        self._patience.deadline = trio.current_time() + PATIENCE
+        self._write(*words)
+
+    def _write(self, *words):
+        with self._trace.open("a") as trace:
+            print(f"{trio.current_time() % 1000:.3f}", *words, file=trace)
+
+    def keep_prompts(self, texts):
+        self._trace.with_suffix(".prompts").write_text(f"\n{'=' * 80}\n".join(texts))
+
+    def kill_client(self):
+        self._killed = True
+        self._process.kill()
+
+    async def play(self, environ, at_point):
+        """`await at_point(chat, point)` gives the line that lets the client go on. Stops at a turn that is lost."""
+        self.workspace.mkdir()
+        environ = {**environ, "PYTHONPATH": os.pathsep.join(filter(None, (os.environ.get("PYTHONPATH"), str(ROOT))))}
+        for task in self.tasks:
+            work.prepare(self.workspace, task)
+            self.turns.append(turn := Turn(task))
+            with trio.move_on_after(PATIENCE) as self._patience:
+                while turn.ended is None and not turn.error:
+                    await self._live(environ, at_point)
+            if self._patience.cancelled_caught:
+                turn.error = "it hangs"
+            if turn.error or turn.ended["status"] != "COMPLETED":
+                return
+
+    async def _live(self, environ, at_point):
+        turn, self._killed, self._losses = self.turn, False, 0
+        if self.client == "bundled":
+            arguments = ["tests.chaos.bundled", self.name, turn.task.request, "join" if any(turn.lives) else "start"]
+        else:
+            arguments = ["tests.chaos.host", self.client, self.name, turn.task.request]
+        turn.lives.append([])
+        self.note("client started:", *arguments)
+        errors = self._trace.with_suffix(".stderr")
+        with errors.open("wb") as stderr:
+            pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": stderr}
+            command = [sys.executable, "-m", *arguments]
+            process = self._process = await trio.lowlevel.open_process(
+                command, env=environ, cwd=self.workspace, **pipes
+            )
+        try:
+            async with process.stdio:
+                await self._listen(process, at_point)
+                await process.wait()
+        finally:
+            process.kill()
+            with trio.CancelScope(shield=True):
+                await process.wait()
+        if self._killed:
+            turn.client_kills += 1
+            turn.orphaned += turn.holding
+            turn.holding = set()
+        elif turn.ended is None:
+            turn.error = f"its client gave up: {errors.read_text().strip().splitlines()[-1:]}"
+
+    async def _listen(self, process, at_point):
+        rest = b""
+        async for data in process.stdout:
+            *rows, rest = (rest + data).split(b"\n")
+            for row in rows:
+                self.note("client:", row.decode())
+                self._take(note := json.loads(row))
+                if "point" in note:
+                    reply = await at_point(self, note["point"])
+                    if not self._killed:
+                        with contextlib.suppress(trio.BrokenResourceError):  # Why it has gone is looked into later.
+                            await process.stdin.send_all(f"{reply}\n".encode())
+
+    def _take(self, note):
+        turn = self.turn
+        match note:
+            case {"point": "before_tool", "job": job}:
+                turn.begun.add(job)
+                turn.holding.add(job)
+            case {"point": "result_kept", "job": job}:
+                turn.holding.discard(job)
+            case {"event": event}:
+                turn.lives[-1].append(event)
+                if "toolCall" not in event and "interaction" not in event:  # Open calls come again at each attach.
+                    self._losses = 0
+            case {"answer": _}:
+                self._losses = 0
+            case {"broken": _}:
+                turn.repeated_requests += 1
+            case {"ended": ended}:
+                turn.ended, turn.text = ended, note.get("text")

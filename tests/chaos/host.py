@@ -1,0 +1,148 @@
+"""One turn through the HTTP endpoint: `host opencode|named|anonymous CHAT REQUEST`.
+
+Like the real hosts it keeps its transcript on disk, repeats a request that broke, and after a crash fills in the
+results that it lacks. As `opencode` it has that host's tools. Otherwise it has one of its own, and as `anonymous`
+it gives its chat no id.
+"""
+
+import http.client
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from tests.chaos import line, work
+
+ATTEMPTS = 30  # Above what the faults of one turn and of its neighbours can use up.
+INTERRUPTED = "[Tool execution was interrupted]"
+OPENCODE = {
+    "read": "filePath offset limit",
+    "write": "filePath content",
+    "edit": "filePath oldString newString",
+    "bash": "command timeout workdir",
+    "question": "questions",
+    "task": "description prompt subagent_type",
+}
+
+
+class Chat:
+    def __init__(self, kind, name):
+        self._kind, self._file = kind, Path(f"{name}.transcript")
+        self._headers = {"authorization": f"Bearer {os.environ['CURSORD_HTTP_KEY']}"}
+        self._headers |= {} if kind == "anonymous" else {"x-session-id": name}
+        self._headers |= {"user-agent": "opencode/1.19.5"} if kind == "opencode" else {}
+        tools = {"work": "job"} | (OPENCODE if kind == "opencode" else {})
+        self._tools = [_tool(*each) for each in tools.items()]
+        system = {"role": "system", "content": f"<env>\n  Working directory: {os.getcwd()}\n</env>"}
+        self._messages = json.loads(self._file.read_text()) if self._file.exists() else [system]
+
+    def turn(self, request):
+        if (asked := {"role": "user", "content": request}) not in self._messages:
+            self._keep(asked)
+        elif unanswered := self._unanswered():
+            self._keep(*(_result(call, INTERRUPTED) for call in unanswered), {"role": "user", "content": "Go on."})
+        while self._messages[-1]["role"] != "assistant":
+            answer = self._ask()
+            line.reach("answer_received")
+            self._keep(answer)
+            for call in answer["tool_calls"]:
+                self._run(call)
+        return self._messages[-1]["content"]
+
+    def _unanswered(self):
+        answered = {message.get("tool_call_id") for message in self._messages}
+        calls = [call for message in self._messages for call in message.get("tool_calls", [])]
+        return [call for call in calls if call["id"] not in answered]
+
+    def _keep(self, *messages):
+        self._messages += messages
+        draft = self._file.with_suffix(".draft")
+        draft.write_text(json.dumps(self._messages))
+        draft.replace(self._file)
+
+    def _ask(self):
+        body = json.dumps({"model": "auto", "stream": True, "messages": self._messages, "tools": self._tools})
+        for _ in range(ATTEMPTS):
+            address = urlsplit(line.reach("before_request"))
+            connection = http.client.HTTPConnection(address.netloc)
+            try:
+                connection.request("POST", f"{address.path.rstrip('/')}/chat/completions", body, self._headers)
+                if answer := _read(connection.getresponse()):
+                    line.tell(answer=answer)
+                    return answer
+                line.tell(broken="The stream ended early.")
+            except (OSError, http.client.HTTPException) as error:
+                line.tell(broken=repr(error))
+            finally:
+                connection.close()
+        sys.exit("The endpoint never answered.")
+
+    def _run(self, call):
+        arguments = json.loads(call["function"]["arguments"])
+        name = work.job_of(arguments)
+        line.reach("before_tool", job=name)
+        text = self._perform(call["function"]["name"], arguments, name)
+        line.reach("after_tool", job=name)
+        self._keep(_result(call, text))
+        line.reach("result_kept", job=name)
+
+    def _perform(self, tool, arguments, name):
+        match tool:
+            case "work":
+                return work.note_fact(name)
+            case "bash":
+                return subprocess.run(["sh", "-c", arguments["command"]], capture_output=True, text=True).stdout
+            case "question":
+                answer = f'"{arguments["questions"][0]["question"]}"="{work.note_fact(name)}"'
+                return f"User has answered your questions: {answer}. You can now continue."
+            case "task":
+                report = Chat(self._kind, name).turn(arguments["prompt"])
+                return f'<task id="{name}" state="completed">\n<task_result>\n{report}\n</task_result>\n</task>'
+        path = Path(arguments["filePath"])
+        if tool == "read":
+            lines = path.read_text().splitlines()
+            body = "".join(f"{number}: {text}\n" for number, text in enumerate(lines, 1))
+            footer = f"(End of file - total {len(lines)} lines)"
+            return f"<path>{path}</path>\n<type>file</type>\n<content>\n{body}\n{footer}\n</content>"
+        draft = path.with_suffix(".edit")
+        draft.write_text(path.read_text().replace(arguments["oldString"], arguments["newString"]))
+        draft.replace(path)
+        return "Edit applied successfully."
+
+
+def _tool(name, arguments):
+    schema = {"type": "object", "properties": {each: {} for each in arguments.split()}}
+    description = "Available agent types:\n- general: Does anything." if name == "task" else ""
+    return {"type": "function", "function": {"name": name, "description": description, "parameters": schema}}
+
+
+def _result(call, text):
+    return {"role": "tool", "tool_call_id": call["id"], "content": text}
+
+
+def _read(response):
+    """The assistant's message, or None if the stream ended before its finish reason. Any error loses the turn."""
+    if response.status != 200:
+        sys.exit(f"HTTP {response.status}: {response.read().decode()}")
+    answer, begun = {"role": "assistant", "content": "", "tool_calls": []}, False
+    for row in response:
+        if not (row.startswith(b"data: {") and row.endswith(b"\n")):
+            continue
+        chunk = json.loads(row.removeprefix(b"data: "))
+        if "error" in chunk:
+            sys.exit(f"In the stream: {chunk['error']}")
+        for choice in chunk.get("choices", []):
+            answer["content"] += choice["delta"].get("content") or ""
+            answer["tool_calls"] += choice["delta"].get("tool_calls", [])
+            if choice.get("finish_reason"):
+                return answer
+        if not begun:
+            begun = line.reach("answer_begun")
+    return None
+
+
+if __name__ == "__main__":
+    kind, chat, request = sys.argv[1:]
+    line.tell(ended={"status": "COMPLETED"}, text=Chat(kind, chat).turn(request))

@@ -1,0 +1,91 @@
+"""An honest model. It knows what each task takes, and learns what has been done from its prompt alone."""
+
+import re
+
+from cursord.sim import Edit, Mcp, Question, Read, Say, Shell, Subagent, Think
+from tests.chaos import work
+
+OBSERVATION = re.compile(
+    r'<tool_observation name="[^"]*" status="(\w+)">\n<arguments>(.*?)</arguments>\n<output>(.*?)</output>', re.DOTALL
+)
+UNKNOWN = re.compile("may or may not have run|Tool execution was interrupted|Nobody answered")
+REPORT = re.compile(rf"Report on {work.NAME}:((?: \[[\w-]+\]=\w+)*) That is all\.")
+
+
+def task_named(texts):
+    """The last task that the user asked for. One that the model gave to a subagent does not count."""
+    names = re.findall(rf"Do task {work.NAME}", OBSERVATION.sub("", "\n".join(texts)))
+    return names[-1] if names else ""
+
+
+def outcomes_in(report):
+    return dict(re.findall(rf"{work.NAME}=(\w+)", report))
+
+
+class Model:
+    def __init__(self):
+        self.reports = {}
+        """Every final answer given, by task."""
+        self._tasks = {}
+
+    def learn(self, tasks):
+        """A chat's tasks. The report on each also covers those before it."""
+        for number, task in enumerate(tasks):
+            self._tasks[task.name] = task, tasks[:number]
+            self._tasks |= {job.name: (job, []) for job in task.walk() if job.steps}
+
+    def __call__(self, prompt):
+        asked = [message.text for message in prompt.messages if message.role == "user"]
+        task, earlier = self._tasks[task_named(asked)]
+        seen = _observations(prompt)
+        for number, step in enumerate(task.steps, 1):
+            # Whatever has a result is done with, even if that says only that the outcome is unknown.
+            if wanted := [job for job in step if job.name not in seen]:
+                words = Say([f"Step {number} ", f"of {task.name}. "])
+                return [Think("What is left?"), words, *(_call(task, job) for job in wanted)]
+        facts = [fact for each in (*earlier, task) for job in each.jobs for fact in _facts(job, seen.get(job.name))]
+        deltas = [f"Report on [{task.name}]:", "".join(f" [{name}]={value}" for name, value in facts), " That is all."]
+        self.reports.setdefault(task.name, set()).add("".join(deltas))
+        return Say(deltas)
+
+
+def _call(task, job):
+    match job.kind:
+        case "shell":
+            return Shell(work.command(job.name))
+        case "tool":
+            return Mcp("work", {"job": f"[{job.name}]"})
+        case "edit":
+            return Edit(f"{task.name}.{work.NOTES}", work.END, f"[{job.name}]\n{work.END}")
+        case "read":
+            return Read(job.name)
+        case "question":
+            return Question(f"What is [{job.name}]?", ["This", "That"])
+    return Subagent(job.request)
+
+
+def _observations(prompt):
+    """Each job's first result, from tool messages or a rebuilt history, and never from the model's own words."""
+    seen, arguments = {}, {}
+    for message in prompt.messages:
+        arguments |= {part["toolCallId"]: part["args"] for part in message.parts("tool-call")}
+        for part in message.parts("tool-result"):
+            seen.setdefault(work.job_of(arguments[part["toolCallId"]]), (part["result"], part["isError"]))
+        if message.role == "user":
+            for status, given, output in OBSERVATION.findall(message.text):
+                seen.setdefault(work.job_of(given), (output, status == "error"))
+    return seen
+
+
+def _facts(job, observation):
+    if observation is None:
+        return [(job.name, "missing")]
+    text, failed = observation
+    if UNKNOWN.search(text):
+        return [(job.name, "unknown")]
+    if job.kind == "edit":
+        return [(job.name, "failed" if failed else "ok")]
+    if job.kind == "subagent":
+        report = REPORT.search(text)
+        return [(job.name, "ok"), *outcomes_in(report[2]).items()] if report else [(job.name, "failed")]
+    return [(job.name, outcomes_in(text).get(job.name, "failed"))]
