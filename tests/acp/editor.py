@@ -1,6 +1,7 @@
 """A scripted editor, talking to an agent that runs on a thread of this process."""
 
 import asyncio
+import contextlib
 import itertools
 import json
 import socket
@@ -98,13 +99,16 @@ class Editor:
             await Agent(reader, writer).serve()
             writer.close()
 
-        await trio.to_thread.run_sync(asyncio.run, serve(), abandon_on_cancel=True)
-        self._stopped.set()
+        try:
+            await trio.to_thread.run_sync(asyncio.run, serve(), abandon_on_cancel=True)
+        finally:
+            self._stopped.set()
 
     async def _send(self, **message):
         self.traffic.append(message := {"jsonrpc": "2.0", **message})
         async with self._sending:
-            await self._stream.send_all(json.dumps(message).encode() + b"\n")
+            with contextlib.suppress(trio.ClosedResourceError):  # A reply that was overtaken by `quit`.
+                await self._stream.send_all(json.dumps(message).encode() + b"\n")
 
     async def _read(self):
         pending = b""

@@ -1,10 +1,11 @@
 import json
+import os
 import webbrowser
 
 import pytest
 import trio
 
-from cursord.sim import Read, Write
+from cursord.sim import Read, Shell, Write
 from tests.acp.editor import Refused, current
 
 
@@ -101,6 +102,21 @@ async def test_a_session_from_the_terminal_is_listed_loaded_and_deleted(sim, dae
     assert await editor.call("session/list") == {"sessions": []}
 
 
+async def test_a_history_that_another_host_kept_is_loaded(sim, daemon, start_editor):
+    sim.script("Rain.")
+    history = [
+        {"role": "user", "text": "Oslo? "},
+        {"role": "assistant", "toolCalls": [{"id": "c1", "name": "weather", "arguments": {"path": 1}}]},
+        {"role": "tool", "callId": "c1", "text": "4 C"},
+        {"role": "assistant", "text": "Cold. "},
+    ]
+    await (await daemon.connect()).turn("Bergen?", session="theirs", host="opencode", history=history)
+    editor = await start_editor()
+    await editor.open("session/load", "theirs")
+    assert (editor.text("user_message"), editor.text()) == ("Oslo? Bergen?", "Cold. Rain.")
+    assert [(call["title"], call["status"]) for call in editor.calls()] == [("weather", "completed")]
+
+
 async def test_an_editor_that_restarts_in_mid_turn_picks_it_up(sim, editor, start_editor, nursery):
     sim.script(["Before.", Write("a", "x"), Write("b", "y"), "After."])
     nursery.start_soon(editor.prompt)
@@ -114,6 +130,20 @@ async def test_an_editor_that_restarts_in_mid_turn_picks_it_up(sim, editor, star
     assert [call["status"] for call in later.calls()] == ["failed", "completed"]
     assert "may or may not" in sim.runs[-1].results[0].text
     assert list(later.buffers.values()) == ["y"]
+
+
+async def test_quitting_ends_a_running_command_but_not_the_turn(sim, daemon, start_editor, nursery, work):
+    editor = await start_editor({})
+    await editor.open()
+    editor.picks = ["allow_once"]
+    sim.script([Shell("echo $$ >pid; echo $((6 * 7))th; exec sleep 600"), "Done."])
+    nursery.start_soon(editor.prompt)
+    await editor.until("42th")
+    await editor.quit()
+    with pytest.raises(ProcessLookupError):
+        os.kill(int((work / "pid").read_text()), 0)
+    session = await daemon.call("GetSession", session=editor.session)
+    assert ("status" in session, len(session["openCalls"])) == (False, 1)
 
 
 @pytest.mark.parametrize("name", ["zed", "jetbrains"])

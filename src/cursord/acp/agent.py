@@ -79,10 +79,12 @@ class Agent:
     async def serve(self) -> None:
         """Until the editor goes."""
         try:
-            await self._connection.main_loop()
+            with contextlib.suppress(ConnectionError):
+                await self._connection.main_loop()
         finally:
             self._closing = True
-            await self._connection.close()
+            with contextlib.suppress(ConnectionError):
+                await self._connection.close()
             await asyncio.gather(*(session.close() for session in self._sessions.values()))
 
     async def _handle(self, method: str, params: Any, is_notification: bool) -> Json | None:

@@ -58,7 +58,7 @@ class Narrator:
             if message.get("role") == "tool":
                 failed = message.get("isError", False)
                 yield from self._result(
-                    {"callId": message["callId"], "text": message.get("text", ""), "isError": failed}
+                    {"callId": message.get("callId", ""), "text": message.get("text", ""), "isError": failed}
                 )
                 continue
             speaker = "user_message" if message.get("role") == "user" else "agent_message"
@@ -67,7 +67,7 @@ class Narrator:
             for image in message.get("images", []):
                 yield {"sessionUpdate": f"{speaker}_chunk", "content": {"type": "image", **image}}
             for call in message.get("toolCalls", []):
-                yield from self._call(call, builtin=call.get("builtin", False))
+                yield from self._call({"id": "", "name": "tool", **call}, builtin=call.get("builtin", False))
 
     def abandon(self) -> Iterator[Json]:
         """Close the calls that will get no result, or the editor would show them as running for ever."""
