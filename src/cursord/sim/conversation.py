@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import json
+from collections import deque
 from collections.abc import Iterable
 from typing import Any
 
@@ -101,7 +102,7 @@ class Conversation:
             self.messages[:2] = head
 
     async def open_turn(self, action: pb.UserMessageAction) -> None:
-        for earlier in action.prepend_user_messages[-self._run.switches.prepended_messages_kept :]:
+        for earlier in deque(action.prepend_user_messages, self._run.switches.prepended_messages_kept):
             await self.add_user(earlier, "history")
         await self.add_user(action.user_message, "request")
         self.state.mode = action.user_message.mode
@@ -109,7 +110,7 @@ class Conversation:
 
     async def add_user(self, message: pb.UserMessage, origin: str) -> None:
         run, parts = self._run, []
-        for image in message.selected_context.selected_images:
+        for image in () if "images" in run.switches.withheld else message.selected_context.selected_images:
             if image.blob_id:
                 data = (await self._fetch([image.blob_id]))[image.blob_id]
             elif run.request.client_supports_inline_images or not run.switches.require_image_flag:

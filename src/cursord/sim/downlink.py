@@ -45,6 +45,7 @@ class Downlink:
     def __init__(self, exchange: Exchange, switches: Switches) -> None:
         self._exchange = exchange
         self._switches = switches
+        self.compress = switches.gzip_frames
         self._frames = 0
         self._held = bytearray()
         self._holding = Signal()
@@ -52,12 +53,12 @@ class Downlink:
 
     async def open(self) -> None:
         if self._exchange.request.status is None:
-            encoding = {"connect-content-encoding": "gzip"} if self._switches.gzip_frames else {}
+            encoding = {"connect-content-encoding": "gzip"} if self.compress else {}
             await self._exchange.respond(200, {"content-type": "application/connect+proto"} | encoding)
 
     async def send(self, payload: bytes, flags: int = 0) -> None:
         self._frames += 1
-        if self._switches.gzip_frames and (flags or self._frames % 2):
+        if self.compress and (flags or self._frames % 2):
             payload, flags = gzip.compress(payload), flags | COMPRESSED
         await self.write(frame(payload, flags))
 
@@ -130,5 +131,5 @@ class Downlink:
             case "http_error" if exchange.request.status is None:
                 body = refusal.to_json(fault.form or self._switches.error_form)
                 await exchange.reply(Response(HTTP_STATUS.get(refusal.code, 500), body))
-            case "error" | "http_error":
+            case "error" | "http_error" | "error_part" | "error_message" | "invocation_error":
                 await self.finish(refusal, fault.form)

@@ -1,12 +1,13 @@
 """Ways to break a Run, and the rules that say when."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import msgspec
 from google.protobuf.message import Message
 
 from cursord.generated import agent as pb
+from cursord.generated import aiserver
 from cursord.sim.refusals import REFUSALS, Form, Refusal
 
 FaultKind = Literal[
@@ -26,7 +27,11 @@ FaultKind = Literal[
     "error",
     "grpc_trailer",
     "http_error",
+    "error_part",
+    "error_message",
+    "invocation_error",
 ]
+INVOCATION_FAULTS = ("error_part", "error_message", "invocation_error")
 
 
 class Fault(msgspec.Struct, tag="fault", tag_field="do", forbid_unknown_fields=True):
@@ -36,9 +41,12 @@ class Fault(msgspec.Struct, tag="fault", tag_field="do", forbid_unknown_fields=T
     error: str | Refusal = "unavailable"
     form: Form | None = None
     times: int = 1
+    error_type: str = "UNKNOWN"
+    """For `error_part`: the end of an InferenceStreamErrorType's name."""
 
     def __post_init__(self) -> None:
         msgspec.convert(self.kind, FaultKind)
+        aiserver.InferenceStreamErrorType.Value(f"INFERENCE_STREAM_ERROR_TYPE_{self.error_type}")
         if isinstance(self.error, str) and self.error not in REFUSALS:
             raise ValueError(f"unknown error {self.error!r}: use one of {', '.join(REFUSALS)}")
 
@@ -62,7 +70,7 @@ class Frame:
 
     kind: str
     index: int
-    message: pb.AgentServerMessage | None = None
+    message: Any = None
 
 
 @dataclass

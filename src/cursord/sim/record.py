@@ -10,23 +10,21 @@ from google.protobuf.message import DecodeError
 
 from cursord.generated import agent as pb
 from cursord.sim.downlink import COMPRESSED
-from cursord.sim.faults import Fault, kind_of, member
-from cursord.sim.http import Exchange, Signal
-from cursord.sim.prompt import Prompt, ToolResult
+from cursord.sim.duplex import Duplex
+from cursord.sim.faults import kind_of, member
+from cursord.sim.http import Exchange
+from cursord.sim.prompt import ToolResult
 from cursord.sim.replies import BlobReply, ExecReply, QueryReply
 
 if TYPE_CHECKING:
     from cursord.sim.server import Simulator
 
 
-class RunRecord:
+class RunRecord(Duplex):
+    heartbeat = pb.AgentServerMessage(interaction_update={"heartbeat": {}})
+
     def __init__(self, sim: Simulator, exchange: Exchange, transport: str) -> None:
-        self.sim = sim
-        self.switches = sim.switches
-        self.transport = transport
-        self.headers = exchange.request.headers
-        self.connection = exchange.request.connection
-        self.account = ""
+        super().__init__(sim, exchange, transport)
         self.request = pb.AgentRunRequest()
         self.received: list[pb.AgentClientMessage] = []
         self.sent: list[pb.AgentServerMessage] = []
@@ -35,18 +33,11 @@ class RunRecord:
         self.blob_requests: list[BlobReply] = []
         self.contexts: list[pb.RequestContext] = []
         self.checkpoints: list[bytes] = []
-        self.prompts: list[Prompt] = []
         self.results: list[ToolResult] = []
         self.steers: list[pb.ConversationAction] = []
-        self.faults: list[Fault] = []
-        self.violations: list[str] = []
         self.heartbeats = 0
         self.cancelled = False
-        self.half_closed = False
         self.turn_ended = False
-        self.ending = ""
-        """Empty while open; then `end`, `error`, the kind of a fault, `client_reset` or `disconnected`."""
-        self.changed = Signal()
         self._deaf = False
         self._execs_by_id: dict[int, ExecReply] = {}
 
@@ -64,11 +55,6 @@ class RunRecord:
         return self.request.action.user_message_action.user_message.text
 
     @property
-    def prompt(self) -> Prompt:
-        """What the model saw last."""
-        return self.prompts[-1]
-
-    @property
     def owed(self) -> list[str]:
         """The replies that the server is waiting for: why the Run is parked."""
         requests: list[BlobReply | ExecReply | QueryReply] = [*self.blob_requests, *self.execs, *self.queries]
@@ -77,14 +63,9 @@ class RunRecord:
     def messages(self, kind: str) -> list[pb.AgentClientMessage]:
         return [message for message in self.received if kind_of(message) == kind]
 
-    def violate(self, violation: str) -> None:
-        if violation:
-            self.violations.append(violation)
-            self.sim.violate(violation)
-
-    def notify(self) -> None:
-        self.changed.notify()
-        self.sim.changed.notify()
+    def _judge_half_close(self) -> None:
+        if self.owed and not (self.cancelled or self.turn_ended or self.faults):
+            self.violate(f"the client ended its side while it owed {self.owed[0]}")
 
     def receive(self, payload: bytes, flags: int = 0) -> None:
         if flags & COMPRESSED and not self.switches.require_uncompressed:

@@ -110,6 +110,9 @@ REFUSALS = {
     "blocked": Refusal("permission_denied", "MODEL_BLOCKED", "Model blocked", "Your team blocks this model.", False),
     "outdated_client": Refusal(_SPENT, "OUTDATED_CLIENT", "Update required", "This version is out of date.", False),
     "aborted": Refusal("canceled", "USER_ABORTED_REQUEST", "Aborted", "The request was aborted."),
+    "not_entitled": Refusal(
+        "permission_denied", message="InferenceService.RunInference is not enabled for this account"
+    ),
     "bare_exhausted": Refusal(_SPENT),
     "unavailable": Refusal("unavailable"),
     "internal": Refusal("internal"),

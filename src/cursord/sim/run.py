@@ -3,22 +3,14 @@
 from __future__ import annotations
 
 import hashlib
-import inspect
 from collections.abc import Awaitable, Callable, Iterable, Mapping
-from typing import TYPE_CHECKING, Any, NoReturn
-
-import trio
+from typing import Any
 
 from cursord.generated import agent as pb
-from cursord.sim.downlink import Downlink, take_frames
-from cursord.sim.faults import Fault, Frame, kind_of
-from cursord.sim.http import Exchange
+from cursord.sim.faults import Fault, kind_of
 from cursord.sim.record import RunRecord
 from cursord.sim.refusals import REFUSALS, Refusal, Refused, invalid
 from cursord.sim.replies import BlobReply, ExecReply, QueryReply
-
-if TYPE_CHECKING:
-    from cursord.sim.server import Simulator
 
 RawScript = Callable[["Run"], Awaitable[None]]
 UNKNOWN_NUMBER = 999
@@ -40,18 +32,6 @@ def blob_id(data: bytes) -> bytes:
 class Run(RunRecord):
     """Message arguments are given by field name, as generated messages or as dicts."""
 
-    def __init__(self, sim: Simulator, exchange: Exchange, transport: str) -> None:
-        super().__init__(sim, exchange, transport)
-        self.sending = trio.StrictFIFOLock()
-        self._exchange = exchange
-        self._downlink = Downlink(exchange, self.switches)
-        self._scope = trio.CancelScope()
-        self._reading = trio.CancelScope()
-        self._frames = 0
-        self._previous: str | None = None
-        self._silent = False
-        self._stuck = False
-
     # Sending
 
     async def send(self, message: pb.AgentServerMessage | None = None, **fields: Any) -> None:
@@ -68,11 +48,6 @@ class Run(RunRecord):
             self.turn_ended |= kind == "turn_ended"
             await self._downlink.send(message.SerializeToString())
         self.notify()
-
-    async def send_bytes(self, data: bytes) -> None:
-        """Write to the response body with no framing."""
-        async with self.sending:
-            await self._downlink.write(data)
 
     async def update(self, **fields: Any) -> None:
         await self.send(interaction_update=fields)
@@ -178,106 +153,11 @@ class Run(RunRecord):
     async def end_turn(self, **counters: Any) -> None:
         await self.update(turn_ended=counters)
 
-    async def finish(self) -> NoReturn:
-        """End the stream cleanly, as returning from the script does."""
-        await self._pass("end")
-        async with self.sending:
-            self.ending = "end"
-            await self._downlink.finish()
-            await self._stop()
-
     async def fail(self, fault: Fault | Refusal | str) -> None:
-        """Suffer a fault. Only `goaway_graceful` and `stop_reading` return."""
         fault = Fault.of(fault)
-        self.faults.append(fault)
-        if fault.kind == "stop_reading":
-            self._reading.cancel()
-            return
-        lingers = fault.kind in ("silence", "heartbeats", "corrupt_frame", "oversized_frame")
-        async with self.sending:
-            if fault.kind != "goaway_graceful" and not lingers:
-                self.ending = fault.kind
-            if fault.kind in ("error", "http_error") and fault.refusal.retryable is False:
-                self.sim.gate.note_final(self)
-            await self._downlink.suffer(fault)
-            if self.ending:
-                await self._stop()
-        if lingers:
-            self._stuck, self._silent = True, fault.kind != "heartbeats"
-            self.notify()
-            await trio.sleep_forever()
+        if fault.kind in ("error", "http_error") and fault.refusal.retryable is False:
+            self.sim.gate.note_final(self)
+        await super().fail(fault)
 
-    async def _stop(self) -> NoReturn:
-        self._scope.cancel()
-        await trio.sleep_forever()
-
-    async def _pass(self, kind: str, message: pb.AgentServerMessage | None = None) -> None:
-        """Give the injected faults and the hook their chance before a frame."""
-        if self._stuck:
-            await trio.sleep_forever()
-        frame, previous = Frame(kind, self._frames, message), self._previous
-        self._frames, self._previous = self._frames + 1, kind
-        fault: Any = next((rule.fault for rule in self.sim.injections if rule.fires(frame, previous)), None)
-        if fault is None and self.sim.before_frame:
-            fault = self.sim.before_frame(self, frame)
-            fault = await fault if inspect.isawaitable(fault) else fault
-        if fault is not None:
-            await self.fail(fault)
-
-    # The Run's own tasks
-
-    async def serve(self, script: RawScript) -> None:
-        try:
-            with self._scope:
-                async with trio.open_nursery() as nursery:
-                    if self.transport == "Run":
-                        nursery.start_soon(self._read)
-                    nursery.start_soon(self._downlink.pump)
-                    nursery.start_soon(self._beat)
-                    await self._play(script)
-        finally:
-            self.ending = self.ending or ("client_reset" if self._exchange.reset_by_client else "disconnected")
-            self.notify()
-
-    async def _play(self, script: RawScript) -> None:
-        held = self.switches.hold_headers
-        if held == "never" or (held == "run" and self.transport != "Run"):
-            await self._downlink.open()
-        await self.changed.until(lambda: self.received)
-        refused: Any = None
-        try:
-            await self._pass("headers")
-            async with self.sending:
-                await self._downlink.open()
-            await self.sim.gate.admit(self, self._exchange.request)
-            await script(self)
-        except* Refused as group:
-            refused = group
-        if refused is None:
-            await self.finish()
-        while isinstance(refused, BaseExceptionGroup):
-            refused = refused.exceptions[0]
-        self.violate(refused.violation)
-        await self.fail(refused.refusal)
-
-    async def _read(self) -> None:
-        buffer = bytearray()
-        with self._reading:
-            while data := await self._exchange.receive():
-                buffer += data
-                for flags, payload in take_frames(buffer):
-                    self.receive(payload, flags)
-                if self.switches.read_delay:
-                    await trio.sleep(self.switches.read_delay)
-            self.half_closed = True
-            if self.owed and not (self.cancelled or self.turn_ended or self.faults):
-                self.violate(f"the client ended its side while it owed {self.owed[0]}")
-            self.notify()
-
-    async def _beat(self) -> None:
-        heartbeat = pb.AgentServerMessage(interaction_update={"heartbeat": {}}).SerializeToString()
-        while True:
-            await trio.sleep(self.switches.heartbeat_interval)
-            async with self.sending:
-                if not self._silent and self._exchange.request.status:
-                    await self._downlink.send(heartbeat)
+    async def _admit(self) -> None:
+        await self.sim.gate.admit(self, self._exchange.request)

@@ -24,6 +24,7 @@ from cursord.sim.gate import Gate
 from cursord.sim.http import HANGUPS, Connection, Exchange, Handler, Request, Response, Signal
 from cursord.sim.http1 import serve_http1
 from cursord.sim.http2 import Http2Server
+from cursord.sim.inference.run import InferenceRun, InferenceScript
 from cursord.sim.refusals import HTTP_STATUS, Refusal, Refused, invalid
 from cursord.sim.run import RawScript, Run
 from cursord.sim.script import Script, Turn, default_model
@@ -62,7 +63,7 @@ class Simulator:
         self.dashboard = Dashboard(self.auth)
         self.gate = Gate(self)
         self.model: Model = default_model
-        self.before_frame: Callable[[Run, Frame], FaultLike | Awaitable[FaultLike | None] | None] | None = None
+        self.before_frame: Callable[[Any, Frame], FaultLike | Awaitable[FaultLike | None] | None] | None = None
         self.on_violation: Callable[[str], None] | None = None
         self.server_config: dict[str, Any] = {}
         self.installer_build = "2026.09.23-86fc751"
@@ -71,6 +72,7 @@ class Simulator:
         self.empty_files: set[str] = set()
 
         self.runs: list[Run] = []
+        self.inferences: list[InferenceRun] = []
         self.requests: list[Request] = []
         self.connections: list[Connection] = []
         self.violations: list[str] = []
@@ -82,10 +84,12 @@ class Simulator:
         self.streaming_routes: dict[str, Handler] = {
             "/agent.v1.AgentService/Run": routes.run,
             "/agent.v1.AgentService/RunSSE": routes.run_sse,
+            "/aiserver.v1.InferenceService/RunInference": routes.run_inference,
         }
         self.routes = unary_routes(self) | {("POST", "/aiserver.v1.BidiService/BidiAppend"): routes.append}
         self._keep = keep
         self._raw: deque[RawScript] = deque()
+        self._raw_inference: deque[InferenceScript] = deque()
         self._overrides: list[Override] = []
         self._trio: trio.lowlevel.TrioToken | None = None
 
@@ -98,6 +102,11 @@ class Simulator:
     def raw(self, script: RawScript) -> RawScript:
         """Queue a script that drives one Run in place of the model. Usable as a decorator."""
         self._raw.append(script)
+        return script
+
+    def raw_inference(self, script: InferenceScript) -> InferenceScript:
+        """The same for one RunInference."""
+        self._raw_inference.append(script)
         return script
 
     def inject(
@@ -174,6 +183,13 @@ class Simulator:
             await (self._raw.popleft()(run) if self._raw else play(run, self.model))
 
         self._note(self.runs, run)
+        await run.serve(script)
+
+    async def serve_inference(self, run: InferenceRun) -> None:
+        async def script(run: InferenceRun) -> None:
+            await (self._raw_inference.popleft()(run) if self._raw_inference else run.play(self.model))
+
+        self._note(self.inferences, run)
         await run.serve(script)
 
     async def _accept(self, socket: trio.SocketStream, *, tls: ssl.SSLContext | None, regional: bool) -> None:

@@ -1,4 +1,4 @@
-"""The routes that carry a Run: one HTTP/2 stream, or RunSSE with BidiAppend."""
+"""The routes that carry a Run or a RunInference: one HTTP/2 stream, or RunSSE with BidiAppend."""
 
 from __future__ import annotations
 
@@ -13,6 +13,7 @@ from cursord.generated import aiserver
 from cursord.sim.downlink import take_frames
 from cursord.sim.gate import STREAM_HEADERS
 from cursord.sim.http import Exchange, Request, Response
+from cursord.sim.inference.run import InferenceRun
 from cursord.sim.refusals import invalid
 from cursord.sim.run import Run
 
@@ -36,12 +37,19 @@ class RunRoutes:
         self._uplinks: dict[str, _Uplink | None] = {}
 
     async def run(self, exchange: Exchange) -> None:
+        if await self._is_duplex(exchange):
+            await self._sim.serve_run(Run(self._sim, exchange, "Run"))
+
+    async def run_inference(self, exchange: Exchange) -> None:
+        if await self._is_duplex(exchange):
+            await self._sim.serve_inference(InferenceRun(self._sim, exchange))
+
+    async def _is_duplex(self, exchange: Exchange) -> bool:
         if exchange.request.connection.protocol != "h2":
             await exchange.reply(Response(464))
         elif exchange.request.headers.get("content-type") != STREAM_TYPE:
             await exchange.reply(self._unsupported(exchange.request))
-        else:
-            await self._sim.serve_run(Run(self._sim, exchange, "Run"))
+        return exchange.request.status is None
 
     async def run_sse(self, exchange: Exchange) -> None:
         request = exchange.request

@@ -29,6 +29,7 @@ class Switches(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
     seeding_drops_rules: bool = True
     rules_fixed_at_first_turn: bool = True
     prepended_messages_kept: int = 5
+    withheld: frozenset[Literal["rules", "host_tools", "native_tools", "images"]] = frozenset()
 
     # How a turn goes.
     request_context: Literal["once", "never", "every_call"] = "once"
@@ -44,8 +45,16 @@ class Switches(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
     dataless_blob_writes: bool = False
     last_checkpoint: Literal["before", "after", "never"] = "before"
     steering: Literal["deliver", "next_turn", "reject", "ignore"] = "deliver"
+    steering_forms: Literal["both", "inject", "plain"] = "both"
+    honours_resume: bool = True
+    token_counters: bool = True
     unknown_fields: bool = False
     heartbeat_interval: float = 10
+
+    # The inference channel.
+    inference_enabled: bool = False
+    call_parts: Literal["both", "fragments", "whole", "unstreamed"] = "both"
+    closing_text: Literal["empty", "marker", "whole"] = "empty"
 
     # The transport.
     hold_headers: Literal["run", "both", "never"] = "run"

@@ -1,5 +1,6 @@
 """Cursor's agent loop: a model, played over one Run."""
 
+import copy
 import inspect
 import uuid
 from dataclasses import dataclass
@@ -16,7 +17,7 @@ from cursord.sim.conversation import Conversation, tokens
 from cursord.sim.faults import Fault, member
 from cursord.sim.hosttools import discover_tools
 from cursord.sim.prompt import Message, Prompt, Tool
-from cursord.sim.refusals import invalid
+from cursord.sim.refusals import REFUSALS, Refused, invalid
 from cursord.sim.run import Run, unknown_field
 
 
@@ -82,12 +83,18 @@ class _Turn:
             self._context = action.request_context
         if run.action == "summarize_action":
             return
-        self._tools = await discover_tools(run, self._context)
+        if "rules" in self._switches.withheld:
+            self._context = copy.deepcopy(self._context)
+            self._context.ClearField("rules")
+        if "host_tools" not in self._switches.withheld:
+            self._tools = await discover_tools(run, self._context)
         if run.action == "user_message_action":
             conversation.introduce(self._context)
             await conversation.open_turn(action)
         elif not conversation.messages:
             raise invalid("resume_action came with nothing to resume")
+        elif not self._switches.honours_resume:
+            raise Refused(REFUSALS["internal"])
         self._mark = self._find_mark()
         if self._switches.opening_checkpoint:
             await conversation.checkpoint()
@@ -126,7 +133,8 @@ class _Turn:
             turn=mark.number,
             task=mark.task,
             rebuilt=mark.conversation_id != run.conversation_id,
-            native_tools="x-cursor-agent-allowed-tools" not in run.headers,
+            native_tools="x-cursor-agent-allowed-tools" not in run.headers
+            and "native_tools" not in self._switches.withheld,
         )
         run.prompts.append(prompt)
         run.notify()
@@ -232,7 +240,7 @@ class _Turn:
             await self._acknowledge(injection, queued_for_next_turn={})
         if position == "before":
             await self._conversation.checkpoint()
-        computed = {f"{name}_tokens": count for name, count in self._counters.items()}
+        computed = {f"{name}_tokens": count for name, count in self._counters.items() if self._switches.token_counters}
         await run.end_turn(**(computed if self._scripted_counters is None else self._scripted_counters))
         self._mark.over = True
         if position == "after":
@@ -258,12 +266,13 @@ class _Turn:
 
     async def _take_steer(self, action: pb.ConversationAction) -> None:
         policy, injected = self._switches.steering, action.inject_context_action
+        form = "plain" if action.HasField("user_message_action") else "inject"
         if action.HasField("async_ask_question_completion_action"):
             answer = MessageToDict(action.async_ask_question_completion_action.result)
             self._steers.append(("", pb.UserMessage(text=msgspec.json.encode(answer).decode())))
-        elif policy == "ignore":
+        elif policy == "ignore" or self._switches.steering_forms not in ("both", form):
             return
-        elif action.HasField("user_message_action") and policy == "deliver":
+        elif form == "plain" and policy == "deliver":
             self._steers.append(("", action.user_message_action.user_message))
         elif policy == "reject" or injected.HasField("system_context"):
             await self._acknowledge(injected.injection_id, rejected={"reason": "not allowed"})

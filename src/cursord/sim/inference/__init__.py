@@ -1,0 +1,1 @@
+"""The inference channel: plain model calls over RunInference."""
