@@ -2,6 +2,7 @@
 
 import secrets
 import time
+from collections import deque
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import Any
@@ -18,19 +19,17 @@ from cursord.wire.capture import shape
 
 log = structlog.get_logger()
 
-MAX_LINES = 50_000
+MAX_LINES = 50_000  # The latest are kept, since a failure comes last.
 
 
 class Capture:
     def __init__(self, state_dir: Path) -> None:
         self.path = state_dir / "captures" / f"{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(2)}.jsonl"
         self._began = trio.current_time()
-        self._lines: list[bytes] = []
-        self.note(cursord=cursord.__version__)
+        self._lines: deque[bytes] = deque(maxlen=MAX_LINES)
 
     def note(self, **fields: Any) -> None:
-        if len(self._lines) < MAX_LINES:
-            self._lines.append(msgspec.json.encode({"at": round(trio.current_time() - self._began, 4), **fields}))
+        self._lines.append(msgspec.json.encode({"at": round(trio.current_time() - self._began, 4), **fields}))
 
     async def tap(
         self, opened: Awaitable[RunStream], first: bytes, up: type[Message], down: type[Message]
@@ -43,10 +42,12 @@ class Capture:
             raise
 
     async def save(self) -> None:
+        lines = [msgspec.json.encode({"cursord": cursord.__version__}), *self._lines, b""]
+
         def write() -> None:
             self.path.parent.mkdir(mode=0o700, exist_ok=True)
             self.path.touch(mode=0o600)
-            self.path.write_bytes(b"\n".join([*self._lines, b""]))
+            self.path.write_bytes(b"\n".join(lines))
 
         try:
             await trio.to_thread.run_sync(write)

@@ -1,10 +1,10 @@
 """Opening a Run's stream on the turn's channel. Neither channel ever falls back to the other."""
 
 from collections.abc import Awaitable, Callable
-from typing import cast
+
+import trio
 
 from cursord.account import Account
-from cursord.api.errors import CursordError
 from cursord.config.turns import TurnsConfig
 from cursord.generated import agent as pb
 from cursord.generated import aiserver as ai
@@ -35,7 +35,9 @@ async def prepare(
     async def open_inference(account: Account) -> RunStream:
         opened = account.open_inference(first)
         kinds = (ai.RunInferenceClientMessage, ai.RunInferenceServerMessage)
-        return InferenceStream(await (capture.tap(opened, first, *kinds) if capture else opened), agent_loop)
+        stream = await (capture.tap(opened, first, *kinds) if capture else opened)
+        agent_loop = loop.AgentLoop(messages, offer, trio.current_time(), with_images=config.inference_images)
+        return LoopStream(stream, agent_loop)
 
     if session.setup.channel == "agent":
         action = await opening.first_action(turn, entry, offer, config)
@@ -44,19 +46,18 @@ async def prepare(
     said = transcript.messages_of(await opening.standing_passages(turn))
     opening.hold_steers(turn, entry)
     messages = prompt.system(session.setup.system, offer) + prompt.history(said, with_images=config.inference_images)
-    agent_loop = loop.AgentLoop(messages, offer, with_images=config.inference_images)
     first = loop.run_request(address.group_id, model, turn.message.get("text", ""))
     return open_inference
 
 
-class InferenceStream:
+class LoopStream:
     """A RunStream on which the agent loop, not Cursor, speaks for the server."""
 
     def __init__(self, stream: RunStream, agent_loop: loop.AgentLoop) -> None:
         self.on_drain: Callable[[], None] | None = None
         self.backlog = 0  # This channel asks for no blobs, so nothing waits on it.
         self._stream, self._loop = stream, agent_loop
-        self._error: CursordError | None = None
+        self._error: UpstreamError | None = None
 
     def send(self, message: bytes) -> None:
         self._feed(self._loop.from_machine, [message])
@@ -64,23 +65,31 @@ class InferenceStream:
     async def receive(self) -> Arrival:
         closed = False
         if not (self._loop.to_machine or self._error or self._loop.finished):
-            arrival = await self._stream.receive()
+            arrival = await self._receive_in_time()
             self._feed(self._loop.from_cursor, arrival.messages)
             closed, self._error = arrival.closed, self._error or arrival.error
         messages, self._loop.to_machine = self._loop.to_machine, []
-        return Arrival(
-            messages, closed or self._loop.finished or self._error is not None, cast(UpstreamError, self._error)
-        )
+        return Arrival(messages, closed or self._loop.finished or self._error is not None, self._error)
 
     def close(self) -> None:
+        self._loop.finish()
+        self._flush()
         self._stream.close()
 
-    def _feed(self, take: Callable[[bytes], None], messages: list[bytes]) -> None:
+    async def _receive_in_time(self) -> Arrival:
+        with trio.move_on_at(self._loop.deadline):
+            return await self._stream.receive()
+        return Arrival([], True, self._loop.stalled())
+
+    def _feed(self, take: Callable[[bytes, float], None], messages: list[bytes]) -> None:
         try:
             for message in messages if self._error is None else ():
-                take(message)
-        except CursordError as error:
+                take(message, trio.current_time())
+        except UpstreamError as error:
             self._error = error
+        self._flush()
+
+    def _flush(self) -> None:
         outgoing, self._loop.to_cursor = self._loop.to_cursor, []
         for message in outgoing:
             self._stream.send(message)

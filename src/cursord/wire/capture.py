@@ -1,5 +1,7 @@
 """The shape of a message, for a bug report: names, numbers and sizes, and nothing that anyone wrote."""
 
+from collections import defaultdict
+from collections.abc import Sized
 from typing import Any
 
 from google.protobuf import empty_pb2
@@ -15,50 +17,72 @@ MAX_ITEMS = 8  # Of a repeated field; the rest are only counted.
 RAW_CHECKPOINTS = ("conversation_checkpoint_update", "conversation_state")
 
 
-def shape(kind: type[Message], body: bytes) -> Any:
+def shape(kind: type[Message], body: bytes, depth: int = MAX_DEPTH) -> Any:
     try:
-        return _message(kind.FromString(body), MAX_DEPTH, known=True)
+        return _message(kind.FromString(body), depth)
     except DecodeError:
         return f"{len(body)} bytes that do not decode"
 
 
-def _message(message: Message, depth: int, *, known: bool) -> Any:
+def _message(message: Message, depth: int) -> Any:
     # A Value or Struct is a tool's arguments, where even a number is the user's.
-    if not depth or (known and message.DESCRIPTOR.full_name.startswith("google.protobuf.")):
+    if not depth or message.DESCRIPTOR.full_name.startswith("google.protobuf."):
         return f"{message.ByteSize()} bytes"
     fields: dict[str, Any] = {}
     for field, value in message.ListFields():
         if field.message_type and field.message_type.GetOptions().map_entry:
             shown: Any = f"{len(value)} entries"
         elif field.is_repeated:
-            shown = [_value(field, item, depth) for item in value[:MAX_ITEMS]]
-            shown += [f"{len(value) - MAX_ITEMS} more"] * (len(value) > MAX_ITEMS)
+            shown = [_value(field, item, depth) for item in value[:MAX_ITEMS]] + _rest(value)
         else:
             shown = _value(field, value, depth)
         fields[f"{field.number} {field.name}"] = shown
-    unknown = UnknownFieldSet(message)
-    for index in range(len(unknown)):
-        item = unknown[index]
-        shown = _unknown(item.data, depth) if item.wire_type == LENGTH_DELIMITED else f"wire type {item.wire_type}"
-        fields.setdefault(f"{item.field_number} unknown", []).append(shown)
-    return fields
+    return fields | _unknown_fields(_unknown_in(message), depth)
 
 
 def _value(field: FieldDescriptor, value: Any, depth: int) -> Any:
     if isinstance(value, Message):
-        return _message(value, depth - 1, known=True)
+        return _message(value, depth - 1)
     if field.name in RAW_CHECKPOINTS:
-        return shape(pb.ConversationStateStructure, value)
+        return shape(pb.ConversationStateStructure, value, depth - 1)
     if isinstance(value, str | bytes):
         return f"{len(value)} {'characters' if isinstance(value, str) else 'bytes'}"
     return value
 
 
-def _unknown(data: bytes, depth: int) -> Any:
-    """Text can happen to parse as a message, and its letters would show as field numbers, so it is never tried."""
+def _unknown_in(message: Message) -> list[Any]:
+    fields = UnknownFieldSet(message)
+    return [fields[index] for index in range(len(fields))]
+
+
+def _unknown_fields(fields: list[Any], depth: int) -> dict[str, Any]:
+    by_number = defaultdict(list)
+    for field in fields:
+        by_number[field.field_number].append(field)
+    return {
+        f"{number} unknown": [_unknown(field, depth) for field in repeats[:MAX_ITEMS]] + _rest(repeats)
+        for number, repeats in by_number.items()
+    }
+
+
+def _unknown(field: Any, depth: int) -> Any:
+    if field.wire_type != LENGTH_DELIMITED:
+        return f"wire type {field.wire_type}"
+    inner = _fields_of(field.data) if depth > 1 else []
+    return _unknown_fields(inner, depth - 1) if inner else f"{len(field.data)} bytes"
+
+
+def _fields_of(data: bytes) -> list[Any]:
+    """Nothing unless it looks like a message: text can happen to parse, and its letters would show as numbers."""
     if "".join(data.decode(errors="replace").split()).isprintable():
-        return f"{len(data)} bytes"
+        return []
     try:
-        return _message(empty_pb2.Empty.FromString(data), depth - 1, known=False)
+        fields = _unknown_in(empty_pb2.Empty.FromString(data))
     except DecodeError:
-        return f"{len(data)} bytes"
+        return []
+    numbers = [field.field_number for field in fields]
+    return fields if numbers == sorted(numbers) else []  # As every encoder writes them.
+
+
+def _rest(items: Sized) -> list[str]:
+    return [f"{len(items) - MAX_ITEMS} more"] if len(items) > MAX_ITEMS else []

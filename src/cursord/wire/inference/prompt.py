@@ -10,6 +10,7 @@ from cursord.api.messages import Image, Message
 from cursord.generated import aiserver as ai
 from cursord.wire.offer import Offer
 
+MAX_CALL_ID = 64
 NO_RESULT = "This call has no recorded result."
 LEFT_OUT = "\n(An image was left out: images are switched off on this channel.)"
 

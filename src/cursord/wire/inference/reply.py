@@ -1,22 +1,19 @@
 """Reading one invocation's reply."""
 
 import contextlib
-import re
 from typing import Any
 
 import msgspec
 from google.protobuf.json_format import MessageToDict
 
-from cursord.api.errors import Code, CursordError
+from cursord.api.errors import Code
 from cursord.generated import aiserver as ai
 from cursord.wire import errors
 from cursord.wire.display import unknown_number
+from cursord.wire.errors import UpstreamError
 from cursord.wire.inference import prompt
 
 END_MARKER = "<|eos|>"
-_MARKERS = f"(?:{re.escape(END_MARKER)})"
-_BEGINNINGS = "|".join(re.escape(END_MARKER[:length]) for length in range(len(END_MARKER) - 1, 0, -1))
-_POSSIBLE_END = re.compile(f"{_MARKERS}*(?:{_BEGINNINGS})?\\Z")
 
 FAILURES = {
     ai.INFERENCE_STREAM_ERROR_TYPE_INPUT_TOKEN_LIMIT: (Code.CONTEXT_TOO_LONG, "Start a new session", False),
@@ -28,9 +25,9 @@ FAILURES = {
 }
 
 
-def protocol_error(what: str) -> CursordError:
-    advice = "Use --channel agent, or run `cursord retry SESSION --capture` and report it."
-    return CursordError(Code.UNKNOWN_MESSAGE, f"The inference channel sent {what}. {advice}")
+def protocol_error(what: str) -> UpstreamError:
+    advice = "Use --channel agent, or report it with the file that `cursord retry SESSION --capture` saves."
+    return UpstreamError(Code.UNKNOWN_MESSAGE, f"The inference channel sent {what}. {advice}")
 
 
 class Reply:
@@ -38,7 +35,7 @@ class Reply:
         self.invocation_id = invocation_id
         self.calls: list[tuple[ai.InferenceToolCall, dict[str, Any]]] = []
         self.usage = ai.InferenceExtendedUsageInfo()
-        self.has_usage = self.has_cache_counts = self.cut_short = False
+        self.begun = self.has_usage = self.has_cache_counts = self.cut_short = False
         self._text: list[str] = []
         self._block: list[str] = []
         self._held = ""
@@ -46,11 +43,13 @@ class Reply:
         self._signature = ""
         self._reasoning: list[ai.InferenceReasoningPart] = []
         self._open_calls: dict[str, tuple[str, list[str]]] = {}
+        self._places: dict[str, int] = {}  # Calls run in the order they were begun, not that of their completion.
         self._info = ai.InferenceResponseInfo()
         self._error: ai.InferenceStreamError | None = None
 
     def read(self, response: ai.InferenceStreamResponse) -> tuple[str, str]:
         """Return the text and the thinking to show."""
+        self.begun = True
         match response.WhichOneof("response"):
             case "text_part":
                 return self._on_text(response.text_part.text, final=response.text_part.is_final), ""
@@ -101,6 +100,7 @@ class Reply:
         if self._open_calls:
             raise protocol_error("half of a tool call")
         self._take_unstreamed()
+        self.calls.sort(key=lambda made: self._places.get(made[0].tool_call_id, len(self._places)))
         return rest
 
     def message(self) -> ai.InferenceCoreMessage:
@@ -116,8 +116,7 @@ class Reply:
             delta = ""
         self._block.append(delta)
         text = self._held + delta
-        tail = _POSSIBLE_END.search(text)
-        cut = tail.start() if tail else len(text)
+        cut = _possible_end(text)
         shown, self._held = text[:cut], text[cut:]
         if final:
             shown, self._held, self._block = shown + self._held.replace(END_MARKER, ""), "", []
@@ -134,6 +133,7 @@ class Reply:
     def _on_call(self, part: ai.InferenceToolCallStreamPart) -> None:
         name, fragments = self._open_calls.setdefault(part.tool_call_id, (part.tool_name, []))
         fragments.append(part.args)
+        self._places.setdefault(part.tool_call_id, len(self._places))
         if part.is_complete:
             del self._open_calls[part.tool_call_id]
             # The completing part is the whole JSON again or only its last fragment.
@@ -155,16 +155,24 @@ class Reply:
                 raw = call.raw_tool_call_args
                 self._add_call(call.tool_call_id, call.tool_name, _object(raw) if raw else MessageToDict(call.args))
 
-    def _failure(self, error: ai.InferenceStreamError) -> CursordError:
+    def _failure(self, error: ai.InferenceStreamError) -> UpstreamError:
         kind = (
             ai.INFERENCE_STREAM_ERROR_TYPE_INPUT_TOKEN_LIMIT if error.is_input_token_limit_error else error.error_type
         )
         code, advice, transient = FAILURES.get(kind, (Code.UPSTREAM_FAULT, "Try again, or pick another model", False))
         said = " ".join(errors.scrub(error.message).split())[:600]
         unspoken = not (any(self._text) or self._reasoning or self.calls)
-        return errors.UpstreamError(
+        return UpstreamError(
             code, f"The model call failed (Cursor says: {said}). {advice}.", retryable=transient and unspoken
         )
+
+
+def _possible_end(text: str) -> int:
+    """Where the tail begins that could turn out to be end markers alone."""
+    cut = len(text) - max(length for length in range(len(END_MARKER)) if text.endswith(END_MARKER[:length]))
+    while text.endswith(END_MARKER, 0, cut):
+        cut -= len(END_MARKER)
+    return cut
 
 
 def _object(text: str) -> dict[str, Any] | None:

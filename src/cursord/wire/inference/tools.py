@@ -1,5 +1,6 @@
 """The tools of an invocation. A call to one becomes the exec that the agent channel would have sent."""
 
+import zlib
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -8,10 +9,11 @@ from google.protobuf.message import Message
 from cursord.generated import agent as pb
 from cursord.generated import aiserver as ai
 from cursord.wire.host_tools import HOST_SERVER, HostTool
-from cursord.wire.offer import Offer
+from cursord.wire.offer import CHANGING_TOOLS, Offer
 
 Arguments = dict[str, Any]
 
+MAX_NAME = 64  # What model providers allow.
 TEXT, NUMBER, FLAG = {"type": "string"}, {"type": "integer"}, {"type": "boolean"}
 
 
@@ -64,7 +66,7 @@ def definitions(offer: Offer) -> list[ai.InferenceAgentTool]:
             {"type": "object", "properties": tool.required | tool.optional, "required": [*tool.required]},
         )
         for name, tool in BUILT_IN.items()
-        if offer.can(name)
+        if offer.can(name) and not (offer.read_only and name in CHANGING_TOOLS)
     }
     found |= {_function_name(tool): (tool.description, tool.schema) for tool in offer.catalogue.tools}
     return [
@@ -104,8 +106,10 @@ def outcome(reply: pb.ExecClientMessage) -> tuple[str, bool, list[pb.McpImageCon
         images = [item.image for item in detail.content if item.HasField("image")]
         return "".join(item.text.text for item in detail.content), detail.is_error, images
     words = (getattr(detail, name, "") for name in ("output", "error", "reason"))
-    return next(filter(None, words), member.replace("_", " ")), member != "success", []
+    failed = member != "success"
+    return next(filter(None, words), member.replace("_", " ") if failed else "(no output)"), failed, []
 
 
 def _function_name(tool: HostTool) -> str:
-    return tool.alias if tool.server == HOST_SERVER else f"mcp__{tool.server}__{tool.alias}"[:64]
+    name = tool.alias if tool.server == HOST_SERVER else f"mcp__{tool.server}__{tool.alias}"
+    return name if len(name) <= MAX_NAME else f"{name[: MAX_NAME - 8]}{zlib.crc32(name.encode()):08x}"
