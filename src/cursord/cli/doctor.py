@@ -1,4 +1,4 @@
-"""`cursord doctor`: what state things are in. It prints no secret, sends nothing to Cursor and starts no daemon."""
+"""`cursord doctor`: what state things are in. It prints no secret, and only --live sends anything to Cursor."""
 
 import argparse
 import json
@@ -42,9 +42,20 @@ class Finding(NamedTuple):
 
 
 def doctor(argv: list[str]) -> int:
-    parser = argparse.ArgumentParser("cursord doctor", description="Check the installation. Sends nothing to Cursor.")
+    parser = argparse.ArgumentParser(
+        "cursord doctor", description="Check the installation. Without --live, nothing is sent to Cursor."
+    )
     parser.add_argument("--json", action="store_true", help="print the findings, and the daemon's status, as JSON")
+    parser.add_argument("--live", action="store_true", help="instead, test small real turns; spends a little allowance")
+    parser.add_argument("--model", default="", help="the model for --live (default: the config's)")
+    parser.add_argument("--yes", action="store_true", help="start --live without asking")
     arguments = parser.parse_args(argv)
+    if arguments.live:
+        from cursord.cli.live.command import check_live
+
+        return check_live(arguments.model, yes=arguments.yes, as_json=arguments.json)
+    if arguments.model or arguments.yes:
+        parser.error("--model and --yes need --live")
     status = _ask_daemon()
     findings = [*_installation(), *(_stopped(status) if isinstance(status, Finding) else _running(status))]
     if arguments.json:

@@ -1,0 +1,1 @@
+"""`cursord doctor --live`: small real turns that test what cursord takes on trust."""

@@ -1,0 +1,86 @@
+"""What the user sees of the live checks: the question before, the verdicts, and the offer after."""
+
+import signal
+import sys
+from pathlib import Path
+
+import msgspec
+import tomlkit
+
+from cursord.api import paths
+from cursord.api.exits import Exit
+from cursord.cli.interrupts import SIGNALLED
+from cursord.cli.live.checks import CHECKS, CONNECTION, Check
+from cursord.cli.live.examination import Examination, Verdict
+from cursord.cli.live.scratch import Settings, open_scratch
+from cursord.cli.screen import is_yes
+from cursord.cli.setup.changes import edited
+from cursord.cli.terminal import one_line, print_json, styled, tell
+from cursord.config import load_config
+
+STYLES = {"pass": "green", "fail": "red", "skip": "yellow"}
+LONGEST_ANSWER = 100
+
+
+def check_live(model: str, *, yes: bool, as_json: bool) -> int:
+    path = Path(paths.config_file())
+    config = load_config(path)
+    model = model or config.models.default
+    tell(
+        f"This spends a little of your Cursor allowance: about {len(CHECKS) + 1} small turns with the model {model}, "
+        "one of them perhaps with another. They run in a temporary folder, apart from your daemon and sessions."
+    )
+    if not (yes or _confirm("Go on?")):
+        tell("Nothing was sent. To go on without being asked, add --yes.")
+        return Exit.CANCELLED
+    for number in (signal.SIGTERM, signal.SIGHUP):  # So that the scratch daemon and its folder go too.
+        signal.signal(number, lambda number, _: sys.exit(SIGNALLED + number))
+    failed = False
+    with open_scratch(config) as scratch:
+        examination = Examination(scratch, model)
+        for check in CHECKS:
+            verdict = examination.judge(check)
+            (_print_json if as_json else _print_line)(check, verdict)
+            failed |= verdict.outcome == "fail"
+            if check is CONNECTION and failed and not verdict.cure:
+                tell("The other checks need a turn that completes, so they were not run.")
+                break
+    if examination.cures and not as_json:
+        _offer(path, examination.cures)
+    return Exit.FAILED if failed else Exit.OK
+
+
+def _print_json(check: Check, verdict: Verdict) -> None:
+    print_json({"check": check.name, **msgspec.structs.asdict(verdict)})
+
+
+def _print_line(check: Check, verdict: Verdict) -> None:
+    width = max(len(each.name) for each in CHECKS)
+    outcome = styled(verdict.outcome, STYLES[verdict.outcome], sys.stdout)
+    print(f"{outcome}  {check.name:{width}}  {one_line(verdict.detail or check.claim)}", flush=True)
+    for name, value in verdict.cure.items():
+        section, key = name.split(".")
+        print(f'{"":{width + 8}}It works with {key} = "{value}" under [{section}].', flush=True)
+
+
+def _offer(path: Path, cures: Settings) -> None:
+    def with_cures(text: str) -> str:
+        document = tomlkit.parse(text)
+        for name, value in cures.items():
+            section, key = name.split(".")
+            document.setdefault(section, {})[key] = value
+        return tomlkit.dumps(document)
+
+    change = edited(path, with_cures)
+    change.show()
+    if _confirm("Save what worked?"):
+        change.apply()
+        tell("`cursord restart` applies it.")
+
+
+def _confirm(question: str) -> bool:
+    print(f"{question} [y/N] ", end="", file=sys.stderr, flush=True)
+    answer = sys.stdin.readline(LONGEST_ANSWER)
+    if not (sys.stdin.isatty() and answer):
+        print(file=sys.stderr)
+    return is_yes(answer.strip())

@@ -1,0 +1,57 @@
+"""Running the checks, and trying the other way where one fails."""
+
+from typing import Literal
+
+import msgspec
+
+from cursord.api.errors import Code, CursordError
+from cursord.api.exits import Exit, exit_code
+from cursord.cli.live.checks import Check
+from cursord.cli.live.probe import Failed, Probe, Skipped
+from cursord.cli.live.scratch import Scratch, Settings
+
+# `auto` tries both forms, which would hide the one that Cursor refuses.
+TRIED_AS = {("models.id_form", "auto"): "name"}
+
+
+class Verdict(msgspec.Struct, frozen=True):
+    outcome: Literal["pass", "fail", "skip"]
+    detail: str = ""
+    cure: Settings = {}
+    """The setting with which a failed check passed."""
+
+
+class Examination:
+    def __init__(self, scratch: Scratch, model: str) -> None:
+        self.cures: dict[str, str] = {}
+        """Later checks run with them, so that one fault is reported once."""
+        self._scratch, self._model = scratch, model
+
+    def judge(self, check: Check) -> Verdict:
+        """Raises CursordError if no other check could do better, as when the allowance is spent."""
+        if not check.setting:
+            return self._try(check, {})
+        chosen = self._scratch.setting(check.setting)
+        chosen = TRIED_AS.get((check.setting, chosen), chosen)
+        verdict = self._try(check, {check.setting: chosen})
+        if verdict.outcome == "fail":  # A passing fault must not get a setting changed.
+            verdict = self._try(check, {check.setting: chosen})
+        for value in check.values if verdict.outcome == "fail" else ():
+            if value != chosen and self._try(check, cure := {check.setting: value}).outcome == "pass":
+                self.cures |= cure
+                return Verdict("fail", verdict.detail, cure)
+        return verdict
+
+    def _try(self, check: Check, settings: Settings) -> Verdict:
+        self._scratch.use({**self.cures, **check.forces, **settings})
+        try:
+            check.run(Probe(self._scratch, self._model))
+        except Failed as failure:
+            return Verdict("fail", str(failure))
+        except Skipped as reason:
+            return Verdict("skip", str(reason))
+        except CursordError as error:
+            if error.code is Code.INVALID_ARGUMENT or exit_code(error.code) in (Exit.SIGN_IN, Exit.QUOTA, Exit.DAEMON):
+                raise
+            return Verdict("fail", error.message)
+        return Verdict("pass")

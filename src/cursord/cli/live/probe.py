@@ -1,0 +1,97 @@
+"""What a check works with: a new session, an empty workspace, and facts that cannot be guessed."""
+
+import re
+import secrets
+import tempfile
+from collections.abc import Callable, Mapping
+from pathlib import Path
+
+from cursord.api.messages import StartTurnRequest, Tool, ToolResult, Usage
+from cursord.cli.live.scratch import Scratch
+from cursord.cli.terminal import one_line
+from cursord.client import Job
+from cursord.toolbox import Toolbox
+
+NOTE = "note.txt"
+SHOW_NOTE = f"cat {NOTE}"
+TURN_SECONDS, TURN_STEPS = 180, 12  # Ample for two or three calls, and a bound on what a confused model spends.
+QUOTED = 80
+
+Functions = Mapping[str, Callable[[], str]]
+
+
+class Failed(Exception):
+    """What was taken on trust is not so."""
+
+
+class Skipped(Exception):
+    """This account or model cannot tell."""
+
+
+def fact() -> str:
+    """Nothing that looks like a credential, which a model may decline to repeat."""
+    return f"item-{secrets.randbelow(9 * 10**8) + 10**8}"
+
+
+def expect(answer: str, *facts: str, otherwise: str) -> None:
+    if not all(each in answer.lower() for each in facts):
+        raise Failed(f'{otherwise}. The model said: "{one_line(answer, QUOTED)}"')
+
+
+class Probe:
+    def __init__(self, scratch: Scratch, model: str) -> None:
+        self.scratch, self.client, self.model = scratch, scratch.client, model
+        self.workspace = Path(tempfile.mkdtemp(prefix="check-", dir=scratch.folder))
+        self.session = self.workspace.name
+        self.note = self.workspace / NOTE
+        self.usage: Usage = {}
+
+    def ask(self, text: str, more: StartTurnRequest | None = None, *, functions: Functions | None = None) -> str:
+        """The answer to one turn. Raises CursordError unless it completes."""
+        own = functions or {}
+        tools: list[Tool] = [
+            {"name": name, "description": "Returns a label.", "inputSchema": {"type": "object", "properties": {}}}
+            for name in own
+        ]
+        request: StartTurnRequest = {
+            "session": self.session,
+            "text": text,
+            "model": self.model,
+            "cwd": str(self.workspace),
+            "tools": tools,
+            "host": "doctor",
+            "channel": "agent",
+            "timeoutSeconds": TURN_SECONDS,
+            "maxSteps": TURN_STEPS,
+        }
+        request.update(more or {})
+        toolbox = Toolbox(str(self.workspace), yes=True)
+
+        def perform(job: Job) -> ToolResult:
+            if not job.call.get("builtin"):
+                return {"text": own[job.call["name"]]()}
+            if self._is_expected(job):
+                return toolbox.perform(job)
+            return {"isError": True, "cause": "REFUSED", "text": f"Only {self.note} and `{SHOW_NOTE}` are allowed."}
+
+        try:
+            turn = self.client.start(request, perform)
+            answer = turn.wait()
+        finally:
+            toolbox.close()
+        self.usage = (turn.ended or {}).get("usage", {})
+        return answer
+
+    def paths(self) -> list[str]:
+        """How each Run of the latest turn began."""
+        report = self.client.get_journal({"session": self.session})
+        return [decision["path"] for decision in report["turns"][-1].get("decisions", [])]
+
+    def _is_expected(self, job: Job) -> bool:
+        """Nobody is asked for permission, so the model gets the one file and the one command of the checks."""
+        arguments = job.call.get("arguments", {})
+        if job.call["name"] == "shell":
+            allowed = f"(cd {re.escape(str(self.workspace))} && )?{re.escape(SHOW_NOTE)}"
+            here = Path(arguments.get("cwd") or self.workspace) == self.workspace
+            return here and bool(re.fullmatch(allowed, arguments.get("command", "").strip()))
+        return Path(arguments.get("path", "")) == self.note

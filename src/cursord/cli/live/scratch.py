@@ -1,0 +1,111 @@
+"""A daemon for the checks alone, which can be reconfigured and killed without touching the user's."""
+
+import contextlib
+import json
+import os
+import shutil
+import signal
+import tempfile
+import time
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import tomlkit
+
+from cursord.api import paths
+from cursord.api.credentials import LOGIN_FILE, claims, environment_credential
+from cursord.api.errors import Code, CursordError
+from cursord.cli.lifecycle import stop_daemon
+from cursord.client import Client
+from cursord.config import Config
+
+Settings = Mapping[str, str]
+"""Values by "section.key"."""
+
+TOKEN_SECONDS = 3600  # More than the checks can take.
+IDLE_SECONDS = 60  # If this process is killed, its daemon goes by itself.
+
+
+class Scratch:
+    def __init__(self, folder: Path, config: Config) -> None:
+        self.folder = folder
+        self.client = Client()
+        self._sections: dict[str, Any] = {
+            name: msgspec.to_builtins(getattr(config, name)) for name in ("account", "network", "turns", "models")
+        }
+        self._sections["models"]["prices"] = {}
+        self._sections["daemon"] = {"idle_exit_seconds": IDLE_SECONDS}
+        self._in_force: dict[str, Any] = {}
+
+    def setting(self, name: str) -> str:
+        """The user's value."""
+        section, key = name.split(".")
+        return str(self._sections[section][key])
+
+    def use(self, settings: Settings) -> None:
+        """From now on, run with the user's config and these on top."""
+        sections = {name: dict(section) for name, section in self._sections.items()}
+        for name, value in settings.items():
+            section, key = name.split(".")
+            sections[section][key] = value
+        if sections != self._in_force:
+            stop_daemon()
+            Path(paths.config_file()).write_text(tomlkit.dumps(sections), encoding="utf-8")
+            self._in_force = sections
+
+    def kill(self) -> None:
+        """The client of a running turn starts the next one."""
+        os.kill(self.client.get_status()["pid"], signal.SIGKILL)
+
+
+@contextlib.contextmanager
+def open_scratch(config: Config) -> Iterator[Scratch]:
+    """Inside the block, this process's environment names the scratch home."""
+    variables, stored = _lend_credential()
+    cache, environ = Path(paths.cache_dir()), dict(os.environ)
+    # Not in TMPDIR, whose path can leave no room for a socket's.
+    with tempfile.TemporaryDirectory(prefix="cursord-live-", dir="/tmp") as folder:
+        try:
+            for name in [name for name in os.environ if name.startswith("CURSORD_")]:
+                del os.environ[name]
+            home = Path(folder, "home")
+            home.mkdir(mode=0o700)
+            os.environ.update(variables, CURSORD_HOME=str(home))
+            (home / LOGIN_FILE).touch(mode=0o600)
+            (home / LOGIN_FILE).write_text(json.dumps(stored))
+            if cache.is_dir():  # It holds the device ids, and Cursor must not see a second computer.
+                shutil.copytree(cache, paths.cache_dir())
+            try:
+                yield Scratch(Path(folder).resolve(), config)
+            finally:
+                stop_daemon()
+        finally:
+            os.environ.clear()
+            os.environ.update(environ)
+
+
+def _lend_credential() -> tuple[dict[str, str], dict[str, bool]]:
+    """The scratch daemon's variables and login file. It never gets a refresh token, which using could replace."""
+    if environment_credential():
+        return {}, {}
+    match _stored():
+        case {"login": {"api_key": str(key)}}:
+            return {"CURSOR_API_KEY": key}, {}
+        case {"login": {"access_token": str(token)}}:
+            expires_at = claims(token).get("exp")
+            if isinstance(expires_at, int | float) and expires_at < time.time() + TOKEN_SECONDS:
+                Client().list_models({"refresh": True})  # Has the user's own daemon renew it.
+                token = _stored().get("login", {}).get("access_token", token)
+            return {"CURSOR_ACCESS_TOKEN": token}, {}
+        case {"borrow": True}:
+            return {}, {"borrow": True}
+    message = "The live checks need an account. Run `cursord login`, or set CURSOR_API_KEY in this shell."
+    raise CursordError(Code.NOT_SIGNED_IN, message)
+
+
+def _stored() -> Any:
+    with contextlib.suppress(OSError, ValueError):
+        return json.loads(Path(paths.state_dir(), LOGIN_FILE).read_bytes())
+    return {}
