@@ -78,6 +78,18 @@ def test_inflation_is_bounded_for_a_frame_and_for_a_read(monkeypatch):
     assert decoder.take() == [bytes(1000)]
 
 
+@pytest.mark.parametrize(("size", "count"), [(1, 5000), (100_000, 20)])
+def test_a_flood_is_taken_in_parts(size, count):
+    decoder, parts = Decoder(), []
+    body = frame(bytes(size)) * count
+    for piece in cut(body, range(0, len(body), 16_384)):
+        decoder.feed(piece)
+    while decoder.ready:
+        parts.append(decoder.take())
+    assert [message for part in parts for message in part] == [bytes(size)] * count
+    assert max(map(len, parts)) <= min(framing.PART_MESSAGES, count // 2)
+
+
 def test_a_large_message_is_not_copied_until_it_is_whole():
     piece, decoder = bytes(16_384), Decoder()
     decoder.feed(struct.pack(">BI", 0, MAX_MESSAGE_BYTES))

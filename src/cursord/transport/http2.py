@@ -61,10 +61,20 @@ class Http2Stream(BaseStream):
 
     def _queue(self, message: bytes) -> None:
         head, payload = enframe(message, gzip=self._gzip)
-        pieces = (head + payload,) if len(payload) < _WRITE_BYTES else (head, payload)
-        self.outbox.extend(map(memoryview, pieces))
+        self.outbox += (memoryview(head), memoryview(payload))
         self.backlog += len(head) + len(payload)
         self.connection.upload(self)
+
+    def take(self, room: int) -> bytes:
+        """The start of the outbox. Small messages share a frame, since h2's work is by the frame."""
+        pieces = []
+        while self.outbox and len(self.outbox[0]) <= room:
+            pieces.append(self.outbox.popleft())
+            room -= len(pieces[-1])
+        if self.outbox:
+            pieces.append(self.outbox[0][:room])
+            self.outbox[0] = self.outbox[0][room:]
+        return b"".join(pieces)
 
     def _consumed(self, size: int) -> None:
         self.credit += size
@@ -223,17 +233,13 @@ class Connection:
 
     def _frame(self, stream: Http2Stream, limit: int) -> int:
         """Hand h2 as much of the stream's outbox as the windows allow, up to `limit`."""
-        outbox, total = stream.outbox, 0
-        while outbox:
+        total = 0
+        while stream.outbox:
             window = self._h2.local_flow_control_window(stream.id)
-            size = min(len(outbox[0]), window, self._h2.max_outbound_frame_size, limit - total)
-            if size <= 0:
+            if (room := min(window, self._h2.max_outbound_frame_size, limit - total)) <= 0:
                 break
-            piece = outbox.popleft()
-            self._h2.send_data(stream.id, bytes(piece[:size]))
-            if size < len(piece):
-                outbox.appendleft(piece[size:])
-            total += size
+            self._h2.send_data(stream.id, data := stream.take(room))
+            total += len(data)
         return total
 
     async def _rest(self) -> None:

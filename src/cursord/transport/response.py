@@ -56,14 +56,15 @@ class BaseStream(ABC):
         decoder = self._decoder
         await self._until(lambda: self._unread > 0 or self.finished or decoder.ready)
         messages = decoder.take()
-        size, self._unread = self._unread, 0
         if decoder.ended:
             self.close()
             return Arrival(messages, True, decoder.error)
-        if not self.finished:
-            self._consumed(size)
-        elif not decoder.ready:
+        if decoder.ready:  # No more is let in until these have been read.
+            return Arrival(messages)
+        if self.finished:
             return Arrival(messages, True, self._error)
+        size, self._unread = self._unread, 0
+        self._consumed(size)
         return Arrival(messages)
 
     def close(self) -> None:

@@ -26,7 +26,10 @@ class RunStream(Protocol):
         """Frame and queue a message. Never blocks or raises; a failure shows in `receive`."""
 
     async def receive(self) -> Arrival:
-        """Return all that has arrived, unframed and inflated. Loses nothing when cancelled."""
+        """Return what has arrived, unframed and inflated; a flood comes in parts.
+
+        Loses nothing when cancelled.
+        """
 
     def close(self) -> None:
         """Send what the window allows, then abandon the stream. Safe to repeat."""

@@ -2,10 +2,14 @@
 
 import struct
 import zlib
+from bisect import bisect_left
+from itertools import accumulate
 
 from cursord.wire.errors import UpstreamError, from_end_frame, interrupted
 
 MAX_MESSAGE_BYTES = 64 << 20  # The largest request that Cursor is known to accept.
+# A flood is taken in parts that are handled in a few milliseconds each, and between them other Runs get their turn.
+PART_MESSAGES, PART_BYTES = 1000, 256 << 10
 
 _PREFIX = struct.Struct(">BI")
 _COMPRESSED = 0x01
@@ -50,32 +54,37 @@ class Decoder:
         self.buffered += len(data)
 
     def take(self) -> list[bytes]:
-        """The complete messages. Those before a corrupt frame are still returned."""
+        """The next complete messages. Those before a corrupt frame are still returned."""
         if not self.ready:
             return []
-        data = b"".join(self._pieces)
-        self._pieces.clear()
+        data = self._join(max(self._needed, PART_BYTES))
         messages: list[bytes] = []
         try:
-            rest = data[self._split(data, messages) :]
+            used = self._split(data, messages)
         except UpstreamError as error:
-            self.ended, self.error, rest = True, error, b""
-        self._pieces.append(rest)
-        self.buffered = len(rest)
+            self.ended, self.error, used = True, error, len(data)
+        self._pieces.insert(0, data[used:])
+        self.buffered -= used
         return messages
 
+    def _join(self, wanted: int) -> bytes:
+        """Remove and join the first pieces, as many as hold `wanted` bytes."""
+        count = bisect_left(list(accumulate(map(len, self._pieces))), wanted) + 1
+        first, self._pieces = self._pieces[:count], self._pieces[count:]
+        return b"".join(first)
+
     def _split(self, data: bytes, messages: list[bytes]) -> int:
-        offset = inflated = 0
+        offset, inflated, size = 0, 0, len(data)
         self._needed = _PREFIX.size
-        # A small read can inflate to gigabytes, so the rest of such a read waits for the next call.
-        while len(data) - offset >= _PREFIX.size and inflated < MAX_MESSAGE_BYTES:
+        for _ in range(PART_MESSAGES):
+            if (start := offset + _PREFIX.size) > size:
+                break
             flags, length = _PREFIX.unpack_from(data, offset)
             if flags > _COMPRESSED | _END:
                 raise interrupted("it carried a corrupt frame")
             if length > MAX_MESSAGE_BYTES:
                 raise _too_large()
-            start = offset + _PREFIX.size
-            if start + length > len(data):
+            if start + length > size:
                 self._needed += length
                 break
             offset = start + length
@@ -87,6 +96,8 @@ class Decoder:
                 self.ended, self.error = True, from_end_frame(payload, self._secret)
                 break
             messages.append(payload)
+            if inflated >= MAX_MESSAGE_BYTES:  # A small read can inflate to gigabytes.
+                break
         return offset
 
 
