@@ -2,7 +2,7 @@ import pytest
 
 from cursord.api.errors import Code
 from cursord.config.turns import TurnsConfig
-from cursord.sessions.recovery import Failure, Path, Saved, Situation, decide
+from cursord.sessions.driving.recovery import Failure, Path, Saved, Situation, decide
 
 EARLIER, OWN = {"saved": Saved.EARLIER_TURN, "has_history": True}, {"saved": Saved.THIS_TURN, "barrier": True}
 

@@ -157,3 +157,35 @@ async def test_compact_summarises_upstream_and_the_conversation_goes_on(sim, cli
     assert (completed(events), len(bodies(events, "summary")), sim.runs[1].action) == ("", 1, "summarize_action")
     await client.turn("And?")
     assert sim.runs[2].request.conversation_state == sim.runs[1].checkpoints[-1]
+
+
+async def test_a_message_that_is_sent_again_after_a_failure_is_no_rewind(sim, client):
+    sim.script("Noted.")
+    sim.inject("allowance_spent")
+    for _ in range(2):
+        await client.turn("apple", ownsHistory=True)
+    await client.turn("pear", history=chat("apple", "Noted."))
+    assert await paths(client) == ["continue"]
+
+
+async def test_a_carried_steer_outlives_a_turn_that_is_refused(sim, client):
+    sim.switches.set(steering="ignore")
+    call = await start_and_park(sim, client)
+    await client.call("Steer", session="s", text="and push")
+    await submit(client, call)
+    await client.until()
+    sim.inject("content_refused")
+    for text in ("Rude.", "Polite."):
+        await work(client, text)
+    assert sim.runs[-1].text == "and push\n\nPolite."
+
+
+async def test_a_rebuild_that_would_overflow_starts_from_the_last_summary(sim, client):
+    sim.script("Noted.")
+    for text in ("early " * 150_000, "late"):
+        await client.turn(text)
+    await client.call("Compact", session="s")
+    (summary,) = bodies(await client.until(), "summary")
+    completed(await client.turn("Moved.", cwd="/elsewhere"))
+    told = sim.runs[-1].prompt.text
+    assert (await paths(client), summary["text"][:50] in told, len(told) < 200_000 * 4) == (["rebuild"], True, True)

@@ -5,7 +5,8 @@ import json
 import pytest
 import trio
 
-from cursord.sim import Checkpoint, Edit, Fault, Mcp, Say
+from cursord.generated import agent as pb
+from cursord.sim import Checkpoint, Edit, Fault, Mcp, Read, Say, Write
 from cursord.wire import checkpoints
 from tests.support.rpc import RpcError
 from tests.support.turns import TOOLS, bodies, completed, executed, failure, job, paths, serve, submit, work
@@ -273,3 +274,39 @@ async def test_f27_results_of_earlier_rounds_may_be_repeated(sim, client):
     await client.call("ContinueTurn", turn={"session": "s", "tools": TOOLS}, results=calls)
     events = await client.until()
     assert (completed(events), executed(events)) == ("Got: c", [])
+
+
+@pytest.mark.parametrize("text", ["a=1\nx\ny\nb=1\n", "a=1\nx\ny\nb=2\n"], ids=["revert", "rewrite"])
+async def test_a_replayed_read_is_no_base_for_a_different_edit(sim, client, text):
+    sim.switches.set(open_call_checkpoints=False)
+    steps = iter([Edit("f", "a=1", "a=2"), Write("f", text), "Done."])
+    sim.model = lambda prompt: next(steps)
+    sim.inject("reset", at="tool_call_completed")
+    await client.start("Go.", cwd="/src", capabilities=["read", "write", "edit"])
+    events = await serve(client, text="a=1\nx\ny\nb=1\n")
+    assert [call["name"] for call in bodies(events, "toolCall")] == ["read", "edit"]
+    assert "has changed since it was read" in sim.runs[1].results[0].text
+
+
+async def test_an_early_echo_of_the_last_checkpoint_is_not_resumed(sim, client):
+    await client.turn("One.")
+
+    @sim.raw
+    async def echoes(run):
+        state = pb.ConversationStateStructure.FromString(run.request.conversation_state)
+        state.token_details.used_tokens += 1
+        await run.checkpoint(state.SerializeToString())
+        await run.fail("eof")
+
+    assert completed(await client.turn("Two.")).endswith("Two.")
+    assert await paths(client) == ["continue", "repeat"]
+
+
+async def test_a_retry_asks_afresh_for_a_read_that_was_never_answered(sim, client):
+    sim.model = lambda prompt: f"Got: {prompt.results[0].text}" if prompt.results else Read("f")
+    await client.start("Go.", cwd="/src", capabilities=["read"])
+    await client.event("toolCall")
+    await client.call("CancelTurn", session="s")
+    await client.until()
+    await client.call("RetryTurn", session="s")
+    assert completed(await serve(client, text="fresh")) == "Got: fresh"

@@ -4,7 +4,7 @@ import pytest
 import trio
 
 from cursord.sessions import watcher
-from cursord.sim import Checkpoint, Mcp, Pause, Say
+from cursord.sim import Checkpoint, Fault, Mcp, Pause, Say
 from tests.support.rpc import RpcError, answer
 from tests.support.sim import sim_env
 from tests.support.turns import TOOLS, bodies, completed, executed, paths, serve, submit, work
@@ -169,3 +169,12 @@ async def test_a_watcher_that_never_reads_slows_nothing_and_misses_nothing(sim, 
         seen += await client.until("text")
         turn.release()
     assert await slow.until() == seen + await client.until()
+
+
+async def test_repeating_start_turn_after_a_restart_wakes_the_turn(sim, daemon, client):
+    sim.script(["Half", Fault("heartbeats"), " done."])
+    await client.start("Go.", requestId="r")
+    await client.event("text")
+    await daemon.restart()
+    await daemon.call("StartTurn", session="s", text="Go.", requestId="r")
+    assert completed(await (await attach(daemon)).until()) == "Half done."

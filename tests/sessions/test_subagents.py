@@ -3,8 +3,8 @@
 import pytest
 
 from cursord.generated import agent as pb
-from cursord.sim import Mcp, Plan, Question, Shell, Subagent, SwitchMode, WebSearch
-from tests.support.turns import TOOLS, bodies, completed, executed, failure, serve, submit
+from cursord.sim import Checkpoint, Fault, Mcp, Plan, Question, Shell, Subagent, SwitchMode, WebSearch
+from tests.support.turns import TOOLS, bodies, completed, executed, failure, paths, serve, submit
 
 A = {"job": "a"}
 CHILD = {"Look into it.": [Mcp("work", A), "Found: {result}"]}
@@ -152,3 +152,44 @@ async def test_f02_a_client_that_cannot_answer_declines_and_still_sees_the_plan(
     sim.script([[Question("Which?"), SwitchMode("plan"), WebSearch("news")], Plan("# Do it"), "Done."])
     assert completed(await client.turn("Go.")).split() == ["#", "Do", "it", "Done."]
     assert [result.is_error for result in sim.runs[0].results] == [True] * 4
+
+
+async def test_after_a_restart_a_childs_result_alone_carries_the_parent_on(sim, daemon, client):
+    sim.script([Subagent("Look into it."), "It says: {result}"], when=CHILD)
+    await start(client)
+    call = await childs_call(client)
+    await daemon.settle()
+    await daemon.restart()
+    watcher = await daemon.connect()
+    await watcher.call("Attach", session="s")
+    await submit(watcher, call, "late")
+    assert completed(await watcher.until()) == "It says: Found: late"
+
+
+async def test_an_abandoned_family_holds_no_task(clock, sim, daemon):
+    await daemon.restart(turns={"park_seconds": 2})
+    sim.script([Subagent("Look into it.")], when=CHILD)
+    await daemon.call("StartTurn", session="s", text="Go.", tools=TOOLS, capabilities=["subagent"])
+    await daemon.advance(3)
+    assert (len(sim.runs), (await daemon.call("GetStatus"))["sessions"].get("activeTurns", 0)) == (2, 0)
+
+
+@pytest.mark.parametrize("answered", [False, True])
+async def test_a_non_blocking_question_does_not_hold_up_a_resumed_turn(sim, client, answered):
+    sim.script([Question("Which?", ["x"], run_async=True), Checkpoint(), Fault("reset"), Mcp("work"), "Done."])
+    await client.start("Go.", capabilities=["question"], tools=TOOLS)
+    asked, call = await client.event("interaction"), await client.event("toolCall")
+    if answered:
+        await client.call("Answer", session="s", callId=asked["interaction"]["id"], choices=[{"text": "teal"}])
+    await submit(client, call)
+    completed(await client.until())
+    assert (await paths(client), "teal" in sim.runs[1].prompt.text) == (["start", "resume"], answered)
+
+
+async def test_an_approved_mode_switch_needs_no_rebuild_after_a_resume(sim, client):
+    sim.switches.set(opening_checkpoint=True)
+    sim.script([SwitchMode("plan"), "Done."])
+    sim.inject("reset", at="tool_call_completed")
+    await client.start("Go.", capabilities=["mode_switch"])
+    await reply(client, approved=True)
+    assert (completed(await client.until()), await paths(client)) == ("Done.", ["start", "resume"])

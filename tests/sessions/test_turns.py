@@ -248,11 +248,11 @@ async def test_a_cancelled_turn_keeps_its_conversation(clock, sim, daemon, clien
 
 async def test_a_message_that_got_no_answer_is_background_for_the_next(sim, client):
     await client.turn("Hello.")
-    sim.inject("allowance_spent", times=3)
-    for text in ("Delete it all.", "My name is Ada.", "My name is Ada."):
+    sim.inject("allowance_spent", times=5)
+    for text in ("Oldest.", "Old.", "Delete it all.", "My name is Ada.", "My name is Ada."):
         assert failure(await client.turn(text)) == "QUOTA_EXCEEDED"
     await client.turn("Who am I?")
-    assert [sim.runs[-1].text.count(words) for words in ("Ada", "Delete", "Background")] == [1, 1, 2]
+    assert [sim.runs[-1].text.count(words) for words in ("Ada", "Delete", "Oldest", "Background")] == [1, 1, 0, 3]
     assert await paths(client) == ["continue"]
 
 
@@ -285,12 +285,21 @@ async def test_max_steps_counts_steps_not_calls(sim, client):
     assert (failure(events), len(executed(events))) == ("MAX_STEPS", 4)
 
 
-@pytest.mark.parametrize("call", [Shell("ls"), Mcp("work"), Mcp("absent")], ids=["refused", "failing", "unknown"])
-async def test_a_model_that_gets_nowhere_is_stopped(sim, client, call):
+@pytest.mark.parametrize(
+    ("call", "tries"),
+    [(Shell("ls"), 8), (Mcp("work"), 8), (Mcp("absent"), 8), (Read("{project}/absent"), 8), (Exec(99), 32)],
+    ids=["refused", "failing", "unlisted", "daemon's own error", "unknown"],
+)
+async def test_a_model_that_gets_nowhere_is_stopped(sim, client, call, tries):
     sim.model = lambda prompt: call
     await client.start("Go.", tools=TOOLS)
     assert failure(await serve(client, isError=True)) == "LOOP"
-    assert len(sim.runs[0].prompts) <= 9
+    assert tries <= len(sim.runs[0].prompts) <= tries + 1
+
+
+async def test_max_steps_also_bounds_tools_that_cursor_runs(sim, client):
+    sim.model = lambda prompt: Hosted()
+    assert failure(await client.turn("Go.", maxSteps=3)) == "MAX_STEPS"
 
 
 async def test_honest_repetition_is_left_alone(sim, client):

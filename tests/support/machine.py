@@ -6,7 +6,7 @@ from cursord.wire.asking import Ask, Tell
 from cursord.wire.host_tools import Catalogue
 from cursord.wire.offer import CAPABILITIES, Offer
 from cursord.wire.run import RunMachine
-from cursord.wire.signals import Wanted
+from cursord.wire.signals import Stepped, Wanted
 
 EVERYTHING = CAPABILITIES - {"delegate"}
 
@@ -15,7 +15,7 @@ class Bench:
     def __init__(self, capabilities=EVERYTHING, tools=({"name": "weather"},), **offer):
         self.offer = Offer("/src", frozenset(capabilities), Catalogue(tools), **offer)
         self.machine = RunMachine("run", self.offer, TurnsConfig(), 0, edits=(), composer=False)
-        self.now = 0
+        self.now = self.steps = 0
         self.sent, self.signals, self.asks, self.reads = [], [], [], {}
 
     def feed(self, *messages, **message):
@@ -51,7 +51,9 @@ class Bench:
     def collect(self):
         while signals := self.machine.take_signals():
             for signal in signals:
-                if not isinstance(signal, Wanted):
+                if isinstance(signal, Stepped):
+                    self.steps += 1
+                elif not isinstance(signal, Wanted):
                     self.signals.append(signal)
                 elif isinstance(signal.need, Ask):
                     self.asks.append(signal)

@@ -7,7 +7,7 @@ from cursord.generated import agent as pb
 from cursord.wire.execs.table import EXECS
 from cursord.wire.queries import QUERIES
 from cursord.wire.run import Phase
-from cursord.wire.signals import UnknownField
+from cursord.wire.signals import Rebuffed, UnknownField
 from tests.support.machine import EVERYTHING, Bench
 
 PATH, COMMAND = {"path": "a.txt"}, {"command": "true"}
@@ -135,7 +135,7 @@ def test_f01_an_unknown_exec_is_thrown_back_and_noted():
     bench.feed(bytes.fromhex("1205 0807 ea0400"))
     throw, close = (message.exec_client_control_message for message in bench.sent)
     assert (throw.throw.id, close.stream_close.id, bench.machine.phase) == (7, 7, Phase.OPEN)
-    assert bench.signals == [UnknownField("ExecServerMessage.77")]
+    assert bench.signals == [UnknownField("ExecServerMessage.77"), Rebuffed(None)]
 
 
 def test_f02_an_unknown_query_cancels_the_run_by_its_number():

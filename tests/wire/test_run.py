@@ -83,6 +83,7 @@ def test_f06_a_batch_closes_when_its_count_is_met_in_any_order(order):
         moves[name]()
         closed.append(bench.machine.steps.close_batch(bench.now))
     assert closed == [False, False, False, True]
+    assert bench.steps == 1 or order[0] == "hosted"
 
 
 @pytest.mark.parametrize(("count", "patience"), [(None, 1.5), (2, 30)])

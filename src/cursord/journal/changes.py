@@ -44,7 +44,11 @@ class Changes:
         return len(body)
 
     def put_turn(self, row: TurnRow) -> None:
-        self._add("REPLACE INTO turns VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", *row)
+        self._add(
+            "INSERT INTO turns VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (session, number) "
+            "DO UPDATE SET mode = ?8, first_token_at = ?10, ended_at = ?11, ending = ?12, state = ?13",
+            *row,
+        )
 
     def add_event(self, row: EventRow) -> None:
         values = (event_id(self.session, row.seq), row.turn, row.kind, msgspec.json.encode(row.body))

@@ -16,6 +16,7 @@ from cursord.journal import files
 T = TypeVar("T")
 Job = Callable[[sqlite3.Connection], T]
 
+LONGEST_READ_SECONDS = 30
 READERS = 4  # A few long reads, such as an export, leave room for the short ones that turns wait on.
 
 
@@ -57,16 +58,25 @@ class Database:
         """Return free pages to the file system and empty the log, which still holds what was deleted."""
         while await self.read(lambda db: db.execute("PRAGMA freelist_count").fetchone()[0]):
             await self._maintain("PRAGMA incremental_vacuum(512)")
-        await self._maintain("PRAGMA wal_checkpoint(TRUNCATE)")
+        with trio.move_on_after(LONGEST_READ_SECONDS):
+            while (await self._maintain("PRAGMA wal_checkpoint(TRUNCATE)"))[0][0]:
+                await trio.sleep(0.02)  # A read holds the log, perhaps in another process. Commits go on meanwhile.
 
     def close(self) -> None:
         for connection in (*self._idle_readers, self._writer):
             connection.close()
 
-    async def _maintain(self, pragma: str) -> None:
+    async def _maintain(self, pragma: str) -> list[sqlite3.Row]:
+        def without_waiting() -> list[sqlite3.Row]:
+            self._writer.execute("PRAGMA busy_timeout = 0")
+            try:
+                return self._writer.execute(pragma).fetchall()
+            finally:
+                self._writer.execute("PRAGMA busy_timeout = 5000")
+
         async with self._writing:
             with self._explained():
-                await trio.to_thread.run_sync(self._writer.executescript, pragma)
+                return await trio.to_thread.run_sync(without_waiting)
 
     def _read(self, job: Job[T]) -> T:
         with self._explained():

@@ -86,7 +86,10 @@ class Journal:
         return row.body
 
     async def turn_by_request(self, session: int, request_id: str) -> TurnRow | None:
-        query = f"SELECT {TURN_COLUMNS} FROM turns WHERE session = ? AND request_id = ?"
+        query = (
+            f"SELECT {TURN_COLUMNS} FROM turns INDEXED BY turns_by_request "
+            "WHERE session = ? AND request_id = ? AND request_id != ''"
+        )
         row = await self._one(query, session, request_id)
         return row and TurnRow(*row)
 

@@ -4,7 +4,9 @@ import sqlite3
 
 import msgspec
 
+from cursord.api.errors import Code, CursordError
 from cursord.api.messages import Decision, Session
+from cursord.journal.rows import turn_id
 
 _SESSIONS = """
     SELECT s.name, s.title, s.host, s.cwd, t.model, t.mode, s.created_at, s.used_at, t.number, t.seq, p.name,
@@ -36,7 +38,9 @@ def list_sessions(db: sqlite3.Connection, *, cwd: str, host: str, limit: int, ch
 
 
 def describe_session(db: sqlite3.Connection, session: int) -> Session:
-    return _session(db.execute(f"{_SESSIONS} WHERE s.id = ?", (session,)).fetchone())
+    if (row := db.execute(f"{_SESSIONS} WHERE s.id = ?", (session,)).fetchone()) is None:
+        raise CursordError(Code.NOT_FOUND, "The session has just been deleted.")
+    return _session(row)
 
 
 def session_of_call(db: sqlite3.Connection, call: str) -> list[str]:
@@ -47,6 +51,10 @@ def sessions_on_trail(db: sqlite3.Connection, trail: str, host: str) -> list[str
     return _names(
         db, "SELECT name FROM sessions WHERE trail = ? AND trail != '' ORDER BY host != ?, used_at DESC", trail, host
     )
+
+
+def name_of(db: sqlite3.Connection, session: int) -> list[str]:
+    return _names(db, "SELECT name FROM sessions WHERE id = ?", session)
 
 
 def children_of(db: sqlite3.Connection, session: int) -> list[str]:
@@ -93,5 +101,5 @@ def _decision(row: sqlite3.Row) -> Decision:
         "path": row["path"],
         "reason": row["reason"],
         "session": row["name"],
-        "turnId": f"t{row['turn']}",
+        "turnId": turn_id(row["turn"]),
     }

@@ -9,6 +9,10 @@ def event_id(session: int, seq: int) -> int:
     return session << 32 | seq
 
 
+def turn_id(number: int) -> str:
+    return f"t{number}"
+
+
 class SessionRow(NamedTuple):
     id: int
     name: str

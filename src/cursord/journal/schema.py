@@ -41,6 +41,7 @@ JOURNAL = (
         state BLOB NOT NULL,
         PRIMARY KEY (session, number)
     ) WITHOUT ROWID;
+    CREATE INDEX turns_by_request ON turns (session, request_id) WHERE request_id != '';
 
     CREATE TABLE events (
         id INTEGER PRIMARY KEY,  -- session << 32 | seq, so that an append touches one tree and no index.

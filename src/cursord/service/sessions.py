@@ -24,11 +24,12 @@ from cursord.api.messages import (
     TurnReport,
 )
 from cursord.journal import reports
-from cursord.journal.rows import TurnRow
+from cursord.journal.rows import TurnRow, turn_id
 from cursord.service.base import Base
-from cursord.sessions import archive, rewind, starting, transcript, validation
-from cursord.sessions.entry import turn_id
+from cursord.sessions import rewind, transcript
+from cursord.sessions.intake import starting, validation
 from cursord.sessions.session import Session
+from cursord.sessions.upkeep import archive
 
 RECENT_DECISIONS = 10
 

@@ -17,7 +17,8 @@ from cursord.api.messages import (
     TurnRef,
 )
 from cursord.service.base import Base
-from cursord.sessions import continuing, ownership, starting, validation
+from cursord.sessions import ownership
+from cursord.sessions.intake import continuing, starting, validation
 
 
 class TurnMethods(Base):

@@ -1,5 +1,6 @@
 """A turn's tool calls and interactions, and the rules by which a repeated one finds its record."""
 
+import itertools
 import secrets
 from collections.abc import Iterable
 from typing import Any
@@ -37,6 +38,21 @@ class Call:
     def is_interaction(self) -> bool:
         return self.state.builtin and self.state.name in INTERACTIONS
 
+    @property
+    def is_void(self) -> bool:
+        """Closed with no answer, and harmless to ask afresh."""
+        return (self.state.unanswered or self.state.withdrawn) and not self.state.changes
+
+    @property
+    def must_be_asked_again(self) -> bool:
+        """Whether, after a resume, Cursor has to ask for this for the model to know all that it should."""
+        state = self.state
+        if state.held_by or state.withdrawn or self.is_void or state.extent == "whole":
+            return False
+        if state.background and not state.result_seq:
+            return False
+        return not (self.is_interaction and state.name == "mode_switch")  # A repeat is approved without asking.
+
 
 class CallBook:
     def __init__(self, calls: Iterable[Call] = ()) -> None:
@@ -59,10 +75,25 @@ class CallBook:
 
     @property
     def all_held(self) -> bool:
-        return all(call.state.held_by or call.state.extent == "whole" for call in self.calls.values())
+        return all(
+            call.state.held_by or call.state.withdrawn or call.state.extent == "whole" for call in self.calls.values()
+        )
 
     def known_as(self, upstream_id: str) -> list[Call]:
         return self._by_upstream_id.get(upstream_id, [])
+
+    @property
+    def blocks_turn(self) -> bool:
+        return any(not call.state.background for call in self.open.values())
+
+    @property
+    def repeatable_steps(self) -> int:
+        return len({call.state.step for call in self._repeatable})
+
+    def superseded(self, read: Call) -> bool:
+        """Whether a change to the file was handed out after this read."""
+        later = itertools.takewhile(lambda call: call is not read, reversed(self.calls.values()))
+        return any(call.state.changes and call.state.subject == read.state.subject for call in later)
 
     def edit_ids(self) -> list[str]:
         return [
@@ -72,7 +103,7 @@ class CallBook:
     def expect_resume(self) -> None:
         """Cursor may now ask again, under any id, for whatever its checkpoint lacks."""
         calls, self._changed_in = self.calls.values(), None
-        self._owed = {call for call in calls if not call.state.held_by and call.state.extent != "whole"}
+        self._owed = {call for call in calls if call.must_be_asked_again}
         self._repeatable = [call for call in calls if not call.state.held_by or self._interrupted(call)]
 
     def expect_rebuild(self) -> list[Call]:
@@ -93,7 +124,7 @@ class CallBook:
             self._repeatable = []
         signature = _signature(ask)
         candidates = (*self.known_as(upstream_id), *self._repeatable)
-        call = next((call for call in candidates if call.state.signature == signature), None)
+        call = next((call for call in candidates if call.state.signature == signature and not call.is_void), None)
         if call is None:
             return None
         self._owed.discard(call)
@@ -107,11 +138,8 @@ class CallBook:
             self._by_upstream_id.setdefault(upstream_id, []).append(call)
         return call
 
-    def opens_step(self, step_marker: object) -> bool:
-        return step_marker != self._step_marker
-
     def add(self, upstream_id: str, ask: Ask, step_marker: object, turn: int, seq: int) -> Call:
-        self.step += self.opens_step(step_marker)
+        self.step += step_marker != self._step_marker
         self._step_marker = step_marker
         if ask.changes:
             self._forget_what_was_seen()
@@ -124,9 +152,10 @@ class CallBook:
         ):
             self._changed_in = step_marker
         state = CallState(ask.name, _signature(ask), [upstream_id], self.step, ask.builtin, ask.changes)
+        state.subject, state.background = ask.path, ask.is_interaction and bool(ask.arguments.get("nonBlocking"))
         if ask.builtin and ask.name == "read":
             ranged = "offset" in ask.arguments or "limit" in ask.arguments
-            state.subject, state.extent = ask.path, "whole" if ask.arguments.get("whole") else "range" if ranged else ""
+            state.extent = "whole" if ask.arguments.get("whole") else "range" if ranged else ""
         call = Call(f"cr_{secrets.token_hex(16)}", turn, seq, state)
         self._index(call)
         return call

@@ -5,7 +5,7 @@ from typing import Any
 
 from cursord.api.messages import Event
 from cursord.journal.changes import Changes
-from cursord.journal.rows import EventRow
+from cursord.journal.rows import EventRow, turn_id
 
 
 class Entry(Changes):
@@ -28,7 +28,3 @@ class Entry(Changes):
 def to_event(session: str, row: EventRow) -> Event:
     event: Any = {"session": session, "turnId": turn_id(row.turn), "seq": row.seq, row.kind: row.body}
     return event  # type: ignore[no-any-return]
-
-
-def turn_id(number: int) -> str:
-    return f"t{number}"

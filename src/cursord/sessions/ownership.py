@@ -46,7 +46,7 @@ async def submit(sessions: Sessions, reply: Any, *, to_interaction: bool) -> Non
             if error.code is Code.STORAGE and turn.driver:
                 turn.driver.stop(error)
             raise
-        sessions.wake(session)
+        await sessions.wake_family(session)
 
 
 async def _find_call(session: Session, call_id: str, *, is_interaction: bool) -> Call:

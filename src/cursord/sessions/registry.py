@@ -9,13 +9,13 @@ import trio
 from cursord.account import Account
 from cursord.api.errors import Code, CursordError
 from cursord.config.turns import TurnsConfig
-from cursord.journal import Journal
-from cursord.sessions import validation
-from cursord.sessions.driver import Driver
-from cursord.sessions.janitor import Janitor
-from cursord.sessions.ledger import Ledger
+from cursord.journal import Journal, reports
+from cursord.sessions.driving.driver import Driver
+from cursord.sessions.intake import validation
 from cursord.sessions.session import Session
 from cursord.sessions.turn import Turn
+from cursord.sessions.upkeep.janitor import Janitor
+from cursord.sessions.upkeep.ledger import Ledger
 
 MAX_UNKNOWN_FIELDS = 200
 
@@ -67,6 +67,14 @@ class Sessions:
         self._pin(session)
         self._nursery.start_soon(self._drive, turn, turn.driver, predecessor)
 
+    async def wake_family(self, session: Session) -> None:
+        """Wake a session, and the parents that wait for it if it is a subagent's."""
+        self.wake(session)
+        if (parent := session.row and session.row.parent) and not session.parent:
+            for name in await self.journal.db.read(lambda db: reports.name_of(db, parent)):
+                async with self.use(name) as waiting:
+                    await self.wake_family(waiting)
+
     async def cancel(self, session: Session) -> None:
         """Only a driver ends a turn, so one that has none is given one that is already stopped."""
         turn = session.turn
@@ -88,8 +96,7 @@ class Sessions:
     async def make_room(self, session: Session) -> None:
         """End a turn that nobody is waiting for, so that another can start."""
         if (turn := session.turn) and not turn.ending:
-            abandoned = session.owner is None and any(session.calls_for_owner())
-            if turn.driver and not (abandoned or turn.state.answered):
+            if turn.driver and not (session.abandoned or turn.state.answered):
                 raise busy(session)
             await self.cancel(session)
         if len(self.drivers) >= self.config.max_active:

@@ -3,6 +3,7 @@
 Hosts do not echo thinking faithfully, rewrite old tool results, and rename built-in tools, so none of those count.
 """
 
+import itertools
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -39,8 +40,12 @@ def mark(passage: Passage) -> Mark:
 def continues(known: Sequence[Mark], history: Sequence[Message], host: str) -> bool:
     theirs = [mark(passage) for passage in reversed(split(history))]
     has_spoken = False
-    for ours in known:
+    for ours, following in itertools.zip_longest(known, known[1:]):
         has_spoken |= ours.host == host
+        # A message that failed and was sent again stands twice here, and usually once there.
+        resent = ours.optional and following is not None and following.asked == ours.asked
+        if resent and [their.asked for their in theirs[-2:]] != [ours.asked] * 2:
+            continue
         if theirs and _same(ours, theirs[-1]):
             theirs.pop()
         elif not (ours.optional or (has_spoken and ours.host != host)):  # A host never sees turns made elsewhere.

@@ -89,6 +89,11 @@ class Session:
         return owners[-1] if owners else None
 
     @property
+    def abandoned(self) -> bool:
+        """It waits on calls, its subagents' included, that nobody is there to answer."""
+        return self.owner is None and any(self.calls_for_owner())
+
+    @property
     def context(self) -> ContextUsage | None:
         if not (self.checkpoint and self.checkpoint.context):
             return None
@@ -117,6 +122,14 @@ class Session:
             for apply in entry.on_commit:
                 apply()
             self._publish(entry)
+
+    def call_upwards(self) -> None:
+        """A subagent may have calls: tell the owner, or else its ancestors, who need wait no longer."""
+        if self.parent and self.owner:
+            self.owner.nudge()
+        elif self.parent and self.parent.turn:
+            self.parent.turn.nudge()
+            self.parent.call_upwards()
 
     def forget_checkpoint(self, entry: Entry) -> None:
         def forget() -> None:
@@ -152,8 +165,9 @@ class Session:
         events = [to_event(self.name, row) for row in entry.events]
         for watcher in self.watchers:
             watcher.push(events)
+        if any(row.kind in ("toolCall", "interaction") for row in entry.events):
+            self.call_upwards()
         if self.parent and (owner := self.owner):
-            owner.nudge()
             for event in events:
                 if "toolResult" in event or "answer" in event:
                     owner.push_aside(event)

@@ -1,6 +1,7 @@
 """What the journal keeps of a session, as JSON. A new field needs a default; any other change needs a migration."""
 
 import hashlib
+from typing import Literal
 
 import msgspec
 
@@ -53,13 +54,20 @@ class Steer(msgspec.Struct, omit_defaults=True):
     held: bool = False  # A checkpoint or a rebuilt history has it.
 
 
+class Leftover(msgspec.Struct, frozen=True, omit_defaults=True):
+    """An earlier message that never reached the model."""
+
+    message: Message
+    background: bool = False  # Its own turn came to nothing, so it is not to be taken as a request.
+
+
 class TurnState(msgspec.Struct, omit_defaults=True):
     selection: Selection
     origin: int  # A retry is a new turn that goes on with the work of this one.
     origin_seq: int
     told: tuple[str, str] = ("", "")
     gap: str = ""  # Why the checkpoint from before this turn cannot be continued.
-    lead: list[Message] = []  # Earlier messages that never reached the model.
+    lead: list[Leftover] = []
     steers: list[Steer] = []
     deadline: float = 0
     max_steps: int = 0
@@ -76,11 +84,13 @@ class CallState(msgspec.Struct, omit_defaults=True):
     step: int
     builtin: bool = False
     changes: bool = False
-    subject: str = ""  # The path of a read, or the session of a subagent.
-    extent: str = ""  # Of a read: whole, range, or "" for a plain one.
+    subject: str = ""  # The path of a file tool, or the session of a subagent.
+    extent: Literal["", "whole", "range"] = ""  # Of a read.
+    background: bool = False  # A question that the model does not wait for.
     internal: bool = False  # The daemon runs it: a subagent.
     holder: str | None = None  # The one owner id that it has gone to; "" for an anonymous owner, or several.
     result_seq: int = 0
     result_digest: str = ""
     unanswered: bool = False  # The turn ended first, and the result only says so.
-    held_by: str = ""  # Where Cursor has its result from: checkpoint, transcript, or "" if not for certain.
+    held_by: Literal["", "checkpoint", "transcript"] = ""  # Where Cursor has its result from, if it has for certain.
+    withdrawn: bool = False  # Cursor wants no result.

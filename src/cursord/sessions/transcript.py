@@ -7,12 +7,12 @@ from typing import Any
 import msgspec
 
 from cursord.api.errors import Code
-from cursord.api.messages import Call, InteractionAnswer, Message, ToolResult
+from cursord.api.messages import Call, InteractionAnswer, Message, ToolResult, TurnEnded
 from cursord.journal.rows import EventRow
 from cursord.wire.execs import search, shell
 
 KINDS = (
-    *("historyReplaced", "turnStarted", "steered", "text", "retracted"),
+    *("historyReplaced", "turnStarted", "steered", "text", "retracted", "summary"),
     *("toolCall", "toolResult", "interaction", "answer", "turnEnded"),
 )
 # A message that Cursor refuses for what it is would fail every later turn too, so it is left out of history.
@@ -30,6 +30,11 @@ class Passage:
     exact: bool = True  # Any client that saw it has these very replies.
     steer: bool = False
     poisonous: bool = False
+    summary: str = ""  # Cursor's, of all that came before.
+
+
+def is_poisonous(ending: TurnEnded) -> bool:
+    return ending.get("error", {}).get("code") in POISONOUS
 
 
 def split(messages: Iterable[Message]) -> list[Passage]:
@@ -94,10 +99,14 @@ class _Reader:
             case "toolResult" if body["callId"] not in self._unshown:
                 self._pieces.append((event.seq, _observation(body)))
             case "answer":
-                self._pieces.append((event.seq, _answer(body)))
+                self._pieces.append(
+                    (event.seq, {"role": "tool", "callId": body["callId"], "text": describe_answer(body)})
+                )
             case "steered":
                 self._pieces.append((event.seq, user_message(body)))
                 self._exact = False
+            case "summary" if self.passages:
+                self.passages[-1].summary += body.get("text", "")
             case "historyReplaced":
                 self._history = split(body.get("messages", []))
             case "turnStarted":
@@ -106,7 +115,7 @@ class _Reader:
             case "turnEnded" if self.passages:
                 self._exact &= body["status"] == "COMPLETED"
                 self._running, silent = False, not (self._pieces or self.passages[-1].replies)
-                self.passages[-1].poisonous = silent and body.get("error", {}).get("code") in POISONOUS
+                self.passages[-1].poisonous = silent and is_poisonous(body)
 
     def _start(self, event: EventRow) -> None:
         body, host = event.body, event.body.get("host", "")
@@ -160,8 +169,8 @@ def _observation(result: ToolResult) -> Message:
     return message
 
 
-def _answer(answer: InteractionAnswer) -> Message:
+def describe_answer(answer: InteractionAnswer) -> str:
     verdict = "The user approved." if answer.get("approved") else "The user declined."
     if choices := answer.get("choices"):
         verdict = f"The user answered: {msgspec.json.encode(choices).decode()}"
-    return {"role": "tool", "callId": answer["callId"], "text": f"{verdict} {answer.get('text', '')}".strip()}
+    return f"{verdict} {answer.get('text', '')}".strip()

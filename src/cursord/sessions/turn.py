@@ -12,20 +12,21 @@ import trio
 
 from cursord.api.errors import Code, CursordError
 from cursord.api.messages import Event, InteractionAnswer, Message, ToolResult, TurnEnded, TurnRef
-from cursord.journal.rows import EventRow, TurnRow
+from cursord.journal.rows import EventRow, TurnRow, turn_id
 from cursord.sessions import results, transcript
 from cursord.sessions.calls import Call, CallBook
-from cursord.sessions.entry import Entry, turn_id
-from cursord.sessions.state import Steer, TurnState, digest
+from cursord.sessions.entry import Entry
+from cursord.sessions.state import Leftover, Steer, TurnState, digest
 
 if TYPE_CHECKING:
-    from cursord.sessions.driver import Driver
+    from cursord.sessions.driving.driver import Driver
     from cursord.sessions.session import Session
 
 Reply = ToolResult | InteractionAnswer
 
 NEWS = ("text", "toolResult", "answer")  # What a later turn must remember.
 OUTPUT = (*NEWS, "thinking", "activity", "toolCall", "interaction")
+UNANSWERED_KEPT = 3
 COMPLETED: TurnEnded = {"status": "COMPLETED"}
 CANCELLED: TurnEnded = {"status": "CANCELLED"}
 UNKNOWN_OUTCOME = "The turn ended before this call was answered, so its outcome is unknown: it may or may not have run."
@@ -43,8 +44,7 @@ class Turn:
         self.driver: Driver | None = None
         self.news_seq = 0
         self.has_output = False
-        self.steps_before = 0  # Of the tries that this one retries.
-        self.subagent_steps = 0
+        self.steps = 0  # Its subagents' too.
         if self.ending:
             self.over.set()
 
@@ -54,7 +54,11 @@ class Turn:
 
     @property
     def weight(self) -> int:
-        messages = (self.message, *self.state.lead, *(steer.message for steer in self.state.steers))
+        messages = [
+            self.message,
+            *(each.message for each in self.state.lead),
+            *(each.message for each in self.state.steers),
+        ]
         images = sum(len(image["data"]) for message in messages for image in message.get("images", []))
         return images + sum(len(message.get("text", "")) for message in messages)
 
@@ -73,15 +77,15 @@ class Turn:
             return "the last checkpoint has calls still open"
         return ""
 
-    def leftovers(self) -> list[Message]:
+    def leftovers(self) -> list[Leftover]:
         """The user's messages that the checkpoint lacks, which go with the next turn."""
-        steers = [steer.message for steer in self.state.steers if not steer.held]
-        if self.state.compacts:
-            return [*self.state.lead, *steers]
-        if self.has_checkpoint:
-            return steers
-        poisonous = (self.ending or {}).get("error", {}).get("code") in transcript.POISONOUS
-        return [] if poisonous else [*self.state.lead, unanswered(self.message), *steers]
+        state = self.state
+        left = [] if self.has_checkpoint and not state.compacts else [*state.lead]
+        if not (self.has_checkpoint or state.compacts or transcript.is_poisonous(self.ending or {})):
+            left.append(Leftover(self.message, background=True))
+        left += [Leftover(steer.message) for steer in state.steers if not steer.held]
+        too_old = [leftover for leftover in left if leftover.background][:-UNANSWERED_KEPT]
+        return [leftover for leftover in left if leftover not in too_old]
 
     def close_batch(self, entry: Entry) -> None:
         if self.session.setup.batches:
@@ -120,6 +124,8 @@ class Turn:
         reply = {"callId": call.id, **_content(reply)}
         if call.is_interaction:
             seq = self.tell(entry, {"answer": reply})
+            if call.state.background and not (self.driver and self.driver.course.awaits(call)):
+                self._answer_by_steering(entry, call, reply)
         else:
             shown = reply = results.bounded(reply, call.state)
             if call.state.extent == "whole" and not reply.get("isError"):  # Up to 50 MB that no watcher wants.
@@ -137,10 +143,19 @@ class Turn:
 
         entry.on_commit.append(recorded)
 
+    def _answer_by_steering(self, entry: Entry, question: Call, answer: InteractionAnswer) -> None:
+        """The Run that asked is gone, and Cursor, which was not waiting, will not ask again."""
+        question.state.held_by = "transcript"
+        if answer.get("choices"):
+            asked = msgspec.json.encode((question.body or {}).get("arguments")).decode()
+            self.add_steer(entry, {"role": "user", "text": f"You asked {asked}. {transcript.describe_answer(answer)}"})
+
     async def recorded_reply(self, call: Call) -> Any:
         reply = await self.session.journal.event_body(self.session.id, call.state.result_seq)
         if call.state.extent == "whole" and not reply.get("isError"):
             reply["text"] = await self.session.journal.whole_read(call.id)
+        if call.state.extent == "whole":
+            reply["stale"] = self.book.superseded(call)
         return reply
 
     def nudge(self) -> None:
@@ -178,11 +193,6 @@ class Turn:
         self.over = trio.Event()
 
 
-def unanswered(message: Message) -> Message:
-    """Mark a message whose turn came to nothing, so that it is passed on as background and not as a request."""
-    return {**message, "isError": True}
-
-
 def failed(error: CursordError) -> TurnEnded:
     return {"status": "FAILED", "error": error.to_json()}
 
@@ -209,7 +219,7 @@ async def load_turn(session: Session, row: TurnRow) -> Turn:
         if not call.state.result_seq:
             call.body, book.open[call.id] = await journal.event_body(session.id, call.seq), call
     turn = Turn(session, row._replace(state=b""), state, message, book)
-    turn.steps_before = max((call.state.step for call in book.calls.values() if call.turn < row.number), default=0)
+    turn.steps = len({call.state.step for call in book.calls.values() if call.turn == row.number})
 
     def take_note(events: Iterator[EventRow]) -> None:
         for event in events:

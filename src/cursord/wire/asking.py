@@ -15,6 +15,15 @@ from cursord.wire.offer import CHANGING_TOOLS, INTERACTIONS, Offer, in_project_f
 T = TypeVar("T")
 
 
+STALE = "The file has changed since it was read. Read it, and make the change again if it is still needed."
+
+
+class Base(ToolResult, total=False):
+    """The read that an edit is computed from."""
+
+    stale: bool  # It was replayed from the record, and a recorded change to the file came after it.
+
+
 @dataclass(frozen=True, slots=True)
 class Ask:
     """A tool call or an interaction, in the neutral vocabulary."""
@@ -23,6 +32,7 @@ class Ask:
     arguments: Mapping[str, Any]
     builtin: bool = True
     changes: bool = False
+    only_as_repeat: bool = False  # Unless it repeats a recorded call, it fails with STALE.
 
     @property
     def is_interaction(self) -> bool:
@@ -86,10 +96,10 @@ def require(offer: Offer, name: str, path: str = "") -> None:
         raise Refused(f"That tool is not available here. {offer.alternatives('shell')}")
 
 
-def use(offer: Offer, name: str, arguments: Mapping[str, Any]) -> Steps[ToolResult]:
+def use(offer: Offer, name: str, arguments: Mapping[str, Any], *, only_as_repeat: bool = False) -> Steps[Base]:
     """Have the client run a built-in tool, and return its result if it succeeded."""
     require(offer, name, arguments.get("path", ""))
-    result: ToolResult = yield Ask(name, arguments, changes=name in CHANGING_TOOLS)
+    result: Base = yield Ask(name, arguments, changes=name in CHANGING_TOOLS, only_as_repeat=only_as_repeat)
     if result.get("isError"):
         kinds = {"REFUSED": Refused, "NOT_FOUND": Missing}
         raise kinds.get(result.get("cause", "OTHER"), Failed)(result.get("text") or "The tool failed.")

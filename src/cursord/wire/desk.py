@@ -10,6 +10,7 @@ from cursord.generated import agent as pb
 from cursord.wire.asking import Ask, Declined, Halt, Refused, Tell
 from cursord.wire.execs import table
 from cursord.wire.jobs import Exec, Job
+from cursord.wire.offer import in_project_folder
 from cursord.wire.signals import Rebuffed, Signal, Wanted, Withdrawn
 from cursord.wire.steps import Receipts
 
@@ -64,8 +65,8 @@ class Desk:
                     self._signal(Rebuffed(job.step))
             except Declined as reason:
                 self._finish(job, job.decline(reason), now, declined=True)
-                if isinstance(reason, Refused) and job.is_call:
-                    self._signal(Rebuffed(job.step))
+                if isinstance(reason, Refused) or not job.reached_client:
+                    self._signal(Rebuffed(job.step if job.is_call else None))
             else:
                 value = None
                 if isinstance(step, Message):
@@ -94,6 +95,7 @@ class Desk:
 
     def _queue(self, job: Job, ask: Ask) -> None:
         """A call waits for earlier changes to its file, and a command for all of them."""
+        job.reached_client |= not in_project_folder(ask.path)
         earlier = set()
         for call_id, path in self._changes.items():
             if call_id == job.call_id:

@@ -56,7 +56,8 @@ _OTHER_MODEL = "Pick another model from `cursord models`"
 # The first match wins.
 # fmt: off
 CASES = (
-    Case(Code.NOT_ENTITLED, "Your account may not use the inference channel", "Use --channel agent",
+    Case(Code.NOT_ENTITLED, "Your account may not use the inference channel",
+         "Use --channel agent, or remove `channel` under [turns] in config.toml",
          texts=("runinference is not enabled",)),
     Case(Code.WRONG_REGION, "This host does not serve your team's region",
          "Check with `cursord doctor` that HTTP/2 can reach the agent host",
@@ -169,7 +170,7 @@ def from_end_frame(payload: bytes, secret: str = "") -> UpstreamError | None:
         error = msgspec.json.decode(payload or b"{}", type=_EndFrame).error
     except (ValueError, RecursionError):
         return interrupted("its last frame was unreadable")
-    return error and _classify(error, secret)
+    return None if error is None else _classify(error, secret)
 
 
 def from_grpc_status(status: str, message: str, secret: str = "") -> UpstreamError:

@@ -10,7 +10,8 @@ from cursord.api.messages import Call, Message
 
 PARTS = 5  # Cursor silently keeps only the last five prepended messages.
 RESULT_LIMITS = (20_000, 300)  # Characters of a tool result: usually, and once the transcript is too long.
-MAX_CHARACTERS = 12_000_000  # Stays inside a frame in any encoding.
+# Characters for each token of the window. Past the first, old results shrink; past the second, old messages go.
+ROOMY, FULL = 3, 4
 PREAMBLE = (
     "This is a record of the conversation so far. Each tool_observation is the real output of a call that has "
     "already run; do not run it again, and never write such blocks yourself."
@@ -22,8 +23,12 @@ def escape(text: str) -> str:
     return _OWN_TAGS.sub("&lt;", text)
 
 
-def render(transcript: Sequence[Message], budget: int) -> list[str]:
-    """Return at most five texts. Past `budget` characters, the oldest tool results are shortened."""
+def fits(transcript: Sequence[Message], window: int) -> bool:
+    return sum(len(message.get("text", "")) for message in transcript) <= window * ROOMY
+
+
+def render(transcript: Sequence[Message], window: int) -> tuple[list[str], int]:
+    """Return at most five texts, and how many messages had to be left out for the model's window."""
     calls: dict[str, Call] = {}
     entries: list[tuple[Message, Call]] = []
     for message in transcript:
@@ -32,19 +37,19 @@ def render(transcript: Sequence[Message], budget: int) -> list[str]:
     blocks = [_block(message, call, RESULT_LIMITS[0]) for message, call in entries]
     size = sum(map(len, blocks))
     for index, (message, call) in enumerate(entries):
-        if size <= budget:
+        if size <= window * ROOMY:
             break
         shorter = _block(message, call, RESULT_LIMITS[1])
         size -= len(blocks[index]) - len(shorter)
         blocks[index] = shorter
-    dropped = 0
-    while size > MAX_CHARACTERS:
-        size -= len(blocks[dropped])
-        dropped += 1
-    kept = [block for block in blocks[dropped:] if block]
-    if dropped:
-        kept.insert(0, f"({dropped} earlier messages no longer fit.)")
-    return _pack(kept)
+    blocks = [block for block in blocks if block]
+    first = end = int(bool(blocks) and len(blocks[0]) < window)  # The opening, or a summary, frames all the rest.
+    while size > window * FULL:
+        size -= len(blocks[end])
+        end += 1
+    if end > first:
+        blocks[first:end] = [f"({end - first} messages here no longer fit.)"]
+    return _pack(blocks), end - first
 
 
 def _block(message: Message, call: Call, limit: int) -> str:

@@ -15,7 +15,7 @@ from cursord.wire.offer import Offer
 class Job:
     """`steps` runs the request's handler. The subclasses put its replies in their envelopes."""
 
-    __slots__ = ("args", "blocks_turn", "call_id", "is_call", "number", "step", "steps")
+    __slots__ = ("args", "blocks_turn", "call_id", "is_call", "number", "reached_client", "step", "steps")
 
     def __init__(self, number: int, args: Any, call_id: str, steps: Steps[Message], *, is_call: bool) -> None:
         self.number = number
@@ -24,6 +24,7 @@ class Job:
         self.steps = steps
         self.is_call = is_call
         self.step = 0
+        self.reached_client = False
         self.blocks_turn = True
 
     def reply(self, result: Message) -> pb.AgentClientMessage:

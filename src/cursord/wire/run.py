@@ -270,7 +270,7 @@ class RunMachine:
         self._receipts.completed(call_id)
         self._desk.completed(call_id)
         if not shown.kind.startswith("pi_"):  # Those execs have no id to pair with, and were counted on arrival.
-            self.steps.call(call_id, others_open=self._desk.mid_step)
+            self._count_call(call_id)
 
     def _on_exec(self, request: pb.ExecServerMessage) -> None:
         kind = request.WhichOneof("message")
@@ -304,9 +304,13 @@ class RunMachine:
         if job.is_call:
             self._end_thinking()
             self.steps.news(self._now)
-            self.steps.call(job.call_id, others_open=self._desk.mid_step)
+            self._count_call(job.call_id)
             job.step = self.steps.step
         self._desk.open(job, self._now)
+
+    def _count_call(self, call_id: str) -> None:
+        if self.steps.call(call_id, others_open=self._desk.mid_step):
+            self._signal(signals.Stepped())
 
     def _on_kv(self, request: pb.KvServerMessage) -> None:
         if request.HasField("get_blob_args"):

@@ -22,9 +22,13 @@ class Withdrawn:
 
 @dataclass(frozen=True, slots=True)
 class Rebuffed:
-    """One of the model's calls was refused, by us or by the user."""
+    """A request was refused, or failed without reaching a client. The step is None unless it is a model's call."""
 
-    step: int
+    step: int | None
+
+
+class Stepped:
+    """The model has begun another step with calls in it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,4 +60,4 @@ class UnknownField:
     name: str
 
 
-Signal = Tell | Halt | Wanted | Withdrawn | Rebuffed | BlobWanted | BlobGiven | Checkpointed | UnknownField
+Signal = Tell | Halt | Wanted | Withdrawn | Rebuffed | Stepped | BlobWanted | BlobGiven | Checkpointed | UnknownField

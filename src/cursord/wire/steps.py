@@ -28,15 +28,18 @@ class StepCounter:
             return self._last_news
         return self._last_news + (self._quiet_seconds if self._count is None else COUNT_PATIENCE)
 
-    def call(self, call_id: str, *, others_open: bool) -> None:
+    def call(self, call_id: str, *, others_open: bool) -> bool:
+        """Count a call, and return whether it is the first of its step."""
         if call_id in self._known:
-            return
+            return False
         self._known.add(call_id)
+        before = self.step
         if self._complete:
             self._next_step()
         elif self._count is None and not (others_open or self._counted_before):
             self.step += 1  # Without counts, a call that follows the last one's answer is the only sign.
         self._calls += 1
+        return self._calls == 1 or self.step != before
 
     def count(self, count: int) -> None:
         if self._count is not None:

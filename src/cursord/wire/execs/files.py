@@ -7,12 +7,13 @@ import re
 from cursord.api.messages import ToolResult
 from cursord.generated import agent as pb
 from cursord.wire import edits
-from cursord.wire.asking import Declined, Failed, Missing, RecallRead, Refused, Steps, given, require, use
+from cursord.wire.asking import STALE, Base, Declined, Failed, Missing, RecallRead, Refused, Steps, given, require, use
 from cursord.wire.execs import shell
 from cursord.wire.offer import PROJECT_FOLDER, Offer, in_project_folder
 
 ASSETS_FOLDER = f"{PROJECT_FOLDER}/assets"
 PARTIAL_NOTICE = re.compile(r"\[Partial read: \d+ lines are shown")
+MAX_EDIT = 16 << 20  # Characters, old and new. It has to fit in one message to the client.
 MAX_INT32 = 2**31 - 1
 SEVERITIES = {
     "error": pb.DIAGNOSTIC_SEVERITY_ERROR,
@@ -116,7 +117,7 @@ def excerpt(text: str, offset: int, limit: int) -> ToolResult:
     return {"text": "".join(chosen), "file": {"totalLines": len(lines), "size": len(text.encode())}}
 
 
-def _read_whole(offer: Offer, path: str) -> Steps[ToolResult]:
+def _read_whole(offer: Offer, path: str) -> Steps[Base]:
     result = yield from use(offer, "read", {"path": path, "whole": True})
     if result.get("file", {}).get("partial") or result.get("images"):
         raise Failed("The whole text of this file cannot be read here, so it cannot be edited this way.")
@@ -145,18 +146,24 @@ def _read_success(path: str, result: ToolResult) -> pb.ReadSuccess:
     return success
 
 
-def _write_text(offer: Offer, path: str, text: str, *, base: ToolResult | None) -> Steps[None]:
+def _write_text(offer: Offer, path: str, text: str, *, base: Base | None) -> Steps[None]:
     """`base` is the read that `text` was computed from, if there was one."""
     before = "" if base is None or base.get("isError") else base.get("text", "")
     if PARTIAL_NOTICE.search(text) and not PARTIAL_NOTICE.search(before):
         raise Refused("This text comes from a partial read, and would destroy the rest of the file. Edit it instead.")
     if base is not None and not _is_complete(base):
         raise Refused("The file was not read completely, so writing it back could destroy part of it.")
+    stale = base is not None and base.get("stale", False)
     if not before:
-        yield from use(offer, "write", {"path": path, "content": text, **given(create=base is not None)})
+        arguments = {"path": path, "content": text, **given(create=base is not None)}
+        yield from use(offer, "write", arguments, only_as_repeat=stale)
     elif text != before:
         old, new = edits.replacement(before, text)
-        yield from use(offer, "edit", {"path": path, "oldText": old, "newText": new})
+        if len(old) + len(new) > MAX_EDIT:
+            raise Refused("These changes span too much of a very large file. Make them one at a time.")
+        yield from use(offer, "edit", {"path": path, "oldText": old, "newText": new}, only_as_repeat=stale)
+    elif stale:
+        raise Failed(STALE)
 
 
 def _write_bytes(offer: Offer, path: str, data: bytes, *, create: bool) -> Steps[None]:

@@ -9,14 +9,14 @@ import trio
 
 from cursord.api.errors import Code, CursordError
 from cursord.api.messages import Notice, Retrying, TurnEnded
-from cursord.sessions import launching
-from cursord.sessions.attempts import Attempts
 from cursord.sessions.bell import Bell
 from cursord.sessions.calls import Call
-from cursord.sessions.capture import Capture
-from cursord.sessions.loop_guard import LoopGuard
-from cursord.sessions.recovery import AFRESH, Decision, Failure, Path, Saved, Situation, decide
-from cursord.sessions.run import Run
+from cursord.sessions.driving.attempts import Attempts
+from cursord.sessions.driving.recovery import AFRESH, Decision, Failure, Path, Saved, Situation, decide
+from cursord.sessions.runs import launching
+from cursord.sessions.runs.capture import Capture
+from cursord.sessions.runs.loop_guard import LoopGuard
+from cursord.sessions.runs.run import Run
 from cursord.sessions.turn import CANCELLED, COMPLETED, Turn, failed
 from cursord.wire.run import Phase
 
@@ -43,6 +43,9 @@ class Course:
         if self.run:
             self.run.wake()
 
+    def awaits(self, call: Call) -> bool:
+        return self.run is not None and self.run.dispatcher.awaits(call)
+
     def deliver(self, call: Call, reply: Any) -> None:
         self._attempts.advanced()
         if self.run:
@@ -62,7 +65,7 @@ class Course:
             if error and decision.path is Path.FAIL:
                 return failed(await self._sessions.account.explain(error, self._turn.state.selection))
             if decision.path is Path.WAIT:
-                if self._session.owner is None:
+                if self._session.abandoned:
                     return None
                 await self.bell.wait()
                 continue
@@ -107,7 +110,7 @@ class Course:
             reached=self._reached,
             barrier=self._barrier and not turn.state.compacts,
             stale_resumes=self._attempts.stale_resumes,
-            open_calls=bool(turn.book.open),
+            open_calls=turn.book.blocks_turn,
             attended=session.owner is not None,
             shelved=self._shelved,
         )

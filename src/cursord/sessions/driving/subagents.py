@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 from cursord.api.errors import Code, CursordError
 from cursord.api.messages import StartTurnRequest, ToolResult
-from cursord.sessions import starting
 from cursord.sessions.calls import Call
+from cursord.sessions.intake import starting
 from cursord.sessions.session import Session
 from cursord.sessions.turn import Turn
 
@@ -30,7 +30,6 @@ async def serve(sessions: Sessions, turn: Turn, call: Call) -> None:
             with _adopted(parent, child):
                 await starting.start(sessions, child, _request(sessions, turn, call, arguments), turn.state.selection)
                 _, work = child.existing()
-                sessions.wake(child)
                 await work.over.wait()
                 result = await _result(work)
     except CursordError as error:
@@ -62,8 +61,7 @@ def _adopted(parent: Session, child: Session) -> Iterator[None]:
         raise CursordError(Code.SESSION_BUSY, "That subagent is still working.")
     child.parent = parent
     parent.children.append(child)
-    if parent.owner:
-        parent.owner.nudge()
+    child.call_upwards()
     try:
         yield
     finally:
@@ -92,6 +90,7 @@ def _request(sessions: Sessions, turn: Turn, call: Call, arguments: dict[str, An
         "capabilities": list(setup.capabilities - PARENT_ONLY),
         "project": setup.project,
         "hideNativeTools": setup.hide_native_tools,
+        "channel": setup.channel,
         "host": turn.row.host,
     }
 

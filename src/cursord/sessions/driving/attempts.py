@@ -7,7 +7,7 @@ import trio
 
 from cursord.api.errors import Code, CursordError
 from cursord.config.turns import TurnsConfig
-from cursord.sessions.recovery import Failure, is_free
+from cursord.sessions.driving.recovery import Failure, is_free
 from cursord.wire.errors import UpstreamError
 
 

@@ -8,8 +8,10 @@ import msgspec
 
 from cursord.api.errors import Code, CursordError
 from cursord.api.messages import ContinueTurnRequest, StartTurnRequest, Steered, SteerRequest, TurnRef
-from cursord.sessions import opening, settings, starting, transcript, validation
+from cursord.sessions import transcript
 from cursord.sessions.entry import Entry
+from cursord.sessions.intake import settings, starting, validation
+from cursord.sessions.runs import opening
 from cursord.sessions.session import Session
 from cursord.sessions.turn import Turn
 
@@ -34,7 +36,6 @@ async def carry_on(sessions: Sessions, session: Session, asked: ContinueTurnRequ
         validation.check_images(result.get("images", []))
     async with session.changing:
         if earlier := await starting.admit(sessions, session, request):
-            sessions.wake(session)
             return earlier
         turn, first_seq = session.turn, session.seq + 1
         matches = await starting.history_matches(session, request)

@@ -10,12 +10,12 @@ import trio
 
 from cursord.api.errors import CursordError
 from cursord.api.messages import Usage
-from cursord.sessions import opening, project_folder
-from cursord.sessions.dispatch import Dispatcher
 from cursord.sessions.entry import Entry
-from cursord.sessions.keeper import BATCH_BYTES, Keeper
-from cursord.sessions.launching import Launch
-from cursord.sessions.loop_guard import LoopGuard
+from cursord.sessions.runs import opening, project_folder
+from cursord.sessions.runs.dispatch import Dispatcher
+from cursord.sessions.runs.keeper import BATCH_BYTES, Keeper
+from cursord.sessions.runs.launching import Launch
+from cursord.sessions.runs.loop_guard import LoopGuard
 from cursord.sessions.turn import Turn
 from cursord.transport.stream import Arrival
 from cursord.wire import signals
@@ -150,6 +150,8 @@ class Run:
                 self.dispatcher.withdraw(job, entry)
             case signals.Rebuffed(step):
                 self.dispatcher.rebuffed(step)
+            case signals.Stepped():
+                self.dispatcher.count_step()
             case Halt():
                 self.halted = True
                 self.machine.cancel(trio.current_time())

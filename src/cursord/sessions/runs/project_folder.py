@@ -44,8 +44,8 @@ async def serve(session: Session, ask: Ask) -> ToolResult:
         return {"file": {"size": len(files[path])}}
     else:
         return {}
-    extent = "whole" if ask.arguments.get("whole") else ""
-    return results.bounded(result, CallState(ask.name, "", [], 0, builtin=True, extent=extent))
+    call = CallState(ask.name, "", [], 0, builtin=True, extent="whole" if ask.arguments.get("whole") else "")
+    return results.bounded(result, call)
 
 
 async def _store(session: Session, path: str, data: bytes) -> ToolResult:
@@ -65,7 +65,7 @@ def _search(tool: str, arguments: Mapping[str, Any], root: str, files: dict[str,
         found = [
             {"path": path}
             for path in sorted(files)
-            if fnmatch.fnmatchcase(path, "*" + arguments["pattern"].removeprefix("**/"))
+            if fnmatch.fnmatchcase(path, "*" + arguments.get("pattern", "").removeprefix("**/"))
         ]
     elif (matches := _matcher(arguments)) is None:
         return _error("In this folder, search for plain text, optionally with | and .* in it.")
@@ -78,7 +78,7 @@ def _search(tool: str, arguments: Mapping[str, Any], root: str, files: dict[str,
 def _matcher(arguments: Mapping[str, Any]) -> Callable[[str], bool] | None:
     """Only patterns that run in linear time: a model's regular expression must not be able to stall the daemon."""
     fold = str.casefold if arguments.get("ignoreCase") else str
-    pattern = fold(arguments["pattern"])
+    pattern = fold(arguments.get("pattern", ""))
     if arguments.get("literal"):
         return lambda line: pattern in fold(line)
     if re.search(r"[\\^$()\[\]{}+?*]", re.sub(r"\\\W|\.\*", "", pattern)):

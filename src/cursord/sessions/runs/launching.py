@@ -13,10 +13,10 @@ import trio
 from cursord.api.errors import Code, CursordError
 from cursord.config.turns import TurnsConfig
 from cursord.journal.rows import EventRow, RunRow
-from cursord.sessions import channels, opening
-from cursord.sessions.capture import Capture
+from cursord.sessions.driving.recovery import AFRESH, Decision, Path
 from cursord.sessions.entry import Entry
-from cursord.sessions.recovery import AFRESH, Decision, Path
+from cursord.sessions.runs import channels, opening
+from cursord.sessions.runs.capture import Capture
 from cursord.sessions.session import Session
 from cursord.sessions.turn import Turn
 from cursord.transport.stream import RunStream

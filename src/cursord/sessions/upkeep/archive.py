@@ -10,7 +10,7 @@ import trio
 
 from cursord.api.errors import Code, CursordError
 from cursord.journal import reports
-from cursord.sessions.entry import turn_id
+from cursord.journal.rows import turn_id
 from cursord.sessions.session import Session
 
 if TYPE_CHECKING:

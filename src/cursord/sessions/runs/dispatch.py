@@ -10,11 +10,11 @@ from cursord.api import messages
 from cursord.api.errors import Code, CursordError
 from cursord.sessions.calls import Call
 from cursord.sessions.entry import Entry
-from cursord.sessions.loop_guard import LoopGuard
+from cursord.sessions.runs.loop_guard import LoopGuard
 from cursord.sessions.turn import Turn
-from cursord.wire.asking import Ask, RecallRead, RecallSubagent
+from cursord.wire.asking import STALE, Ask, RecallRead, RecallSubagent
 from cursord.wire.jobs import Job
-from cursord.wire.run import RunMachine
+from cursord.wire.run import Phase, RunMachine
 from cursord.wire.signals import Wanted
 
 
@@ -23,6 +23,7 @@ class Dispatcher:
         self._turn, self._machine, self._guard = turn, machine, guard
         self._waiting: dict[str, list[Job]] = {}
         self._arrived: list[tuple[Call, Any]] = []
+        self._steps_counted_before = turn.book.repeatable_steps
         self._key = object()  # Tells this Run's step numbers from another's.
 
     def deliver(self, call: Call, reply: Any) -> None:
@@ -40,13 +41,32 @@ class Dispatcher:
             elif call.state.extent != "whole":
                 self._guard.succeeded()
 
-    def rebuffed(self, step: int) -> None:
-        self._guard.refused((self._key, step))
+    def awaits(self, call: Call) -> bool:
+        return call.id in self._waiting and self._machine.phase is Phase.OPEN
+
+    def rebuffed(self, step: int | None) -> None:
+        self._guard.refused(None if step is None else (self._key, step))
+
+    def count_step(self) -> None:
+        if self._steps_counted_before:
+            self._steps_counted_before -= 1
+            return
+        root = self._turn.session.root.turn or self._turn
+        root.steps += 1
+        if 0 < (limit := root.state.max_steps) < root.steps:
+            advice = "Raise --max-steps, or go on with `cursord retry`."
+            error = CursordError(Code.MAX_STEPS, f"The turn reached its limit of {limit} steps. {advice}")
+            if root is not self._turn and root.driver:
+                root.driver.stop(error)
+            raise error
 
     async def serve(self, wanted: Wanted, entry: Entry) -> None:
         job, need = wanted.job, wanted.need
         if isinstance(need, Ask):
-            call = self._join(job, need, entry) or self._create(job, need, entry)
+            call = self._join(job, need, entry)
+            if call is None and need.only_as_repeat:
+                return self._machine.resolve(job, {"isError": True, "text": STALE}, trio.current_time())
+            call = call or self._create(job, need, entry)
             if not call.state.result_seq:
                 return self._wait_for(call, job)
             reply = await self._turn.recorded_reply(call)
@@ -62,7 +82,7 @@ class Dispatcher:
             call = self._turn.book.calls[call_id]
             if not jobs and not call.state.result_seq:
                 del self._waiting[call_id]
-                call.state.held_by = "checkpoint"  # Cursor wants no result, so none is owed.
+                call.state.withdrawn = True
                 text = "Cursor withdrew this call, which may or may not have run."
                 self._turn.record(entry, call, {"isError": True, "cause": "WITHDRAWN", "text": text})
 
@@ -80,8 +100,6 @@ class Dispatcher:
 
     def _create(self, job: Job, ask: Ask, entry: Entry) -> Call:
         turn, book, marker = self._turn, self._turn.book, (self._key, job.step)
-        if book.opens_step(marker):
-            self._count_step()
         call = book.add(job.call_id, ask, marker, turn.row.number, entry.seq + 1)
         entry.on_failure.append(lambda: book.discard(call))
         body: messages.Call = {"id": call.id, "name": ask.name, "arguments": dict(ask.arguments)}
@@ -103,19 +121,6 @@ class Dispatcher:
 
         entry.on_commit.append(journalled)
         return call
-
-    def _count_step(self) -> None:
-        root = self._turn.session.root.turn or self._turn
-        limit = root.state.max_steps
-        if limit and root.book.step - root.steps_before + root.subagent_steps >= limit:
-            error = CursordError(
-                Code.MAX_STEPS,
-                f"The turn reached its limit of {limit} steps. Raise --max-steps, or go on with `cursord retry`.",
-            )
-            if root is not self._turn and root.driver:
-                root.driver.stop(error)
-            raise error
-        root.subagent_steps += root is not self._turn
 
     async def _recall(self, job: Job, need: RecallRead | RecallSubagent) -> messages.ToolResult | None:
         book = self._turn.book

@@ -45,7 +45,7 @@ class Keeper:
             self._given.append(signal)
         elif len(signal.raw) > checkpoints.MAX_BYTES:
             entry.add_decision(turn.row.number, "evict", "the checkpoint is too large to send back")
-        elif turn.has_checkpoint or signal.raw != turn.session.checkpoint_raw:  # An echo lacks the user's message.
+        elif not self._is_echo(signal):
             context = checkpoints.context_usage(signal.state)
             if context is None and (previous := turn.session.context):
                 context = {**previous, "stale": True}
@@ -54,6 +54,14 @@ class Keeper:
             checkpoint = Checkpoint(turn.state.origin, entry.seq, turn.state.told, open_calls, context, cancelled)
             holds = signal.holds.union(*(earlier.holds for earlier in self._candidates))
             self._candidates = [*self._candidates, Candidate(signal, checkpoint, holds)][-MAX_CANDIDATES:]
+
+    def _is_echo(self, signal: Checkpointed) -> bool:
+        """The last turn's checkpoint, sent back before this turn's message is in it."""
+        turn, raw = self._turn, self._turn.session.checkpoint_raw
+        if turn.has_checkpoint or turn.has_output or turn.state.compacts or not raw:
+            return not signal.raw
+        prompt = signal.state.root_prompt_messages_json
+        return signal.raw == raw or bool(prompt and prompt == checkpoints.decode(raw).root_prompt_messages_json)
 
     async def store(self, entry: Entry) -> None:
         """Store the blobs that came. A checkpoint becomes current once all that it needs is there."""

@@ -8,9 +8,10 @@ from cursord.account import Account
 from cursord.config.turns import TurnsConfig
 from cursord.generated import agent as pb
 from cursord.generated import aiserver as ai
-from cursord.sessions import opening, transcript
-from cursord.sessions.capture import Capture
+from cursord.sessions import transcript
 from cursord.sessions.entry import Entry
+from cursord.sessions.runs import opening
+from cursord.sessions.runs.capture import Capture
 from cursord.sessions.turn import Turn
 from cursord.transport.stream import Arrival, RunStream
 from cursord.wire import requests

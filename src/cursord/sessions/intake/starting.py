@@ -13,12 +13,13 @@ from cursord.api.errors import Code, CursordError
 from cursord.api.messages import RetryTurnRequest, StartTurnRequest, TurnRef, TurnStarted
 from cursord.config.turns import TurnsConfig
 from cursord.journal.rows import TurnRow
-from cursord.sessions import rewind, settings, transcript, validation
+from cursord.sessions import rewind, transcript
 from cursord.sessions.calls import CallBook
 from cursord.sessions.entry import Entry
+from cursord.sessions.intake import settings, validation
 from cursord.sessions.session import Session
-from cursord.sessions.state import TurnState
-from cursord.sessions.turn import Turn, turn_ref, unanswered
+from cursord.sessions.state import Leftover, TurnState
+from cursord.sessions.turn import Turn, turn_ref
 from cursord.wire.host_tools import catalogue_of
 
 if TYPE_CHECKING:
@@ -47,6 +48,8 @@ async def start(
 
 async def compact(sessions: Sessions, session: Session) -> TurnRef:
     async with session.changing:
+        if session.setup.channel == "inference":
+            raise validation.invalid("The inference channel cannot compact a session. Start a new one.")
         return await begin(sessions, session, settings.as_before(session), Manner(compacts=True))
 
 
@@ -70,6 +73,8 @@ async def admit(sessions: Sessions, session: Session, request: StartTurnRequest)
     if not (session.row and request.get("requestId")):
         return None
     row = await session.journal.turn_by_request(session.id, request["requestId"])
+    if row and session.turn and row.number == session.turn.row.number:
+        sessions.wake(session)  # Its caller has come back for it.
     return row and turn_ref(session.name, row)
 
 
@@ -145,7 +150,7 @@ def _journal_turn(
     )
     turn = Turn(session, row, state, message, retried.book if retried else CallBook())
     if retried:
-        turn.news_seq, turn.has_output, turn.steps_before = retried.news_seq, retried.has_output, retried.book.step
+        turn.news_seq, turn.has_output = retried.news_seq, retried.has_output
     turn.save(entry)
     return turn
 
@@ -171,7 +176,8 @@ def _inherit(state: TurnState, last: Turn | None, request: StartTurnRequest, man
     if checkpoint := last.session.checkpoint:
         state.told = checkpoint.told
     # Sending a failed message again does not mean it twice, and a caller with its own history may have dropped it.
-    state.lead = [message for message in last.leftovers() if message != unanswered(transcript.user_message(request))]
+    again = Leftover(transcript.user_message(request), background=True)
+    state.lead = [leftover for leftover in last.leftovers() if leftover != again]
     if settings.claims_history(request) and last.row.host == request.get("host", ""):
         kept = {message.get("text") for message in request.get("history", [])}
-        state.lead = [message for message in state.lead if not message.get("isError") or message.get("text") in kept]
+        state.lead = [each for each in state.lead if not each.background or each.message.get("text") in kept]

@@ -13,9 +13,9 @@ import trio
 
 from cursord.api.errors import Code, CursordError
 from cursord.api.messages import TurnEnded
-from cursord.sessions import subagents
 from cursord.sessions.calls import Call
-from cursord.sessions.course import Course
+from cursord.sessions.driving import subagents
+from cursord.sessions.driving.course import Course
 from cursord.sessions.turn import CANCELLED, COMPLETED, Turn, failed
 
 if TYPE_CHECKING:
@@ -100,7 +100,7 @@ class Driver:
         state = self._turn.state
         if predecessor.has_checkpoint and state.origin != predecessor.state.origin:
             state.gap = predecessor.gap()
-            state.lead = [message for message in predecessor.leftovers() if message in state.lead]
+            state.lead = [leftover for leftover in predecessor.leftovers() if leftover in state.lead]
 
     async def _end(self, ending: TurnEnded) -> None:
         await self.course.wind_up()

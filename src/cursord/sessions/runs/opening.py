@@ -3,18 +3,19 @@
 import uuid
 from collections.abc import Sequence
 
+import trio
+
 from cursord.api.messages import Image, Message, ProjectContext
 from cursord.config.turns import TurnsConfig
 from cursord.generated import agent as pb
 from cursord.sessions import transcript
 from cursord.sessions.entry import Entry
-from cursord.sessions.state import Conversation, Setup, digest
+from cursord.sessions.intake.validation import MAX_IMAGE_BYTES, image_bytes
+from cursord.sessions.state import Conversation, Leftover, Setup, digest
 from cursord.sessions.turn import Turn
-from cursord.sessions.validation import MAX_IMAGE_BYTES, image_bytes
 from cursord.wire import history, offer, requests
 from cursord.wire.host_tools import catalogue_of
 
-CHARACTERS_PER_TOKEN = 3  # Low, so that a rebuilt history leaves room in the window.
 MAX_IMAGES = 20  # Claude's limit for a request.
 CARRY_ON = (
     "(You had already begun on this. The record above ends with that work, and with anything that I added since. "
@@ -76,22 +77,26 @@ async def first_action(turn: Turn, entry: Entry, offered: offer.Offer, config: T
     if turn.has_checkpoint:
         return requests.resume()
     parts: list[str] = []
+    request = turn.message.get("text", "")
     if session.checkpoint:
-        told, messages = session.checkpoint.told, [*state.lead, turn.message]
-        images = _newest_images(messages)
+        told, texts = session.checkpoint.told, [*map(_words, state.lead), request]
+        earlier = [leftover.message for leftover in state.lead]
     else:
-        told, messages = fingerprint((offered.rules[0], offered.rules[1])), [turn.message]
-        record, begun = await _record(turn) if state.origin_seq > 1 or session.seq > 1 else ([], False)
-        parts = history.render(record, state.selection.window * CHARACTERS_PER_TOKEN)
-        images = _newest_images([*record, turn.message])
-        messages += [{"text": CARRY_ON}] if begun else []
+        earlier, begun = await _record(turn) if session.seq > 1 else ([], False)
+        told, texts = fingerprint((offered.rules[0], offered.rules[1])), [request, CARRY_ON * begun]
+        parts, dropped = (
+            await trio.to_thread.run_sync(history.render, earlier, state.selection.window) if earlier else ([], 0)
+        )
+        if dropped:
+            text = f"{dropped} early messages no longer fit the model's window, and were left out."
+            turn.tell(entry, {"notice": {"code": "HISTORY_SHORTENED", "text": text}})
         hold_steers(turn, entry)
-    texts = [changed_instructions(session.setup, told), *map(_words, messages)]
+    texts.insert(0, changed_instructions(session.setup, told))
     if config.history == "user_text":
         texts, parts = [*parts, *texts], []
     state.told = fingerprint(instructions(session.setup))
     turn.save(entry)
-    return requests.ask("\n\n".join(filter(None, texts)), images, parts, offered)
+    return requests.ask("\n\n".join(filter(None, texts)), _newest_images([*earlier, turn.message]), parts, offered)
 
 
 def hold_steers(turn: Turn, entry: Entry) -> None:
@@ -106,14 +111,24 @@ async def standing_passages(turn: Turn) -> list[transcript.Passage]:
     return [passage for passage in passages if not passage.poisonous or passage.seq == turn.state.origin_seq]
 
 
-def _words(message: Message) -> str:
-    text = message.get("text", "")
-    return f"{UNANSWERED}\n<user>\n{history.escape(text)}\n</user>" if message.get("isError") else text
+def _words(leftover: Leftover) -> str:
+    text = leftover.message.get("text", "")
+    return f"{UNANSWERED}\n<user>\n{history.escape(text)}\n</user>" if leftover.background else text
+
+
+def _from_summary(passages: list[transcript.Passage], window: int) -> list[transcript.Passage]:
+    """What is too long for the window begins at Cursor's last summary, if it has made one."""
+    summarised = [index for index, passage in enumerate(passages) if passage.summary]
+    if not summarised or history.fits(transcript.messages_of(passages), window):
+        return passages
+    first = summarised[-1]
+    summary: Message = {"role": "user", "text": f"A summary of the conversation up to here:\n{passages[first].summary}"}
+    return [transcript.Passage(summary), *passages[first:]]
 
 
 async def _record(turn: Turn) -> tuple[list[Message], bool]:
     """The transcript without the current request, and whether work on that request had begun."""
-    passages = await standing_passages(turn)
+    passages = _from_summary(await standing_passages(turn), turn.state.selection.window)
     current = next((passage for passage in passages if passage.seq == turn.state.origin_seq), None)
     if current is None:
         return transcript.messages_of(passages), False

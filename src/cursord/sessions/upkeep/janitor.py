@@ -13,8 +13,8 @@ import trio
 from cursord.api.errors import CursordError
 from cursord.journal import reports
 from cursord.journal.blobs import StoredConversation
-from cursord.sessions import archive
 from cursord.sessions.bell import Bell
+from cursord.sessions.upkeep import archive
 from cursord.wire.checkpoints import unreachable_blobs
 
 if TYPE_CHECKING:

@@ -6,8 +6,9 @@ from cursord.account import Selection
 from cursord.api.messages import Message, StartTurnRequest
 from cursord.config.turns import TurnsConfig
 from cursord.journal.rows import SessionRow
-from cursord.sessions import rewind, transcript, validation
+from cursord.sessions import rewind, transcript
 from cursord.sessions.entry import Entry
+from cursord.sessions.intake import validation
 from cursord.sessions.session import Session
 from cursord.sessions.state import Setup
 from cursord.wire.host_tools import catalogue_of

@@ -1,0 +1,1 @@
+"""Seeing a turn through: its task, its recovery, and its subagents."""

@@ -1,0 +1,1 @@
+"""Taking requests in: checking them, and beginning or adding to a turn."""

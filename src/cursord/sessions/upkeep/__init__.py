@@ -1,0 +1,1 @@
+"""Work on sessions that no turn waits for."""
