@@ -10,7 +10,7 @@ import trio
 from tests.chaos.rounds import Round, habits
 from tests.chaos.saboteur import Saboteur
 
-CLIENTS = ("bundled", "bundled", "bundled", "opencode", "opencode", "named", "anonymous")
+CLIENTS = ("bundled", "bundled", "bundled", "opencode", "eager", "named", "anonymous")
 
 
 class Campaign:

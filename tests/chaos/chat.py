@@ -12,12 +12,8 @@ import trio
 from tests.chaos import work
 
 ROOT = Path(__file__).parents[2]
-KINDS = {
-    "bundled": ("shell", "shell", "tool", "edit", "edit", "read", "question", "subagent"),
-    "opencode": ("shell", "shell", "tool", "edit", "edit", "read", "question", "subagent"),
-    "named": ("tool",),
-    "anonymous": ("tool",),
-}
+EVERYTHING = ("shell", "shell", "tool", "edit", "edit", "read", "question", "subagent")
+KINDS = {"bundled": EVERYTHING, "opencode": EVERYTHING, "eager": EVERYTHING, "named": ("tool",), "anonymous": ("tool",)}
 MAX_FAULTS = 8  # Aimed at one turn. It also suffers its neighbours' lost connections and daemons.
 MAX_LOSSES = 6  # Of the daemon, with no progress between. The bundled client is meant to give up after seven.
 PATIENCE = 60  # Seconds without a word from the client or a frame for it. Only a hang takes this long.

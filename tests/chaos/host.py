@@ -1,8 +1,9 @@
-"""One turn through the HTTP endpoint: `host opencode|named|anonymous CHAT REQUEST`.
+"""One turn through the HTTP endpoint: `host opencode|eager|named|anonymous CHAT REQUEST`.
 
 Like the real hosts it keeps its transcript on disk, repeats a request that broke, and after a crash fills in the
-results that it lacks. As `opencode` it has that host's tools. Otherwise it has one of its own, and as `anonymous`
-it gives its chat no id.
+results that it lacks. As `opencode` it has that host's tools. As `eager` it also runs a step's calls before it saves
+any of them, so that a crash makes it repeat a request whose tools have run. Otherwise it has one tool of its own, and
+as `anonymous` it gives its chat no id.
 """
 
 import http.client
@@ -32,8 +33,10 @@ class Chat:
         self._kind, self._file = kind, Path(f"{name}.transcript")
         self._headers = {"authorization": f"Bearer {os.environ['CURSORD_HTTP_KEY']}"}
         self._headers |= {} if kind == "anonymous" else {"x-session-id": name}
-        self._headers |= {"user-agent": "opencode/1.19.5"} if kind == "opencode" else {}
-        tools = {"work": "job"} | (OPENCODE if kind == "opencode" else {})
+        tools = {"work": "job"}
+        if kind in ("opencode", "eager"):
+            self._headers["user-agent"] = "opencode/1.19.5"
+            tools |= OPENCODE
         self._tools = [_tool(*each) for each in tools.items()]
         system = {"role": "system", "content": f"<env>\n  Working directory: {os.getcwd()}\n</env>"}
         self._messages = json.loads(self._file.read_text()) if self._file.exists() else [system]
@@ -46,9 +49,12 @@ class Chat:
         while self._messages[-1]["role"] != "assistant":
             answer = self._ask()
             line.reach("answer_received")
-            self._keep(answer)
-            for call in answer["tool_calls"]:
-                self._run(call)
+            if self._kind == "eager":
+                self._run(answer["tool_calls"], answer)
+            else:
+                self._keep(answer)
+                for call in answer["tool_calls"]:
+                    self._run([call])
         return self._messages[-1]["content"]
 
     def _unanswered(self):
@@ -79,14 +85,17 @@ class Chat:
                 connection.close()
         sys.exit("The endpoint never answered.")
 
-    def _run(self, call):
-        arguments = json.loads(call["function"]["arguments"])
-        name = work.job_of(arguments)
-        line.reach("before_tool", job=name)
-        text = self._perform(call["function"]["name"], arguments, name)
-        line.reach("after_tool", job=name)
-        self._keep(_result(call, text))
-        line.reach("result_kept", job=name)
+    def _run(self, calls, *unsaved):
+        names, results = [], []
+        for call in calls:
+            arguments = json.loads(call["function"]["arguments"])
+            names.append(name := work.job_of(arguments))
+            line.reach("before_tool", job=name)
+            results.append(_result(call, self._perform(call["function"]["name"], arguments, name)))
+            line.reach("after_tool", job=name)
+        self._keep(*unsaved, *results)
+        for name in names:
+            line.reach("result_kept", job=name)
 
     def _perform(self, tool, arguments, name):
         match tool:

@@ -8,6 +8,7 @@ from collections import Counter
 import trio
 
 from cursord.sim import open_simulator
+from cursord.sim.http import HANGUPS
 from tests.chaos import checks, work
 from tests.chaos.chat import KINDS, MAX_FAULTS, ROOT, Chat
 from tests.chaos.model import Model, task_named
@@ -39,6 +40,11 @@ def habits(random, number):
     switches["resumed_call_ids"] = ("new", "same")[(number + number // 2) % 2]
     switches["open_call_checkpoints"] = bool((number + number // 4) % 2)
     return ("http2", "http1")[number % 2], switches
+
+
+async def _break(run, fault):
+    with contextlib.suppress(*HANGUPS):
+        await run.fail(fault)
 
 
 class Round:
@@ -107,12 +113,10 @@ class Round:
             texts = [message.text for message in (*action.prepend_user_messages, action.user_message)]
             task = task_named(texts) or self._conversations[run.conversation_id]
             self._conversations[run.conversation_id], self._runs[run] = task, (task, self._life)
-        task, life = self._runs[run]
+        task, _ = self._runs[run]
         chat = self._chats[task.partition("-")[0]]
         chat.note(f"run {list(self._runs).index(run)} of {task} ({run.action}):", frame.kind)
-        # A Run that has lost its connection or its daemon cannot be broken again, and that must not be counted.
-        alive = life == self._life and run.connection.open and not run.faults
-        fault = self._strike(chat, frame.kind, STREAM_FAULTS + KILLS) if alive else None
+        fault = self._strike(chat, frame.kind, STREAM_FAULTS + KILLS) if self._is_sound(run) else None
         if fault in STREAM_FAULTS:
             return fault
         if frame.kind == "turn_ended" and task == chat.turn.task.name:
@@ -122,11 +126,22 @@ class Round:
         return None
 
     async def _at_point(self, chat, point):
-        if fault := self._strike(chat, point, KILLS):
+        parked = [run for run in self._runs_of(chat) if run.owed and self._is_sound(run)]
+        fault = self._strike(chat, point, STREAM_FAULTS + KILLS if parked and point.endswith("_tool") else KILLS)
+        if fault in STREAM_FAULTS:
+            self._nursery.start_soon(_break, parked[-1], fault)
+        elif fault:
             self._kill(chat, fault)
         if point in ("before_request", "before_opening"):
             await self._wait_until_up()
         return self._url
+
+    def _runs_of(self, chat):
+        return [run for run, (task, _) in self._runs.items() if task.startswith(f"{chat.name}-")]
+
+    def _is_sound(self, run):
+        """A Run that is broken already cannot be broken again, so that must not count as a fault."""
+        return self._runs[run][1] == self._life and run.connection.open and not (run.faults or run.ending)
 
     def _strike(self, chat, point, kinds):
         if not self._up.is_set() or chat.turn.faults >= MAX_FAULTS:
@@ -170,6 +185,7 @@ class Round:
         chats = self._chats.values()
         for chat in chats:
             self.problems += checks.check_chat(chat, self._model.reports)
+            chat.keep_prompts([run.prompts[-1].text for run in self._runs_of(chat) if run.prompts])
             self.counts[f"turns by {chat.client}"] += len(chat.turns)
             self.counts.update(f"{job.kind} calls" for turn in chat.turns for job in turn.task.walk())
         lives = [events for chat in chats for turn in chat.turns for events in turn.lives]
@@ -179,9 +195,6 @@ class Round:
             report = await self._daemon.call("GetJournal", session=name)
             decisions = [decision for turn in report.get("turns", []) for decision in turn.get("decisions", [])]
             self.counts.update(f"{decision['path']} decisions" for decision in decisions)
-        for chat in chats:
-            runs = [run for run, (task, _) in self._runs.items() if task.startswith(f"{chat.name}-") and run.prompts]
-            chat.keep_prompts([run.prompts[-1].text for run in runs])
         self.problems += [f"protocol violated: {violation}" for violation in sim.violations]
         complaints = re.findall(r".*(?:level=error|Traceback).*", self._daemon.log.read_text())
         self.problems += [f"daemon failed: {complaint[:300]}" for complaint in complaints]
