@@ -36,7 +36,8 @@ class Driver:
         self._hurried = False
 
     def deliver(self, call: Call, reply: Any) -> None:
-        self.course.deliver(call, reply)
+        if self._stopped_with is None:
+            self.course.deliver(call, reply)
         if call.state.internal and reply.get("cause") == "WITHDRAWN":
             self._beside(subagents.cancel, call)
 

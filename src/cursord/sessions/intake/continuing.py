@@ -63,7 +63,7 @@ async def _take_results(sessions: Sessions, turn: Turn, asked: ContinueTurnReque
         if goes_on and not turn.ending:
             _update(sessions, turn, entry, asked.get("turn", {}))
         elif turn.driver:  # The results are for the record only; this Run must not act on them.
-            entry.on_commit.append(turn.driver.stop)
+            entry.on_commit.insert(0, turn.driver.stop)
 
 
 def _update(sessions: Sessions, turn: Turn, entry: Entry, request: StartTurnRequest) -> None:
