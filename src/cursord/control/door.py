@@ -11,6 +11,7 @@ import trio
 
 from cursord.api.errors import Code, CursordError
 from cursord.control.jsonrpc import Connection, refusal
+from cursord.control.methods import PARSERS
 from cursord.control.peer import peer_uid, receive
 from cursord.control.relay import GrpcRelay
 
@@ -25,9 +26,10 @@ class Door:
     def __init__(self, listeners: Sequence[socket.socket], max_connections: int) -> None:
         self._listeners = listeners
         descriptors, _ = resource.getrlimit(resource.RLIMIT_NOFILE)
-        self._max_connections = min(max_connections, max(descriptors - RESERVED_DESCRIPTORS, descriptors // 4))
+        self._first_reserved = max(descriptors - RESERVED_DESCRIPTORS, descriptors // 2)
+        self._max_connections = max_connections
         self._clients: dict[socket.socket, Connection | None] = {}
-        self._parsing = trio.CapacityLimiter(2)  # Bounds the memory of large requests, yet one cannot hold up all.
+        self._parsing = trio.CapacityLimiter(PARSERS)
         self.last_used = trio.current_time()
 
     @property
@@ -75,10 +77,11 @@ class Door:
                 sock.close()
 
     def _admit(self, sock: socket.socket) -> bool:
+        """A socket gets the lowest free descriptor, so its number tells how many are in use, by anything."""
         with contextlib.suppress(OSError):  # It has left already.
             if peer_uid(sock) != os.geteuid():
                 error = CursordError(Code.DAEMON_UNAVAILABLE, "This daemon serves another user. Start your own.")
-            elif len(self._clients) >= self._max_connections:
+            elif len(self._clients) >= self._max_connections or sock.fileno() >= self._first_reserved:
                 advice = "Close some, or raise max_connections under [daemon] and the limit on open files."
                 message = f"The daemon has {len(self._clients)} clients, which is its limit. {advice}"
                 error = CursordError(Code.LIMIT_EXCEEDED, message, retryable=True)

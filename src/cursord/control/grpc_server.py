@@ -10,13 +10,13 @@ from functools import partial
 import grpc
 import trio
 from google.protobuf import json_format
-from google.protobuf.message import DecodeError
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 
 from cursord.api.errors import Code, CursordError
+from cursord.control.grpc_requests import decode
 from cursord.control.grpc_status import STATUS
-from cursord.control.methods import MAX_REQUEST_BYTES, METHODS, SERVICE, Json, Method
+from cursord.control.methods import INLINE_BYTES, MAX_REQUEST_BYTES, METHODS, PARSERS, SERVICE, Json, Method
 from cursord.generated.cursord.v1 import control_pb2
 
 Context = grpc.aio.ServicerContext[bytes, bytes]
@@ -93,14 +93,6 @@ def _encode(method: Method, message: Json) -> bytes:
     return json_format.ParseDict(message, method.response()).SerializeToString()
 
 
-def _decode(method: Method, request: bytes) -> Json:
-    try:
-        return json_format.MessageToDict(method.request.FromString(request))
-    except (DecodeError, json_format.Error, ValueError):
-        message = f"The request is not a valid {method.request.__name__}. Encode it by control.proto."
-        raise CursordError(Code.INVALID_ARGUMENT, message) from None
-
-
 class _Call:
     """One RPC, with a foot on each thread. `run` is trio's; the other public methods are asyncio's."""
 
@@ -152,13 +144,14 @@ class _Calls:
         self._nursery = nursery
         self._loop = loop
         self._token = trio.lowlevel.current_trio_token()
+        self._parsing = asyncio.Semaphore(PARSERS)
 
     @contextlib.asynccontextmanager
     async def open(self, method: Method, request: bytes, context: Context) -> AsyncIterator[_Call]:
         """A deadline or a client's cancellation leaves this block, and so cancels the trio task."""
         call = _Call(self._loop, self._token)
         try:
-            run = partial(call.run, self._service, method, _decode(method, request))
+            run = partial(call.run, self._service, method, await self._decode(method, request))
             self._token.run_sync_soon(self._nursery.start_soon, run)
             yield call
         except CursordError as error:
@@ -166,3 +159,9 @@ class _Calls:
             await context.abort(STATUS[error.code], f"{error.code}: {error.message}", ((ERROR_TRAILER, trailer),))
         finally:
             call.cancel()
+
+    async def _decode(self, method: Method, request: bytes) -> Json:
+        if len(request) <= INLINE_BYTES:
+            return decode(method, request)
+        async with self._parsing:
+            return await asyncio.to_thread(decode, method, request)

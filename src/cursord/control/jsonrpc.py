@@ -8,12 +8,11 @@ import msgspec
 import trio
 
 from cursord.api.errors import Code, CursordError
-from cursord.control.methods import Json
+from cursord.control.methods import INLINE_BYTES, Json
 from cursord.control.outbox import Outbox
 from cursord.control.parsing import Cancellation, Entry, Failure, Id, Lines, Request, RpcCode, parse
 from cursord.control.peer import receive
 
-INLINE_BYTES = 16 << 10  # A longer line could take over a millisecond to parse, so a thread does it.
 MAX_UNANSWERED = 256  # Past this, or the next, the client's further lines wait in its socket.
 MAX_BACKLOG_BYTES = 8 << 20
 MAX_STREAMS = 8192  # Twice the turns that may be active by default.

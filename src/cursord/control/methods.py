@@ -20,6 +20,8 @@ Json = dict[str, Any]
 
 SERVICE = control_pb2.DESCRIPTOR.services_by_name["Control"]
 MAX_REQUEST_BYTES = 64 << 20  # Room for 20 MiB of images in base64, beside a long history.
+INLINE_BYTES = 16 << 10  # A longer request could take over a millisecond to parse, so a thread does it.
+PARSERS = 2  # Such threads at once. It bounds the memory of large requests, yet one cannot hold up all.
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,6 @@
 """From a line to requests that the service can trust, within stated limits."""
 
 import functools
-import itertools
 import operator
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -13,17 +12,13 @@ from google.protobuf import json_format
 from google.protobuf.descriptor import Descriptor
 
 from cursord.api.errors import Code, CursordError
+from cursord.api.structure import excess
 from cursord.control.methods import MAX_REQUEST_BYTES, METHODS, SERVICE, Json, Method
 
-MAX_DEPTH = 100
-MAX_VALUES = 1_000_000  # Far more than the longest history holds. A line of tiny values decodes to 25 times its size.
 MAX_BATCH = 1024
 LONGEST_COMPLAINT = 200  # A parser's message can quote the whole of a bad value.
 LONG_TEXT = 1024
 CANCEL = "$/cancelRequest"
-
-_NOT_BRACKETS = bytes(set(range(256)) - set(b"[]{}"))
-_DEPTH_CHANGE = dict(zip(b"[{]}", (1, 1, -1, -1), strict=True))
 
 Steps = tuple[Any, ...]  # Names and indexes, from a message down to one of its values.
 Id = str | int | float | msgspec.UnsetType | None  # A notification's is unset.
@@ -102,8 +97,8 @@ def parse(line: bytes | None) -> Entry | list[Entry]:
     """A list stands for a batch. Never raises."""
     if line is None:
         return _too_much(f"The line is longer than {MAX_REQUEST_BYTES >> 20} MiB.")
-    if excess := _excess(line):
-        return _too_much(excess)
+    if fault := excess(line):
+        return _too_much(f"The line {fault}.")
     try:
         document = msgspec.json.decode(line)
     except (ValueError, RecursionError) as error:
@@ -113,21 +108,6 @@ def parse(line: bytes | None) -> Entry | list[Entry]:
     if len(document) > MAX_BATCH:
         return _too_much(f"The batch holds more than {MAX_BATCH} requests.")
     return [_entry(message) for message in document]
-
-
-def _excess(line: bytes) -> str | None:
-    """Measures the structure without building it."""
-    if line.count(b"[") + line.count(b"{") <= MAX_DEPTH and len(line) <= MAX_VALUES:
-        return None
-    too_many = f"The line holds more than {MAX_VALUES:,} values."
-    unescaped = line.replace(b"\\\\", b"").replace(b'\\"', b"")
-    if unescaped.count(b'"') > 4 * MAX_VALUES:  # A value and its name have two each.
-        return too_many
-    structure = b"".join(unescaped.split(b'"')[::2])
-    brackets = structure.translate(None, _NOT_BRACKETS)[: 2 * MAX_VALUES + 1]
-    if any(depth > MAX_DEPTH for depth in itertools.accumulate(map(_DEPTH_CHANGE.__getitem__, brackets))):
-        return f"The line is nested more than {MAX_DEPTH} deep."
-    return too_many if max(structure.count(b","), len(brackets) / 2) > MAX_VALUES else None
 
 
 def _entry(message: object) -> Entry:
@@ -203,5 +183,5 @@ def _invalid(id: Id, number: RpcCode, message: str) -> Failure:
     return Failure(id, number, CursordError(Code.INVALID_ARGUMENT, message))
 
 
-def _too_much(excess: str) -> Failure:
-    return Failure(None, RpcCode.INVALID_REQUEST, CursordError(Code.LIMIT_EXCEEDED, f"{excess} Send less at once."))
+def _too_much(cause: str) -> Failure:
+    return Failure(None, RpcCode.INVALID_REQUEST, CursordError(Code.LIMIT_EXCEEDED, f"{cause} Send less at once."))

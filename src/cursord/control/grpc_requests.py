@@ -1,0 +1,60 @@
+"""From a gRPC request's bytes to one that the service can trust, within the limits that JSON has."""
+
+import itertools
+from collections.abc import Iterator
+
+from google.protobuf import json_format
+from google.protobuf.descriptor import Descriptor
+from google.protobuf.message import DecodeError
+
+from cursord.api.errors import Code, CursordError
+from cursord.api.structure import MAX_VALUES, TOO_MANY
+from cursord.control.methods import SERVICE, Json, Method
+
+VARINT, LENGTH_DELIMITED = 0, 2
+FIXED_WIDTHS = {1: 8, 5: 4}  # By wire type. The others are groups, which proto3 does not have.
+LONGEST_VARINT = 10
+
+
+def decode(method: Method, request: bytes) -> Json:
+    try:
+        if len(request) > MAX_VALUES:
+            fields = fields_of(request, SERVICE.methods_by_name[method.name].input_type)
+            if any(itertools.islice(fields, MAX_VALUES, None)):
+                raise CursordError(Code.LIMIT_EXCEEDED, f"The request {TOO_MANY}. Send less at once.")
+        return json_format.MessageToDict(method.request.FromString(request))
+    except (DecodeError, json_format.Error, ValueError):
+        message = f"The request is not a valid {method.request.__name__}. Encode it by control.proto."
+        raise CursordError(Code.INVALID_ARGUMENT, message) from None
+
+
+def fields_of(data: bytes, root: Descriptor) -> Iterator[int]:
+    """The number of each field, at every level. The library cannot count them without building them all."""
+    position, around = 0, [(root, len(data))]
+    while position < len(data):
+        while position >= around[-1][1]:
+            around.pop()
+        tag, position = _varint(data, position)
+        number, wire_type = divmod(tag, 8)
+        if not number or wire_type not in (VARINT, LENGTH_DELIMITED, *FIXED_WIDTHS):
+            raise DecodeError
+        yield number
+        if wire_type in FIXED_WIDTHS:
+            position += FIXED_WIDTHS[wire_type]
+            continue
+        value, position = _varint(data, position)
+        if wire_type == LENGTH_DELIMITED:
+            field = around[-1][0].fields_by_number.get(number)
+            if field and field.message_type:
+                around.append((field.message_type, position + value))
+            else:
+                position += value
+
+
+def _varint(data: bytes, start: int) -> tuple[int, int]:
+    value = 0
+    for index, byte in enumerate(data[start : start + LONGEST_VARINT]):
+        value |= (byte & 0x7F) << 7 * index
+        if byte < 0x80:
+            return value, start + index + 1
+    raise DecodeError
