@@ -180,3 +180,17 @@ def test_the_examples_in_the_docs_run(stage, capsys, example):
     stage.sim.script(when={"sky": "Scattering.", "coat": [Mcp("weather", {"city": "Oslo"}), "Yes: {result}"]})
     exec(example, {"__name__": "__main__"})
     assert re.search(r"Scattering\.|Yes: .*(?i:rain)|'sunset'", capsys.readouterr().out)
+
+
+def test_a_path_may_stand_for_text_in_a_request(stage):
+    stage.client.start({"session": "s", "text": "hi", "cwd": stage.workspace}).wait()
+    assert stage.client.get_session({"session": "s"})["cwd"] == str(stage.workspace)
+
+
+def test_the_blocking_client_refuses_an_async_tool_before_it_starts_a_turn(stage):
+    async def weather():
+        return "rain"
+
+    with pytest.raises(RequestError, match="AsyncClient"):
+        stage.client.ask("hi", tools=[weather])
+    assert not stage.sim.runs

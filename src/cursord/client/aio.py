@@ -91,8 +91,10 @@ class AsyncTurn:
 
     async def _close(self) -> None:
         self._follower.stop_jobs()
-        self._tasks.cancel_scope.cancel()
-        await anyio.aclose_forcefully(self._stream)
+        try:
+            await anyio.aclose_forcefully(self._stream)
+        finally:  # Last, or under asyncio this scope would take a cancellation from outside for its own.
+            self._tasks.cancel_scope.cancel()
 
     async def _receive(self) -> None:
         for job in self._follower.take_jobs():

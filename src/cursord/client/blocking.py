@@ -150,4 +150,5 @@ class Client(Methods[Turn, "Perform"]):
         return Turn(self, follower, perform)
 
     def _performer(self, functions: Functions) -> Perform:
+        functions.refuse_async()
         return functions.perform

@@ -43,10 +43,12 @@ class Functions:
         return partial(function, **msgspec.structs.asdict(given))
 
     def perform(self, job: Job) -> ToolResult:
-        call = self.bind(job)
-        if inspect.iscoroutinefunction(call):
-            raise TypeError("an async function needs the async client")
-        return as_result(call())
+        return as_result(self.bind(job)())
+
+    def refuse_async(self) -> None:
+        for name, (function, _) in self._functions.items():
+            if inspect.iscoroutinefunction(function):
+                raise RequestError(Code.INVALID_ARGUMENT, f"The tool {name} is an async function. Use AsyncClient.")
 
 
 def as_result(value: object) -> ToolResult:

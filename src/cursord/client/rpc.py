@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 
 from cursord.api.errors import Code, CursordError
 from cursord.client.errors import RequestError, typed, unavailable
@@ -17,8 +18,8 @@ READ_SIZE = 1 << 18  # About what a Unix socket buffers.
 
 def request(number: int, method: str, params: object) -> bytes:
     message = {"jsonrpc": "2.0", "id": number, "method": method, "params": params}
-    # A lone surrogate, as from a file name that is not UTF-8, has no encoding.
-    line = json.dumps(message, ensure_ascii=False, allow_nan=False, separators=(",", ":")).encode(errors="replace")
+    text = json.dumps(message, ensure_ascii=False, allow_nan=False, separators=(",", ":"), default=os.fspath)
+    line = text.encode(errors="replace")  # A lone surrogate, as from a file name that is not UTF-8, has no encoding.
     if len(line) >= MAX_LINE:
         raise RequestError(Code.LIMIT_EXCEEDED, f"The {method} request is over {MAX_LINE >> 20} MiB. Send less.")
     return line + b"\n"
