@@ -33,12 +33,14 @@ COMMANDS = {
     "demo": ("cli.demo", "See a whole turn against a simulated Cursor, with no account"),
     "sim": ("sim.command", "Run the simulated Cursor service"),
 }
-USAGE_ERROR = 2
+FAILED, USAGE_ERROR = 1, 2
 INTERRUPTED, BROKEN_PIPE = 130, 141  # As a shell reports SIGINT and SIGPIPE.
 
 
 def main() -> int:
-    sys.stdout = sys.stdout or open(os.devnull, "w")  # noqa: SIM115  It is None if the caller closed it.
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:  # The caller closed it.
+            setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # A terminal that lacks a character must not end a turn.
     try:
@@ -47,15 +49,28 @@ def main() -> int:
         return code
     except CursordError as error:
         from cursord.api.exits import exit_code
-        from cursord.cli.terminal import one_line
 
-        print("cursord:", one_line(error.message), file=sys.stderr)
+        _complain(error.message)
         return exit_code(error.code)
     except KeyboardInterrupt:
+        import signal
+
+        # A shell leaves its loop or script only if the command died of the signal. Exiting with 130 is not enough.
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+        signal.raise_signal(signal.SIGINT)
         return INTERRUPTED
-    except BrokenPipeError:
+    except OSError as error:
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # Python flushes once more as it exits.
-        return BROKEN_PIPE
+        if isinstance(error, BrokenPipeError):
+            return BROKEN_PIPE
+        _complain(f"Cannot go on: {error}. Put that right, then try again.")
+        return FAILED
+
+
+def _complain(message: str) -> None:
+    from cursord.cli.terminal import one_line
+
+    print("cursord:", one_line(message), file=sys.stderr)
 
 
 def _dispatch(argv: list[str]) -> int:

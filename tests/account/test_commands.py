@@ -115,6 +115,7 @@ async def test_usage_with_no_credential_still_shows_the_local_counts(start, comm
     shown = await command("usage")
     assert (shown.returncode, "No turns" in shown.stdout, "cursord login" in shown.stderr) == (Exit.SIGN_IN, True, True)
     assert (await command("usage", "--local")).returncode == 0
+    assert "no session 'typo'" in (await command("usage", "--local", "--session", "typo")).stderr
 
 
 async def test_doctor_sends_nothing_and_compares_environments(start, sim, command, monkeypatch):

@@ -2,7 +2,7 @@
 
 import stat
 
-from cursord.sim import Edit, Pause
+from cursord.sim import Edit, Mcp, Pause
 
 
 def test_through_pipes_each_line_is_a_message_or_a_command(stage):
@@ -50,3 +50,19 @@ def test_at_a_terminal_the_user_steers_approves_cancels_and_leaves(stage, home):
     assert terminal.finish() == 0
     history = home / "chat-history"
     assert "+more" in history.read_text() and stat.S_IMODE(history.stat().st_mode) == 0o600
+
+
+def test_a_resumed_session_opens_with_its_last_exchanges(stage):
+    def look():
+        return "a long result"
+
+    stage.sim.script([Mcp("look"), "Answer to **{request}**"])
+    for text in ("first", "second", "third", "fourth"):
+        stage.client.ask(text, session="s", tools=[look]).wait()
+    terminal = stage.at_terminal("chat", "-s", "s")
+    for shown in ("`cursord sessions show s`", "> second", "• look", "Answer to \x1b[1msecond", "\x1b[1mfourth"):
+        terminal.expect(shown)
+    terminal.expect("% of ")
+    terminal.type("/quit\r")
+    assert terminal.finish() == 0
+    assert b"first" not in terminal.seen and b"a long result" not in terminal.seen

@@ -221,7 +221,7 @@ def test_a_signal_cancels_upstream_and_ends_the_command(stage, number):
     with open(stage.workspace / "alive") as alive:
         process.send_signal(number)
         assert alive.read() == ""  # The end comes when no process holds the pipe.
-    assert process.wait(PATIENCE) == 128 + number
+    assert process.wait(PATIENCE) == (-number if number == signal.SIGINT else 128 + number)  # So a shell's loop ends.
     assert "Traceback" not in process.stderr.read()
     stage.until(lambda: stage.sim.runs[-1].cancelled)
 
@@ -259,3 +259,26 @@ def test_nothing_heavy_is_imported_on_the_way_to_the_first_token(stage):
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert done.returncode == 0 and "cursord.client" in imported
     assert not imported & {"dataclasses", "asyncio", "trio", "anyio", "msgspec", "rich", "prompt_toolkit", "google"}
+
+
+def test_yes_is_not_advised_where_it_would_not_help(stage):
+    stage.sim.script([Read("../outside"), "I could not."])
+    last = stage.run("run", "go").stderr.splitlines()[-1]
+    assert "1 tool call was refused" in last and "--yes" not in last
+
+
+def test_a_config_that_breaks_while_the_daemon_runs_ends_the_turn(stage, home):
+    home.mkdir(exist_ok=True)
+    (home / "config.toml").write_text('[permission]\ndeny = ["shell"]')
+    stage.sim.script([Shell("touch made"), FOREVER])
+    done = stage.run("run", "go", "--yes")
+    assert done.returncode == Exit.USAGE and "Did you mean `permissions`?" in done.stderr.splitlines()[-1]
+    assert list(stage.workspace.iterdir()) == []
+    stage.until(lambda: stage.sim.runs[-1].cancelled)
+
+
+def test_retry_defaults_to_this_folders_last_session(stage):
+    assert "Name a session" in stage.run("retry").stderr
+    stage.sim.script([Fault("error", "allowance_spent"), "Done."])
+    assert stage.run("run", "go").returncode == Exit.QUOTA
+    assert stage.run("retry").stdout == "Done.\n"

@@ -11,6 +11,7 @@ from cursord.api.exits import exit_code
 from cursord.api.messages import Model, ModelList, UsageReport, UsageTotal, UsageWindow
 from cursord.cli.figures import count, moment
 from cursord.cli.login import Dialogue, announce
+from cursord.cli.options import LARGEST_LIMIT
 from cursord.cli.terminal import one_line, print_json, safe, styled, table, tell
 from cursord.client import Client
 
@@ -80,9 +81,12 @@ def usage(argv: list[str]) -> int:
     parser.add_argument("--session", default="", metavar="NAME", help="count one session and its subagents")
     parser.add_argument("--local", action="store_true", help="leave the plan out, and send nothing to Cursor")
     arguments = parser.parse_args(argv)
-    if arguments.days < 1:
-        parser.error("--days must be 1 or more")
-    report = Client().get_usage(
+    if not 1 <= arguments.days <= LARGEST_LIMIT:
+        parser.error(f"--days must be from 1 to {LARGEST_LIMIT:,}")
+    client = Client()
+    if arguments.session:
+        client.get_session({"session": arguments.session})  # Or a mistyped name would seem to have cost nothing.
+    report = client.get_usage(
         {
             "days": arguments.days,
             "session": arguments.session,

@@ -4,6 +4,7 @@ import argparse
 import contextlib
 import os
 import queue
+import shlex
 import signal
 import sys
 import threading
@@ -15,9 +16,11 @@ from cursord.cli import options
 from cursord.cli.conversation import COMMANDS, Conversation, is_command
 from cursord.cli.interrupts import GRACE_SECONDS, SIGNALLED, Interrupts
 from cursord.cli.printing import Printer
-from cursord.cli.run import sign_in_if_needed
+from cursord.cli.run import relay, sign_in_if_needed
 from cursord.client import Client, Turn
 from cursord.client.following import random_id
+
+RECAP_EXCHANGES = 3  # Of a resumed session: enough to pick up the thread.
 
 
 def chat(argv: list[str]) -> int:
@@ -33,10 +36,10 @@ def _line_by_line(args: argparse.Namespace) -> int:
     def follow(turn: Turn) -> None:
         with Interrupts(args.timeout) as interrupts:
             interrupts.protect(turn)
-            for event in turn:
-                printer.show(event)
-        if status := interrupts.status or printer.status:
-            raise SystemExit(status)
+            relay(turn, printer, conversation.workbench)
+        interrupts.exit_if_signalled()
+        if printer.status:
+            raise SystemExit(printer.status)
 
     with contextlib.closing(Conversation(args, printer, follow)) as conversation:
         for line in sys.stdin.buffer:
@@ -74,6 +77,7 @@ class LiveChat:
     def run(self) -> None:
         worker = threading.Thread(target=self._work, daemon=True)
         self._screen.say([(f"cursord chat in {options.workspace()}. /help lists commands and keys.", "dim")])
+        self._recap()
         if self._conversation.unfinished:
             self._screen.say([("This session has an unfinished turn. /retry takes it over.", "yellow")])
         with contextlib.closing(self._screen), contextlib.closing(self._conversation):
@@ -84,6 +88,16 @@ class LiveChat:
                 self._interrupt()
                 self._inbox.put(None)
                 worker.join(GRACE_SECONDS)
+
+    def _recap(self) -> None:
+        messages = self._conversation.transcript()
+        starts = [index for index, message in enumerate(messages) if message.get("role") == "user"]
+        if len(starts) > RECAP_EXCHANGES:
+            messages = messages[starts[-RECAP_EXCHANGES] :]
+            whole = f"cursord sessions show {shlex.quote(self._conversation.name)}"
+            self._screen.say([(f"Earlier messages are left out. `{whole}` prints them all.", "dim")])
+        for message in messages:
+            self._screen.recall(message)
 
     def _status(self) -> str:
         doing = "working: type to steer, Ctrl-C to cancel · " if self._busy else ""

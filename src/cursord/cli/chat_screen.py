@@ -17,7 +17,7 @@ from prompt_toolkit.styles import Style
 from rich.console import Console
 from rich.text import Text
 
-from cursord.api.messages import Event, TurnEnded
+from cursord.api.messages import Event, Message, TurnEnded
 from cursord.cli.describing import Line, Narrator, ending
 from cursord.cli.markdown import MarkdownStream
 from cursord.cli.screen import Screen
@@ -27,6 +27,7 @@ from cursord.client.answers import Answer
 
 PREVIEW_LINES = 6  # Of text that is still arriving, shown above the input line.
 LONGEST_UNFINISHED_LINE = 2000  # Characters. A longer one is printed without waiting for its end.
+RECALLED_WIDTH = 400  # Of an earlier message of the user's, which may hold a whole piped file.
 REDRAW_SECONDS = 0.03
 _STYLE = Style.from_dict({"aside": "dim", "prompt": "bold"})
 
@@ -114,6 +115,15 @@ class ChatScreen(Screen):
 
     def show(self, event: Event) -> None:
         self._when_free(lambda: self._show(event))
+
+    def recall(self, message: Message) -> None:
+        """Show a message of an earlier turn, without its tools' results."""
+        if message.get("role") == "user":
+            self._say([("", ""), (f"> {one_line(message.get('text', ''), RECALLED_WIDTH)}", "bold")])
+        elif message.get("role") == "assistant":
+            self._markdown.feed(safe(message.get("text", "")))
+            self._markdown.finish()
+            self._say(self._narrator.call_line(call) for call in message.get("toolCalls", []))
 
     def say(self, lines: Iterable[Line]) -> None:
         self._when_free(lambda: self._say(lines))

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from cursord.api.credentials import credential_digest
 from cursord.api.errors import Code, CursordError
-from cursord.api.messages import GetUsageRequest, ModelOptions, Session
+from cursord.api.messages import GetUsageRequest, Message, ModelOptions, Session
 from cursord.cli import options
 from cursord.cli.account import usage_sections
 from cursord.cli.describing import context_fill
@@ -36,12 +36,12 @@ class Conversation:
         self.name = self._next["session"]
         self._screen = screen
         self._follow = follow
-        self._workbench = Workbench(self._next["cwd"], screen, yes=args.yes, tools=not args.no_tools)
+        self.workbench = Workbench(self._next["cwd"], screen, yes=args.yes, tools=not args.no_tools)
         self.session: Session = {}
         self._refresh()
 
     def close(self) -> None:
-        self._workbench.close()
+        self.workbench.close()
 
     @property
     def status(self) -> str:
@@ -56,10 +56,15 @@ class Conversation:
         ]
         return " · ".join(filter(None, [*parts, self.name]))
 
+    def transcript(self) -> list[Message]:
+        if not self.session:
+            return []
+        return self.client.get_session({"session": self.name, "transcript": True}).get("messages", [])
+
     def handle(self, text: str) -> None:
         if not is_command(text):
-            request = self._workbench.equip({**self._next, "text": text})
-            self._turn(self.client.start(request, self._workbench.perform), applies=True)
+            request = self.workbench.equip({**self._next, "text": text})
+            self._turn(self.client.start(request, self.workbench.perform), applies=True)
             return
         name, _, argument = text.partition(" ")
         match name, argument.strip():
@@ -80,14 +85,14 @@ class Conversation:
                 self._tell(f"Now in {mode} mode.")
             case "/compact", "":
                 self.client.compact({"session": self.name})
-                self._turn(self.client.join(self.name, self._workbench.perform))
+                self._turn(self.client.join(self.name, self.workbench.perform))
             case "/retry", "" if self.unfinished:
-                self._turn(self.client.join(self.name, self._workbench.perform, cwd=self._next["cwd"]))
+                self._turn(self.client.join(self.name, self.workbench.perform, cwd=self._next["cwd"]))
             case "/retry", "":
                 model, chosen = self._next["model"], self._next["modelOptions"]
                 self._turn(
                     self.client.retry(
-                        {"session": self.name, "model": model, "modelOptions": chosen}, self._workbench.perform
+                        {"session": self.name, "model": model, "modelOptions": chosen}, self.workbench.perform
                     )
                 )
             case "/usage", "":
@@ -113,7 +118,7 @@ class Conversation:
                 self._refresh()
                 self._next |= {"model": "", "modelOptions": {}, "mode": ""}
             self._follow(turn)
-        self._screen.say(self._workbench.refusals())
+        self._screen.say(self.workbench.refusals())
         self._refresh()
 
     def _refresh(self) -> None:

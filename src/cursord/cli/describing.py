@@ -37,7 +37,7 @@ class Narrator:
         if call := event.get("toolCall"):
             if not _prepares_edit(call) and call["id"] not in self._calls:
                 self._calls[call["id"]] = self.title(call["name"], call.get("arguments", {}))
-                yield f"• {self._calls[call['id']]}", "cyan"
+                yield self.call_line(call)
         elif result := event.get("toolResult"):
             if (title := self._calls.pop(result["callId"], None)) and (problem := _problem(result)):
                 yield f"  {one_line(title, 40)}: {one_line(problem, SUMMARY_WIDTH)}", "red"
@@ -61,6 +61,9 @@ class Narrator:
             yield "The tools changed hands.", "dim"
         elif "summary" in event:
             yield "Cursor summarised the conversation so far.", "dim"
+
+    def call_line(self, call: Call) -> Line:
+        return f"• {self.title(call['name'], call.get('arguments', {}))}", "cyan"
 
     def title(self, name: str, arguments: Mapping[str, Any]) -> str:
         key = next((key for key in _SUBJECTS if isinstance(arguments.get(key), str)), None)

@@ -21,8 +21,7 @@ class Interrupts:
     """The first signal cancels the turn upstream and waits for that. A second one, or the grace running out, exits."""
 
     def __init__(self, timeout: float | None) -> None:
-        self.status = 0
-        """The exit status that a signal calls for."""
+        self._signal = 0
         self._timeout = timeout
         self._turn: Turn | None = None
         self._previous: dict[int, Any] = {}
@@ -43,19 +42,23 @@ class Interrupts:
 
     def protect(self, turn: Turn) -> None:
         self._turn = turn
-        if self.status:
+        if self._signal:
             turn.cancel()
 
+    def exit_if_signalled(self) -> None:
+        if self._signal == signal.SIGINT:
+            raise KeyboardInterrupt
+        if self._signal:
+            raise SystemExit(SIGNALLED + self._signal)
+
     def _on_signal(self, number: int, _: object) -> None:
-        if self.status:
-            raise SystemExit(SIGNALLED + number)
-        self.status = SIGNALLED + number
+        self.exit_if_signalled()
+        self._signal = number
         signal.setitimer(signal.ITIMER_REAL, GRACE_SECONDS)
         if self._turn:
             # On a thread, because this handler may have interrupted the turn while it holds its lock.
             threading.Thread(target=self._turn.cancel, daemon=True).start()
 
     def _on_alarm(self, *_: object) -> None:
-        if self.status:
-            raise SystemExit(self.status)
+        self.exit_if_signalled()
         raise CursordError(Code.TIMEOUT, "The time limit passed with no word from the daemon. Run `cursord doctor`.")

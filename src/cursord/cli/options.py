@@ -121,6 +121,10 @@ def _session(client: Client, args: argparse.Namespace) -> str:
         raise CursordError(Code.INVALID_ARGUMENT, "--session is empty. Give a name, or leave it out.")
     if not args.resume:
         return str(args.session or f"{HOST}-{random_id()[:8]}")
+    return last_session(client, "Leave out --continue.")
+
+
+def last_session(client: Client, advice: str) -> str:
     for session in client.list_sessions({"cwd": workspace(), "host": HOST, "limit": 1}).get("sessions", []):
         return session["session"]
-    raise CursordError(Code.NOT_FOUND, "This folder has no terminal session to continue. Leave out --continue.")
+    raise CursordError(Code.NOT_FOUND, f"This folder has no terminal session to continue. {advice}")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sys
 import threading
 
@@ -36,7 +37,7 @@ class Printer(Screen):
         self._answer = Answer()
         self._lock = threading.Lock()
         self._mid_line: set[TextIO] = set()
-        self._one_screen = sys.stdout.isatty() and sys.stderr.isatty()
+        self._one_screen = os.path.sameopenfile(1, 2)  # A terminal, or a log that takes both.
         self._keyboard = Keyboard.find()
         self.interactive = self._keyboard is not None
         self._asking = threading.Lock()

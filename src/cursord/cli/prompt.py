@@ -16,7 +16,7 @@ def message(words: list[str]) -> str:
 
 
 def _piped() -> str:
-    if sys.stdin is None or sys.stdin.isatty():
+    if sys.stdin.isatty():
         return ""
     if not select.select([sys.stdin], [], [], PATIENCE_SECONDS)[0]:
         tell(f"cursord: Waiting for standard input. Run with <{os.devnull} if none is coming.", "dim")

@@ -44,14 +44,18 @@ def run(argv: list[str]) -> int:
 
 
 def retry(argv: list[str]) -> int:
-    parser = options.parser_for("retry", "Carry on a turn that failed, was cancelled or lost its client.")
+    parser = options.parser_for(
+        "retry", "Carry on a turn that failed, was cancelled or lost its client.", session=False
+    )
+    parser.add_argument("session", nargs="?", metavar="SESSION", help="default: this folder's last one")
     options.add_takeover_options(parser)
     options.add_model_options(parser)
     options.add_capture_option(parser)
     args = parser.parse_args(argv)
     client = Client()
-    session = client.get_session({"session": args.session})
-    request: RetryTurnRequest = {"session": args.session, "model": args.model, "capture": args.capture}
+    name = options.last_session(client, "Name a session.") if args.session is None else args.session
+    session = client.get_session({"session": name})
+    request: RetryTurnRequest = {"session": name, "model": args.model, "capture": args.capture}
     request["modelOptions"] = options.model_options(args)
     if "status" in session or session.get("hasOwner") or args.model or request["modelOptions"]:
         return Run(client, args).retry(session, request)
@@ -95,22 +99,31 @@ class Run:
     def _follow(self, begin: Callable[[], Turn]) -> int:
         with Interrupts(getattr(self._args, "timeout", None)) as interrupts, closing(self._workbench), begin() as turn:
             interrupts.protect(turn)
-            try:
-                for event in turn:
-                    self._printer.show(event)
-            except OSError as error:  # Nobody gets the answer: the pipe is closed, the disk full or the terminal gone.
-                self._client.cancel_turn({"session": turn.session})
-                if isinstance(error, BrokenPipeError):
-                    raise
-                raise CursordError(Code.STORAGE, f"Cannot write the answer: {error.strerror}.") from error
-            except CursordError:
-                self._printer.end_lines()
-                raise
+            relay(turn, self._printer, self._workbench)
         if self._printer.interactive and turn.ended:
             spent, context = tokens(turn.ended.get("usage", {})), context_fill(turn.ended.get("context", {}))
             self._printer.say([(f"session {turn.session} · tokens {spent} · {context}", "dim")])
         self._printer.say(self._workbench.refusals())
-        return interrupts.status or self._printer.status
+        interrupts.exit_if_signalled()
+        return self._printer.status
+
+
+def relay(turn: Turn, printer: Printer, workbench: Workbench) -> None:
+    """Show a turn to its end. Cancel it if going on would spend the allowance for nothing."""
+    try:
+        for event in turn:
+            printer.show(event)
+            if workbench.bad_config:
+                Client().cancel_turn({"session": turn.session})
+                raise workbench.bad_config
+    except OSError as error:  # Nobody gets the answer: the pipe is closed, the disk full or the terminal gone.
+        Client().cancel_turn({"session": turn.session})
+        if isinstance(error, BrokenPipeError):
+            raise
+        raise CursordError(Code.STORAGE, f"Cannot write the answer: {error.strerror}.") from error
+    except CursordError:
+        printer.end_lines()
+        raise
 
 
 def sign_in_if_needed(client: Client) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from cursord.api.errors import Code, CursordError
 from cursord.cli.describing import diff_lines
 from cursord.cli.screen import is_yes, reason
 from cursord.cli.terminal import exact, one_line
@@ -21,10 +22,13 @@ REFUSALS_NAMED = 3
 
 class Workbench:
     def __init__(self, cwd: str, screen: Screen, *, yes: bool, tools: bool) -> None:
+        self.bad_config: CursordError | None = None
+        """Why no tool can work. The permission rules are first read when one is called."""
         self._screen = screen
         self._yes = yes
         self._tools = tools
         self._shown: set[Job] = set()
+        self._yes_would_help = False  # It does not against a deny rule, or outside the workspace.
         self._toolbox = Toolbox(
             cwd,
             yes=yes,
@@ -56,7 +60,14 @@ class Workbench:
             from cursord.cli.dialogues import Dialogue
 
             return Dialogue(self._screen, job).hold(yes=self._yes)
-        result = self._toolbox.perform(job)
+        try:
+            result = self._toolbox.perform(job)
+        except CursordError as error:
+            if error.code is Code.BAD_CONFIG:
+                self.bad_config = error
+            raise
+        if result.get("cause") == "REFUSED" and result.get("text", "").endswith("--yes."):
+            self._yes_would_help = True
         if job not in self._shown and not result.get("isError"):
             self._screen.say(_change(job))
         self._shown.discard(job)
@@ -67,7 +78,8 @@ class Workbench:
         if not (titles := self._toolbox.take_refusals()):
             return []
         named = one_line("; ".join(list(dict.fromkeys(titles))[:REFUSALS_NAMED]))
-        advice = "" if self._screen.interactive or self._yes else " With no terminal to ask at, --yes allows changes."
+        advice = " With no terminal to ask at, --yes allows changes." if self._yes_would_help else ""
+        self._yes_would_help = False
         count = "1 tool call was" if len(titles) == 1 else f"{len(titles)} tool calls were"
         return [(f"{count} refused ({named}).{advice}", "yellow")]
 
