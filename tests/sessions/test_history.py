@@ -189,3 +189,11 @@ async def test_a_rebuild_that_would_overflow_starts_from_the_last_summary(sim, c
     completed(await client.turn("Moved.", cwd="/elsewhere"))
     told = sim.runs[-1].prompt.text
     assert (await paths(client), summary["text"][:50] in told, len(told) < 200_000 * 4) == (["rebuild"], True, True)
+
+
+async def test_compact_is_refused_without_a_complete_checkpoint_and_leaves_the_turn_to_retry(sim, client):
+    await start_and_park(sim, client)
+    await client.call("CancelTurn", session="s")
+    with pytest.raises(RpcError, match="NO_TURN"):
+        await client.call("Compact", session="s")
+    assert (await client.call("RetryTurn", session="s"))["turnId"] == "t2"

@@ -374,3 +374,11 @@ async def test_retrying_a_cancelled_turn_does_not_take_half_an_answer_for_the_wh
     await client.call("RetryTurn", session="s")
     await daemon.advance(6)
     assert completed(events + await client.until()) == "Half, and the rest."
+
+
+async def test_a_run_that_cursor_turns_away_is_not_counted_as_unknown_usage(sim, client):
+    sim.inject("model_not_in_plan")
+    for _ in range(2):
+        await client.turn("Go.")
+    (day,) = (await client.call("GetUsage", local=True))["byDay"]
+    assert (day["runs"], day.get("unknownRuns", 0)) == (1, 0)

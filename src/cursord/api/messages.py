@@ -607,6 +607,7 @@ class ListModelsRequest(TypedDict, total=False):
     hidden: bool
     refresh: bool
     credentialDigest: str
+    model: str
 
 
 class ModelList(TypedDict, total=False):

@@ -1,6 +1,7 @@
 """The sessions that are in memory, and the tasks that drive their turns."""
 
 import contextlib
+import shlex
 from collections import Counter
 from collections.abc import AsyncIterator
 
@@ -138,8 +139,8 @@ class Sessions:
 
 
 def busy(session: Session) -> CursordError:
-    message = f"Session {session.name!r} has a turn running. Wait for it, or end it with `cursord cancel`."
-    return CursordError(Code.SESSION_BUSY, message)
+    advice = f"Wait for it, or end it with `cursord cancel {shlex.quote(session.name)}`."
+    return CursordError(Code.SESSION_BUSY, f"Session {session.name!r} has a turn running. {advice}")
 
 
 @contextlib.asynccontextmanager

@@ -170,7 +170,7 @@ def _observation(result: ToolResult) -> Message:
 
 
 def describe_answer(answer: InteractionAnswer) -> str:
-    verdict = "The user approved." if answer.get("approved") else "The user declined."
+    verdict = "The user approved." if answer.get("approved") else "No answer or approval was given."
     if choices := answer.get("choices"):
         verdict = f"The user answered: {msgspec.json.encode(choices).decode()}"
     return f"{verdict} {answer.get('text', '')}".strip()

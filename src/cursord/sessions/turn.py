@@ -170,7 +170,9 @@ class Turn:
                 call.state.unanswered = True
                 unknown = {} if call.is_interaction else {"isError": True, "cause": "UNKNOWN"}
                 self.record(
-                    entry, call, {"text": "Nobody answered." if call.is_interaction else UNKNOWN_OUTCOME, **unknown}
+                    entry,
+                    call,
+                    {"text": "The turn ended first." if call.is_interaction else UNKNOWN_OUTCOME, **unknown},
                 )
             ending = ending.copy()
             if self.state.usage:

@@ -76,6 +76,12 @@ class RunMachine:
         return (self.phase, "close") not in TRANSITIONS
 
     @property
+    def turned_away(self) -> bool:
+        """Cursor refused the request before the model did anything, so nothing was billed."""
+        refused = self.phase is Phase.BROKEN and self.error is not None and self.error.code not in _CONNECTION_FAULTS
+        return refused and not self.barrier
+
+    @property
     def parked(self) -> bool:
         return self.phase is Phase.OPEN and self._desk.owes_reply
 

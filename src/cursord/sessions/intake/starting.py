@@ -50,6 +50,12 @@ async def compact(sessions: Sessions, session: Session) -> TurnRef:
     async with session.changing:
         if session.setup.channel == "inference":
             raise validation.invalid("The inference channel cannot compact a session. Start a new one.")
+        _, last = session.existing()
+        if last.ending:
+            await sessions.quiet(session)
+        if last.ending and (session.checkpoint is None or last.gap()):
+            message = "Cursor has no complete copy of this session to summarise. Send a message first, then compact."
+            raise CursordError(Code.NO_TURN, message)
         return await begin(sessions, session, settings.as_before(session), Manner(compacts=True))
 
 

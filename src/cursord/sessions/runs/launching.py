@@ -53,7 +53,9 @@ async def position(turn: Turn, path: Path, account: str, config: TurnsConfig) ->
         turn.book.expect_resume()
     elif path in AFRESH:
         if turn.state.compacts:
-            raise CursordError(Code.NO_TURN, "Cursor has no copy of this session to compact. Run a turn first.")
+            raise CursordError(
+                Code.NO_TURN, "Cursor's copy of this session is gone. Send a message first, then compact."
+            )
         conversation = opening.new_conversation(turn, account, config)
         async with session.writing() as entry:
             if turn.has_output:

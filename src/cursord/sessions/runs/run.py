@@ -171,7 +171,10 @@ class Run:
     def _bill(self, entry: Entry) -> None:
         usage, state = self.machine.usage, self._turn.state
         self._billed = True
-        entry.close_run(self._key, usage)
+        if self.machine.turned_away:
+            entry.drop_run(self._key)
+        else:
+            entry.close_run(self._key, usage)
         if usage is not None:
             before = state.usage, state.answered
             state.usage, state.answered = _add(state.usage, usage), not self._turn.book.owes_results

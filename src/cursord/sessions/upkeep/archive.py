@@ -26,7 +26,7 @@ async def fork(source: Session, target: Session, last_turn: str) -> None:
         ended = [turn for turn in ended if last_turn in (turn_id(turn.number), str(turn.number))]
     if not ended:
         raise CursordError(
-            Code.NOT_FOUND, f"{source.name!r} has no such finished turn. `cursord journal` lists its turns."
+            Code.NOT_FOUND, f"{source.name!r} has no such finished turn. `cursord journal SESSION` lists them."
         )
     now = time.time()
     with trio.CancelScope(shield=True):

@@ -1071,14 +1071,16 @@ class AccountStatus(_message.Message):
     def __init__(self, source: _Optional[str] = ..., email: _Optional[str] = ..., expires_at: _Optional[float] = ..., notice_accepted: _Optional[bool] = ..., borrow: _Optional[bool] = ..., problem: _Optional[_Union[Error, _Mapping]] = ..., hidden_models: _Optional[_Iterable[str]] = ..., catalogue_fetched_at: _Optional[float] = ...) -> None: ...
 
 class ListModelsRequest(_message.Message):
-    __slots__ = ("hidden", "refresh", "credential_digest")
+    __slots__ = ("hidden", "refresh", "credential_digest", "model")
     HIDDEN_FIELD_NUMBER: _ClassVar[int]
     REFRESH_FIELD_NUMBER: _ClassVar[int]
     CREDENTIAL_DIGEST_FIELD_NUMBER: _ClassVar[int]
+    MODEL_FIELD_NUMBER: _ClassVar[int]
     hidden: bool
     refresh: bool
     credential_digest: str
-    def __init__(self, hidden: _Optional[bool] = ..., refresh: _Optional[bool] = ..., credential_digest: _Optional[str] = ...) -> None: ...
+    model: str
+    def __init__(self, hidden: _Optional[bool] = ..., refresh: _Optional[bool] = ..., credential_digest: _Optional[str] = ..., model: _Optional[str] = ...) -> None: ...
 
 class ModelList(_message.Message):
     __slots__ = ("models", "default_model", "fetched_at", "prices_as_of")
