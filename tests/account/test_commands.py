@@ -93,6 +93,8 @@ async def test_models_is_one_row_a_model(start, sim, command):
     assert "\x1b" not in listed + (await command("models", "evil\x1b[2J")).stdout
     assert "kimi-k3 (hidden)" in (await command("models", "--all")).stdout
     assert "claude-opus-5@high@1m@max 1m costs more" in words((await command("models", "opus")).stdout)
+    for model_id, name in {"Opus@1m": "claude-opus-5", "kimi-k3": "kimi-k3", "auto": "auto"}.items():
+        assert json.loads((await command("models", model_id, "--json")).stdout)["name"] == name
     assert "nearest are: opus" in (await command("models", "opsu")).stderr
     assert json.loads((await command("models", "--json")).stdout)["defaultModel"] == "auto"
 

@@ -2,6 +2,9 @@
 
 import stat
 
+import pytest
+
+from cursord.api.exits import Exit
 from cursord.sim import Edit, Mcp, Pause
 
 
@@ -66,3 +69,16 @@ def test_a_resumed_session_opens_with_its_last_exchanges(stage):
     terminal.type("/quit\r")
     assert terminal.finish() == 0
     assert b"first" not in terminal.seen and b"a long result" not in terminal.seen
+
+
+@pytest.mark.parametrize(
+    ("lines", "problem"),
+    [
+        ("/model opsu", "nearest are: opus"),
+        ("/model opus@fast", "does not come as @fast"),
+        ("/model opus\n/fast", "claude-opus-5 has no fast tier"),
+    ],
+)
+def test_a_wrong_model_choice_is_refused_at_once(stage, lines, problem):
+    done = stage.run("chat", input=lines)
+    assert done.returncode == Exit.USAGE and problem in done.stderr

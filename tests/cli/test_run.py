@@ -282,3 +282,8 @@ def test_retry_defaults_to_this_folders_last_session(stage):
     stage.sim.script([Fault("error", "allowance_spent"), "Done."])
     assert stage.run("run", "go").returncode == Exit.QUOTA
     assert stage.run("retry").stdout == "Done.\n"
+
+
+def test_a_file_name_may_hold_spaces_and_accents(stage):
+    (stage.workspace / "the café.txt").write_text("open")
+    assert stage.run("run", "read the café.txt").stdout == "The simulated model got:\nopen\n"

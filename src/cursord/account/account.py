@@ -3,16 +3,17 @@
 import contextlib
 import os
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 import trio
 from msgspec.structs import replace
 
 from cursord.account import listing, selection
-from cursord.account.catalogue import AUTO, Catalogue, public_name
+from cursord.account.catalogue import AUTO, Catalogue, Model, public_name
 from cursord.account.dashboard import BilledEvent, Dashboard, reset_clause
 from cursord.account.discovery import Discovery
 from cursord.account.options import checked, split
@@ -29,6 +30,8 @@ from cursord.wire.errors import UpstreamError
 FIRST_LOOK_SECONDS = 10  # How long a turn waits for a catalogue, or for figures that it must have, with none saved.
 SECOND_LOOK_SECONDS = 3  # How long a turn that is about to fail waits for fresher facts.
 JUST_FETCHED_SECONDS = 5
+
+T = TypeVar("T")
 
 
 @dataclass
@@ -125,10 +128,13 @@ class Account:
             return CursordError(error.code, f"{error.message} {addition}", retryable=error.retryable)
         return self.sign_in.with_remedy(error)
 
-    async def list_models(self, *, with_hidden: bool, refresh: bool) -> ModelList:
+    async def list_models(self, *, with_hidden: bool, refresh: bool, only: str = "") -> ModelList:
         discovery = self._known(await self.identity()).discovery
         catalogue = await (discovery.fresh_catalogue() if refresh else discovery.catalogue())
-        return listing.model_list(catalogue, self.config.models, with_hidden=with_hidden)
+        if only:
+            pick = partial(selection.matching, model_id=only)
+            catalogue = replace(catalogue, models=await _pick_or_look_again(pick, catalogue, discovery))
+        return listing.model_list(catalogue, self.config.models, with_hidden=with_hidden or bool(only))
 
     async def plan_usage(self) -> UsageReport:
         caller = await self.sign_in.credential.caller()
@@ -179,14 +185,7 @@ class Account:
                 return blind
             message = f"Those options for {name} need Cursor's model list, which could not be fetched. {error.message}"
             raise CursordError(error.code, message, retryable=error.retryable) from None
-        try:
-            return pick(catalogue.models)
-        except CursordError as error:
-            if error.code is not Code.UNKNOWN_MODEL or time.time() < catalogue.fetched_at + JUST_FETCHED_SECONDS:
-                raise
-        with contextlib.suppress(CursordError):  # The model may be newer than the saved list.
-            catalogue = await _within(SECOND_LOOK_SECONDS, discovery.fresh_catalogue)
-        return pick(catalogue.models)
+        return await _pick_or_look_again(pick, catalogue, discovery)
 
     def _in_max_mode(self, chosen: Selection) -> Selection | None:
         """None if it is on already, or the user has not allowed it."""
@@ -207,6 +206,17 @@ class Account:
                 Dashboard(plan, call, self.config.account, self._network),
             )
         return self._accounts[account]
+
+
+async def _pick_or_look_again(pick: Callable[[Sequence[Model]], T], catalogue: Catalogue, discovery: Discovery) -> T:
+    try:
+        return pick(catalogue.models)
+    except CursordError as error:
+        if error.code is not Code.UNKNOWN_MODEL or time.time() < catalogue.fetched_at + JUST_FETCHED_SECONDS:
+            raise
+    with contextlib.suppress(CursordError):  # The model may be newer than the saved list.
+        catalogue = await _within(SECOND_LOOK_SECONDS, discovery.fresh_catalogue)
+    return pick(catalogue.models)
 
 
 async def _within(seconds: float, fetch: Callable[[], Awaitable[Catalogue]]) -> Catalogue:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 import msgspec
 
 from cursord.account.catalogue import AUTO, EFFORTS, GUESSED_WINDOW, Model, Variant, public_name, tokens_in
-from cursord.account.options import suffixes
+from cursord.account.options import split, suffixes
 from cursord.api.errors import Code, CursordError
 from cursord.api.messages import ModelOptions, Notice
 
@@ -165,6 +165,16 @@ def _nearest_effort(model: Model, effort: str) -> str:
 
 def _rank(effort: str) -> int:
     return EFFORTS.index(effort if effort in EFFORTS else "medium")
+
+
+def matching(models: Sequence[Model], model_id: str) -> tuple[Model, ...]:
+    """The entry that an id names, if it has what the suffixes ask for. Auto is valid even where it has no entry."""
+    name, suffixed = split(model_id)
+    if name.lower() in ("auto", AUTO):
+        return tuple(model for model in models if model.name == AUTO)
+    if suffixed:
+        select(models, name, suffixed, {}, {}, allow_max=True)
+    return (_find(models, name)[0],)
 
 
 def _find(models: Sequence[Model], name: str) -> tuple[Model, ModelOptions]:

@@ -1,7 +1,6 @@
 """`cursord login`, `logout`, `models` and `usage`."""
 
 import argparse
-import difflib
 import sys
 from collections.abc import Iterator
 
@@ -56,18 +55,19 @@ def logout(argv: list[str]) -> int:
 
 def models(argv: list[str]) -> int:
     parser = _parser("models", "List your account's models.")
-    parser.add_argument("name", nargs="?", help="show this model's variants")
+    parser.add_argument("name", nargs="?", default="", help="show this model's variants")
     parser.add_argument("--all", action="store_true", help="include the models that the config hides")
     parser.add_argument("--refresh", action="store_true", help="wait for a fresh list")
     arguments = parser.parse_args(argv)
     listing = Client().list_models(
         {
-            "hidden": arguments.all or bool(arguments.name),
+            "model": arguments.name,
+            "hidden": arguments.all,
             "refresh": arguments.refresh,
             "credentialDigest": credential_digest(),
         }
     )
-    model = _named(listing, arguments.name) if arguments.name else None
+    model = next(iter(listing.get("models", ())), None) if arguments.name else None
     if arguments.json:
         print_json(model or listing)
     else:
@@ -108,15 +108,6 @@ def _parser(command: str, description: str) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(f"cursord {command}", description=description)
     parser.add_argument("--json", action="store_true", help="print the result as JSON")
     return parser
-
-
-def _named(listing: ModelList, name: str) -> Model:
-    known = {each: model for model in listing.get("models", ()) for each in (*model.get("aliases", ()), model["name"])}
-    if name in known:
-        return known[name]
-    nearest = ", ".join(difflib.get_close_matches(name, known))
-    hint = f"The nearest are: {nearest}." if nearest else "`cursord models --all` lists them."
-    raise CursordError(Code.UNKNOWN_MODEL, f"Your account has no model named {name!r}. {hint}")
 
 
 def _model_table(listing: ModelList) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from cursord.api.credentials import credential_digest
 from cursord.api.errors import Code, CursordError
-from cursord.api.messages import GetUsageRequest, Message, ModelOptions, Session
+from cursord.api.messages import GetUsageRequest, Message, Model, ModelOptions, Session
 from cursord.cli import options
 from cursord.cli.account import usage_sections
 from cursord.cli.describing import context_fill
@@ -69,17 +69,14 @@ class Conversation:
         name, _, argument = text.partition(" ")
         match name, argument.strip():
             case "/model", "":
-                names = (
-                    model["name"]
-                    for model in self.client.list_models({"credentialDigest": credential_digest()}).get("models", [])
-                )
+                names = (model["name"] for model in self._models())
                 self._tell(f"Models: {', '.join(names)}. `cursord models` says more.")
             case "/model", model:
+                self._look_up(model)
                 self._next |= {"model": model, "modelOptions": {}}
                 self._tell(f"The next message goes to {model}.")
             case "/fast", "" | "on" | "off" as wanted:
-                self._next["modelOptions"]["fast"] = wanted == "on" if wanted else not self._fast()
-                self._tell(f"Fast is {'on' if self._fast() else 'off'}.")
+                self._set_fast(wanted == "on" if wanted else not self._fast())
             case "/mode", mode if mode in options.MODES:
                 self._next["mode"] = mode
                 self._tell(f"Now in {mode} mode.")
@@ -120,6 +117,25 @@ class Conversation:
             self._follow(turn)
         self._screen.say(self.workbench.refusals())
         self._refresh()
+
+    def _models(self, model_id: str = "") -> list[Model]:
+        return self.client.list_models({"model": model_id, "credentialDigest": credential_digest()}).get("models", [])
+
+    def _look_up(self, model_id: str) -> Model | None:
+        """Raises if the id is wrong. None if there is no list to check it against, which a turn can do without."""
+        try:
+            return next(iter(self._models(model_id)), None)
+        except CursordError as error:
+            if error.code in (Code.UNKNOWN_MODEL, Code.INVALID_ARGUMENT):
+                raise
+            return None
+
+    def _set_fast(self, fast: bool) -> None:
+        model_id = self._next["model"] or self.session.get("model")
+        if fast and model_id and (model := self._look_up(model_id)) and not model.get("fast"):
+            raise CursordError(Code.INVALID_ARGUMENT, f"{model['name']} has no fast tier. /model chooses another.")
+        self._next["modelOptions"]["fast"] = fast
+        self._tell(f"Fast is {'on' if fast else 'off'}.")
 
     def _refresh(self) -> None:
         try:

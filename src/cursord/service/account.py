@@ -54,7 +54,9 @@ class AccountMethods(Base):
     async def list_models(self, request: ListModelsRequest) -> ModelList:
         self.account.check_credential(request.get("credentialDigest", ""))
         return await self.account.list_models(
-            with_hidden=request.get("hidden", False), refresh=request.get("refresh", False)
+            with_hidden=request.get("hidden", False),
+            refresh=request.get("refresh", False),
+            only=request.get("model", ""),
         )
 
     async def get_usage(self, request: GetUsageRequest) -> UsageReport:

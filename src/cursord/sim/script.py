@@ -79,8 +79,8 @@ def default_model(prompt: Prompt) -> Step:
     if prompt.results:
         return f"The simulated model got:\n{prompt.results[-1].text}"
     match prompt.request.split(maxsplit=2):
-        case ["read", path]:
-            return steps.Read(path)
+        case ["read", *path] if path:
+            return steps.Read(" ".join(path))
         case ["run", *command] if command:
             return steps.Shell(" ".join(command))
         case ["write", path, text]:
