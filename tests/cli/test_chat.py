@@ -77,8 +77,9 @@ def test_a_resumed_session_opens_with_its_last_exchanges(stage):
         ("/model opsu", "nearest are: opus"),
         ("/model opus@fast", "does not come as @fast"),
         ("/model opus\n/fast", "claude-opus-5 has no fast tier"),
+        ("/compact", "nothing to compact yet"),
     ],
 )
-def test_a_wrong_model_choice_is_refused_at_once(stage, lines, problem):
+def test_a_command_that_cannot_work_is_refused_at_once(stage, lines, problem):
     done = stage.run("chat", input=lines)
     assert done.returncode == Exit.USAGE and problem in done.stderr

@@ -80,6 +80,8 @@ class Conversation:
             case "/mode", mode if mode in options.MODES:
                 self._next["mode"] = mode
                 self._tell(f"Now in {mode} mode.")
+            case "/compact" | "/retry", "" if not self.session:
+                raise CursordError(Code.INVALID_ARGUMENT, f"There is nothing to {name[1:]} yet. Send a message first.")
             case "/compact", "":
                 self.client.compact({"session": self.name})
                 self._turn(self.client.join(self.name, self.workbench.perform))
