@@ -140,6 +140,17 @@ class ContinueTurnRequest(TypedDict, total=False):
     turn: StartTurnRequest
     results: list[ToolResult]
     answers: list[InteractionAnswer]
+    rewound: bool
+
+
+class ClaimStepsRequest(TypedDict, total=False):
+    session: str
+    owner: str
+    steps: dict[str, int]
+
+
+class Claims(TypedDict, total=False):
+    refused: list[str]
 
 
 class SteerRequest(TypedDict, total=False):
@@ -537,6 +548,7 @@ class FindSessionRequest(TypedDict, total=False):
     callId: str
     history: list[Message]
     host: str
+    system: str
 
 
 class ForkSessionRequest(TypedDict, total=False):

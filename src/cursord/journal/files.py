@@ -13,6 +13,7 @@ from cursord.api.errors import Code, CursordError
 log = structlog.get_logger()
 
 DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+PAGE_BYTES = 2048  # Half the default: most commits change a few bytes in each of several pages, and log them whole.
 SUFFIXES = ("", "-wal", "-shm")
 
 
@@ -75,9 +76,9 @@ def _open_current(path: Path, migrations: Sequence[str]) -> sqlite3.Connection:
     with contextlib.ExitStack() as on_failure:
         connection = on_failure.enter_context(contextlib.closing(connect(path)))
         if version == 0:
-            connection.execute("PRAGMA auto_vacuum = INCREMENTAL")
+            connection.executescript(f"PRAGMA page_size = {PAGE_BYTES}; PRAGMA auto_vacuum = INCREMENTAL;")
         connection.executescript(
-            "PRAGMA journal_mode = WAL; PRAGMA journal_size_limit = 16777216;"
+            "PRAGMA journal_mode = WAL; PRAGMA wal_autocheckpoint = 2000; PRAGMA journal_size_limit = 16777216;"
             "PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON; PRAGMA fullfsync = ON;"
         )
         for number, script in enumerate(migrations[version:], version + 1):

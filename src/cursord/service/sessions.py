@@ -58,13 +58,17 @@ class SessionMethods(Base):
             return {"session": names[0]} if names else {}
         history, host = request.get("history", []), request.get("host", "")
         validation.check_history(history)
-        trail = rewind.trail(history)
+        trail, doubts = rewind.trail(history), {}
         for name in await self.journal.db.read(lambda db: reports.sessions_on_trail(db, trail, host)):
             async with self.sessions.use(name) as session:
                 asked: StartTurnRequest = {"history": history, "ownsHistory": True, "host": host}
                 if session.turn and session.turn.ending and await starting.history_matches(session, asked):
-                    return {"session": name}
-        return {}
+                    # Any answer matches one that was cut short, so that session may be another chat's.
+                    inexact = any(mark.answer is None for mark in await session.marks())
+                    doubts[name] = (session.setup.system != request.get("system", ""), inexact)
+                    if not any(doubts[name]):
+                        break
+        return {"session": min(doubts, key=doubts.__getitem__)} if doubts else {}
 
     async def fork_session(self, request: ForkSessionRequest) -> messages.Session:
         async with self._pair(request.get("session", ""), request.get("name", "")) as (source, target):

@@ -5,6 +5,8 @@ from contextlib import AbstractAsyncContextManager
 
 from cursord.api.messages import (
     AttachRequest,
+    Claims,
+    ClaimStepsRequest,
     ContinueTurnRequest,
     Empty,
     Event,
@@ -41,6 +43,9 @@ class TurnMethods(Base):
     async def continue_turn(self, request: ContinueTurnRequest) -> TurnRef:
         async with self.sessions.use(request.get("turn", {}).get("session", "")) as session:
             return await continuing.carry_on(self.sessions, session, request)
+
+    async def claim_steps(self, request: ClaimStepsRequest) -> Claims:
+        return await ownership.claim_steps(self.sessions, request)
 
     async def steer(self, request: SteerRequest) -> Empty:
         async with self.sessions.use(request.get("session", "")) as session:

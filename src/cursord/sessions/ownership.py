@@ -1,11 +1,12 @@
 """Attaching to a session, and who owns its tools."""
 
 import contextlib
+import functools
 from collections.abc import AsyncIterator
 from typing import Any
 
 from cursord.api.errors import Code, CursordError
-from cursord.api.messages import AttachRequest
+from cursord.api.messages import AttachRequest, Claims, ClaimStepsRequest
 from cursord.sessions.calls import Call
 from cursord.sessions.registry import Sessions
 from cursord.sessions.session import Session
@@ -47,6 +48,21 @@ async def submit(sessions: Sessions, reply: Any, *, to_interaction: bool) -> Non
                 turn.driver.stop(error)
             raise
         await sessions.wake_family(session)
+
+
+async def claim_steps(sessions: Sessions, request: ClaimStepsRequest) -> Claims:
+    refused = []
+    async with sessions.use(request.get("session", "")) as session, session.writing() as entry:
+        _, turn = session.existing()
+        for call_id, step in request.get("steps", {}).items():
+            call = turn.book.open.get(call_id)
+            if call and call.state.holder == request.get("owner") and step >= call.state.steps_claimed:
+                entry.put_call(call.to_row(steps_claimed=step + 1))
+                entry.durable = True
+                entry.on_commit.append(functools.partial(setattr, call.state, "steps_claimed", step + 1))
+            else:
+                refused.append(call_id)
+    return {"refused": refused} if refused else {}
 
 
 async def _find_call(session: Session, call_id: str, *, is_interaction: bool) -> Call:

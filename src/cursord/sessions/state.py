@@ -89,6 +89,7 @@ class CallState(msgspec.Struct, omit_defaults=True):
     background: bool = False  # A question that the model does not wait for.
     internal: bool = False  # The daemon runs it: a subagent.
     holder: str | None = None  # The one owner id that it has gone to; "" for an anonymous owner, or several.
+    steps_claimed: int = 0  # Its holder may have taken this many.
     result_seq: int = 0
     result_digest: str = ""
     unanswered: bool = False  # The turn ended first, and the result only says so.

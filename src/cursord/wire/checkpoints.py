@@ -1,6 +1,7 @@
 """Reading a copy of a checkpoint: how full the context is, which calls are open, and which blobs it needs."""
 
 import contextlib
+import copy
 from collections.abc import Iterable, Iterator
 from typing import Protocol, TypeVar
 
@@ -42,7 +43,10 @@ def context_usage(state: pb.ConversationStateStructure) -> ContextUsage | None:
 
 def missing_blobs(state: pb.ConversationStateStructure, predecessor: bytes, blobs: Blobs) -> set[bytes]:
     """The required blobs that are not stored. What a complete predecessor names is not looked up again."""
-    previous = decode(predecessor)
+    previous, state = decode(predecessor), copy.deepcopy(state)
+    known, prompt = previous.root_prompt_messages_json, state.root_prompt_messages_json
+    if prompt[: len(known)] == known[:]:  # A prompt seldom does anything but grow, and comparing beats hashing.
+        del prompt[: len(known)], known[:]
     walk = _Walk(blobs, {b"", *_leaves(previous), *previous.turns, *previous.subagent_state_refs.values()})
     walk.state(state, MAX_NESTING)
     return walk.missing

@@ -41,6 +41,7 @@ TRANSITIONS = {
     (Phase.ENDED, "close"): Phase.COMPLETED,
     (Phase.CANCELLING, "close"): Phase.CANCELLED,
 }
+CLOSED = tuple(phase for phase in Phase if (phase, "close") not in TRANSITIONS)
 LINGER_SECONDS = {Phase.ENDED: 6.0, Phase.CANCELLING: 2.0}
 EXEC_HEARTBEAT_SECONDS = 3.0
 HEARTBEAT = requests.encode(pb.AgentClientMessage(client_heartbeat={}))
@@ -73,7 +74,7 @@ class RunMachine:
 
     @property
     def closed(self) -> bool:
-        return (self.phase, "close") not in TRANSITIONS
+        return self.phase in CLOSED
 
     @property
     def turned_away(self) -> bool:

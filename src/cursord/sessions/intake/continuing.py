@@ -38,7 +38,7 @@ async def carry_on(sessions: Sessions, session: Session, asked: ContinueTurnRequ
         if earlier := await starting.admit(sessions, session, request):
             return earlier
         turn, first_seq = session.turn, session.seq + 1
-        matches = await starting.history_matches(session, request)
+        matches = not asked.get("rewound") and await starting.history_matches(session, request)
         goes_on = turn is not None and matches and not turn.state.answered
         if turn and not turn.ending:
             await _take_results(sessions, turn, asked, goes_on=goes_on)

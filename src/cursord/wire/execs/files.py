@@ -42,17 +42,17 @@ def read_for_edit(args: pb.ReadArgs, offer: Offer) -> Steps[pb.ReadResult]:
 
 
 def write(args: pb.WriteArgs, offer: Offer) -> Steps[pb.WriteResult]:
-    path = offer.absolute(args.path)
+    path, text = offer.absolute(args.path), args.file_text  # Each access to a field would decode it again.
     if args.file_bytes and posixpath.normpath(path).startswith(f"{ASSETS_FOLDER}/"):
         return (yield from _save_generated_image(args, offer))
     if args.file_bytes:
         yield from _write_bytes(offer, path, args.file_bytes, create=(yield RecallRead(path)) is not None)
     else:
-        yield from _write_text(offer, path, args.file_text, base=(yield RecallRead(path)))
-    size = len(args.file_bytes or args.file_text.encode())
-    success = pb.WriteSuccess(path=args.path, lines_created=_count_lines(args.file_text), file_size=size)
+        yield from _write_text(offer, path, text, base=(yield RecallRead(path)))
+    size = len(args.file_bytes or text.encode())
+    success = pb.WriteSuccess(path=args.path, lines_created=_count_lines(text), file_size=size)
     if args.return_file_content_after_write and not args.file_bytes:
-        success.file_content_after_write = args.file_text
+        success.file_content_after_write = text
     return pb.WriteResult(success=success)
 
 

@@ -240,14 +240,39 @@ class AttachRequest(_message.Message):
     def __init__(self, session: _Optional[str] = ..., after_seq: _Optional[int] = ..., run_tools: _Optional[bool] = ..., owner: _Optional[str] = ..., cwd: _Optional[str] = ..., any_folder: _Optional[bool] = ...) -> None: ...
 
 class ContinueTurnRequest(_message.Message):
-    __slots__ = ("turn", "results", "answers")
+    __slots__ = ("turn", "results", "answers", "rewound")
     TURN_FIELD_NUMBER: _ClassVar[int]
     RESULTS_FIELD_NUMBER: _ClassVar[int]
     ANSWERS_FIELD_NUMBER: _ClassVar[int]
+    REWOUND_FIELD_NUMBER: _ClassVar[int]
     turn: StartTurnRequest
     results: _containers.RepeatedCompositeFieldContainer[ToolResult]
     answers: _containers.RepeatedCompositeFieldContainer[InteractionAnswer]
-    def __init__(self, turn: _Optional[_Union[StartTurnRequest, _Mapping]] = ..., results: _Optional[_Iterable[_Union[ToolResult, _Mapping]]] = ..., answers: _Optional[_Iterable[_Union[InteractionAnswer, _Mapping]]] = ...) -> None: ...
+    rewound: bool
+    def __init__(self, turn: _Optional[_Union[StartTurnRequest, _Mapping]] = ..., results: _Optional[_Iterable[_Union[ToolResult, _Mapping]]] = ..., answers: _Optional[_Iterable[_Union[InteractionAnswer, _Mapping]]] = ..., rewound: _Optional[bool] = ...) -> None: ...
+
+class ClaimStepsRequest(_message.Message):
+    __slots__ = ("session", "owner", "steps")
+    class StepsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: int
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[int] = ...) -> None: ...
+    SESSION_FIELD_NUMBER: _ClassVar[int]
+    OWNER_FIELD_NUMBER: _ClassVar[int]
+    STEPS_FIELD_NUMBER: _ClassVar[int]
+    session: str
+    owner: str
+    steps: _containers.ScalarMap[str, int]
+    def __init__(self, session: _Optional[str] = ..., owner: _Optional[str] = ..., steps: _Optional[_Mapping[str, int]] = ...) -> None: ...
+
+class Claims(_message.Message):
+    __slots__ = ("refused",)
+    REFUSED_FIELD_NUMBER: _ClassVar[int]
+    refused: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, refused: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class SteerRequest(_message.Message):
     __slots__ = ("session", "text", "images", "request_id")
@@ -951,14 +976,16 @@ class GetSessionRequest(_message.Message):
     def __init__(self, session: _Optional[str] = ..., transcript: _Optional[bool] = ...) -> None: ...
 
 class FindSessionRequest(_message.Message):
-    __slots__ = ("call_id", "history", "host")
+    __slots__ = ("call_id", "history", "host", "system")
     CALL_ID_FIELD_NUMBER: _ClassVar[int]
     HISTORY_FIELD_NUMBER: _ClassVar[int]
     HOST_FIELD_NUMBER: _ClassVar[int]
+    SYSTEM_FIELD_NUMBER: _ClassVar[int]
     call_id: str
     history: _containers.RepeatedCompositeFieldContainer[Message]
     host: str
-    def __init__(self, call_id: _Optional[str] = ..., history: _Optional[_Iterable[_Union[Message, _Mapping]]] = ..., host: _Optional[str] = ...) -> None: ...
+    system: str
+    def __init__(self, call_id: _Optional[str] = ..., history: _Optional[_Iterable[_Union[Message, _Mapping]]] = ..., host: _Optional[str] = ..., system: _Optional[str] = ...) -> None: ...
 
 class ForkSessionRequest(_message.Message):
     __slots__ = ("session", "name", "turn_id")
