@@ -116,6 +116,60 @@ async def test_f13_two_chats_with_the_same_words_stay_apart(door, sim):
     assert len(sim.runs) == 4 and conversations(sim) == 2
 
 
+async def test_f13_a_chat_does_not_get_the_half_answer_of_another(door, sim):
+    sim.model = lambda prompt: ["Pears", Pause(600)] if len(sim.runs) == 2 else "Apples."
+    chat = door.chat()
+    await chat.say("pick one")
+    async with door.chat().user("pick one").until("Pears"):
+        pass
+    await sim.until(lambda: sim.runs[1].cancelled)
+    await door.daemon.settle()
+    await chat.say("why?")
+    assert sim.runs[2].conversation_id == sim.runs[0].conversation_id
+
+
+async def test_f13_chats_that_differ_in_their_system_prompt_alone_stay_apart(door, sim):
+    sim.script("Hello.")
+    pirate, lawyer = door.chat(system="Be a pirate."), door.chat(system="Be a lawyer.")
+    await pirate.say("hello")
+    await lawyer.say("hello")
+    await pirate.say("go on")
+    assert "lawyer" not in sim.runs[-1].prompt.text and conversations(sim) == 2
+
+
+async def test_chats_that_share_a_cache_key_stay_apart(door, sim):
+    sim.script([note("a"), "Got {result}."])
+    chats = {word: door.chat(prompt_cache_key="my-app") for word in ("apples", "pears")}
+    asked = {word: await chat.say(f"fetch {word}") for word, chat in chats.items()}
+    for word, chat in chats.items():
+        assert (await chat.results(asked[word], word).send()).text == f"Got {word}."
+    assert len(sim.runs) == 2
+
+
+async def test_a_coding_agents_cache_key_names_its_chat(door, sim):
+    await door.chat(prompt_cache_key="c1", headers={"user-agent": "pi/1"}).say("hello")
+    assert [session["session"] for session in await door.sessions()] == ["pi-c1"]
+
+
+@pytest.mark.parametrize("then", ["Wet.", [note("umbrella")]], ids=["ended", "parked"])
+async def test_f12_an_edited_result_gets_a_new_answer(door, sim, then):
+    sim.model = lambda prompt: then if "rainy" in prompt.text else "Dry." if "sunny" in prompt.text else [note("sky")]
+    chat = door.chat()
+    await chat.results(await chat.say("weather?"), "rainy").send(keep=False)
+    chat.messages[-1]["content"] = "sunny"
+    assert (await chat.send()).text == "Dry."
+
+
+async def test_f12_a_rewind_to_an_earlier_step_drops_the_later_ones(door, sim):
+    sim.model = lambda prompt: "Fine." if "instead" in prompt.text else ["Next. ", note(f"n{len(prompt.results)}")]
+    chat = door.chat("s")
+    kept = list(chat.results(await chat.say("work"), "apples").messages)
+    await chat.results(await chat.send(), "swordfish").send()
+    chat.messages = kept
+    assert (await chat.say("do this instead")).text == "Fine."
+    assert "apples" in sim.runs[-1].prompt.text and "swordfish" not in sim.runs[-1].prompt.text
+
+
 @pytest.mark.parametrize("ids", [("a", "b"), (None, None)])
 async def test_a_forked_chat_rebuilds_once_and_leaves_the_other_alone(door, sim, ids):
     sim.model = lambda prompt: "Done." if "apples" in prompt.text else [note("a")]

@@ -78,6 +78,17 @@ async def test_f19_an_edit_of_a_file_past_the_read_cap_changes_one_line(door, si
     assert await door.paths() == ["start", "continue"]
 
 
+async def test_the_pages_of_an_edit_do_not_push_the_host_into_compacting(door, sim):
+    sim.switches.set(open_call_checkpoints=False)
+    sim.script([Edit("f", "line 03990", "changed"), "Done."])
+    host = OpenCode(door, LARGE)
+    host.chat.user("work")
+    while (answer := await host.chat.send()).calls:
+        assert answer.usage["x_estimated"] and answer.usage["total_tokens"] < READ_CAP // 3
+        host.run(answer)
+    assert "edit" in host.called
+
+
 async def test_paging_goes_on_after_a_restart(door, sim):
     sim.script([[Edit("f", "line 03990", "changed"), Shell("make")], "Done."])
     host = OpenCode(door, LARGE)
@@ -129,6 +140,36 @@ async def test_a_lost_read_is_sent_again_and_a_lost_command_is_not(door, sim):
     assert len((await host.chat.user("work").send(keep=False)).calls) == 2
     assert (await host.finish()).text == "Done."
     assert host.called == ["read"] and "outcome is unknown" in sim.runs[0].prompt.text
+
+
+@pytest.mark.parametrize("lost", [True, False], ids=["after it was sent", "before it was sent"])
+async def test_a_later_step_that_changes_is_sent_once_across_a_kill(open_door, spawn_daemon, sim, lost):
+    sim.script([Write("new", "text"), "Done."])
+    door = await open_door(start=spawn_daemon)
+    host = OpenCode(door)
+    host.read = lambda arguments: "File not found: /w/new"
+    host.run(await host.chat.say("work"))
+    host.run(await host.chat.send())
+    if lost:
+        (call,) = (await host.chat.send(keep=False)).calls
+        assert call["function"]["name"] == "write" and call["id"].endswith("_1")
+    door.daemon.kill()
+    await door.daemon.start()
+    await door.locate()
+    assert (await host.finish()).text == "Done."
+    assert host.called.count("write") == (not lost)
+    assert ("outcome is unknown" in sim.runs[-1].prompt.text) == lost
+
+
+async def test_a_command_that_follows_todos_is_sent_once_across_a_restart(door, sim):
+    sim.script([Todos({"deploy": "pending"}), "Deploying. ", Shell("deploy"), "Done."])
+    host = OpenCode(door)
+    host.run(await host.chat.say("work"))
+    assert (await host.chat.send(keep=False)).calls
+    await door.daemon.restart()
+    await door.locate()
+    await host.finish()
+    assert "bash" not in host.called and "outcome is unknown" in sim.runs[-1].prompt.text
 
 
 @pytest.mark.parametrize("then", [[], [Shell("make")]], ids=["last", "before a call"])

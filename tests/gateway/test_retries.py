@@ -2,12 +2,14 @@
 
 import contextlib
 import json
+import os
 
 import httpx
 import pytest
 import trio
 
 from cursord.sim import Checkpoint, Fault, Mcp, Pause
+from tests.gateway.client import http_client
 from tests.gateway.test_chats import conversations, note, with_and_without_an_id
 
 
@@ -102,6 +104,31 @@ async def test_a_change_that_may_have_reached_the_host_is_not_sent_again(door, s
         await door.locate()
     again = await chat.send()
     assert again.calls == [] and again.text.startswith("Deploying. So: ") and "outcome is unknown" in again.text
+
+
+async def test_a_change_is_not_made_again_after_a_hang_up_and_a_restart(door, sim):
+    sim.model = lambda prompt: (
+        [note("deploy")] if "deploy" not in prompt.text else ["Half", Pause(600)] if len(sim.runs) == 1 else "Done."
+    )
+    chat = door.chat("s").user("work")
+    assert (await chat.send(keep=False)).calls
+    async with chat.until("Half"):
+        pass
+    await sim.until(lambda: sim.runs[0].cancelled)
+    await door.daemon.settle()
+    await door.daemon.restart()
+    await door.locate()
+    assert (await chat.send()).finish == "stop"
+
+
+async def test_a_closed_connection_is_let_go_at_once(door):
+    await door.http.get("models")
+    before = len(os.listdir("/dev/fd"))
+    async with http_client() as http:
+        assert (await http.get(door.http.base_url.join("models"))).is_success
+        await door.daemon.settle()
+    await door.daemon.settle()
+    assert len(os.listdir("/dev/fd")) <= before
 
 
 async def test_a_retry_is_expected_for_five_minutes(clock, door, sim):

@@ -1,6 +1,7 @@
 """What hosts act on by themselves: token counts, errors and silence."""
 
 import re
+import unicodedata
 
 import pytest
 import trio
@@ -67,7 +68,14 @@ def test_a_final_error_has_no_word_that_hosts_retry_on(code):
     said = "Got 503 after a timeout: overloaded, rate limit."
     fault = fault_of(CursordError(code, said))
     assert fault.status == 400 and not RETRIED.search(f"{fault.code} {fault.message}")
-    assert "".join(filter(str.isprintable, fault.message)) == said
+    assert fault.message.isprintable()
+
+
+def test_a_final_error_keeps_its_sense_and_what_there_is_to_copy():
+    advice = "Set network.proxy or ca_files under [network], and run `cursord retry`."
+    fault = fault_of(CursordError(Code.REFUSED, f"The provider timed out (503). {advice}"))
+    assert unicodedata.normalize("NFKC", fault.message) == f"The provider ran out of time (503). {advice}"
+    assert fault.message.endswith(advice)
 
 
 async def test_a_failure_after_text_is_an_error_and_no_answer(door, sim):

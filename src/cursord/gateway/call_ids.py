@@ -4,7 +4,7 @@ import re
 
 from cursord.api.messages import Event
 
-STEP = re.compile(r"(cr_[0-9a-f]{32})_\d+")
+STEP = re.compile(r"(cr_[0-9a-f]{32})_(\d+)")
 TODOS = "cr_todos_"
 
 
@@ -22,6 +22,11 @@ def of_event(event: Event) -> str:
 def ours(host_id: str) -> str:
     step = STEP.fullmatch(host_id)
     return step[1] if step else host_id
+
+
+def is_later_step(host_id: str) -> bool:
+    step = STEP.fullmatch(host_id)
+    return step is not None and step[2] != "0"
 
 
 def awaits_result(call_id: str) -> bool:

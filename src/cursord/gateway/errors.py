@@ -7,13 +7,29 @@ from cursord.api.errors import Code, CursordError
 
 # Hosts compact on these two phrases.
 OVERFLOW = "The prompt is too long: it exceeds the context window. Compact the conversation, or start a new one."
-# Hosts retry whatever the status when an error has one of these in it.
-RETRY_WORDS = re.compile(
-    r"429|50[0-4]|52\d|time[ _]?out|timed? out|overloaded|rate.?limit|too.many.requests|unavailable|exhausted"
-    r"|internal|server.?error|network|connection|socket|terminated|fetch failed|upstream|provider|retry|try.again",
-    re.IGNORECASE,
-)
-WORD_JOINER = "\u2060"  # Invisible, so that a person still reads Cursor's own words.
+# Hosts retry whatever the status when an error has one of these in it, so a final one says it in other words.
+REWORDINGS = {
+    r"time[ _]?out": "time limit",
+    r"timed? out": "ran out of time",
+    r"overloaded": "too busy",
+    r"rate.?limit(ed)?|too.many.requests": "request cap",
+    r"unavailable": "not on offer",
+    r"exhausted": "used up",
+    r"terminated": "ended",
+    r"fetch failed": "no answer",
+    r"(internal.)?server.?error|internal.?error|provider.?returned.?error": "fault on their side",
+    r"(network|connection).?(error|lost|refused|reset)|socket hang up|upstream.?connect\w*": "broken link",
+    r"(re)?try(?= your request| again (later|in)\b)": "send",
+}
+RETRY_WORDS = re.compile("|".join(REWORDINGS), re.IGNORECASE)
+# OpenCode finds these even in "$1500". A number has no other wording, but it has other digits.
+RETRY_NUMBERS = re.compile(r"429|50[0-4]|52\d")
+WIDE_DIGITS = {ord("0") + digit: ord("\N{FULLWIDTH DIGIT ZERO}") + digit for digit in range(10)}
+# The daemon's own advice names options of the command line, which a host does not have.
+OWN_WORDS = {
+    Code.TIMEOUT: "The turn reached the time limit under [turns] in config.toml. Send a message to go on.",
+    Code.MAX_STEPS: "The turn reached `max_steps` under [turns] in config.toml. Send a message to go on.",
+}
 FINAL_STATUSES = {Code.NOT_SIGNED_IN: 401, Code.QUOTA_EXCEEDED: 402, Code.ON_DEMAND_REFUSED: 402}
 
 
@@ -41,8 +57,14 @@ def fault_of(error: CursordError) -> Fault:
         return Fault(400, "context_length_exceeded", OVERFLOW)
     if error.retryable:
         return Fault(429 if error.code is Code.RATE_LIMITED else 503, code, error.message)
-    message = RETRY_WORDS.sub(lambda word: word[0][0] + WORD_JOINER + word[0][1:], error.message)
-    return Fault(FINAL_STATUSES.get(error.code, 400), "failed" if RETRY_WORDS.search(code) else code, message)
+    code = "failed" if error.code is Code.INTERNAL or RETRY_WORDS.search(code) else code
+    return Fault(FINAL_STATUSES.get(error.code, 400), code, OWN_WORDS.get(error.code) or _reworded(error.message))
+
+
+def _reworded(message: str) -> str:
+    for words, others in REWORDINGS.items():
+        message = re.sub(words, others, message, flags=re.IGNORECASE)
+    return RETRY_NUMBERS.sub(lambda number: number[0].translate(WIDE_DIGITS), message)
 
 
 def invalid(message: str) -> CursordError:

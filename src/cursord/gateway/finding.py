@@ -59,7 +59,10 @@ class Finder:
         return prompt.chat
 
     async def _by_history(self, prompt: Prompt) -> str:
-        name = (await self._service.find_session({"history": prompt.history, "host": prompt.host.name})).get("session")
+        found = await self._service.find_session(
+            {"history": prompt.history, "host": prompt.host.name, "system": prompt.settings["system"]}
+        )
+        name = found.get("session")
         if not name or (prompt.conversation and not name.startswith(f"{prompt.chat}-")):
             return ""
         # Two chats can say the same and differ in what their tools returned, which only the call ids tell.

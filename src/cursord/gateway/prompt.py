@@ -58,14 +58,16 @@ def prepare(request: Request, *, native_tools: bool) -> Prompt:
     history = [message for entry in entries if len(message := _message(entry, host)) > 1]
     if not history:
         raise invalid("`messages` has nothing to answer. Add a user message with some text.")
-    characters = len(request.system) + sum(len(entry.get("text", "")) for entry in history)
+    # The further pages of a file are read for an edit, and never reach the model.
+    seen = (message for message in history if not call_ids.is_later_step(message.get("callId", "")))
+    characters = len(request.system) + sum(len(message.get("text", "")) for message in seen)
     characters += sum(len(str(call)) for entry in entries for call in entry.calls) + len(str(request.tools))
     new = history.pop() if history[-1]["role"] == "user" else None
     answered = itertools.takewhile(lambda earlier: earlier["role"] == "tool", reversed(history))
     has_tools = bool(request.tools) or request.tools_forced
     opens = not any(entry.role == "assistant" for entry in entries)
     aside = request.purpose in ASIDES or (host.known and opens and not has_tools)
-    conversation = _conversation(request)
+    conversation = _conversation(request, host)
     return Prompt(
         host=host,
         conversation=conversation,
@@ -101,8 +103,9 @@ def _settings(request: Request, host: Host, *, aside: bool, native_tools: bool) 
     }
 
 
-def _conversation(request: Request) -> str:
-    given = next(filter(None, map(request.headers.get, CONVERSATION_HEADERS)), request.conversation)
+def _conversation(request: Request, host: Host) -> str:
+    """A coding agent's cache key is its chat's id. Other programs give one key to all chats that open alike."""
+    given = next(filter(None, map(request.headers.get, CONVERSATION_HEADERS)), request.cache_key if host.known else "")
     return given if not given or PLAIN_ID.fullmatch(given) else _digest(given)
 
 

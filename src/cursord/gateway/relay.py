@@ -14,9 +14,6 @@ from cursord.gateway.resuming import Position
 from cursord.gateway.usage import occupancy
 from cursord.service import Service
 
-# One id for every request, so that `redelivered` marks only the calls that a client of another kind was given.
-OWNER = "http"
-
 
 class Relay:
     def __init__(self, service: Service, prompt: Prompt, position: Position) -> None:
@@ -34,7 +31,7 @@ class Relay:
         position = self._position
         if position.calls:
             return self._ending(list(position.calls), position.session.get("context", {}), {})
-        request: Any = {"session": self._name, "afterSeq": position.after, "runTools": True, "owner": OWNER}
+        request: Any = {"session": self._name, "afterSeq": position.after, "runTools": True, "owner": steps.OWNER}
         async with self._service.attach(request) as batches:
             while True:
                 ending = None
@@ -62,7 +59,7 @@ class Relay:
             case {"activity": _}:
                 self._one_step = False
             case {"ownerChanged": _}:
-                self.has_tools = event["ownerChanged"].get("owner") == OWNER
+                self.has_tools = event["ownerChanged"].get("owner") == steps.OWNER
             case {"toolCall": {"execute": True}} | {"interaction": {"execute": True}}:
                 await self._collect(event.get("toolCall") or event["interaction"])
             case {"toolResult": {"callId": str(call_id)}} | {"answer": {"callId": str(call_id)}}:
@@ -96,9 +93,10 @@ class Relay:
 
     async def _close_batch(self, event: Event) -> Ending | None:
         batch, self._batch = self._batch, {}
+        sent = await steps.claim(self._service, self._name, {call["id"]: step for call, step in batch.values()})
         calls = []
         for call, step in batch.values():
-            if step.changes and (call.get("redelivered") or event["seq"] <= self._position.sent_up_to):
+            if call["id"] in sent:
                 await self._reply(call, steps.unknown(call))
             else:
                 calls.append(step.call)

@@ -22,7 +22,7 @@ class Entry:
 class Request:
     headers: Mapping[str, str]
     digest: str  # Of the body.
-    conversation: str  # The host's id for the chat, if the body has one.
+    cache_key: str
     purpose: str  # What a request on the side is for, if the host says.
     model: str
     options: ModelOptions

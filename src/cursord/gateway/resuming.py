@@ -4,8 +4,8 @@ Nothing here is remembered between requests: it is all read from the request and
 """
 
 import time
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import trio
@@ -18,6 +18,7 @@ from cursord.service import Service
 
 RETRY_SECONDS = 300  # Longer than any host goes on retrying.
 FIRST_LOOK = 8  # Events. The calls that a host answers are nearly always among the last few.
+COMPARED = 60_000  # Characters of a result. The journal keeps at least as many of one that it shortens.
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,6 @@ class Position:
     session: Session  # As it was before the request.
     turn_id: str
     after: int
-    sent_up_to: int = 0  # An earlier response may have carried the batches that had closed by this event.
     calls: Sequence[Call] = ()  # Further steps of calls under way. They are the whole answer.
 
 
@@ -33,13 +33,14 @@ async def resume(service: Service, name: str, prompt: Prompt, *, repeated: bool)
     """`repeated` says that this very request has been made before, and its answer may not have arrived."""
     session = await _describe(service, name)
     running = "seq" in session and "status" not in session
-    tail = await _tail(service, session, prompt.batch) if prompt.batch or repeated or running else []
+    unfinished = session.get("status") != "COMPLETED"
+    tail = await _tail(service, session, prompt.batch) if prompt.batch or repeated or unfinished else []
     if tail and "turnStarted" not in tail[0]:
-        if position := await _after_results(service, session, prompt, tail, repeated=repeated):
+        if position := await _after_results(service, session, prompt, tail):
             return position
-    elif tail and _began_with(tail[0], prompt) and (repeated or (running and not _has_worked(tail))):
-        replay = Position(session, tail[-1]["turnId"], tail[0]["seq"], session["seq"])
-        if session.get("status") == "COMPLETED":
+    elif tail and _began_with(tail[0], prompt) and (repeated or await _seems_unheard(service, session, tail)):
+        replay = Position(session, tail[-1]["turnId"], tail[0]["seq"])
+        if not unfinished:
             return replay
         return await _carry_on(service, {"turn": prompt.turn(name, as_history=True)}, replay)
     if running and session.get("host") == prompt.host.name:  # Its host has moved on without it.
@@ -51,25 +52,24 @@ async def resume(service: Service, name: str, prompt: Prompt, *, repeated: bool)
     return _from_start(session, await service.continue_turn(_continuation(name, prompt)))
 
 
-async def _after_results(
-    service: Service, session: Session, prompt: Prompt, tail: list[Event], *, repeated: bool
-) -> Position | None:
+async def _after_results(service: Service, session: Session, prompt: Prompt, tail: list[Event]) -> Position | None:
     """None if the turn that made the calls is over, and the request is for a new one."""
-    name, open_calls = session["session"], session.get("openCalls", [])
-    answered = set(filter(call_ids.awaits_result, prompt.batch))
-    repeated = repeated or (bool(answered) and answered.isdisjoint(call["id"] for call in open_calls))
+    name, request = session["session"], _continuation(session["session"], prompt)
+    answered = bool(request["results"])
     after = next((event for event in tail if answered and "batchClosed" in event), tail[0])["seq"]
-    position = Position(session, tail[-1]["turnId"], after, session["seq"] if repeated else 0)
+    later = {call_ids.of_event(event) for event in tail if event["seq"] > after}
+    news = bool(prompt.message) and not any(_says(event["steered"], prompt) for event in tail if "steered" in event)
+    results = _results(tail)
+    if _has_edited(prompt, results) or (news and not later.isdisjoint(results)):
+        return _from_start(session, await service.continue_turn({"turn": request["turn"], "rewound": True}))
+    position = Position(session, tail[-1]["turnId"], after)
     if session.get("status") == "COMPLETED":
-        heard = not prompt.message or any(_says(event["steered"], prompt) for event in tail if "steered" in event)
-        return position if heard and await _seconds_since_end(service, name) < RETRY_SECONDS else None
+        return position if not news and await _ended_lately(service, name) else None
     if not (answered or prompt.message or "status" in session):
         return position
-    unsent = {call_ids.of_event(event) for event in tail if event["seq"] > after}
-    sent = [call for call in open_calls if call["id"] not in unsent]
-    request = _continuation(name, prompt)
-    further = await trio.to_thread.run_sync(_add_replies, request, prompt, sent, repeated)
-    return await _carry_on(service, request, Position(session, position.turn_id, after, position.sent_up_to, further))
+    under_way = [call for call in session.get("openCalls", []) if call["id"] not in later]
+    further = await _add_replies(service, request, prompt, under_way)
+    return await _carry_on(service, request, replace(position, calls=further))
 
 
 def _continuation(name: str, prompt: Prompt) -> ContinueTurnRequest:
@@ -80,20 +80,22 @@ def _continuation(name: str, prompt: Prompt) -> ContinueTurnRequest:
     return {"turn": turn, "results": [{"callId": call} for call in prompt.batch if call_ids.awaits_result(call)]}
 
 
-def _add_replies(request: ContinueTurnRequest, prompt: Prompt, sent: list[Call], repeated: bool) -> list[Call]:
+async def _add_replies(service: Service, request: ContinueTurnRequest, prompt: Prompt, calls: list[Call]) -> list[Call]:
     """Put the replies to the calls that the host has finished into the request, and return the others' next steps."""
-    further: list[Call] = []
-    still_open = {call["id"] for call in sent}
-    results: list[Any] = [result for result in request["results"] if result["callId"] not in still_open]
+    outcomes = await trio.to_thread.run_sync(
+        lambda: {call["id"]: steps.advance(prompt.host, call, prompt.results) for call in calls}
+    )
+    wanted = {call_id: outcome for call_id, outcome in outcomes.items() if isinstance(outcome, steps.Step)}
+    sent = await steps.claim(service, request["turn"]["session"], wanted)
+    results: list[Any] = [result for result in request["results"] if result["callId"] not in outcomes]
     answers: list[Any] = []
-    for call in sent:
-        outcome = steps.advance(prompt.host, call, prompt.results)
+    further: list[Call] = []
+    for call in calls:
+        outcome = steps.unknown(call) if call["id"] in sent else outcomes[call["id"]]
         if isinstance(outcome, steps.Step):
-            if not (outcome.changes and (repeated or call["id"] not in prompt.batch)):
-                further.append(outcome.call)
-                continue
-            outcome = steps.unknown(call)
-        (answers if steps.is_interaction(call) else results).append(outcome)
+            further.append(outcome.call)
+        else:
+            (answers if steps.is_interaction(call) else results).append(outcome)
     request["results"], request["answers"] = results, answers
     return further
 
@@ -145,9 +147,17 @@ async def _events(service: Service, name: str, after: int, last: int) -> list[Ev
     return events[: last - after]
 
 
-async def _seconds_since_end(service: Service, name: str) -> float:
+async def _seems_unheard(service: Service, session: Session, tail: Sequence[Event]) -> bool:
+    """Whether a turn's message again is a retry, and no rewind, when a restart may have wiped the memory of it."""
+    if _results(tail) or session.get("status") == "COMPLETED":
+        return False
+    made_calls = any("batchClosed" in event for event in tail)
+    return "status" not in session or (made_calls and await _ended_lately(service, session["session"]))
+
+
+async def _ended_lately(service: Service, name: str) -> bool:
     turn = (await service.get_journal({"session": name}))["turns"][-1]
-    return time.time() - turn["startedAt"] - turn.get("seconds", 0)
+    return time.time() - turn["startedAt"] - turn.get("seconds", 0) < RETRY_SECONDS
 
 
 def _opens_turn(event: Event) -> bool:
@@ -164,6 +174,16 @@ def _says(said: Any, prompt: Prompt) -> bool:
     return prompt.message is not None and all(said.get(key) == prompt.message.get(key) for key in ("text", "images"))
 
 
-def _has_worked(events: Sequence[Event]) -> bool:
-    """Whether the host has answered a call. If so it got the first response, and asks again by way of a rewind."""
-    return any("toolResult" in event and not event["toolResult"].get("isError") for event in events)
+def _results(events: Sequence[Event]) -> dict[str, str]:
+    """What the host has answered, by call. An error may be the daemon's own."""
+    results = (event["toolResult"] for event in events if "toolResult" in event)
+    return {result["callId"]: result.get("text", "") for result in results if not result.get("isError")}
+
+
+def _has_edited(prompt: Prompt, recorded: Mapping[str, str]) -> bool:
+    """Whether one of the host's own tools is now said to have returned something else."""
+    return any(
+        recorded[call][:COMPARED] != prompt.results[call].text[:COMPARED]
+        for call in prompt.batch
+        if call in recorded and call in prompt.results
+    )

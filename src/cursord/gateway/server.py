@@ -35,7 +35,7 @@ async def serve(service: Service, sockets: Sequence[socket.socket], key: str, na
     """Serve until cancelled. Turns in progress are then left for the next daemon, and the sockets stay open."""
     endpoint = Endpoint(service, key, native_tools=native_tools)
     await endpoint.bridge.recall()
-    config, context = Config(), WorkerContext(None)
+    config = Config()
     config.keep_alive_timeout, config.keep_alive_max_requests = IDLE_SECONDS, sys.maxsize
     config.include_server_header, config.errorlog = False, None
 
@@ -43,7 +43,7 @@ async def serve(service: Service, sockets: Sequence[socket.socket], key: str, na
         try:
             async with trio.open_nursery() as nursery:
                 nursery.start_soon(_close_when_cancelled, stream)
-                await TCPServer(ASGIWrapper(endpoint), config, context, {}, stream)
+                await Connection(ASGIWrapper(endpoint), config, WorkerContext(None), {}, stream)
                 nursery.cancel_scope.cancel()
         except Exception as error:
             log.warning("HTTP connection failed", error=type(error).__name__)
@@ -56,6 +56,13 @@ async def _close_when_cancelled(stream: trio.SocketStream) -> None:
     """Hypercorn shields its writes, so a client that has stopped reading would keep the daemon from stopping."""
     with contextlib.closing(stream.socket):
         await trio.sleep_forever()
+
+
+class Connection(TCPServer):
+    async def _read_data(self) -> None:
+        """Hypercorn would keep a connection that the client has closed, and its descriptor, for all the idle time."""
+        await super()._read_data()
+        await self.context.terminated.set()
 
 
 class Endpoint:

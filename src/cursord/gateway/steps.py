@@ -7,7 +7,9 @@ from typing import NamedTuple
 from cursord.api.messages import Call, ToolResult
 from cursord.gateway import call_ids
 from cursord.gateway.host import Host, HostResult, Reply
+from cursord.service import Service
 
+OWNER = "http"  # One id for every request, so that only a client of another kind counts as another owner.
 INTERACTIONS = ("question", "plan", "mode_switch", "approval")
 UNKNOWN_OUTCOME = (
     "The connection to the client broke after this call was sent, so its outcome is unknown: "
@@ -20,6 +22,7 @@ class Step(NamedTuple):
 
     call: Call
     changes: bool
+    number: int = 0
 
 
 def advance(host: Host, call: Call, results: Mapping[str, HostResult]) -> Step | Reply:
@@ -38,7 +41,13 @@ def advance(host: Host, call: Call, results: Mapping[str, HostResult]) -> Step |
     except StopIteration as done:
         reply: Reply = done.value | {"callId": call["id"]}
         return reply
-    return Step({"id": step_id, "name": wanted.name, "arguments": wanted.arguments}, wanted.changes)
+    return Step({"id": step_id, "name": wanted.name, "arguments": wanted.arguments}, wanted.changes, number)
+
+
+async def claim(service: Service, session: str, steps: Mapping[str, Step]) -> set[str]:
+    """Journal the changes among these calls' steps as sent. Returns the calls whose step may have been sent before."""
+    changes = {call_id: step.number for call_id, step in steps.items() if step.changes}
+    return set((await service.claim_steps({"session": session, "owner": OWNER, "steps": changes})).get("refused", []))
 
 
 def is_interaction(call: Call) -> bool:

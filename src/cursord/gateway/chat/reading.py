@@ -118,7 +118,7 @@ def read(headers: Mapping[str, str], data: bytes) -> tuple[Request, Form]:
     request = Request(
         headers=headers,
         digest=hashlib.sha256(data).hexdigest(),
-        conversation=body.prompt_cache_key or "",
+        cache_key=body.prompt_cache_key or "",
         purpose=body.x_purpose,
         model=body.model,
         options=_options(body),
