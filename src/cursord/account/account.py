@@ -4,6 +4,7 @@ import contextlib
 import os
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -30,6 +31,8 @@ from cursord.wire.errors import UpstreamError
 FIRST_LOOK_SECONDS = 10  # How long a turn waits for a catalogue, or for figures that it must have, with none saved.
 SECOND_LOOK_SECONDS = 3  # How long a turn that is about to fail waits for fresher facts.
 JUST_FETCHED_SECONDS = 5
+# Each turn has a task of its own, so a refusal is held against the token that its Run carried.
+_run_token = ContextVar("run_token", default="")
 
 T = TypeVar("T")
 
@@ -51,7 +54,6 @@ class Account:
         self._cache_dir = state_dir / "cache"
         self._network = network
         self._accounts: dict[str, _Known] = {}
-        self._last_run_token = ""
 
     def check_credential(self, digest: str) -> None:
         """Refuse a client whose environment holds a credential other than the one in use."""
@@ -90,7 +92,7 @@ class Account:
         """Put right what Cursor objects to, if that can be done, and return what to ask for next."""
         match error.code:
             case Code.NOT_SIGNED_IN if isinstance(error, UpstreamError):
-                return chosen if await self.sign_in.credential.reject(self._last_run_token) else None
+                return chosen if await self.sign_in.credential.reject(_run_token.get()) else None
             case Code.WRONG_REGION:
                 with contextlib.suppress(CursordError):
                     caller = await self.sign_in.credential.caller()
@@ -157,7 +159,7 @@ class Account:
 
     async def _run_caller(self) -> Caller:
         caller = await self.sign_in.credential.caller()
-        self._last_run_token = caller.token
+        _run_token.set(caller.token)
         return caller
 
     async def _select_named(

@@ -38,6 +38,7 @@ class Borrowed(Credential):
         self._home = Path(environ.get("HOME") or Path.home())
         self._shunned_until: dict[str, float] = {}
         self._keychain, self._keychain_until = "", 0.0
+        self._subject = ""  # Once a login has been found, another account's is never taken in its place.
 
     async def caller(self) -> Caller:
         if caller := await self.look():
@@ -51,6 +52,7 @@ class Borrowed(Credential):
         self.email = str(user.get("email", ""))
         if self.token is None:
             return None
+        self._subject = self.token.subject
         team = user.get("activeTeamId")
         return self._caller_with(self.token)._replace(
             team_id=team if type(team) is int else 0,
@@ -68,7 +70,7 @@ class Borrowed(Credential):
             value = read()
             if claims(value) and fits_a_header(value) and time.time() >= self._shunned_until.get(value, 0):
                 token = Token.read(value)
-                if token.seconds_left > USABLE_SECONDS:
+                if token.seconds_left > USABLE_SECONDS and self._subject in ("", token.subject):
                     settings = _json_object(self._cli_folder() / "cli-config.json")
                     same_user = _table(settings, "authInfo").get("authId") == token.subject
                     return source, token, settings if same_user else {}

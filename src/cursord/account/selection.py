@@ -83,6 +83,8 @@ def select(
             notices.append(_adjusted(f"{model.name} has no effort levels, so effort {effort} does not apply."))
         elif nearest not in (effort, "on") and effort != "on":
             notices.append(_adjusted(f"{model.name} has no effort {effort}, so it runs at {nearest}."))
+    if name in model.old_slugs and not named and name != model.name:
+        notices.append(_adjusted(f"{name} is no longer on offer, so {model.name} runs with its own defaults."))
     variant = choose(model, wanted)
     needs_max = bool(variant and variant.needs_max)
     if variant is None and "context" in wanted and "max" not in wanted:  # Max Mode alone widens some windows.
@@ -96,7 +98,8 @@ def select(
         )
     if needs_max and not wanted.get("max"):
         # Asking for a context that only Max Mode has is asking for Max Mode.
-        if not (allow_max or ("context" in wanted and not all(each.needs_max for each in model.variants))):
+        usual = {model.window(each, False) for each in model.variants if not each.needs_max}
+        if not (allow_max or ("context" in wanted and usual and tokens_in(wanted["context"]) not in usual)):
             message = f"{name} needs Max Mode, which costs more. Allow it with --max or @max. {ALLOW_MAX_ALWAYS}"
             raise CursordError(Code.MAX_MODE_REQUIRED, message)
         if asked or model.name not in remembered:
