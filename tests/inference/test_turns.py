@@ -230,3 +230,13 @@ async def test_images_are_off_unless_asked_for(sim, daemon, client):
     await client.start("Look.", "t", tools=TOOLS, images=[PNG])
     await serve(client, images=[PNG])
     assert sim.inferences[1].prompt.images == [f"data:image/png;base64,{PNG['data']}"] * 2
+
+
+async def test_earlier_calls_go_by_the_names_that_the_model_is_offered(sim, client):
+    sim.script([Mcp("host_webfetch"), "Done."], "Next.")
+    for _ in range(2):
+        await client.start("Go.", tools=[{"name": "webfetch"}])
+        await serve(client)
+    prompt = sim.inferences[-1].prompt
+    called = [part["toolName"] for message in prompt.messages for part in message.parts("tool-call")]
+    assert called == [tool.name for tool in prompt.tools] == ["host_webfetch"]

@@ -14,7 +14,7 @@ HEARTBEAT, READY = "0a00", "12050a030a016d"
 @pytest.fixture
 def agent_loop(monkeypatch):
     monkeypatch.setattr(loop.uuid, "uuid4", lambda: "i1")
-    messages = prompt.history([{"role": "user", "text": "hi"}], with_images=False)
+    messages = prompt.history([{"role": "user", "text": "hi"}], {}, with_images=False)
     return loop.AgentLoop(messages, Offer("", frozenset(), Catalogue([])), 0, with_images=False)
 
 

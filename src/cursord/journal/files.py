@@ -14,12 +14,14 @@ log = structlog.get_logger()
 
 DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 PAGE_BYTES = 2048  # Half the default: most commits change a few bytes in each of several pages, and log them whole.
+CACHE_KIB = 256  # For each connection. The kernel caches the file too, so more would only add to our memory.
 SUFFIXES = ("", "-wal", "-shm")
 
 
 def connect(path: Path) -> sqlite3.Connection:
     connection = sqlite3.connect(path, isolation_level=None, check_same_thread=False)
     connection.row_factory = sqlite3.Row
+    connection.execute(f"PRAGMA cache_size = -{CACHE_KIB}")
     return connection
 
 

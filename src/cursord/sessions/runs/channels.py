@@ -16,7 +16,7 @@ from cursord.sessions.turn import Turn
 from cursord.transport.stream import Arrival, RunStream
 from cursord.wire import requests
 from cursord.wire.errors import UpstreamError
-from cursord.wire.inference import loop, prompt
+from cursord.wire.inference import loop, prompt, tools
 from cursord.wire.offer import Offer
 
 Opener = Callable[[Account], Awaitable[RunStream]]
@@ -46,7 +46,8 @@ async def prepare(
         return open_agent
     said = transcript.messages_of(await opening.standing_passages(turn))
     opening.hold_steers(turn, entry)
-    messages = prompt.system(session.setup.system, offer) + prompt.history(said, with_images=config.inference_images)
+    earlier = prompt.history(said, tools.function_names(offer), with_images=config.inference_images)
+    messages = prompt.system(session.setup.system, offer) + earlier
     first = loop.run_request(address.group_id, model, turn.message.get("text", ""))
     return open_inference
 

@@ -1,6 +1,5 @@
 """The daemon as Cursor's storage: one Run's blobs and checkpoints."""
 
-from collections import deque
 from dataclasses import dataclass
 
 import msgspec
@@ -32,7 +31,7 @@ class Candidate:
 class Keeper:
     def __init__(self, turn: Turn, conversation: str, machine: RunMachine) -> None:
         self._turn, self._conversation, self._machine = turn, conversation, machine
-        self.wanted: deque[BlobWanted] = deque()
+        self.wanted: list[BlobWanted] = []
         self.advanced = False  # A new checkpoint has become current.
         self._given: list[BlobGiven] = []
         self._candidates: list[Candidate] = []
@@ -96,13 +95,15 @@ class Keeper:
     async def read_wanted(self) -> list[tuple[int, bytes | None]]:
         def read(shelf: Shelf) -> list[tuple[int, bytes | None]]:
             found, size = [], 0
-            while self.wanted and size < BATCH_BYTES:
-                request = self.wanted.popleft()
+            for request in self.wanted:
                 found.append((request.number, data := shelf.get(request.blob_id)))
-                size += len(data or b"")
+                if (size := size + len(data or b"")) >= BATCH_BYTES:
+                    break
             return found
 
-        return await self._turn.session.journal.blobs.inspect(self._conversation, read)
+        found = await self._turn.session.journal.blobs.inspect(self._conversation, read)
+        del self.wanted[: len(found)]
+        return found
 
     def _make_current(self, entry: Entry, signal: Checkpointed, checkpoint: Checkpoint, holds: set[str]) -> None:
         turn, session = self._turn, self._turn.session

@@ -150,4 +150,6 @@ def _newest_images(messages: Sequence[Message]) -> list[Image]:
 
 
 def _with_live_parts(frozen: ProjectContext, live: ProjectContext) -> ProjectContext:
+    if all(frozen.get(part) == live.get(part) for part in ("skills", "subagents")):
+        return frozen
     return {**frozen, "skills": live.get("skills", []), "subagents": live.get("subagents", [])}

@@ -1,12 +1,12 @@
 """A transcript as the messages of an invocation. The server remembers nothing, so each one carries them all."""
 
 import posixpath
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import msgspec
 
-from cursord.api.messages import Image, Message
+from cursord.api.messages import Call, Image, Message
 from cursord.generated import aiserver as ai
 from cursord.wire.offer import Offer
 
@@ -27,7 +27,9 @@ def system(instructions: str, offer: Offer) -> list[ai.InferenceCoreMessage]:
     return [ai.InferenceCoreMessage(role=ai.INFERENCE_MESSAGE_ROLE_SYSTEM, text=text)] if text else []
 
 
-def history(transcript: Sequence[Message], *, with_images: bool) -> list[ai.InferenceCoreMessage]:
+def history(
+    transcript: Sequence[Message], names: Mapping[str, str], *, with_images: bool
+) -> list[ai.InferenceCoreMessage]:
     """Each call is followed by exactly one result, under an id that is unique and short."""
     results: dict[int, Message] = {}
     latest_call: dict[str, int] = {}
@@ -47,9 +49,7 @@ def history(transcript: Sequence[Message], *, with_images: bool) -> list[ai.Infe
         if message.get("role") == "assistant":
             calls = dict(enumerate(message.get("toolCalls", []), number + 1))
             number += len(calls)
-            made = [
-                tool_call(f"call_{n}", call.get("name", ""), call.get("arguments", {})) for n, call in calls.items()
-            ]
+            made = [tool_call(f"call_{n}", _name(call, names), call.get("arguments", {})) for n, call in calls.items()]
             messages.append(assistant(text, made))
             for n, repeated in zip(calls, made, strict=True):
                 found = results.get(n, {"text": NO_RESULT, "isError": True})
@@ -86,6 +86,11 @@ def tool_result(call: ai.InferenceToolCall, result: Message, *, with_images: boo
     )
     part.result.string_value = text + LEFT_OUT * bool(images and not with_images)
     return ai.InferenceCoreMessage(role=ai.INFERENCE_MESSAGE_ROLE_TOOL, tool_content={"parts": [part]})
+
+
+def _name(call: Call, names: Mapping[str, str]) -> str:
+    name = call.get("name", "")
+    return name if call.get("builtin") else names.get(name, name)
 
 
 def _parts(text: str, images: Sequence[Image]) -> list[ai.InferenceContentPart]:

@@ -149,7 +149,7 @@ class Reply:
     def _take_unstreamed(self) -> None:
         """The final copy of a reply can hold calls and signatures that were never streamed."""
         for message in self._info.messages:
-            if message.reasoning_parts:
+            if any(part.signature or part.is_redacted for part in message.reasoning_parts):
                 self._reasoning = list(message.reasoning_parts)
             for call in message.tool_calls:
                 raw = call.raw_tool_call_args

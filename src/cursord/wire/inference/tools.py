@@ -110,6 +110,11 @@ def outcome(reply: pb.ExecClientMessage) -> tuple[str, bool, list[pb.McpImageCon
     return next(filter(None, words), member.replace("_", " ") if failed else "(no output)"), failed, []
 
 
+def function_names(offer: Offer) -> dict[str, str]:
+    """What the model calls each of the client's tools, by the client's name for it."""
+    return {tool.name: _function_name(tool) for tool in offer.catalogue.tools}
+
+
 def _function_name(tool: HostTool) -> str:
     name = tool.alias if tool.server == HOST_SERVER else f"mcp__{tool.server}__{tool.alias}"
     return name if len(name) <= MAX_NAME else f"{name[: MAX_NAME - 8]}{zlib.crc32(name.encode()):08x}"
