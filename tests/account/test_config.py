@@ -43,7 +43,7 @@ def test_a_file_as_notepad_saves_it(tmp_path):
         ('[network]\nclient_version = "1"', "Set it to text that matches"),
         ('[mcp.a]\ncommand = "x"\n[mcp.b]', "under [mcp.b], give the server either a `command` or a `url`."),
         ("[mcp.a.env]\nTOKEN = 12345", "`mcp.a.env.TOKEN` cannot be what it is now."),
-        ('[permissions]\nallow = ["git status"]', "under [permissions], 'git status' is not a rule."),
+        ('[permissions]\nallow = ["git status"]', '`permissions.allow[0]` cannot be "git status".'),
         ("[models]\ndefault = auto", "not valid TOML: Invalid value (at line 2, column 11)"),
         ('"a\\nb\\u001b" = 1', '`"a\\nb\\u001b"` is not a setting'),
         ("[models]".encode("utf-16"), "Save it again as UTF-8."),
