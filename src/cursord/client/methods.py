@@ -61,6 +61,7 @@ class Methods(Generic[TurnT, PerformT]):
     submit_tool_result: Rpc[m.ToolResult, m.Empty] = Rpc()
     answer: Rpc[m.InteractionAnswer, m.Empty] = Rpc()
     continue_turn: Rpc[m.ContinueTurnRequest, m.TurnRef] = Rpc()
+    claim_steps: Rpc[m.ClaimStepsRequest, m.Claims] = Rpc()
     steer: Rpc[m.SteerRequest, m.Empty] = Rpc()
     cancel_turn: Rpc[m.SessionRef, m.Empty] = Rpc()
     retry_turn: Rpc[m.RetryTurnRequest, m.TurnRef] = Rpc()

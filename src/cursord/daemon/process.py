@@ -26,6 +26,8 @@ from cursord.daemon.wiring import Daemon, open_daemon
 
 log = structlog.get_logger()
 
+# A token passes through some twenty system calls, and after each waits this long for a thread that is computing.
+SWITCH_SECONDS = 0.0002
 STOP_SECONDS = 4.5  # Past this the process exits as it stands. The journal is made for that.
 OPEN_FILES = 10_240  # The most that macOS grants by default.
 
@@ -102,6 +104,7 @@ def _settle_in() -> None:
         os.environ["SSL_CERT_FILE"] = os.path.abspath(certificates)
     os.chdir("/")
     os.umask(0o077)
+    sys.setswitchinterval(SWITCH_SECONDS)
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     wanted = OPEN_FILES if hard == resource.RLIM_INFINITY else min(OPEN_FILES, hard)
     with contextlib.suppress(OSError, ValueError):
