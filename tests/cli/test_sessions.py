@@ -81,3 +81,9 @@ def test_a_turn_is_watched_and_then_taken_over_from_a_killed_client(stage):
     assert watcher.communicate(timeout=PATIENCE)[0] == done.stdout
     assert (stage.workspace / "log").read_text() == "ran\n"
     assert "may or may not have run" in stage.sim.runs[-1].prompt.text
+
+
+def test_the_list_names_each_sessions_host_and_folder(stage, capsys):
+    stage.client.start({"session": "a", "text": "hi", "cwd": "/src/shop", "host": "editor"}).wait()
+    sessions.sessions([])
+    assert capsys.readouterr().out.split()[-3:] == ["editor", "shop", "hi"]

@@ -220,3 +220,10 @@ def test_without_a_sign_in_or_a_terminal_nothing_is_written(machine, home, stop_
     with pytest.raises(CursordError, match="cursord login"):
         setup(["pi"])
     assert list(Path.home().iterdir()) == [] and not (home / "config.toml").exists()
+
+
+def test_an_endpoint_that_lacks_a_sign_in_says_so(machine, home, stop_self_started, monkeypatch):
+    monkeypatch.setenv("CURSOR_API_BASE_URL", machine[0].url)
+    monkeypatch.setattr(endpoint, "HttpConfig", lambda: HttpConfig(FIRST_PORT))
+    with pytest.raises(CursordError, match="cursord login"):
+        setup(["other"])

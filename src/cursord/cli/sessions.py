@@ -1,6 +1,7 @@
 """`cursord sessions`, `attach`, `cancel` and `journal`."""
 
 import argparse
+import os
 import sys
 import time
 
@@ -49,14 +50,15 @@ def _list(client: Client, args: argparse.Namespace) -> None:
     if args.json:
         print_json({"sessions": found})
     elif found:
-        print(table(["SESSION", "USED", "TURNS", "STATE", "HOST", "TITLE"], map(_row, found)))
+        print(table(["SESSION", "USED", "TURNS", "STATE", "HOST", "FOLDER", "TITLE"], map(_row, found)))
     else:
         tell("No sessions yet. `cursord run PROMPT` starts one.")
 
 
 def _row(session: Session) -> list[object]:
     used, title = _when(session.get("usedAt", 0)), one_line(session.get("title", ""), TITLE_WIDTH)
-    return [session["session"], used, session.get("turns", 0), _state(session), session.get("host", ""), title]
+    folder = os.path.basename(session.get("cwd", ""))  # `sessions show` gives the whole path.
+    return [session["session"], used, session.get("turns", 0), _state(session), session.get("host", ""), folder, title]
 
 
 def _state(session: Session) -> str:

@@ -71,6 +71,7 @@ def check(url: str) -> None:
     finally:
         connection.close()
     if status != http.HTTPStatus.OK:
+        Client().list_models()  # If the account is the cause, this raises with the cure.
         message = f"{url}/models answered with status {status}. Run `cursord restart`, then `cursord doctor`."
         raise CursordError(Code.DAEMON_UNAVAILABLE, message)
 
