@@ -9,6 +9,7 @@ OBSERVATION = re.compile(
     r'<tool_observation name="[^"]*" status="(\w+)">\n<arguments>(.*?)</arguments>\n<output>(.*?)</output>', re.DOTALL
 )
 UNKNOWN = re.compile("may or may not have run|Tool execution was interrupted|Nobody answered")
+STALE = "The file has changed since it was read."
 REPORT = re.compile(rf"Report on {work.NAME}:((?: \[[\w-]+\]=\w+)*) That is all\.")
 
 
@@ -65,16 +66,24 @@ def _call(task, job):
 
 
 def _observations(prompt):
-    """Each job's first result, from tool messages or a rebuilt history, and never from the model's own words."""
-    seen, arguments = {}, {}
+    """Each job's result. A call that was refused untouched, with advice to make it again, has none."""
+    seen = {}
+    for name, text, failed in _results(prompt):
+        if STALE not in text and (name not in seen or UNKNOWN.search(seen[name][0])):
+            seen[name] = text, failed
+    return seen
+
+
+def _results(prompt):
+    """From tool messages or a rebuilt history, and never from the model's own words."""
+    arguments = {}
     for message in prompt.messages:
         arguments |= {part["toolCallId"]: part["args"] for part in message.parts("tool-call")}
         for part in message.parts("tool-result"):
-            seen.setdefault(work.job_of(arguments[part["toolCallId"]]), (part["result"], part["isError"]))
+            yield work.job_of(arguments[part["toolCallId"]]), part["result"], part["isError"]
         if message.role == "user":
             for status, given, output in OBSERVATION.findall(message.text):
-                seen.setdefault(work.job_of(given), (output, status == "error"))
-    return seen
+                yield work.job_of(given), output, status == "error"
 
 
 def _facts(job, observation):

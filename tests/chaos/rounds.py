@@ -21,6 +21,7 @@ TURNS = {"retries": 30, "backoff_seconds": 0.02, "max_backoff_seconds": 0.2, "ba
 TURNS |= {"silence_seconds": 1.5, "progress_seconds": 2}
 NETWORK = {"headers_seconds": 2}
 LATEST_KILL = 0.03  # Seconds after its point, so that a kill also lands in the work that a frame sets off.
+AROUND_A_TOOL = STREAM_FAULTS + KILLS * 5  # Mostly kills, since here they can cost a result or repeat a change.
 SWITCHES = {
     "call_count": ("first", "last", "never"),
     "last_checkpoint": ("before", "after", "never"),
@@ -127,7 +128,7 @@ class Round:
 
     async def _at_point(self, chat, point):
         parked = [run for run in self._runs_of(chat) if run.owed and self._is_sound(run)]
-        fault = self._strike(chat, point, STREAM_FAULTS + KILLS if parked and point.endswith("_tool") else KILLS)
+        fault = self._strike(chat, point, AROUND_A_TOOL if parked and point.endswith("_tool") else KILLS)
         if fault in STREAM_FAULTS:
             self._nursery.start_soon(_break, parked[-1], fault)
         elif fault:

@@ -9,11 +9,12 @@ STREAM_FAULTS = (
     *("corrupt_frame", "silence", "heartbeats", "error", "grpc_trailer"),
 )
 RATE = 0.05  # Of all frames, which gives a turn about six faults.
+WEIGHTS = {"after_tool": 5, "result_kept": 2}  # Where a mistake would repeat a change, or lose its result.
 MAX_CHANCE = 0.35  # At the rarest point, so that a turn can still get past it.
 
 
 class Saboteur:
-    """Spreads faults evenly over the points, however often each is passed, and deals each point every kind in turn."""
+    """Spreads faults over the points, however often each is passed, and deals each point every kind in turn."""
 
     def __init__(self, random, faults, kills):
         self.struck = Counter()
@@ -34,7 +35,9 @@ class Saboteur:
         self._passed[point] += 1
         usual = self._passed.total() / len(self._passed)
         # Where there can only be a kill, which is slow to get over, faults are made rarer.
-        chance = min(RATE * usual / self._passed[point], MAX_CHANCE) / (1 if len(kinds) > len(KILLS) else 2)
+        chance = min(RATE * WEIGHTS.get(point, 1) * usual / self._passed[point], MAX_CHANCE) / (
+            1 if len(kinds) > len(KILLS) else 2
+        )
         if self.count() >= self._faults:
             kinds = [kind for kind in kinds if kind == DAEMON_KILLED]
         if self.done or not kinds or self._random.random() >= chance:
