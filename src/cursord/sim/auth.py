@@ -53,8 +53,8 @@ class Auth:
         self.issued.append(f"{signed}.{_signature(signed)}")
         return self.issued[-1]
 
-    def api_key(self, account: str = DEFAULT_ACCOUNT) -> str:
-        key = f"crsr_{secrets.token_hex(16)}"
+    def api_key(self, account: str = DEFAULT_ACCOUNT, key: str = "") -> str:
+        key = key or f"crsr_{secrets.token_hex(16)}"
         self._keys[key] = account
         return key
 

@@ -7,7 +7,7 @@ from typing import Any
 from google.protobuf.message import Message
 
 from cursord.generated import agent as pb
-from cursord.wire.asking import Ask, Declined, Halt, Refused, Tell
+from cursord.wire.asking import Ask, Declined, Failed, Halt, Refused, Tell
 from cursord.wire.execs import table
 from cursord.wire.jobs import Exec, Job
 from cursord.wire.offer import in_project_folder
@@ -58,7 +58,7 @@ class Desk:
     def advance(self, job: Job, value: Any, now: float) -> None:
         while job in self.jobs:
             try:
-                step = job.steps.send(value)
+                step = _step(job, value)
             except StopIteration as done:
                 self._finish(job, job.reply(done.value), now, declined=False)
                 if isinstance(done.value, pb.McpResult) and done.value.HasField("tool_not_found"):
@@ -133,3 +133,11 @@ class Desk:
                 self._queued.append((job, ask, earlier))
             elif job in self.jobs:
                 self._signal(Wanted(job, ask))
+
+
+def _step(job: Job, value: Any) -> Any:
+    """A result is on record by now, so one that cannot be passed on would otherwise fail every retry as well."""
+    try:
+        return job.steps.send(value)
+    except (ValueError, OverflowError):
+        raise Failed("The tool may have run, but a number in its call or its result is out of range.") from None

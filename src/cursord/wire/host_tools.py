@@ -100,7 +100,11 @@ class Catalogue:
         if _depth(schema) > MAX_SCHEMA_DEPTH:
             message = f"The schema of tool {name!r} is nested over {MAX_SCHEMA_DEPTH} deep. Flatten it."
             raise CursordError(Code.LIMIT_EXCEEDED, message)
-        definition.input_schema.struct_value.update(schema)
+        try:
+            definition.input_schema.struct_value.update(schema)
+        except OverflowError:
+            message = f"The schema of tool {name!r} has a number that is too large. Leave it out."
+            raise CursordError(Code.INVALID_ARGUMENT, message) from None
         self.definitions.append(definition)
 
     def _fit(self) -> list[Notice]:

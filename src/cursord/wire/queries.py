@@ -152,6 +152,8 @@ QUERIES = {
 
 
 def refusal(row: Row, reason: str) -> Message:
+    if row.handler is set_up_vm:
+        return pb.SetupVmEnvironmentResult(success={})
     response: Message = getattr(pb.InteractionResponse(), row.response)
     *members, field = row.reason_at.split(".")
     detail = response

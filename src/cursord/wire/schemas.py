@@ -7,11 +7,20 @@ Schema = dict[str, Any]
 
 _SCHEMA_VALUES = ("items", "prefixItems", "additionalProperties", "contains", "not", "if", "then", "else")
 _SCHEMA_MAPS = ("properties", "patternProperties", "$defs", "definitions", "dependentSchemas")
+_KEYWORDS = {
+    "string": "minLength maxLength pattern",
+    "number": "minimum maximum exclusiveMinimum exclusiveMaximum multipleOf",
+    "array": "items prefixItems contains minItems maxItems uniqueItems",
+    "object": "properties patternProperties additionalProperties required minProperties maxProperties",
+}
 _JSON_TYPES = {str: "string", bool: "boolean", int: "integer", float: "number", list: "array", dict: "object"}
 
 
 def simplify(schema: Schema) -> Schema:
-    """Return a schema that accepts all that `schema` does, and as little more as it can."""
+    """Return a schema that accepts all that `schema` does, and as little more as it can.
+
+    One exception helps the model: a property that some alternatives declare is taken to mean that in the others.
+    """
     return {"type": "object", **_flatten(schema, schema, ())}
 
 
@@ -78,9 +87,11 @@ def _either(alternatives: list[Schema]) -> Schema:
         merged["enum"] = _unique([value for choices in values for value in choices])
     for key in _unique([key for alternative in alternatives for key in alternative]):
         # A keyword only constrains its own type, so it holds if every alternative of that type agrees on it.
-        kinds = {name for alternative in alternatives if key in alternative for name in _types(alternative)}
-        peers = [other for other in alternatives if not _types(other) or kinds & {*_types(other)}]
-        if key not in ("type", "enum", "const", "$ref") and all(peer.get(key) == peers[0].get(key) for peer in peers):
+        kinds = {kind for alternative in alternatives if key in alternative for kind in _kinds(alternative)}
+        kinds = {kind for kind, keywords in _KEYWORDS.items() if key in keywords.split()} or kinds
+        peers = [other for other in alternatives if kinds & _kinds(other)]
+        agreed = peers and all(key in peer and peer[key] == peers[0][key] for peer in peers)
+        if agreed and key not in ("type", "enum", "const", "$ref"):
             merged[key] = peers[0][key]
     objects = [other for other in alternatives if "object" in _types(other) or not _types(other)]
     if len(objects) > 1:
@@ -114,6 +125,11 @@ def _hints(alternatives: list[Schema], objects: list[Schema], *, listed: bool) -
 def _types(schema: Schema) -> list[str]:
     declared = schema.get("type") or [_JSON_TYPES.get(type(value), "null") for value in _values(schema)]
     return [str(name) for name in declared] if isinstance(declared, list) else [str(declared)]
+
+
+def _kinds(schema: Schema) -> set[str]:
+    """What it may accept, as keywords see it: to them an integer is a number."""
+    return {"number" if name == "integer" else name for name in _types(schema) or [*_JSON_TYPES.values(), "null"]}
 
 
 def _values(schema: Schema) -> list[Any]:

@@ -135,7 +135,7 @@ class Course:
         if not (failure.corrected or self._attempts.still_offline):
             retrying: Retrying = {
                 "path": (decision.path if decision.path in (Path.RESUME, Path.REBUILD) else Path.REPEAT).value,
-                "cause": error.to_json(),
+                "cause": {**error.to_json(), "message": error.message.removesuffix(" Try again.")},
                 "attempt": failure.attempts,
                 "delaySeconds": round(delay, 3),
             }
