@@ -3,6 +3,7 @@
 import contextlib
 import hmac
 import re
+import resource
 import socket
 import sys
 from collections.abc import Sequence
@@ -18,7 +19,7 @@ from hypercorn.trio.worker_context import WorkerContext
 from cursord.api.errors import Code, CursordError
 from cursord.gateway.bridge import Bridge
 from cursord.gateway.chat import reading, writing
-from cursord.gateway.errors import Refusal, fault_of, invalid
+from cursord.gateway.errors import Refusal, fault_of
 from cursord.gateway.exchange import Exchange
 from cursord.gateway.prompt import Prompt, prepare
 from cursord.service import Service
@@ -29,6 +30,10 @@ log = structlog.get_logger()
 LOOPBACK_HOST = re.compile(r"(127\.0\.0\.1|localhost|\[::1\])(:\d+)?", re.IGNORECASE)
 IDLE_SECONDS = 120  # Longer than clients keep a spare connection, so that they are the ones to close it.
 QUICK_BODY = 64 << 10  # A larger one is read in a thread, so that other clients' tokens keep flowing.
+CROWDED = (
+    b"HTTP/1.1 503 Service Unavailable\r\ncontent-type: application/json\r\nconnection: close\r\n\r\n"
+    b'{"error": {"code": "limit_exceeded", "message": "cursord has too many connections. Close some, and try again."}}'
+)
 
 
 async def serve(service: Service, sockets: Sequence[socket.socket], key: str, native_tools: bool) -> None:
@@ -38,9 +43,14 @@ async def serve(service: Service, sockets: Sequence[socket.socket], key: str, na
     config = Config()
     config.keep_alive_timeout, config.keep_alive_max_requests = IDLE_SECONDS, sys.maxsize
     config.include_server_header, config.errorlog = False, None
+    descriptors, _ = resource.getrlimit(resource.RLIMIT_NOFILE)
 
     async def converse(stream: Any) -> None:
         try:
+            # Anyone on the machine can connect. Descriptors go out lowest first, and half are kept for the rest.
+            if stream.socket.fileno() >= descriptors // 2:
+                await stream.send_all(CROWDED)
+                return
             async with trio.open_nursery() as nursery:
                 nursery.start_soon(_close_when_cancelled, stream)
                 await Connection(ASGIWrapper(endpoint), config, WorkerContext(None), {}, stream)
@@ -82,8 +92,6 @@ class Endpoint:
             await writing.refuse(exchange, refusal.fault)
         except CursordError as error:
             await writing.refuse(exchange, fault_of(error))
-        except RecursionError:
-            await writing.refuse(exchange, fault_of(invalid("The request is nested too deeply. Flatten it.")))
         except Exception as error:
             log.error("HTTP request crashed", exc_info=error)
             message = "cursord hit a bug. Its log has the details; please report it."

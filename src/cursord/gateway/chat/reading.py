@@ -1,6 +1,7 @@
 """A Chat Completions body, checked and turned into a Request."""
 
 import binascii
+import contextlib
 import hashlib
 import re
 from collections.abc import Mapping
@@ -9,6 +10,7 @@ from typing import Any, Literal, NamedTuple
 import msgspec
 
 from cursord.api.messages import Call, Image, ModelOptions, Tool
+from cursord.api.structure import excess
 from cursord.gateway.errors import invalid
 from cursord.gateway.request import Entry, Request
 
@@ -131,6 +133,8 @@ def read(headers: Mapping[str, str], data: bytes) -> tuple[Request, Form]:
 
 
 def _decode(data: bytes) -> Body:
+    if fault := excess(data):
+        raise invalid(f"The body {fault}. Send less at once.")
     if SURROGATE.search(data):
         data = ESCAPES.sub(lambda escape: rb"\ufffd" if escape[1] else escape[0], data)
     try:
@@ -208,8 +212,9 @@ def _image(url: str, index: int) -> Image:
 
 
 def _call(call: ToolCall) -> Call:
-    try:
-        arguments = msgspec.json.decode(call.function.arguments or "{}", type=dict[str, Any])
-    except msgspec.DecodeError:  # Another provider's model wrote it, and the chat must go on.
-        arguments = {"unparsed": call.function.arguments}
+    text = (call.function.arguments or "{}").encode()
+    arguments: dict[str, Any] = {"unparsed": call.function.arguments}
+    if not excess(text):
+        with contextlib.suppress(msgspec.DecodeError):  # Another provider's model wrote it, and the chat must go on.
+            arguments = msgspec.json.decode(text, type=dict[str, Any])
     return {"id": call.id, "name": call.function.name, "arguments": arguments}
