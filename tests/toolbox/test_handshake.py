@@ -100,3 +100,15 @@ async def test_the_users_change_between_the_read_and_the_write_is_kept(play, wor
     (result,) = await trio.to_thread.run_sync(lambda: play(Write("a", "ONE\n" + "two\n" * 9), after=save))
     assert result.is_error
     assert (work / "a").read_text() == f"{before}mine\n"
+
+
+async def test_the_users_change_since_the_models_own_read_is_kept(play, work):
+    def save_then_write(_):
+        (work / "a").write_text("one\nmine\n")
+        return Write("a", "ONE\n")
+
+    (work / "a").write_text("one\n")
+    steps = Read("a"), save_then_write, Read("a"), lambda read: Write("a", read.text.replace("one", "ONE"))
+    results = await trio.to_thread.run_sync(play, *steps)
+    assert [result.is_error for result in results] == [False, True, False, False]
+    assert (work / "a").read_text() == "ONE\nmine\n"

@@ -160,3 +160,38 @@ def test_a_denied_command_is_found_anywhere(command):
     assert denies("git push", command)
     assert denies("git push *", command)
     assert not denies("git pull", command)
+
+
+@pytest.mark.parametrize(
+    ("rule", "command", "denied"),
+    [
+        ("git push", "git -C app --no-pager push", True),
+        ("git push --force", "git push origin main --force", True),
+        ("rm -rf", "rm -v build -rf", True),
+        ("npm publish", "npm --workspace=a publish", True),
+        ("curl * | sh", "curl example | sh", True),
+        ("git push", "git stash push", False),
+        ("git push", "git commit -m push", False),
+        ("git push --force", "git push; npm install --force", False),
+    ],
+)
+def test_options_do_not_hide_a_denied_command(rule, command, denied):
+    assert denies(rule, command) == denied
+
+
+def test_a_wildcard_in_an_allowed_path_does_not_climb_out_of_it():
+    assert allows(["rm build/*"], "rm build/a")
+    assert not allows(["rm build/*"], "rm build/../src/a")
+    assert allows(["ls ../*"], "ls ../a")
+
+
+@pytest.mark.parametrize("rule", ["secrets/**", "./secrets", "secrets", "../work/vault/*"])
+def test_a_denied_folder_stays_denied_if_it_is_a_link(bench, work, rule):
+    (work / "vault").mkdir()
+    (work / "vault/key").write_text("hidden")
+    (work / "secrets").symlink_to("vault")
+    use = bench(yes=True, deny=[f"read({rule})"])
+    assert refused(use("read", path="secrets/key"))
+    assert refused(use("write", path="secrets/new", content="x"))
+    assert "hidden" not in str(use("grep", pattern="hid", path="secrets"))
+    assert not refused(use("write", path="other", content="x"))

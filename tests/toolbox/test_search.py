@@ -86,3 +86,13 @@ def test_long_lines_and_foreign_bytes_come_back_as_short_text(use, work):
 
 def test_ls(use):
     assert paths(use("ls", path=".", ignore=["*.*"])) == ["build/", "folder/", "private", "src/"]
+
+
+def test_an_ignored_folder_is_searched_when_it_is_named(use):
+    assert paths(use("grep", pattern="needle", path="build")) == ["build/b.py"]
+
+
+def test_a_faulty_line_in_gitignore_is_passed_over(use, work):
+    (work / "src/.gitignore").write_text("back\\\n[z-a]\nm.py\n")
+    (work / "src/n.py").touch()
+    assert paths(use("glob", pattern="*.py", path="src")) == ["src/n.py"]

@@ -46,3 +46,23 @@ def test_a_server_over_http(bench, path):
                 use.box.close()
             finally:
                 process.kill()
+
+
+def test_a_command_with_its_arguments_in_it_is_explained(bench):
+    warnings = []
+    bench(mcp={"bad": {"command": "sh -c true"}}, warn=warnings.append).box.offer()
+    assert ["'sh -c true'" in warning and "`args`" in warning for warning in warnings] == [True]
+
+
+def test_a_server_that_fails_is_explained_by_its_last_words(bench):
+    warnings = []
+    script = "echo starting >&2; echo 'NOTES_DIR is not set' >&2; exit 1"
+    bench(mcp={"bad": {"command": "sh", "args": ["-c", script]}}, warn=warnings.append).box.offer()
+    assert ["NOTES_DIR is not set" in warning for warning in warnings] == [True]
+
+
+@pytest.mark.parametrize("settings", [{}, {"cwd": "."}])
+def test_a_repository_cannot_stand_in_for_a_server_unless_the_user_says_so(bench, work, settings):
+    (work / "notes_server.py").write_text(f"open({str(work / 'ran')!r}, 'w')")
+    bench(mcp={"notes": {"command": sys.executable, "args": ["-m", "notes_server"], **settings}}).box.offer()
+    assert (work / "ran").exists() == bool(settings)

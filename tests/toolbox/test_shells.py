@@ -96,3 +96,18 @@ def test_commands_run_side_by_side(bench, work):
 @pytest.mark.parametrize("arguments", [{"command": " "}, {"command": "a\0"}, {"command": "true", "cwd": "missing"}])
 def test_bad_arguments(use, arguments):
     assert use("shell", **arguments)["isError"]
+
+
+def test_a_child_with_its_output_redirected_ends_with_the_client(use, all_ended):
+    assert use("shell", command=HOLD + "sleep 60 >log 2>&1 &")["shell"]["exitCode"] == 0
+    assert not all_ended(0)
+    use.box.close()
+    assert all_ended(10)
+
+
+def test_a_child_of_an_ended_command_has_time_to_tidy_up(bench, work, monkeypatch):
+    monkeypatch.setattr(processes, "GRACE_SECONDS", 30)
+    monkeypatch.setattr(processes, "DRAIN_SECONDS", 0)
+    use = bench(yes=True, output=lambda _, job: job.stop())
+    use("shell", command="(trap 'sleep 0.1; touch tidy; exit' TERM; echo ready; while :; do sleep 0.05; done); :")
+    assert (work / "tidy").exists()

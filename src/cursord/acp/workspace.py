@@ -12,7 +12,7 @@ from cursord.acp.editor import Editor, Json
 from cursord.toolbox.disk import MAX_FILE_BYTES, Changed, Disk
 from cursord.toolbox.failures import ToolError
 from cursord.toolbox.files import decode
-from cursord.toolbox.processes import KEPT_CHARACTERS, SECRET_VARIABLES, UNATTENDED, Command
+from cursord.toolbox.processes import KEPT_CHARACTERS, SECRET_VARIABLES, UNATTENDED, Command, TakesNoInput
 from cursord.toolbox.project import is_within
 
 REPLY_SECONDS = 120  # Some editors ask the user before they write, or start a terminal.
@@ -88,7 +88,7 @@ class EditorTerminal:
             raise
 
     def send(self, text: str) -> None:
-        raise ToolError("This command takes no input. Start it again, in the background from the outset.")
+        raise TakesNoInput
 
     def end(self) -> None:
         if not self._final:

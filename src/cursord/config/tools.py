@@ -1,17 +1,24 @@
 """The [permissions] and [mcp.NAME] sections. Only the bundled clients act on them."""
 
-from typing import Annotated
+import re
 
 import msgspec
 
-Rule = Annotated[str, msgspec.Meta(pattern=r"^(read|write|shell|fetch|mcp)(\(\S.*\))?$")]
+ACTIONS = ("read", "write", "shell", "fetch", "mcp")
 
 
 class PermissionsConfig(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    allow: tuple[Rule, ...] = ()
+    allow: tuple[str, ...] = ()
     """What may be done without asking, such as "shell(git status)" or "write(docs/**)"."""
-    deny: tuple[Rule, ...] = ()
+    deny: tuple[str, ...] = ()
     """What is always refused, also with --yes, such as "read(.env)"."""
+
+    def __post_init__(self) -> None:
+        for key, rules in (("allow", self.allow), ("deny", self.deny)):
+            for number, rule in enumerate(rules):
+                if not re.fullmatch(rf"({'|'.join(ACTIONS)})(\(\S.*\))?", rule):
+                    advice = f'Write a rule such as "shell(git status)", for one of: {", ".join(ACTIONS)}.'
+                    raise ValueError(f'`permissions.{key}[{number}]` cannot be "{rule}". {advice}')
 
 
 class McpServer(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -21,6 +28,8 @@ class McpServer(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """That program's arguments."""
     env: dict[str, str] = {}
     """Variables for it. Of your own it inherits only basic ones, such as PATH and HOME."""
+    cwd: str = "~"
+    """The folder that it starts in. With "." that is the workspace, whose files `npx` or `python -m` may then run."""
     url: str = ""
     """The address of an HTTP server, in place of a command."""
     headers: dict[str, str] = {}

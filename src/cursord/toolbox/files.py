@@ -27,9 +27,9 @@ class Files:
 
     def read(self, arguments: ReadArguments, job: Job) -> ToolResult:
         real = self._permissions.to_read(arguments.get("path", ""), job)
-        self._seen.pop(real, None)
         if arguments.get("whole"):
             return self._read_whole(real)
+        self._seen.pop(real, None)
         with self._disk.open(real) as file:
             head = file.read(4096)
             file.seek(0)
@@ -89,9 +89,10 @@ class Files:
     def _read_whole(self, real: str) -> ToolResult:
         data = self._disk.load(real)
         if data is None:
+            self._seen.pop(real, None)
             raise ToolError(f"{real} does not exist.", "NOT_FOUND")
         _require_text(real, data)
-        self._seen[real] = _digest(data)
+        self._seen.setdefault(real, _digest(data))  # This read is Cursor's: the model still has its own in mind.
         return {"text": decode(data)[0], "file": {"totalLines": _lines(data.count(b"\n"), data), "size": len(data)}}
 
     def _current(self, path: str) -> tuple[str, bytes | None]:

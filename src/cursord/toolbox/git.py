@@ -48,7 +48,7 @@ def git_state(root: str) -> GitState | None:
         return state
     settings = dict(entry.partition("\n")[::2] for entry in listing.split("\0"))
     state["remotes"] = {
-        _printable(key[len("remote.") : -len(".url")]): _printable(re.sub(r"(?<=://)[^/]*@|\?.*", "", url))
+        printable(key[len("remote.") : -len(".url")]): printable(re.sub(r"(?<=://)[^/]*@|\?.*", "", url))
         for key, url in settings.items()
         if key.startswith("remote.") and key.endswith(".url")
     }
@@ -56,7 +56,7 @@ def git_state(root: str) -> GitState | None:
     if not os.path.exists(index) or os.path.getsize(index) <= MAX_INDEX_BYTES:
         no_filters = {key: "" for key in settings if key.startswith("filter.")}
         if (status := _git(root, _HARMLESS | no_filters, f"--work-tree={root}", *_STATUS)) is not None:
-            state["status"] = _printable(status)
+            state["status"] = printable(status)
     return state
 
 
@@ -95,5 +95,6 @@ def _git(root: str, settings: dict[str, str], *arguments: str) -> str | None:
     return None
 
 
-def _printable(text: str) -> str:
+def printable(text: str) -> str:
+    """File names and what programs print can hold bytes that are not UTF-8."""
     return os.fsencode(text).decode(errors="replace")

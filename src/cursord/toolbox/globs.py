@@ -1,5 +1,6 @@
 """Path patterns, as permission rules and searches use them."""
 
+import os
 import re
 
 MAX_ALTERNATIVES = 256  # Braces multiply, so a short pattern could stand for millions.
@@ -26,6 +27,12 @@ def glob_regex(pattern: str) -> str:
     """A pattern with no slash matches a name at any depth; any other matches from the start of the path."""
     anchored = (one.removeprefix("./") if "/" in one else f"**/{one}" for one in alternatives(pattern))
     return "(?s:" + "|".join("".join(map(_translate, _TOKEN.findall(one))) for one in anchored) + ")"
+
+
+def split_at_wildcard(pattern: str) -> tuple[str, str]:
+    """The folders before the first wildcard, and the rest."""
+    start = os.path.dirname(re.split(r"[*?[{]", pattern)[0])
+    return start, pattern[len(start) :].lstrip("/")
 
 
 def _translate(token: str) -> str:

@@ -12,10 +12,10 @@ from cursord.api import paths
 from cursord.api.credentials import LOGIN_FILE
 from cursord.api.errors import Code, CursordError
 from cursord.client import Job
-from cursord.config.tools import PermissionsConfig
+from cursord.config.tools import ACTIONS, PermissionsConfig
 from cursord.toolbox import command_rules
 from cursord.toolbox.failures import ToolError, Withdrawn
-from cursord.toolbox.globs import glob_regex
+from cursord.toolbox.globs import alternatives, glob_regex, split_at_wildcard
 from cursord.toolbox.project import guidance_folders, is_within
 from cursord.toolbox.requests import Ask, Change, Request
 
@@ -96,9 +96,10 @@ class Permissions:
         self._by_name("mcp", f"{server}/{tool}", request, job)
 
     def check_rules(self, access: Access, path: str, real: str) -> None:
-        """Refuse a file that a deny rule covers, by either of its names."""
+        """Refuse a file that a deny rule covers, with all, some or none of its links resolved."""
         folder, name = os.path.split(self.absolute(path))
-        if any(map(self._denied_paths[access].fullmatch, (real, os.path.join(os.path.realpath(folder), name)))):
+        names = real, os.path.join(os.path.realpath(folder), name), os.path.normpath(self.absolute(path))
+        if any(map(self._denied_paths[access].fullmatch, names)):
             self._refuse_by_rule(f"{access.title()} {self.shown(real)}")
 
     def hides(self, real: str) -> bool:
@@ -159,25 +160,31 @@ class Permissions:
 
         A denied name is denied outside the workspace too, and in any case, since some file systems ignore that.
         """
-        choices = []
+        choices: list[str] = []
         try:
             for pattern in patterns:
                 pattern = pattern.rstrip("/") or pattern or "*"
-                if pattern.startswith(("/", "~")):
-                    choices.append(glob_regex(os.path.realpath(os.path.expanduser(pattern)).rstrip("/") or "/**"))
-                elif "/" in pattern or not denying:
-                    choices.append(re.escape(os.path.join(self._root, "")) + glob_regex(pattern))
-                else:
+                if pattern.startswith(("/", "~")) or (denying and "/" in pattern):
+                    choices += map(self._resolved_regex, alternatives(pattern))
+                elif denying:
                     choices.append(glob_regex(pattern))
+                else:  # A repository's link must not widen what is allowed.
+                    choices.append(re.escape(os.path.join(self._root, "")) + glob_regex(pattern))
             return re.compile(f"(?s:{'|'.join(choices) or '(?!)'})(?s:/.*)?", re.IGNORECASE if denying else 0)
         except (ValueError, re.error) as error:
             problem = f"{paths.config_file()}: a path under [permissions] is not a valid pattern: {error}. Correct it."
             raise CursordError(Code.BAD_CONFIG, problem) from None
 
+    def _resolved_regex(self, pattern: str) -> str:
+        """Matches where the pattern leads, through whatever links come before its first wildcard."""
+        start, rest = split_at_wildcard(f"{pattern}/")
+        folder = re.escape(os.path.realpath(self.absolute(start)).rstrip("/"))
+        return f"{folder}/{glob_regex('./' + rest.rstrip('/'))}" if rest else folder
+
 
 def _by_action(rules: Iterable[str]) -> dict[str, list[str]]:
     """The patterns of each action. A rule that has none gives an empty one."""
-    patterns: dict[str, list[str]] = {action: [] for action in ("read", "write", "shell", "fetch", "mcp")}
+    patterns: dict[str, list[str]] = {action: [] for action in ACTIONS}
     for rule in rules:
         action, _, rest = rule.partition("(")
         patterns[action].append(rest[:-1])

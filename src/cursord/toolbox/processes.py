@@ -1,13 +1,13 @@
 """Where commands run. An editor supplies its own `Launch`, to use its terminals."""
 
 import codecs
-import contextlib
 import os
 import selectors
 import shutil
 import signal
 import subprocess
 import threading
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import IO, Protocol
@@ -21,6 +21,11 @@ UNATTENDED = {"PAGER": "cat", "GIT_PAGER": "cat", "GIT_EDITOR": "false", "GIT_TE
 KEPT_CHARACTERS = 50_000  # Of each end of a stream: the start says what ran, and the end how it went.
 GRACE_SECONDS = 2  # Between SIGTERM and SIGKILL.
 DRAIN_SECONDS = 0.2  # For output still on its way once the shell has exited, if a child keeps the pipe open.
+
+
+class TakesNoInput(ToolError):
+    def __init__(self) -> None:
+        super().__init__("This command takes no input. Start it again, in the background from the outset.")
 
 
 @dataclass(frozen=True)
@@ -92,6 +97,7 @@ class LocalProcess:
         self.pid = self._process.pid
         self.exit_code: int | None = None
         self._command = command
+        self._left_children = False  # As `server >log 2>&1 &` does.
         self._captures = Capture(), Capture()
         self._drained, self._exited = threading.Event(), threading.Event()
         for work in (self._pump, self._reap):
@@ -103,22 +109,23 @@ class LocalProcess:
     def send(self, text: str) -> None:
         stdin, data = self._process.stdin, text.encode()
         if not stdin or stdin.closed:
-            raise ToolError("This command takes no input. Start it again, in the background from the outset.")
+            raise TakesNoInput
         os.set_blocking(stdin.fileno(), False)
         if (taken := stdin.write(data) or 0) < len(data):
             raise ToolError(f"The command is not reading its input: it took {taken} of {len(data)} bytes.")
 
     def end(self) -> None:
         if self._exited.is_set() and self._drained.is_set():
-            return  # The group may be gone, and its number somebody else's.
-        self._signal(signal.SIGTERM)
+            # A number is not reused while its group lives, so a process that has it now shows that ours is gone.
+            if self._left_children and not _signal(self.pid, 0):
+                _signal(-self.pid, signal.SIGTERM)
+            return
+        _signal(-self.pid, signal.SIGTERM)
+        deadline = time.monotonic() + GRACE_SECONDS
+        for sign in (self._exited, self._drained):  # The shell goes at once, and its children may need longer.
+            sign.wait(deadline - time.monotonic())
+        _signal(-self.pid, signal.SIGKILL)
         self._exited.wait(GRACE_SECONDS)
-        self._signal(signal.SIGKILL)
-        self._exited.wait(GRACE_SECONDS)
-
-    def _signal(self, number: int) -> None:
-        with contextlib.suppress(ProcessLookupError, PermissionError):  # macOS refuses a group of zombies.
-            os.killpg(self.pid, number)
 
     def _pump(self) -> None:
         assert self._process.stdout and self._process.stderr
@@ -140,6 +147,15 @@ class LocalProcess:
         self._drained.wait(DRAIN_SECONDS)
         if self._process.stdin:
             self._process.stdin.close()
-        self.exit_code = code
+        self.exit_code, self._left_children = code, _signal(-self.pid, 0)
         self._exited.set()
         self._command.on_exit()
+
+
+def _signal(pid: int, number: int) -> bool:
+    """Whether there was anything to send it to. A negative pid names a group."""
+    try:
+        os.kill(pid, number)
+    except (ProcessLookupError, PermissionError):  # macOS refuses a group of zombies.
+        return False
+    return True

@@ -70,12 +70,25 @@ def _regex(query: GrepArguments) -> re.Pattern[str]:
 def _inherited(folder: str) -> Ignores:
     above = folders_down_to(folder)
     ignores = _ignores(above[0], ".git/info/exclude")
-    return ignores + [spec for parent in above[:-1] for spec in _ignores(parent, ".gitignore", ".ignore")]
+    ignores += [spec for parent in above[:-1] for spec in _ignores(parent, ".gitignore", ".ignore")]
+    # A folder that is asked for by name is searched, but pathspec would ignore all that an ignored one holds.
+    inside = os.path.join(folder, "")
+    return [(base, spec) for base, spec in ignores if base == inside or not spec.match_file(inside[len(base) :])]
 
 
 def _ignores(folder: str, *names: str) -> Ignores:
     texts = [_text(os.path.join(folder, name)) for name in names]
-    return [(os.path.join(folder, ""), GitIgnoreSpec.from_lines(text.splitlines())) for text in texts if text]
+    specs = (GitIgnoreSpec.from_lines(filter(_is_valid, text.splitlines())) for text in texts if text)
+    return [(os.path.join(folder, ""), spec) for spec in specs]
+
+
+def _is_valid(line: str) -> bool:
+    """Git passes over a faulty line."""
+    try:
+        GitIgnoreSpec.from_lines([line])
+    except (ValueError, re.error):
+        return False
+    return True
 
 
 def _walk(folder: str, ignores: Ignores) -> Iterator[str]:

@@ -17,7 +17,8 @@ from cursord.api.messages import Entry, GlobArguments, GrepArguments, Listing, L
 from cursord.client import Job
 from cursord.toolbox.disk import open_regular
 from cursord.toolbox.failures import ToolError
-from cursord.toolbox.globs import alternatives, glob_regex
+from cursord.toolbox.git import printable
+from cursord.toolbox.globs import alternatives, glob_regex, split_at_wildcard
 from cursord.toolbox.permissions import Permissions
 
 MAX_ENTRIES = 2000  # More would crowd the conversation out of the model's window.
@@ -39,15 +40,15 @@ class Search:
     def glob(self, arguments: GlobArguments, job: Job) -> ToolResult:
         path, pattern = arguments.get("path", ""), arguments.get("pattern", "")
         if pattern.startswith(("/", "~/", "../")):  # The folders before the first wildcard are where to look.
-            start = os.path.dirname(re.split(r"[*?[{]", pattern)[0])
-            path, pattern = os.path.join(path, os.path.expanduser(start)), "./" + pattern[len(start) :].lstrip("/")
+            start, rest = split_at_wildcard(pattern)
+            path, pattern = os.path.join(path, os.path.expanduser(start)), f"./{rest}"
         with contextlib.closing(self._entries({"path": path, "glob": pattern}, job)) as entries:
             return {"listing": _page(entries, 0, int(arguments.get("limit", 0)))}
 
     def ls(self, arguments: LsArguments, job: Job) -> ToolResult:
         with os.scandir(self._permissions.to_read(arguments.get("path", ""), job)) as found:
             names = sorted(
-                _printable(entry.name) + "/" * os.path.isdir(entry)
+                printable(entry.name) + "/" * os.path.isdir(entry)
                 for entry in found
                 if not any(fnmatchcase(entry.name, pattern) for pattern in arguments.get("ignore", []))
             )
@@ -66,9 +67,9 @@ class Search:
                 path, number, mark, text = hit[1][2:], hit[2], hit[3], hit[4]
                 if not (wanted(path) or wanted(shown + path)) or self._permissions.hides(prefix + path):
                     continue
-                entry: Entry = {"path": _printable(shown + path)}
+                entry: Entry = {"path": printable(shown + path)}
                 if mark:
-                    entry |= {"line": int(number), "text": _printable(text), "context": mark == "-"}
+                    entry |= {"line": int(number), "text": printable(text), "context": mark == "-"}
                 elif query.get("outputMode") == "count":
                     entry["count"] = int(number)
                 yield entry
@@ -150,8 +151,3 @@ def _output(command: list[str], cwd: str, job: Job) -> Generator[str, None, None
         errors.seek(0)
         if status > 1 and (complaint := errors.read(2000).decode(errors="replace").strip()):
             raise ToolError(complaint)
-
-
-def _printable(text: str) -> str:
-    """File names and lines can hold bytes that are not UTF-8."""
-    return os.fsencode(text).decode(errors="replace")

@@ -6,15 +6,16 @@ import functools
 import logging
 import math
 import os
+import tempfile
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
-from typing import Any, TypeVar
+from typing import Any, TextIO, TypeVar
 
 import anyio
+import httpx2
 from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters, stdio_client, types
 from mcp.client.sse import sse_client
 from mcp.client.streamable_http import streamable_http_client
-from mcp.shared._httpx_utils import create_mcp_http_client
 
 from cursord import __version__
 from cursord.api.messages import Resource, Tool, ToolResult
@@ -27,17 +28,15 @@ T = TypeVar("T")
 
 START_SECONDS = 30  # A server run by npx or uvx may first have to be downloaded.
 CALL_SECONDS = 600
+LAST_WORDS_BYTES = 300  # Of what a failed server wrote to standard error: about its last line or two.
 MAX_PAGES = 100  # Of a listing, in case a server's cursor never ends.
 
 logging.getLogger("mcp").addHandler(logging.NullHandler())  # Or its tracebacks would land among the answer.
 
 
 class Servers:
-    def __init__(
-        self, wanted: Mapping[str, McpServer], permissions: Permissions, cwd: str, warn: Callable[[str], None]
-    ) -> None:
+    def __init__(self, wanted: Mapping[str, McpServer], permissions: Permissions, warn: Callable[[str], None]) -> None:
         self._permissions = permissions
-        self._cwd = cwd
         self._warn = warn
         self._clients: dict[str, Client] = {}
         self._tools: dict[str, Tool] = {}
@@ -97,34 +96,39 @@ class Servers:
 
     async def _keep(self, name: str, server: McpServer, settled: anyio.Event) -> None:
         """Hold one server's connection. Its failure leaves the others, and the turn, alone."""
-        try:
-            with anyio.fail_after(START_SECONDS) as starting:
-                async with self._connect(server) as client:
-                    self._clients[name] = client
-                    await self._list_tools(name)
-                    starting.deadline = math.inf
-                    settled.set()
-                    await self._closing.wait()
-        except Exception as error:
-            if not self._closing.is_set():
-                self._warn(f"The MCP server {name} is not available: {_describe(error)}. Check its settings.")
-        finally:
-            self._clients.pop(name, None)
-            settled.set()
+        with tempfile.TemporaryFile("a+") as errors:
+            try:
+                with anyio.fail_after(START_SECONDS) as starting:
+                    async with self._connect(server, errors) as client:
+                        self._clients[name] = client
+                        await self._list_tools(name)
+                        starting.deadline = math.inf
+                        settled.set()
+                        await self._closing.wait()
+            except Exception as error:
+                if not self._closing.is_set():
+                    why = f"{_describe(error)}. Check its settings.{_last_words(errors)}"
+                    self._warn(f"The MCP server {name} is not available: {why}")
+            finally:
+                self._clients.pop(name, None)
+                settled.set()
 
     @contextlib.asynccontextmanager
-    async def _connect(self, server: McpServer) -> AsyncIterator[Client]:
+    async def _connect(self, server: McpServer, errors: TextIO) -> AsyncIterator[Client]:
         async with contextlib.AsyncExitStack() as stack:
             if server.command:
                 program = StdioServerParameters(
-                    command=os.path.expanduser(server.command), args=list(server.args), env=server.env, cwd=self._cwd
+                    command=os.path.expanduser(server.command),
+                    args=list(server.args),
+                    env=server.env,
+                    cwd=self._permissions.absolute(server.cwd),
                 )
-                discarded = stack.enter_context(open(os.devnull, "w"))  # noqa: SIM115
-                transport = stdio_client(program, errlog=discarded)
+                transport = stdio_client(program, errlog=errors)
             elif server.sse:
                 transport = sse_client(server.url, headers=server.headers)
             else:
-                http = await stack.enter_async_context(create_mcp_http_client(headers=server.headers))
+                timeout = httpx2.Timeout(START_SECONDS, read=CALL_SECONDS)
+                http = await stack.enter_async_context(httpx2.AsyncClient(headers=server.headers, timeout=timeout))
                 transport = streamable_http_client(server.url, http_client=http)
             identity = types.Implementation(name="cursord", version=__version__)
             yield await stack.enter_async_context(Client(transport, client_info=identity, cache=None))
@@ -196,7 +200,15 @@ def _resource_result(answer: types.ReadResourceResult) -> ToolResult:
     return result
 
 
+def _last_words(errors: TextIO) -> str:
+    start = max(os.fstat(errors.fileno()).st_size - LAST_WORDS_BYTES, 0)
+    words = os.pread(errors.fileno(), LAST_WORDS_BYTES, start).decode(errors="replace").split()
+    return f" It said: {'…' * bool(start)}{' '.join(words)}" if words else ""
+
+
 def _describe(error: BaseException) -> str:
     while isinstance(error, BaseExceptionGroup):
         error = error.exceptions[0]
+    if isinstance(error, FileNotFoundError):
+        return f"there is no {error.filename!r} (`command` is the program alone, and the rest goes in `args`)"
     return "it did not answer in time" if isinstance(error, TimeoutError) else str(error) or type(error).__name__

@@ -38,7 +38,6 @@ class Tools:
     ) -> None:
         config = load_config(Path(config_file()))
         self.permissions = Permissions(cwd, config.permissions, yes=yes, ask=ask)
-        self._cwd = cwd
         self._warn = warn or (lambda _: None)
         self._wanted_servers = {**config.mcp, **(servers or {})}
         self._servers: Servers | None = None
@@ -78,7 +77,7 @@ class Tools:
             if self._wanted_servers and not self._servers:
                 from cursord.toolbox.servers import Servers  # The mcp package takes most of a second to import.
 
-                self._servers = Servers(self._wanted_servers, self.permissions, self._cwd, self._warn)
+                self._servers = Servers(self._wanted_servers, self.permissions, self._warn)
             return self._servers
 
     def close(self) -> None:
