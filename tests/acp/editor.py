@@ -30,7 +30,7 @@ class Editor:
         self.work = work
         self.picks, self.form, self.buffers = [], None, {}
         self.traffic, self.received = [], []
-        self.session = None
+        self.session, self.terminals_ready = None, None
         self._nursery = nursery
         self._ids = itertools.count()
         self._changed, self._stopped = trio.Event(), trio.Event()
@@ -146,6 +146,8 @@ class Editor:
             case "fs/write_text_file":
                 self.buffers[params["path"]] = params["content"]
             case "terminal/create":
+                if self.terminals_ready is not None:
+                    await self.terminals_ready.wait()
                 name = f"t{len(self._terminals)}"
                 with (log := self.work.parent / name).open("wb") as output:
                     command = [params["command"], *params["args"]]

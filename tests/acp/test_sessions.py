@@ -117,8 +117,9 @@ async def test_a_history_that_another_host_kept_is_loaded(sim, daemon, start_edi
     assert [(call["title"], call["status"]) for call in editor.calls()] == [("weather", "completed")]
 
 
-async def test_an_editor_that_restarts_in_mid_turn_picks_it_up(sim, editor, start_editor, nursery):
-    sim.script(["Before.", Write("a", "x"), Write("b", "y"), "After."])
+@pytest.mark.parametrize("unapproved", [Write("a", "x"), Shell("true")], ids=["write", "shell"])
+async def test_an_editor_that_restarts_in_mid_turn_picks_it_up(sim, editor, start_editor, nursery, unapproved):
+    sim.script(["Before.", unapproved, Write("b", "y"), "After."])
     nursery.start_soon(editor.prompt)
     await editor.until("session/request_permission")
     await editor.quit()
@@ -128,7 +129,7 @@ async def test_an_editor_that_restarts_in_mid_turn_picks_it_up(sim, editor, star
     await later.until("After.")
     assert later.text() == "Before.After."
     assert [call["status"] for call in later.calls()] == ["failed", "completed"]
-    assert "may or may not" in sim.runs[-1].results[0].text
+    assert "This was not run" in sim.runs[-1].results[0].text
     assert list(later.buffers.values()) == ["y"]
 
 
@@ -144,6 +145,10 @@ async def test_quitting_ends_a_running_command_but_not_the_turn(sim, daemon, sta
         os.kill(int((work / "pid").read_text()), 0)
     session = await daemon.call("GetSession", session=editor.session)
     assert ("status" in session, len(session["openCalls"])) == (False, 1)
+    later = await start_editor({})
+    await later.open("session/load", editor.session)
+    await later.until("Done.")
+    assert "may or may not" in sim.runs[-1].results[0].text
 
 
 @pytest.mark.parametrize("name", ["zed", "jetbrains"])
@@ -152,3 +157,49 @@ async def test_the_printed_settings_start_the_agent(daemon, name):
     assert agent["env"] == {"CURSORD_HOME": str(daemon.home)}
     done = await trio.run_process([agent["command"], *agent["args"], "--help"], capture_stdout=True)
     assert b"cursord acp" in done.stdout
+
+
+@pytest.fixture
+async def terminal(sim, daemon, work):
+    """Another client, whose turn waits for its tool."""
+    sim.script([Shell("true"), "Done."], "Second.")
+    client = await daemon.connect()
+    await client.call("Attach", session="theirs", runTools=True)
+    await client.call("StartTurn", session="theirs", text="Go", cwd=str(work), capabilities=["shell"])
+    await client.event("toolCall")
+    return client
+
+
+async def watch(start_editor):
+    editor = await start_editor()
+    await editor.open("session/load", "theirs")
+    await editor.until("available_commands_update")
+    await editor.call("session/list")
+    return editor
+
+
+async def test_closing_a_watched_session_leaves_its_turn_alone(daemon, terminal, start_editor):
+    editor = await watch(start_editor)
+    await editor.call("session/close", sessionId="theirs")
+    assert "status" not in await daemon.call("GetSession", session="theirs")
+
+
+async def test_a_message_does_not_wait_for_a_watched_turn_whose_client_died(daemon, terminal, start_editor):
+    editor = await watch(start_editor)
+    with pytest.raises(Refused) as refusal:
+        await editor.prompt()
+    assert refusal.value.data["code"] == "SESSION_BUSY"
+    terminal.close()
+    while (await daemon.call("GetSession", session="theirs")).get("hasOwner"):
+        pass
+    assert (await editor.prompt())["stopReason"] == "end_turn"
+
+
+async def test_a_session_loaded_again_in_mid_turn_is_shown_once(sim, editor, nursery):
+    sim.script([Write("a", "x"), "After."])
+    async with trio.open_nursery() as prompting:
+        prompting.start_soon(editor.prompt)
+        await editor.until("session/request_permission")
+        await editor.open("session/load", editor.session)
+    await editor.prompt("/usage")
+    assert editor.text().count("After.") == 1

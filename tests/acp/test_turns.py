@@ -3,6 +3,7 @@ import sys
 from pathlib import Path
 
 import pytest
+import trio
 
 from cursord.sim import Edit, Fault, Hosted, Mcp, Plan, Question, Read, Shell, Subagent, SwitchMode, Think, Todos, Write
 from tests.acp.editor import Refused
@@ -174,3 +175,18 @@ async def test_the_editors_mcp_servers_are_connected(sim, daemon, start_editor):
     sim.script([Mcp("add", {"a": 20, "b": 22}, "notes"), "{result}"])
     await editor.prompt()
     assert editor.text() == "42"
+
+
+async def test_a_terminal_that_opens_after_a_cancel_is_ended(sim, editor, nursery):
+    editor.picks, editor.terminals_ready = ["allow_once"], trio.Event()
+    sim.script([Shell("exec sleep 60"), "Done."])
+
+    async def cancel():
+        await editor.until("terminal/create")
+        await editor.notify("session/cancel", sessionId=editor.session)
+
+    nursery.start_soon(cancel)
+    assert (await editor.prompt())["stopReason"] == "cancelled"
+    editor.terminals_ready.set()
+    await editor.until("terminal/release")
+    assert len(editor.requests("terminal/kill")) == 1

@@ -231,7 +231,7 @@ def _server(given: object) -> tuple[str, McpServer]:
     match given:
         case schema.McpServerStdio(command=command) if command:
             environment = {variable.name: variable.value for variable in given.env}
-            return given.name, McpServer(command=command, args=tuple(given.args), env=environment)
+            return given.name, McpServer(command=command, args=tuple(given.args), env=environment, cwd=".")
         case schema.HttpMcpServer(url=url) | schema.SseMcpServer(url=url) if url:
             headers = {header.name: header.value for header in given.headers}
             return given.name, McpServer(url=url, headers=headers, sse=isinstance(given, schema.SseMcpServer))

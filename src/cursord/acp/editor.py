@@ -23,13 +23,14 @@ class Editor:
         self.has_forms = bool(capabilities.elicitation and capabilities.elicitation.form)
         self.has_notices = bool(capabilities.session and capabilities.session.notices)
         self.gone = False
+        """The editor has quit, or has closed this session or opened it anew."""
         self._connection = connection
         self._session = session
         self._loop = asyncio.get_running_loop()
 
     async def update(self, *updates: Json) -> None:
         try:
-            for update in updates:
+            for update in () if self.gone else updates:
                 params = {"sessionId": self._session, "update": update}
                 await self._connection.send_notification("session/update", params)
         except ConnectionError:

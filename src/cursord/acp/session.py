@@ -3,7 +3,7 @@
 import asyncio
 import os
 from collections.abc import Iterator, Mapping
-from contextlib import AbstractAsyncContextManager
+from contextlib import AbstractAsyncContextManager, suppress
 
 from cursord.acp import commands, updates
 from cursord.acp.editor import Editor, Json
@@ -11,11 +11,17 @@ from cursord.acp.settings import Settings
 from cursord.acp.workbench import Workbench
 from cursord.api.credentials import credential_digest
 from cursord.api.errors import Code, CursordError
-from cursord.api.messages import ModelList, StartTurnRequest, TurnEnded, Usage
+from cursord.api.messages import ModelList, StartTurnRequest, ToolResult, TurnEnded, Usage
 from cursord.client.aio import AsyncClient, AsyncTurn
 from cursord.config.tools import McpServer
 
 HOST = "acp"
+PARTING_SECONDS = 2  # An editor that quits does not wait long for its agent.
+_NOT_RUN: ToolResult = {
+    "isError": True,
+    "cause": "WITHDRAWN",
+    "text": "This was not run: the editor closed before the user could approve it. Make the same call again.",
+}
 
 
 class EditorSession:
@@ -39,6 +45,7 @@ class EditorSession:
         self._busy = asyncio.Lock()  # A prompt waits for the turn before it.
         self._turn: AsyncTurn | None = None
         self._cancels = 0
+        self._watching = False  # Whether the turn being shown is another client's.
         self._greeting: asyncio.Task[None] | None = None
         self._replied = asyncio.Event()
         self._announced: Json = {}
@@ -53,6 +60,7 @@ class EditorSession:
     def open(self) -> Json:
         """The reply to the request that opened the session. What only an open session can be told follows it."""
         self._announced = {"mode": self.settings.mode, "options": self.settings.options()}
+        self._watching = self._unfinished() and self.settings.session.get("hasOwner", False) and not self._is_ours()
         self._greeting = asyncio.create_task(self._greet())
         return {"modes": self.settings.modes(), "configOptions": self._announced["options"]}
 
@@ -63,6 +71,8 @@ class EditorSession:
     async def prompt(self, message: StartTurnRequest) -> Json:
         cancels = self._cancels
         self._replied.set()
+        if self._watching:
+            await self._stop_watching()
         if self._greeting:
             await asyncio.wait([self._greeting])
         async with self._busy:
@@ -74,7 +84,7 @@ class EditorSession:
 
     def cancel(self) -> None:
         self._cancels += 1
-        if self._turn:
+        if self._turn and not self._watching:
             self._turn.cancel()
 
     async def choose(self, option: str, value: str) -> None:
@@ -82,17 +92,37 @@ class EditorSession:
         await self._announce()
 
     async def finish(self) -> None:
-        """Cancel the turn, and close."""
+        """Cancel the turn, unless it is only watched, and close."""
         self.cancel()
+        if self._watching:
+            await self._end_greeting()
         async with self._busy:
             await self.close()
 
     async def close(self) -> None:
         """An unfinished turn is left for whoever opens the session next."""
+        self._editor.gone = True
+        await self._end_greeting()
+        for job in self._workbench.take_unapproved():  # The next owner could only call their outcome unknown.
+            result: ToolResult = {**_NOT_RUN, "session": job.session, "callId": job.call["id"]}
+            with suppress(CursordError):
+                await self._client.submit_tool_result(result, timeout=PARTING_SECONDS)
+        await self._workbench.close()
+
+    async def _end_greeting(self) -> None:
         if self._greeting:
             self._greeting.cancel()
             await asyncio.wait([self._greeting])
-        await self._workbench.close()
+
+    async def _stop_watching(self) -> None:
+        """A watched turn whose client has died never ends by itself, so a message cannot wait for it."""
+        await self._refresh()
+        if not self._unfinished():
+            return
+        if self.settings.session.get("hasOwner"):
+            raise CursordError(Code.SESSION_BUSY, "Another client is running this turn. Wait, or cancel it there.")
+        await self._end_greeting()
+        self._watching = False
 
     async def _obey(self, message: StartTurnRequest, cancels: int) -> TurnEnded:
         perform, chosen = self._workbench.perform, self.settings.chosen.copy()
@@ -133,7 +163,7 @@ class EditorSession:
         async with opening as turn:
             self._turn = turn
             try:
-                if cancels != self._cancels:
+                if cancels != self._cancels and not self._watching:
                     turn.cancel()
                 if applies is not None:
                     await self._refresh(applies)
@@ -144,33 +174,38 @@ class EditorSession:
                         await self._refresh()
             finally:
                 self._turn = None
+        self._workbench.take_unapproved()  # They ended with the turn.
         await self._editor.update(*self._narrator.abandon())
         await self._refresh()
         await self._editor.update(*updates.context_fill((turn.ended or {}).get("context", {})))
         return turn.ended or {}
 
     async def _greet(self) -> None:
-        cancels, session = self._cancels, self.settings.session
+        cancels, session, unfinished, ours = self._cancels, self.settings.session, self._unfinished(), self._is_ours()
         await self._replied.wait()
         await self._editor.update(
             commands.AVAILABLE, *self._changes(), *updates.context_fill(session.get("context", {}))
         )
-        if not self._unfinished():
+        if not unfinished:
             return
-        # A turn that runs in a terminal, or in another folder, is only watched.
-        same_folder = os.path.realpath(session.get("cwd", self._cwd)) == os.path.realpath(self._cwd)
-        take_over = same_folder and (not session.get("hasOwner") or session.get("host") == HOST)
-        if not take_over and not session.get("hasOwner"):
+        if not ours and not self._watching:
             await self._warn(f"An unfinished turn waits in {session['cwd']}. A new message here ends it.")
             return
         try:
             async with self._busy:
-                opening = self._client.join(self.name, self._workbench.perform if take_over else None)
+                opening = self._client.join(self.name, self._workbench.perform if ours else None)
                 ended = await self._follow(opening, cancels, shown_through=session.get("seq", 0))
             if ended.get("status") == "FAILED":
                 raise CursordError.from_json(ended.get("error", {}))
         except CursordError as error:  # There is no request to fail.
             await self._warn(f"The turn failed: {error.message}")
+        self._watching = False
+
+    def _is_ours(self) -> bool:
+        """Whether to take over an unfinished turn. One that runs in a terminal, or in another folder, is left there."""
+        session = self.settings.session
+        same_folder = os.path.realpath(session.get("cwd", self._cwd)) == os.path.realpath(self._cwd)
+        return same_folder and (not session.get("hasOwner") or session.get("host") == HOST)
 
     async def _warn(self, text: str) -> None:
         await self._editor.update(self._narrator.notice(text))

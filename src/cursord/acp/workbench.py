@@ -13,6 +13,7 @@ from cursord.api.messages import InteractionAnswer, StartTurnRequest, ToolResult
 from cursord.client import Job
 from cursord.config.tools import McpServer
 from cursord.toolbox import Toolbox
+from cursord.toolbox.failures import Withdrawn
 from cursord.toolbox.processes import Command, LocalProcess, Process
 from cursord.toolbox.requests import Decision, Request
 
@@ -26,6 +27,7 @@ class Workbench:
         self._narrator = narrator
         self._output: dict[Job, str] = {}
         self._redrawing: set[Job] = set()
+        self._unapproved: set[Job] = set()
         self._toolbox = Toolbox(
             cwd,
             ask=self._ask,
@@ -55,25 +57,34 @@ class Workbench:
     async def close(self) -> None:
         await anyio.to_thread.run_sync(self._toolbox.close)
 
+    def take_unapproved(self) -> set[Job]:
+        """The calls that stopped at a question to the user, and so are known not to have run."""
+        jobs, self._unapproved = self._unapproved, set()
+        return jobs
+
+    async def _permission(self, request: Request, job: Job) -> Decision:
+        self._unapproved.add(job)
+        decision = await dialogues.permission(self._editor, request, job)
+        if self._editor.gone:
+            raise Withdrawn
+        self._unapproved.discard(job)
+        if decision.allowed:
+            await self._editor.update(updates.call_update(job.call["id"], status="in_progress"))
+        return decision
+
     # The toolbox calls the rest on its own threads.
 
     def _ask(self, request: Request, job: Job) -> Decision:
-        decision = self._editor.wait(dialogues.permission(self._editor, request, job), job)
-        if decision.allowed:
-            self._show(job, status="in_progress")
-        return decision
+        return self._editor.wait(self._permission(request, job), job)
 
     def _launch(self, command: Command) -> Process:
         def embed(terminal: Json) -> None:
             self._narrator.illustrated.add(command.job.call["id"])
-            self._show(command.job, content=[terminal])
+            self._editor.start(self._editor.update(updates.call_update(command.job.call["id"], content=[terminal])))
 
         if self._editor.has_terminals and not command.takes_input:  # ACP has no way to type into a terminal.
             return EditorTerminal(self._editor, command, embed)
         return LocalProcess(command)
-
-    def _show(self, job: Job, **fields: object) -> None:
-        self._editor.wait(self._editor.update(updates.call_update(job.call["id"], **fields)), job)
 
     def _warn(self, text: str) -> None:
         self._editor.start(self._editor.update(self._narrator.notice(text)))
