@@ -92,6 +92,9 @@ def _installation() -> Iterator[Finding]:
     except CursordError as error:
         yield Finding("Config", error.message, True)
     yield Finding("Log", paths.log_file())
+    for aside in sorted(Path(paths.state_dir()).glob("*.damaged-????????-??????")):
+        loss = "The sessions in it are gone" if aside.stem == "journal" else "Sessions are rebuilt without it"
+        yield Finding("Damaged file", f"{aside} was set aside. {loss}. Move or delete it to clear this.", True)
 
 
 def _running(status: Status) -> Iterator[Finding]:
