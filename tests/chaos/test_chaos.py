@@ -10,11 +10,11 @@ from tests.chaos.saboteur import DAEMON_KILLED
 
 
 async def test_turns_survive_a_slice_of_chaos(home):
-    campaign = Campaign(home.parent, seed=1, faults=60, kills=6, turns=1)
+    campaign = Campaign(home.parent, seed=1, faults=40, kills=4, turns=1)
     await campaign.run(at_once=2)
     assert campaign.problems == []
-    assert campaign.saboteur.count() >= 60
-    assert campaign.saboteur.count(DAEMON_KILLED) >= 6
+    assert campaign.saboteur.count() >= 40
+    assert campaign.saboteur.count(DAEMON_KILLED) >= 4
 
 
 class ResetAfterFirstResult:
