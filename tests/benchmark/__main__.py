@@ -5,6 +5,7 @@ import os
 import platform
 import re
 import resource
+import signal
 import socket
 import subprocess
 import sys
@@ -16,6 +17,7 @@ from tests.benchmark import report, targets, wide
 from tests.benchmark.rig import REPOSITORY
 
 ROWS = {row.__name__: row for row in (*targets.ROWS, *wide.ROWS)}
+ROW_SECONDS = 300  # Only a hang takes this long.
 PAGE = REPOSITORY / "docs/performance.md"
 LOOPBACK_ONLY = ["unshare", "--map-root-user", "--net", "sh", "-ec", 'ip link set lo up; exec "$@"', "sh"]
 
@@ -46,9 +48,14 @@ def measure(names, quick):
         print(f"{name}: {time.monotonic() - began:.0f} s", *map(report.line, rows), sep="\n  ", file=sys.stderr)
         return rows
 
+    def in_time(name):
+        signal.signal(signal.SIGALRM, lambda *_: sys.exit(f"The row {name} took over {ROW_SECONDS} s."))
+        signal.alarm(ROW_SECONDS)
+        return run(name)
+
     with ThreadPoolExecutor() as pool:  # The idle row only waits, so it does that beside the others.
         idle = pool.submit(run, "idle") if "idle" in names else None
-        measured = {name: run(name) for name in names if name != "idle"}
+        measured = {name: in_time(name) for name in names if name != "idle"}
     return [row for name in names for row in (idle.result() if name == "idle" else measured[name])]
 
 

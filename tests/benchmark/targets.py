@@ -156,7 +156,7 @@ def tools(quick):
         daemon = rig.daemon(gateway=True)
         peer, fsync = Peer(rig), _fsync_seconds(rig.folder / "probe")
         for name, door, allowance in (("socket", JsonRpc(daemon), 0.0015), ("gateway", Gateway(daemon), 0.005)):
-            ours, theirs = (tool_round_trip(rig, each) for each in (door, peer))
+            ours, theirs = (_tool_round_trip(rig, each) for each in (door, peer))
             limit = 2 * fsync + allowance
             target = f"2 fsyncs of {ms(fsync)} + {allowance * 1000:g} ms = {ms(limit)}"
             yield row(
@@ -164,9 +164,9 @@ def tools(quick):
             )
 
 
-def tool_round_trip(rig, door, **arguments):
+def _tool_round_trip(rig, door):
     with rig.measuring():
-        return float(door.turn(os.urandom(4).hex(), cue("call", count=rig.times(200), **arguments)).text)
+        return float(door.turn(os.urandom(4).hex(), cue("call", count=rig.times(200))).text)
 
 
 def _fsync_seconds(path):

@@ -13,7 +13,6 @@ from tests.benchmark.doors import Acp, Cli, Gateway, Grpc, JsonRpc, Python
 from tests.benchmark.plays import WORD, cue
 from tests.benchmark.report import MIB, Growth, Passage, ms
 from tests.benchmark.rig import Rig
-from tests.benchmark.targets import tool_round_trip
 
 PROSE = "Grüße: the quick brown fox jumps over the lazy dog, and `x[0]` <b>too</b>.\n"
 
@@ -30,22 +29,23 @@ def doors(quick):
 
 def _passage(rig, name, door):
     def new_turns(prompt, words):
-        turns = [door.turn(next(_names), prompt) for _ in range(rig.times(3))]
-        assert all(turn.text.strip() == (WORD * words).strip() for turn in turns)
-        return ms(median(turn.seconds for turn in turns))
+        timed = [door.turn(next(_names), prompt) for _ in range(rig.times(3))]
+        assert all(turn.text.strip() == (WORD * words).strip() for turn in timed)
+        return ms(median(turn.seconds for turn in timed))
 
     session, sizes = next(_names), (100_000, 1_000_000)
     short = [door.turn(session, cue("say")) for _ in range(1 + rig.times(15))][1:]
     answers = [new_turns(cue("say", count=size // len(WORD)), size // len(WORD)) for size in sizes]
     prompts = [new_turns(_prose(size) + cue("say"), 20) for size in sizes]
     (file := rig.workspace / "note.txt").write_text("ok")
+    tool_calls = cue("call", count=20, path=str(file) if isinstance(door, Cli | Acp) else "")
     return Passage(
         name,
         ms(median(turn.first for turn in short)),
         ms(median(turn.seconds for turn in short)),
         ", ".join(answers),
         ", ".join(prompts),
-        ms(tool_round_trip(rig, door, path=str(file) if isinstance(door, Cli | Acp) else "")),
+        ms(float(door.turn(next(_names), tool_calls).text)),
     )
 
 
@@ -147,20 +147,54 @@ def replay(quick):
         yield from load.rows("events")
 
 
+def turns(quick):
+    with Rig(quick) as rig:
+        load = Load(rig)
+        daemon, door = load.daemon, JsonRpc(load.daemon)
+        for size in load.sizes(1000):
+            session, fork = next(_names), next(_names)
+            for _ in range(size):
+                door.turn(session, _prose(1000) + cue("say", count=200))
+            for what, work in {
+                "A long session: one more turn": partial(door.turn, session, cue("say")),
+                "`cursord journal`": partial(_output, daemon, "journal", session),
+                "`cursord usage`": partial(_output, daemon, "usage"),
+                "`cursord sessions export`": partial(_output, daemon, "sessions", "export", session),
+                "`cursord sessions fork`": partial(_output, daemon, "sessions", "fork", session, fork),
+                "The fork's first turn, a rebuild": partial(Python(daemon).turn, fork, cue("say")),
+                "`cursord sessions delete`": partial(_output, daemon, "sessions", "delete", session),
+            }.items():
+                load.time(what, size, work, count=1)
+        yield from load.rows("turns")
+
+
+def calls(quick):
+    with Rig(quick) as rig:
+        load = Load(rig)
+        door = JsonRpc(load.daemon)
+        for size in load.sizes(2000):
+            load.time("One turn's tool calls", size, partial(door.turn, next(_names), cue("call", count=size)), count=1)
+        yield from load.rows("calls")
+
+
 def listing(quick):
     with Rig(quick) as rig:
         load = Load(rig)
         daemon, door, grpc = load.daemon, JsonRpc(load.daemon), Grpc(load.daemon)
-        door.turn("original", cue("say"))
+        originals = list(itertools.islice(_names, 50))
+        for name in originals:
+            door.turn(name, cue("say"))
         ways = {
             "Python client": daemon.client.list_sessions,
             "gRPC": lambda: grpc.call("ListSessions", control_pb2.ListSessionsRequest(), control_pb2.SessionList),
             "CLI": lambda: _output(daemon, "sessions"),
         }
         for size in load.sizes(10_000):
-            for _ in range(size - len(daemon.client.list_sessions()["sessions"])):
-                door.send("ForkSession", session="original", name=next(_names))
-                door.read()
+            for _ in range(len(daemon.client.list_sessions()["sessions"]), size, len(originals)):
+                for name in originals:  # Together, so that they share their commits.
+                    door.send("ForkSession", session=name, name=next(_names))
+                for _ in originals:
+                    door.read()
             for name, work in ways.items():
                 load.time(f"Listing: {name}", size, work)
         yield from load.rows("sessions")
@@ -258,4 +292,4 @@ def render(quick):
         yield from load.rows("bytes")
 
 
-ROWS = [doors, calm, history, replay, listing, journal, watchers, repository, edit, render]
+ROWS = [doors, calm, history, replay, turns, calls, listing, journal, watchers, repository, edit, render]

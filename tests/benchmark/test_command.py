@@ -1,0 +1,26 @@
+"""The benchmark is no test, but it must keep running."""
+
+import subprocess
+import sys
+
+import pytest
+
+from tests.benchmark import report
+
+
+@pytest.mark.interop
+def test_a_quick_run_drives_the_peer_and_every_door(request):
+    command = [sys.executable, "-m", "tests.benchmark", "--quick", "--only", "tools", "--only", "doors"]
+    done = subprocess.run(command, cwd=request.config.rootpath, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    for row in ("Tool round trip, durable: gateway", "CLI", "JSON-RPC", "gRPC", "Python client", "Gateway", "ACP"):
+        assert f"| {row} | " in done.stdout
+
+
+def test_writing_replaces_the_tables_and_keeps_the_prose(tmp_path):
+    page = tmp_path / "page.md"
+    page.write_text("Before.\n<!-- doors -->\nold\n<!-- end -->\nBetween.\n<!-- growth -->\nkept\n<!-- end -->\n")
+    report.rewrite(page, {"doors": "new"})
+    assert page.read_text() == (
+        "Before.\n<!-- doors -->\nnew\n<!-- end -->\nBetween.\n<!-- growth -->\nkept\n<!-- end -->\n"
+    )
