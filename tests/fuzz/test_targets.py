@@ -1,0 +1,13 @@
+import importlib
+
+import pytest
+
+from tests.fuzz.dice import Dice
+from tests.fuzz.targets import TARGETS, samples
+
+
+@pytest.mark.parametrize("name", TARGETS)
+def test_seeded_samples(name):
+    target = importlib.import_module(f"tests.fuzz.{name}")
+    for sample in samples(name):
+        target.check(Dice(sample))
