@@ -27,6 +27,8 @@ class Dialer:
         # Only macOS needs truststore. Elsewhere it reloads the same bundle for each connection, blocking for 15 ms.
         keychain = sys.platform == "darwin"
         self._tls = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT) if keychain else ssl.create_default_context()
+        # Python 3.13 turns this on, and the certificates of many inspecting proxies do not pass it.
+        self._tls.verify_flags &= ~ssl.VERIFY_X509_STRICT
         for path in config.ca_files:
             self._trust(path, "network.ca_files in config.toml")
         if bundle := environ.get("SSL_CERT_FILE"):  # OpenSSL reads it by itself, but macOS does not.
