@@ -6,12 +6,14 @@ import sys
 import pytest
 
 from tests.benchmark import report
+from tests.support.interop import ROOT
 
 
 @pytest.mark.interop
-def test_a_quick_run_drives_the_peer_and_every_door(request):
+def test_a_quick_run_drives_the_peer_and_every_door(request, original_environ):
     command = [sys.executable, "-m", "tests.benchmark", "--quick", "--only", "tools", "--only", "doors"]
-    done = subprocess.run(command, cwd=request.config.rootpath, capture_output=True, text=True)
+    env = original_environ | {"CURSORD_INTEROP_DIR": str(ROOT)}
+    done = subprocess.run(command, env=env, cwd=request.config.rootpath, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     for row in ("Tool round trip, durable: gateway", "CLI", "JSON-RPC", "gRPC", "Python client", "Gateway", "ACP"):
         assert f"| {row} | " in done.stdout

@@ -271,9 +271,9 @@ def edit(quick):
 
 def render(quick):
     def expect(text):
-        seen = b""
-        while text not in seen:
-            seen = seen[-len(text) :] + os.read(terminal, 1 << 16)
+        while text not in unread:
+            unread[:] = unread[-len(text) :] + os.read(terminal, 1 << 16)
+        unread[:] = unread.partition(text)[2]
 
     def answer():
         os.write(terminal, cue("markdown", size=size).encode() + b"\r")
@@ -282,7 +282,7 @@ def render(quick):
     with Rig(quick) as rig:
         load = Load(rig)
         load.daemon.env |= {"TERM": "xterm", "PROMPT_TOOLKIT_NO_CPR": "1"}
-        terminal, far_end = os.openpty()
+        (terminal, far_end), unread = os.openpty(), bytearray()
         rig.callback(os.close, terminal)
         load.daemon.command("chat", stdin=far_end, stdout=far_end, stderr=far_end, preexec_fn=lambda: os.login_tty(0))
         os.close(far_end)
