@@ -34,9 +34,9 @@ class Database:
         self.path = path
         with self._explained():
             self._writer = files.open_for_writing(path, migrations)
+            self._idle_readers = [files.open_for_reading(path) for _ in range(READERS)]
         self._waiting: list[_Write] = []
         self._writing = trio.Lock()
-        self._idle_readers: list[sqlite3.Connection] = []
         self._reading = trio.CapacityLimiter(READERS)
 
     async def read(self, job: Job[T]) -> T:
@@ -57,7 +57,9 @@ class Database:
     async def shed(self) -> None:
         """Return free pages to the file system and empty the log, which still holds what was deleted."""
         while await self.read(lambda db: db.execute("PRAGMA freelist_count").fetchone()[0]):
-            await self._maintain("PRAGMA incremental_vacuum(512)")
+            async with self._writing:
+                with self._explained():  # As a script: `execute` frees one page, and hides a commit that fails.
+                    await trio.to_thread.run_sync(self._writer.executescript, "PRAGMA incremental_vacuum(512)")
         with trio.move_on_after(LONGEST_READ_SECONDS):
             while (await self._maintain("PRAGMA wal_checkpoint(TRUNCATE)"))[0][0]:
                 await trio.sleep(0.02)  # A read holds the log, perhaps in another process. Commits go on meanwhile.
@@ -80,10 +82,7 @@ class Database:
 
     def _read(self, job: Job[T]) -> T:
         with self._explained():
-            try:
-                reader = self._idle_readers.pop()
-            except IndexError:
-                reader = files.connect(self.path)
+            reader = self._idle_readers.pop()
             try:
                 with reader:
                     reader.execute("BEGIN")

@@ -36,6 +36,13 @@ def open_for_writing(path: Path, migrations: Sequence[str]) -> sqlite3.Connectio
     return _open_current(path, migrations)
 
 
+def open_for_reading(path: Path) -> sqlite3.Connection:
+    """With its log open too, so that a turn's reads never need a free descriptor."""
+    connection = connect(path)
+    connection.execute("PRAGMA user_version").fetchall()
+    return connection
+
+
 def is_damage(error: sqlite3.Error) -> bool:
     return getattr(error, "sqlite_errorcode", 0) & 0xFF in DAMAGED
 

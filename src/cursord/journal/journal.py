@@ -9,9 +9,10 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import msgspec
+import trio
 
 from cursord.config.turns import JournalConfig
-from cursord.journal import files, schema
+from cursord.journal import files, reserve, schema
 from cursord.journal.blobs import BlobStore
 from cursord.journal.changes import SETTLE_SECONDS, Changes
 from cursord.journal.database import Database, open_database
@@ -21,6 +22,7 @@ T = TypeVar("T")
 
 PAGE_EVENTS, PAGE_BYTES = 2000, 1 << 20  # A page is decoded and sent in a few milliseconds.
 ERASED_AT_ONCE = 5000  # Events. Other sessions' writes get their turn between commits.
+ERASED_BYTES = 2 << 20  # Overwriting passes through the log, which a full disk leaves only the reserve for.
 TURN_COLUMNS = ", ".join(TurnRow._fields)
 
 
@@ -116,9 +118,12 @@ class Journal:
 
     async def erase(self, session: int) -> None:
         """Delete a session. `shed` then clears the last traces."""
+        roomy = await trio.to_thread.run_sync(reserve.balance, self.db.path.parent)
         delete = "DELETE FROM sessions WHERE id = ?"
         await self.db.write(lambda db: db.execute(delete, (session,)).rowcount, durable=True)
         await self._erase_events(session)
+        if not roomy:
+            await self.db.shed()
         for conversation in await self.blobs.conversations():
             if conversation.session == session:
                 await self.blobs.drop(conversation.uuid)
@@ -138,10 +143,17 @@ class Journal:
     async def shed(self) -> None:
         await self.db.shed()
         await self.blobs.db.shed()
+        await trio.to_thread.run_sync(reserve.balance, self.db.path.parent)
 
     async def _erase_events(self, session: int) -> None:
-        delete = "DELETE FROM events WHERE id IN (SELECT id FROM events WHERE id BETWEEN ? AND ? LIMIT ?)"
-        while await self.db.write(lambda db: db.execute(delete, (*_span(session), ERASED_AT_ONCE)).rowcount):
+        delete = """
+            DELETE FROM events WHERE id IN (SELECT id FROM (
+                SELECT id, sum(size) OVER (ORDER BY id) - size AS ahead
+                FROM (SELECT id, length(body) AS size FROM events WHERE id BETWEEN ? AND ? LIMIT ?)
+            ) WHERE ahead < ?)
+        """
+        bounds = (*_span(session), ERASED_AT_ONCE, ERASED_BYTES)
+        while await self.db.write(lambda db: db.execute(delete, bounds).rowcount):
             pass
 
     async def _one(self, query: str, *parameters: object) -> Any:
@@ -168,6 +180,7 @@ def _take_stock(db: sqlite3.Connection) -> int:
 
 @contextlib.asynccontextmanager
 async def open_journal(folder: Path, config: JournalConfig) -> AsyncIterator[Journal]:
+    await trio.to_thread.run_sync(reserve.balance, folder)
     async with (
         open_database(folder / "journal.db", schema.JOURNAL) as db,
         open_database(folder / "blobs.db", schema.BLOBS) as blobs,

@@ -13,7 +13,7 @@ from google.protobuf import struct_pb2
 from cursord.api.errors import Code, CursordError
 from cursord.api.messages import Notice, Tool
 from cursord.generated import agent as pb
-from cursord.wire.schemas import simplify
+from cursord.wire.schemas import Effort, simplify
 
 HOST_SERVER = "host"
 BUILT_IN_NAMESPACE = "cursor"
@@ -44,9 +44,10 @@ class Catalogue:
             raise _too_large(f"{len(tools)} tools were offered, and Cursor takes about {MAX_TOOLS}")
         self.tools: list[HostTool] = []
         self.definitions: list[pb.McpToolDefinition] = []
+        effort = Effort()
         # Sorted, because any change in the request context costs the prompt cache.
         for tool in sorted(tools, key=lambda tool: (tool.get("server", ""), tool.get("name", ""))):
-            self._add(tool)
+            self._add(tool, effort)
         self.notices = self._fit()
 
     @property
@@ -81,7 +82,7 @@ class Catalogue:
             return min(on_server, key=lambda tool: tool.alias != name)
         return named[0] if len(named) == 1 else None
 
-    def _add(self, tool: Tool) -> None:
+    def _add(self, tool: Tool, effort: Effort) -> None:
         bare_name, source = tool.get("name", ""), tool.get("server", "")
         name = f"mcp__{source}__{bare_name}" if source else bare_name
         if not bare_name or any(known.name == name for known in self.tools):
@@ -89,7 +90,7 @@ class Catalogue:
         server = _identifier(source or HOST_SERVER, {BUILT_IN_NAMESPACE})
         wanted = f"{HOST_SERVER}_{bare_name}" if COLLIDING.fullmatch(bare_name) else bare_name
         alias = _identifier(wanted, {known.alias for known in self.tools if known.server == server})
-        schema = simplify(tool.get("inputSchema", {}))
+        schema = simplify(tool.get("inputSchema", {}), effort)
         # Nothing is known of a third party's tool, so it counts as changing things unless it says otherwise.
         read_only = tool.get("readOnly", False if source else None)
         as_given = tool.get("description", ""), tool.get("inputSchema") or schema

@@ -3,6 +3,8 @@
 import json
 from typing import Any
 
+from cursord.api.errors import Code, CursordError
+
 Schema = dict[str, Any]
 
 _SCHEMA_VALUES = ("items", "prefixItems", "additionalProperties", "contains", "not", "if", "then", "else")
@@ -16,34 +18,47 @@ _KEYWORDS = {
 _JSON_TYPES = {str: "string", bool: "boolean", int: "integer", float: "number", list: "array", dict: "object"}
 
 
-def simplify(schema: Schema) -> Schema:
+class Effort:
+    """References multiply, and each alternative is compared with its peers: a few kilobytes could take minutes."""
+
+    def __init__(self) -> None:
+        self._left = 200_000_000  # Room for 4 MB of alternatives, which is 30 times what Cursor takes.
+
+    def spend(self, member: Schema, peers: int) -> None:
+        self._left -= len(repr(member)) * (50 + peers)  # Flattening it costs about as much as 50 comparisons.
+        if self._left < 0:
+            message = "The tools' schemas have too many alternatives. Simplify them, or switch some tools off."
+            raise CursordError(Code.LIMIT_EXCEEDED, message)
+
+
+def simplify(schema: Schema, effort: Effort | None = None) -> Schema:
     """Return a schema that accepts all that `schema` does, and as little more as it can.
 
     One exception helps the model: a property that some alternatives declare is taken to mean that in the others.
     """
-    return {"type": "object", **_flatten(schema, schema, ())}
+    return {"type": "object", **_flatten(schema, schema, (), effort or Effort())}
 
 
-def _flatten(schema: Any, root: Schema, inlined: tuple[str, ...]) -> Any:
+def _flatten(schema: Any, root: Schema, inlined: tuple[str, ...], effort: Effort) -> Any:
     if isinstance(schema, list):
-        return [_flatten(item, root, inlined) for item in schema]
+        return [_flatten(item, root, inlined, effort) for item in schema]
     if not isinstance(schema, dict):
         return schema
     flat: Schema = {}
     for key, value in schema.items():
         if key in _SCHEMA_MAPS and isinstance(value, dict):
-            flat[key] = {name: _flatten(member, root, inlined) for name, member in value.items()}
+            flat[key] = {name: _flatten(member, root, inlined, effort) for name, member in value.items()}
         elif key not in ("allOf", "anyOf", "oneOf"):
-            flat[key] = _flatten(value, root, inlined) if key in _SCHEMA_VALUES else value
-    for part in _members(schema.get("allOf"), root, inlined):
+            flat[key] = _flatten(value, root, inlined, effort) if key in _SCHEMA_VALUES else value
+    for part in _members(schema.get("allOf"), root, inlined, effort):
         flat = _both(flat, part)
     for key in ("anyOf", "oneOf"):
-        if alternatives := _members(schema.get(key), root, inlined):
+        if alternatives := _members(schema.get(key), root, inlined, effort):
             flat = _both(flat, _either(alternatives))
     return flat
 
 
-def _members(members: Any, root: Schema, inlined: tuple[str, ...]) -> list[Schema]:
+def _members(members: Any, root: Schema, inlined: tuple[str, ...], effort: Effort) -> list[Schema]:
     """The flattened members of a combination. A reference has to be opened before it can be merged."""
     flat = []
     for member in members if isinstance(members, list) else ():
@@ -53,7 +68,8 @@ def _members(members: Any, root: Schema, inlined: tuple[str, ...]) -> list[Schem
         if reference.startswith("#/") and reference not in inlined and len(inlined) < 2:
             member = {**_look_up(root, reference), **{key: value for key, value in member.items() if key != "$ref"}}
             seen = (*inlined, reference)
-        flat.append(_flatten(member, root, seen))
+        effort.spend(member, len(members))
+        flat.append(_flatten(member, root, seen, effort))
     return flat
 
 
