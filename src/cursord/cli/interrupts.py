@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import signal
 import threading
 
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     from cursord.client import Turn
 
 GRACE_SECONDS = 5.0  # For the daemon to confirm a cancel, or to report its own time-out.
+STOPPING = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 SIGNALLED = 128  # A shell adds the signal's number to this.
 
 
@@ -27,7 +29,11 @@ class Interrupts:
         self._previous: dict[int, Any] = {}
 
     def __enter__(self) -> Interrupts:
-        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        heard, self._wakeup = os.pipe()
+        os.set_blocking(self._wakeup, False)
+        self._previous_wakeup = signal.set_wakeup_fd(self._wakeup)
+        threading.Thread(target=self._cancel_when_signalled, args=[heard], daemon=True).start()
+        for number in STOPPING:
             if signal.getsignal(number) is not signal.SIG_IGN:  # As under nohup.
                 self._previous[number] = signal.signal(number, self._on_signal)
         self._previous[signal.SIGALRM] = signal.signal(signal.SIGALRM, self._on_alarm)
@@ -39,6 +45,8 @@ class Interrupts:
         signal.setitimer(signal.ITIMER_REAL, 0)
         for number, handler in self._previous.items():
             signal.signal(number, handler)
+        signal.set_wakeup_fd(self._previous_wakeup)
+        os.close(self._wakeup)
 
     def protect(self, turn: Turn) -> None:
         self._turn = turn
@@ -55,9 +63,13 @@ class Interrupts:
         self.exit_if_signalled()
         self._signal = number
         signal.setitimer(signal.ITIMER_REAL, GRACE_SECONDS)
-        if self._turn:
-            # On a thread, because this handler may have interrupted the turn while it holds its lock.
-            threading.Thread(target=self._turn.cancel, daemon=True).start()
+
+    def _cancel_when_signalled(self, heard: int) -> None:
+        """The handler cannot: it may interrupt the turn's lock, or not run until a blocked read returns."""
+        with open(heard, "rb", buffering=0) as numbers:
+            while number := numbers.read(1):
+                if number[0] in STOPPING and self._turn:
+                    self._turn.cancel()
 
     def _on_alarm(self, *_: object) -> None:
         self.exit_if_signalled()
