@@ -8,7 +8,7 @@ from tests.chaos import work
 OBSERVATION = re.compile(
     r'<tool_observation name="[^"]*" status="(\w+)">\n<arguments>(.*?)</arguments>\n<output>(.*?)</output>', re.DOTALL
 )
-UNKNOWN = re.compile("may or may not have run|Tool execution was interrupted|Nobody answered")
+UNKNOWN = re.compile("may or may not have run|Tool execution was interrupted|The turn ended first")
 STALE = "The file has changed since it was read."
 REPORT = re.compile(rf"Report on {work.NAME}:((?: \[[\w-]+\]=\w+)*) That is all\.")
 
