@@ -1,5 +1,7 @@
 """The hosts' result formats. Any answer gives a valid result, and a file is read whole exactly or not at all."""
 
+import re
+
 from google.protobuf import json_format
 
 from cursord.gateway.host import HostResult
@@ -59,7 +61,7 @@ ANSWERS = {
         *(".\n  - a  1B\n  - b/\n  - … 3 more", "Successfully wrote 2", "[f#1A2B]\n", *READS),
     ),
 }
-SAID = (*WORDS, "0", "9" * 10, "9" * 30, "9" * 5000, "\n\n", "٣")
+NUMBERS = ("0", "1", "9" * 9, "9" * 10, "9" * 5000, "\N{ARABIC-INDIC DIGIT THREE}")
 LINES = ("a", "", " b ", "1: a", "</content>", "(End of file - total 1 lines)", "[x]", "\u2028", "\f", "é")
 
 
@@ -70,8 +72,13 @@ def check(dice):
 def _check_any_answers(dice):
     agent, (name, arguments) = dice.pick(HOSTS), dice.pick(CALLS)
     answers = ANSWERS.get(agent.name, ANSWERS["opencode"])
-    reply = _perform(agent, name, arguments, lambda _: dice.damaged(dice.pick(answers), SAID))
+    reply = _perform(agent, name, arguments, lambda _: _spoiled(dice, dice.pick(answers)))
     json_format.ParseDict(reply, control_pb2.InteractionAnswer() if name in INTERACTIONS else control_pb2.ToolResult())
+
+
+def _spoiled(dice, answer):
+    answer = re.sub(r"\d+", lambda number: dice.pick(NUMBERS) if dice.one_in(8) else number[0], answer)
+    return dice.damaged(answer, (*WORDS, "\n\n"))
 
 
 def _check_a_whole_read(dice):

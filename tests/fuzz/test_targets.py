@@ -6,6 +6,7 @@ from tests.fuzz.dice import Dice
 from tests.fuzz.targets import TARGETS, samples
 
 
+@pytest.mark.filterwarnings("ignore:Bool value")  # Protobuf still takes true and false for an enum.
 @pytest.mark.parametrize("name", TARGETS)
 def test_seeded_samples(name):
     target = importlib.import_module(f"tests.fuzz.{name}")

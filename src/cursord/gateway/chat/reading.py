@@ -10,7 +10,7 @@ from typing import Any, Literal, NamedTuple
 import msgspec
 
 from cursord.api.messages import Call, Image, ModelOptions, Tool
-from cursord.api.structure import excess
+from cursord.api.structure import MAX_VALUES, TOO_MANY, excess
 from cursord.gateway.errors import invalid
 from cursord.gateway.request import Entry, Request
 
@@ -103,6 +103,7 @@ class Form(NamedTuple):
 def read(headers: Mapping[str, str], data: bytes) -> tuple[Request, Form]:
     body = _decode(data)
     _refuse_the_impossible(body)
+    _weigh_arguments(body)
     tools, instructions = _tools(body)
     if body.response_format and body.response_format.type == "json_object":
         instructions.append("Answer with one JSON object and nothing else: no prose, and no code fence.")
@@ -156,6 +157,13 @@ def _refuse_the_impossible(body: Body) -> None:
     ):
         if given:
             raise invalid(f"{reason}.")
+
+
+def _weigh_arguments(body: Body) -> None:
+    """They are JSON inside strings, which the body's own measure passes over."""
+    texts = [call.function.arguments for message in body.messages for call in message.tool_calls or ()]
+    if sum(text.count(mark) for text in texts for mark in ",[{") > 2 * MAX_VALUES:
+        raise invalid(f"The body {TOO_MANY} in the arguments of its calls. Compact the chat.")
 
 
 def _tools(body: Body) -> tuple[list[Tool], list[str]]:

@@ -22,12 +22,12 @@ from cursord.gateway.hosts.profile import (
     split_remark,
 )
 
-MORE = r"\[Showing lines \d+-\d+ of (\d+)\. Use :(\d+) to continue\]"
-ELIDED = r"\[Showing (?:lines 1-(\d+) and .*|.* elided.*|.*artifact://.*)\]"
+MORE = r"\[Showing lines \d+-\d+ of (\d{1,9})\. Use :(\d{1,9}) to continue\]"
+ELIDED = r"\[Showing (?:lines 1-(\d{1,9}) and .*|.* elided.*|.*artifact://.*)\]"
 REPEATED = r"\[You have received this identical output .*\]"
 READ_ERROR = re.compile(r"Line \d+ is beyond end of file .*|E[A-Z]{3,}: .*|\[Cannot read .*\]")
 HEADING = re.compile(r"(#+) (.+?)(?:#[0-9A-F]{4})?")
-MATCH = re.compile(r"([ *]) *(\d+)[|:](.*)")
+MATCH = re.compile(r"([ *]) *(\d{1,9})[|:](.*)")
 CHILD = re.compile(r"^  - (.+?)(?:  .*)?$", re.MULTILINE)
 EMPTY_FOLDER, MISSING = "(empty directory)", r"Path ('.*' not found|not found: )"
 IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".webp")
@@ -96,7 +96,7 @@ class Omp(Profile):
         seconds = min(math.ceil(timeout_ms / 1000), LONGEST_TIMEOUT) or LONGEST_TIMEOUT
         result = yield from self.tools.change("bash", command=command, timeout=seconds, cwd=cwd or None)
         text, elided = split_remark(result.text, r"\[.*\]")
-        text, failure = split_remark(text, r"Command exited with code (\d+)")
+        text, failure = split_remark(text, r"Command exited with code (\d{1,9})")
         text, finished = split_remark(text, r"Wall time: \S+ seconds")
         text = ("" if text == "(no output)" else text) + (f"\n{elided[0]}" if elided else "")
         if timed_out := re.match(r"\[Command timed out after .*\]\n?", text):

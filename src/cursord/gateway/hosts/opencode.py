@@ -24,13 +24,13 @@ from cursord.gateway.hosts.profile import (
 )
 
 FILE = re.compile(
-    r"<path>.*</path>\n<type>file</type>\n<content>\n(?P<lines>(?:\d+: .*\n)*+)\n+\((?:End of file - total"
-    r" (?P<length>\d+) lines|(?:Output capped at \d+ KB\. )?Showing lines \d+-\d+(?: of (?P<total>\d+))?\."
-    r" Use offset=(?P<following>\d+) to continue\.)\)\n</content>"
+    r"<path>.*</path>\n<type>file</type>\n<content>\n(?P<lines>(?:\d{1,9}: .*\n)*+)\n+\((?:End of file - total"
+    r" (?P<length>\d{1,9}) lines|(?:Output capped at \d+ KB\. )?Showing lines \d+-\d+(?: of (?P<total>\d{1,9}))?\."
+    r" Use offset=(?P<following>\d{1,9}) to continue\.)\)\n</content>"
 )
 FOLDER = re.compile(r"<path>.*</path>\n<type>directory</type>\n<entries>\n((?:.+\n)*+)\n+\((Showing )?")
 CUT_LINE = re.compile(r"\.\.\. \(line truncated to \d+ chars\)$", re.MULTILINE)
-MATCH = re.compile(r"  (?:\[(match|context)\] )?Line (\d+): (.*)")
+MATCH = re.compile(r"  (?:\[(match|context)\] )?Line (\d{1,9}): (.*)")
 TIMED_OUT = r"<shell_metadata>\n.*exceeding timeout \d+ ms.*\n</shell_metadata>"
 NOTHING, MISSING = "No files found", "File not found: "
 # Adding to the command would reveal it, but would also stop the user's permission rules from matching.

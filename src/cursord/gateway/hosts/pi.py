@@ -21,12 +21,12 @@ from cursord.gateway.hosts.profile import (
 )
 
 MORE = (
-    r"\[(?:Showing lines \d+-\d+ of (?P<total>\d+)(?: \(\S+ limit\))?|(?P<left>\d+) more lines in file)\."
-    r" Use offset=(?P<following>\d+) to continue\.\]"
+    r"\[(?:Showing lines \d+-\d+ of (?P<total>\d{1,9})(?: \(\S+ limit\))?|(?P<left>\d{1,9}) more lines in file)\."
+    r" Use offset=(?P<following>\d{1,9}) to continue\.\]"
 )
 READ_ERROR = re.compile(r"E[A-Z]{3,}: .*|Offset \d+ is beyond end of file.*|Read image file .*\[image/.*\n.*")
 LONG_LINE = re.compile(r"\[Line \d+ is \S+, exceeds \S+ limit\..*\]")
-MATCH = re.compile(r"(.+?)([:-])(\d+)\2 (.*)")
+MATCH = re.compile(r"(.+?)([:-])(\d{1,9})\2 (.*)")
 EMPTY, MISSING = "(no tool output)", r"(ENOENT|Path not found): .*\Z"
 
 
@@ -71,7 +71,9 @@ class Pi(Profile):
         if cwd not in ("", ".", self.cwd):
             command = f"cd -- {shlex.quote(cwd)} || exit\n{command}"
         result = yield from self.tools.change("bash", command=command, timeout=math.ceil(timeout_ms / 1000) or None)
-        output, ending = split_remark(result.text, r"Command (?:exited with code (\d+)|timed out after .*|(aborted))")
+        output, ending = split_remark(
+            result.text, r"Command (?:exited with code (\d{1,9})|timed out after .*|(aborted))"
+        )
         output = "" if output == "(no output)" else output
         if ending and ending[2]:
             raise Declined(result.text, "UNKNOWN")

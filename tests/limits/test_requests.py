@@ -1,0 +1,124 @@
+"""Requests past the limits of docs/limits.md."""
+
+import base64
+import json
+import sys
+
+import grpc
+import pytest
+
+from cursord.api.errors import CursordError
+from cursord.api.structure import MAX_DEPTH, MAX_VALUES
+from cursord.control.grpc_requests import decode
+from cursord.control.methods import MAX_REQUEST_BYTES, METHODS
+from cursord.gateway.chat import reading
+from cursord.generated.cursord.v1 import control_pb2
+from cursord.sessions.intake.validation import MAX_HISTORY, MAX_IMAGE_BYTES, MAX_TEXT
+from cursord.sessions.results import MAX_BINARY
+from cursord.sim import Mcp
+from cursord.wire.host_tools import MAX_TOOLS
+from tests.daemon.grpc_client import GrpcClient, in_thread
+from tests.gateway.client import Door, http_client
+from tests.limits.bystander import SCRIPT, bystander, peak_mib
+from tests.support.rpc import RpcError
+from tests.support.sim import sim_env
+from tests.support.turns import TOOLS, completed, submit
+
+linux = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+# The largest request is held a few times over while it is read. One that is decoded whole takes gigabytes.
+MEMORY_MIB = 500
+
+
+def image(size):
+    return {"mimeType": "image/png", "data": base64.b64encode(bytes(size)).decode()}
+
+
+def too_much():
+    yield "8 million", {"text": "x" * (MAX_TEXT + 1)}
+    yield "8 million", {"system": "x" * (MAX_TEXT + 1)}
+    yield "20 MiB", {"images": [image(MAX_IMAGE_BYTES // 2 + 1)] * 2}
+    yield "50,000", {"history": [{"role": "user"}] * (MAX_HISTORY + 1)}
+    yield "330", {"tools": [{"name": f"tool{number}"} for number in range(MAX_TOOLS + 1)]}
+    yield "128 KB", {"tools": [{"name": "wide", "inputSchema": {"enum": list(range(30_000))}}]}
+    web = {name: {"anyOf": [{"$ref": f"#/{following}"}] * 1000} for name, following in ("ab", "bc")}
+    yield "alternatives", {"tools": [{"name": "web", "inputSchema": {**web, **web["a"], "c": web["a"]}}]}
+    yield "1,000,000", {"history": [{}] * (MAX_VALUES + 2)}
+
+
+@linux
+async def test_a_turn_past_a_limit_is_refused_by_its_figure_and_leaves_nothing(sim, process):
+    sim.script("Fine.", when=SCRIPT)
+    client = await process.connect()
+    async with bystander(process):
+        for figure, params in too_much():
+            with pytest.raises(RpcError, match=figure) as refusal:
+                await client.call("StartTurn", **{"session": "s", "text": "Go.", **params})
+            assert refusal.value.code == "LIMIT_EXCEEDED"
+    assert len((await client.call("ListSessions"))["sessions"]) == len(sim.runs) == 1
+    assert peak_mib(process) < MEMORY_MIB
+
+
+@linux
+async def test_a_grpc_request_past_a_limit_is_refused_before_it_is_built(sim, process):
+    sim.script("Fine.", when=SCRIPT)
+    client = GrpcClient(process.socket)
+    start = client.channel.unary_unary("/cursord.v1.Control/StartTurn")
+    crumb = control_pb2.StartTurnRequest(history=[{}]).SerializeToString()
+    async with bystander(process):
+        with pytest.raises(grpc.RpcError, match="RESOURCE_EXHAUSTED"):
+            await in_thread(start, bytes(MAX_REQUEST_BYTES + 1))
+        with pytest.raises(RpcError, match="1,000,000"):
+            await in_thread(start, crumb * (MAX_REQUEST_BYTES // len(crumb)))
+        await client.call("StartTurn", session="s", text="Go.", images=[image(MAX_VALUES)])
+    client.close()
+    assert peak_mib(process) < MEMORY_MIB
+
+
+@linux
+@pytest.mark.parametrize(("crumb", "count"), [(b"{}", 20_000_000), (b"[" * 900 + b"]" * 900, 1)], ids=["wide", "deep"])
+async def test_an_http_body_with_too_much_structure_is_refused_before_it_is_built(sim, process, crumb, count):
+    sim.script("Fine.", when=SCRIPT)
+    tools = [{"type": "function", "function": {"name": "heavy", "parameters": {"enum": ["crumbs"]}}}]
+    body = json.dumps({"messages": [{"role": "user", "content": "Go."}], "tools": tools}).encode()
+    async with http_client() as http, bystander(process):
+        await Door(process, http).locate()
+        content = body.replace(b'"crumbs"', (crumb + b",") * (count - 1) + crumb)
+        response = await http.post("chat/completions", content=content)
+    assert response.status_code in (400, 413), response.text
+    assert peak_mib(process) < MEMORY_MIB
+
+
+def test_values_in_the_arguments_of_calls_count_together():
+    call = {"id": "c", "function": {"name": "heavy", "arguments": json.dumps({"a": [{}] * (MAX_VALUES // 2)})}}
+    with pytest.raises(CursordError, match="1,000,000"):
+        reading.read({}, json.dumps({"messages": [{"role": "assistant", "tool_calls": [call] * 3}]}).encode())
+
+
+def test_a_grpc_request_that_is_nested_too_deeply_is_invalid():
+    request = control_pb2.StartTurnRequest()
+    schema = request.tools.add().input_schema
+    for _ in range(MAX_DEPTH // 3 + 1):  # A level of a Struct is three of protobuf.
+        schema = schema.get_or_create_struct("items")
+    with pytest.raises(CursordError, match="not a valid StartTurnRequest"):
+        decode(METHODS["StartTurn"], request.SerializeToString())
+
+
+async def test_a_turn_past_the_active_limit_is_refused_until_one_ends(sim, start_daemon):
+    sim.script("Fine.", when=SCRIPT)
+    daemon = await start_daemon(sim_env(sim), {"turns": {"max_active": 1}})
+    client = await daemon.connect()
+    async with bystander(daemon):
+        with pytest.raises(RpcError, match=r"turns\.max_active") as refusal:
+            await client.turn("Go.")
+    assert (refusal.value.code, refusal.value.retryable) == ("LIMIT_EXCEEDED", True)
+    await daemon.settle()
+    assert completed(await client.turn("Go.")) == "Fine."
+    await daemon.stop()
+
+
+async def test_a_result_with_too_large_an_image_reaches_the_model_without_it(sim, daemon):
+    sim.script([Mcp("work"), "{result}"])
+    client = await daemon.connect()
+    await client.start("Go.", tools=TOOLS)
+    await submit(client, await client.event("toolCall"), images=[image(MAX_BINARY * 3 // 4 + 3)])
+    assert "over 16 MiB was left out" in completed(await client.until())
