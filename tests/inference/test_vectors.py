@@ -2,6 +2,7 @@
 
 import pytest
 
+from cursord.config.turns import TurnsConfig
 from cursord.generated import agent as pb
 from cursord.wire.host_tools import Catalogue
 from cursord.wire.inference import loop, prompt
@@ -15,7 +16,7 @@ HEARTBEAT, READY = "0a00", "12050a030a016d"
 def agent_loop(monkeypatch):
     monkeypatch.setattr(loop.uuid, "uuid4", lambda: "i1")
     messages = prompt.history([{"role": "user", "text": "hi"}], {}, with_images=False)
-    return loop.AgentLoop(messages, Offer("", frozenset(), Catalogue([])), 0, with_images=False)
+    return loop.AgentLoop(messages, Offer("", frozenset(), Catalogue([])), 0, TurnsConfig())
 
 
 def feed(agent_loop, *messages):

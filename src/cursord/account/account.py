@@ -204,7 +204,7 @@ class Account:
             call = partial(self.sign_in.call, account=account)
             models, plan = (self._cache_dir / f"{kind}-{account}.json" for kind in ("models", "plan"))
             self._accounts[account] = _Known(
-                Discovery(models, call, self.config.models.refresh_seconds, self._network.nursery),
+                Discovery(models, call, self.config.models, self._network.nursery),
                 Dashboard(plan, call, self.config.account, self._network),
             )
         return self._accounts[account]

@@ -12,8 +12,8 @@ from cursord.account import files
 from cursord.account.catalogue import Catalogue, read_models
 from cursord.account.job import Job
 from cursord.api.errors import Code, CursordError
+from cursord.config.account import ModelsConfig
 
-LIST_SECONDS = 30  # The list is large, and Cursor is slow to make it.
 RETRY_SECONDS = 5  # After a failure. Only a use of the list starts a refresh, so this is no timer.
 REQUESTS: dict[str, dict[str, Any]] = {
     "aiserver.v1.AiService/AvailableModels": {
@@ -50,11 +50,11 @@ async def gather(calls: Mapping[str, Callable[[], Awaitable[Any]]]) -> tuple[dic
 
 
 class Discovery:
-    def __init__(self, path: Path, call: Call, refresh_seconds: float, nursery: trio.Nursery) -> None:
+    def __init__(self, path: Path, call: Call, config: ModelsConfig, nursery: trio.Nursery) -> None:
         self.saved = files.load(path, Catalogue)
         self._path = path
         self._call = call
-        self._refresh_seconds = refresh_seconds
+        self._config = config
         self._refresh = Job("model discovery", nursery, self._fetch)
         self._fresh_until = 0.0
 
@@ -74,7 +74,10 @@ class Discovery:
     async def _fetch(self) -> None:
         self._fresh_until = time.time() + RETRY_SECONDS
         replies, failures = await gather(
-            {method: partial(self._call, method, body, timeout=LIST_SECONDS) for method, body in REQUESTS.items()}
+            {
+                method: partial(self._call, method, body, timeout=self._config.list_seconds)
+                for method, body in REQUESTS.items()
+            }
         )
         available, usable, default = REQUESTS
         if available in failures:
@@ -83,5 +86,5 @@ class Discovery:
         if not models:
             raise CursordError(Code.UPSTREAM_FAULT, "Cursor sent an empty model list. Try again later.", retryable=True)
         self.saved = Catalogue(tuple(models), time.time())
-        self._fresh_until = time.time() + self._refresh_seconds
+        self._fresh_until = time.time() + self._config.refresh_seconds
         await files.save_if_possible(self._path, self.saved)

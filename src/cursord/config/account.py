@@ -40,5 +40,7 @@ class ModelsConfig(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """The model id sent to Cursor. With auto: the base name, then the variant's slug if that is refused."""
     refresh_seconds: Seconds = 3600
     """How old the saved model list may be before its next use has it refreshed in the background."""
+    list_seconds: Seconds = 30
+    """How long Cursor may take to send the model list."""
     prices: dict[str, PriceConfig] = {}
     """Your own prices for estimates, by model name. Add "@fast" to the name for its fast variant."""

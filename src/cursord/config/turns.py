@@ -46,6 +46,12 @@ class TurnsConfig(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """The channel of a new session. inference is experimental, and needs an entitlement."""
     inference_images: bool = False
     """Sends images on the inference channel, where they are not known to work."""
+    inference_ready_seconds: Seconds = 65
+    """How long the inference channel may take to be ready."""
+    inference_first_seconds: Seconds = 30
+    """The silence that it may keep before a reply begins."""
+    inference_gap_seconds: Seconds = 120
+    """The silence that it may keep within a reply."""
     system_prompt: Literal["rule", "user_text"] = "rule"
     """How a system prompt reaches the model: as a global rule, or ahead of the first message."""
     history: Literal["prepended", "user_text"] = "prepended"

@@ -37,7 +37,7 @@ async def prepare(
         opened = account.open_inference(first)
         kinds = (ai.RunInferenceClientMessage, ai.RunInferenceServerMessage)
         stream = await (capture.tap(opened, first, *kinds) if capture else opened)
-        agent_loop = loop.AgentLoop(messages, offer, trio.current_time(), with_images=config.inference_images)
+        agent_loop = loop.AgentLoop(messages, offer, trio.current_time(), config)
         return LoopStream(stream, agent_loop)
 
     if session.setup.channel == "agent":

@@ -14,6 +14,7 @@ from google.protobuf.message import DecodeError
 
 from cursord.api.errors import Code
 from cursord.api.messages import Image, Message
+from cursord.config.turns import TurnsConfig
 from cursord.generated import agent as pb
 from cursord.generated import aiserver as ai
 from cursord.wire.display import unknown_number
@@ -23,8 +24,6 @@ from cursord.wire.inference.reply import Reply, protocol_error
 from cursord.wire.offer import Offer
 
 MAX_MESSAGE_BYTES = 16 << 20
-# The waits of the clients that came before. A heartbeat extends all but the first.
-READY_SECONDS, FIRST_RESPONSE_SECONDS, NEXT_RESPONSE_SECONDS = 65, 30, 120
 CUT_SHORT = "The answer stops here because it reached the model's output limit."
 
 
@@ -46,11 +45,12 @@ def run_request(conversation_id: str, model: pb.RequestedModel, last_user_text: 
 class AgentLoop:
     """Its methods raise UpstreamError when the run cannot go on."""
 
-    def __init__(self, messages: list[ai.InferenceCoreMessage], offer: Offer, now: float, *, with_images: bool) -> None:
+    def __init__(self, messages: list[ai.InferenceCoreMessage], offer: Offer, now: float, config: TurnsConfig) -> None:
         self.to_cursor: list[bytes] = []
         self.to_machine: list[bytes] = []
         self.finished = False
-        self._messages, self._offer, self._with_images = messages, offer, with_images
+        self._messages, self._offer, self._config = messages, offer, config
+        self._with_images = config.inference_images
         self._ready = False
         self._since = now
         self._call_ids = {call.tool_call_id for message in messages for call in message.tool_calls}
@@ -128,10 +128,10 @@ class AgentLoop:
     @property
     def _patience(self) -> float:
         if not self._ready:
-            return READY_SECONDS
+            return self._config.inference_ready_seconds
         if self._reply is None:
             return math.inf
-        return NEXT_RESPONSE_SECONDS if self._reply.begun else FIRST_RESPONSE_SECONDS
+        return self._config.inference_gap_seconds if self._reply.begun else self._config.inference_first_seconds
 
     def _invoke(self) -> None:
         steers, self._steers = self._steers, []

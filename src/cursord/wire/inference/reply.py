@@ -5,6 +5,7 @@ from typing import Any
 
 import msgspec
 from google.protobuf.json_format import MessageToDict
+from google.protobuf.message import DecodeError
 
 from cursord.api.errors import Code
 from cursord.generated import aiserver as ai
@@ -143,8 +144,13 @@ class Reply:
     def _add_call(self, call_id: str, name: str, arguments: dict[str, Any] | None) -> None:
         if arguments is None:
             raise protocol_error("tool arguments that are not a JSON object")
-        if all(call.tool_call_id != call_id for call, _ in self.calls):
-            self.calls.append((prompt.tool_call(call_id, name, arguments), arguments))
+        if any(call.tool_call_id == call_id for call, _ in self.calls):
+            return
+        try:
+            call = ai.InferenceToolCall.FromString(prompt.tool_call(call_id, name, arguments).SerializeToString())
+        except (DecodeError, OverflowError):
+            raise protocol_error("tool arguments that are nested too deep, or hold too large a number") from None
+        self.calls.append((call, arguments))
 
     def _take_unstreamed(self) -> None:
         """The final copy of a reply can hold calls and signatures that were never streamed."""
