@@ -107,7 +107,7 @@ def _page(name, lines, call, fits):
 def _perform(agent, name, arguments, answer):
     steps, result = agent.perform({"id": "cr_1", "name": name, "arguments": arguments}), None
     try:
-        for _ in range(100):
+        for _ in range(10_000):  # More than the longest input has choices for.
             result = HostResult(answer(steps.send(result)))
     except StopIteration as end:
         return end.value

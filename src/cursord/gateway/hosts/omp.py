@@ -67,7 +67,7 @@ class Omp(Profile):
         if _is_folder(result.text):
             raise Declined("That is a folder. List it instead.")
         text, elided = split_remark(result.text, ELIDED)
-        if elided and not (elided[1] and (head := int(elided[1]))):
+        if elided and not (elided[1] and 0 < (head := int(elided[1])) <= text.count("\n") + 1):
             return Page(result.text, lossy=True)
         if elided:  # It kept 20 KB at each end, and would have let 50 KB through.
             return Page("\n".join([*text.split("\n")[:head], ""]), first + head, fits=2 * head)
