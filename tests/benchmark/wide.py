@@ -255,7 +255,7 @@ def repository(quick):
 
 def edit(quick):
     def change():
-        answer = door.turn(next(_names), cue("edit", path=str(path), old="needle", new="thread")).text
+        answer = door.turn(next(_names), cue("edit", path=str(path), old="needle", new="needle!")).text
         assert answer.strip() == "edited", answer
 
     with Rig(quick) as rig:
@@ -264,8 +264,8 @@ def edit(quick):
         for size in load.sizes(50_000_000):
             half = PROSE.encode() * (size // 2 // len(PROSE.encode()))
             path.write_bytes(half + b"needle\n" + half)
-            load.time("`cursord run`, with an edit", size, change, count=1)
-            assert path.read_bytes() == half + b"thread\n" + half
+            load.time("`cursord run`, with an edit", size, change)
+            assert path.read_bytes() == half + b"needle" + b"!" * rig.times(3) + b"\n" + half
         yield from load.rows("bytes")
 
 
