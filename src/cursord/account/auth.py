@@ -13,7 +13,7 @@ from cursord.api.errors import Code, CursordError
 from cursord.transport import Network, Reply
 
 CLIENT_ID = "KbZUR41cY7W6zRSdpSUJ7I7mLYBKOCmB"  # Public: every Cursor app sends it.
-RENEWAL_SECONDS = 20
+
 POLLS = 150  # About 24 minutes, at the pace below.
 FIRST_POLL_SECONDS, POLL_GROWTH, SLOWEST_POLL_SECONDS = 1.0, 1.2, 10.0
 FAILED_POLLS_IN_A_ROW = 3
@@ -74,7 +74,7 @@ async def exchange_key(network: Network, key: str) -> str | None:
     """A short-lived token for an API key, or None if Cursor refuses the key."""
     headers = {"authorization": f"Bearer {key}"}
     reply = await network.request(
-        "POST", "/auth/exchange_user_api_key", headers=headers, json={}, timeout=RENEWAL_SECONDS
+        "POST", "/auth/exchange_user_api_key", headers=headers, json={}, timeout=network.config.renewal_seconds
     )
     if reply.status in (401, 403):
         return None
@@ -86,7 +86,7 @@ async def exchange_key(network: Network, key: str) -> str | None:
 async def renew_session(network: Network, refresh_token: str) -> Grant:
     """Raises NOT_SIGNED_IN if Cursor has ended the session."""
     body = {"grant_type": "refresh_token", "client_id": CLIENT_ID, "refresh_token": refresh_token}
-    reply = await network.request("POST", "/oauth/token", json=body, timeout=RENEWAL_SECONDS)
+    reply = await network.request("POST", "/oauth/token", json=body, timeout=network.config.renewal_seconds)
     if token := _token(reply, "access_token"):
         # The old refresh token may lapse with the old access token, so the new one takes its place.
         return Grant(token, _token(reply, "refresh_token") or token)

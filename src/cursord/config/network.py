@@ -28,6 +28,8 @@ class NetworkConfig(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """Bounds the wait for a Run's response headers, from the end of its request."""
     unary_seconds: Seconds = 15
     """Bounds a single call to the API host."""
+    renewal_seconds: Seconds = 20
+    """For exchanging an API key, or renewing a login."""
     website_seconds: Seconds = 5
     """Bounds a call to cursor.com. Nothing depends on those."""
     upload_seconds: Seconds = 60

@@ -43,7 +43,7 @@ class Network:
     ) -> None:
         self.nursery = nursery
         """For background work that should end with the network."""
-        self._config = config
+        self.config = config
         self._wall_clock = wall_clock
         self._origins = Origins(environ.get("CURSOR_API_BASE_URL", ""))
         self._proxies = Proxies(config.proxy, environ, self._origins)
@@ -71,13 +71,13 @@ class Network:
         timeout: float | None = None,
     ) -> Reply:
         """A plain request to the API host. Any status is a reply."""
-        return await self._send(self._origins.api, method, path, headers, json, timeout or self._config.unary_seconds)
+        return await self._send(self._origins.api, method, path, headers, json, timeout or self.config.unary_seconds)
 
     async def website(
         self, method: str, path: str, *, headers: Mapping[str, str] | None = None, json: object = None
     ) -> Reply:
         """A plain request to cursor.com."""
-        return await self._send(self._origins.website, method, path, headers, json, self._config.website_seconds)
+        return await self._send(self._origins.website, method, path, headers, json, self.config.website_seconds)
 
     async def call(
         self, procedure: str, body: Mapping[str, Any], caller: Caller, *, timeout: float | None = None
@@ -99,11 +99,11 @@ class Network:
 
     async def open_inference(self, first: bytes, caller: Caller) -> RunStream:
         """The same for RunInference, which has no HTTP/1.1 form and always identifies the machine."""
-        if self._config.transport == "http1":
+        if self.config.transport == "http1":
             raise inference.refusal("HTTP/2", 'config.toml sets transport = "http1"')
         if not (checksum := self._checksum()):
             raise inference.refusal("this machine's id", "it has none")
-        caller, privacy = caller._replace(team_id=0), self._config.privacy_mode  # No client sends a team here.
+        caller, privacy = caller._replace(team_id=0), self.config.privacy_mode  # No client sends a team here.
         common = connect_headers(caller, STREAM, version=inference.VERSION, privacy=privacy, checksum=checksum)
         headers = validated(common | inference.desktop_headers(caller.token, self._environ))
         try:
@@ -158,8 +158,8 @@ class Network:
 
     async def _headers(self, caller: Caller, content_type: str) -> dict[str, str]:
         version = await self._version.get()
-        checksum = self._checksum() if self._config.checksum else ""
-        privacy = self._config.privacy_mode
+        checksum = self._checksum() if self.config.checksum else ""
+        privacy = self.config.privacy_mode
         return validated(connect_headers(caller, content_type, version=version, privacy=privacy, checksum=checksum))
 
     async def _send(
