@@ -15,11 +15,11 @@ from pathlib import Path
 
 from tests.benchmark import report, targets, wide
 from tests.benchmark.rig import REPOSITORY
+from tests.support.interop import LOOPBACK_ONLY
 
 ROWS = {row.__name__: row for row in (*targets.ROWS, *wide.ROWS)}
 ROW_SECONDS = 300  # Only a hang takes this long.
 PAGE = REPOSITORY / "docs/performance.md"
-LOOPBACK_ONLY = ["unshare", "--map-root-user", "--net", "sh", "-ec", 'ip link set lo up; exec "$@"', "sh"]
 
 
 def main():

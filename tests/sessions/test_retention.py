@@ -11,7 +11,7 @@ import pytest
 import trio
 
 from cursord.journal import Journal
-from cursord.sim import Mcp
+from cursord.sim import Edit, Mcp
 from tests.support.rpc import RpcError
 from tests.support.turns import TOOLS, bodies, completed, failure, paths, submit, work
 
@@ -104,9 +104,14 @@ async def exists(daemon, name):
 
 
 async def test_delete_really_erases(sim, daemon, client):
-    sim.script([Mcp("work", {"job": "xyzzy-argument"}), "xyzzy-answer"], "Next.")
+    sim.script([Mcp("work", {"job": "xyzzy-argument"}), "xyzzy-answer"], "Next.", [Edit("f", "a", "b")])
     for system in ("xyzzy-system", "xyzzy-later"):
         await work(client, "xyzzy-prompt", session="xyzzy-name", system=system, cwd="/xyzzy")
+    await client.start("Edit.", "xyzzy-name", capabilities=["read", "edit"])
+    await submit(client, await client.event("toolCall"), "xyzzy-file a")
+    await client.event("toolCall")
+    await client.call("CancelTurn", session="xyzzy-name")
+    await client.until()
     sim.script("Other.")
     await client.turn("Stays.", "other")
     assert b"xyzzy" in on_disk(daemon)

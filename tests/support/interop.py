@@ -10,6 +10,7 @@ import pytest
 
 ROOT = Path(os.environ.get("CURSORD_INTEROP_DIR", Path.home() / ".cache/cursord-interop"))
 MODULES = ROOT / "node_modules"
+LOOPBACK_ONLY = ["unshare", "--map-root-user", "--net", "sh", "-ec", 'ip link set lo up; exec "$@"', "sh"]
 
 
 def package(name):
@@ -40,12 +41,13 @@ def loopback_only(test):
         return pytest.mark.interop(test)
 
     def outside(request):
-        enter = ["unshare", "--map-root-user", "--net", "sh", "-ec", 'ip link set lo up; exec "$@"', "sh"]
         inner = [sys.executable, "-m", "pytest", "-q", "-m", "interop", "-p", "no:cacheprovider", request.node.nodeid]
         if os.environ.get("CURSORD_INTEROP_INSIDE"):
             pytest.fail("the new network namespace has more than loopback")
         env = os.environ | {"CURSORD_INTEROP_INSIDE": "1", "CURSORD_INTEROP_DIR": str(ROOT)}
-        done = subprocess.run([*enter, *inner], cwd=request.config.rootpath, env=env, capture_output=True, text=True)
+        done = subprocess.run(
+            [*LOOPBACK_ONLY, *inner], cwd=request.config.rootpath, env=env, capture_output=True, text=True
+        )
         if done.returncode:
             pytest.fail(done.stdout + done.stderr, pytrace=False)
 

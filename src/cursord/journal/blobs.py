@@ -1,4 +1,4 @@
-"""Cursor's blobs. They have a file of their own, so that their bulk never delays an event."""
+"""Cursor's blobs, and the files that it edits. They are stored apart, so that their bulk never delays an event."""
 
 import sqlite3
 import time
@@ -91,6 +91,19 @@ class BlobStore:
             db.execute("DELETE FROM conversations WHERE id = ?", (key,))
 
         await self.db.write(forget)
+
+    async def put_whole_reads(self, session: int, texts: Mapping[str, str]) -> None:
+        rows = [(call, session, text) for call, text in texts.items()]
+        await self.db.write(
+            lambda db: db.executemany("REPLACE INTO whole_reads VALUES (?, ?, ?)", rows).rowcount, durable=True
+        )
+
+    async def whole_read(self, call: str) -> str | None:
+        query = "SELECT text FROM whole_reads WHERE call = ?"
+        return await self.db.read(lambda db: next((str(text) for (text,) in db.execute(query, (call,))), None))
+
+    async def drop_whole_reads(self, session: int) -> None:
+        await self.db.write(lambda db: db.execute("DELETE FROM whole_reads WHERE session = ?", (session,)).rowcount)
 
     async def _delete(self, conversation: str, blob_ids: Iterable[bytes]) -> None:
         def delete(db: sqlite3.Connection) -> None:

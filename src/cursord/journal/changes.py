@@ -16,6 +16,7 @@ class Changes:
     def __init__(self, session: int) -> None:
         self.session = session
         self.durable = False
+        self.whole_reads: dict[str, str] = {}  # By call. They go to the blob store, ahead of the rest.
         self._statements: list[tuple[str, tuple[Any, ...]]] = []
 
     def __bool__(self) -> bool:
@@ -72,12 +73,6 @@ class Changes:
         self._add(
             "INSERT INTO calls VALUES (?2, ?1, ?3, ?4, ?5) ON CONFLICT (id) DO UPDATE SET state = excluded.state", *row
         )
-
-    def put_whole_read(self, call: str, text: str) -> None:
-        self._add("INSERT INTO whole_reads VALUES (?2, ?1, ?3)", call, text)
-
-    def drop_whole_reads(self) -> None:
-        self._add("DELETE FROM whole_reads WHERE session = ?")
 
     def put_checkpoint(self, row: CheckpointRow) -> None:
         self._add("REPLACE INTO checkpoints VALUES (?, ?, ?, ?)", *row)

@@ -41,6 +41,8 @@ class Journal:
         return files.size_on_disk(self.db.path) + files.size_on_disk(self.blobs.db.path)
 
     async def commit(self, changes: Changes) -> None:
+        if changes.whole_reads:
+            await self.blobs.put_whole_reads(changes.session, changes.whole_reads)
         await self.db.write(changes.apply, durable=changes.durable)
 
     async def snapshot(self, name: str) -> Snapshot | None:
@@ -107,10 +109,6 @@ class Journal:
         row = await self._one("SELECT id, turn, seq, state FROM calls WHERE session = ? AND id = ?", session, call)
         return row and CallRow(*row)
 
-    async def whole_read(self, call: str) -> str | None:
-        row = await self._one("SELECT text FROM whole_reads WHERE call = ?", call)
-        return None if row is None else str(row[0])
-
     async def project_files(self, session: int, path: str) -> dict[str, bytes]:
         """The file at `path`, or those below it."""
         query = "SELECT path, data FROM project_files WHERE session = ?1 AND instr(path || '/', ?2 || '/') = 1"
@@ -124,6 +122,7 @@ class Journal:
         await self._erase_events(session)
         if not roomy:
             await self.db.shed()
+        await self.blobs.drop_whole_reads(session)
         for conversation in await self.blobs.conversations():
             if conversation.session == session:
                 await self.blobs.drop(conversation.uuid)

@@ -59,14 +59,6 @@ JOURNAL = (
     ) WITHOUT ROWID;
     CREATE INDEX calls_by_turn ON calls (session, turn);
 
-    -- The complete reads that edits are computed from. Kept until their turn completes.
-    CREATE TABLE whole_reads (
-        call TEXT NOT NULL UNIQUE REFERENCES calls ON DELETE CASCADE,
-        session INTEGER NOT NULL,
-        text TEXT NOT NULL
-    );
-    CREATE INDEX whole_reads_by_session ON whole_reads (session);
-
     CREATE TABLE checkpoints (
         session INTEGER PRIMARY KEY REFERENCES sessions ON DELETE CASCADE,
         conversation TEXT NOT NULL,
@@ -132,5 +124,13 @@ BLOBS = (
         data BLOB NOT NULL,
         UNIQUE (conversation, id)
     );
+
+    -- The complete reads that edits are computed from. Kept until a turn of their session completes.
+    CREATE TABLE whole_reads (
+        call TEXT NOT NULL UNIQUE,
+        session INTEGER NOT NULL,
+        text TEXT NOT NULL
+    );
+    CREATE INDEX whole_reads_by_session ON whole_reads (session);
     """,
 )

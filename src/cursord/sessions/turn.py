@@ -17,6 +17,7 @@ from cursord.sessions import results, transcript
 from cursord.sessions.calls import Call, CallBook
 from cursord.sessions.entry import Entry
 from cursord.sessions.state import Leftover, Steer, TurnState, digest
+from cursord.wire.asking import STALE
 
 if TYPE_CHECKING:
     from cursord.sessions.driving.driver import Driver
@@ -130,7 +131,7 @@ class Turn:
             shown = reply = results.bounded(reply, call.state)
             if call.state.extent == "whole" and not reply.get("isError"):  # Up to 50 MB that no watcher wants.
                 shown = reply.copy()
-                entry.put_whole_read(call.id, shown.pop("text", ""))
+                entry.whole_reads[call.id] = shown.pop("text", "")
             seq = self.tell(entry, {"toolResult": shown})
         entry.put_call(call.to_row(result_seq=seq, result_digest=reply_digest))
         entry.durable = True
@@ -153,7 +154,9 @@ class Turn:
     async def recorded_reply(self, call: Call) -> Any:
         reply = await self.session.journal.event_body(self.session.id, call.state.result_seq)
         if call.state.extent == "whole" and not reply.get("isError"):
-            reply["text"] = await self.session.journal.whole_read(call.id)
+            if (text := await self.session.journal.blobs.whole_read(call.id)) is None:  # Its file was set aside.
+                return {"isError": True, "text": STALE}
+            reply["text"] = text
         if call.state.extent == "whole":
             reply["stale"] = self.book.superseded(call)
         return reply
@@ -163,6 +166,8 @@ class Turn:
             self.driver.course.nudge()
 
     async def end(self, ending: TurnEnded) -> None:
+        if self.state.answered and self.book.calls:
+            await self.session.journal.blobs.drop_whole_reads(self.session.id)
         async with self.session.writing() as entry:
             if self.ending:
                 return
@@ -179,8 +184,6 @@ class Turn:
                 ending["usage"] = self.state.usage
             if context := self.session.context:
                 ending["context"] = context
-            if ending["status"] == "COMPLETED":
-                entry.drop_whole_reads()
             self.tell(entry, {"turnEnded": ending})
             self.save(entry, ended_at=time.time(), ending=msgspec.json.encode(ending))
             entry.durable = True

@@ -32,5 +32,11 @@ CREATE TABLE conversations (
     );
 INSERT INTO "conversations" VALUES(1,'eeae300f-f97e-4577-bb47-81edeaa88063',2,1480,0,1.79888056950349807736e+09);
 INSERT INTO "conversations" VALUES(2,'d76bf66b-36a0-45b5-a50b-4d69fa1c201e',5,711,0,1.79888056954412174225e+09);
+CREATE TABLE whole_reads (
+        call TEXT NOT NULL UNIQUE,
+        session INTEGER NOT NULL,
+        text TEXT NOT NULL
+    );
+CREATE INDEX whole_reads_by_session ON whole_reads (session);
 COMMIT;
 PRAGMA user_version = 1;
