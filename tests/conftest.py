@@ -19,6 +19,7 @@ def scrub(patch, folder):
     for name in list(os.environ):
         if name.startswith(SCRUBBED) or name.upper().endswith("_PROXY"):
             patch.delenv(name)
+    patch.delenv("PYTHONUNBUFFERED", raising=False)  # Commands must buffer as they do for users.
     (folder / "user").mkdir()
     patch.setenv("HOME", str(folder / "user"))
     patch.setenv("CURSORD_HOME", str(folder / "home"))

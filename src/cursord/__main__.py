@@ -60,11 +60,15 @@ def main() -> int:
         signal.raise_signal(signal.SIGINT)
         return INTERRUPTED
     except OSError as error:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # Python flushes once more as it exits.
         if isinstance(error, BrokenPipeError):
             return BROKEN_PIPE
         _complain(f"Cannot go on: {error}. Put that right, then try again.")
         return FAILED
+    finally:
+        try:
+            sys.stdout.flush()
+        except OSError:  # Python flushes once more as it exits, and would fail again.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
 
 
 def _complain(message: str) -> None:
