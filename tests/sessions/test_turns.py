@@ -7,6 +7,7 @@ import trio
 
 from cursord.generated import agent as pb
 from cursord.sim import AWKWARD, Edit, Exec, Fault, Hosted, Mcp, Pause, Query, Read, Say, Shell, Think, Usage, Write
+from cursord.sim.downlink import FINAL, frame
 from tests.support.rpc import RpcError
 from tests.support.turns import TOOLS, bodies, completed, executed, failure, paths, serve, submit, work
 
@@ -158,6 +159,18 @@ async def test_f15_a_break_after_the_end_changes_nothing(sim, client, fault, lat
     events = await client.turn("Go.")
     assert (completed(events), len(sim.runs)) == ("The answer.", 1)
     assert events[-1]["turnEnded"].get("error", {}).get("code") == late_error
+
+
+async def test_f15_an_error_in_the_same_read_as_the_end_changes_nothing(sim, client):
+    @sim.raw
+    async def ends_and_fails(run):
+        await run.say("The answer.")
+        ended = pb.AgentServerMessage(interaction_update={"turn_ended": {}}).SerializeToString()
+        await run.send_bytes(frame(ended) + frame(b'{"error": {"code": "unavailable"}}', FINAL))
+
+    events = await client.turn("Go.")
+    assert (completed(events), len(sim.runs)) == ("The answer.", 1)
+    assert events[-1]["turnEnded"]["error"]["code"] == "UPSTREAM_FAULT"
 
 
 async def test_f18_a_composer_answer_in_the_thinking_channel(sim, client):
