@@ -66,11 +66,17 @@ async def start_daemon(nursery, home):
 
 
 @pytest.fixture
-async def daemon(sim, start_daemon):
+def daemon_config():
+    """Override this to configure the `daemon` fixture."""
+    return
+
+
+@pytest.fixture
+async def daemon(sim, start_daemon, daemon_config):
     """A LocalDaemon, signed in to the `sim` fixture."""
     from tests.support.sim import sim_env
 
-    daemon = await start_daemon(sim_env(sim))
+    daemon = await start_daemon(sim_env(sim), daemon_config)
     yield daemon
     with trio.CancelScope(shield=True):
         await daemon.stop()  # Before the simulator goes.

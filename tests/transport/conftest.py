@@ -2,12 +2,18 @@ import pytest
 import trio.testing
 import trustme
 
-from tests.transport.peer import start_peer
+from tests.transport.peer import connect, start_peer
 
 
 @pytest.fixture
 async def peer(nursery):
     return await start_peer(nursery)
+
+
+@pytest.fixture
+async def client(peer, tmp_path):
+    async with connect(peer.url, tmp_path) as client:
+        yield client
 
 
 @pytest.fixture

@@ -9,12 +9,6 @@ from tests.transport.peer import CALLER, END, closed_port, connect, frame, read_
 
 
 @pytest.fixture
-async def client(peer, tmp_path):
-    async with connect(peer.url, tmp_path) as client:
-        yield client
-
-
-@pytest.fixture
 async def http1(peer, tmp_path):
     async with connect(peer.url, tmp_path, transport="http1") as client:
         yield client

@@ -9,12 +9,6 @@ from tests.transport.peer import CALLER, closed_port, connect, settle, start_pee
 
 
 @pytest.fixture
-async def client(peer, tmp_path):
-    async with connect(peer.url, tmp_path) as client:
-        yield client
-
-
-@pytest.fixture
 async def regional(nursery):
     return await start_peer(nursery)
 

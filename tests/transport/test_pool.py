@@ -6,12 +6,6 @@ from cursord.api.errors import Code, CursordError
 from tests.transport.peer import CALLER, END, connect, frame, read_to_end, server_tls, settle, start_peer
 
 
-@pytest.fixture
-async def client(peer, tmp_path):
-    async with connect(peer.url, tmp_path) as client:
-        yield client
-
-
 async def turn(peer, client):
     stream = await client.run()
     peer.runs[-1].end(frame(b"answer") + END)
