@@ -51,6 +51,7 @@ class StartTurnRequest(TypedDict, total=False):
     credentialDigest: str
     channel: str
     capture: bool
+    shellVariables: list[str]
 
 
 class ModelOptions(TypedDict, total=False):
@@ -214,6 +215,7 @@ class Call(TypedDict, total=False):
     execute: bool
     redelivered: bool
     builtin: bool
+    poll: bool
 
 
 class BatchClosed(TypedDict, total=False):
@@ -346,6 +348,8 @@ class ShellArguments(TypedDict, total=False):
     timeoutMs: int
     backgroundAfterMs: int
     description: str
+    variables: list[str]
+    lastShellId: int
 
 
 class ShellOutputArguments(TypedDict, total=False):
@@ -368,6 +372,8 @@ class ShellInfo(TypedDict, total=False):
     cwd: str
     startedAt: float
     elapsedMs: int
+    endCwd: str
+    variables: list[str]
 
 
 class GrepArguments(TypedDict, total=False):

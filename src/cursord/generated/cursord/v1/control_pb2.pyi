@@ -29,7 +29,7 @@ class Error(_message.Message):
     def __init__(self, code: _Optional[str] = ..., message: _Optional[str] = ..., retryable: _Optional[bool] = ...) -> None: ...
 
 class StartTurnRequest(_message.Message):
-    __slots__ = ("session", "text", "model", "cwd", "system", "tools", "capabilities", "request_id", "mode", "model_options", "images", "history", "owns_history", "project", "host", "owner", "timeout_seconds", "max_steps", "batches", "hide_native_tools", "retention", "credential_digest", "channel", "capture")
+    __slots__ = ("session", "text", "model", "cwd", "system", "tools", "capabilities", "request_id", "mode", "model_options", "images", "history", "owns_history", "project", "host", "owner", "timeout_seconds", "max_steps", "batches", "hide_native_tools", "retention", "credential_digest", "channel", "capture", "shell_variables")
     class Retention(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
         __slots__ = ()
         KEEP: _ClassVar[StartTurnRequest.Retention]
@@ -62,6 +62,7 @@ class StartTurnRequest(_message.Message):
     CREDENTIAL_DIGEST_FIELD_NUMBER: _ClassVar[int]
     CHANNEL_FIELD_NUMBER: _ClassVar[int]
     CAPTURE_FIELD_NUMBER: _ClassVar[int]
+    SHELL_VARIABLES_FIELD_NUMBER: _ClassVar[int]
     session: str
     text: str
     model: str
@@ -86,7 +87,8 @@ class StartTurnRequest(_message.Message):
     credential_digest: str
     channel: str
     capture: bool
-    def __init__(self, session: _Optional[str] = ..., text: _Optional[str] = ..., model: _Optional[str] = ..., cwd: _Optional[str] = ..., system: _Optional[str] = ..., tools: _Optional[_Iterable[_Union[Tool, _Mapping]]] = ..., capabilities: _Optional[_Iterable[str]] = ..., request_id: _Optional[str] = ..., mode: _Optional[str] = ..., model_options: _Optional[_Union[ModelOptions, _Mapping]] = ..., images: _Optional[_Iterable[_Union[Image, _Mapping]]] = ..., history: _Optional[_Iterable[_Union[Message, _Mapping]]] = ..., owns_history: _Optional[bool] = ..., project: _Optional[_Union[ProjectContext, _Mapping]] = ..., host: _Optional[str] = ..., owner: _Optional[str] = ..., timeout_seconds: _Optional[float] = ..., max_steps: _Optional[int] = ..., batches: _Optional[bool] = ..., hide_native_tools: _Optional[bool] = ..., retention: _Optional[_Union[StartTurnRequest.Retention, str]] = ..., credential_digest: _Optional[str] = ..., channel: _Optional[str] = ..., capture: _Optional[bool] = ...) -> None: ...
+    shell_variables: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, session: _Optional[str] = ..., text: _Optional[str] = ..., model: _Optional[str] = ..., cwd: _Optional[str] = ..., system: _Optional[str] = ..., tools: _Optional[_Iterable[_Union[Tool, _Mapping]]] = ..., capabilities: _Optional[_Iterable[str]] = ..., request_id: _Optional[str] = ..., mode: _Optional[str] = ..., model_options: _Optional[_Union[ModelOptions, _Mapping]] = ..., images: _Optional[_Iterable[_Union[Image, _Mapping]]] = ..., history: _Optional[_Iterable[_Union[Message, _Mapping]]] = ..., owns_history: _Optional[bool] = ..., project: _Optional[_Union[ProjectContext, _Mapping]] = ..., host: _Optional[str] = ..., owner: _Optional[str] = ..., timeout_seconds: _Optional[float] = ..., max_steps: _Optional[int] = ..., batches: _Optional[bool] = ..., hide_native_tools: _Optional[bool] = ..., retention: _Optional[_Union[StartTurnRequest.Retention, str]] = ..., credential_digest: _Optional[str] = ..., channel: _Optional[str] = ..., capture: _Optional[bool] = ..., shell_variables: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class ModelOptions(_message.Message):
     __slots__ = ("effort", "fast", "context", "max")
@@ -373,20 +375,22 @@ class Text(_message.Message):
     def __init__(self, text: _Optional[str] = ...) -> None: ...
 
 class Call(_message.Message):
-    __slots__ = ("id", "name", "arguments", "execute", "redelivered", "builtin")
+    __slots__ = ("id", "name", "arguments", "execute", "redelivered", "builtin", "poll")
     ID_FIELD_NUMBER: _ClassVar[int]
     NAME_FIELD_NUMBER: _ClassVar[int]
     ARGUMENTS_FIELD_NUMBER: _ClassVar[int]
     EXECUTE_FIELD_NUMBER: _ClassVar[int]
     REDELIVERED_FIELD_NUMBER: _ClassVar[int]
     BUILTIN_FIELD_NUMBER: _ClassVar[int]
+    POLL_FIELD_NUMBER: _ClassVar[int]
     id: str
     name: str
     arguments: _struct_pb2.Struct
     execute: bool
     redelivered: bool
     builtin: bool
-    def __init__(self, id: _Optional[str] = ..., name: _Optional[str] = ..., arguments: _Optional[_Union[_struct_pb2.Struct, _Mapping]] = ..., execute: _Optional[bool] = ..., redelivered: _Optional[bool] = ..., builtin: _Optional[bool] = ...) -> None: ...
+    poll: bool
+    def __init__(self, id: _Optional[str] = ..., name: _Optional[str] = ..., arguments: _Optional[_Union[_struct_pb2.Struct, _Mapping]] = ..., execute: _Optional[bool] = ..., redelivered: _Optional[bool] = ..., builtin: _Optional[bool] = ..., poll: _Optional[bool] = ...) -> None: ...
 
 class BatchClosed(_message.Message):
     __slots__ = ("context",)
@@ -626,18 +630,22 @@ class DeleteArguments(_message.Message):
     def __init__(self, path: _Optional[str] = ...) -> None: ...
 
 class ShellArguments(_message.Message):
-    __slots__ = ("command", "cwd", "timeout_ms", "background_after_ms", "description")
+    __slots__ = ("command", "cwd", "timeout_ms", "background_after_ms", "description", "variables", "last_shell_id")
     COMMAND_FIELD_NUMBER: _ClassVar[int]
     CWD_FIELD_NUMBER: _ClassVar[int]
     TIMEOUT_MS_FIELD_NUMBER: _ClassVar[int]
     BACKGROUND_AFTER_MS_FIELD_NUMBER: _ClassVar[int]
     DESCRIPTION_FIELD_NUMBER: _ClassVar[int]
+    VARIABLES_FIELD_NUMBER: _ClassVar[int]
+    LAST_SHELL_ID_FIELD_NUMBER: _ClassVar[int]
     command: str
     cwd: str
     timeout_ms: int
     background_after_ms: int
     description: str
-    def __init__(self, command: _Optional[str] = ..., cwd: _Optional[str] = ..., timeout_ms: _Optional[int] = ..., background_after_ms: _Optional[int] = ..., description: _Optional[str] = ...) -> None: ...
+    variables: _containers.RepeatedScalarFieldContainer[str]
+    last_shell_id: int
+    def __init__(self, command: _Optional[str] = ..., cwd: _Optional[str] = ..., timeout_ms: _Optional[int] = ..., background_after_ms: _Optional[int] = ..., description: _Optional[str] = ..., variables: _Optional[_Iterable[str]] = ..., last_shell_id: _Optional[int] = ...) -> None: ...
 
 class ShellOutputArguments(_message.Message):
     __slots__ = ("shell_id",)
@@ -654,7 +662,7 @@ class ShellInputArguments(_message.Message):
     def __init__(self, shell_id: _Optional[int] = ..., text: _Optional[str] = ...) -> None: ...
 
 class ShellInfo(_message.Message):
-    __slots__ = ("exit_code", "stderr", "timed_out", "shell_id", "pid", "running", "command", "cwd", "started_at", "elapsed_ms")
+    __slots__ = ("exit_code", "stderr", "timed_out", "shell_id", "pid", "running", "command", "cwd", "started_at", "elapsed_ms", "end_cwd", "variables")
     EXIT_CODE_FIELD_NUMBER: _ClassVar[int]
     STDERR_FIELD_NUMBER: _ClassVar[int]
     TIMED_OUT_FIELD_NUMBER: _ClassVar[int]
@@ -665,6 +673,8 @@ class ShellInfo(_message.Message):
     CWD_FIELD_NUMBER: _ClassVar[int]
     STARTED_AT_FIELD_NUMBER: _ClassVar[int]
     ELAPSED_MS_FIELD_NUMBER: _ClassVar[int]
+    END_CWD_FIELD_NUMBER: _ClassVar[int]
+    VARIABLES_FIELD_NUMBER: _ClassVar[int]
     exit_code: int
     stderr: str
     timed_out: bool
@@ -675,7 +685,9 @@ class ShellInfo(_message.Message):
     cwd: str
     started_at: float
     elapsed_ms: int
-    def __init__(self, exit_code: _Optional[int] = ..., stderr: _Optional[str] = ..., timed_out: _Optional[bool] = ..., shell_id: _Optional[int] = ..., pid: _Optional[int] = ..., running: _Optional[bool] = ..., command: _Optional[str] = ..., cwd: _Optional[str] = ..., started_at: _Optional[float] = ..., elapsed_ms: _Optional[int] = ...) -> None: ...
+    end_cwd: str
+    variables: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, exit_code: _Optional[int] = ..., stderr: _Optional[str] = ..., timed_out: _Optional[bool] = ..., shell_id: _Optional[int] = ..., pid: _Optional[int] = ..., running: _Optional[bool] = ..., command: _Optional[str] = ..., cwd: _Optional[str] = ..., started_at: _Optional[float] = ..., elapsed_ms: _Optional[int] = ..., end_cwd: _Optional[str] = ..., variables: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class GrepArguments(_message.Message):
     __slots__ = ("pattern", "path", "glob", "output_mode", "ignore_case", "before", "after", "multiline", "file_type", "limit", "offset", "literal")
