@@ -13,7 +13,7 @@ from tests.support.sim import sim, take_violations  # noqa: F401
 
 # Each switch that this client needs on the lenient side, with what the strict side says about it.
 LENIENT = {
-    "refuse_model_details": "model_details is set",
+    "refuse_model_details": "model_details is set beside requested_model",
     "require_stream_close": "stream_close for request_context_args 0",
     "require_checkpoint_intact": "the checkpoint came back changed, or without its unknown fields",
 }

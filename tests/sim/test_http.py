@@ -90,15 +90,17 @@ async def append(http, data, number=0, *, request_id=None, wrap=bytes, kind=PROT
     return (await http.post("/aiserver.v1.BidiService/BidiAppend", content=wrap(body), headers=kind)).status_code
 
 
-async def test_a_run_over_http1(sim, rpc, chat):
+@pytest.mark.parametrize("order", [(0, 1), (1, 0)])
+async def test_a_run_over_http1_takes_appends_by_their_numbers(sim, rpc, chat, order):
     @sim.raw
     async def script(run):
         await run.expect("cancel_action")
         await run.say(run.text)
 
+    messages = [chat.request("hello").SerializeToString().hex(), "22021a00"]
     async with run_sse(rpc) as reply:
-        assert await append(rpc, chat.request("hello").SerializeToString().hex()) == 200
-        assert await append(rpc, "22021a00", 1) == 200
+        for number in order:
+            assert await append(rpc, messages[number], number) == 200
         (_, said), end = take_frames(bytearray(await reply.aread()))
     assert pb.AgentServerMessage.FromString(said).interaction_update.text_delta.text == "hello"
     assert (end, sim.runs[0].transport) == ((2, b"{}"), "RunSSE")
@@ -111,7 +113,6 @@ async def test_a_run_over_http1(sim, rpc, chat):
         ("3a00", {"kind": {"content-type": "application/connect+proto"}}, 415),
         ("3A00", {}, 400),
         ("3a00", {"request_id": "foreign"}, 400),
-        ("3a00", {"number": 1}, 200),
     ],
 )
 async def test_a_wrong_append_never_reaches_the_run(sim, rpc, data, options, status):
@@ -119,6 +120,28 @@ async def test_a_wrong_append_never_reaches_the_run(sim, rpc, data, options, sta
         assert await append(rpc, data, **options) == status
     await sim.until(lambda: sim.runs[0].ending)
     assert (sim.runs[0].received, sim.runs[0].ending, len(take_violations(sim))) == ([], "client_reset", 1)
+
+
+async def test_an_append_may_overtake_its_run(sim, rpc, chat):
+    assert await append(rpc, chat.request("hello").SerializeToString().hex()) == 200
+    async with run_sse(rpc):
+        await sim.until(lambda: sim.runs)
+    assert sim.runs[0].text == "hello"
+
+
+async def test_an_append_that_comes_twice_is_a_violation(sim, rpc):
+    async with run_sse(rpc):
+        for _ in range(2):
+            await append(rpc, "3a00", 1)
+    assert take_violations(sim) == ["append 1 came twice"]
+
+
+async def test_a_peer_that_leaves_before_the_handshake_does_no_harm():
+    async with open_simulator(tls=server_tls()) as sim:
+        await (await trio.open_tcp_stream("127.0.0.1", httpx.URL(sim.url).port)).aclose()
+        await sim.until(lambda: sim.connections and not sim.connections[0].open)
+        async with client(sim) as http:
+            assert (await http.get("/install")).status_code == 200
 
 
 async def test_headers_can_be_held_until_the_first_append(sim, rpc, chat):

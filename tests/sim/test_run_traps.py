@@ -61,7 +61,6 @@ def with_exec(**fields):
     ("kind", "change", "violation"),
     [
         ("pi_read_result", with_exec(id=77), "a reply to exec 77"),
-        ("pi_read_result", with_exec(exec_id="other"), "does not echo exec_id"),
         ("pi_read_result", with_exec(pi_bash_result={}), "pi_read_args was answered with pi_bash_result"),
         ("mcp_state_exec_result", lambda message: None, "closed with no result"),
         ("shell_stream", with_exec(shell_stream={"start": {}}), "closed with no result or ending"),
@@ -122,13 +121,12 @@ async def test_seeding_drops_system_entries_and_rules(sim, chat):
     assert sim.runs[0].prompt.text == "the past\n\nnow"
 
 
-@pytest.mark.parametrize("flag", [True, False])
-async def test_five_prepended_messages_are_kept_and_images_need_the_flag(sim, chat, flag):
+async def test_five_prepended_messages_and_the_image_are_kept(sim, chat):
     message = {"text": "now", "selected_context": {"selected_images": [{"mime_type": "image/png", "data": b"png"}]}}
     action = {"user_message": message, "prepend_user_messages": [{"text": str(n)} for n in range(7)]}
-    await chat.turn(action={"user_message_action": action}, client_supports_inline_images=flag)
+    await chat.turn(action={"user_message_action": action})
     assert sim.runs[0].prompt.texts("history") == list("23456")
-    assert sim.runs[0].prompt.images == ["data:image/png;base64,cG5n"] * flag
+    assert sim.runs[0].prompt.images == ["data:image/png;base64,cG5n"]
 
 
 async def test_badly_advertised_tools_do_not_reach_the_model(sim, chat):
@@ -176,13 +174,15 @@ OPUS_1M = {"thinking": "true", "context": "1m", "effort": "high"}
         ("name", {"custom_system_prompt": "x"}, "invalid_argument"),
         ("name", {"action": {"resume_action": {}}}, "invalid_argument"),
         ("name", {"model_details": {"model_id": "default"}}, "not_found"),
+        ("name", {"model_details": {"model_id": "default"}, "requested_model": None}, None),
         ("name", model("composer-2.5-fast", fast="true"), "not_found"),
         ("slug", model("composer-2.5-fast", fast="true"), None),
         ("slug", model("claude-opus-5", True, **OPUS_1M), "not_found"),
         ("name", model("claude-opus-5", True, **OPUS_1M), None),
         ("name", model("claude-opus-5", **OPUS_1M), "failed_precondition"),
         ("name", model("claude-opus-5@1m", True, **OPUS_1M), "not_found"),
-        ("name", model("claude-opus-5", effort="high"), "not_found"),
+        ("name", model("claude-opus-5", effort="high"), None),
+        ("name", model("claude-opus-5", thinking="false", effort="high"), "not_found"),
         ("name", model("kimi-k3"), "failed_precondition"),
         ("name", model("kimi-k3", True), None),
     ],

@@ -17,6 +17,7 @@ CLIENT_ID = "KbZUR41cY7W6zRSdpSUJ7I7mLYBKOCmB"
 SESSION_LIFETIME = 60 * 86400
 DEFAULT_ACCOUNT = "sim"
 POLICY_VIOLATION = {"error": "sign_in_policy_violation"}
+INVALID_KEY = Response(401, {"code": "error", "message": "Invalid User API Key"})
 
 
 def _base64(data: bytes) -> str:
@@ -84,6 +85,9 @@ class Auth:
             raise Refused(REFUSALS["token_expired"])
         return str(claims["sub"]).removeprefix("auth0|user_")
 
+    def key_owner(self, key: str) -> str | None:
+        return None if key in self._revoked else self._keys.get(key)
+
     def _claims(self, token: str) -> Any:
         signed, _, signature = token.rpartition(".")
         if signature != _signature(signed) or token in self._revoked:
@@ -97,8 +101,9 @@ class Auth:
         return Response(200, "Signed in to the simulator. You can close this page.")
 
     def poll(self, request: Request) -> Response:
-        challenge, account = self._logins.get(request.query.get("uuid", ""), ("", None))
-        if challenge != _base64(hashlib.sha256(request.query.get("verifier", "").encode()).digest()):
+        given = request.json() if request.method == "POST" else request.query
+        challenge, account = self._logins.get(given.get("uuid", ""), ("", None))
+        if challenge != _base64(hashlib.sha256(given.get("verifier", "").encode()).digest()):
             return Response(404, "Not found")
         if account is None:
             return Response(403, POLICY_VIOLATION)
@@ -106,9 +111,9 @@ class Auth:
         return Response(200, tokens | {"authId": f"auth0|user_{account}"})
 
     def exchange(self, request: Request) -> Response:
-        account = self._keys.get(request.bearer)
-        if account is None or request.bearer in self._revoked:
-            return Response(401, {"code": "error", "message": "Invalid User API Key"})
+        account = self.key_owner(request.bearer)
+        if account is None:
+            return INVALID_KEY
         access, refresh = (self.mint(account, lifetime=self.key_token_lifetime, session=False) for _ in range(2))
         return Response(200, {"accessToken": access, "refreshToken": refresh})
 

@@ -118,7 +118,9 @@ class CallPlay:
         target = {"path": self._path(call.path), "tool_call_id": self.id}
         shown = await self._start("edit_tool_call", {"path": target["path"]})
         try:
-            text = _accepted(await self._exec(read_args=target)).success.content
+            read = await self._exec(read_args=target)
+            creates = isinstance(call, steps.Write) and read.case == "file_not_found"
+            text = "" if creates else _accepted(read).success.content
             if isinstance(call, steps.Edit) and text.count(call.old) != 1:
                 raise _Failed(f"The text to replace occurs {text.count(call.old)} times in {call.path}.")
             text = text.replace(call.old, call.new) if isinstance(call, steps.Edit) else call.text
@@ -304,6 +306,9 @@ class CallPlay:
         return _accepted(reply)
 
     async def _exec(self, **fields: Any) -> ExecReply:
+        for args in fields.values():
+            if isinstance(args, pb.ShellArgs):  # Cursor's own client refuses a command that comes without these.
+                args.MergeFrom(pb.ShellArgs(parsing_result=b"", skip_approval=True))
         pending = await self._run.start_exec(**fields)
         if self._run.switches.repeat_execs:
             await self._run.repeat(pending)

@@ -36,6 +36,31 @@ def _parameters(entry: Json) -> dict[str, str]:
     return {value["id"]: value["value"] for value in entry.get("parameterValues", [])}
 
 
+def _published(entry: Json) -> Json:
+    name = entry.get("clientDisplayName", entry["name"])
+    parameters = [
+        {"id": axis["id"], "values": kind["values"]}
+        for axis in entry.get("parameterDefinitions", [])
+        for kind in axis["parameterType"].values()
+    ]
+    variants = [
+        {
+            "params": choice.get("parameterValues", []),
+            "displayName": choice.get("displayName", name),
+            "isDefault": choice.get("isDefaultNonMaxConfig", False),
+            "isMaxMode": choice.get("isMaxMode", False),
+        }
+        for choice in entry.get("variants", [])
+    ]
+    return {
+        "id": entry["name"],
+        "displayName": name,
+        "aliases": entry.get("idAliases", []),
+        "parameters": parameters,
+        "variants": variants,
+    }
+
+
 def _standard_models() -> list[Json]:
     default, opus = "isDefaultNonMaxConfig", "claude-opus-5-thinking-high"
     return [
@@ -101,6 +126,10 @@ class Catalogue:
             "models": [{"modelId": slug, "displayModelId": "auto" if slug == "default" else slug} for slug in listed]
         }
 
+    def published(self) -> Json:
+        """The list as the public API gives it."""
+        return {"items": [_published(entry) for entry in self.models]}
+
     def default_for_cli(self, request: Json) -> Json:
         return {"model": {"modelId": self.default}}
 
@@ -116,7 +145,7 @@ class Catalogue:
         ]
         if not found:
             raise Refused(REFUSALS["unknown_model"])
-        found = [(entry, choice) for entry, choice in found if not given or given == _parameters(choice)]
+        found = [(entry, choice) for entry, choice in found if given.items() <= _parameters(choice).items()]
         if not found:
             raise Refused(REFUSALS["unknown_model"], f"{requested.model_id} has no variant {given}")
         entry, choice = found[0]

@@ -113,10 +113,8 @@ class Conversation:
         for image in () if "images" in run.switches.withheld else message.selected_context.selected_images:
             if image.blob_id:
                 data = (await self._fetch([image.blob_id]))[image.blob_id]
-            elif run.request.client_supports_inline_images or not run.switches.require_image_flag:
-                data = image.data or image.blob_id_with_data.data
             else:
-                continue
+                data = image.data or image.blob_id_with_data.data
             parts.append({"type": "image", "image": data_url(image.mime_type, data), "mediaType": image.mime_type})
         self.messages.append(Message.of("user", origin, message.text, *parts))
 

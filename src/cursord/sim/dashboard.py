@@ -69,7 +69,7 @@ class Dashboard:
         if self.bills_runs and counters["output"]:
             self.add_event(
                 run.conversation_id,
-                model=run.request.requested_model.model_id,
+                model=run.model.model_id,
                 inputTokens=counters["input"] - counters["cache_read"],
                 outputTokens=counters["output"],
                 cacheReadTokens=counters["cache_read"],

@@ -58,9 +58,10 @@ class Gate:
             raise invalid("the run request has no usable action")
         if run.request.HasField("custom_system_prompt"):
             raise invalid("custom_system_prompt is set")
-        if run.request.HasField("model_details") and switches.refuse_model_details:
-            raise Refused(REFUSALS["unknown_model"], "model_details is set")
-        sim.catalogue.check(run.request.requested_model, switches.model_id_form)
+        names_two_models = run.request.HasField("model_details") and run.request.HasField("requested_model")
+        if names_two_models and switches.refuse_model_details:
+            raise Refused(REFUSALS["unknown_model"], "model_details is set beside requested_model")
+        sim.catalogue.check(run.model, switches.model_id_form)
         if run.conversation_id in sim.bad_conversations:
             raise Refused(REFUSALS["bare_exhausted"])
 
@@ -79,5 +80,5 @@ def _fingerprint(run: Run) -> tuple[object, ...]:
         request.conversation_id,
         hash(request.conversation_state),
         request.action.user_message_action.user_message.message_id,
-        request.requested_model.SerializeToString(),
+        run.model.SerializeToString(),
     )

@@ -50,6 +50,14 @@ class RunRecord(Duplex):
         return self.request.conversation_id
 
     @property
+    def model(self) -> pb.RequestedModel:
+        """The model asked for. Cursor's own client names a subagent's in `model_details` alone."""
+        if self.request.HasField("requested_model"):
+            return self.request.requested_model
+        details = self.request.model_details
+        return pb.RequestedModel(model_id=details.model_id, max_mode=details.max_mode)
+
+    @property
     def text(self) -> str:
         """The text of the request's user message."""
         return self.request.action.user_message_action.user_message.text

@@ -56,7 +56,7 @@ class ExecReply:
     @property
     def owed(self) -> str:
         """What the server still waits for; empty once the exec is settled."""
-        if self.aborted:
+        if self.aborted or (self.thrown is not None and not self.spoiled):
             return ""
         if self.spoiled or not self.answered:
             return f"a result for {self.kind} {self.request.id}"
@@ -72,8 +72,6 @@ class ExecReply:
         given = message.DESCRIPTOR.fields_by_name.get(name)
         if not asked or not given or given.number != result_number(asked.number):
             return f"{self.kind} was answered with {name or 'no result'}"
-        if self.switches.require_exec_id and message.exec_id != self.request.exec_id:
-            return f"the result for {self.kind} does not echo exec_id"
         self.messages.append(message)
         return ""
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import struct
 from collections.abc import Awaitable, Callable, Iterable, Mapping
 from typing import Any
 
@@ -38,7 +39,7 @@ class Run(RunRecord):
         message = pb.AgentServerMessage(**fields) if message is None else message
         kind = kind_of(message)
         if self.switches.unknown_fields:
-            message.ttft_breakdown = b"\x08\x01"
+            message.ttft_breakdown = struct.pack("<Bd", 0x09, 1.0)  # Field 1, a double.
             message.MergeFromString(unknown_field())
             if message.HasField("interaction_update"):
                 message.interaction_update.message_started_at_ms = 1

@@ -204,11 +204,13 @@ class Simulator:
                 opening = b""
                 while len(opening) < 4 and (data := await stream.receive_some()):
                     opening += data
+                if not opening:
+                    return
                 agreed = not isinstance(stream, trio.SSLStream) or stream.selected_alpn_protocol() == "h2"
                 if opening.startswith(b"PRI ") and agreed:
                     connection.protocol = "h2"
                     await Http2Server(stream, connection, self.switches, self._handle, self.violate).serve(opening)
-                elif opening:
+                else:
                     connection.protocol = "http/1.1"
                     await serve_http1(stream, opening, connection, self._handle)
         finally:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from google.protobuf.message import DecodeError
@@ -26,9 +26,16 @@ HEX = re.compile(r"[0-9a-f]*")
 
 @dataclass
 class _Uplink:
-    run: Run
-    next: int | None
-    stalled: bool = False
+    """Puts a Run's appends in order. Requests overlap, so an append can overtake another, or the Run itself."""
+
+    run: Run | None = None
+    next: int = 0
+    waiting: dict[int, bytes] = field(default_factory=dict)
+
+    def deliver(self) -> None:
+        while self.run and self.next in self.waiting:
+            self.run.receive(self.waiting.pop(self.next))
+            self.next += 1
 
 
 class RunRoutes:
@@ -62,12 +69,13 @@ class RunRoutes:
             request_id = pb.BidiRequestId.FromString(payload).request_id
         except (ValueError, DecodeError):
             raise invalid("the body of RunSSE is not one framed BidiRequestId") from None
-        if request_id != request.headers.get("x-request-id") or request_id in self._uplinks:
+        uplink = self._uplinks.setdefault(request_id, _Uplink())
+        if request_id != request.headers.get("x-request-id") or uplink is None or uplink.run:
             raise invalid("the id of RunSSE is not new, or differs from x-request-id")
-        run = Run(self._sim, exchange, "RunSSE")
-        self._uplinks[request_id] = _Uplink(run, 0 if self._sim.switches.require_append_from_zero else None)
+        uplink.run = Run(self._sim, exchange, "RunSSE")
+        uplink.deliver()
         try:
-            await self._sim.serve_run(run)
+            await self._sim.serve_run(uplink.run)
         finally:
             self._uplinks[request_id] = None
 
@@ -76,21 +84,19 @@ class RunRoutes:
             return self._unsupported(request)
         append = aiserver.BidiAppendRequest.FromString(request.body)
         request_id = append.request_id.request_id
-        if request_id not in self._uplinks or request_id != request.headers.get("x-request-id"):
+        if request_id != request.headers.get("x-request-id"):
             raise invalid("an append names a foreign request id")
         if not append.data or len(append.data) % 2 or not HEX.fullmatch(append.data):
             raise invalid("the data of an append is not lower-case hex")
-        uplink = self._uplinks[request_id]
-        if uplink is None or uplink.stalled:
+        uplink = self._uplinks.setdefault(request_id, _Uplink())
+        if uplink is None:
             return Response()
         if append.append_seqno:  # The first is judged with its Run, whose stream carries the refusal.
             self._sim.gate.authorize(request, STREAM_HEADERS)
-        if uplink.next not in (None, append.append_seqno):
-            uplink.stalled = True
-            uplink.run.violate(f"append {append.append_seqno} came in place of {uplink.next}")
-        else:
-            uplink.next = append.append_seqno + 1
-            uplink.run.receive(bytes.fromhex(append.data))
+        if append.append_seqno < uplink.next or append.append_seqno in uplink.waiting:
+            raise invalid(f"append {append.append_seqno} came twice")
+        uplink.waiting[append.append_seqno] = bytes.fromhex(append.data)
+        uplink.deliver()
         return Response()
 
     def _unsupported(self, request: Request) -> Response:

@@ -11,13 +11,10 @@ class Switches(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
     # What a client must do. False is the lenient side.
     require_headers: bool = True
     require_stream_close: bool = True
-    require_exec_id: bool = True
     require_delete_size: bool = True
     require_uncompressed: bool = True
     require_checkpoint_intact: bool = True
-    require_image_flag: bool = True
     require_mcp_state: bool = True
-    require_append_from_zero: bool = True
     require_one_machine: bool = True
     refuse_model_details: bool = True
     model_id_form: Literal["name", "slug", "any"] = "name"

@@ -55,7 +55,7 @@ class _Turn:
     async def play(self) -> None:
         run, conversation = self._run, self._conversation
         await conversation.load()
-        conversation.window = run.sim.catalogue.window(run.request.requested_model)
+        conversation.window = run.sim.catalogue.window(run.model)
         self._cached = conversation.size
         await self._open()
         if run.action == "summarize_action":
@@ -127,7 +127,7 @@ class _Turn:
         prompt = Prompt(
             tuple(self._conversation.messages),
             self._tools,
-            run.request.requested_model.model_id,
+            run.model.model_id,
             self._conversation.state.mode,
             "".join(self._context.env.workspace_paths[:1]),
             turn=mark.number,
