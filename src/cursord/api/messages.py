@@ -52,6 +52,9 @@ class StartTurnRequest(TypedDict, total=False):
     channel: str
     capture: bool
     shellVariables: list[str]
+    replacements: dict[str, str]
+    corrects: bool
+    trims: bool
 
 
 class ModelOptions(TypedDict, total=False):
@@ -72,6 +75,7 @@ class Tool(TypedDict, total=False):
 class Image(TypedDict, total=False):
     mimeType: str
     data: str
+    name: str
 
 
 class Message(TypedDict, total=False):
@@ -202,6 +206,8 @@ class TurnStarted(TypedDict, total=False):
     host: str
     continues: bool
     compacts: bool
+    corrects: bool
+    trims: bool
 
 
 class Text(TypedDict, total=False):

@@ -3,9 +3,9 @@
 import base64
 import binascii
 
+from cursord.api.attachments import image_type
 from cursord.api.errors import Code, CursordError
 from cursord.api.messages import Image
-from cursord.toolbox.images import image_type
 
 MAX_BYTES = 20 << 20  # In all, as the daemon has it. Checked here so that a huge file is never read.
 

@@ -6,11 +6,11 @@ import os
 import stat
 from typing import BinaryIO
 
+from cursord.api.attachments import image_type
 from cursord.api.messages import DeleteArguments, EditArguments, ReadArguments, ToolResult, WriteArguments
 from cursord.client import Job
 from cursord.toolbox.disk import Changed, Disk
 from cursord.toolbox.failures import ToolError, Withdrawn
-from cursord.toolbox.images import image_type
 from cursord.toolbox.permissions import Permissions
 from cursord.toolbox.requests import Change
 

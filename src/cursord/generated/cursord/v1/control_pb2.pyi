@@ -29,7 +29,7 @@ class Error(_message.Message):
     def __init__(self, code: _Optional[str] = ..., message: _Optional[str] = ..., retryable: _Optional[bool] = ...) -> None: ...
 
 class StartTurnRequest(_message.Message):
-    __slots__ = ("session", "text", "model", "cwd", "system", "tools", "capabilities", "request_id", "mode", "model_options", "images", "history", "owns_history", "project", "host", "owner", "timeout_seconds", "max_steps", "batches", "hide_native_tools", "retention", "credential_digest", "channel", "capture", "shell_variables")
+    __slots__ = ("session", "text", "model", "cwd", "system", "tools", "capabilities", "request_id", "mode", "model_options", "images", "history", "owns_history", "project", "host", "owner", "timeout_seconds", "max_steps", "batches", "hide_native_tools", "retention", "credential_digest", "channel", "capture", "shell_variables", "replacements", "corrects", "trims")
     class Retention(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
         __slots__ = ()
         KEEP: _ClassVar[StartTurnRequest.Retention]
@@ -38,6 +38,13 @@ class StartTurnRequest(_message.Message):
     KEEP: StartTurnRequest.Retention
     EXPIRE: StartTurnRequest.Retention
     THROW_AWAY: StartTurnRequest.Retention
+    class ReplacementsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: str
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ...) -> None: ...
     SESSION_FIELD_NUMBER: _ClassVar[int]
     TEXT_FIELD_NUMBER: _ClassVar[int]
     MODEL_FIELD_NUMBER: _ClassVar[int]
@@ -63,6 +70,9 @@ class StartTurnRequest(_message.Message):
     CHANNEL_FIELD_NUMBER: _ClassVar[int]
     CAPTURE_FIELD_NUMBER: _ClassVar[int]
     SHELL_VARIABLES_FIELD_NUMBER: _ClassVar[int]
+    REPLACEMENTS_FIELD_NUMBER: _ClassVar[int]
+    CORRECTS_FIELD_NUMBER: _ClassVar[int]
+    TRIMS_FIELD_NUMBER: _ClassVar[int]
     session: str
     text: str
     model: str
@@ -88,7 +98,10 @@ class StartTurnRequest(_message.Message):
     channel: str
     capture: bool
     shell_variables: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, session: _Optional[str] = ..., text: _Optional[str] = ..., model: _Optional[str] = ..., cwd: _Optional[str] = ..., system: _Optional[str] = ..., tools: _Optional[_Iterable[_Union[Tool, _Mapping]]] = ..., capabilities: _Optional[_Iterable[str]] = ..., request_id: _Optional[str] = ..., mode: _Optional[str] = ..., model_options: _Optional[_Union[ModelOptions, _Mapping]] = ..., images: _Optional[_Iterable[_Union[Image, _Mapping]]] = ..., history: _Optional[_Iterable[_Union[Message, _Mapping]]] = ..., owns_history: _Optional[bool] = ..., project: _Optional[_Union[ProjectContext, _Mapping]] = ..., host: _Optional[str] = ..., owner: _Optional[str] = ..., timeout_seconds: _Optional[float] = ..., max_steps: _Optional[int] = ..., batches: _Optional[bool] = ..., hide_native_tools: _Optional[bool] = ..., retention: _Optional[_Union[StartTurnRequest.Retention, str]] = ..., credential_digest: _Optional[str] = ..., channel: _Optional[str] = ..., capture: _Optional[bool] = ..., shell_variables: _Optional[_Iterable[str]] = ...) -> None: ...
+    replacements: _containers.ScalarMap[str, str]
+    corrects: bool
+    trims: bool
+    def __init__(self, session: _Optional[str] = ..., text: _Optional[str] = ..., model: _Optional[str] = ..., cwd: _Optional[str] = ..., system: _Optional[str] = ..., tools: _Optional[_Iterable[_Union[Tool, _Mapping]]] = ..., capabilities: _Optional[_Iterable[str]] = ..., request_id: _Optional[str] = ..., mode: _Optional[str] = ..., model_options: _Optional[_Union[ModelOptions, _Mapping]] = ..., images: _Optional[_Iterable[_Union[Image, _Mapping]]] = ..., history: _Optional[_Iterable[_Union[Message, _Mapping]]] = ..., owns_history: _Optional[bool] = ..., project: _Optional[_Union[ProjectContext, _Mapping]] = ..., host: _Optional[str] = ..., owner: _Optional[str] = ..., timeout_seconds: _Optional[float] = ..., max_steps: _Optional[int] = ..., batches: _Optional[bool] = ..., hide_native_tools: _Optional[bool] = ..., retention: _Optional[_Union[StartTurnRequest.Retention, str]] = ..., credential_digest: _Optional[str] = ..., channel: _Optional[str] = ..., capture: _Optional[bool] = ..., shell_variables: _Optional[_Iterable[str]] = ..., replacements: _Optional[_Mapping[str, str]] = ..., corrects: _Optional[bool] = ..., trims: _Optional[bool] = ...) -> None: ...
 
 class ModelOptions(_message.Message):
     __slots__ = ("effort", "fast", "context", "max")
@@ -117,12 +130,14 @@ class Tool(_message.Message):
     def __init__(self, name: _Optional[str] = ..., description: _Optional[str] = ..., input_schema: _Optional[_Union[_struct_pb2.Struct, _Mapping]] = ..., server: _Optional[str] = ..., read_only: _Optional[bool] = ...) -> None: ...
 
 class Image(_message.Message):
-    __slots__ = ("mime_type", "data")
+    __slots__ = ("mime_type", "data", "name")
     MIME_TYPE_FIELD_NUMBER: _ClassVar[int]
     DATA_FIELD_NUMBER: _ClassVar[int]
+    NAME_FIELD_NUMBER: _ClassVar[int]
     mime_type: str
     data: bytes
-    def __init__(self, mime_type: _Optional[str] = ..., data: _Optional[bytes] = ...) -> None: ...
+    name: str
+    def __init__(self, mime_type: _Optional[str] = ..., data: _Optional[bytes] = ..., name: _Optional[str] = ...) -> None: ...
 
 class Message(_message.Message):
     __slots__ = ("role", "text", "images", "tool_calls", "call_id", "is_error")
@@ -355,18 +370,22 @@ class Event(_message.Message):
     def __init__(self, session: _Optional[str] = ..., turn_id: _Optional[str] = ..., seq: _Optional[int] = ..., turn_started: _Optional[_Union[TurnStarted, _Mapping]] = ..., text: _Optional[_Union[Text, _Mapping]] = ..., thinking: _Optional[_Union[Text, _Mapping]] = ..., tool_call: _Optional[_Union[Call, _Mapping]] = ..., tool_result: _Optional[_Union[ToolResult, _Mapping]] = ..., interaction: _Optional[_Union[Call, _Mapping]] = ..., answer: _Optional[_Union[InteractionAnswer, _Mapping]] = ..., batch_closed: _Optional[_Union[BatchClosed, _Mapping]] = ..., activity: _Optional[_Union[Activity, _Mapping]] = ..., todos: _Optional[_Union[Todos, _Mapping]] = ..., retracted: _Optional[_Union[Retracted, _Mapping]] = ..., retrying: _Optional[_Union[Retrying, _Mapping]] = ..., notice: _Optional[_Union[Notice, _Mapping]] = ..., steered: _Optional[_Union[Steered, _Mapping]] = ..., mode_changed: _Optional[_Union[ModeChanged, _Mapping]] = ..., owner_changed: _Optional[_Union[OwnerChanged, _Mapping]] = ..., history_replaced: _Optional[_Union[HistoryReplaced, _Mapping]] = ..., summary: _Optional[_Union[Text, _Mapping]] = ..., turn_ended: _Optional[_Union[TurnEnded, _Mapping]] = ...) -> None: ...
 
 class TurnStarted(_message.Message):
-    __slots__ = ("text", "images", "host", "continues", "compacts")
+    __slots__ = ("text", "images", "host", "continues", "compacts", "corrects", "trims")
     TEXT_FIELD_NUMBER: _ClassVar[int]
     IMAGES_FIELD_NUMBER: _ClassVar[int]
     HOST_FIELD_NUMBER: _ClassVar[int]
     CONTINUES_FIELD_NUMBER: _ClassVar[int]
     COMPACTS_FIELD_NUMBER: _ClassVar[int]
+    CORRECTS_FIELD_NUMBER: _ClassVar[int]
+    TRIMS_FIELD_NUMBER: _ClassVar[int]
     text: str
     images: _containers.RepeatedCompositeFieldContainer[Image]
     host: str
     continues: bool
     compacts: bool
-    def __init__(self, text: _Optional[str] = ..., images: _Optional[_Iterable[_Union[Image, _Mapping]]] = ..., host: _Optional[str] = ..., continues: _Optional[bool] = ..., compacts: _Optional[bool] = ...) -> None: ...
+    corrects: bool
+    trims: bool
+    def __init__(self, text: _Optional[str] = ..., images: _Optional[_Iterable[_Union[Image, _Mapping]]] = ..., host: _Optional[str] = ..., continues: _Optional[bool] = ..., compacts: _Optional[bool] = ..., corrects: _Optional[bool] = ..., trims: _Optional[bool] = ...) -> None: ...
 
 class Text(_message.Message):
     __slots__ = ("text",)
