@@ -1,0 +1,85 @@
+"""Attachments, reduced to what a model can take. Whatever is left out is named in the text, in its place."""
+
+import binascii
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from cursord.api.messages import Image
+
+MAX_IMAGE_BYTES = 20 << 20  # In one message.
+MAX_TEXT_BYTES = 1 << 20  # Of one attached text.
+TEXT_TYPES = re.compile(r"text/.*|application/(json|xml|x-yaml|yaml|toml)")
+_SIGNATURES = {
+    "image/png": rb"\x89PNG",
+    "image/jpeg": rb"\xff\xd8\xff",
+    "image/gif": rb"GIF8[79]a",
+    "image/webp": rb"(?s)RIFF....WEBP",
+}
+_URL_SAFE = bytes.maketrans(b"-_", b"+/")
+_REMARK = re.compile(r"^\[(Left out|Speaker): .*\]$", re.MULTILINE)
+
+
+class Content(NamedTuple):
+    """What the model gets of a message or a tool's result."""
+
+    text: str
+    images: list[Image]
+    left_out: list[str]  # Each is a phrase that says what and why.
+
+
+def image_type(data: bytes) -> str | None:
+    """The media type, from the first twelve bytes."""
+    return next((kind for kind, signature in _SIGNATURES.items() if re.match(signature, data)), None)
+
+
+def image_bytes(image: Image) -> int:
+    data = image["data"]
+    return len(data) * 3 // 4 - data[-2:].count("=")
+
+
+def usable(text: str, attachments: Iterable[Image], room: int = MAX_IMAGE_BYTES) -> Content:
+    """Keep the images that fit in `room` bytes, and put text files into the text. A second pass changes nothing."""
+    texts, images, left_out = [text], list[Image](), []
+    for attachment in attachments:
+        data, declared = _decoded(attachment.get("data", "")), attachment.get("mimeType", "").lower()
+        label = _one_line(" ".join(filter(None, (attachment.get("name"), declared and f"({declared})"))))
+        kind = image_type(data)
+        if kind and len(data) <= room:
+            room -= len(data)
+            images.append({"mimeType": kind, "data": binascii.b2a_base64(data, newline=False).decode()})
+        elif TEXT_TYPES.fullmatch(declared) and 0 < len(data) <= MAX_TEXT_BYTES:
+            texts.append(f"Attachment {label}:\n{data.decode('utf-8-sig', errors='replace')}")
+        else:
+            left_out.append(f"{f'the attachment {label}' if label else 'an attachment'}, {_fault(attachment, data)}")
+    texts += [f"[Left out: {each}]" for each in left_out]
+    return Content("\n".join(filter(None, texts)), images, left_out)
+
+
+def spoken_by(speaker: str, text: str) -> str:
+    return f"[Speaker: {_one_line(speaker)}]\n{text}" if speaker and text.strip() else text
+
+
+def without_remarks(text: str) -> str:
+    """The text without the lines that this module adds."""
+    return _REMARK.sub("", text)
+
+
+def _decoded(data: str) -> bytes:
+    """Base64 comes wrapped, unpadded and in either alphabet."""
+    try:
+        return binascii.a2b_base64(data.encode(errors="ignore").translate(_URL_SAFE) + b"==")
+    except binascii.Error:
+        return b""
+
+
+def _fault(attachment: Image, data: bytes) -> str:
+    if image_type(data) or (len(data) > MAX_TEXT_BYTES and TEXT_TYPES.fullmatch(attachment.get("mimeType", ""))):
+        return f"which at {len(data) / 2**20:.1f} MiB does not fit in the message"
+    if not data and "://" in attachment.get("name", ""):
+        return "as cursord fetches nothing and it was not embedded"
+    return "which is not text or a PNG, JPEG, GIF or WebP image"
+
+
+def _one_line(text: str) -> str:
+    return " ".join("".join(char if char.isprintable() else " " for char in text[:200]).split())
