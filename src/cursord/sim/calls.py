@@ -12,7 +12,7 @@ from google.protobuf.json_format import MessageToDict, ParseDict
 from google.protobuf.struct_pb2 import Value
 
 from cursord.generated import agent as pb
-from cursord.sim import steps
+from cursord.sim import shells, steps
 from cursord.sim.conversation import Conversation, data_url
 from cursord.sim.faults import member
 from cursord.sim.prompt import Tool, ToolResult
@@ -82,6 +82,8 @@ class CallPlay:
                 return await self._glob(call)
             case steps.Shell():
                 return await self._shell(call)
+            case steps.Wait():
+                return await self._wait(call)
             case steps.Mcp():
                 return await self._mcp(call)
             case steps.Subagent():
@@ -158,14 +160,14 @@ class CallPlay:
     def _path(self, path: str | None) -> str:
         """Models name files by absolute path."""
         folders = {"{project}": self._env.project_folder, "{terminals}": self._env.terminals_folder}
-        head, slash, rest = (path or "").partition("/")
+        head, slash, rest = shells.fill(path or "", self._state.messages).partition("/")
         named = folders.get(head, head) + slash + rest
         return posixpath.join(*self._env.workspace_paths[:1], named).removesuffix("/.").removesuffix("/")
 
     # Commands and tools
 
     async def _shell(self, call: steps.Shell) -> str:
-        args = ParseDict({"command": call.command, "tool_call_id": self.id} | call.options, pb.ShellArgs())
+        args = shells.arguments(call, self.id, self._state.messages)
         shown = await self._start("shell_tool_call", args)
         reply = await self._exec(shell_stream_args=args)
         events = [member(event) for event in reply.results]
@@ -175,15 +177,33 @@ class CallPlay:
                 getattr(shown.result, name).CopyFrom(event)
                 raise _Failed(f"{name}: {_render(event)}")
             if isinstance(event, pb.ShellStreamBackgrounded):
-                return f"{output}\nRunning in the background as shell {event.shell_id}."
+                return f"{output}\n{shells.handed_off(event)}"
             if isinstance(event, pb.ShellStreamExit):
                 failed = event.code or event.aborted
                 outcome = shown.result.failure if failed else shown.result.success
-                outcome.command, outcome.exit_code, outcome.stdout = call.command, event.code & 0xFF, output
+                outcome.command, outcome.exit_code, outcome.stdout = args.command, event.code & 0xFF, output
                 if failed:
                     raise _Failed(f"{output}\n" + ("Aborted." if event.aborted else f"Exit code {event.code}."))
                 return output
         raise _Failed(_complaint(reply))
+
+    async def _wait(self, call: steps.Wait) -> str:
+        shell_id = shells.latest(self._state.messages).get("shell") if call.shell is None else call.shell
+        args = {"task_id": str(shell_id or ""), "block_until_ms": round(call.seconds * 1000), "regex": call.pattern}
+        await self._start("await_tool_call", args)
+        if shell_id is None:
+            raise _Failed("No command has gone to the background.")
+        if not shell_id:
+            self.asked.set()
+            await trio.sleep(call.seconds)
+            return f"Slept for {call.seconds:g} s."
+        poll = {"path": f"{self._env.terminals_folder}/{shell_id}.txt", "tool_call_id": self.id}
+        deadline = trio.current_time() + call.seconds
+        while True:
+            file = _accepted(await self._exec(read_args=poll)).success.content
+            if outcome := shells.outcome(file, call.pattern, time_is_up=trio.current_time() >= deadline):
+                return outcome
+            await trio.sleep(shells.POLL_SECONDS)
 
     async def _mcp(self, call: steps.Mcp) -> str:
         offered = [tool for tool in self._tools if call.server in ("", tool.server)]

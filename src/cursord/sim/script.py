@@ -78,7 +78,7 @@ def default_model(prompt: Prompt) -> Step:
     """Obeys `read PATH`, `run COMMAND`, `write PATH TEXT` and `call TOOL JSON`; echoes anything else."""
     if prompt.results:
         return f"The simulated model got:\n{prompt.results[-1].text}"
-    match prompt.request.split(maxsplit=2):
+    match prompt.request.rpartition("</instructions>\n\n")[2].split(maxsplit=2):
         case ["read", *path] if path:
             return steps.Read(" ".join(path))
         case ["run", *command] if command:

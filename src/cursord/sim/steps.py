@@ -122,13 +122,25 @@ class Glob(Call):
 
 
 class Shell(Call):
-    """`options` are further fields of ShellArgs, such as `timeout`."""
+    """A command that goes to the background after `wait` seconds. `options` are further fields of ShellArgs."""
 
     command: str
     options: dict[str, Any] = {}
+    wait: float = 30
 
     def __post_init__(self) -> None:
         _check(pb.ShellArgs(), self.options)
+
+
+class Wait(Call):
+    """Polls a terminal file until its footer appears, `pattern` matches its output or the time is up.
+
+    `shell` is the latest background shell by default. With 0 the server only sleeps.
+    """
+
+    pattern: str = ""
+    seconds: float = 30
+    shell: int | None = None
 
 
 class Mcp(Call):
@@ -224,7 +236,7 @@ class Query(Call):
 
 FileCall = Read | Edit | Write | Delete | Ls | Grep | Glob | GenerateImage
 AskingCall = Question | Plan | SwitchMode | WebSearch | WebFetch | Query
-AnyCall = FileCall | AskingCall | Shell | Mcp | Subagent | Todos | Hosted | Exec
+AnyCall = FileCall | AskingCall | Shell | Wait | Mcp | Subagent | Todos | Hosted | Exec
 Action = Say | Think | Pause | Checkpoint | Summarize | Usage | Update | Fault | AnyCall
 
 Step = str | Action | Sequence[str | Action]
