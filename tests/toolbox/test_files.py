@@ -16,7 +16,8 @@ PNG = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"
 
 def test_a_range_is_bare_text_and_describes_the_whole_file(use, work):
     (work / "a").write_bytes(b"one\r\ntwo\r\nthree")
-    assert use("read", path="a", offset=2, limit=1) == {"text": "two\r\n", "file": {"totalLines": 3, "size": 15}}
+    file = {"totalLines": 3, "size": 15, "noFinalNewline": True}
+    assert use("read", path="a", offset=2, limit=1) == {"text": "two\r\n", "file": file}
     assert use("read", path="a", offset=3)["text"] == "three"
     assert use("read", path="a", offset=9)["text"] == ""
 

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from cursord.client import Client
 from cursord.sim import Edit, Exec, Read, Write
 from cursord.toolbox import Toolbox
+from cursord.wire.edits import plain
 
 WORDS = ["same", "same", "café", "\ttab ", "", "x" * 5000, "\x0c\x85", "}"]
 ENDINGS = [["\n"], ["\r\n"], ["\n", "\r\n", "\r"]]
@@ -46,7 +47,7 @@ def edits(draw):
     lines = st.tuples(st.sampled_from(WORDS), st.sampled_from(endings)).map("".join)
     stretch = st.lists(lines, max_size=8).map("".join)
     head, kept, tail = draw(stretch), draw(stretch), draw(stretch) + draw(st.sampled_from(WORDS))
-    old, new = f"<é{kept}>", draw(stretch) + draw(st.sampled_from([kept, "€", "ï"]))
+    old, new = f"<é{kept}>", f"[{draw(stretch)}{draw(st.sampled_from([kept, '€', 'ï']))}]"
     return encoding, head, old, new, tail
 
 
@@ -56,9 +57,15 @@ async def test_random_files_end_as_intended_or_untouched(play, work):
     def check(edit):
         encoding, head, old, new, tail = edit
         (work / "a").write_bytes((head + old + tail).encode(encoding))
-        (result,) = play(Edit("a", old, new))
+        _, result = play(Read("a"), Edit("a", plain(old), plain(new)))
         assert result.is_error == (encoding == "latin-1" and "€" in new), result.text
-        assert (work / "a").read_bytes() == (head + (old if result.is_error else new) + tail).encode(encoding)
+        saved = (work / "a").read_bytes()
+        if result.is_error:
+            assert saved == (head + old + tail).encode(encoding)
+        else:
+            assert saved.startswith(head.encode(encoding))
+            assert saved.decode(encoding).endswith(tail)
+            assert plain(saved.decode(encoding)) == plain(head) + plain(new) + plain(tail)
 
     await trio.to_thread.run_sync(check)
 

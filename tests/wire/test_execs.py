@@ -22,8 +22,8 @@ def test_f20_the_handshake_becomes_one_targeted_edit():
     bench = Bench()
     begin_edit(bench)
     assert bench.answer({"text": FILE}).arguments == {"path": "/src/a.txt", "whole": True}
-    assert bench.results[0].success.content == FILE
-    write(bench, FILE.replace("two", "tVVo"))
+    assert bench.results[0].success.content == "one\ntwo\nthree"
+    write(bench, "one\ntVVo\nthree")
     assert bench.asked == [("edit", {"path": "/src/a.txt", "oldText": "two\r\n", "newText": "tVVo\r\n"})]
 
 
@@ -52,6 +52,7 @@ def test_f21_a_partial_read_says_so_and_cannot_be_written_back():
     seen = bench.results[0].success.content
     assert "Partial read" in seen and "900 lines and 5000 bytes" in seen
     write(bench, seen.replace("one", "two"), call="other")
+    bench.answer({"text": "one\n" * 900})
     assert "partial read" in bench.results[1].rejected.reason
     assert not bench.asks
 
@@ -169,6 +170,7 @@ def test_an_empty_pattern_is_the_glob_tool():
 )
 def test_a_generated_image_goes_to_the_workspace_byte_for_byte(result, member):
     bench = Bench()
+    bench.update(tool_call_started={"call_id": "g", "tool_call": {"generate_image_tool_call": {}}})
     bench.exec(write_args={"path": f"{PROJECT_FOLDER}/assets/cat.png", "file_bytes": b"\x89PNG\xff", "file_text": "no"})
     assert bench.answer(result).arguments == {"path": "/src/assets/cat.png", "data": "iVBOR/8=", "create": True}
     assert bench.results[0].WhichOneof("result") == member

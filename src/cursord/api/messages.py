@@ -9,7 +9,7 @@ from typing import Any, Literal, TypedDict
 
 Retention = Literal['KEEP', 'EXPIRE', 'THROW_AWAY']
 Outcome = Literal['UNFINISHED', 'COMPLETED', 'CANCELLED', 'FAILED']
-Cause = Literal['OTHER', 'REFUSED', 'NOT_FOUND', 'UNKNOWN', 'WITHDRAWN']
+Cause = Literal['OTHER', 'REFUSED', 'NOT_FOUND', 'UNKNOWN', 'WITHDRAWN', 'INVALID_FILE']
 
 
 class Empty(TypedDict, total=False):
@@ -329,6 +329,7 @@ class FileInfo(TypedDict, total=False):
     totalLines: int
     size: float
     partial: bool
+    noFinalNewline: bool
 
 
 class WriteArguments(TypedDict, total=False):

@@ -45,7 +45,9 @@ def open_regular(path: str) -> BinaryIO:
     """Opening a pipe or a device can block for ever, or set something off."""
     mode = os.stat(path).st_mode
     if not stat.S_ISREG(mode):
-        raise ToolError(f"{path} is a folder." if stat.S_ISDIR(mode) else f"{path} is not a regular file.")
+        raise ToolError(
+            f"{path} is a folder." if stat.S_ISDIR(mode) else f"{path} is not a regular file.", "INVALID_FILE"
+        )
     return open(path, "rb", opener=lambda name, flags: os.open(name, flags | os.O_NONBLOCK | os.O_NOFOLLOW))
 
 

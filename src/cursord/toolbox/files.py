@@ -77,7 +77,7 @@ class Files:
         real = self._entry(path)
         before = os.lstat(real)
         if stat.S_ISDIR(before.st_mode):
-            raise ToolError(f"{path} is a folder. Use the shell to remove one.")
+            raise ToolError(f"{path} is a folder. Use the shell to remove one.", "INVALID_FILE")
         self._permissions.to_change("Delete", path, real, f"{before.st_size:,} bytes", job)
         now = os.lstat(self._entry(path))
         if any(getattr(now, field) != getattr(before, field) for field in ("st_ino", "st_size", "st_ctime_ns")):
@@ -137,7 +137,9 @@ def _encode(path: str, text: str, encoding: str) -> bytes:
 
 def _require_text(path: str, data: bytes) -> None:
     if b"\0" in data:
-        raise ToolError(f"{path} is a binary or UTF-16 file, which this tool cannot handle. Use the shell.")
+        raise ToolError(
+            f"{path} is a binary or UTF-16 file, which this tool cannot handle. Use the shell.", "INVALID_FILE"
+        )
 
 
 def _picture(path: str, kind: str, data: bytes) -> ToolResult:
@@ -160,6 +162,8 @@ def _excerpt(file: BinaryIO, first: int, limit: int, job: Job) -> tuple[ToolResu
     if limit and len(lines := kept.split(b"\n", limit)) > limit:
         kept = kept[: len(kept) - len(lines[-1])]
     result: ToolResult = {"file": {"totalLines": _lines(newlines, last), "size": file.tell()}}
+    if last and not last.endswith(b"\n"):
+        result["file"]["noFinalNewline"] = True
     if len(kept) > MAX_READ_BYTES:
         result["file"]["partial"] = True
         kept = kept[: kept.rfind(b"\n", 0, MAX_READ_BYTES) + 1] or _whole_characters(kept[:MAX_READ_BYTES])

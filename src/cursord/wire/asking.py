@@ -87,6 +87,10 @@ class Missing(Failed):
     pass
 
 
+class InvalidFile(Failed):
+    pass
+
+
 def require(offer: Offer, name: str, path: str = "") -> None:
     if in_project_folder(path):
         return
@@ -101,7 +105,7 @@ def use(offer: Offer, name: str, arguments: Mapping[str, Any], *, only_as_repeat
     require(offer, name, arguments.get("path", ""))
     result: Base = yield Ask(name, arguments, changes=name in CHANGING_TOOLS, only_as_repeat=only_as_repeat)
     if result.get("isError"):
-        kinds = {"REFUSED": Refused, "NOT_FOUND": Missing}
+        kinds = {"REFUSED": Refused, "NOT_FOUND": Missing, "INVALID_FILE": InvalidFile}
         raise kinds.get(result.get("cause", "OTHER"), Failed)(result.get("text") or "The tool failed.")
     return result
 

@@ -102,7 +102,7 @@ class Desk:
                 break
             if path == ask.path or (ask.builtin and ask.name == "shell"):
                 earlier.add(call_id)
-        if ask.builtin and (ask.name in FILE_CHANGES or ask.arguments.get("whole")):
+        if job.is_call and ask.builtin and (ask.name in FILE_CHANGES or ask.arguments.get("whole")):
             self._changes.setdefault(job.call_id, ask.path)
         if earlier:
             self._queued.append((job, ask, earlier))

@@ -1,16 +1,60 @@
-"""From a file's text before and after, the one replacement that makes the change."""
+"""From the text that a model wrote to the one replacement that makes the change in the file.
 
+As with Cursor's own client, a model reads and writes plain text: lines end in LF, and there is no byte order mark.
+"""
+
+import re
+from collections import Counter
 from collections.abc import Callable
+
+BOM = "\ufeff"
+
+
+def plain(text: str) -> str:
+    return text.removeprefix(BOM).replace("\r\n", "\n")
+
+
+def restore(original: str, edited: str) -> str:
+    """Give `edited`, which was made from `plain(original)`, the original's byte order mark and line endings."""
+    if original.startswith(BOM):
+        return BOM + restore(original[1:], edited.removeprefix(BOM))
+    if "\r\n" not in original:
+        return edited
+    before = original.replace("\r\n", "\n")
+    start, end, new_end = changed_lines(before, edited)
+    head, tail = _position_in(original, start), _position_in(original, end)
+    changed = _with_endings(split_lines(original[head:tail]), split_lines(edited[start:new_end]))
+    return "".join([original[:head], *changed, original[tail:]])
+
+
+def split_lines(text: str) -> list[str]:
+    """With their endings. Unlike in `str.splitlines`, only LF ends a line."""
+    return re.findall(r".*\n|.+", text)
+
+
+def shared_ends(before: str, after: str) -> tuple[int, int]:
+    """How many characters the texts have in common at their start, and then at their end."""
+    shorter = min(len(before), len(after))
+    head = _common_length(shorter, lambda a, b: before[a:b] == after[a:b])
+    tail = _common_length(
+        shorter - head,
+        lambda a, b: before[len(before) - b : len(before) - a] == after[len(after) - b : len(after) - a],
+    )
+    return head, tail
+
+
+def changed_lines(before: str, after: str) -> tuple[int, int, int]:
+    """The lines that differ, and one more on each side: where they start, and where they end in each text."""
+    head, tail = shared_ends(before, after)
+    start = before.rfind("\n", 0, max(before.rfind("\n", 0, head), 0)) + 1
+    end = before.find("\n", len(before) - tail) + 1 or len(before)
+    end = before.find("\n", end) + 1 or len(before)
+    return start, end, end + len(after) - len(before)
 
 
 def replacement(before: str, after: str) -> tuple[str, str]:
     """Return whole lines that occur once in `before`, and what they become. `before` must not be empty."""
-    shorter = min(len(before), len(after))
-    start = _common_length(shorter, lambda a, b: before[a:b] == after[a:b])
-    tail = _common_length(
-        shorter - start,
-        lambda a, b: before[len(before) - b : len(before) - a] == after[len(after) - b : len(after) - a],
-    )
+    start, tail = shared_ends(before, after)
     end, margin = len(before) - tail, 1
     while True:
         start = before.rfind("\n", 0, max(start - margin, 0)) + 1
@@ -25,6 +69,48 @@ def occurs_once(part: str, text: str) -> bool:
     """Overlapping occurrences count, unlike in `str.count`."""
     first = text.find(part)
     return first >= 0 and text.find(part, first + 1) < 0
+
+
+def _position_in(original: str, position: int) -> int:
+    """Where a position in the plain text lies once the carriage returns are back."""
+    found = position
+    while (further := position + original.count("\r\n", 0, found + 1)) > found:
+        found = further
+    return found
+
+
+def _with_endings(old: list[str], new: list[str]) -> list[str]:
+    """A line that was there before keeps its ending. Any other takes that of the line in whose place it stands."""
+    sources = _match_lines([line.replace("\r\n", "\n") for line in old], new)
+    last_ended = len(old) - 1 - (not old[-1].endswith("\n"))
+    lines = []
+    place = -1
+    for number, line in enumerate(new):
+        place = sources.get(number, place + 1)
+        if number in sources:
+            line = old[place]
+        elif old[min(place, last_ended)].endswith("\r\n") and not line.endswith("\r\n"):
+            line = line.replace("\n", "\r\n")
+        lines.append(line)
+    return lines
+
+
+def _match_lines(old: list[str], new: list[str]) -> dict[int, int]:
+    """The number in `old` of each line of `new` that is still the same.
+
+    This is Heckel's algorithm, since difflib can take quadratic time: lines that occur once in each text match, and
+    so do equal lines next to a match.
+    """
+    in_old, in_new = Counter(old), Counter(new)
+    unique = {line: number for number, line in enumerate(old) if in_old[line] == in_new[line] == 1}
+    sources = {number: unique[line] for number, line in enumerate(new) if line in unique}
+    for step, numbers, edge in ((1, range(len(new)), -1), (-1, reversed(range(len(new))), len(old))):
+        place: int | None = edge
+        for number in numbers:
+            if place is not None and 0 <= place + step < len(old) and old[place + step] == new[number]:
+                sources.setdefault(number, place + step)
+            place = sources.get(number)
+    return sources
 
 
 def _common_length(limit: int, same: Callable[[int, int], bool]) -> int:

@@ -18,7 +18,7 @@ from cursord.wire.composer import ThinkingSplitter
 from cursord.wire.desk import Desk
 from cursord.wire.execs import table
 from cursord.wire.jobs import Exec, Job, Query
-from cursord.wire.offer import Offer
+from cursord.wire.offer import Offer, in_project_folder
 from cursord.wire.steps import Receipts, StepCounter
 
 
@@ -60,6 +60,7 @@ class RunMachine:
         self.barrier = False  # Once set, sending the same request again could repeat something.
         self._run_id, self._offer, self._config = run_id, offer, config
         self._edits = set(edits)  # The calls whose read is the first half of an edit.
+        self._generating: set[str] = set()  # The open calls that generate an image.
         self._outgoing: list[bytes] = []
         self._signals: list[signals.Signal] = []
         self._speech: list[str] = []
@@ -268,6 +269,8 @@ class RunMachine:
             del self._display_ids[shown.ids[-1]]  # Its arguments, and so its id, may be incomplete.
             return
         self.barrier, done = True, update == "tool_call_completed"
+        if shown.kind == "generate_image":
+            self._generating = self._generating.difference(shown.ids) if done else self._generating.union(shown.ids)
         self._end_thinking()
         for event in display.events(shown, done=done):
             self._signal(Tell(event))
@@ -284,10 +287,20 @@ class RunMachine:
         row = table.EXECS.get(kind or "", table.UNKNOWN)
         if kind == "read_args" and request.read_args.tool_call_id in self._edits:
             row = table.EDIT_READ
+        if kind == "write_args":
+            row = self._write_row(request.write_args)
         if kind is None:
             self._note_unknown(request)
         self.barrier |= kind not in ("request_context_args", "mcp_state_exec_args")
         self._open(Exec(request, row, self._offer, self._run_id))
+
+    def _write_row(self, args: pb.WriteArgs) -> table.Row:
+        """Cursor also writes by itself: an image that it generated, or a copy of what the user attached."""
+        if self._generating and args.file_bytes:
+            return table.GENERATED_IMAGE
+        if not args.tool_call_id and in_project_folder(args.path):
+            return table.ATTACHMENT_COPY
+        return table.EXECS["write_args"]
 
     def _on_query(self, request: pb.InteractionQuery) -> None:
         self.barrier = True

@@ -4,14 +4,13 @@ import base64
 import posixpath
 import re
 
-from cursord.api.messages import ToolResult
+from cursord.api.messages import FileInfo, ToolResult
 from cursord.generated import agent as pb
 from cursord.wire import edits
 from cursord.wire.asking import STALE, Base, Declined, Failed, Missing, RecallRead, Refused, Steps, given, require, use
 from cursord.wire.execs import shell
-from cursord.wire.offer import PROJECT_FOLDER, Offer, in_project_folder
+from cursord.wire.offer import Offer, in_project_folder
 
-ASSETS_FOLDER = f"{PROJECT_FOLDER}/assets"
 PARTIAL_NOTICE = re.compile(r"\[Partial read: \d+ lines are shown")
 MAX_EDIT = 16 << 20  # Characters, old and new. It has to fit in one message to the client.
 MAX_INT32 = 2**31 - 1
@@ -25,9 +24,7 @@ SEVERITIES = {
 
 def read(args: pb.ReadArgs, offer: Offer) -> Steps[pb.ReadResult]:
     result = yield from _read(offer, args.path, args.offset, args.limit)
-    success = _read_success(args.path, result)
-    success.range_applied = bool(args.offset > 0 or args.limit)
-    return pb.ReadResult(success=success)
+    return pb.ReadResult(success=_read_success(args.path, result, args.offset, args.limit))
 
 
 def read_for_edit(args: pb.ReadArgs, offer: Offer) -> Steps[pb.ReadResult]:
@@ -42,18 +39,31 @@ def read_for_edit(args: pb.ReadArgs, offer: Offer) -> Steps[pb.ReadResult]:
 
 
 def write(args: pb.WriteArgs, offer: Offer) -> Steps[pb.WriteResult]:
-    path, text = offer.absolute(args.path), args.file_text  # Each access to a field would decode it again.
-    if args.file_bytes and posixpath.normpath(path).startswith(f"{ASSETS_FOLDER}/"):
-        return (yield from _save_generated_image(args, offer))
-    if args.file_bytes:
-        yield from _write_bytes(offer, path, args.file_bytes, create=(yield RecallRead(path)) is not None)
-    else:
-        yield from _write_text(offer, path, text, base=(yield RecallRead(path)))
-    size = len(args.file_bytes or text.encode())
-    success = pb.WriteSuccess(path=args.path, lines_created=_count_lines(text), file_size=size)
-    if args.return_file_content_after_write and not args.file_bytes:
-        success.file_content_after_write = text
+    path = offer.absolute(args.path)
+    base = yield RecallRead(path)
+    if data := args.file_bytes:  # Each access to a field would copy it again.
+        yield from _write_bytes(offer, path, data, create=base is not None)
+        return pb.WriteResult(success=pb.WriteSuccess(path=args.path, file_size=len(data)))
+    text = args.file_text
+    size = yield from _write_text(offer, path, text, base)
+    success = pb.WriteSuccess(path=args.path, lines_created=text.count("\n") + 1, file_size=size)
+    if args.return_file_content_after_write:
+        success.file_content_after_write = edits.plain(text)
     return pb.WriteResult(success=success)
+
+
+def save_generated_image(args: pb.WriteArgs, offer: Offer) -> Steps[pb.WriteResult]:
+    """By default Cursor saves to its own folder, where the user would never find it."""
+    path = offer.absolute(args.path)
+    if in_project_folder(path):
+        path = offer.absolute(f"assets/{posixpath.basename(path)}")
+    try:
+        if in_project_folder(path) or not posixpath.isabs(path):
+            raise Refused("There is no workspace to save the image in.")
+        yield from _write_bytes(offer, path, args.file_bytes, create=True)
+    except Declined as reason:
+        return pb.WriteResult(permission_denied=pb.WritePermissionDenied(path=args.path, error=str(reason)))
+    return pb.WriteResult(success=pb.WriteSuccess(path=path, file_size=len(args.file_bytes)))
 
 
 def delete(args: pb.DeleteArgs, offer: Offer) -> Steps[pb.DeleteResult]:
@@ -78,7 +88,8 @@ def diagnostics(args: pb.DiagnosticsArgs, offer: Offer) -> Steps[pb.DiagnosticsR
 
 
 def pi_read(args: pb.PiReadExecArgs, offer: Offer) -> Steps[pb.PiReadExecResult]:
-    shown = _read_success(args.path, (yield from _read(offer, args.path, args.offset, args.limit)))
+    result = yield from _read(offer, args.path, args.offset, args.limit)
+    shown = _read_success(args.path, result, args.offset, args.limit)
     if shown.data:
         raise Failed("This is an image, which this tool cannot return.")
     truncation = pb.PiTruncation(truncated=True, total_lines=shown.total_lines) if shown.truncated else None
@@ -96,7 +107,7 @@ def pi_edit(args: pb.PiEditExecArgs, offer: Offer) -> Steps[pb.PiEditExecResult]
     if not args.edits or not all(edit.old_text for edit in args.edits):
         raise Refused("Each edit needs the text to replace. Give a unique piece of the file as the old text.")
     base = yield from _read_whole(offer, path)
-    yield from _write_text(offer, path, _apply(base.get("text", ""), list(args.edits)), base=base)
+    yield from _write_text(offer, path, _apply(edits.plain(base.get("text", "")), list(args.edits)), base)
     return pb.PiEditExecResult(
         success=pb.PiEditExecSuccess(output=f"Made {len(args.edits)} replacements in {args.path}.")
     )
@@ -106,15 +117,26 @@ def _read(offer: Offer, path: str, offset: int, limit: int) -> Steps[ToolResult]
     path = offer.absolute(path)
     if (shell_id := shell.id_of_terminal_file(path)) is not None:
         return excerpt((yield from shell.terminal_file(offer, shell_id)), offset, limit)
-    return (yield from use(offer, "read", given(path=path, offset=max(offset, 0), limit=max(limit, 0))))
+    if offset < 0:  # Clients know only lines that are counted from the start.
+        start: ToolResult = yield from use(offer, "read", {"path": path})
+        file = start.get("file", {})
+        if not file.get("partial"):
+            tail = excerpt(start.get("text", ""), offset, limit)
+            return start | {"text": tail["text"], "file": tail["file"] | file}
+        if not file.get("totalLines"):
+            raise Failed("The length of this file is not known here. Give an offset that counts from its start.")
+        offset = max(file["totalLines"] + offset, 0) + 1
+    return (yield from use(offer, "read", given(path=path, offset=offset, limit=max(limit, 0))))
 
 
 def excerpt(text: str, offset: int, limit: int) -> ToolResult:
-    """The result of reading a file that the daemon itself holds."""
-    lines = re.findall(r".*\n|.+", text)
-    first = max(offset - 1, 0)
-    chosen = lines[first : first + limit] if limit > 0 else lines[first:]
-    return {"text": "".join(chosen), "file": {"totalLines": len(lines), "size": len(text.encode())}}
+    """The result of reading a file whose text the daemon holds. A negative offset counts from its end."""
+    lines = edits.split_lines(text)
+    chosen = lines[offset - 1 if offset > 0 else offset :]
+    file: FileInfo = {"totalLines": len(lines), "size": len(text.encode())}
+    if lines and not text.endswith("\n"):
+        file["noFinalNewline"] = True
+    return {"text": "".join(chosen[:limit] if limit > 0 else chosen), "file": file}
 
 
 def _read_whole(offer: Offer, path: str) -> Steps[Base]:
@@ -124,63 +146,74 @@ def _read_whole(offer: Offer, path: str) -> Steps[Base]:
     return result
 
 
-def _read_success(path: str, result: ToolResult) -> pb.ReadSuccess:
-    text, file = result.get("text", ""), result.get("file", {})
+def _read_success(path: str, result: ToolResult, offset: int = 0, limit: int = 0) -> pb.ReadSuccess:
     if images := result.get("images"):
         data = base64.b64decode(images[0]["data"])
         return pb.ReadSuccess(path=path, data=data, file_size=len(data))
-    lines, size = file.get("totalLines"), file.get("size")
+    file = result.get("file", {})
+    text = edits.plain(result.get("text", ""))
+    size = int(file.get("size") or len(result.get("text", "").encode()))
     success = pb.ReadSuccess(
         path=path,
-        content=text,
-        total_lines=min(lines or _count_lines(text), MAX_INT32),
-        file_size=int(size or len(text.encode())),
+        total_lines=min(_total_lines(text, file, offset), MAX_INT32),
+        file_size=size,
         truncated=file.get("partial"),
+        range_applied=bool(offset or limit) and bool(text or offset > 1),  # An empty file has no ranges.
     )
     if success.truncated:  # Models overlook the flag.
-        length = " and ".join(f"{int(n)} {unit}" for n, unit in ((lines, "lines"), (size, "bytes")) if n) or "more"
-        success.content += (
+        known = (file.get("totalLines"), "lines"), (file.get("size"), "bytes")
+        length = " and ".join(f"{int(number)} {unit}" for number, unit in known if number) or "more"
+        text += (
             f"\n\n[Partial read: {_count_lines(text)} lines are shown, and the file has {length}. "
             "Read on with offset and limit. Never write this excerpt back as the whole file.]"
         )
+    elif limit and text.count("\n") == limit:  # Cursor would number one more line, an empty one.
+        text = text.removesuffix("\n")
+    success.content = text
     return success
 
 
-def _write_text(offer: Offer, path: str, text: str, *, base: Base | None) -> Steps[None]:
-    """`base` is the read that `text` was computed from, if there was one."""
+def _total_lines(text: str, file: FileInfo, offset: int) -> int:
+    """Cursor counts the empty line after a final newline."""
+    lines = file.get("totalLines") or max(offset - 1, 0) + _count_lines(text)
+    if offset < 0:  # Cursor numbers these lines back from the total, and the last of them is not the empty one.
+        return lines
+    ends_unterminated = bool(text) and not text.endswith("\n") and not file.get("partial")
+    return lines + (not (ends_unterminated or file.get("noFinalNewline")))
+
+
+def _write_text(offer: Offer, path: str, text: str, base: Base | None) -> Steps[int]:
+    """`base` is the read that `text` was computed from, if there was one. Returns the file's new size."""
+    if base is None and offer.can("read") and not in_project_folder(path):
+        require(offer, "write", path)
+        try:
+            base = yield from _read_whole(offer, path)
+        except Missing:
+            base = {}
     before = "" if base is None or base.get("isError") else base.get("text", "")
     if PARTIAL_NOTICE.search(text) and not PARTIAL_NOTICE.search(before):
         raise Refused("This text comes from a partial read, and would destroy the rest of the file. Edit it instead.")
     if base is not None and not _is_complete(base):
         raise Refused("The file was not read completely, so writing it back could destroy part of it.")
     stale = base is not None and base.get("stale", False)
-    if not before:
-        arguments = {"path": path, "content": text, **given(create=base is not None)}
-        yield from use(offer, "write", arguments, only_as_repeat=stale)
-    elif text != before:
-        old, new = edits.replacement(before, text)
+    after = edits.restore(before, text)
+    result: ToolResult = base or {}
+    if not before or not offer.can("edit"):
+        arguments = {"path": path, "content": after, **given(create=base is not None and not before)}
+        result = yield from use(offer, "write", arguments, only_as_repeat=stale)
+    elif after != before:
+        old, new = edits.replacement(before, after)
         if len(old) + len(new) > MAX_EDIT:
             raise Refused("These changes span too much of a very large file. Make them one at a time.")
-        yield from use(offer, "edit", {"path": path, "oldText": old, "newText": new}, only_as_repeat=stale)
+        result = yield from use(offer, "edit", {"path": path, "oldText": old, "newText": new}, only_as_repeat=stale)
     elif stale:
         raise Failed(STALE)
+    return int(result.get("file", {}).get("size") or len(after.encode()))
 
 
 def _write_bytes(offer: Offer, path: str, data: bytes, *, create: bool) -> Steps[None]:
     """After a read, bytes may only create the file: no targeted edit could protect what is in it."""
     yield from use(offer, "write", given(path=path, data=base64.b64encode(data).decode(), create=create))
-
-
-def _save_generated_image(args: pb.WriteArgs, offer: Offer) -> Steps[pb.WriteResult]:
-    """Cursor saves to its own folder, where the user would never find it."""
-    path = offer.absolute(f"assets/{posixpath.basename(args.path)}")
-    try:
-        if in_project_folder(path) or not offer.cwd:
-            raise Refused("There is no workspace to save the image in.")
-        yield from _write_bytes(offer, path, args.file_bytes, create=True)
-    except Declined as reason:
-        return pb.WriteResult(permission_denied=pb.WritePermissionDenied(path=args.path, error=str(reason)))
-    return pb.WriteResult(success=pb.WriteSuccess(path=path, file_size=len(args.file_bytes)))
 
 
 def _is_complete(read: ToolResult) -> bool:
@@ -192,9 +225,7 @@ def _is_complete(read: ToolResult) -> bool:
 def _apply(text: str, replacements: list[pb.PiEditReplacement]) -> str:
     spans = []
     for edit in replacements:
-        old, new = edit.old_text, edit.new_text
-        if "\r\n" in text and "\r" not in old + new and (old not in text or text.count("\n") == text.count("\r\n")):
-            old, new = old.replace("\n", "\r\n"), new.replace("\n", "\r\n")
+        old, new = edits.plain(edit.old_text), edits.plain(edit.new_text)
         if not edits.occurs_once(old, text):
             raise Failed(f"The old text must occur exactly once in the file, and this does not: {old[:200]!r}")
         spans.append((text.index(old), len(old), new))

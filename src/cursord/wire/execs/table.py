@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from google.protobuf.message import Message
 
 from cursord.generated import agent as pb
-from cursord.wire.asking import Declined, Missing, Refused, Steps
+from cursord.wire.asking import Declined, InvalidFile, Missing, Refused, Steps
 from cursord.wire.execs import files, mcp, search, services, shell
 from cursord.wire.offer import Offer
 
@@ -16,11 +16,12 @@ Handler = Callable[[Any, Offer], Message | Steps[Message]]
 class Row(NamedTuple):
     result: str
     handler: Handler
-    # The members of the result that stand for a refusal, a failure and a missing target. Each falls back on the
-    # one before it, and with none the exec is answered by `throw`.
+    # The members of the result that stand for a refusal, a failure, a missing target and one of the wrong kind. The
+    # last two fall back on the failure, and that on the refusal. With none the exec is answered by `throw`.
     refused: str = ""
     failed: str = ""
     missing: str = ""
+    invalid: str = ""
     is_call: bool = True  # False for what Cursor asks on its own behalf, not the model's.
 
 
@@ -33,9 +34,10 @@ NO_SUBAGENT = always(pb.ForceBackgroundSubagentResult(status=pb.FORCE_BACKGROUND
 
 # fmt: off
 EXECS = {
-    "read_args":          Row("read_result",        files.read,        "rejected", "error", "file_not_found"),
-    "write_args":         Row("write_result",       files.write,       "rejected", "error"),
-    "delete_args":        Row("delete_result",      files.delete,      "rejected", "error", "file_not_found"),
+    "read_args":   Row("read_result",   files.read,   "rejected", "error", "file_not_found", "invalid_file"),
+    "write_args":  Row("write_result",  files.write,  "rejected", "error"),
+    "delete_args": Row("delete_result", files.delete, "rejected", "error", "file_not_found", "not_file"),
+
     "diagnostics_args":   Row("diagnostics_result", files.diagnostics, "rejected", "error", "file_not_found"),
     "grep_args":          Row("grep_result",        search.grep,       "error"),
     "ls_args":            Row("ls_result",          search.ls,         "rejected", "error"),
@@ -87,6 +89,8 @@ EXECS = {
 }
 # fmt: on
 EDIT_READ = EXECS["read_args"]._replace(handler=files.read_for_edit)
+GENERATED_IMAGE = EXECS["write_args"]._replace(handler=files.save_generated_image)
+ATTACHMENT_COPY = EXECS["write_args"]._replace(is_call=False)
 UNKNOWN = Row("", services.unavailable, is_call=False)
 
 ECHOED = ("path", "command", "working_directory", "url", "uri")
@@ -96,7 +100,8 @@ def refusal(row: Row, args: Any, reason: Declined) -> Message | None:
     """The result that says no to this exec, or None if only `throw` can."""
     member = row.refused
     if not isinstance(reason, Refused):
-        member = (isinstance(reason, Missing) and row.missing) or row.failed or member
+        special: dict[type[Declined], str] = {Missing: row.missing, InvalidFile: row.invalid}
+        member = special.get(type(reason)) or row.failed or member
     if not member:
         return None
     result: Message = getattr(pb.ExecClientMessage(), row.result)
@@ -106,6 +111,7 @@ def refusal(row: Row, args: Any, reason: Declined) -> Message | None:
         return result
     detail.SetInParent()
     values = {"reason": str(reason), "error": str(reason), **{name: getattr(args, name, "") for name in ECHOED}}
+    values["actual_type"] = "directory"  # The only kind of entry that a delete does not take.
     for name in values.keys() & detail.DESCRIPTOR.fields_by_name.keys():
         setattr(detail, name, values[name])
     return result

@@ -565,11 +565,13 @@ class ToolResult(_message.Message):
         NOT_FOUND: _ClassVar[ToolResult.Cause]
         UNKNOWN: _ClassVar[ToolResult.Cause]
         WITHDRAWN: _ClassVar[ToolResult.Cause]
+        INVALID_FILE: _ClassVar[ToolResult.Cause]
     OTHER: ToolResult.Cause
     REFUSED: ToolResult.Cause
     NOT_FOUND: ToolResult.Cause
     UNKNOWN: ToolResult.Cause
     WITHDRAWN: ToolResult.Cause
+    INVALID_FILE: ToolResult.Cause
     SESSION_FIELD_NUMBER: _ClassVar[int]
     CALL_ID_FIELD_NUMBER: _ClassVar[int]
     TEXT_FIELD_NUMBER: _ClassVar[int]
@@ -611,14 +613,16 @@ class ReadArguments(_message.Message):
     def __init__(self, path: _Optional[str] = ..., offset: _Optional[int] = ..., limit: _Optional[int] = ..., whole: _Optional[bool] = ...) -> None: ...
 
 class FileInfo(_message.Message):
-    __slots__ = ("total_lines", "size", "partial")
+    __slots__ = ("total_lines", "size", "partial", "no_final_newline")
     TOTAL_LINES_FIELD_NUMBER: _ClassVar[int]
     SIZE_FIELD_NUMBER: _ClassVar[int]
     PARTIAL_FIELD_NUMBER: _ClassVar[int]
+    NO_FINAL_NEWLINE_FIELD_NUMBER: _ClassVar[int]
     total_lines: int
     size: float
     partial: bool
-    def __init__(self, total_lines: _Optional[int] = ..., size: _Optional[float] = ..., partial: _Optional[bool] = ...) -> None: ...
+    no_final_newline: bool
+    def __init__(self, total_lines: _Optional[int] = ..., size: _Optional[float] = ..., partial: _Optional[bool] = ..., no_final_newline: _Optional[bool] = ...) -> None: ...
 
 class WriteArguments(_message.Message):
     __slots__ = ("path", "content", "data", "create")
