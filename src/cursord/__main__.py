@@ -1,5 +1,6 @@
 """The `cursord` command. It imports only the module of the subcommand that was asked for."""
 
+import fcntl
 import io
 import os
 import sys
@@ -38,11 +39,7 @@ INTERRUPTED, BROKEN_PIPE = 130, 141  # As a shell reports SIGINT and SIGPIPE.
 
 
 def main() -> int:
-    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
-        if getattr(sys, name) is None:  # The caller closed it.
-            setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")  # A terminal that lacks a character must not end a turn.
+    _prepare_streams()
     try:
         code = _dispatch(sys.argv[1:])
         sys.stdout.flush()
@@ -64,6 +61,9 @@ def main() -> int:
             return BROKEN_PIPE
         _complain(f"Cannot go on: {error}. Put that right, then try again.")
         return FAILED
+    except Exception:
+        _complain(f"This command failed through a fault in cursord. {_keep_traceback()}")
+        return FAILED
     finally:
         try:
             sys.stdout.flush()
@@ -71,10 +71,40 @@ def main() -> int:
             os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
 
 
+def _prepare_streams() -> None:
+    """Make the standard streams usable, however the caller left them."""
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:  # The caller closed it.
+            setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115
+    if fcntl.fcntl(0, fcntl.F_GETFL) & os.O_ACCMODE == os.O_WRONLY:  # As under nohup.
+        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    for descriptor in (0, 1, 2):
+        os.set_blocking(descriptor, True)  # Node leaves pipes non-blocking, and a full one would then be an error.
+    for stream, errors in ((sys.stdin, "replace"), (sys.stdout, "backslashreplace")):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors=errors)  # A character that the locale lacks must not end a turn.
+
+
 def _complain(message: str) -> None:
+    from contextlib import suppress
+
     from cursord.cli.terminal import one_line
 
-    print("cursord:", one_line(message), file=sys.stderr)
+    with suppress(OSError):  # With stderr gone, the exit status still says what happened.
+        os.write(2, f"cursord: {one_line(message)}\n".encode(sys.stderr.encoding, "backslashreplace"))
+
+
+def _keep_traceback() -> str:
+    """Save the current exception for a bug report, and say where."""
+    import tempfile
+    import traceback
+
+    try:
+        with tempfile.NamedTemporaryFile("wb", prefix="cursord-fault-", suffix=".txt", delete=False) as file:
+            file.write(f"cursord {__version__}\n{traceback.format_exc()}".encode(errors="replace"))
+    except OSError:
+        return "Please report it."
+    return f"Please report it, with {file.name}."
 
 
 def _dispatch(argv: list[str]) -> int:

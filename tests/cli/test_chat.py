@@ -37,6 +37,7 @@ def test_at_a_terminal_the_user_steers_approves_cancels_and_leaves(stage, home):
     terminal.expect("context unknown")
     terminal.type("change\\\rit\r")
     terminal.expect("\x1b[32m  +new")
+    terminal.expect("[y/a/N]")
     terminal.type("y\r")
     terminal.expect("It is \x1b[1mchanged")
     terminal.expect("% of ")

@@ -70,7 +70,7 @@ class Terminal:
         self._position = found + len(text.encode())
 
     def type(self, text):
-        self._file.write(text.encode())
+        self._file.write(os.fsencode(text))
 
     def finish(self):
         with self._file:

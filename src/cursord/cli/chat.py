@@ -12,11 +12,12 @@ import threading
 from cursord.api.errors import CursordError
 from cursord.api.exits import Exit
 from cursord.api.paths import state_dir
-from cursord.cli import options
+from cursord.cli import options, prompt
 from cursord.cli.conversation import COMMANDS, Conversation, is_command
 from cursord.cli.interrupts import GRACE_SECONDS, SIGNALLED, Interrupts
 from cursord.cli.printing import Printer
 from cursord.cli.run import relay, sign_in_if_needed
+from cursord.cli.terminal import is_dumb
 from cursord.client import Client, Turn
 from cursord.client.following import random_id
 
@@ -27,10 +28,14 @@ def chat(argv: list[str]) -> int:
     parser = options.parser_for("chat", "Hold a conversation in the terminal.", session=False)
     options.add_turn_options(parser)
     args = parser.parse_args(argv)
-    return _at_a_terminal(args) if sys.stdin.isatty() and sys.stdout.isatty() else _line_by_line(args)
+    at_terminal = sys.stdin.isatty() and sys.stdout.isatty()
+    if at_terminal:
+        sign_in_if_needed(Client())
+    return _live(args) if at_terminal and not is_dumb() else _line_by_line(args, at_terminal=at_terminal)
 
 
-def _line_by_line(args: argparse.Namespace) -> int:
+def _line_by_line(args: argparse.Namespace, *, at_terminal: bool) -> int:
+    """Through pipes, the first failure ends the chat. At a terminal that cannot redraw a line, the user goes on."""
     printer = Printer(options.workspace(), as_json=False)
 
     def follow(turn: Turn) -> None:
@@ -38,20 +43,29 @@ def _line_by_line(args: argparse.Namespace) -> int:
             interrupts.protect(turn)
             relay(turn, printer, conversation.workbench)
         interrupts.exit_if_signalled()
-        if printer.status:
+        if printer.status and not at_terminal:
             raise SystemExit(printer.status)
 
+    def read_line() -> str | None:
+        if at_terminal:
+            print("> ", end="", flush=True)
+        return next(lines, None)
+
+    lines = prompt.lines()
     with contextlib.closing(Conversation(args, printer, follow)) as conversation:
-        for line in sys.stdin.buffer:
-            if (text := line.decode("utf-8-sig", "replace").strip()) == "/quit":
-                break
-            if text:
-                conversation.handle(text)
+        conversation.confirm_folder()
+        while (text := read_line()) not in (None, "/quit"):
+            try:
+                if text:
+                    conversation.handle(text)
+            except CursordError as error:
+                if not at_terminal:
+                    raise
+                printer.say([(error.message, "red")])
     return Exit.OK
 
 
-def _at_a_terminal(args: argparse.Namespace) -> int:
-    sign_in_if_needed(Client())
+def _live(args: argparse.Namespace) -> int:
     for number in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, lambda number, _: sys.exit(SIGNALLED + number))
     LiveChat(args).run()
@@ -73,8 +87,10 @@ class LiveChat:
         self._turn: Turn | None = None
         self._busy = False
         self._cancelled = False
+        self._failure: Exception | None = None
 
     def run(self) -> None:
+        self._conversation.confirm_folder(Printer(options.workspace(), as_json=False))  # There is no input line yet.
         worker = threading.Thread(target=self._work, daemon=True)
         self._screen.say([(f"cursord chat in {options.workspace()}. /help lists commands and keys.", "dim")])
         self._recap()
@@ -88,6 +104,8 @@ class LiveChat:
                 self._interrupt()
                 self._inbox.put(None)
                 worker.join(GRACE_SECONDS)
+        if self._failure:
+            raise self._failure
 
     def _recap(self) -> None:
         messages = self._conversation.transcript()
@@ -132,6 +150,8 @@ class LiveChat:
         try:
             for text in iter(self._inbox.get, None):
                 self._handle(text)
+        except Exception as error:  # The main thread reports it, once the terminal is as it was.
+            self._failure = error
         finally:
             self._screen.leave()
 
@@ -152,5 +172,6 @@ class LiveChat:
         try:
             for event in turn:
                 self._screen.show(event)
+                self._conversation.workbench.note(event)
         finally:
             self._turn = None

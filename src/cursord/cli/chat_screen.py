@@ -1,15 +1,18 @@
 """The terminal of `cursord chat`: output scrolls by above an input line that is always there."""
 
+import asyncio
 import queue
 import sys
-import threading
 from collections.abc import Callable, Iterable
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, nullcontext, suppress
+from dataclasses import dataclass, field
 
 from prompt_toolkit import PromptSession
 from prompt_toolkit.completion import WordCompleter
+from prompt_toolkit.document import Document
 from prompt_toolkit.formatted_text import StyleAndTextTuples
 from prompt_toolkit.history import FileHistory
+from prompt_toolkit.input.posix_utils import PosixStdinReader
 from prompt_toolkit.input.vt100 import Vt100Input
 from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 from prompt_toolkit.patch_stdout import StdoutProxy
@@ -18,6 +21,7 @@ from rich.console import Console
 from rich.text import Text
 
 from cursord.api.messages import Event, Message, TurnEnded
+from cursord.api.text import WholeSequences
 from cursord.cli.describing import Line, Narrator, ending
 from cursord.cli.markdown import MarkdownStream
 from cursord.cli.screen import Screen
@@ -32,23 +36,37 @@ REDRAW_SECONDS = 0.03
 _STYLE = Style.from_dict({"aside": "dim", "prompt": "bold"})
 
 
+@dataclass
+class _Question:
+    text: str
+    answers: queue.SimpleQueue[str | None] = field(default_factory=queue.SimpleQueue)
+    draft: Document | None = None
+    """What was on the input line when the question took it over. None until then."""
+
+
 class _RawKeys(Vt100Input):
+    def __init__(self) -> None:
+        super().__init__(sys.stdin)
+        # The default would make surrogates of bytes that are not text, and the history file cannot hold those.
+        self.stdin_reader = PosixStdinReader(sys.stdin.fileno(), errors="replace", encoding=sys.stdin.encoding)
+
     def cooked_mode(self) -> AbstractContextManager[None]:
         """Stay raw while output is printed, or keys typed just then would be echoed into it."""
         return nullcontext()
 
 
 class ChatScreen(Screen):
+    """The input line and `_question` belong to the event loop, which runs on the main thread."""
+
     interactive = True
 
     def __init__(self, cwd: str, history_file: str, commands: list[str]) -> None:
+        super().__init__()
         self._narrator = Narrator(cwd)
         self._answer = Answer()
+        self._answer_pieces = WholeSequences()
         self._aside = ""  # The unfinished line of thinking, or of a command's output.
-        self._lock = threading.RLock()
-        self._asking = threading.Lock()
-        self._question: tuple[str, queue.SimpleQueue[str | None]] | None = None
-        self._held: list[Callable[[], None]] = []
+        self._question: _Question | None = None
         self._session: PromptSession[str] = PromptSession(
             multiline=True,
             prompt_continuation="  ",
@@ -57,10 +75,11 @@ class ChatScreen(Screen):
             complete_while_typing=False,
             reserve_space_for_menu=0,
             style=_STYLE,
-            input=_RawKeys(sys.stdin),
+            input=_RawKeys(),
             erase_when_done=True,
         )
         self._session.app.min_redraw_interval = REDRAW_SECONDS
+        self._session.app.key_processor.before_key_press += lambda _: self._typing.note_key()
         self._above = StdoutProxy(sleep_between_writes=REDRAW_SECONDS, raw=True)
         self._console = Console(
             file=self._above,  # type: ignore[arg-type]
@@ -81,8 +100,14 @@ class ChatScreen(Screen):
                 buffer.newline(copy_margin=False)
                 return
             text = buffer.text.strip()
-            buffer.reset(append_to_history=not self._question)
-            if not self._reply(text) and text:
+            question = self._question
+            if question and question.draft is not None:
+                buffer.reset()
+                if text or not question.draft.text:  # A bare Enter may be meant for the draft.
+                    question.answers.put(text)
+                return
+            buffer.reset(append_to_history=True)
+            if text:
                 submit(text)
 
         @keys.add("escape", "enter")
@@ -104,8 +129,7 @@ class ChatScreen(Screen):
 
     def leave(self) -> None:
         app = self._session.app
-        if app.loop:
-            app.loop.call_soon_threadsafe(lambda: app.is_done or app.exit(exception=EOFError))
+        self._in_loop(lambda: app.is_done or app.exit(exception=EOFError))
 
     def close(self) -> None:
         self._above.close()
@@ -125,49 +149,55 @@ class ChatScreen(Screen):
             self._markdown.finish()
             self._say(self._narrator.call_line(call) for call in message.get("toolCalls", []))
 
-    def say(self, lines: Iterable[Line]) -> None:
-        self._when_free(lambda: self._say(lines))
+    def _read_answer(self, question: str, job: Job | None) -> str | None:
+        asked = _Question(question)
+        self._in_loop(lambda: self._open_question(asked))
+        if job:
+            job.on_stop(lambda: asked.answers.put(None))
+        answer = asked.answers.get()
+        self._in_loop(lambda: self._close_question(asked))
+        with self._lock:
+            self._say([(question + (answer or ""), "dim")])
+        return answer
 
-    def output(self, text: str) -> None:
-        self._when_free(lambda: self._add_aside(text))
+    def _open_question(self, question: _Question) -> None:
+        self._question = question
+        if self._session.default_buffer.text:  # Whoever has half a message written is about to go on with it.
+            self._typing.note_key()
+        self._take_input_line(question)
 
-    def ask(self, lines: Iterable[Line], question: str, job: Job | None = None) -> str | None:
-        answers: queue.SimpleQueue[str | None] = queue.SimpleQueue()
-        with self._asking:
-            if job and job.stopped.is_set():
-                return None
-            with self._lock:
-                self._question = question, answers
-                self._say(lines)
-            self.refresh()
-            if job:
-                job.on_stop(lambda: answers.put(None))
-            answer = answers.get()
-            with self._lock:
-                self._question = None
-                self._say([(question + (answer or ""), "dim")])
-                held, self._held = self._held, []
-                for write in held:
-                    write()
-            self.refresh()
-            return answer
+    def _take_input_line(self, question: _Question) -> None:
+        """Set the draft aside as soon as typing has paused. Until then, keys go on into the draft."""
+        if self._question is not question:
+            return
+        if seconds := self._typing.seconds_to_pause():
+            asyncio.get_running_loop().call_later(seconds, self._take_input_line, question)
+        else:
+            question.draft = self._session.default_buffer.document
+            self._session.default_buffer.reset()
+        self.refresh()
 
-    def _reply(self, text: str) -> bool:
-        if question := self._question:
-            question[1].put(text)
-        return question is not None
+    def _close_question(self, question: _Question) -> None:
+        self._question = None
+        if question.draft is not None:
+            self._session.default_buffer.reset(question.draft)
+        self.refresh()
+
+    def _in_loop(self, work: Callable[[], object]) -> None:
+        if loop := self._session.app.loop:
+            with suppress(RuntimeError):  # The user has just left.
+                loop.call_soon_threadsafe(work)
 
     def _when_free(self, write: Callable[[], None]) -> None:
-        with self._lock:
-            if self._question:
-                self._held.append(write)
-            else:
-                write()
+        super()._when_free(write)
         self.refresh()
 
     def _prompt(self, status: str) -> StyleAndTextTuples:
         if question := self._question:
-            return [("class:prompt", question[0])]
+            if question.draft is None:
+                return [("class:aside", f"{question.text}(once you pause typing)\n"), ("class:prompt", "> ")]
+            kept = "Your draft comes back after you answer.\n" if question.draft.text else ""
+            return [("class:aside", kept), ("class:prompt", question.text)]
         style, text = ("class:aside", self._aside) if self._aside else ("", self._markdown.pending)
         width = self._console.width
         rows = [line[i : i + width] for line in text.expandtabs().split("\n") for i in range(0, len(line), width)]
@@ -178,11 +208,11 @@ class ChatScreen(Screen):
         ]
 
     def _show(self, event: Event) -> None:
-        if text := self._answer.add(event):
+        if text := self._answer_pieces.feed(self._answer.add(event)):
             self._finish_aside()
             self._markdown.feed(safe(text))
         if "thinking" in event:
-            self._add_aside(event["thinking"].get("text", ""))
+            self._show_output(event["thinking"].get("text", ""))
         self._say(self._narrator.lines(event))
         if "turnEnded" in event:
             self._end(event["turnEnded"])
@@ -191,6 +221,7 @@ class ChatScreen(Screen):
         self._finish_aside()
         self._markdown.finish()
         self._answer = Answer()
+        self._answer_pieces = WholeSequences()
         self._say(ending(ended))
 
     def _say(self, lines: Iterable[Line]) -> None:
@@ -199,7 +230,7 @@ class ChatScreen(Screen):
             self._markdown.finish()
             self._print(text, style)
 
-    def _add_aside(self, text: str) -> None:
+    def _show_output(self, text: str) -> None:
         self._markdown.finish()
         whole, newline, self._aside = (self._aside + safe(text)).rpartition("\n")
         if newline:

@@ -8,6 +8,7 @@ from cursord.api.errors import Code, CursordError
 from cursord.api.messages import GetUsageRequest, Message, Model, ModelOptions, Session
 from cursord.cli import options
 from cursord.cli.account import usage_sections
+from cursord.cli.confirming import confirm_folder
 from cursord.cli.describing import context_fill
 from cursord.cli.screen import Screen
 from cursord.cli.workbench import Workbench
@@ -36,7 +37,10 @@ class Conversation:
         self.name = self._next["session"]
         self._screen = screen
         self._follow = follow
-        self.workbench = Workbench(self._next["cwd"], screen, yes=args.yes, tools=not args.no_tools)
+        tools = not args.no_tools
+        self.workbench = Workbench(options.workspace(tools=tools), screen, yes=args.yes, tools=tools)
+        self._any_folder = args.any_folder
+        self._confirmed_folder = ""
         self.session: Session = {}
         self._refresh()
 
@@ -61,7 +65,16 @@ class Conversation:
             return []
         return self.client.get_session({"session": self.name, "transcript": True}).get("messages", [])
 
+    def confirm_folder(self, screen: Screen | None = None) -> None:
+        """Done before every turn, since another client may have moved the session meanwhile."""
+        self._refresh()
+        if not self._any_folder and self.session.get("cwd") != self._confirmed_folder:
+            confirm_folder(screen or self._screen, self.session, self._next["cwd"])
+            self._confirmed_folder = self.session.get("cwd", "")
+
     def handle(self, text: str) -> None:
+        if not is_command(text) or text == "/retry":
+            self.confirm_folder()
         if not is_command(text):
             request = self.workbench.equip({**self._next, "text": text})
             self._turn(self.client.start(request, self.workbench.perform), applies=True)
@@ -86,7 +99,7 @@ class Conversation:
                 self.client.compact({"session": self.name})
                 self._turn(self.client.join(self.name, self.workbench.perform))
             case "/retry", "" if self.unfinished:
-                self._turn(self.client.join(self.name, self.workbench.perform, cwd=self._next["cwd"]))
+                self._turn(self.client.join(self.name, self.workbench.perform))
             case "/retry", "":
                 model, chosen = self._next["model"], self._next["modelOptions"]
                 self._turn(
@@ -117,7 +130,7 @@ class Conversation:
                 self._refresh()
                 self._next |= {"model": "", "modelOptions": {}, "mode": ""}
             self._follow(turn)
-        self._screen.say(self.workbench.refusals())
+        self._screen.say(self.workbench.refusals("/mode agent"))
         self._refresh()
 
     def _models(self, model_id: str = "") -> list[Model]:
@@ -140,11 +153,7 @@ class Conversation:
         self._tell(f"Fast is {'on' if fast else 'off'}.")
 
     def _refresh(self) -> None:
-        try:
-            self.session = self.client.get_session({"session": self.name})
-        except CursordError as error:
-            if error.code is not Code.NOT_FOUND:
-                raise
+        self.session = options.find_session(self.client, self.name)
 
     def _remembered(self) -> ModelOptions:
         return {} if self._next["model"] else self.session.get("modelOptions", {})

@@ -6,7 +6,8 @@ import json
 import os
 
 from cursord.api.errors import Code
-from cursord.cli.terminal import exact, one_line
+from cursord.api.text import exact, unstyled
+from cursord.cli.terminal import one_line
 
 TYPE_CHECKING = False  # Importing typing would add to every client's start-up.
 if TYPE_CHECKING:
@@ -40,7 +41,7 @@ class Narrator:
                 yield self.call_line(call)
         elif result := event.get("toolResult"):
             if (title := self._calls.pop(result["callId"], None)) and (problem := _problem(result)):
-                yield f"  {one_line(title, 40)}: {one_line(problem, SUMMARY_WIDTH)}", "red"
+                yield f"  {one_line(title, 40)}: {one_line(unstyled(problem), SUMMARY_WIDTH)}", "red"
         elif activity := event.get("activity"):
             if activity.get("hosted") and activity.get("name") != "todo" and activity.get("id", "") not in self._hosted:
                 self._hosted.add(activity.get("id", ""))
@@ -58,7 +59,7 @@ class Narrator:
         elif "modeChanged" in event:
             yield f"Now in {one_line(event['modeChanged'].get('mode', ''))} mode.", "dim"
         elif "ownerChanged" in event:
-            yield "The tools changed hands.", "dim"
+            yield "Another client now runs this session's tools.", "dim"
         elif "summary" in event:
             yield "Cursor summarised the conversation so far.", "dim"
 

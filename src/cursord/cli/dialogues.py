@@ -3,9 +3,11 @@
 from typing import Any, cast
 
 from cursord.api.messages import Choice, InteractionAnswer, PlanArguments, Question
+from cursord.api.text import unpadded
+from cursord.cli.confirming import confirm
 from cursord.cli.describing import Line
-from cursord.cli.screen import Screen, is_yes, reason
-from cursord.cli.terminal import exact, one_line
+from cursord.cli.screen import Screen
+from cursord.cli.terminal import one_line
 from cursord.client import Job
 from cursord.toolbox.plans import plan_markdown, save_plan
 
@@ -54,12 +56,12 @@ class Dialogue:
 
     def _approval(self) -> InteractionAnswer:
         action = self._arguments.get("action", "")
-        what = f"Cursor would {_APPROVALS.get(action, action)}: {exact(self._arguments.get('subject', ''))}"
+        what = f"Cursor would {_APPROVALS.get(action, action)}: {unpadded(self._arguments.get('subject', ''))}"
         return self._confirm([(what, "yellow")], "Allow? [y/N] ")
 
     def _confirm(self, lines: list[Line], question: str) -> InteractionAnswer:
-        answer = self._screen.ask(lines, question, self._job)
-        return {"approved": True} if is_yes(answer) else {"text": reason(answer)}
+        decision = confirm(self._screen, lines, question, self._job)
+        return {"approved": True} if decision.allowed else {"text": decision.reason}
 
     def _choose(self, heading: list[Line], question: Question) -> Choice | None:
         offered = {str(number): option for number, option in enumerate(question.get("options", []), 1)}

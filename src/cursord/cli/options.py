@@ -7,17 +7,19 @@ import os
 from functools import partial
 
 from cursord.api.errors import Code, CursordError
+from cursord.api.text import well_formed
 from cursord.client.following import random_id
 
 TYPE_CHECKING = False  # Importing typing would add to every client's start-up.
 if TYPE_CHECKING:
-    from cursord.api.messages import ModelOptions, StartTurnRequest
+    from cursord.api.messages import ModelOptions, Session, StartTurnRequest
     from cursord.client import Client
 
 HOST = "cli"  # For `run` and `chat` alike, so that either continues the other's session.
 MODES = ("agent", "ask", "plan")
 EFFORTS = ("off", "minimal", "low", "medium", "high", "xhigh", "max")
 PIPED_WIDTH = 80
+NARROWEST = 40  # With less, help is a column of fragments.
 LARGEST_LIMIT = 10**8  # Fits the API's counters and the system's timers.
 
 
@@ -27,7 +29,7 @@ def parser_for(command: str, description: str, *, session: bool = True) -> argpa
     parser = argparse.ArgumentParser(
         prog=f"cursord {command}",
         description=description,
-        formatter_class=partial(argparse.HelpFormatter, width=width - 2),
+        formatter_class=partial(argparse.HelpFormatter, width=max(width, NARROWEST) - 2),
     )
     if session:
         parser.add_argument("session", metavar="SESSION")
@@ -38,11 +40,7 @@ def parser_for(command: str, description: str, *, session: bool = True) -> argpa
 
 def add_permission_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("-y", "--yes", action="store_true", help="allow changes and commands without asking")
-
-
-def add_takeover_options(parser: argparse.ArgumentParser) -> None:
-    add_permission_options(parser)
-    parser.add_argument("--any-folder", action="store_true", help="go on although the turn has another folder")
+    parser.add_argument("--any-folder", action="store_true", help="go on although the session has another folder")
 
 
 def add_capture_option(parser: argparse.ArgumentParser) -> None:
@@ -90,11 +88,27 @@ def model_options(args: argparse.Namespace) -> ModelOptions:
     return {key: value for key, value in options.items() if value is not None}  # type: ignore[return-value]
 
 
-def workspace() -> str:
+def workspace(*, tools: bool = False) -> str:
+    """The current folder. For `tools` to work, the model must be able to spell its path."""
     try:
-        return os.getcwd()
+        path = os.getcwd()
     except FileNotFoundError:
         raise CursordError(Code.INVALID_ARGUMENT, "This folder no longer exists. Go to one that does.") from None
+    name = well_formed(path)
+    if tools and name != path:
+        advice = "Rename the folder, or use --no-tools."
+        raise CursordError(Code.INVALID_ARGUMENT, f"The path {name} is not UTF-8, so the model cannot use it. {advice}")
+    return name
+
+
+def find_session(client: Client, name: str) -> Session:
+    """Empty if the session has yet to begin."""
+    try:
+        return client.get_session({"session": name})
+    except CursordError as error:
+        if error.code is not Code.NOT_FOUND:
+            raise
+        return {}
 
 
 def turn_request(client: Client, args: argparse.Namespace) -> StartTurnRequest:

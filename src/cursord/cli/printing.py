@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import os
 import sys
-import threading
 
 from cursord.api.errors import CursordError
 from cursord.api.exits import Exit, exit_code
+from cursord.api.text import WholeSequences
 from cursord.cli.describing import Narrator, ending
 from cursord.cli.keyboard import Keyboard
 from cursord.cli.screen import Screen
@@ -16,7 +16,7 @@ from cursord.client.answers import Answer
 
 TYPE_CHECKING = False  # Importing typing would add to every client's start-up.
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable
+    from collections.abc import Iterable
     from typing import TextIO
 
     from cursord.api.messages import Event, TurnEnded
@@ -25,23 +25,22 @@ if TYPE_CHECKING:
 
 
 class Printer(Screen):
-    """Tools write from their own threads, so everything here takes a lock."""
+    """The screen of `run`, `retry`, `attach`, and of a `chat` that is read a line at a time."""
 
     def __init__(self, cwd: str, *, as_json: bool, prompts: bool = False) -> None:
         """With `prompts`, the user's messages are shown too, for somebody who did not type them."""
+        super().__init__()
         self.status = Exit.FAILED
         """The exit status that the last turn earned."""
         self._as_json = as_json
         self._prompts = prompts
         self._narrator = Narrator(cwd)
         self._answer = Answer()
-        self._lock = threading.Lock()
+        self._answer_pieces = WholeSequences()
         self._mid_line: set[TextIO] = set()
         self._one_screen = os.path.sameopenfile(1, 2)  # A terminal, or a log that takes both.
         self._keyboard = Keyboard.find()
         self.interactive = self._keyboard is not None
-        self._asking = threading.Lock()
-        self._held: list[Callable[[], None]] | None = None
 
     def show(self, event: Event) -> None:
         if self._as_json:
@@ -52,39 +51,16 @@ class Printer(Screen):
             with self._asking, self._lock:  # The end of the turn has stopped any question.
                 self._end(event["turnEnded"])
 
-    def say(self, lines: Iterable[Line]) -> None:
-        self._when_free(lambda: self._say(lines))
-
-    def output(self, text: str) -> None:
-        if not self._as_json:
-            self._when_free(lambda: self._write(sys.stderr, text, "dim"))
-
-    def ask(self, lines: Iterable[Line], question: str, job: Job | None = None) -> str | None:
-        with self._asking:
-            if not self._keyboard or (job and job.stopped.is_set()):
-                return None
-            with self._lock:
-                self._say(lines)
-                held = self._held = []
-            try:
-                return self._keyboard.ask(styled(question, "bold", sys.stderr), job)
-            finally:
-                with self._lock:
-                    self._held = None
-                    for write in held:
-                        write()
-
     def end_lines(self) -> None:
         self._end_line(sys.stdout)
         self._end_line(sys.stderr)
 
-    def _when_free(self, write: Callable[[], None]) -> None:
-        """Nothing may come between a question and its answer, or the user could approve the wrong thing."""
-        with self._lock:
-            if self._held is None:
-                write()
-            else:
-                self._held.append(write)
+    def _show_output(self, text: str) -> None:
+        if not self._as_json:
+            self._write(sys.stderr, text, "dim")
+
+    def _read_answer(self, question: str, job: Job | None) -> str | None:
+        return self._keyboard.ask(styled(question, "bold", sys.stderr), job) if self._keyboard else None
 
     def _say(self, lines: Iterable[Line]) -> None:
         for text, style in lines:
@@ -94,7 +70,7 @@ class Printer(Screen):
             tell(text, style)
 
     def _narrate(self, event: Event) -> None:
-        self._write(sys.stdout, self._answer.add(event))
+        self._write(sys.stdout, self._answer_pieces.feed(self._answer.add(event)))
         if "thinking" in event and sys.stderr.isatty():
             self._write(sys.stderr, event["thinking"].get("text", ""), "dim")
         if self._prompts and (asked := event.get("turnStarted", {}).get("text")):
@@ -104,6 +80,7 @@ class Printer(Screen):
     def _end(self, ended: TurnEnded) -> None:
         self.end_lines()
         self._answer = Answer()
+        self._answer_pieces = WholeSequences()
         self._say((f"cursord: {text}", style) for text, style in ending(ended))
         if ended.get("status") == "FAILED":
             self.status = exit_code(CursordError.from_json(ended.get("error", {})).code)

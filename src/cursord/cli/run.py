@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from contextlib import closing
 
 from cursord.api.errors import Code, CursordError
@@ -9,7 +10,6 @@ from cursord.cli import options, prompt
 from cursord.cli.describing import context_fill, tokens
 from cursord.cli.interrupts import Interrupts
 from cursord.cli.printing import Printer
-from cursord.cli.screen import is_yes
 from cursord.cli.workbench import Workbench
 from cursord.client import Client
 
@@ -31,7 +31,10 @@ def run(argv: list[str]) -> int:
     parser.usage = "%(prog)s [OPTIONS] [PROMPT ...]"
     literal = argv.index("--") if "--" in argv else len(argv)  # Intermixed parsing does not honour it.
     args = parser.parse_intermixed_args(argv[:literal])
-    text = prompt.message([*args.prompt, *argv[literal + 1 :]])
+    started = time.monotonic()
+    text = prompt.message([*args.prompt, *argv[literal + 1 :]], args.timeout)
+    if args.timeout:  # Whole seconds spent waiting for standard input count against it.
+        args.timeout = max(args.timeout - int(time.monotonic() - started), min(args.timeout, 1))
     if not text.strip() and not args.image:
         raise CursordError(Code.INVALID_ARGUMENT, 'There is no prompt. Try: cursord run "fix the failing test"')
     client = Client()
@@ -48,7 +51,7 @@ def retry(argv: list[str]) -> int:
         "retry", "Carry on a turn that failed, was cancelled or lost its client.", session=False
     )
     parser.add_argument("session", nargs="?", metavar="SESSION", help="default: this folder's last one")
-    options.add_takeover_options(parser)
+    options.add_permission_options(parser)
     options.add_model_options(parser)
     options.add_capture_option(parser)
     args = parser.parse_args(argv)
@@ -68,11 +71,14 @@ class Run:
     def __init__(self, client: Client, args: Namespace) -> None:
         self._client = client
         self._args = args
-        self._cwd = options.workspace()
+        tools = not getattr(args, "no_tools", False)
+        self._cwd = options.workspace(tools=tools)
         self._printer = Printer(self._cwd, as_json=args.json, prompts="prompt" not in args)
-        self._workbench = Workbench(self._cwd, self._printer, yes=args.yes, tools=not getattr(args, "no_tools", False))
+        self._workbench = Workbench(self._cwd, self._printer, yes=args.yes, tools=tools)
 
     def start(self, request: StartTurnRequest) -> int:
+        if self._args.session:
+            self._confirm_folder(options.find_session(self._client, self._args.session))
         if self._printer.interactive:
             sign_in_if_needed(self._client)
         request = self._workbench.equip(request)
@@ -89,12 +95,10 @@ class Run:
         return self._follow(lambda: self._client.join(session["session"], self._workbench.perform))
 
     def _confirm_folder(self, session: Session) -> None:
-        theirs = session.get("cwd", self._cwd)
-        if theirs == self._cwd or self._args.any_folder:
-            return
-        problem = f"This turn works in {theirs}, and you are in {self._cwd}."
-        if not (self._printer.interactive and is_yes(self._printer.ask([(problem, "yellow")], "Go on? [y/N] "))):
-            raise CursordError(Code.OTHER_FOLDER, f"{problem} Go there, or add --any-folder.")
+        if session.get("cwd", self._cwd) != self._cwd and not self._args.any_folder:
+            from cursord.cli.confirming import confirm_folder  # Too slow to import for the usual case.
+
+            confirm_folder(self._printer, session, self._cwd)
 
     def _follow(self, begin: Callable[[], Turn]) -> int:
         with Interrupts(getattr(self._args, "timeout", None)) as interrupts, closing(self._workbench), begin() as turn:
@@ -113,6 +117,7 @@ def relay(turn: Turn, printer: Printer, workbench: Workbench) -> None:
     try:
         for event in turn:
             printer.show(event)
+            workbench.note(event)
             if workbench.bad_config:
                 Client().cancel_turn({"session": turn.session})
                 raise workbench.bad_config

@@ -2,42 +2,95 @@
 
 from __future__ import annotations
 
+import threading
+import time
 from abc import ABC, abstractmethod
+
+from cursord.api.text import WholeSequences, command_output, exact
 
 TYPE_CHECKING = False  # Importing typing would add to every client's start-up.
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Callable, Iterable
 
     from cursord.api.messages import Event
     from cursord.cli.describing import Line
     from cursord.client import Job
 
+PAUSE_SECONDS = 0.75  # Longer than the gaps within a sentence, and short enough not to be waited for.
+
+
+class Typing:
+    """When a key was last pressed. Somebody who is still typing has not read a question that has just appeared."""
+
+    def __init__(self) -> None:
+        self._pause_at = 0.0
+
+    def note_key(self) -> None:
+        self._pause_at = time.monotonic() + PAUSE_SECONDS
+
+    def seconds_to_pause(self) -> float:
+        return max(self._pause_at - time.monotonic(), 0)
+
 
 class Screen(ABC):
-    """Any thread may call any method."""
+    """Shows a turn and asks the user one question at a time. Any thread may call any method."""
 
     interactive: bool
     """Whether there is somebody to ask."""
 
+    def __init__(self) -> None:
+        self._typing = Typing()
+        self._output = WholeSequences()
+        self._lock = threading.RLock()
+        self._asking = threading.Lock()
+        self._held: list[Callable[[], None]] | None = None
+
     @abstractmethod
     def show(self, event: Event) -> None: ...
 
-    @abstractmethod
-    def say(self, lines: Iterable[Line]) -> None: ...
+    def say(self, lines: Iterable[Line]) -> None:
+        self._when_free(lambda: self._say(lines))
 
-    @abstractmethod
     def output(self, text: str) -> None:
         """Show what a running command prints."""
+        self._when_free(lambda: self._show_output(command_output(self._output.feed(text))))
 
-    @abstractmethod
     def ask(self, lines: Iterable[Line], question: str, job: Job | None = None) -> str | None:
         """Show the lines and wait for an answer. None if there will be none, as when the job is stopped."""
+        with self._asking:
+            time.sleep(self._typing.seconds_to_pause())
+            if not self.interactive or (job and job.stopped.is_set()):
+                return None
+            with self._lock:
+                self._say((exact(text), style) for text, style in lines)
+                held = self._held = []
+            try:
+                return self._read_answer(question, job)
+            finally:
+                self._typing.note_key()  # A late or doubled answer must not settle the next question.
+                with self._lock:
+                    self._held = None
+                    for write in held:
+                        self._when_free(write)
+
+    def _when_free(self, write: Callable[[], None]) -> None:
+        """Nothing may come between a question and its answer, or the user could approve the wrong thing."""
+        with self._lock:
+            if self._held is None:
+                write()
+            else:
+                self._held.append(write)
+
+    @abstractmethod
+    def _say(self, lines: Iterable[Line]) -> None: ...
+
+    @abstractmethod
+    def _show_output(self, text: str) -> None: ...
+
+    @abstractmethod
+    def _read_answer(self, question: str, job: Job | None) -> str | None:
+        """Show the question. Keys count as its answer only once typing has paused."""
 
 
-def is_yes(answer: str | None) -> bool:
-    return (answer or "").lower() in ("y", "yes")
-
-
-def reason(answer: str | None) -> str:
-    """What the user wrote in place of a bare no."""
-    return "" if answer is None or answer.lower() in ("n", "no") else answer
+def is_yes(answer: str) -> bool:
+    return answer.lower() in ("y", "yes")

@@ -8,7 +8,7 @@ import time
 from cursord.api.exits import Exit
 from cursord.api.messages import Session, TurnReport
 from cursord.cli.describing import context_fill, tokens
-from cursord.cli.options import add_takeover_options, parser_for, workspace
+from cursord.cli.options import add_permission_options, parser_for, workspace
 from cursord.cli.printing import Printer
 from cursord.cli.run import Run
 from cursord.cli.terminal import one_line, print_json, safe, table, tell
@@ -124,7 +124,7 @@ def attach(argv: list[str]) -> int:
     parser = parser_for("attach", "Watch a session from its latest turn on, or take over that turn's tools.")
     parser.add_argument("--take", action="store_true", help="run the unfinished turn's tools here, until it ends")
     parser.add_argument("--once", action="store_true", help="exit when the latest turn ends, with its status")
-    add_takeover_options(parser)
+    add_permission_options(parser)
     args = parser.parse_args(argv)
     client = Client()
     session = client.get_session({"session": args.session})

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from cursord.api.errors import Code, CursordError
+from cursord.api.text import unpadded
 from cursord.cli.describing import diff_lines
-from cursord.cli.screen import is_yes, reason
-from cursord.cli.terminal import exact, one_line
+from cursord.cli.terminal import one_line
 from cursord.toolbox import Toolbox
 
 TYPE_CHECKING = False  # Importing typing would add to every client's start-up.
 if TYPE_CHECKING:
-    from cursord.api.messages import StartTurnRequest
+    from cursord.api.messages import Event, StartTurnRequest
     from cursord.cli.describing import Line
     from cursord.cli.screen import Screen
     from cursord.client.jobs import Job, Reply
@@ -21,6 +21,8 @@ REFUSALS_NAMED = 3
 
 
 class Workbench:
+    """Performs a turn's jobs in a folder, asks at the screen, and counts what was refused."""
+
     def __init__(self, cwd: str, screen: Screen, *, yes: bool, tools: bool) -> None:
         self.bad_config: CursordError | None = None
         """Why no tool can work. The permission rules are first read when one is called."""
@@ -29,6 +31,7 @@ class Workbench:
         self._tools = tools
         self._shown: set[Job] = set()
         self._yes_would_help = False  # It does not against a deny rule, or outside the workspace.
+        self._refused_by_mode: list[str] = []
         self._toolbox = Toolbox(
             cwd,
             yes=yes,
@@ -73,29 +76,34 @@ class Workbench:
         self._shown.discard(job)
         return result
 
-    def refusals(self) -> list[Line]:
-        """What has been refused since last asked, in one line."""
-        if not (titles := self._toolbox.take_refusals()):
+    def note(self, event: Event) -> None:
+        """The daemon itself refuses what the session's mode forbids, so only an event tells of that."""
+        if event.get("notice", {}).get("code") == "REFUSED_BY_MODE":
+            self._refused_by_mode.append(event["notice"].get("text", ""))
+
+    def refusals(self, agent_mode: str = "--mode agent") -> list[Line]:
+        """What has been refused since last asked, in one line. `agent_mode` is how the user switches to that mode."""
+        if not (titles := [*self._refused_by_mode, *self._toolbox.take_refusals()]):
             return []
         named = one_line("; ".join(list(dict.fromkeys(titles))[:REFUSALS_NAMED]))
-        advice = " With no terminal to ask at, --yes allows changes." if self._yes_would_help else ""
+        advice = f" A session keeps its mode; {agent_mode} allows changes." if self._refused_by_mode else ""
+        advice += " With no terminal to ask at, --yes allows changes." if self._yes_would_help else ""
+        self._refused_by_mode = []
         self._yes_would_help = False
         count = "1 tool call was" if len(titles) == 1 else f"{len(titles)} tool calls were"
         return [(f"{count} refused ({named}).{advice}", "yellow")]
 
     def _ask(self, request: Request, job: Job) -> Decision:
-        from cursord.toolbox.requests import Decision
+        from cursord.cli.confirming import confirm
 
         self._shown.add(job)
         lines = [(one_line(request.title), "yellow")]
         if request.is_diff:
             lines += diff_lines(request.detail)
         else:
-            lines += [(f"  {exact(line)}", "") for line in request.detail.split("\n") if request.detail]
+            lines += [(f"  {line}", "") for line in unpadded(request.detail).split("\n") if request.detail]
         lines.append((f"y: once. a: {one_line(request.scope)}, for this session. n, or say why not.", "dim"))
-        answer = self._screen.ask(lines, "Allow? [y/a/N] ", job)
-        always = (answer or "").lower() in ("a", "always")
-        return Decision(True, remember=always) if always or is_yes(answer) else Decision(False, reason=reason(answer))
+        return confirm(self._screen, lines, "Allow? [y/a/N] ", job, may_remember=True)
 
 
 def _change(job: Job) -> list[Line]:

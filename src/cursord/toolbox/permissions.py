@@ -63,13 +63,14 @@ class Permissions:
         return real
 
     def to_change(self, verb: str, path: str, real: str, subject: str | Change, job: Job) -> None:
+        scope = "deleting" if verb == "Delete" else "changing"  # Leave to edit files is not leave to delete them.
         # Git runs what its folder tells it to, so a change there is as good as a command.
         if self._is_ordinary(real, [self._root]) and ".git" not in self.shown(real).lower().split("/"):
             self.check_rules("write", path, real)
-            request = Request(f"{verb} {self.shown(real)}", "changes in the workspace", subject)
+            request = Request(f"{verb} {self.shown(real)}", f"{scope} files in the workspace", subject)
             self._decide(request, job, allowed=self._yes or bool(self._writable.fullmatch(real)))
         else:
-            request = Request(f"{verb} {real} (not a workspace file)", f"changes to {real}", subject)
+            request = Request(f"{verb} {real} (not a workspace file)", f"{scope} {real}", subject)
             self._to_leave("write", path, real, request, job)
 
     def to_run(self, command: str, cwd: str, job: Job) -> None:

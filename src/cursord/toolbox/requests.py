@@ -1,8 +1,10 @@
 """What the user is asked, and what they answer."""
 
+import os
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from cursord.api.messages import Session
 from cursord.client import Job
 from cursord.toolbox.diffs import unified_diff
 
@@ -45,3 +47,11 @@ class Decision:
 
 
 Ask = Callable[[Request, Job], Decision]
+
+
+def other_folder(session: Session, cwd: str) -> str:
+    """What the user must confirm before the session goes on in `cwd`. Empty if it works there already."""
+    theirs = session.get("cwd", cwd)
+    if os.path.realpath(theirs) == os.path.realpath(cwd):
+        return ""
+    return f"This session works in {theirs}, and you are in {cwd}."

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 from google.protobuf.message import Message
 
-from cursord.api.messages import Event, ToolResult
+from cursord.api.messages import Event, Notice, ToolResult
 from cursord.wire.offer import CHANGING_TOOLS, INTERACTIONS, Offer, in_project_folder
 
 T = TypeVar("T")
@@ -79,6 +79,15 @@ class Refused(Declined):
     pass
 
 
+class RefusedByMode(Refused):
+    """Ask and plan mode allow no change. No client sees the call, so a notice tells the user of it."""
+
+    def __init__(self, offer: Offer, name: str, path: str = "") -> None:
+        super().__init__(f"Nothing may be changed or run in {offer.mode} mode. {offer.alternatives()}")
+        call = f"{name} {path.removeprefix(f'{offer.cwd}/')}".strip()
+        self.notice: Notice = {"code": "REFUSED_BY_MODE", "text": f"{call}: not allowed in {offer.mode} mode"}
+
+
 class Failed(Declined):
     pass
 
@@ -95,7 +104,7 @@ def require(offer: Offer, name: str, path: str = "") -> None:
     if in_project_folder(path):
         return
     if offer.read_only and name in CHANGING_TOOLS:
-        raise Refused(f"Nothing may be changed or run in {offer.mode} mode. {offer.alternatives()}")
+        raise RefusedByMode(offer, name, path)
     if not offer.can(name):
         raise Refused(f"That tool is not available here. {offer.alternatives('shell')}")
 

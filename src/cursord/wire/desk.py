@@ -7,7 +7,7 @@ from typing import Any
 from google.protobuf.message import Message
 
 from cursord.generated import agent as pb
-from cursord.wire.asking import Ask, Declined, Failed, Halt, Refused, Tell
+from cursord.wire.asking import Ask, Declined, Failed, Halt, Refused, RefusedByMode, Tell
 from cursord.wire.execs import table
 from cursord.wire.jobs import Exec, Job
 from cursord.wire.offer import in_project_folder
@@ -65,6 +65,8 @@ class Desk:
                     self._signal(Rebuffed(job.step))
             except Declined as reason:
                 self._finish(job, job.decline(reason), now, declined=True)
+                if isinstance(reason, RefusedByMode):
+                    self._signal(Tell({"notice": reason.notice}))
                 if isinstance(reason, Refused) or not job.reached_client:
                     self._signal(Rebuffed(job.step if job.is_call else None))
             else:

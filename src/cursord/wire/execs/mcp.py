@@ -4,7 +4,7 @@ import base64
 
 from cursord.api.messages import ToolResult
 from cursord.generated import agent as pb
-from cursord.wire.asking import Ask, Refused, Steps, given, use
+from cursord.wire.asking import Ask, Refused, RefusedByMode, Steps, given, use
 from cursord.wire.host_tools import arguments_of
 from cursord.wire.offer import Offer
 
@@ -18,7 +18,7 @@ def call(args: pb.McpArgs, offer: Offer) -> Steps[pb.McpResult]:
     if tool is None:
         raise Refused(f"There is no such tool. {offer.alternatives()}")
     if offer.read_only and tool.read_only is False:
-        raise Refused(f"That tool can change things, which {offer.mode} mode forbids. {offer.alternatives()}")
+        raise RefusedByMode(offer, tool.name)
     if args.smart_mode_approval_only:  # The client applies its own permissions when the real call comes.
         return pb.McpResult(approved=pb.McpApproved())
     result: ToolResult = yield Ask(tool.name, arguments_of(args, tool), builtin=False, changes=not tool.read_only)
