@@ -35,9 +35,10 @@ def work(tmp_path):
 def bench(work, home):
     made = []
 
-    def make(answer=None, *, allow=(), deny=(), mcp=None, cwd=work, **options):
+    def make(answer=None, *, allow=(), deny=(), mcp=None, network=None, cwd=work, **options):
         home.mkdir(mode=0o700, exist_ok=True)
         config = {"permissions": {"allow": list(allow), "deny": list(deny)}, **({"mcp": mcp} if mcp else {})}
+        config["network"] = network or {}
         (home / "config.toml").write_text(tomlkit.dumps(config))
         made.append(Bench(cwd, answer, **options))
         return made[-1]

@@ -8,8 +8,10 @@ import pytest
 import trio
 
 from cursord.api.errors import Code, CursordError
-from cursord.transport.origins import Origin, Origins
+from cursord.net.origin import Origin
+from cursord.transport.origins import Origins
 from cursord.transport.proxies import Proxies
+from tests.support.proxies import SocksProxy, serving
 from tests.transport.peer import (
     BROKEN,
     CALLER,
@@ -170,9 +172,30 @@ def test_a_loopback_base_url_uses_no_proxy_off_the_machine():
         Proxies("proxy:3128", {}, origins)
 
 
-def test_socks_is_refused_by_name():
-    with pytest.raises(CursordError, match=r"^ALL_PROXY .*SOCKS") as caught:
-        Proxies("", {"ALL_PROXY": "socks5://user:secret@proxy"}, Origins())
+@pytest.mark.parametrize("prefix", ["socks5://", "socks://", "socks5h://user:p%40ss@"])
+async def test_a_socks_proxy_carries_a_run(cursor, resolver, ca_file, tmp_path, prefix):
+    with serving(SocksProxy, port=cursor.port, login=(b"user", b"p@ss") if "@" in prefix else None) as proxy:
+        environ = {"all_proxy": prefix + proxy.address, "SSL_CERT_FILE": ca_file}
+        async with connect(API, tmp_path, environ) as client:
+            stream = await client.run(caller=CALLER._replace(cached_hosts={"agentUrl": "agent.cursor.test"}))
+            await settle()
+            cursor.runs[0].end(frame(b"answer") + END)
+            assert await read_to_end(stream) == ([b"answer"], None)
+    assert "agent.cursor.test:443" in proxy.visits
+    assert resolver.asked == []
+
+
+@pytest.mark.parametrize("login", ["", "user:wrong@"])
+async def test_a_socks_proxy_that_refuses_the_login_is_named(resolver, tmp_path, login):
+    with serving(SocksProxy, port=0, login=(b"user", b"right")) as proxy:
+        async with connect(API, tmp_path, {"all_proxy": f"socks5://{login}{proxy.address}"}) as client:
+            with pytest.raises(CursordError, match=f"socks5://{proxy.address} refused our login"):
+                await client.network.request("GET", "/auth/poll")
+
+
+def test_an_unknown_kind_of_proxy_is_refused_by_name():
+    with pytest.raises(CursordError, match=r"^ALL_PROXY .*socks5://") as caught:
+        Proxies("", {"ALL_PROXY": "socks4://user:secret@proxy"}, Origins())
     assert "secret" not in caught.value.message
 
 

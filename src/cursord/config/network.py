@@ -13,7 +13,7 @@ class NetworkConfig(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     transport: Literal["auto", "http2", "http1"] = "auto"
     """What carries a Run. With auto it is HTTP/2, and HTTP/1.1 where that cannot get through."""
     proxy: str = ""
-    """An http:// or https:// proxy for every connection. It overrides HTTPS_PROXY and NO_PROXY."""
+    """An http://, https:// or socks5:// proxy. It overrides HTTPS_PROXY, and for connections to Cursor NO_PROXY too."""
     ca_files: tuple[str, ...] = ()
     """PEM files of certificate authorities to trust besides the system's."""
     privacy_mode: bool = True

@@ -20,9 +20,11 @@ from mcp.client.streamable_http import streamable_http_client
 from cursord import __version__
 from cursord.api.messages import Resource, Tool, ToolResult
 from cursord.client import Job
+from cursord.config.network import NetworkConfig
 from cursord.config.tools import McpServer
 from cursord.toolbox.failures import ToolError, Withdrawn
 from cursord.toolbox.permissions import Permissions
+from cursord.toolbox.web import Route, network_variables
 
 T = TypeVar("T")
 
@@ -35,7 +37,14 @@ logging.getLogger("mcp").addHandler(logging.NullHandler())  # Or its tracebacks 
 
 
 class Servers:
-    def __init__(self, wanted: Mapping[str, McpServer], permissions: Permissions, warn: Callable[[str], None]) -> None:
+    def __init__(
+        self,
+        wanted: Mapping[str, McpServer],
+        network: NetworkConfig,
+        permissions: Permissions,
+        warn: Callable[[str], None],
+    ) -> None:
+        self._network = network
         self._permissions = permissions
         self._warn = warn
         self._clients: dict[str, Client] = {}
@@ -120,16 +129,18 @@ class Servers:
                 program = StdioServerParameters(
                     command=os.path.expanduser(server.command),
                     args=list(server.args),
-                    env=server.env,
+                    env=network_variables(self._network) | server.env,
                     cwd=self._permissions.absolute(server.cwd),
                 )
                 transport = stdio_client(program, errlog=errors)
-            elif server.sse:
-                transport = sse_client(server.url, headers=server.headers)
             else:
+                options = Route(httpx2.URL(server.url), self._network).client_options()
                 timeout = httpx2.Timeout(START_SECONDS, read=CALL_SECONDS)
-                http = await stack.enter_async_context(httpx2.AsyncClient(headers=server.headers, timeout=timeout))
-                transport = streamable_http_client(server.url, http_client=http)
+                http = httpx2.AsyncClient(headers=server.headers, timeout=timeout, **options)
+                if server.sse:
+                    transport = sse_client(server.url, httpx_client_factory=lambda *_, **__: http)
+                else:
+                    transport = streamable_http_client(server.url, http_client=await stack.enter_async_context(http))
             identity = types.Implementation(name="cursord", version=__version__)
             yield await stack.enter_async_context(Client(transport, client_info=identity, cache=None))
 

@@ -38,6 +38,7 @@ class Tools:
     ) -> None:
         config = load_config(Path(config_file()))
         self.permissions = Permissions(cwd, config.permissions, yes=yes, ask=ask)
+        self._network = config.network
         self._warn = warn or (lambda _: None)
         self._wanted_servers = {**config.mcp, **(servers or {})}
         self._servers: Servers | None = None
@@ -77,7 +78,7 @@ class Tools:
             if self._wanted_servers and not self._servers:
                 from cursord.toolbox.servers import Servers  # The mcp package takes most of a second to import.
 
-                self._servers = Servers(self._wanted_servers, self.permissions, self._warn)
+                self._servers = Servers(self._wanted_servers, self._network, self.permissions, self._warn)
             return self._servers
 
     def close(self) -> None:
@@ -88,6 +89,6 @@ class Tools:
             self._servers, self._wanted_servers = None, {}
 
     def _fetch(self, arguments: FetchArguments, job: Job) -> ToolResult:
-        from cursord.toolbox.fetch import fetch  # Few turns need httpx.
+        from cursord.toolbox.fetch import fetch  # Few turns need httpx2.
 
-        return fetch(arguments.get("url", ""), self.permissions, job)
+        return fetch(arguments.get("url", ""), self._network, self.permissions, job)

@@ -12,10 +12,10 @@ import trio
 
 from cursord.api.errors import Code
 from cursord.config.network import NetworkConfig
+from cursord.net.origin import Origin
 from cursord.transport.headers import Caller, with_request_id
 from cursord.transport.http1 import Http1
 from cursord.transport.http2 import Http2Blocked
-from cursord.transport.origins import Origin
 from cursord.transport.pool import Pool
 from cursord.transport.routes import Route, Routes
 from cursord.transport.sleep import SleepWatch

@@ -1,19 +1,19 @@
 """Opening a connection: TCP, the proxy's tunnel, TLS. Every byte for Cursor leaves through here."""
 
 import ssl
-import sys
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
-from pathlib import Path
+from typing import Any
 
 import httpcore
 import trio
-import truststore
 
-from cursord.api.errors import Code, CursordError
+from cursord.api.errors import Code
 from cursord.config.network import NetworkConfig
-from cursord.transport.origins import Origin
-from cursord.transport.proxies import Proxies, Proxy
+from cursord.net.certificates import UNTRUSTED_ADVICE, tls_context
+from cursord.net.origin import Origin
+from cursord.net.proxies import Proxy
+from cursord.transport.proxies import Proxies
 from cursord.wire.errors import UpstreamError
 
 Socket = httpcore.AsyncNetworkStream
@@ -24,22 +24,7 @@ class Dialer:
     def __init__(self, config: NetworkConfig, environ: Mapping[str, str], proxies: Proxies) -> None:
         self._seconds = config.connect_seconds
         self._proxies = proxies
-        # Only macOS needs truststore. Elsewhere it reloads the same bundle for each connection, blocking for 15 ms.
-        keychain = sys.platform == "darwin"
-        self._tls = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT) if keychain else ssl.create_default_context()
-        # Python 3.13 turns this on, and the certificates of many inspecting proxies do not pass it.
-        self._tls.verify_flags &= ~ssl.VERIFY_X509_STRICT
-        for path in config.ca_files:
-            self._trust(path, "network.ca_files in config.toml")
-        if bundle := environ.get("SSL_CERT_FILE"):  # OpenSSL reads it by itself, but macOS does not.
-            self._trust(bundle, "SSL_CERT_FILE")
-
-    def _trust(self, path: str, source: str) -> None:
-        try:
-            self._tls.load_verify_locations(Path(path).expanduser())
-        except OSError as error:
-            problem = "holds no PEM certificate" if isinstance(error, ssl.SSLError) else "cannot be read"
-            raise CursordError(Code.BAD_CONFIG, f"{path} {problem}. Correct {source}.") from None
+        self._tls = tls_context(config.ca_files, environ)
 
     async def open(self, target: Origin, *protocols: str) -> Socket:
         """Connect to `target`, offering `protocols` by ALPN. A proxy that fails is never bypassed."""
@@ -50,7 +35,9 @@ class Dialer:
                 hop = proxy.origin if proxy else target
                 socket = await httpcore.TrioBackend().connect_tcp(hop.host, hop.port)
                 async with closing_on_failure(socket):
-                    if proxy:
+                    if proxy and hop.scheme == "socks5":
+                        await _socks_tunnel(socket, proxy, target)
+                    elif proxy:
                         socket = await _tunnel(await self._secure(socket, hop, ("http/1.1",)), proxy, target)
                     return await self._secure(socket, target, protocols)
         except trio.TooSlowError:
@@ -111,13 +98,41 @@ async def _tunnel(socket: Socket, proxy: Proxy, target: Origin) -> Socket:
     raise UpstreamError(Code.NETWORK_REFUSED, message)
 
 
+async def _socks_tunnel(socket: Socket, proxy: Proxy, target: Origin) -> None:
+    import socksio  # Few daemons need it.
+
+    connection = socksio.SOCKS5Connection()
+
+    async def exchange(request: Any) -> Any:
+        connection.send(request)
+        await socket.write(connection.data_to_send())
+        try:
+            return connection.receive_data(await socket.read(4096))
+        except socksio.ProtocolError:
+            message = f"The proxy {proxy.origin} does not answer as SOCKS 5. Check the scheme of its URL."
+            raise UpstreamError(Code.NETWORK_REFUSED, message) from None
+
+    methods = [socksio.SOCKS5AuthMethod.NO_AUTH_REQUIRED]
+    if proxy.login:
+        methods.append(socksio.SOCKS5AuthMethod.USERNAME_PASSWORD)
+    offer = await exchange(socksio.SOCKS5AuthMethodsRequest(methods))
+    admitted = offer.method in methods
+    if proxy.login and offer.method == socksio.SOCKS5AuthMethod.USERNAME_PASSWORD:
+        verdict = await exchange(socksio.SOCKS5UsernamePasswordRequest(*proxy.login))
+        admitted = verdict.success
+    if not admitted:
+        message = f"The proxy {proxy.origin} refused our login. Put a valid user:password@ in its URL."
+        raise UpstreamError(Code.NETWORK_REFUSED, message)
+    reply = await exchange(socksio.SOCKS5CommandRequest.from_address(socksio.SOCKS5Command.CONNECT, target.address))
+    if reply.reply_code != socksio.SOCKS5ReplyCode.SUCCEEDED:
+        cause = reply.reply_code.name.lower().replace("_", " ")
+        raise _offline(f"{target.authority} through the proxy {proxy.origin}", cause)
+
+
 def _explain(route: str, cause: BaseException) -> UpstreamError:
     if isinstance(cause, ssl.SSLCertVerificationError):
-        return UpstreamError(
-            Code.NETWORK_REFUSED,
-            f"The certificate of {route} is not trusted ({cause.verify_message}). "
-            "If your network inspects TLS, add its root certificate to ca_files under [network] in config.toml.",
-        )
+        message = f"The certificate of {route} is not trusted ({cause.verify_message}). {UNTRUSTED_ADVICE}"
+        return UpstreamError(Code.NETWORK_REFUSED, message)
     if isinstance(cause, ssl.SSLError) and not isinstance(cause, ssl.SSLEOFError | ssl.SSLSyscallError):
         message = f"TLS with {route} failed ({cause.reason}). Check for a captive portal or a filtering proxy."
         return UpstreamError(Code.NETWORK_REFUSED, message)

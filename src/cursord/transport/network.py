@@ -13,6 +13,7 @@ import trio
 
 from cursord.api.messages import NetworkStatus
 from cursord.config.network import NetworkConfig
+from cursord.net.origin import Origin
 from cursord.transport import device, inference
 from cursord.transport.carrier import Carrier
 from cursord.transport.dialer import Dialer
@@ -20,7 +21,7 @@ from cursord.transport.errand import Errand
 from cursord.transport.headers import HIDE_NATIVE_TOOLS, STREAM, Caller, connect_headers, validated, with_request_id
 from cursord.transport.http1 import Http1, Reply
 from cursord.transport.http2 import Http2Blocked
-from cursord.transport.origins import Origin, Origins
+from cursord.transport.origins import Origins
 from cursord.transport.pool import Pool
 from cursord.transport.proxies import Proxies
 from cursord.transport.routes import Routes

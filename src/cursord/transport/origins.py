@@ -1,51 +1,12 @@
 """The allow-list: which hosts may ever see a credential."""
 
-import ipaddress
 import re
-from typing import NamedTuple
-from urllib.parse import urlsplit
 
 from cursord.api.errors import Code, CursordError
+from cursord.net.origin import Origin
 
 _CURSOR_HOST = re.compile(r"([a-z0-9-]+\.)+cursor\.sh")
 _WEBSITE = "cursor.com"
-_DEFAULT_PORTS = {"https": 443, "http": 80}
-
-
-class Origin(NamedTuple):
-    scheme: str
-    host: str
-    port: int
-
-    @classmethod
-    def parse(cls, url: str) -> "Origin | None":
-        """The origin of an HTTP URL, which is https unless it says otherwise."""
-        try:
-            parts = urlsplit(url if "://" in url else f"https://{url}")
-            port = parts.port or _DEFAULT_PORTS.get(parts.scheme)
-        except ValueError:
-            return None
-        if parts.scheme not in _DEFAULT_PORTS or not (parts.hostname and port and parts.hostname.isascii()):
-            return None
-        return cls(parts.scheme, parts.hostname, port)
-
-    @property
-    def address(self) -> str:
-        return f"[{self.host}]:{self.port}" if ":" in self.host else f"{self.host}:{self.port}"
-
-    @property
-    def authority(self) -> str:
-        return self.address.removesuffix(f":{_DEFAULT_PORTS[self.scheme]}")
-
-    @property
-    def is_loopback(self) -> bool:
-        try:
-            return ipaddress.ip_address(self.host).is_loopback
-        except ValueError:
-            return self.host == "localhost"
-
-    def __str__(self) -> str:
-        return f"{self.scheme}://{self.authority}"
 
 
 class Origins:

@@ -11,9 +11,9 @@ from cursord.api.errors import Code
 from cursord.config.network import NetworkConfig
 from cursord.generated.agent import BidiRequestId
 from cursord.generated.aiserver import BidiAppendRequest
+from cursord.net.origin import Origin
 from cursord.transport.headers import bearer
 from cursord.transport.http1 import Http1
-from cursord.transport.origins import Origin
 from cursord.transport.response import RECEIVE_WINDOW, BaseStream, blocked_upload
 from cursord.transport.sleep import SleepWatch
 from cursord.wire.errors import UpstreamError, from_response

@@ -1,0 +1,69 @@
+"""Which proxy the settings and the environment name, and which hosts they exempt from it."""
+
+import base64
+import ipaddress
+import re
+from collections.abc import Mapping
+from typing import NamedTuple
+from urllib.parse import unquote_to_bytes, urlsplit
+
+from cursord.api.errors import Code, CursordError
+from cursord.net.origin import Origin
+
+_BY_SCHEME = {
+    "https": ("HTTPS_PROXY", "https_proxy", "ALL_PROXY", "all_proxy"),
+    "http": ("HTTP_PROXY", "http_proxy", "ALL_PROXY", "all_proxy"),
+}
+PROXY_VARIABLES = frozenset({*_BY_SCHEME["https"], *_BY_SCHEME["http"], "NO_PROXY", "no_proxy"})
+
+
+class Proxy(NamedTuple):
+    """An HTTP or SOCKS 5 proxy. Host names are always left for it to resolve."""
+
+    origin: Origin
+    login: tuple[bytes, bytes] | None
+
+    @classmethod
+    def parse(cls, url: str, source: str) -> "Proxy":
+        url = url.strip() if "://" in url else f"http://{url.strip()}"
+        url = re.sub(r"(?i)^socks(5h)?:", "socks5:", url)  # GNOME writes socks://.
+        origin = Origin.parse(url, ("http", "https", "socks5"))
+        if origin is None:
+            raise CursordError(
+                Code.BAD_CONFIG, f"{source} is not an http://, https:// or socks5:// proxy URL. Correct or unset it."
+            )
+        parts = urlsplit(url)
+        if parts.username is None:
+            return cls(origin, None)
+        return cls(origin, (unquote_to_bytes(parts.username), unquote_to_bytes(parts.password or "")))
+
+    @property
+    def headers(self) -> dict[str, str]:
+        if self.login is None:
+            return {}
+        return {"proxy-authorization": f"Basic {base64.b64encode(b':'.join(self.login)).decode()}"}
+
+
+def named_proxy(scheme: str, configured: str, environ: Mapping[str, str]) -> Proxy | None:
+    """The proxy for URLs of `scheme`: that of config.toml, or else the environment's. Raises BAD_CONFIG."""
+    if configured:
+        return Proxy.parse(configured, "network.proxy in config.toml")
+    for name in _BY_SCHEME[scheme]:
+        if environ.get(name, "").strip():
+            return Proxy.parse(environ[name], name)
+    return None
+
+
+def is_exempt(target: Origin, environ: Mapping[str, str]) -> bool:
+    """Whether NO_PROXY covers the target, or it is this machine, which a proxy would take for its own."""
+    entries = re.findall(r"[^,;\s]+", (environ.get("NO_PROXY") or environ.get("no_proxy", "")).lower())
+    return target.is_loopback or any(_covers(entry, target) for entry in entries)
+
+
+def _covers(entry: str, target: Origin) -> bool:
+    host = entry.removesuffix(f":{target.port}")
+    try:
+        network = ipaddress.ip_network(re.sub(r"[][]", "", host), strict=False)
+        return ipaddress.ip_address(target.host) in network
+    except ValueError:
+        return entry == "*" or f".{target.host.rstrip('.')}".endswith(f".{host.strip('*.')}")
