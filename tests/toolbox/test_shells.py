@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from cursord.toolbox import processes
+from cursord.toolbox import process_groups, processes
 from cursord.toolbox.requests import Decision
 
 HOLD = "exec 9>alive; "  # Every descendant then holds the pipe open for as long as it lives.
@@ -38,7 +38,7 @@ def test_no_credential_reaches_a_command(use, monkeypatch):
 
 
 def test_a_timeout_ends_the_group_even_if_it_ignores_sigterm(use, all_ended, monkeypatch):
-    monkeypatch.setattr(processes, "GRACE_SECONDS", 0.1)
+    monkeypatch.setattr(process_groups, "GRACE_SECONDS", 0.1)
     result = use("shell", command=HOLD + "trap '' TERM; sleep 600 & sleep 600", timeoutMs=500)
     assert result["shell"]["timedOut"]
     assert "exitCode" not in result["shell"]
@@ -106,7 +106,7 @@ def test_a_child_with_its_output_redirected_ends_with_the_client(use, all_ended)
 
 
 def test_a_child_of_an_ended_command_has_time_to_tidy_up(bench, work, monkeypatch):
-    monkeypatch.setattr(processes, "GRACE_SECONDS", 30)
+    monkeypatch.setattr(process_groups, "GRACE_SECONDS", 30)
     monkeypatch.setattr(processes, "DRAIN_SECONDS", 0)
     use = bench(yes=True, output=lambda _, job: job.stop())
     use("shell", command="(trap 'sleep 0.1; touch tidy; exit' TERM; echo ready; while :; do sleep 0.05; done); :")

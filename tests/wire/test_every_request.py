@@ -95,7 +95,7 @@ def test_an_exec_gets_its_own_result_and_then_its_close(number, capable):
     bench.exec(5, **{pb.ExecServerMessage.DESCRIPTOR.fields_by_number[number].name: args})
     assert capable or not bench.asks
     while bench.asks:
-        bench.answer({"text": "old"})
+        bench.answer({"text": "old", "shell": {"exitCode": 0}})
     *_, reply, close = bench.sent
     assert close.SerializeToString().hex() == "2a040a020805"
     if result_number is None:

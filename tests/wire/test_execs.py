@@ -110,6 +110,10 @@ def test_a_write_that_never_comes_does_not_hold_others_for_ever():
             {"timeoutMs": 900, "backgroundAfterMs": 500},
         ),
         ({"timeout": 500, "hard_timeout": 900, "timeout_behavior": 2}, False, {"timeoutMs": 900}),
+        ({"timeout": 30_000, "hard_timeout": 86_400_000, "timeout_behavior": 2}, False, {"timeoutMs": 120_000}),
+        ({"timeout": 600_000, "hard_timeout": 86_400_000, "timeout_behavior": 2}, False, {"timeoutMs": 600_000}),
+        ({"timeout": 2_000, "hard_timeout": 86_400_000, "timeout_behavior": 2}, False, {"timeoutMs": 2_000}),
+        ({"hard_timeout": 86_400_000}, False, {"timeoutMs": 30_000}),
         ({"timeout_behavior": 2}, True, {"backgroundAfterMs": 0}),
         ({"hard_timeout": 900}, True, {"timeoutMs": 900, "backgroundAfterMs": 0}),
     ],
@@ -124,7 +128,7 @@ def test_soft_and_hard_timeouts(args, background, expected):
     ("shell", "ending"),
     [
         ({"exitCode": -9}, {"exit": {"code": 137, "cwd": "/src"}}),
-        ({"timedOut": True}, {"exit": {"aborted": True, "abort_reason": 2}}),
+        ({"timedOut": True}, {"exit": {"code": 4294967295, "cwd": "/src", "aborted": True, "abort_reason": 2}}),
         (
             {"running": True, "shellId": 2, "pid": 7},
             {"backgrounded": {"shell_id": 2, "pid": 7, "command": "c", "working_directory": "/src", "reason": 1}},
@@ -137,6 +141,21 @@ def test_a_shell_stream_has_one_ending(shell, ending):
     bench.answer({"text": "out", "shell": {"stderr": "err", **shell}})
     events = [{"start": {}}, {"stdout": {"data": "out"}}, {"stderr": {"data": "err"}}, ending]
     assert bench.results == [pb.ShellStream(**event) for event in events]
+
+
+@pytest.mark.parametrize("result", [{"shell": {"timedOut": True, "exitCode": 0}}, {"shell": {}}, {}])
+def test_a_command_with_no_exit_code_is_never_a_success(result):
+    bench = Bench()
+    for kind in ("shell_args", "mini_swe_agent_bash_args", "pi_bash_args", "shell_stream_args"):
+        bench.exec(**{kind: {"command": "c"}})
+        bench.answer(result)
+    bench.exec(read_args={"path": f"{TERMINALS_FOLDER}/4.txt"})
+    bench.answer(result)
+    one_shot, mini, pi, *_, streamed, terminal = bench.results
+    assert one_shot.failure.exit_code == mini.failure.exit_code == -1
+    assert pi.error.error.startswith(("The command timed out.", "The exit code is not known."))
+    assert streamed.exit.code == 4294967295
+    assert "\nexit_code: 4294967295\n" in terminal.success.content
 
 
 def test_a_background_shell_is_read_as_its_terminal_file():

@@ -12,7 +12,8 @@ from cursord.acp.editor import Editor, Json
 from cursord.toolbox.disk import MAX_FILE_BYTES, Changed, Disk
 from cursord.toolbox.failures import ToolError
 from cursord.toolbox.files import decode
-from cursord.toolbox.processes import KEPT_CHARACTERS, SECRET_VARIABLES, UNATTENDED, Command, TakesNoInput
+from cursord.toolbox.process_groups import IN_OWN_GROUP
+from cursord.toolbox.processes import KEPT_CHARACTERS, SECRET_VARIABLES, UNATTENDED, Command, Output, TakesNoInput
 from cursord.toolbox.project import is_within
 
 REPLY_SECONDS = 120  # Some editors ask the user before they write, or start a terminal.
@@ -62,7 +63,7 @@ class EditorTerminal:
     pid = 0  # ACP does not tell.
 
     def __init__(self, editor: Editor, command: Command, show: Callable[[Json], None]) -> None:
-        program, *arguments = command.argv
+        program, *arguments = *IN_OWN_GROUP, *command.argv
         environment = UNATTENDED | dict.fromkeys(SECRET_VARIABLES, "")  # ACP cannot unset a variable.
         self._editor = editor
         self._id = _ask(
@@ -75,13 +76,13 @@ class EditorTerminal:
             outputByteLimit=2 * KEPT_CHARACTERS,
         )["terminalId"]
         self.exit_code: int | None = None
-        self._final: tuple[str, str] | None = None
+        self._final: Output | None = None
         show({"type": "terminal", "terminalId": self._id})
         self._watching = editor.start(self._watch(command))
 
-    def output(self) -> tuple[str, str]:
+    def output(self) -> Output:
         try:
-            return self._final or (_printed(_ask(self._editor, "terminal/output", terminalId=self._id)), "")
+            return self._final or _printed(_ask(self._editor, "terminal/output", terminalId=self._id))
         except ToolError:
             if self._final:  # It was released meanwhile.
                 return self._final
@@ -90,7 +91,7 @@ class EditorTerminal:
     def send(self, text: str) -> None:
         raise TakesNoInput
 
-    def end(self) -> None:
+    def stop(self) -> None:
         if not self._final:
             with contextlib.suppress(RequestError, OSError):
                 self._editor.start(self._editor.request("terminal/kill", terminalId=self._id)).result(END_SECONDS)
@@ -101,11 +102,11 @@ class EditorTerminal:
             status = await self._editor.request("terminal/wait_for_exit", terminalId=self._id)
             printed = _printed(await self._editor.request("terminal/output", terminalId=self._id))
             if status.get("exitCode") is None:
-                self.exit_code, self._final = 1, (printed, f"The command was ended by {status.get('signal')}.")
-            else:
-                self.exit_code, self._final = status["exitCode"], (printed, "")
+                printed = printed._replace(stderr=f"The command was ended by {status.get('signal') or 'a signal'}.")
+            self.exit_code = status.get("exitCode")
+            self._final = printed
         except (RequestError, ConnectionError) as error:
-            self.exit_code, self._final = 1, ("", f"The editor lost track of the command: {error}")
+            self._final = Output("", f"The editor lost track of the command: {error}")
         with contextlib.suppress(RequestError, ConnectionError):
             command.on_exit()
             await self._editor.request("terminal/release", terminalId=self._id)
@@ -122,8 +123,9 @@ def _ask(editor: Editor, method: str, **params: object) -> Json:
         raise ToolError(f"The editor did not answer {method}. It may or may not have done it.", "UNKNOWN") from None
 
 
-def _printed(reply: Json) -> str:
-    return "[Earlier output was left out.]\n" * bool(reply.get("truncated")) + str(reply.get("output", ""))
+def _printed(reply: Json) -> Output:
+    partial = bool(reply.get("truncated"))
+    return Output("[Earlier output was left out.]\n" * partial + str(reply.get("output", "")), "", partial)
 
 
 def _is_small_text(data: bytes) -> bool:

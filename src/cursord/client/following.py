@@ -104,7 +104,8 @@ class Follower:
             if self.ended is not None:
                 break
             if message.get("method") == "event":
-                self._note(message["params"])
+                if not message["params"].get("toolCall", {}).get("poll"):
+                    self._note(message["params"])
                 self._accept_call(message["params"])
             elif waiting := self._unanswered.pop(message.get("id", 0), None):
                 waiting[1](message)

@@ -15,6 +15,8 @@ from cursord.wire.offer import INTERACTIONS
 
 # A model that writes the same command again seldom words these the same.
 INCIDENTAL = ("description", "timeoutMs", "backgroundAfterMs")
+LOOKING_TOOLS = ("read", "grep", "glob", "ls", "diagnostics", "shell_output")
+POLL_PREFIX = "cr_" + "0" * 16  # A poll leaves no record, so a late answer to one is known by its id alone.
 
 
 class Call:
@@ -29,10 +31,26 @@ class Call:
     def from_row(cls, row: CallRow) -> "Call":
         return cls(row.id, row.turn, row.seq, msgspec.json.decode(row.state, type=CallState))
 
+    @classmethod
+    def poll(cls, ask: Ask, turn: int, seq: int) -> "Call":
+        """One read of a wait. It is open until it is answered, and is never journalled."""
+        call = cls(POLL_PREFIX + secrets.token_hex(8), turn, seq, CallState(ask.name, "", [], 0, builtin=True))
+        call.body = {"id": call.id, "name": ask.name, "arguments": dict(ask.arguments), "builtin": True, "poll": True}
+        return call
+
     def to_row(self, **changed: Any) -> CallRow:
         return CallRow(
             self.id, self.turn, self.seq, msgspec.json.encode(msgspec.structs.replace(self.state, **changed))
         )
+
+    @property
+    def is_poll(self) -> bool:
+        return self.id.startswith(POLL_PREFIX)
+
+    @property
+    def only_looks(self) -> bool:
+        """Whether asking again may give another answer, and can do no harm."""
+        return self.state.builtin and self.state.name in LOOKING_TOOLS and self.state.extent != "whole"
 
     @property
     def is_interaction(self) -> bool:

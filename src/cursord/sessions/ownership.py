@@ -7,7 +7,7 @@ from typing import Any
 
 from cursord.api.errors import Code, CursordError
 from cursord.api.messages import AttachRequest, Claims, ClaimStepsRequest
-from cursord.sessions.calls import Call
+from cursord.sessions.calls import POLL_PREFIX, Call, CallBook
 from cursord.sessions.registry import Sessions
 from cursord.sessions.session import Session
 from cursord.sessions.turn import check_repeat
@@ -38,6 +38,8 @@ async def submit(sessions: Sessions, reply: Any, *, to_interaction: bool) -> Non
         try:
             async with session.writing() as entry:
                 turn = session.turn or turn
+                if reply.get("callId", "").startswith(POLL_PREFIX) and reply["callId"] not in turn.book.open:
+                    return  # It is a repeat, or the wait is over.
                 call = await _find_call(session, reply.get("callId", ""), is_interaction=to_interaction)
                 if call.state.result_seq:
                     check_repeat(call, reply)
@@ -66,7 +68,8 @@ async def claim_steps(sessions: Sessions, request: ClaimStepsRequest) -> Claims:
 
 
 async def _find_call(session: Session, call_id: str, *, is_interaction: bool) -> Call:
-    call = session.turn.book.calls.get(call_id) if session.turn else None
+    book = session.turn.book if session.turn else CallBook()
+    call = book.open.get(call_id) or book.calls.get(call_id)
     if call is None and (row := await session.journal.call(session.id, call_id)):
         call = Call.from_row(row)
     if call is None or call.state.internal:

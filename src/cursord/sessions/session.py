@@ -15,6 +15,7 @@ from cursord.journal.rows import SessionRow
 from cursord.sessions import rewind, transcript
 from cursord.sessions.calls import Call
 from cursord.sessions.entry import Entry, to_event
+from cursord.sessions.shell_state import ShellState
 from cursord.sessions.state import Checkpoint, Conversation, Setup
 from cursord.sessions.turn import Turn, load_turn
 from cursord.sessions.watcher import Watcher
@@ -41,6 +42,7 @@ class Session:
         self.row: SessionRow | None = None  # None until its first turn.
         self.seq = 0
         self.setup = Setup()
+        self.shell = ShellState()
         self.conversation: Conversation | None = None
         self.checkpoint: Checkpoint | None = None
         self.checkpoint_raw = b""
@@ -60,6 +62,7 @@ class Session:
                 self.conversation = msgspec.json.decode(
                     snapshot.documents.get("conversation", b"null"), type=Conversation | None
                 )
+                self.shell = msgspec.json.decode(snapshot.documents.get("shell", b"{}"), type=ShellState)
                 self.document_bytes = len(snapshot.documents["setup"])
                 if saved := snapshot.checkpoint:
                     self.checkpoint, self.checkpoint_raw = msgspec.json.decode(saved.state, type=Checkpoint), saved.raw
@@ -130,6 +133,11 @@ class Session:
         elif self.parent and self.parent.turn:
             self.parent.turn.nudge()
             self.parent.call_upwards()
+
+    def put_shell(self, entry: Entry, shell: ShellState) -> None:
+        if shell != self.shell:
+            entry.put_document("shell", shell)
+            entry.on_commit.append(lambda: setattr(self, "shell", shell))
 
     def forget_checkpoint(self, entry: Entry) -> None:
         def forget() -> None:

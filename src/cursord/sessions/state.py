@@ -25,6 +25,7 @@ class Setup(msgspec.Struct, frozen=True, omit_defaults=True):
     batches: bool = False
     hide_native_tools: bool = False
     channel: str = "agent"
+    shell_variables: list[str] = []
 
 
 class Conversation(msgspec.Struct, frozen=True, omit_defaults=True):

@@ -154,7 +154,7 @@ class _Reader:
 def _observation(result: ToolResult) -> Message:
     text = result.get("text", "")
     if "shell" in result:
-        text = "\n".join(filter(None, shell.describe(result)))
+        text = shell.describe(result)
     elif "listing" in result:
         text = search.describe(result["listing"])
     elif details := result.get("diagnostics") or result.get("resources"):

@@ -121,6 +121,9 @@ class Turn:
 
     def record(self, entry: Entry, call: Call, reply: Any) -> None:
         """Journal the result of an open call, or the answer to an interaction, and pass it to the Run."""
+        if call.is_poll:
+            entry.on_commit.append(lambda: self._pass_on(call, results.bounded(reply, call.state)))
+            return
         reply_digest = digest(_content(reply))
         reply = {"callId": call.id, **_content(reply)}
         if call.is_interaction:
@@ -133,16 +136,21 @@ class Turn:
                 shown = reply.copy()
                 entry.whole_reads[call.id] = shown.pop("text", "")
             seq = self.tell(entry, {"toolResult": shown})
+            if call.state.builtin and call.state.name == "shell" and call.body:
+                self.session.put_shell(entry, self.session.shell.after(self.session.setup, call.body, call.seq, reply))
         entry.put_call(call.to_row(result_seq=seq, result_digest=reply_digest))
         entry.durable = True
 
         def recorded() -> None:
             call.state.result_seq, call.state.result_digest, call.body = seq, reply_digest, None
-            del self.book.open[call.id]
-            if self.driver:
-                self.driver.deliver(call, reply)
+            self._pass_on(call, reply)
 
         entry.on_commit.append(recorded)
+
+    def _pass_on(self, call: Call, reply: Any) -> None:
+        del self.book.open[call.id]
+        if self.driver:
+            self.driver.deliver(call, reply)
 
     def _answer_by_steering(self, entry: Entry, question: Call, answer: InteractionAnswer) -> None:
         """The Run that asked is gone, and Cursor, which was not waiting, will not ask again."""

@@ -70,12 +70,15 @@ class Watcher:
         self.cursor = cursor
         self._queued = [event for event in self._queued if event["seq"] > cursor]
         if offers:
-            own = {offer["seq"]: offer for offer in offers if offer["session"] == session.name}
+            own = {offer["seq"]: offer for offer in offers if self._is_journalled_here(offer)}
             events = [own.pop(event["seq"], event) for event in events]
-            events = [*own.values(), *events, *(offer for offer in offers if offer["session"] != session.name)]
+            events = [*own.values(), *events, *(offer for offer in offers if not self._is_journalled_here(offer))]
         if cursor >= session.seq:
             events, self._asides = events + self._asides, []
         return events
+
+    def _is_journalled_here(self, offer: Event) -> bool:
+        return offer["session"] == self.session.name and not offer.get("toolCall", {}).get("poll")
 
     async def _claim_calls(self, cursor: int) -> list[Event]:
         """The unanswered calls that this client, if it owns the tools, has yet to be given."""
@@ -87,7 +90,7 @@ class Watcher:
             if call.id not in self._offered and (session is not self.session or call.seq <= cursor)
         ]
         for session, call in wanted:
-            if call.state.holder is None or call.state.holder not in ("", self.owner_id):
+            if not call.is_poll and call.state.holder not in ("", self.owner_id):
                 await self._record_delivery(session, call)
         self._offered &= {call.id for _, call in self.session.calls_for_owner()}
         offers = [self._offer(session, call) for session, call in wanted if call.body]
@@ -110,7 +113,8 @@ class Watcher:
         if self.session.owner is self:
             self._offered.add(call.id)
         body = {**(call.body or {}), "execute": True}
-        if call.reserved_for is not self and not (self.owner_id and call.state.holder == self.owner_id):
+        is_its_own = call.reserved_for is self or (self.owner_id and call.state.holder == self.owner_id)
+        if not (is_its_own or call.is_poll):
             body["redelivered"] = True
         return to_event(
             session.name, EventRow(call.seq, call.turn, "interaction" if call.is_interaction else "toolCall", body)

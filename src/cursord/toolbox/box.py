@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from cursord.toolbox.requests import Ask
     from cursord.toolbox.tools import Tools
 
-CAPABILITIES = ("read", "write", "edit", "delete", "shell", "background", "grep", "glob", "ls", "fetch")
+CAPABILITIES = ("read", "write", "edit", "delete", "shell", "background", "shell_state", "grep", "glob", "ls", "fetch")
 
 
 class Toolbox:
@@ -55,6 +55,8 @@ class Toolbox:
     def offer(self) -> StartTurnRequest:
         """What a turn is told of this workspace. Starts the MCP servers, if there are any."""
         offer: StartTurnRequest = {"capabilities": [*CAPABILITIES], "project": project_context(self._cwd)}
+        if self._tools:
+            offer["shellVariables"] = self._tools.shells.variable_names()
         if (self._has_servers or _config_mentions_mcp()) and (servers := self._loaded().servers()):
             offer["tools"] = servers.tools()
             offer["capabilities"].append("resources")

@@ -73,13 +73,16 @@ class Permissions:
             request = Request(f"{verb} {real} (not a workspace file)", f"{scope} {real}", subject)
             self._to_leave("write", path, real, request, job)
 
-    def to_run(self, command: str, cwd: str, job: Job) -> None:
+    def to_run(self, command: str, cwd: str, job: Job, variables: Mapping[str, str | None]) -> None:
+        """`variables` could make the words mean another command, so a rule that names words does not cover them."""
         real = os.path.realpath(cwd)
         title = "Run a command" if real == self._root else f"Run a command in {self.shown(real)}"
-        listed = "" in self._allow["shell"] or command_rules.allows(self._allow["shell"], command)
+        title += f", with {', '.join(variables)} changed" if variables else ""
+        listed = "" in self._allow["shell"] or (not variables and command_rules.allows(self._allow["shell"], command))
         request = Request(title, "this command", command)
         self._check_command(request, command)
-        self._decide(request, job, allowed=self._yes or (listed and is_within(real, self._root)), key=(real, command))
+        key = real, command, variables
+        self._decide(request, job, allowed=self._yes or (listed and is_within(real, self._root)), key=key)
 
     def to_type(self, text: str, shell_id: int, command: str, job: Job) -> None:
         """Input to a shell or an interpreter is a command too, and leave to start one does not cover it."""

@@ -3,23 +3,20 @@
 import codecs
 import os
 import selectors
-import shutil
-import signal
 import subprocess
 import threading
-import time
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import IO, Protocol
+from typing import IO, NamedTuple, Protocol
 
 from cursord.api.credentials import CREDENTIAL_VARIABLES
 from cursord.client import Job
 from cursord.toolbox.failures import ToolError
 
 SECRET_VARIABLES = (*CREDENTIAL_VARIABLES, "CURSORD_HTTP_KEY")
-UNATTENDED = {"PAGER": "cat", "GIT_PAGER": "cat", "GIT_EDITOR": "false", "GIT_TERMINAL_PROMPT": "0"}
+# With `true` for an editor, git keeps the message that it proposes, as `rebase --continue` and a merge need.
+UNATTENDED = {"PAGER": "cat", "GIT_PAGER": "cat", "GIT_EDITOR": "true", "GIT_TERMINAL_PROMPT": "0"}
 KEPT_CHARACTERS = 50_000  # Of each end of a stream: the start says what ran, and the end how it went.
-GRACE_SECONDS = 2  # Between SIGTERM and SIGKILL.
 DRAIN_SECONDS = 0.2  # For output still on its way once the shell has exited, if a child keeps the pipe open.
 
 
@@ -30,30 +27,33 @@ class TakesNoInput(ToolError):
 
 @dataclass(frozen=True)
 class Command:
-    line: str
+    argv: list[str]
     cwd: str
     takes_input: bool
     job: Job
     on_output: Callable[[str], None]
     on_exit: Callable[[], None]
 
-    @property
-    def argv(self) -> list[str]:
-        """Not the user's own shell: models write for bash, and the permission rules read its quoting."""
-        return [shutil.which("bash") or "/bin/sh", "-c", self.line]
+
+class Output(NamedTuple):
+    stdout: str
+    stderr: str
+    partial: bool = False  # Some of it was left out.
 
 
 class Process(Protocol):
-    pid: int
-    exit_code: int | None
+    """A command that leads a process group, by which `process_groups` ends it."""
 
-    def output(self) -> tuple[str, str]:
-        """Standard output and standard error so far."""
+    pid: int  # Zero if it is not known.
+    exit_code: int | None  # Negative for a signal. None while it runs, or if the ending is not known.
+
+    def output(self) -> Output:
+        """What it has printed so far."""
 
     def send(self, text: str) -> None: ...
 
-    def end(self) -> None:
-        """End the command and all that it started. Harmless if they have ended."""
+    def stop(self) -> None:
+        """Have whoever runs the command stop it, before its group is ended. Harmless if it has exited."""
 
 
 Launch = Callable[[Command], Process]
@@ -74,6 +74,10 @@ class Capture:
         self._kept = head + text[:room], gap + max(len(tail) - KEPT_CHARACTERS, 0), tail[-KEPT_CHARACTERS:]
         return text
 
+    @property
+    def partial(self) -> bool:
+        return bool(self._kept[1])
+
     def __str__(self) -> str:
         head, gap, tail = self._kept
         return f"{head}\n[{gap} characters were left out here.]\n{tail}" if gap else head + tail
@@ -85,7 +89,8 @@ class LocalProcess:
     def __init__(self, command: Command) -> None:
         environment = {name: value for name, value in os.environ.items() if name not in SECRET_VARIABLES}
         self._process = subprocess.Popen(
-            command.argv,
+            # The command is UTF-8, as the model's files are, whatever the locale.
+            [*command.argv[:-1], command.argv[-1].encode()],
             cwd=command.cwd,
             env=environment | UNATTENDED | {"PWD": command.cwd},
             stdin=subprocess.PIPE if command.takes_input else subprocess.DEVNULL,
@@ -97,14 +102,14 @@ class LocalProcess:
         self.pid = self._process.pid
         self.exit_code: int | None = None
         self._command = command
-        self._left_children = False  # As `server >log 2>&1 &` does.
         self._captures = Capture(), Capture()
-        self._drained, self._exited = threading.Event(), threading.Event()
+        self._drained = threading.Event()
         for work in (self._pump, self._reap):
             threading.Thread(target=work, daemon=True).start()
 
-    def output(self) -> tuple[str, str]:
-        return str(self._captures[0]), str(self._captures[1])
+    def output(self) -> Output:
+        stdout, stderr = self._captures
+        return Output(str(stdout), str(stderr), stdout.partial or stderr.partial)
 
     def send(self, text: str) -> None:
         stdin, data = self._process.stdin, text.encode()
@@ -114,18 +119,8 @@ class LocalProcess:
         if (taken := stdin.write(data) or 0) < len(data):
             raise ToolError(f"The command is not reading its input: it took {taken} of {len(data)} bytes.")
 
-    def end(self) -> None:
-        if self._exited.is_set() and self._drained.is_set():
-            # A number is not reused while its group lives, so a process that has it now shows that ours is gone.
-            if self._left_children and not _signal(self.pid, 0):
-                _signal(-self.pid, signal.SIGTERM)
-            return
-        _signal(-self.pid, signal.SIGTERM)
-        deadline = time.monotonic() + GRACE_SECONDS
-        for sign in (self._exited, self._drained):  # The shell goes at once, and its children may need longer.
-            sign.wait(deadline - time.monotonic())
-        _signal(-self.pid, signal.SIGKILL)
-        self._exited.wait(GRACE_SECONDS)
+    def stop(self) -> None:
+        """Nobody else runs it, so ending its group is all that it takes."""
 
     def _pump(self) -> None:
         assert self._process.stdout and self._process.stderr
@@ -147,15 +142,5 @@ class LocalProcess:
         self._drained.wait(DRAIN_SECONDS)
         if self._process.stdin:
             self._process.stdin.close()
-        self.exit_code, self._left_children = code, _signal(-self.pid, 0)
-        self._exited.set()
+        self.exit_code = code
         self._command.on_exit()
-
-
-def _signal(pid: int, number: int) -> bool:
-    """Whether there was anything to send it to. A negative pid names a group."""
-    try:
-        os.kill(pid, number)
-    except (ProcessLookupError, PermissionError):  # macOS refuses a group of zombies.
-        return False
-    return True

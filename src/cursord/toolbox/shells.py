@@ -1,8 +1,10 @@
 """The shell, shell_output and shell_input tools."""
 
-import itertools
+import errno
 import os
 import queue
+import re
+import tempfile
 import threading
 import time
 from collections.abc import Callable
@@ -10,33 +12,54 @@ from concurrent.futures import ThreadPoolExecutor
 
 from cursord.api.messages import ShellArguments, ShellInfo, ShellInputArguments, ShellOutputArguments, ToolResult
 from cursord.client import Job
+from cursord.toolbox import process_groups, shell_state
 from cursord.toolbox.failures import ToolError, Withdrawn
 from cursord.toolbox.permissions import Permissions
+from cursord.toolbox.process_groups import Watchdog
 from cursord.toolbox.processes import Command, Launch
+from cursord.toolbox.shell_state import Ending, StatePipes, Variables
 
 # A command meant to be left this soon may be sent input. Others get none, or `rg word` would wait for it.
 INTERACTIVE_MS = 10_000
 LIVE_CHARACTERS = 1 << 20  # How much of a command's output is shown as it comes.
+KILLED_CODES = (137, 143)  # How the shell that an editor puts around ours reports SIGKILL and SIGTERM.
+ESCAPES = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|[ -/]*[0-~])")
 
 
 class Shell:
     """One command, from its start to its result."""
 
-    def __init__(self, arguments: ShellArguments, cwd: str, launch: Launch, job: Job) -> None:
+    def __init__(self, arguments: ShellArguments, cwd: str, watchdog: Watchdog) -> None:
         self.line = arguments.get("command", "")
         self.running = True
+        self.ending: Ending | None = None
+        self._arguments = arguments
         self._cwd = cwd
-        self._started_at, self._began, self._ended = time.time(), time.monotonic(), 0.0
+        self._watchdog = watchdog
+        self._pid = 0
+        self._state: process_groups.State = "running"
+        self._started_at = time.time()
+        self._began = time.monotonic()
+        self._ended = 0.0
+        self._exited = threading.Event()
         self._timed_out = False
         # Showing output is left to the call's own thread, so that a slow screen cannot make the pump miss any.
         self._news: queue.SimpleQueue[str | None] = queue.SimpleQueue()
         self._room = LIVE_CHARACTERS
-        self._timer = threading.Timer(arguments.get("timeoutMs", 0) / 1000, self._time_out)
-        self._timer.daemon = True
-        takes_input = arguments.get("backgroundAfterMs", INTERACTIVE_MS) < INTERACTIVE_MS
-        self.process = launch(Command(self.line, cwd, takes_input, job, self._printed, self._exited))
-        if arguments.get("timeoutMs"):
-            self._timer.start()
+        self._has_pid = threading.Event()
+
+    def start(self, launch: Launch, pipes_path: str, variables: Variables, job: Job) -> None:
+        pipes = StatePipes(pipes_path, variables, self._found_pid)
+        takes_input = self._arguments.get("backgroundAfterMs", INTERACTIVE_MS) < INTERACTIVE_MS
+        command = Command(pipes.argv(self.line), self._cwd, takes_input, job, self._printed, self._exited.set)
+        try:
+            self.process = launch(command)
+        except BaseException:
+            pipes.close()
+            raise
+        if self.process.pid:
+            self._found_pid(self.process.pid)
+        threading.Thread(target=self._supervise, args=[pipes], daemon=True).start()
         job.on_stop(lambda: self._news.put(None))
 
     def follow(self, seconds: float | None, show: Callable[[str], None]) -> None:
@@ -45,17 +68,23 @@ class Shell:
             while text := self._news.get(timeout=None if seconds is None else max(seconds - self._elapsed(), 0)):
                 show(text)
         except queue.Empty:
-            pass
+            self._has_pid.wait(shell_state.REPORT_SECONDS)  # The model needs it to stop the command.
         self._room = 0
+
+    def end(self) -> None:
+        """End the command and all that it started. Harmless if they have ended."""
+        self.process.stop()
+        process_groups.end(self._pid, self._state)
+        self._exited.wait(process_groups.GRACE_SECONDS)  # For the last of its output.
 
     def result(self, shell_id: int = 0) -> ToolResult:
         running = self.running  # Before the output, so that a finished command's is complete.
-        stdout, stderr = self.process.output()
+        output = self.process.output()
         info: ShellInfo = {
-            "stderr": stderr,
+            "stderr": ESCAPES.sub("", output.stderr),
             "command": self.line,
             "cwd": self._cwd,
-            "pid": self.process.pid,
+            "pid": self._pid,
             "shellId": shell_id,
             "running": running,
             "timedOut": self._timed_out,
@@ -64,36 +93,53 @@ class Shell:
         }
         if not running and not self._timed_out and self.process.exit_code is not None:
             info["exitCode"] = self.process.exit_code
-        return {"text": stdout, "shell": info}
+        result: ToolResult = {"text": ESCAPES.sub("", output.stdout), "shell": info}
+        if shell_id and output.partial:
+            result["file"] = {"partial": True}
+        return result
 
     def _elapsed(self) -> float:
         return (self._ended or time.monotonic()) - self._began
+
+    def _found_pid(self, pid: int) -> None:
+        self._pid = pid
+        self._watchdog.note(pid, "running")
+        self._has_pid.set()
 
     def _printed(self, text: str) -> None:
         if self._room > 0:
             self._room -= len(text)
             self._news.put(text if self._room > 0 else f"{text}\n[Further output is not shown.]\n")
 
-    def _exited(self) -> None:
-        self._timer.cancel()
-        self._ended, self.running = time.monotonic(), False
+    def _supervise(self, pipes: StatePipes) -> None:
+        self._timed_out = not self._exited.wait(self._arguments.get("timeoutMs", 0) / 1000 or None)
+        code = self.process.exit_code
+        cut_short = self._timed_out or code is None or code < 0
+        if cut_short or code in KILLED_CODES:  # A model stops a command by its pid, and means its children too.
+            self.end()
+        ending = pipes.close()
+        self.ending = None if cut_short else ending
+        self._ended = time.monotonic()
+        self.running = False  # Also if it is beyond our reach, as under sudo.
         self._news.put(None)
-
-    def _time_out(self) -> None:
-        self._timed_out = True
-        self.process.end()
-        self._exited()  # Also if it is beyond our reach, as under sudo.
+        self._state = "orphans" if process_groups.has_processes(self._pid) else "gone"
+        self._watchdog.note(self._pid, self._state)
 
 
 class Shells:
+    """The commands of one client. The daemon keeps each session's folder; its variables are only ever kept here."""
+
     def __init__(self, permissions: Permissions, launch: Launch, show: Callable[[str, Job], None] | None) -> None:
         self._permissions = permissions
         self._launch = launch
         self._show = show or (lambda *_: None)
         self._started: list[Shell] = []  # A finished command may have left a child running.
         self._background: dict[int, Shell] = {}
-        self._ids = itertools.count(1)
-        self._starting = threading.Lock()
+        self._variables: dict[str, Variables] = {}  # By session, so that a subagent has its own.
+        self._watchdog: Watchdog | None = None
+        self._pipes_prefix = ""
+        self._lock = threading.Lock()
+        self._starting = threading.Lock()  # Apart, since an editor may take minutes to open a terminal.
         self._closed = False
 
     def run(self, arguments: ShellArguments, job: Job) -> ToolResult:
@@ -101,24 +147,29 @@ class Shells:
         cwd = os.path.normpath(self._permissions.absolute(arguments.get("cwd", "")))
         if not line.strip() or "\0" in line:
             raise ToolError("Give a command, with no NUL character in it.")
-        if not os.path.isdir(cwd):
-            raise ToolError(f"The working directory {cwd} does not exist.")
-        self._permissions.to_run(line, cwd, job)
-        with self._starting:
-            if self._closed:
-                raise Withdrawn
-            shell = Shell(arguments, cwd, self._launch, job)
-            self._started.append(shell)
+        if not (os.path.isdir(cwd) and os.access(cwd, os.X_OK)):
+            raise ToolError(f"The command was not run: the folder {cwd} is gone, or cannot be entered.", "NOT_FOUND")
+        variables = self._variables.get(job.session, {})
+        lost = [name for name in arguments.get("variables", []) if name not in variables]
+        if any(re.search(rf"\$\{{?{re.escape(name)}\b", line) for name in lost):  # Think of `rm -rf "$OUT"/*`.
+            text = f"The command was not run. {_loss(lost)}"
+            return {"isError": True, "text": text, "shell": {"variables": shell_state.names(variables)}}
+        self._permissions.to_run(line, cwd, job, shell_state.potent(variables, cwd))
+        shell = self._start(arguments, cwd, variables, job)
         patience = arguments.get("backgroundAfterMs")
         shell.follow(None if patience is None else patience / 1000, lambda text: self._show(text, job))
         if job.stopped.is_set():
-            shell.process.end()
+            shell.end()
             raise Withdrawn
-        if not shell.running and patience != 0:
-            return shell.result()
-        shell_id = next(self._ids)
-        self._background[shell_id] = shell
-        return shell.result(shell_id)
+        if shell.running or patience == 0:
+            result = shell.result(self._hand_off(shell, int(arguments.get("lastShellId", 0))))
+        else:
+            result = shell.result()
+            self._carry(shell.ending, variables, job.session, result["shell"])
+        result["shell"]["variables"] = shell_state.names(self._variables.get(job.session, {}))
+        if lost:
+            result["shell"]["stderr"] += f"\n[{_loss(lost)}]\n"
+        return result
 
     def output(self, arguments: ShellOutputArguments, job: Job) -> ToolResult:
         shell_id = int(arguments.get("shellId", 0))
@@ -133,13 +184,53 @@ class Shells:
         shell.process.send(text)
         return shell.result(shell_id)
 
+    def variable_names(self) -> list[str]:
+        return sorted({name for variables in [*self._variables.values()] for name in shell_state.names(variables)})
+
     def close(self) -> None:
         with self._starting:
             self._closed = True
         with ThreadPoolExecutor() as pool:  # Each may take its whole grace period.
-            list(pool.map(lambda shell: shell.process.end(), self._started))
+            list(pool.map(Shell.end, self._started))
+        if self._watchdog:
+            self._watchdog.dismiss()
+
+    def _start(self, arguments: ShellArguments, cwd: str, variables: Variables, job: Job) -> Shell:
+        with self._starting:
+            if self._closed:
+                raise Withdrawn
+            if not self._watchdog:
+                self._pipes_prefix = os.path.join(tempfile.gettempdir(), f"cursord-shell-{os.urandom(8).hex()}-")
+                self._watchdog = Watchdog(self._pipes_prefix)
+            shell = Shell(arguments, cwd, self._watchdog)
+            try:
+                shell.start(self._launch, self._pipes_prefix + os.urandom(8).hex(), variables, job)
+            except OSError as error:
+                if error.errno == errno.E2BIG:
+                    raise ToolError("The command is too long to run. Write it to a file, and run that.") from None
+                raise
+            self._started.append(shell)
+        return shell
+
+    def _hand_off(self, shell: Shell, last_id: int) -> int:
+        """The id is above any that the session knows, so that an earlier client's is never taken for it."""
+        with self._lock:
+            shell_id = max([last_id, *self._background]) + 1
+            self._background[shell_id] = shell
+        return shell_id
+
+    def _carry(self, ending: Ending | None, at_start: Variables, session: str, info: ShellInfo) -> None:
+        if ending and not re.search("[\ud800-\udfff]", ending.cwd):  # The API cannot name a folder that is not UTF-8.
+            info["endCwd"] = ending.cwd
+            with self._lock:
+                current = self._variables.get(session, {})
+                self._variables[session] = shell_state.merged(current, at_start, ending.variables)
 
     def _find(self, shell_id: int) -> Shell:
         if shell_id not in self._background:
             raise ToolError(f"There is no background shell {shell_id}. They end with their client.", "NOT_FOUND")
         return self._background[shell_id]
+
+
+def _loss(names: list[str]) -> str:
+    return f"The shell was restarted, so earlier changes to these variables are gone: {', '.join(names)}."

@@ -43,7 +43,7 @@ class Tools:
         self._wanted_servers = {**config.mcp, **(servers or {})}
         self._servers: Servers | None = None
         self._starting = threading.Lock()
-        self._shells = Shells(self.permissions, launch or LocalProcess, output)
+        self.shells = Shells(self.permissions, launch or LocalProcess, output)
         files, search = Files(self.permissions, disk or Disk()), Search(self.permissions)
         self._builtin: dict[str, Callable[[Any, Job], ToolResult]] = {
             "read": files.read,
@@ -53,9 +53,9 @@ class Tools:
             "grep": search.grep,
             "glob": search.glob,
             "ls": search.ls,
-            "shell": self._shells.run,
-            "shell_output": self._shells.output,
-            "shell_input": self._shells.input,
+            "shell": self.shells.run,
+            "shell_output": self.shells.output,
+            "shell_input": self.shells.input,
             "fetch": self._fetch,
         }
 
@@ -82,7 +82,7 @@ class Tools:
             return self._servers
 
     def close(self) -> None:
-        self._shells.close()
+        self.shells.close()
         with self._starting:
             if self._servers:
                 self._servers.close()

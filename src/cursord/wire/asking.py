@@ -33,6 +33,8 @@ class Ask:
     builtin: bool = True
     changes: bool = False
     only_as_repeat: bool = False  # Unless it repeats a recorded call, it fails with STALE.
+    inherits_cwd: bool = False  # A command that names no folder. It is given the shell's when it is handed out.
+    sets_state: bool = False  # A bare `cd` or `export`, which is for the sake of the commands after it.
 
     @property
     def is_interaction(self) -> bool:
@@ -57,6 +59,10 @@ class RecallSubagent:
     agent_id: str
 
 
+class RecallShellFolder:
+    """Asks where the session's next command starts."""
+
+
 @dataclass(frozen=True, slots=True)
 class Tell:
     event: Event
@@ -66,7 +72,7 @@ class Halt:
     """The user said no: cancel the turn."""
 
 
-Need = Ask | RecallRead | RecallSubagent
+Need = Ask | RecallRead | RecallSubagent | RecallShellFolder
 # A yielded message is a reply that comes ahead of the returned one.
 Steps = Generator[Need | Tell | Halt | Message, Any, T]
 

@@ -96,7 +96,7 @@ class Desk:
             self._release(call_id)
 
     def _queue(self, job: Job, ask: Ask) -> None:
-        """A call waits for earlier changes to its file, and a command for all of them."""
+        """A call waits for earlier changes to its file, and a command for all of them and for a bare `cd`."""
         job.reached_client |= not in_project_folder(ask.path)
         earlier = set()
         for call_id, path in self._changes.items():
@@ -104,7 +104,7 @@ class Desk:
                 break
             if path == ask.path or (ask.builtin and ask.name == "shell"):
                 earlier.add(call_id)
-        if job.is_call and ask.builtin and (ask.name in FILE_CHANGES or ask.arguments.get("whole")):
+        if job.is_call and ask.builtin and (ask.name in FILE_CHANGES or ask.arguments.get("whole") or ask.sets_state):
             self._changes.setdefault(job.call_id, ask.path)
         if earlier:
             self._queued.append((job, ask, earlier))

@@ -15,7 +15,7 @@ from cursord.wire.offer import Offer
 class Job:
     """`steps` runs the request's handler. The subclasses put its replies in their envelopes."""
 
-    __slots__ = ("args", "blocks_turn", "call_id", "is_call", "number", "reached_client", "step", "steps")
+    __slots__ = ("args", "blocks_turn", "call_id", "is_call", "is_wait", "number", "reached_client", "step", "steps")
 
     def __init__(self, number: int, args: Any, call_id: str, steps: Steps[Message], *, is_call: bool) -> None:
         self.number = number
@@ -23,6 +23,7 @@ class Job:
         self.call_id = call_id
         self.steps = steps
         self.is_call = is_call
+        self.is_wait = False  # It is one of the reads by which Cursor waits for a background shell.
         self.step = 0
         self.reached_client = False
         self.blocks_turn = True

@@ -12,7 +12,9 @@ TERMINALS_FOLDER = f"{PROJECT_FOLDER}/terminals"
 
 BUILT_IN_TOOLS = ("read", "write", "edit", "delete", "shell", "grep", "glob", "ls", "fetch", "diagnostics")
 INTERACTIONS = ("question", "plan", "mode_switch", "approval")
-CAPABILITIES = frozenset({*BUILT_IN_TOOLS, *INTERACTIONS, "background", "resources", "subagent", "delegate"})
+CAPABILITIES = frozenset(
+    {*BUILT_IN_TOOLS, *INTERACTIONS, "background", "shell_state", "resources", "subagent", "delegate"}
+)
 CHANGING_TOOLS = frozenset({"write", "edit", "delete", "shell", "shell_input"})
 # The tools whose capability has another name.
 _GRANTED_BY = {
@@ -71,4 +73,11 @@ def guidance(cwd: str, capabilities: frozenset[str], catalogue: Catalogue) -> st
         parts.append("Your built-in file and command tools do not work here; do not call them.")
     elif not {"read", "write", "edit", "shell", "grep"} <= capabilities:
         parts.append(f"Of your built-in file and command tools, only these work here: {', '.join(usable)}.")
+    if "shell" in usable and "shell_state" not in capabilities:
+        parts.append(
+            "The shell keeps no state here, whatever its results say: each command starts afresh in the workspace "
+            "root, and no `cd` or `export` carries over. Repeat them in each command that needs them."
+        )
+    if "shell" in usable and "background" not in capabilities:
+        parts.append("No command can go to the background: one that outlasts its wait is stopped.")
     return "\n".join([*parts, catalogue.guidance()]).strip()

@@ -61,6 +61,7 @@ class RunMachine:
         self._run_id, self._offer, self._config = run_id, offer, config
         self._edits = set(edits)  # The calls whose read is the first half of an edit.
         self._generating: set[str] = set()  # The open calls that generate an image.
+        self._wait_ids: set[str] = set()
         self._outgoing: list[bytes] = []
         self._signals: list[signals.Signal] = []
         self._speech: list[str] = []
@@ -265,6 +266,8 @@ class RunMachine:
         call_id = self._display_ids.setdefault(shown.ids[-1], shown.ids[0])
         if shown.kind == "edit":
             self._edits.update(shown.ids)
+        if shown.kind == "await":
+            self._wait_ids.update(shown.ids)
         if update == "partial_tool_call":
             del self._display_ids[shown.ids[-1]]  # Its arguments, and so its id, may be incomplete.
             return
@@ -326,6 +329,7 @@ class RunMachine:
             self.steps.news(self._now)
             self._count_call(job.call_id)
             job.step = self.steps.step
+            job.is_wait = job.call_id in self._wait_ids
         self._desk.open(job, self._now)
 
     def _count_call(self, call_id: str) -> None:

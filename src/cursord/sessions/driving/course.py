@@ -47,7 +47,8 @@ class Course:
         return self.run is not None and self.run.dispatcher.awaits(call)
 
     def deliver(self, call: Call, reply: Any) -> None:
-        self._attempts.advanced()
+        if not call.is_poll:
+            self._attempts.advanced()
         if self.run:
             self.run.dispatcher.deliver(call, reply)
         self.nudge()

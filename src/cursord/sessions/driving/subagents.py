@@ -88,6 +88,7 @@ def _request(sessions: Sessions, turn: Turn, call: Call, arguments: dict[str, An
         "cwd": setup.cwd,
         "tools": setup.tools,
         "capabilities": list(setup.capabilities - PARENT_ONLY),
+        "shellVariables": setup.shell_variables,
         "project": setup.project,
         "hideNativeTools": setup.hide_native_tools,
         "channel": setup.channel,

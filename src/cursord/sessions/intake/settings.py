@@ -34,6 +34,7 @@ def setup_for(session: Session, request: StartTurnRequest, selection: Selection,
         batches=request.get("batches", False),
         hide_native_tools=request.get("hideNativeTools", False),
         channel=channel,
+        shell_variables=request.get("shellVariables", []),
     )
 
 
@@ -43,6 +44,7 @@ def as_before(session: Session) -> StartTurnRequest:
     return {
         "tools": setup.tools,
         "capabilities": list(setup.capabilities),
+        "shellVariables": setup.shell_variables,
         "hideNativeTools": setup.hide_native_tools,
         "host": row.host,
     }

@@ -8,11 +8,11 @@ import trio
 
 from cursord.api import messages
 from cursord.api.errors import Code, CursordError
-from cursord.sessions.calls import Call
+from cursord.sessions.calls import POLL_PREFIX, Call
 from cursord.sessions.entry import Entry
 from cursord.sessions.runs.loop_guard import LoopGuard
 from cursord.sessions.turn import Turn
-from cursord.wire.asking import STALE, Ask, RecallRead, RecallSubagent
+from cursord.wire.asking import STALE, Ask, RecallRead, RecallShellFolder, RecallSubagent
 from cursord.wire.jobs import Job
 from cursord.wire.run import Phase, RunMachine
 from cursord.wire.signals import Wanted
@@ -22,6 +22,7 @@ class Dispatcher:
     def __init__(self, turn: Turn, machine: RunMachine, guard: LoopGuard) -> None:
         self._turn, self._machine, self._guard = turn, machine, guard
         self._waiting: dict[str, list[Job]] = {}
+        self._first_asked_by: dict[str, int] = {}  # By call, the number of the exec.
         self._arrived: list[tuple[Call, Any]] = []
         self._steps_counted_before = turn.book.repeatable_steps
         self._key = object()  # Tells this Run's step numbers from another's.
@@ -34,6 +35,8 @@ class Dispatcher:
         for call, reply in arrived:
             for job in self._waiting.pop(call.id, ()):
                 self._machine.resolve(job, reply, trio.current_time())
+            if call.is_poll:
+                continue
             if reply.get("cause") in ("REFUSED", "WITHDRAWN") or (call.is_interaction and not _accepts(reply)):
                 continue
             if reply.get("isError") or reply.get("shell", {}).get("exitCode"):
@@ -62,11 +65,19 @@ class Dispatcher:
 
     async def serve(self, wanted: Wanted, entry: Entry) -> None:
         job, need = wanted.job, wanted.need
-        if isinstance(need, Ask):
-            call = self._join(job, need, entry)
+        reply: Any
+        if isinstance(need, RecallShellFolder):
+            reply = self._turn.session.shell.folder(self._turn.session.setup)
+        elif isinstance(need, Ask):
+            call = None if job.is_wait else self._join(job, need, entry)
+            looks_again = self._looks_again(job, call)
+            if need.name == "shell_output" and (job.is_wait or looks_again):
+                return self._poll(job, need, entry)
+            call = None if looks_again else call
             if call is None and need.only_as_repeat:
                 return self._machine.resolve(job, {"isError": True, "text": STALE}, trio.current_time())
             call = call or self._create(job, need, entry)
+            self._first_asked_by.setdefault(call.id, job.number)
             if not call.state.result_seq:
                 return self._wait_for(call, job)
             reply = await self._turn.recorded_reply(call)
@@ -79,12 +90,33 @@ class Dispatcher:
             if job not in jobs:
                 continue
             jobs.remove(job)
+            if call_id.startswith(POLL_PREFIX):
+                continue
             call = self._turn.book.calls[call_id]
             if not jobs and not call.state.result_seq:
                 del self._waiting[call_id]
                 call.state.withdrawn = True
                 text = "Cursor withdrew this call, which may or may not have run."
                 self._turn.record(entry, call, {"isError": True, "cause": "WITHDRAWN", "text": text})
+
+    def _looks_again(self, job: Job, call: Call | None) -> bool:
+        """In one Run, the same call under a new exec id asks how things are now. A change is still made only once."""
+        if not (call and call.only_looks and call.state.result_seq):
+            return False
+        return self._first_asked_by.get(call.id, job.number) != job.number
+
+    def _poll(self, job: Job, ask: Ask, entry: Entry) -> None:
+        turn = self._turn
+        call = Call.poll(ask, turn.row.number, entry.seq)
+        self._waiting[call.id] = [job]
+
+        def hand_out() -> None:
+            turn.book.open[call.id] = call
+            if owner := turn.session.owner:
+                owner.nudge()
+            turn.session.call_upwards()
+
+        entry.on_commit.append(hand_out)
 
     def _wait_for(self, call: Call, job: Job) -> None:
         self._waiting.setdefault(call.id, []).append(job)
@@ -105,6 +137,12 @@ class Dispatcher:
         body: messages.Call = {"id": call.id, "name": ask.name, "arguments": dict(ask.arguments)}
         if ask.builtin:
             body["builtin"] = True
+        if ask.builtin and ask.name == "shell":
+            # These are no part of its signature: after a resume, `cd build` is the same call in another folder.
+            session = turn.session
+            body["arguments"] |= session.shell.arguments(
+                session.setup, turn.state.origin_seq, session.root.shell.last_id, inherits_cwd=ask.inherits_cwd
+            )
         if ask.builtin and ask.name == "subagent":
             call.state.subject = body["arguments"].setdefault("session", call.id)
             call.state.internal = "delegate" not in turn.session.setup.capabilities

@@ -91,7 +91,7 @@ async def first_action(turn: Turn, entry: Entry, offered: offer.Offer, config: T
             text = f"{dropped} early messages no longer fit the model's window, and were left out."
             turn.tell(entry, {"notice": {"code": "HISTORY_SHORTENED", "text": text}})
         hold_steers(turn, entry)
-    texts.insert(0, changed_instructions(session.setup, told))
+    texts[:0] = [changed_instructions(session.setup, told), _lost_variables(turn)]
     if config.history == "user_text":
         texts, parts = [*parts, *texts], []
     state.told = fingerprint(instructions(session.setup))
@@ -109,6 +109,17 @@ def hold_steers(turn: Turn, entry: Entry) -> None:
 async def standing_passages(turn: Turn) -> list[transcript.Passage]:
     passages = await turn.session.passages()
     return [passage for passage in passages if not passage.poisonous or passage.seq == turn.state.origin_seq]
+
+
+def _lost_variables(turn: Turn) -> str:
+    session = turn.session
+    if not (names := session.shell.lost_before(session.setup, turn.state.origin_seq)):
+        return ""
+    note = (
+        f"The shell was restarted, so earlier changes to these variables are gone: {', '.join(names)}. "
+        f"The next command starts in {session.shell.folder(session.setup)}."
+    )
+    return f"<instructions>\n{history.escape(note)}\n</instructions>"
 
 
 def _words(leftover: Leftover) -> str:

@@ -37,6 +37,7 @@ async def fork(source: Session, target: Session, last_turn: str) -> None:
                 )
             )
             entry.put_document("setup", source.setup)
+            entry.put_document("shell", source.shell)
             entry.copy_turns(source.id, ended[-1].number)
         await target.load(again=True)
 

@@ -8,7 +8,7 @@ from cursord.api.messages import FileInfo, ToolResult
 from cursord.generated import agent as pb
 from cursord.wire import edits
 from cursord.wire.asking import STALE, Base, Declined, Failed, Missing, RecallRead, Refused, Steps, given, require, use
-from cursord.wire.execs import shell
+from cursord.wire.execs import terminals
 from cursord.wire.offer import Offer, in_project_folder
 
 PARTIAL_NOTICE = re.compile(r"\[Partial read: \d+ lines are shown")
@@ -115,8 +115,8 @@ def pi_edit(args: pb.PiEditExecArgs, offer: Offer) -> Steps[pb.PiEditExecResult]
 
 def _read(offer: Offer, path: str, offset: int, limit: int) -> Steps[ToolResult]:
     path = offer.absolute(path)
-    if (shell_id := shell.id_of_terminal_file(path)) is not None:
-        return excerpt((yield from shell.terminal_file(offer, shell_id)), offset, limit)
+    if (shell_id := terminals.shell_id(path)) is not None:
+        return excerpt((yield from terminals.read(offer, shell_id)), offset, limit)
     if offset < 0:  # Clients know only lines that are counted from the start.
         start: ToolResult = yield from use(offer, "read", {"path": path})
         file = start.get("file", {})

@@ -6,6 +6,7 @@ from cursord.api.messages import Entry, Listing
 from cursord.generated import agent as pb
 from cursord.wire.asking import Failed, Steps, given, use
 from cursord.wire.context import directory_tree
+from cursord.wire.execs import terminals
 from cursord.wire.offer import Offer
 
 
@@ -88,6 +89,8 @@ def describe(listing: Listing) -> str:
 
 
 def _search(offer: Offer, tool: str, **arguments: object) -> Steps[Listing]:
+    if (listing := (yield from terminals.search(offer, tool, given(**arguments)))) is not None:
+        return listing
     result = yield from use(offer, tool, given(**arguments))
     return result.get("listing", {})
 

@@ -1,77 +1,78 @@
 """Commands: one-shot, streamed and in the background."""
 
-import json
 import re
-from datetime import UTC, datetime
 from typing import Any
 
 from cursord.api.messages import ShellInfo, ToolResult
 from cursord.generated import agent as pb
-from cursord.wire.asking import Failed, Refused, Steps, given, require, use
-from cursord.wire.offer import TERMINALS_FOLDER, Offer
+from cursord.wire.asking import Ask, Failed, RecallShellFolder, Refused, Steps, given, require, use
+from cursord.wire.held_files import USE_READ
+from cursord.wire.offer import PROJECT_FOLDER, Offer
 
 DEFAULT_TIMEOUT_MS = 30_000
+# For a command that Cursor would hand off after its usual wait, where none can be. Builds often need longer than that.
+FOREGROUND_MS = 120_000
 MAX_TIMEOUT_MS = 2**31 - 1
-_TERMINAL_FILE = re.compile(re.escape(TERMINALS_FOLDER) + r"/(\d{1,9})\.txt")
+NO_CODE = 2**32 - 1  # What Cursor's own client sends for a command that has no exit code: -1, unsigned.
+
+_SETTER = r"(?:cd|pushd|popd|export|unset|source|\.)(?![^\s;&])"
+_SETS_STATE = re.compile(rf"(?:^|[;&\n])[ \t]*{_SETTER}")
+_ONLY_SETS_STATE = re.compile(rf"(?:\s*+{_SETTER}[^;&|\n]*+(?:&&|[;\n]|\Z))++\s*")
+_NAMES_PROJECT_FOLDER = re.compile(rf"(?<![\w~.}})]){re.escape(PROJECT_FOLDER)}\b")
 
 
 def run(args: pb.ShellArgs, offer: Offer) -> Steps[pb.ShellResult]:
-    arguments = _arguments(args, offer)
-    result = yield from use(offer, "shell", arguments)
+    result = yield from _perform(args, offer)
     shell = result.get("shell", {})
-    echo: dict[str, Any] = {"command": args.command, "working_directory": arguments["cwd"]}
-    output: dict[str, Any] = {
+    fields: dict[str, Any] = {
+        "command": args.command,
+        "working_directory": shell["cwd"],
         "stdout": result.get("text"),
-        "stderr": shell.get("stderr"),
-        "exit_code": _exit_code(shell),
+        "stderr": _with_remarks(shell.get("stderr", ""), _doubt(shell), _move(shell)),
     }
-    if shell.get("timedOut"):
-        aborted = pb.ShellFailure(**echo, **output, aborted=True, abort_reason=pb.SHELL_ABORT_REASON_TIMEOUT)
-        return pb.ShellResult(failure=aborted)
-    if output["exit_code"]:
-        return pb.ShellResult(failure=pb.ShellFailure(**echo, **output))
-    success = pb.ShellSuccess(**echo, **output)
     if shell.get("running"):
-        success.shell_id, success.pid = shell.get("shellId", 0), shell.get("pid", 0)
-        success.background_reason = pb.SHELL_BACKGROUND_REASON_TIMEOUT
-    return pb.ShellResult(success=success)
+        handoff: dict[str, Any] = {"shell_id": shell.get("shellId", 0), "pid": shell.get("pid", 0)}
+        success = pb.ShellSuccess(**fields, **handoff, background_reason=pb.SHELL_BACKGROUND_REASON_TIMEOUT)
+        return pb.ShellResult(success=success)
+    if (code := exit_code(shell)) == 0:
+        return pb.ShellResult(success=pb.ShellSuccess(**fields))
+    return pb.ShellResult(failure=pb.ShellFailure(**fields, **_aborted(shell), exit_code=code or -1))
 
 
 def stream(args: pb.ShellArgs, offer: Offer) -> Steps[pb.ShellStream]:
-    arguments = _arguments(args, offer)
+    _timing(args, offer)  # A command that no client here can run is refused before the stream starts.
     yield pb.ShellStream(start=pb.ShellStreamStart())
     result: ToolResult
     try:
-        result = yield from use(offer, "shell", arguments)
+        result = yield from _perform(args, offer)
     except Failed as failure:  # A stream has no event for an error.
         result = {"shell": {"stderr": str(failure), "exitCode": 1}}
     shell = result.get("shell", {})
     if stdout := result.get("text"):
         yield pb.ShellStream(stdout=pb.ShellStreamStdout(data=stdout))
-    if stderr := shell.get("stderr"):
+    if stderr := _with_remarks(shell.get("stderr", ""), _doubt(shell)):
         yield pb.ShellStream(stderr=pb.ShellStreamStderr(data=stderr))
     if shell.get("running"):
         backgrounded = pb.ShellStreamBackgrounded(
             shell_id=shell.get("shellId"),
             pid=shell.get("pid"),
             command=args.command,
-            working_directory=arguments["cwd"],
+            working_directory=shell["cwd"],
             reason=pb.SHELL_BACKGROUND_REASON_TIMEOUT,
         )
         return pb.ShellStream(backgrounded=backgrounded)
-    if shell.get("timedOut"):
-        return pb.ShellStream(exit=pb.ShellStreamExit(aborted=True, abort_reason=pb.SHELL_ABORT_REASON_TIMEOUT))
-    return pb.ShellStream(exit=pb.ShellStreamExit(code=_exit_code(shell), cwd=arguments["cwd"]))
+    code = exit_code(shell)
+    cwd = shell.get("endCwd") or (yield from _folder(offer))
+    return pb.ShellStream(exit=pb.ShellStreamExit(code=NO_CODE if code is None else code, cwd=cwd, **_aborted(shell)))
 
 
 def spawn(args: pb.BackgroundShellSpawnArgs, offer: Offer) -> Steps[pb.BackgroundShellSpawnResult]:
     launch = pb.ShellArgs(
         command=args.command, working_directory=args.working_directory, description=args.description, is_background=True
     )
-    arguments = _arguments(launch, offer)
-    shell = (yield from use(offer, "shell", arguments)).get("shell", {})
+    shell = (yield from _perform(launch, offer))["shell"]
     success = pb.BackgroundShellSpawnSuccess(
-        shell_id=shell.get("shellId"), pid=shell.get("pid"), command=args.command, working_directory=arguments["cwd"]
+        shell_id=shell.get("shellId"), pid=shell.get("pid"), command=args.command, working_directory=shell["cwd"]
     )
     return pb.BackgroundShellSpawnResult(success=success)
 
@@ -83,71 +84,108 @@ def write_stdin(args: pb.WriteShellStdinArgs, offer: Offer) -> Steps[pb.WriteShe
 
 def pi_bash(args: pb.PiBashExecArgs, offer: Offer) -> Steps[pb.PiBashExecResult]:
     timeout_ms = int(min(args.timeout * 1000, MAX_TIMEOUT_MS)) if args.timeout > 0 else 0
-    result = yield from use(offer, "shell", _arguments(pb.ShellArgs(command=args.command, timeout=timeout_ms), offer))
-    output, ending = describe(result)
-    if ending:
-        raise Failed(f"{output}\n{ending}")
-    return pb.PiBashExecResult(success=pb.PiBashExecSuccess(output=output))
+    result = yield from _perform(pb.ShellArgs(command=args.command, timeout=timeout_ms), offer)
+    if exit_code(result["shell"]) != 0:
+        raise Failed(describe(result))
+    return pb.PiBashExecResult(success=pb.PiBashExecSuccess(output=describe(result)))
 
 
-def describe(result: ToolResult) -> tuple[str, str]:
-    """A command's output, and a sentence on how it ended unless it succeeded."""
+def describe(result: ToolResult) -> str:
+    """A command's output and how it ended, for wherever there is only text."""
     shell = result.get("shell", {})
-    output = result.get("text", "") + shell.get("stderr", "")
-    if shell.get("timedOut"):
-        return output, "The command timed out."
-    if shell.get("running"):
-        return output, f"The command is still running, as background shell {shell.get('shellId')}."
-    return output, f"The command exited with code {code}." if (code := _exit_code(shell)) else ""
+    if result.get("isError"):
+        ending = ""
+    elif shell.get("running"):
+        pid = f" Its pid is {shell['pid']}." if shell.get("pid") else ""
+        ending = f"The command is still running, as background shell {shell.get('shellId')}.{pid}"
+    elif shell.get("timedOut"):
+        ending = "The command timed out."
+    else:
+        ending = f"The command exited with code {code}." if (code := exit_code(shell)) else _doubt(shell)
+    return "\n".join(filter(None, [output(result), ending, _move(shell)]))
 
 
-def id_of_terminal_file(path: str) -> int | None:
-    match = _TERMINAL_FILE.fullmatch(path)
-    return int(match[1]) if match else None
+def output(result: ToolResult) -> str:
+    return result.get("text", "") + result.get("shell", {}).get("stderr", "")
 
 
-def terminal_file(offer: Offer, shell_id: int) -> Steps[str]:
-    """The file in which Cursor expects to find a background shell's output."""
-    result = yield from use(offer, "shell_output", {"shellId": shell_id})
-    shell = result.get("shell", {})
-    started, elapsed = shell.get("startedAt", 0), shell.get("elapsedMs", 0)
-    finished = "aborted" if "exitCode" not in shell else "failed" if shell["exitCode"] else "succeeded"
-    header = _fenced(
-        pid=shell.get("pid", 0),
-        cwd=json.dumps(shell.get("cwd", "")),
-        command=json.dumps(shell.get("command", "")),
-        status="running" if shell.get("running") else finished,
-        started_at=_iso_time(started),
-        running_for_ms=elapsed,
-    )
-    text = header + describe(result)[0]
-    if shell.get("running"):
-        return text
-    footer = _fenced(exit_code=_exit_code(shell), elapsed_ms=elapsed, ended_at=_iso_time(started + elapsed / 1000))
-    return text.removesuffix("\n") + "\n" + footer
-
-
-def _arguments(args: pb.ShellArgs, offer: Offer) -> dict[str, Any]:
-    require(offer, "shell")
-    arguments = given(command=args.command, cwd=offer.absolute(args.working_directory), description=args.description)
-    soft, hard = max(args.timeout, 0), max(args.hard_timeout, 0)
-    hands_off = args.is_background or args.timeout_behavior == pb.TIMEOUT_BEHAVIOR_BACKGROUND or bool(hard and not soft)
-    if hands_off and offer.can("background"):
-        return arguments | given(timeoutMs=hard) | {"backgroundAfterMs": 0 if args.is_background else soft}
-    if args.is_background:
-        raise Refused("Background commands are not available here. Run it in the foreground, with a timeout.")
-    return arguments | {"timeoutMs": (hands_off and hard) or soft or DEFAULT_TIMEOUT_MS}
-
-
-def _exit_code(shell: ShellInfo) -> int:
-    """From 0 to 255, as a shell would report it, and never zero for a failure."""
-    code = shell.get("exitCode", 0)
+def exit_code(shell: ShellInfo) -> int | None:
+    """From 0 to 255, as a shell would report it, and never zero for a failure. None if the client saw none."""
+    if shell.get("timedOut") or "exitCode" not in shell:
+        return None
+    code = shell["exitCode"]
     return min(128 - code if code < 0 else code, 255)
 
 
-def _fenced(**fields: object) -> str:
-    return "".join(["---\n", *(f"{name}: {value}\n" for name, value in fields.items()), "---\n"])
+def _perform(args: pb.ShellArgs, offer: Offer) -> Steps[ToolResult]:
+    """Have the client run a command. The result's `shell` always has its `cwd`."""
+    timing = _timing(args, offer)
+    if _NAMES_PROJECT_FOLDER.search(f"{args.command} {args.working_directory}"):
+        raise Failed(f"The command was not run: {PROJECT_FOLDER} is on no disk, so no command can see it. {USE_READ}")
+    cwd = offer.absolute(args.working_directory)
+    arguments = given(command=args.command, cwd=cwd, description=args.description) | timing
+    only_sets_state = bool(_ONLY_SETS_STATE.fullmatch(args.command))
+    result: ToolResult = yield Ask(
+        "shell", arguments, changes=True, inherits_cwd=not args.working_directory, sets_state=only_sets_state
+    )
+    folder = yield from _folder(offer)
+    next_start = f"The next command starts in {folder}."
+    if result.get("isError"):
+        text = result.get("text") or "The tool failed."
+        if result.get("cause") == "REFUSED":
+            raise Refused(text)
+        raise Failed(f"{text} {next_start}" if result.get("cause") == "NOT_FOUND" else text)
+    shell: ShellInfo = {"cwd": cwd, **result.get("shell", {})}
+    remarks = []
+    if shell.get("timedOut") and _hands_off(args) and not offer.can("background"):
+        remarks.append(
+            f"The command timed out after {timing['timeoutMs'] / 1000:g} s, as none can go to the background here. "
+            "Ask for a longer wait, or start it as `nohup COMMAND >LOG 2>&1 &`."
+        )
+    # Cursor tells the model that every `cd` and `export` lasts, so each one that does not has to be pointed out.
+    if "endCwd" not in shell and (_SETS_STATE.search(args.command) if offer.can("shell_state") else only_sets_state):
+        remarks.append(f"The folder and variables that this command sets do not carry over. {next_start}")
+    return {**result, "shell": {**shell, "stderr": _with_remarks(shell.get("stderr", ""), *remarks)}}
 
 
-def _iso_time(seconds: float) -> str:
-    return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+def _folder(offer: Offer) -> Steps[str]:
+    """Where the next command starts."""
+    return (yield RecallShellFolder()) or offer.absolute("")
+
+
+def _timing(args: pb.ShellArgs, offer: Offer) -> dict[str, int]:
+    require(offer, "shell")
+    soft, hard = max(args.timeout, 0), max(args.hard_timeout, 0)
+    if not _hands_off(args):
+        return {"timeoutMs": soft or DEFAULT_TIMEOUT_MS}
+    if offer.can("background"):
+        return given(timeoutMs=hard) | {"backgroundAfterMs": 0 if args.is_background else soft}
+    if args.is_background:
+        raise Refused("Background commands are not available here. Run it in the foreground, with a timeout.")
+    # A model chooses a short wait for what it does not expect to end, such as a server.
+    limit = max(soft, FOREGROUND_MS) if soft >= DEFAULT_TIMEOUT_MS else soft or DEFAULT_TIMEOUT_MS
+    return {"timeoutMs": hard if 0 < hard <= max(limit, FOREGROUND_MS) else limit}
+
+
+def _hands_off(args: pb.ShellArgs) -> bool:
+    asked = args.is_background or args.timeout_behavior == pb.TIMEOUT_BEHAVIOR_BACKGROUND
+    return asked or args.hard_timeout > 0 >= args.timeout
+
+
+def _aborted(shell: ShellInfo) -> dict[str, Any]:
+    return {"aborted": True, "abort_reason": pb.SHELL_ABORT_REASON_TIMEOUT} if shell.get("timedOut") else {}
+
+
+def _doubt(shell: ShellInfo) -> str:
+    if shell.get("running") or shell.get("timedOut") or "exitCode" in shell:
+        return ""
+    return "The exit code is not known. Judge by the output whether the command succeeded."
+
+
+def _move(shell: ShellInfo) -> str:
+    moved = shell.get("endCwd") not in (None, shell.get("cwd"))
+    return f"The shell is now in {shell['endCwd']}." if moved else ""
+
+
+def _with_remarks(text: str, *remarks: str) -> str:
+    return text + "".join(f"\n[{remark}]" for remark in remarks if remark)

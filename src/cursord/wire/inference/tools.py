@@ -40,7 +40,7 @@ BUILT_IN = {
     ),
     "delete": BuiltIn("Delete a file.", {"path": TEXT}, {}, "delete_args"),
     "shell": BuiltIn(
-        "Run a command in the workspace.",
+        "Run a command. It starts in the workspace, or where the last result said that the shell is now.",
         {"command": TEXT},
         {"timeoutMs": NUMBER},
         "pi_bash_args",
