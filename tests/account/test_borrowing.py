@@ -8,6 +8,7 @@ from types import SimpleNamespace
 import pytest
 
 from cursord.account import borrowed
+from cursord.api import system
 from tests.account.steps import (
     account_status,
     completes,
@@ -23,7 +24,7 @@ from tests.account.steps import (
 @pytest.fixture
 def stores(monkeypatch, home):
     """The Linux places, on any system."""
-    monkeypatch.setattr(borrowed, "sys", SimpleNamespace(platform="linux"))
+    monkeypatch.setattr(system.local, "has_keychain", False)
     return SimpleNamespace(cli=Path.home() / ".config/cursor", ide=Path.home() / ".config/Cursor")
 
 
@@ -98,7 +99,7 @@ async def test_the_clis_team_goes_only_with_its_own_users_token(start, sim, stor
 
 
 async def test_the_keychain_is_asked_once_for_many_requests(start, sim, monkeypatch, tmp_path):
-    monkeypatch.setattr(borrowed, "sys", SimpleNamespace(platform="darwin"))
+    monkeypatch.setattr(system.local, "has_keychain", True)
     (tmp_path / "security").write_text(f'#!/bin/sh\necho "$@" >> {tmp_path}/asked\necho {sim.token}\n')
     (tmp_path / "security").chmod(0o700)
     daemon = await start(environ={"PATH": str(tmp_path)})

@@ -4,7 +4,7 @@ import contextlib
 import json
 from dataclasses import dataclass, field
 
-import httpx
+import httpx2
 
 from tests.support.sim import sim_env
 
@@ -67,7 +67,7 @@ class Door:
 
 
 def http_client():
-    return httpx.AsyncClient(headers={"authorization": f"Bearer {KEY}"}, timeout=None, verify=False)
+    return httpx2.AsyncClient(headers={"authorization": f"Bearer {KEY}"}, timeout=None, verify=False)
 
 
 class Chat:

@@ -4,7 +4,7 @@ import contextlib
 import json
 import os
 
-import httpx
+import httpx2
 import pytest
 import trio
 
@@ -157,7 +157,7 @@ async def test_a_restart_in_mid_answer_is_resumed_by_the_retry(door, sim, sessio
     chat = door.chat(session)
     async with chat.user("count").until("Tw") as rest:
         await door.daemon.restart()
-        with pytest.raises(httpx.TransportError):
+        with pytest.raises(httpx2.TransportError):
             [line async for line in rest]
     await door.locate()
     assert (await chat.send()).text == "One. Two."
@@ -197,7 +197,7 @@ async def test_a_retry_after_a_failure_keeps_the_results(open_door, sim):
 
 async def test_a_client_that_reads_nothing_does_not_keep_the_daemon_from_stopping(door, sim):
     sim.script(["Start", *[f"{n:04}" * 100_000 for n in range(30)], Pause(600)])
-    with contextlib.suppress(httpx.TransportError):
+    with contextlib.suppress(httpx2.TransportError):
         async with door.chat().user("talk").until("Start"):
             await door.daemon.settle()
             await door.daemon.stop()

@@ -11,7 +11,7 @@ import signal
 import subprocess
 from pathlib import Path
 
-import httpx
+import httpx2
 import pytest
 
 from cursord.cli.lifecycle import stop_daemon
@@ -295,7 +295,7 @@ def test_opencode_asks_a_question_and_has_a_plan_approved(desk):
         server = stack.enter_context(subprocess.Popen(serve, cwd=desk.project, env=environ, stdout=subprocess.PIPE))
         stack.callback(server.kill)
         next(line for line in server.stdout if b"listening" in line)
-        api = stack.enter_context(httpx.Client(base_url="http://127.0.0.1:4096", timeout=PATIENCE))
+        api = stack.enter_context(httpx2.Client(base_url="http://127.0.0.1:4096", timeout=PATIENCE))
         session = api.post("/session", json={}).json()["id"]
         lines, answers = stack.enter_context(api.stream("GET", "/event")).iter_lines(), ["That", "Yes"]
         api.post(f"/session/{session}/prompt_async", json=message)

@@ -6,7 +6,7 @@ import ssl
 
 import h2.connection
 import h2.events
-import httpx
+import httpx2
 import pytest
 import trio
 
@@ -28,7 +28,7 @@ VERIFIER, CHALLENGE = "AAECAwQFBgcICQoLDA0ODxAREhMUFRYXGBkaGxwdHh8", "6oZqdX5MOL
 def client(sim, **options):
     trust = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     authority().configure_trust(trust)
-    return httpx.AsyncClient(base_url=sim.url, verify=trust, trust_env=False, timeout=None, **options)
+    return httpx2.AsyncClient(base_url=sim.url, verify=trust, trust_env=False, timeout=None, **options)
 
 
 @pytest.fixture
@@ -62,7 +62,7 @@ async def test_streams_past_the_limit_are_refused(sim):
     target = {":method": "POST", ":scheme": "http", ":authority": "sim", ":path": "/agent.v1.AgentService/Run"}
     for stream_id in (1, 3):
         peer.send_headers(stream_id, list((target | headers(sim)).items()))
-    async with await trio.open_tcp_stream("127.0.0.1", httpx.URL(sim.url).port) as stream:
+    async with await trio.open_tcp_stream("127.0.0.1", httpx2.URL(sim.url).port) as stream:
         await stream.send_all(peer.data_to_send())
         resets = []
         while not resets:

@@ -4,7 +4,6 @@ import contextlib
 import json
 import sqlite3
 import subprocess
-import sys
 import time
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
@@ -15,6 +14,7 @@ import trio
 
 from cursord.account.credentials import USABLE_SECONDS, Credential
 from cursord.account.tokens import Token, fits_a_header
+from cursord.api import system
 from cursord.api.credentials import claims
 from cursord.api.errors import Code, CursordError
 from cursord.transport import Caller
@@ -77,15 +77,15 @@ class Borrowed(Credential):
         return "", None, {}
 
     def _stores(self) -> Iterator[tuple[str, Callable[[], str]]]:
-        if sys.platform == "darwin":
-            cli, ide = [self._home / ".cursor"], [self._home / "Library/Application Support/Cursor"]
+        if system.local.has_keychain:
+            cli, ide = [self._home / ".cursor"], [self._home / system.local.config_home / "Cursor"]
         else:
             config = Path(self._environ.get("XDG_CONFIG_HOME") or self._home / ".config")
             windows = self._windows_folder()
             cli, ide = [config / "cursor", self._home / ".cursor", *windows], [config / "Cursor", *windows]
         for folder in cli:
             yield f"Cursor CLI ({folder / 'auth.json'})", partial(_cli_token, folder / "auth.json")
-        if sys.platform == "darwin":
+        if system.local.has_keychain:
             yield "Cursor CLI (keychain)", self._keychain_token
         for folder in ide:
             database = folder / "User/globalStorage/state.vscdb"

@@ -7,23 +7,21 @@ would take a large part of a client's start-up.
 from __future__ import annotations
 
 import os
-import sys
 
+from cursord.api import system
 from cursord.api.errors import Code, CursordError
 
 TYPE_CHECKING = False  # Importing typing would add to every client's start-up.
 if TYPE_CHECKING:
     from collections.abc import Mapping
 
-LONGEST_SOCKET_PATH = 103 if sys.platform == "darwin" else 107  # In bytes: sun_path, less its terminator.
-
 
 def config_file(environ: Mapping[str, str] = os.environ) -> str:
-    return os.path.join(_folder(environ, "XDG_CONFIG_HOME", ".config"), "config.toml")
+    return os.path.join(_folder(environ, "XDG_CONFIG_HOME", system.local.config_home), "config.toml")
 
 
 def state_dir(environ: Mapping[str, str] = os.environ) -> str:
-    return _folder(environ, "XDG_STATE_HOME", ".local/state")
+    return _folder(environ, "XDG_STATE_HOME", system.local.state_home)
 
 
 def cache_dir(environ: Mapping[str, str] = os.environ) -> str:
@@ -46,10 +44,11 @@ def service_link(environ: Mapping[str, str] = os.environ) -> str:
 def socket_path(environ: Mapping[str, str] = os.environ) -> str:
     """Beside the state, not in the runtime folder, which cron jobs and some ssh logins are not told of."""
     path = _absolute(environ.get("CURSORD_SOCKET") or os.path.join(state_dir(environ), "cursord.sock"))
-    if len(os.fsencode(path)) > LONGEST_SOCKET_PATH:
+    longest = system.local.longest_socket_path
+    if len(os.fsencode(path)) > longest:
         raise CursordError(
             Code.BAD_CONFIG,
-            f"The path {path} is too long for a socket (over {LONGEST_SOCKET_PATH} bytes). "
+            f"The path {path} is too long for a socket (over {longest} bytes). "
             "Set CURSORD_SOCKET to a shorter one, in a folder of your own.",
         )
     return path
@@ -71,5 +70,5 @@ def _folder(environ: Mapping[str, str], variable: str, default: str) -> str:
     base = environ.get(variable, "")
     if not os.path.isabs(base):
         user = environ.get("HOME") or os.path.expanduser("~")
-        base = os.path.join(user, "Library/Application Support" if sys.platform == "darwin" else default)
+        base = os.path.join(user, default)
     return os.path.join(base, "cursord")

@@ -3,10 +3,9 @@
 import contextlib
 import os
 import subprocess
-import sys
 from pathlib import Path
 
-from cursord.api import paths
+from cursord.api import paths, system
 from cursord.api.errors import Code, CursordError
 
 LABEL = "cursord"
@@ -67,7 +66,7 @@ Supervisor = Systemd | Launchd
 
 
 def local_supervisor() -> Supervisor:
-    return Launchd() if sys.platform == "darwin" else Systemd()
+    return Launchd() if system.local.supervisor == Launchd.name else Systemd()
 
 
 def installed_supervisor() -> Supervisor | None:

@@ -7,6 +7,7 @@ import sys
 import textwrap
 from typing import TextIO
 
+from cursord.api import system
 from cursord.api.credentials import CREDENTIAL_VARIABLES, environment_credential
 from cursord.api.errors import Code, CursordError
 from cursord.api.messages import AccountStatus
@@ -118,5 +119,4 @@ def announce(status: AccountStatus) -> None:
 
 def _has_desktop() -> bool:
     """Elsewhere `webbrowser` would start a text browser in this terminal, or a window that nobody sees."""
-    on_screen = sys.platform == "darwin" or "DISPLAY" in os.environ or "WAYLAND_DISPLAY" in os.environ
-    return on_screen and "SSH_CONNECTION" not in os.environ
+    return system.local.has_desktop() and "SSH_CONNECTION" not in os.environ

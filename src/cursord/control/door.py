@@ -9,10 +9,11 @@ from collections.abc import Sequence
 import structlog
 import trio
 
+from cursord.api import system
 from cursord.api.errors import Code, CursordError
 from cursord.control.jsonrpc import Connection, refusal
 from cursord.control.methods import PARSERS
-from cursord.control.peer import peer_uid, receive
+from cursord.control.peer import receive
 from cursord.control.relay import GrpcRelay
 
 log = structlog.get_logger()
@@ -79,7 +80,7 @@ class Door:
     def _admit(self, sock: socket.socket) -> bool:
         """A socket gets the lowest free descriptor, so its number tells how many are in use, by anything."""
         with contextlib.suppress(OSError):  # It has left already.
-            if peer_uid(sock) != os.geteuid():
+            if system.local.peer_uid(sock) != os.geteuid():
                 error = CursordError(Code.DAEMON_UNAVAILABLE, "This daemon serves another user. Start your own.")
             elif len(self._clients) >= self._max_connections or sock.fileno() >= self._first_reserved:
                 advice = "Close some, or raise max_connections under [daemon] and the limit on open files."

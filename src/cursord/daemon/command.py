@@ -4,9 +4,6 @@ import argparse
 import sys
 from collections.abc import Callable
 
-# httpx and structlog import these, when installed, for terminal features that the daemon never uses.
-UNUSED_LIBRARIES = ("rich", "click", "pygments")
-
 
 def serve(argv: list[str]) -> int:
     description = "Run the daemon in the foreground, logging to stderr. Other commands start it when they need it."
@@ -16,8 +13,8 @@ def serve(argv: list[str]) -> int:
 
 
 def run_daemon(*, on_demand: bool, ready: Callable[[], None]) -> None:
-    for name in UNUSED_LIBRARIES:
-        sys.modules.setdefault(name, None)  # type: ignore[arg-type]
+    # structlog imports rich, when it is installed, for terminal features that the daemon never uses.
+    sys.modules.setdefault("rich", None)  # type: ignore[arg-type]
     from cursord.daemon import process
 
     process.run(on_demand=on_demand, ready=ready)

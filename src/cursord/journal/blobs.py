@@ -108,8 +108,10 @@ class BlobStore:
     async def _delete(self, conversation: str, blob_ids: Iterable[bytes]) -> None:
         def delete(db: sqlite3.Connection) -> None:
             key = Shelf(db, conversation).key
-            query = "DELETE FROM blobs WHERE conversation = ? AND id = ? RETURNING length(data)"
-            freed = sum(size for blob_id in blob_ids for (size,) in db.execute(query, (key, blob_id)))
+            rows = [(key, blob_id) for blob_id in blob_ids]
+            measure = "SELECT length(data) FROM blobs WHERE conversation = ? AND id = ?"
+            freed = sum(size for row in rows for (size,) in db.execute(measure, row))
+            db.executemany("DELETE FROM blobs WHERE conversation = ? AND id = ?", rows)
             db.execute("UPDATE conversations SET bytes = bytes - ? WHERE id = ?", (freed, key))
 
         await self.db.write(delete)

@@ -7,11 +7,10 @@ first use, and are never made up.
 import base64
 import hashlib
 import re
-import socket
-import subprocess
-import sys
 from contextlib import suppress
 from pathlib import Path
+
+from cursord.api import system
 
 _IDS = re.compile(r"[0-9a-f]{64}(/[0-9a-f]{64})?")
 _PLACEHOLDER_MACS = ("", "00:00:00:00:00:00", "ff:ff:ff:ff:ff:ff", "ac:de:48:00:11:22")
@@ -37,21 +36,11 @@ def derive_ids(hardware_id: str, macs: list[str]) -> str:
 def device_ids(store: Path) -> str:
     ids = _read(store)
     if not _IDS.fullmatch(ids):
-        ids = derive_ids(*_identify())
+        ids = derive_ids(system.local.hardware_id(), system.local.mac_addresses())
         with suppress(OSError):
             store.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             store.write_text(ids)
     return ids
-
-
-def _identify() -> tuple[str, list[str]]:
-    if sys.platform == "darwin":
-        uuids = re.findall(
-            r'"IOPlatformUUID" = "(.+)"', _output("/usr/sbin/ioreg", "-rd1", "-c", "IOPlatformExpertDevice")
-        )
-        return "".join(uuids[:1]), re.findall(r"\bether (\S+)", _output("/sbin/ifconfig"))
-    hardware_id = _read(Path("/etc/machine-id")) or _read(Path("/var/lib/dbus/machine-id"))
-    return hardware_id, [_read(Path("/sys/class/net", name, "address")) for _, name in socket.if_nameindex()]
 
 
 def _read(path: Path) -> str:
@@ -59,7 +48,3 @@ def _read(path: Path) -> str:
         return path.read_text(errors="replace").strip()
     except OSError:
         return ""
-
-
-def _output(*command: str) -> str:
-    return subprocess.run(command, capture_output=True, text=True, timeout=5).stdout

@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 from typing import Any
 
-import httpcore
+import httpcore2
 import trio
 
 from cursord.api.errors import Code
@@ -16,8 +16,8 @@ from cursord.net.proxies import Proxy
 from cursord.transport.proxies import Proxies
 from cursord.wire.errors import UpstreamError
 
-Socket = httpcore.AsyncNetworkStream
-SOCKET_ERRORS = (httpcore.NetworkError, httpcore.ProtocolError, OSError)
+Socket = httpcore2.AsyncNetworkStream
+SOCKET_ERRORS = (httpcore2.NetworkError, httpcore2.ProtocolError, OSError)
 
 
 class Dialer:
@@ -33,7 +33,7 @@ class Dialer:
         try:
             with trio.fail_after(self._seconds):
                 hop = proxy.origin if proxy else target
-                socket = await httpcore.TrioBackend().connect_tcp(hop.host, hop.port)
+                socket = await httpcore2.TrioBackend().connect_tcp(hop.host, hop.port)
                 async with closing_on_failure(socket):
                     if proxy and hop.scheme == "socks5":
                         await _socks_tunnel(socket, proxy, target)
@@ -61,20 +61,20 @@ async def closing_on_failure(socket: Socket) -> AsyncIterator[None]:
         raise
 
 
-async def hang_up(socket: Socket | httpcore.AsyncHTTP11Connection) -> None:
+async def hang_up(socket: Socket | httpcore2.AsyncHTTP11Connection) -> None:
     """Close without waiting for a peer that may be gone."""
     with trio.CancelScope() as scope:
         scope.cancel()
         await socket.aclose()
 
 
-def http11(origin: Origin, socket: Socket, idle_seconds: float | None = None) -> httpcore.AsyncHTTP11Connection:
-    place = httpcore.Origin(origin.scheme.encode(), origin.host.encode(), origin.port)
-    return httpcore.AsyncHTTP11Connection(place, socket, idle_seconds)
+def http11(origin: Origin, socket: Socket, idle_seconds: float | None = None) -> httpcore2.AsyncHTTP11Connection:
+    place = httpcore2.Origin(origin.scheme.encode(), origin.host.encode(), origin.port)
+    return httpcore2.AsyncHTTP11Connection(place, socket, idle_seconds)
 
 
-def url(origin: Origin, target: str) -> httpcore.URL:
-    return httpcore.URL(scheme=origin.scheme, host=origin.host, port=origin.port, target=target)
+def url(origin: Origin, target: str) -> httpcore2.URL:
+    return httpcore2.URL(scheme=origin.scheme, host=origin.host, port=origin.port, target=target)
 
 
 def root_cause(error: BaseException) -> BaseException:
@@ -87,7 +87,7 @@ def root_cause(error: BaseException) -> BaseException:
 
 async def _tunnel(socket: Socket, proxy: Proxy, target: Origin) -> Socket:
     headers = [("host", target.address), *proxy.headers.items()]
-    request = httpcore.Request("CONNECT", url(proxy.origin, target.address), headers=headers)
+    request = httpcore2.Request("CONNECT", url(proxy.origin, target.address), headers=headers)
     response = await http11(proxy.origin, socket).handle_async_request(request)
     if response.status == 200:
         return socket

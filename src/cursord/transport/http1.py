@@ -5,14 +5,14 @@ from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 from typing import Any, NamedTuple
 
-import httpcore
+import httpcore2
 import msgspec
 import trio
 
 from cursord.api.errors import Code
 from cursord.config.network import NetworkConfig
 from cursord.net.origin import Origin
-from cursord.transport.dialer import SOCKET_ERRORS, Dialer, hang_up, http11, url
+from cursord.transport.dialer import SOCKET_ERRORS, Dialer, Socket, hang_up, http11, url
 from cursord.transport.sleep import SleepWatch
 from cursord.wire.errors import UpstreamError, interrupted
 from cursord.wire.framing import MAX_MESSAGE_BYTES
@@ -32,12 +32,19 @@ class Reply(NamedTuple):
             return {}
 
 
+class _Connection(NamedTuple):
+    http: httpcore2.AsyncHTTP11Connection
+    socket: Socket
+    sleeps: int
+    """How often the machine had slept when this was opened."""
+
+
 class Http1:
     def __init__(self, config: NetworkConfig, dialer: Dialer, sleep: SleepWatch) -> None:
         self._idle_seconds = config.idle_http1_seconds
         self._dialer = dialer
         self._sleep = sleep
-        self._idle: defaultdict[Origin, list[tuple[int, httpcore.AsyncHTTP11Connection]]] = defaultdict(list)
+        self._idle: defaultdict[Origin, list[_Connection]] = defaultdict(list)
 
     async def request(
         self, origin: Origin, method: str, path: str, headers: Mapping[str, str], body: bytes, timeout: float
@@ -59,7 +66,7 @@ class Http1:
     @asynccontextmanager
     async def stream(
         self, origin: Origin, path: str, headers: Mapping[str, str], body: bytes
-    ) -> AsyncIterator[httpcore.Response]:
+    ) -> AsyncIterator[httpcore2.Response]:
         async with self._exchange(await self._connection(origin), origin, "POST", path, headers, body) as response:
             yield response
 
@@ -67,32 +74,33 @@ class Http1:
         with trio.CancelScope(shield=True):
             for idle in self._idle.values():
                 while idle:
-                    await hang_up(idle.pop()[1])
+                    await hang_up(idle.pop().http)
 
-    async def _connection(self, origin: Origin) -> httpcore.AsyncHTTP11Connection:
+    async def _connection(self, origin: Origin) -> _Connection:
         self._sleep.check()
         idle = self._idle[origin]
         while idle:
-            sleeps, connection = idle.pop()
-            if sleeps == self._sleep.sleeps and not connection.has_expired():
+            connection = idle.pop()
+            hung_up = connection.socket.get_extra_info("is_readable")  # Nothing else can arrive between requests.
+            if connection.sleeps == self._sleep.sleeps and not hung_up and not connection.http.has_expired():
                 return connection
-            await hang_up(connection)
-        return http11(origin, await self._dialer.open(origin, "http/1.1"), self._idle_seconds)
+            await hang_up(connection.http)
+        socket = await self._dialer.open(origin, "http/1.1")
+        return _Connection(http11(origin, socket, self._idle_seconds), socket, self._sleep.sleeps)
 
     @asynccontextmanager
     async def _exchange(
         self,
-        connection: httpcore.AsyncHTTP11Connection,
+        connection: _Connection,
         origin: Origin,
         method: str,
         path: str,
         headers: Mapping[str, str],
         body: bytes,
-    ) -> AsyncIterator[httpcore.Response]:
-        sleeps = self._sleep.sleeps
+    ) -> AsyncIterator[httpcore2.Response]:
         try:
             fields = {**headers, "host": origin.authority}
-            async with connection.stream(
+            async with connection.http.stream(
                 method, url(origin, path), headers=[*fields.items()], content=body or None
             ) as response:
                 yield response
@@ -100,7 +108,7 @@ class Http1:
             # The cause stays out: it can quote the request, whose path or headers are secret.
             raise interrupted(f"{origin.authority} closed the connection") from None
         finally:
-            if connection.is_idle() and len(self._idle[origin]) < _MAX_IDLE:
-                self._idle[origin].append((sleeps, connection))
+            if connection.http.is_idle() and len(self._idle[origin]) < _MAX_IDLE:
+                self._idle[origin].append(connection)
             else:
-                await hang_up(connection)
+                await hang_up(connection.http)

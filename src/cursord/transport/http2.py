@@ -10,7 +10,7 @@ import h2.config
 import h2.connection
 import h2.events
 import h2.exceptions
-import httpcore
+import httpcore2
 import structlog
 import trio
 from h2.errors import ErrorCodes
@@ -125,7 +125,7 @@ class Connection:
             self.fail(Http2Blocked(self.origin, "the reply broke the protocol", Code.INTERRUPTED))
         except* SOCKET_ERRORS:
             self.fail(interrupted("the connection was reset"))
-        except* httpcore.WriteTimeout:
+        except* httpcore2.WriteTimeout:
             self.fail(blocked_upload(self._config.upload_seconds))
         except* Exception:  # A bug here must cost one connection, not the daemon.
             log.exception("connection crashed")

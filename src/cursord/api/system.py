@@ -1,0 +1,125 @@
+"""What differs between Linux and macOS. Other code asks `system.local`, and never which system it is on.
+
+Every client imports this at its start, so each method imports what it needs.
+"""
+
+from __future__ import annotations
+
+import os
+import sys
+
+TYPE_CHECKING = False  # Importing typing would add to every client's start-up.
+if TYPE_CHECKING:
+    import socket
+    from collections.abc import Mapping
+
+
+class Linux:
+    """Linux, WSL included."""
+
+    supervisor = "systemd"
+    config_home = ".config"
+    state_home = ".local/state"
+    longest_socket_path = 107  # In bytes: sun_path, less its terminator.
+    has_keychain = False
+
+    def peer_uid(self, connection: socket.socket) -> int:
+        import socket
+        import struct
+
+        _pid, uid, _gid = struct.unpack("iII", connection.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12))
+        return int(uid)
+
+    def pid_namespace(self) -> str:
+        """The same for two processes only if a pid means the same to both. A home can be shared with a container."""
+        try:
+            return f"{_read('/proc/sys/kernel/random/boot_id')} {os.readlink('/proc/self/ns/pid')}"
+        except OSError:
+            return ""
+
+    def is_suspended(self, pid: int) -> bool:
+        state = _read(f"/proc/{pid}/stat").rpartition(") ")[2]
+        return state.startswith(("T", "t"))
+
+    def has_desktop(self) -> bool:
+        return "DISPLAY" in os.environ or "WAYLAND_DISPLAY" in os.environ
+
+    def hardware_id(self) -> str:
+        return _read("/etc/machine-id") or _read("/var/lib/dbus/machine-id")
+
+    def mac_addresses(self) -> list[str]:
+        import socket
+
+        return [_read(f"/sys/class/net/{name}/address") for _, name in socket.if_nameindex()]
+
+    def proxy_variables(self) -> Mapping[str, str]:
+        """The system's own proxy settings, as the variables that would say the same."""
+        return {}
+
+
+class MacOS:
+    """macOS. The tests run it on Linux, against the stand-ins in tests/support/macos."""
+
+    supervisor = "launchd"
+    config_home = state_home = "Library/Application Support"
+    longest_socket_path = 103
+    has_keychain = True
+
+    SOL_LOCAL, LOCAL_PEERCRED, XUCRED_BYTES = 0, 1, 76  # From sys/un.h and sys/ucred.h.
+
+    def peer_uid(self, connection: socket.socket) -> int:
+        import struct
+
+        credentials = connection.getsockopt(self.SOL_LOCAL, self.LOCAL_PEERCRED, self.XUCRED_BYTES)
+        _version, uid = struct.unpack_from("II", credentials)
+        return int(uid)
+
+    def pid_namespace(self) -> str:
+        return ""
+
+    def is_suspended(self, pid: int) -> bool:
+        return _output("/bin/ps", "-o", "stat=", "-p", str(pid)).lstrip().startswith("T")
+
+    def has_desktop(self) -> bool:
+        return True
+
+    def hardware_id(self) -> str:
+        import re
+
+        listing = _output("/usr/sbin/ioreg", "-rd1", "-c", "IOPlatformExpertDevice")
+        found = re.search(r'"IOPlatformUUID" = "(.+)"', listing)
+        return found[1] if found else ""
+
+    def mac_addresses(self) -> list[str]:
+        import re
+
+        return re.findall(r"\bether (\S+)", _output("/sbin/ifconfig"))
+
+    def proxy_variables(self) -> Mapping[str, str]:
+        """From System Settings. A SOCKS proxy is left out, as cursord cannot use one."""
+        import importlib
+
+        settings = importlib.import_module("_scproxy")  # urllib reads the same, but hides the list of exceptions.
+        proxies = settings._get_proxies()
+        variables = {f"{scheme}_proxy": proxies[scheme] for scheme in ("http", "https") if scheme in proxies}
+        return variables and variables | {"no_proxy": ",".join(settings._get_proxy_settings().get("exceptions", ()))}
+
+
+local: Linux | MacOS = MacOS() if sys.platform == "darwin" else Linux()
+
+
+def _read(path: str) -> str:
+    try:
+        with open(path, errors="replace") as file:
+            return file.read().strip()
+    except OSError:
+        return ""
+
+
+def _output(*command: str) -> str:
+    import subprocess
+
+    try:
+        return subprocess.run(command, capture_output=True, errors="replace", timeout=5).stdout
+    except (OSError, subprocess.TimeoutExpired):
+        return ""
