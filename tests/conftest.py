@@ -2,6 +2,9 @@
 
 import contextlib
 import os
+import re
+import select
+import signal
 import tempfile
 from pathlib import Path
 
@@ -13,6 +16,7 @@ pytest_plugins = ["tests.support.sim"]
 SCRUBBED = ("CURSOR", "XDG_", "LISTEN_", "NOTIFY_SOCKET", "WATCHDOG_", "JOURNAL_STREAM", "DBUS_", "SSL_CERT_")
 NOWHERE = "http://127.0.0.1:1"  # A loopback base URL keeps cursord from contacting anything else.
 ORIGINAL_ENVIRON = dict(os.environ)
+RUN_MARK = "STARTED_BY_TEST_RUN"  # A variable that the processes of this run inherit, however they detach.
 
 
 def scrub(patch, folder):
@@ -26,12 +30,30 @@ def scrub(patch, folder):
     patch.setenv("CURSOR_API_BASE_URL", NOWHERE)
 
 
+def kill_daemons_marked(mark):
+    """Returns the test that started each. One that is on its way out gets a moment to finish."""
+    starters = []
+    for process in Path("/proc").glob("[0-9]*"):
+        with contextlib.suppress(OSError):  # It has ended, or is another user's.
+            if not re.search(rb"cursord(\.daemon\.background|\0serve)\0", (process / "cmdline").read_bytes()):
+                continue
+            environ = os.fsdecode((process / "environ").read_bytes()).split("\0")
+            if mark in environ:
+                with open(os.pidfd_open(int(process.name))) as handle:
+                    if not select.select([handle], [], [], 5)[0]:
+                        signal.pidfd_send_signal(handle.fileno(), signal.SIGKILL)
+                        starters.append([line for line in environ if line.startswith("PYTEST_CURRENT_TEST=")])
+    return starters
+
+
 @pytest.fixture(scope="session", autouse=True)
 def scrubbed_session():
-    """Covers the fixtures that outlive a test."""
+    """Covers the fixtures that outlive a test, and fails the run if it leaves a daemon behind."""
     with tempfile.TemporaryDirectory(dir="/tmp") as folder, pytest.MonkeyPatch.context() as patch:
         scrub(patch, Path(folder))
+        patch.setenv(RUN_MARK, folder)
         yield
+        assert not kill_daemons_marked(f"{RUN_MARK}={folder}"), "these tests left a daemon running"
 
 
 @pytest.fixture(autouse=True)

@@ -17,13 +17,9 @@ from cursord.api import paths
 from cursord.api.errors import CursordError
 from cursord.client import Client
 from cursord.daemon import logs
-from tests.support.daemon import CURSORD, DaemonProcess
+from tests.support.daemon import DaemonProcess, cursord
 
 linux = pytest.mark.skipif(sys.platform != "linux", reason="looks into the process as only Linux allows")
-
-
-def cursord(*arguments):
-    return subprocess.run([*CURSORD, *arguments], capture_output=True, text=True, stdin=subprocess.DEVNULL)
 
 
 def test_every_command_has_help(capsys):

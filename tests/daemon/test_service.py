@@ -1,7 +1,9 @@
-"""systemd and launchd. No user manager runs here, so `systemctl` and `launchctl` only record what they are told."""
+"""systemd. No user manager runs here, so `systemctl` only records what it is told, and tests hand the sockets down."""
 
+import http.client
 import os
 import plistlib
+import select
 import shlex
 import socket
 import subprocess
@@ -16,11 +18,13 @@ from cursord.api.errors import CursordError
 from cursord.api.supervisors import Launchd, Systemd
 from cursord.cli.service import service
 from cursord.cli.uninstall import uninstall
+from cursord.cli.units import render
 from cursord.client import Client
-from tests.support.daemon import CURSORD, RpcClient
+from tests.support.daemon import CURSORD, RpcClient, cursord
+from tests.support.terminal import PATIENCE, Stage
 
 ROOT = Path(__file__).parents[2]
-linux = pytest.mark.skipif(sys.platform != "linux", reason="systemd")
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="systemd")
 
 
 @pytest.fixture(autouse=True)
@@ -29,10 +33,9 @@ def told(tmp_path, monkeypatch):
     record, folder = tmp_path / "told", tmp_path / "bin"
     folder.mkdir()
     record.touch()
-    for name in ("systemctl", "launchctl"):
-        failure = 'case "$*" in *${FAIL_ON:-never}*) echo "No bus" >&2; exit 1; esac'
-        (folder / name).write_text(f'#!/bin/sh\necho "$*" >> {shlex.quote(str(record))}\n{failure}\n')
-        (folder / name).chmod(0o755)
+    failure = 'case "$*" in *${FAIL_ON:-never}*) echo "No bus" >&2; exit 1; esac'
+    (folder / "systemctl").write_text(f'#!/bin/sh\necho "$*" >> {shlex.quote(str(record))}\n{failure}\n')
+    (folder / "systemctl").chmod(0o755)
     monkeypatch.setenv("PATH", f"{folder}:{os.environ['PATH']}")
     return lambda: record.read_text().splitlines()
 
@@ -53,7 +56,6 @@ async def notifications():
         yield sock
 
 
-@linux
 def test_install_writes_the_units_for_this_installation(odd_paths, told, monkeypatch, capsys):
     monkeypatch.setenv("CURSOR_API_KEY", "key-secret")
     monkeypatch.setenv("https_proxy", "http://user:proxy-secret@127.0.0.1:1")
@@ -73,23 +75,20 @@ def test_install_writes_the_units_for_this_installation(odd_paths, told, monkeyp
     assert not any(map(os.path.lexists, [*Systemd().files, paths.service_link()]))
 
 
-def test_install_writes_the_agent_for_this_installation(odd_paths, told, monkeypatch):
-    monkeypatch.setattr("cursord.cli.service.local_supervisor", Launchd)
-    assert service(["install"]) == 0
-    (file,) = Launchd().files
-    agent = plistlib.loads(file.read_bytes())
+def test_the_agent_is_filled_in_for_this_installation(odd_paths):
+    ((file, text),) = render(Launchd()).items()
+    agent = plistlib.loads(text)
     assert agent["ProgramArguments"] == [sys.executable, "-P", "-m", "cursord", "serve"]
     assert agent["EnvironmentVariables"]["CURSORD_HOME"] == paths.state_dir()
     assert (agent["Label"], agent["KeepAlive"], agent["RunAtLoad"]) == (file.stem, {"SuccessfulExit": False}, True)
     assert agent["ThrottleInterval"] > 0 and agent["ExitTimeOut"] > 5
-    assert told()[-1] == f"bootstrap gui/{os.getuid()} {file}"
 
 
 def test_an_install_that_the_supervisor_refuses_leaves_clients_able_to_start_the_daemon(monkeypatch):
-    monkeypatch.setenv("FAIL_ON", "start" if sys.platform == "linux" else "bootstrap")
+    monkeypatch.setenv("FAIL_ON", "start")
     with pytest.raises(CursordError, match="No bus"):
         service(["install"])
-    assert not os.path.lexists(paths.service_link())
+    assert not any(map(os.path.lexists, [*Systemd().files, paths.service_link()]))
 
 
 def test_a_client_asks_the_supervisor_and_never_starts_a_daemon_beside_it(home, told, monkeypatch):
@@ -151,6 +150,44 @@ async def test_a_client_that_connects_during_a_restart_is_served(home, nursery, 
                 pass
             assert await process.wait() == 0
             client.close()
+
+
+@pytest.fixture
+def control_socket(home):
+    """Held as by the socket unit of an installed service."""
+    service(["install"])
+    with socket.socket(socket.AF_UNIX) as listener:
+        listener.bind(paths.socket_path())
+        listener.listen()
+        yield listener
+
+
+def activate(*listeners):
+    """Starts the daemon once a client is waiting, as systemd does."""
+    assert select.select(listeners, [], [], PATIENCE)[0]
+    script = f'export LISTEN_PID=$$ LISTEN_FDS={len(listeners)}; exec "$@" 3<&0 4<&1 </dev/null >/dev/null'
+    return subprocess.Popen(["sh", "-c", script, "-", *CURSORD, "serve"], stdin=listeners[0], stdout=listeners[-1])
+
+
+@pytest.mark.parametrize(("command", "status"), [("status", 8), ("stop", 0), ("doctor", 1), ("uninstall", 0)])
+def test_looking_at_a_stopped_service_or_stopping_it_does_not_start_it(control_socket, command, status):
+    assert cursord(command, timeout=PATIENCE).returncode == status
+    assert not select.select([control_socket], [], [], 0)[0]
+
+
+def test_a_service_with_a_bad_config_tells_every_waiting_client_and_starts_once_it_is_mended(control_socket, home):
+    (home / "config.toml").write_text("[daemon]\nlog_levl = 1\n")
+    with Stage(None, home) as stage, socket.create_server(("127.0.0.1", 0)) as port:
+        host = http.client.HTTPConnection(*port.getsockname())
+        host.request("GET", "/v1/models")
+        run = stage.spawn("run", "hello")
+        select.select([control_socket], [], [], PATIENCE)
+        stage.processes.append(activate(control_socket, port))
+        assert "log_levl" in run.communicate(timeout=PATIENCE)[1]
+        assert run.returncode == 2
+        assert b"cursord cannot start" in host.getresponse().read()
+        (home / "config.toml").unlink()
+        assert Client().get_status()["pid"] == stage.processes[-1].pid
 
 
 @pytest.mark.interop

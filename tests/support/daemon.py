@@ -22,6 +22,11 @@ __all__ = ["CURSORD", "DaemonProcess", "LocalDaemon", "RpcClient", "RpcError", "
 CURSORD = [sys.executable, "-m", "cursord"]
 
 
+def cursord(*arguments, **options):
+    """Runs a command with no terminal, and returns its CompletedProcess, with text."""
+    return subprocess.run([*CURSORD, *arguments], capture_output=True, text=True, stdin=subprocess.DEVNULL, **options)
+
+
 async def settle():
     """Returns when no task can run, no socket is ready and no worker thread is at work."""
     while True:

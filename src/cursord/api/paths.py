@@ -36,6 +36,18 @@ def http_key_file(environ: Mapping[str, str] = os.environ) -> str:
     return os.path.join(state_dir(environ), "http.key")
 
 
+def lock_file(environ: Mapping[str, str] = os.environ) -> str:
+    return os.path.join(state_dir(environ), "daemon.lock")
+
+
+def pid_file(environ: Mapping[str, str] = os.environ) -> str:
+    return os.path.join(state_dir(environ), "daemon.pid")
+
+
+def start_error_file(environ: Mapping[str, str] = os.environ) -> str:
+    return os.path.join(state_dir(environ), "start-error.json")
+
+
 def service_link(environ: Mapping[str, str] = os.environ) -> str:
     """A link to the unit or agent that runs this home's daemon. It leads nowhere unless one is installed."""
     return os.path.join(state_dir(environ), "service")

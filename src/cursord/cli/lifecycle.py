@@ -2,30 +2,33 @@
 
 import argparse
 import contextlib
+import os
+import signal
+import socket
 import time
 from pathlib import Path
 
 from cursord import __version__
-from cursord.api import paths
-from cursord.api.errors import Code, CursordError
+from cursord.api import paths, pidfile
 from cursord.api.exits import Exit
 from cursord.api.messages import Status
+from cursord.api.supervisors import Systemd
 from cursord.cli.terminal import one_line, print_json, tell
 from cursord.client import Client, rpc
-from cursord.client.connecting import dial
+from cursord.client.connecting import DIAL_INTERVAL, dial
+from cursord.client.errors import DaemonUnavailable, unavailable
 
-STOP_SECONDS = 10  # Twice what the daemon allows itself.
+STOP_SECONDS = 6  # The daemon allows itself 5.
+STATUS_SECONDS = 5  # It is read from memory, so a daemon that takes longer is stuck.
 
 
 def status(argv: list[str]) -> int:
     parser = argparse.ArgumentParser("cursord status", description="Show the daemon's state. Does not start it.")
     parser.add_argument("--json", action="store_true", help="print the Status message")
     as_json = parser.parse_args(argv).json
-    if not (probe := dial(paths.socket_path())):
+    if not (report := running_status()):
         tell(f"The daemon is not running on {paths.socket_path()}. Any command that needs it starts it.")
         return Exit.DAEMON
-    probe.close()
-    report = Client(autostart=False).get_status()
     if as_json:
         print_json(report)
     else:
@@ -53,9 +56,37 @@ def restart(argv: list[str]) -> int:
     return Exit.OK
 
 
+def running_status() -> Status | None:
+    """None if no daemon is running. Never starts one."""
+    if not (probe := _dial_without_starting()):
+        return None
+    probe.close()
+    return Client(autostart=False).get_status(timeout=STATUS_SECONDS)
+
+
 def stop_daemon() -> bool:
-    """Returns once it has let go of everything, which it shows by hanging up. False if none was running."""
-    if not (connection := dial(paths.socket_path())):
+    """Returns once it has let go of everything. False if none was running."""
+    address = paths.socket_path()
+    if pid := pidfile.server_pid(address):
+        _signal(pid, signal.SIGCONT)  # In case it is suspended.
+    try:
+        return _request_shutdown()
+    except DaemonUnavailable:
+        if not pid:
+            raise
+    for number in (signal.SIGTERM, signal.SIGKILL):  # The journal is made to survive either.
+        _signal(pid, number)
+        deadline = time.monotonic() + STOP_SECONDS
+        while time.monotonic() < deadline:
+            if not pidfile.home_is_locked() or pidfile.server_pid(address) not in (None, pid):
+                return True
+            time.sleep(DIAL_INTERVAL)
+    raise unavailable(f"Process {pid} did not end, even when killed. Check that {paths.state_dir()} can be reached.")
+
+
+def _request_shutdown() -> bool:
+    """The daemon shows that it has finished by hanging up."""
+    if not (connection := _dial_without_starting()):
         return False
     with connection, contextlib.suppress(ConnectionError):
         connection.settimeout(STOP_SECONDS)
@@ -66,10 +97,21 @@ def stop_daemon() -> bool:
                 for reply in decoder.feed(data):
                     rpc.result(reply)
         except TimeoutError:
-            advice = f"Kill its process, which is named in {paths.log_file()}; no turn is lost by that."
-            message = f"The daemon did not stop within {STOP_SECONDS} s. {advice}"
-            raise CursordError(Code.DAEMON_UNAVAILABLE, message) from None
+            advice = "Kill its process; no turn is lost by that."
+            raise unavailable(f"The daemon did not stop within {STOP_SECONDS} s. {advice}") from None
     return True
+
+
+def _dial_without_starting() -> socket.socket | None:
+    """Any connection starts a socket-activated service, so a home's own socket is tried only while it is locked."""
+    address = paths.socket_path()
+    may_be_forwarded = os.environ.get("CURSORD_SOCKET") and not Systemd().listens_on(address)
+    return dial(address) if may_be_forwarded or pidfile.home_is_locked() else None
+
+
+def _signal(pid: int, number: int) -> None:
+    with contextlib.suppress(ProcessLookupError):
+        os.kill(pid, number)
 
 
 def _describe(report: Status) -> dict[str, str]:

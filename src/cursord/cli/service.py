@@ -14,6 +14,7 @@ from cursord.api.supervisors import installed_supervisor, local_supervisor
 from cursord.cli.lifecycle import stop_daemon
 from cursord.cli.terminal import tell
 from cursord.cli.units import render
+from cursord.config import load_config
 
 # A service starts with none of the shell's variables. What to do in place of each kind:
 NOT_INHERITED = {
@@ -70,21 +71,23 @@ def file_errors_explained() -> Iterator[None]:
 
 
 def _install() -> None:
+    """A service that does not come up is taken out again, so that commands go back to starting the daemon."""
     supervisor, link = local_supervisor(), Path(paths.service_link())
+    load_config(Path(paths.config_file()))  # A typo must not cost the daemon that is running.
     for file, text in render(supervisor).items():
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_bytes(text)
         tell(f"Wrote {file}")
     _tell_of_variables()
-    supervisor.reload()
-    link.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    link.unlink(missing_ok=True)
-    link.symlink_to(supervisor.files[0])  # From here on, clients leave starting the daemon to the supervisor.
     try:
+        supervisor.reload()
+        link.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        link.unlink(missing_ok=True)
+        link.symlink_to(supervisor.files[0])  # From here on, clients leave starting the daemon to the supervisor.
         stop_daemon()
         supervisor.enable()
     except CursordError:
-        link.unlink()
+        remove_service()
         raise
     tell(f"{supervisor.name} now runs the daemon.")
 

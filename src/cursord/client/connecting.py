@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import socket
 import time
 
+from cursord.api import pidfile, system
 from cursord.api.paths import log_file
 from cursord.client.errors import DaemonUnavailable, unavailable
 
@@ -13,9 +15,11 @@ from cursord.client.errors import DaemonUnavailable, unavailable
 RETURN_SECONDS = 10.0
 # Nothing tells a process that a socket has begun to listen.
 DIAL_INTERVAL = 0.02
+SILENCE_SECONDS = 3.0  # How long a daemon may ignore a new client before the reason is looked into.
 
 
 def connect(path: str, *, autostart: bool) -> socket.socket:
+    _refuse_suspended(path)
     if connection := dial(path):
         return connection
     if not autostart:
@@ -42,7 +46,34 @@ def reconnect(path: str, session: str, *, autostart: bool) -> socket.socket:
 
 
 def dial(path: str) -> socket.socket | None:
-    """A connection, or None if nothing listens."""
+    """A connection, or None if no daemon is there. Waits out a full queue, for which macOS refuses too."""
+    deadline = time.monotonic() + RETURN_SECONDS
+    while not (connection := _dial_once(path)):
+        if not (pid := pidfile.server_pid(path)):
+            return None
+        if not os.path.exists(path) and pidfile.server_pid(path) == pid:  # It was not merely stopping.
+            raise unavailable(f"The daemon (process {pid}) runs, but {path} has been removed. Run `cursord restart`.")
+        if time.monotonic() > deadline:
+            raise unavailable(f"The daemon (process {pid}) takes no connections on {path}. Run `cursord restart`.")
+        time.sleep(DIAL_INTERVAL)
+    return connection
+
+
+def _refuse_suspended(path: str) -> None:
+    """The kernel accepts connections for a suspended daemon, and a request would wait on one in silence."""
+    if not (pid := pidfile.server_pid(path)):
+        return
+    with contextlib.suppress(OSError), socket.socket(socket.AF_UNIX) as probe:
+        probe.settimeout(SILENCE_SECONDS)
+        probe.connect(path)
+        probe.shutdown(socket.SHUT_WR)
+        probe.recv(1)  # A daemon at work hangs up in turn.
+        return
+    if system.local.is_suspended(pid):
+        raise unavailable(f"The daemon (process {pid}) is suspended. Run `kill -CONT {pid}`, or `cursord restart`.")
+
+
+def _dial_once(path: str) -> socket.socket | None:
     connection = socket.socket(socket.AF_UNIX)
     try:
         connection.connect(path)

@@ -56,7 +56,7 @@ def occupy(config: Config, environ: Mapping[str, str], inherited: Sequence[socke
             if not control and answers(paths.socket_path(environ)):
                 raise AlreadyRunning(paths.socket_path(environ))
             state_dir = private_state_dir(environ)
-            held.enter_context(locked(state_dir / "daemon.lock", HANDOVER_SECONDS))
+            held.enter_context(locked(Path(paths.lock_file(environ)), HANDOVER_SECONDS))
             if http and not tcp:
                 tcp = [listening.enter_context(_listen_on_loopback(http.port))]
             endpoint = Endpoint(_only_loopback(tcp), _http_key(environ), http or HttpConfig()) if tcp else None

@@ -11,6 +11,7 @@ import threading
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
+from typing import NoReturn
 
 import structlog
 import trio
@@ -18,9 +19,10 @@ import trio
 from cursord import __version__
 from cursord.api import paths
 from cursord.api.errors import Code, CursordError
+from cursord.api.exits import Exit
 from cursord.api.supervisors import LABEL
 from cursord.config import Config, load_config
-from cursord.daemon import logs, systemd
+from cursord.daemon import failed_start, logs, systemd
 from cursord.daemon.premises import explained, private_state_dir
 from cursord.daemon.wiring import Daemon, open_daemon
 
@@ -34,23 +36,50 @@ OPEN_FILES = 10_240  # The most that macOS grants by default.
 
 def run(*, on_demand: bool, ready: Callable[[], None]) -> None:
     """`on_demand` says that a client started it."""
-    environ = os.environ
-    inherited = systemd.inherited_sockets(environ)
+    inherited = systemd.inherited_sockets(os.environ)
     supervisor = "" if on_demand else _supervisor(inherited)
     _settle_in()
+    try:
+        daemon = _load_and_serve(inherited, supervisor, on_demand, ready)
+    except CursordError as error:
+        if error.code is Code.INTERNAL or not (inherited or supervisor == "launchd"):
+            raise
+        _give_up(error, inherited)
+    log.info("stopped")
+    if daemon.upgraded:
+        _start_again(on_demand=on_demand)
+
+
+def _load_and_serve(
+    inherited: Sequence[socket.socket], supervisor: str, on_demand: bool, ready: Callable[[], None]
+) -> Daemon:
     config = load_config(Path(paths.config_file()))
     with explained():
-        private_state_dir(environ)
+        private_state_dir(os.environ)
         to_file = on_demand or supervisor == "launchd"
-        logs.configure(config.daemon.log_level, environ, paths.log_file() if to_file else None)
+        logs.configure(config.daemon.log_level, os.environ, paths.log_file() if to_file else None)
     try:
-        daemon = trio.run(partial(_serve, config, inherited, supervisor, on_demand, ready))
+        return trio.run(partial(_serve, config, inherited, supervisor, on_demand, ready))
     except Exception as error:
         raise _reportable(error) from None
-    log.info("stopped")
-    if daemon.upgraded:  # In place, so that a supervisor or a terminal keeps its child.
-        entry = ["cursord.daemon.background"] if on_demand else ["cursord", "serve"]
-        os.execv(sys.executable, [sys.executable, "-P", "-m", *entry])
+
+
+def _give_up(error: CursordError, inherited: Sequence[socket.socket]) -> NoReturn:
+    """Ends a service that cannot start, with the status that tells its supervisor not to try again."""
+    print("cursord:", error.message, file=sys.stderr, flush=True)
+    failed_start.record(error)
+    if not inherited:
+        sys.exit(Exit.OK)  # launchd respawns an agent after any other.
+    failed_start.refuse_waiting(inherited, error)
+    if failed_start.another_client_comes(inherited):  # The fault may have been corrected meanwhile.
+        _start_again(on_demand=False)
+    sys.exit(Exit.USAGE)  # The unit's RestartPreventExitStatus.
+
+
+def _start_again(*, on_demand: bool) -> NoReturn:
+    """In place, so that a supervisor or a terminal keeps its child."""
+    entry = ["cursord.daemon.background"] if on_demand else ["cursord", "serve"]
+    os.execv(sys.executable, [sys.executable, "-P", "-m", *entry])
 
 
 async def _serve(

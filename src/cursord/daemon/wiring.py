@@ -12,6 +12,7 @@ import trio
 
 import cursord
 from cursord.account import open_account
+from cursord.api import pidfile
 from cursord.api.credentials import environment_digests
 from cursord.api.messages import Status
 from cursord.config import Config
@@ -109,6 +110,7 @@ async def open_daemon(
 
                     doors.start_soon(gateway.serve, service, http.sockets, http.key, http.settings.native_tools)
                 doors.start_soon(daemon.retire_when_idle, service, idle_exit_seconds)
-                yield daemon
+                with pidfile.published(daemon.status()["socket"], environ):
+                    yield daemon
                 doors.cancel_scope.cancel()
             premises.stop_listening()  # A client that comes while turns are being parked starts the next daemon.
