@@ -1,6 +1,9 @@
 import contextlib
+import signal
 import sqlite3
 import stat
+import subprocess
+import sys
 import threading
 
 import pytest
@@ -10,6 +13,7 @@ from cursord.api.errors import Code, CursordError
 from cursord.config.turns import JournalConfig
 from cursord.journal import open_journal
 from cursord.journal.database import open_database
+from cursord.journal.files import open_for_writing
 
 FIRST, SECOND = "CREATE TABLE notes (text)", "ALTER TABLE notes ADD COLUMN author DEFAULT 'me'"
 
@@ -90,3 +94,42 @@ async def test_a_write_that_fails_does_not_take_its_neighbours_with_it(tmp_path)
         release.set()
     assert outcomes == {"slow": True, "good": 1, "bad": Code.STORAGE}
     assert rows(tmp_path / "j.db", "SELECT * FROM notes") == [("good",)]
+
+
+KILLED_AT_EACH_SIZE = """
+import os, resource, signal, sys
+from pathlib import Path
+from cursord.journal.files import open_for_writing
+
+folder, *migrations = sys.argv[1:]
+for path in Path(folder).glob("*/j.db"):
+    if not (child := os.fork()):
+        signal.signal(signal.SIGXFSZ, signal.SIG_DFL)
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+        resource.setrlimit(resource.RLIMIT_FSIZE, (int(path.parent.name),) * 2)
+        open_for_writing(path, migrations).close()
+        os._exit(0)
+    print(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]))
+"""
+
+
+@pytest.mark.parametrize("earlier", [[], [("kept",)]], ids=["first start", "migration"])
+def test_a_process_that_dies_in_any_write_leaves_a_file_that_opens_whole(tmp_path, earlier):
+    """The kernel kills a process as it writes past a limit on file size, and so each limit is another moment."""
+    bulk = "CREATE TABLE bulk AS SELECT zeroblob(40000)"
+    migrations = [f"{FIRST}; {bulk}", f"{SECOND}; {bulk.replace('bulk', 'more')}"]
+    paths = [tmp_path / str(limit) / "j.db" for limit in (*range(0, 4096, 512), *range(4096, 140_000, 8192))]
+    for path in paths:
+        path.parent.mkdir()
+        path.touch()
+        if earlier:
+            with contextlib.closing(open_for_writing(path, migrations[:1])) as db:
+                db.executemany("INSERT INTO notes VALUES (?)", earlier)
+    statuses = subprocess.check_output([sys.executable, "-c", KILLED_AT_EACH_SIZE, tmp_path, *migrations], text=True)
+    assert set(map(int, statuses.split())) == {0, -signal.SIGXFSZ}
+    for path in paths:
+        open_for_writing(path, migrations).close()
+        assert rows(path, "SELECT text FROM notes WHERE author = 'me'") == earlier
+        assert rows(path, "PRAGMA auto_vacuum") == [(2,)]
+        assert not earlier or rows(path.with_name("j.v1.backup"), "SELECT * FROM notes") == earlier
+    assert not list(tmp_path.glob("*/*damaged*"))

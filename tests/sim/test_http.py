@@ -138,7 +138,7 @@ async def test_an_append_that_comes_twice_is_a_violation(sim, rpc):
 
 async def test_a_peer_that_leaves_before_the_handshake_does_no_harm():
     async with open_simulator(tls=server_tls()) as sim:
-        await (await trio.open_tcp_stream("127.0.0.1", httpx.URL(sim.url).port)).aclose()
+        await (await trio.open_tcp_stream("127.0.0.1", httpx2.URL(sim.url).port)).aclose()
         await sim.until(lambda: sim.connections and not sim.connections[0].open)
         async with client(sim) as http:
             assert (await http.get("/install")).status_code == 200

@@ -23,12 +23,10 @@ from cursord.api.errors import CursordError
 from cursord.api.exits import Exit
 from cursord.api.messages import AccountStatus, NetworkStatus, SessionsStatus, Status
 from cursord.cli.figures import moment
+from cursord.cli.lifecycle import running_status
 from cursord.cli.terminal import one_line, print_json, styled
-from cursord.client import Client
-from cursord.client.connecting import dial
 from cursord.config import load_config
 
-STATUS_SECONDS = 5  # It is read from memory, so a daemon that takes longer is stuck.
 MIB = 1024 * 1024
 # Cursor's own terminal sets other CURSOR_* variables, which may differ without harm.
 HEEDED = (*CREDENTIAL_VARIABLES, *PROXY_VARIABLES, "CURSOR_API_BASE_URL", "CURSOR_CLIENT_VERSION", "CURSOR_CONFIG_DIR")
@@ -72,11 +70,8 @@ def doctor(argv: list[str]) -> int:
 def _ask_daemon() -> Status | Finding:
     """Its status, or why there is none."""
     try:
-        client = Client(autostart=False)
-        if (connection := dial(client.socket)) is None:
-            return Finding("Daemon", f"not running. Any command that needs it starts it, on {client.socket}")
-        connection.close()
-        return client.get_status(timeout=STATUS_SECONDS)
+        absent = f"not running. Any command that needs it starts it, on {paths.socket_path()}"
+        return running_status() or Finding("Daemon", absent)
     except CursordError as error:
         return Finding("Daemon", error.message.replace(", or run `cursord doctor`", ", or run `cursord restart`"), True)
 

@@ -16,7 +16,7 @@ from cursord.cli.terminal import tell
 # Erased by name, never as a whole folder: CURSORD_HOME may hold other things.
 STATE = (
     *("journal.*", "blobs.*", "chat-history", "plans", "acp", "captures", "setup.json"),
-    *("cursord.log*", "daemon.lock", "start.lock", "cursord.sock"),
+    *("cursord.log*", "daemon.lock", "daemon.pid", "start-error.json", "start.lock", "cursord.sock"),
 )
 
 

@@ -15,7 +15,7 @@ log = structlog.get_logger()
 DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 PAGE_BYTES = 2048  # Half the default: most commits change a few bytes in each of several pages, and log them whole.
 CACHE_KIB = 256  # For each connection. The kernel caches the file too, so more would only add to our memory.
-SUFFIXES = ("", "-wal", "-shm")
+SUFFIXES = ("", "-wal", "-shm", "-journal")
 
 
 def connect(path: Path) -> sqlite3.Connection:
@@ -71,8 +71,10 @@ def _open_current(path: Path, migrations: Sequence[str]) -> sqlite3.Connection:
             _set_aside(path)
         _suspect_mark(path).unlink(missing_ok=True)
         return _open_current(path, migrations)
-    # Read-only, because closing a writable connection would fold a newer version's log into its file.
-    with contextlib.closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True)) as connection:
+    # Read-only, because closing a writable connection would fold a newer version's log into its file. A crash
+    # before the switch to WAL leaves a rollback journal instead, and only a writer can play that back.
+    mode = "rw" if Path(f"{path}-journal").exists() else "ro"
+    with contextlib.closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode={mode}", uri=True)) as connection:
         (version,) = connection.execute("PRAGMA user_version").fetchone()
         if version > len(migrations):
             raise CursordError(

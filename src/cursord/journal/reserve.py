@@ -16,6 +16,6 @@ def balance(folder: Path) -> bool:
         if free < RESERVE_BYTES:
             reserve.unlink()
         elif free > 2 * RESERVE_BYTES:
-            with open(os.open(reserve, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as file:
-                file.write(bytes(RESERVE_BYTES))
+            with open(os.open(reserve, os.O_WRONLY | os.O_CREAT, 0o600), "ab") as file:
+                file.write(bytes(max(RESERVE_BYTES - file.tell(), 0)))  # A crash may have cut it short.
     return reserve.exists()
