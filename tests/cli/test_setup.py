@@ -79,7 +79,7 @@ def test_opencode_gets_a_provider_and_keeps_the_rest(user, own, capsys):
     assert models["claude-opus-5"]["limit"] == {"context": 300_000, "output": 32_000}
     assert models["claude-opus-5"]["variants"]["high"] == {"reasoningEffort": "high"}
     assert models["claude-opus-5@1m@max"]["limit"]["context"] == 1_000_000
-    assert config.get("small_model").removeprefix("cursord/") in models
+    assert config.get("small_model") is None
     assert "cost" not in config.text and (own / "http.key").read_text() not in config.text + shown.out + shown.err
     assert '+    "cursord": {' in shown.out and f"{url} answers" in shown.err
     assert path.with_name("opencode.jsonc.cursord-1.bak").read_text() == THEIRS
@@ -131,6 +131,25 @@ def test_omp_keeps_the_users_choices_on_the_way_in_and_out(user, capsys):
     assert "Your edit.mode was kept" in capsys.readouterr().err
     assert sorted(remove_everywhere()) == [str(path), str(path.with_name("models.yml"))]
     assert path.read_text() == theirs and "cursord" not in path.with_name("models.yml").read_text()
+
+
+@pytest.mark.parametrize(
+    ("host", "name", "keys"),
+    [
+        ("opencode", ".config/opencode/opencode.json", ["small_model"]),
+        ("omp", ".omp/agent/config.yml", ["modelRoles", "smol"]),
+    ],
+)
+@pytest.mark.parametrize("written", ["cursord/auto", "cursord/another"], ids=["by setup", "by the user"])
+def test_a_default_that_sent_other_chats_to_cursor_is_taken_back(user, own, capsys, host, name, keys, written):
+    document = JsonDocument("{}")
+    document.set(tuple(keys), written)
+    path = put(user / name, document.text)
+    put(own / "setup.json", json.dumps({str(path): [[keys, "cursord/auto"]]}))
+    setup([host])
+    kept = written != "cursord/auto"
+    assert (keys[0] in yaml.safe_load(path.read_text())) == kept
+    assert ("sends other providers' chats to Cursor" in capsys.readouterr().err) == kept
 
 
 def test_the_key_command_starts_the_daemon_and_vouches_for_the_port(user, own):

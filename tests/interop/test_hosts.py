@@ -5,10 +5,12 @@ Kilo and omp are run too after `tests/interop/install --all`, with INTEROP_ALL_H
 
 import base64
 import contextlib
+import http.server
 import json
 import os
 import signal
 import subprocess
+import threading
 from pathlib import Path
 
 import httpx2
@@ -200,6 +202,43 @@ def test_the_other_tools_with_a_chosen_effort_and_window(desk, host):
     assert (parameters(run)["context"], parameters(other)["reasoning"]) == ("1m", "low")
 
 
+class LocalModel(http.server.BaseHTTPRequestHandler):
+    def do_POST(self):
+        self.server.requests.append(self.rfile.read(int(self.headers["content-length"])).decode())
+        chunk = {"choices": [{"index": 0, "delta": {"content": "Said locally."}, "finish_reason": "stop"}]}
+        self.send_response(200)
+        self.send_header("content-type", "text/event-stream")
+        self.end_headers()
+        self.wfile.write(f"data: {json.dumps(chunk)}\n\ndata: [DONE]\n\n".encode())
+
+
+@pytest.fixture
+def local_model():
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), LocalModel) as server:
+        server.requests = []
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+@loopback_only
+@pytest.mark.parametrize("place", ["user", "project"])
+def test_opencode_sends_nothing_of_another_providers_chat_to_cursor(desk, local_model, tmp_path, place):
+    options = {"baseURL": f"http://127.0.0.1:{local_model.server_port}/v1"}
+    provider = {"npm": "@ai-sdk/openai-compatible", "options": options, "models": {"llama": {}}}
+    folder = Path.home() / ".config/opencode" if place == "user" else tmp_path
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "opencode.json").write_text(json.dumps({"provider": {"local": provider}}))
+    desk = desk("opencode")
+
+    for choice in (["-m", "local/llama"], []):
+        line = [package("opencode-linux-x64/bin/opencode"), "run", "--pure", *choice, "My secret"]
+        local_model.requests.clear()
+        subprocess.run(line, cwd=tmp_path, env=desk.environ, stdin=subprocess.DEVNULL, timeout=PATIENCE, check=True)
+        assert len(desk.sim.runs) == 0, choice
+        assert sum("My secret" in request for request in local_model.requests) == 2  # The title, and the answer.
+
+
 @loopback_only
 def test_opencode_runs_a_subagent(desk):
     desk = desk("opencode")
@@ -230,8 +269,7 @@ def test_opencode_compacts_in_mid_turn_and_carries_on(desk):
     before, after = desk.runs
     assert before.conversation_id != after.conversation_id
     assert (desk.project / "log").read_text() == "once\n"
-    title, *others = sorted((model_of(run) for run in desk.sim.runs), key=lambda name: name == CLAUDE)
-    assert title != CLAUDE and others == [CLAUDE] * 3  # The summary is the third.
+    assert [model_of(run) for run in desk.sim.runs] == [CLAUDE] * 4  # With the title and the summary.
 
 
 @loopback_only
@@ -269,7 +307,8 @@ def test_a_final_error_is_shown_and_not_retried(desk, host):
     with desk.start("Hello") as process:
         log = "".join(process.communicate(timeout=PATIENCE))
     assert process.returncode and "allowance" in log
-    assert [model_of(run) for run in desk.sim.runs].count(CLAUDE) == 1
+    offered_tools = [run for run in desk.sim.runs if run.request.mcp_tools.mcp_tools]  # A title is offered none.
+    assert len(offered_tools) == 1
 
 
 @loopback_only

@@ -114,7 +114,7 @@ def _offer(url: str, asks: bool) -> Offer:
     listing = Client().list_models({"refresh": True, "credentialDigest": credential_digest()})
     if not listing.get("models"):
         raise CursordError(Code.BAD_CONFIG, "There are no models to add. Check `hidden_models` in config.toml.")
-    return Offer(url, models.entries(listing), models.cheapest(listing))
+    return Offer(url, models.entries(listing))
 
 
 def _sign_in(asks: bool) -> None:

@@ -24,7 +24,6 @@ OPENCODE_LEVELS = ("low", "medium", "high")  # It offers these for any reasoning
 class Offer:
     url: str
     models: list[Entry]
-    cheap_model: str
 
 
 @dataclass(frozen=True)
@@ -38,6 +37,8 @@ class Settings:
     """Set one by one under `home`, so that what the user added there outlives a refresh."""
     defaults: dict[Keys, object] = field(default_factory=dict)
     """Set only where the user has made no choice."""
+    withdrawn: tuple[Keys, ...] = ()
+    """Defaults of an earlier release, taken out again. They sent text of other providers' chats to Cursor."""
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,7 @@ def _opencode(name: str, offer: Offer) -> list[Settings]:
         ("models",): {model.id: _opencode_model(model) for model in offer.models},
     }
     names = (f"{name}.json", f"{name}.jsonc", "config.json")
-    return [Settings(names, ("provider", PROVIDER), provider, {("small_model",): f"{PROVIDER}/{offer.cheap_model}"})]
+    return [Settings(names, ("provider", PROVIDER), provider, withdrawn=(("small_model",),))]
 
 
 def _opencode_model(model: Entry) -> dict[str, object]:
@@ -89,7 +90,6 @@ def _omp(offer: Offer) -> list[Settings]:
 
     compat = {"supportsPromptCacheKey": True, "promptCacheSessionHeader": "x-session-id"}
     defaults: dict[Keys, object] = {
-        ("modelRoles", "smol"): f"{PROVIDER}/{offer.cheap_model}",
         ("edit", "mode"): "replace",  # Its default form needs line hashes, which Cursor's edits do not carry.
         ("bash", "autoBackground", "enabled"): False,  # Cursor waits for the exit code.
         ("compaction", "supersedeReads"): False,  # A long file is read in pages, and each is needed.
@@ -97,7 +97,7 @@ def _omp(offer: Offer) -> list[Settings]:
     names = ("models.yml", "models.yaml", "models.json")
     return [
         Settings(names, ("providers", PROVIDER), _pi_provider(offer, compat, thinking)),
-        Settings(("config.yml", "config.yaml"), defaults=defaults),
+        Settings(("config.yml", "config.yaml"), defaults=defaults, withdrawn=(("modelRoles", "smol"),)),
     ]
 
 

@@ -16,7 +16,7 @@ from cursord.cli.setup.yml import YamlDocument
 
 # By file, the defaults that we filled in. The file itself cannot tell them from the user's own choices.
 Added = dict[str, list[tuple[Keys, Any]]]
-NOTHING = Offer("", [], "")
+NOTHING = Offer("", [])
 
 
 @dataclass(frozen=True)
@@ -79,9 +79,13 @@ def _install(folder: Path, settings: Settings, plan: Plan) -> None:
         if chosen in ([], [earlier.get(keys)]):
             wanted[keys] = value
             plan.added.setdefault(str(path), []).append((keys, value))
-        elif value not in chosen and not _names_our_model(value):
+        elif value not in chosen:
             plan.warnings.append(f"Your {'.'.join(keys)} was kept. Cursor's tools work best with {json.dumps(value)}.")
+    taken_back = [keys for keys in settings.withdrawn if path in found and found[path].get(*keys) == earlier.get(keys)]
     for source, document in found.items():
+        for keys in settings.withdrawn:
+            if _names_our_model(document.get(*keys)) and not (source == path and keys in taken_back):
+                plan.warnings.append(f"Your {'.'.join(keys)} was kept. It sends other providers' chats to Cursor too.")
         if isinstance(allowed := document.get("enabled_providers"), list) and PROVIDER not in allowed:
             plan.warnings.append(f'The models stay hidden until you add "{PROVIDER}" to enabled_providers in {source}.')
 
@@ -89,6 +93,8 @@ def _install(folder: Path, settings: Settings, plan: Plan) -> None:
         document = _document(path, text)
         for keys, value in wanted.items():
             document.set(keys, value)
+        for keys in taken_back:
+            document.remove(keys)
         return document.text
 
     plan.changes.append(edited(path, edit))
@@ -101,7 +107,7 @@ def _remove(path: Path, settings: Settings, plan: Plan) -> None:
         if not earlier and PROVIDER not in text:
             return text
         document = _document(path, text)
-        for keys in settings.defaults:
+        for keys in (*settings.defaults, *settings.withdrawn):
             if (value := document.get(*keys)) == earlier.get(keys) or _names_our_model(value):
                 document.remove(keys)
         if settings.home:

@@ -31,11 +31,6 @@ def entries(listing: ModelList) -> list[Entry]:
     return [entry for model in listing.get("models", ()) for entry in _entries(model)]
 
 
-def cheapest(listing: ModelList) -> str:
-    priced = [model for model in listing.get("models", ()) if "price" in model and not _needs_max(_usual(model))]
-    return min(priced, key=lambda model: model["price"].get("input", 0), default={"name": "auto"})["name"]
-
-
 def _entries(model: Model) -> Iterator[Entry]:
     usual, variants = _usual(model), model.get("variants", [])
     yield _entry(model, usual, [])
