@@ -156,3 +156,38 @@ async def test_a_move_to_another_region_is_followed(start, sim, refusal):
     sim.switches.region_bound = refusal
     await completes(daemon)
     assert sim.runs[-1].connection.regional
+
+
+@pytest.mark.parametrize(
+    ("slug", "parameters"),
+    [
+        ("claude-opus-5-thinking-high", {"thinking": "true", "context": "300k", "effort": "high"}),
+        ("gpt-5.5-high-fast", {"context": "272k", "reasoning": "high", "fast": "true"}),
+    ],
+)
+async def test_a_model_that_only_the_usable_list_has_runs_by_its_slug(start, sim, slug, parameters):
+    sim.catalogue.only_usable = {"claude-opus-5", "gpt-5.5"}
+    daemon = await start(sim.token)
+    listed = await names(daemon)
+    assert slug in listed
+    assert "claude-opus-5-low" not in listed, "the account may not use that one"
+    await completes(daemon, model=slug)
+    await completes(daemon)
+    assert [asked(run) for run in sim.runs] == [(slug, parameters, False)] * 2
+
+
+async def test_either_list_failing_keeps_the_models_that_the_other_gives(start, sim):
+    daemon = await start(sim.token)
+    saved = await names(daemon)
+    sim.catalogue.models.append(NEW)
+    sim.catalogue.only_usable = {"nova-1"}
+    sim.override(AVAILABLE, 503, times=2)
+    await refused(names(daemon, refresh=True))
+    assert await names(daemon) == [*saved, "nova-1"]
+    sim.override("/GetUsableModels", 503)
+    assert await names(daemon, refresh=True) == [*saved, "nova-1"]
+
+
+async def test_a_model_that_cursor_hides_is_not_brought_back_by_the_usable_list(start, sim):
+    sim.catalogue.models.append(NEW | {"isHidden": True})
+    assert "nova-1" not in await names(await start(sim.token))

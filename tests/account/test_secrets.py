@@ -70,6 +70,6 @@ async def test_f49_no_token_reaches_a_log_the_journal_an_error_a_report_or_anoth
     files = [path for path in (daemon.log, *daemon.home.rglob("*")) if path.is_file()]
     haystack = json.dumps(seen, default=repr) + "".join(path.read_text("latin-1") for path in files)
     assert "level=debug" in haystack
-    verifiers = [request.query["verifier"] for request in sim.requests_to("/auth/poll")]
+    verifiers = [request.json()["verifier"] for request in sim.requests_to("/auth/poll")]
     signatures = [token.rpartition(".")[2] for token in sim.auth.issued]
     assert [secret for secret in (key.removeprefix("crsr_"), *verifiers, *signatures) if secret in haystack] == []

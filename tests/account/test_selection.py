@@ -7,6 +7,7 @@ from cursord.account import Selection
 from cursord.account.catalogue import Catalogue, read_models
 from cursord.account.listing import model_list
 from cursord.account.options import checked, split
+from cursord.account.prices import price_of
 from cursord.account.selection import select, select_auto, select_blind
 from cursord.api.errors import CursordError
 from cursord.config.account import ModelsConfig, PriceConfig
@@ -224,7 +225,23 @@ def test_the_config_hides_models_and_overrides_prices():
     models = listed(hidden_models=("GPT-*", "auto"), prices={"claude-opus-5": PriceConfig(1, 2)})
     assert not models.keys() & {"gpt-5.5", "auto"}
     assert models["claude-opus-5"]["price"] == {"input": 1, "output": 2}
-    assert "price" not in models["composer-2.5"]
+    assert models["composer-2.5"]["price"] == {"input": 0.5, "output": 2.5, "cacheRead": 0.2}
+
+
+@pytest.mark.parametrize(
+    ("name", "fast", "rates"),
+    [
+        ("composer-2.5", True, (3, 15)),
+        ("grok-4.6", False, (2, 6)),
+        ("grok-4.6", True, (4, 12)),
+        ("claude-opus-5.5", False, (4, 20)),
+        ("gpt-5.5", True, None),
+        ("default", False, None),
+    ],
+)
+def test_a_price_is_the_published_one_or_unknown(name, fast, rates):
+    price = price_of(name, {}, fast=fast)
+    assert (price and (price.input, price.output)) == rates
 
 
 def test_with_no_catalogue_nothing_dearer_runs_untold():

@@ -47,7 +47,7 @@ def test_what_a_token_says_of_itself():
 async def test_polling_backs_off_and_gives_up(autojump_clock, replies, polls, seconds, complaint):
     left = list(replies)
 
-    async def request(*_):
+    async def request(*_, **__):
         return left.pop(0)
 
     with pytest.raises(CursordError, match=complaint):
@@ -221,3 +221,22 @@ async def test_one_accounts_caches_and_checkpoints_are_never_used_for_another(st
     assert (first.account, second.account) == ("ada", "bob")
     assert second.conversation_id != first.conversation_id
     assert "quince" in second.prompt.text
+
+
+async def test_the_verifier_goes_in_a_url_only_if_the_server_has_no_route_for_post(start, sim):
+    daemon = await start()
+    await sign_in(daemon, sim)
+    assert {(poll.method, bool(poll.query)) for poll in sim.requests_to("/auth/poll")} == {("POST", False)}
+    sim.override("/auth/poll", 404, {"message": "Route POST:/auth/poll not found"}, times=1)
+    assert (await sign_in(daemon, sim, "ada"))["email"] == "ada@example.com"
+    assert sim.requests_to("/auth/poll")[-1].method == "GET"
+
+
+@pytest.mark.parametrize("key", ["key_" + "a1" * 32, "cursor_" + "b2" * 32, "some-future-form"])
+async def test_a_key_of_any_form_is_exchanged(start, sim, key):
+    sim.auth.api_key(key=key)
+    daemon = await start(environ={"CURSOR_API_KEY": key})
+    await completes(daemon)
+    await daemon.call("Login", apiKey=key, noticeAccepted=True)
+    assert [request.bearer for request in sim.requests_to(EXCHANGE)] == [key, key]
+    assert "access token" in (await refused(daemon.call("Login", apiKey=sim.token))).message

@@ -59,7 +59,10 @@ class BrowserLogin:
         raise CursordError(Code.LOGIN_FAILED, "The sign-in was not approved in time. Run `cursord login` again.")
 
     async def _poll(self, network: Network) -> Grant | None:
-        reply = await network.request("GET", f"/auth/poll?uuid={self.id}&verifier={self.verifier}")
+        # The verifier can redeem the login, so it goes in a URL, and so in logs, only if the server has no other way.
+        reply = await network.request("POST", "/auth/poll", json={"uuid": self.id, "verifier": self.verifier})
+        if _lacks_route(reply):
+            reply = await network.request("GET", f"/auth/poll?uuid={self.id}&verifier={self.verifier}")
         if reply.status == 404:
             return None
         if reply.status == 403:
@@ -95,6 +98,11 @@ async def renew_session(network: Network, refresh_token: str) -> Grant:
     if reply.json().get("error") == "sign_in_policy_violation":
         raise CursordError(Code.NOT_SIGNED_IN, POLICY_REFUSAL)
     raise CursordError(Code.NOT_SIGNED_IN, "Cursor has ended this login. Run `cursord login` to sign in again.")
+
+
+def _lacks_route(reply: Reply) -> bool:
+    """A login that is still pending is a 404 too, but one that says nothing of routes."""
+    return reply.status == 405 or (reply.status == 404 and b"route" in reply.body.lower())
 
 
 def _token(reply: Reply, key: str) -> str:

@@ -1,13 +1,14 @@
-"""An account's models, boiled down from the replies of Cursor's three discovery calls. No I/O."""
+"""An account's models, boiled down from the replies of Cursor's discovery calls. No I/O."""
 
 import html
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 
-from cursord.account.prices import PUBLISHED
+from cursord.account import prices
 
 AUTO = "default"  # Cursor's name for what its apps call Auto.
 CLI_DEFAULT = "cli-default"  # Our alias for the model that Cursor's own CLI starts with.
@@ -58,9 +59,14 @@ class Model(msgspec.Struct, frozen=True):
     limit: int = 0
     max_limit: int = 0
 
+    @property
+    def is_slug(self) -> bool:
+        """Whether the name is itself a slug, and so already says which effort and speed are meant."""
+        return all(variant.slug == self.name for variant in self.variants)
+
     def window(self, variant: Variant, max_mode: bool) -> int | None:
         """None if nothing is known. The name is no guide: one with "1M" in it has 272k outside Max Mode."""
-        published = PUBLISHED.get(self.name)
+        published = prices.published(self.name)
         in_max_mode = max_mode and (self.max_limit or (published and published.max_window))
         return tokens_in(variant.context) or in_max_mode or self.limit or (published.window if published else None)
 
@@ -92,6 +98,46 @@ def read_models(available: Mapping[str, Any], usable: Mapping[str, Any], default
             if variants := [variant for variant in variants if variant.slug in slugs] or variants:
                 models.append(_model(entry, variants, default_id))
     return models
+
+
+def names_in(available: Mapping[str, Any]) -> set[str]:
+    """Every name and slug in a reply of AvailableModels, those of the models that are left out included."""
+    return {name for entry in available.get("models", ()) for name in (entry.get("name", ""), *_slugs(entry))}
+
+
+def names_of(models: Iterable[Model]) -> set[str]:
+    return {name for model in models for name in (model.name, *model.old_slugs, *(v.slug for v in model.variants))}
+
+
+def only_usable(usable: Mapping[str, Any], known: Collection[str]) -> list[Mapping[str, Any]]:
+    """The entries of the usable list that no known model accounts for. On some accounts, Claude is among them."""
+    entries = {entry["modelId"]: entry for entry in usable.get("models", ()) if entry.get("modelId")}
+    return [entry for slug, entry in entries.items() if slug not in known and entry.get("displayModelId") not in known]
+
+
+def slug_model(usable_entry: Mapping[str, Any], everything: Mapping[str, Any]) -> Model:
+    """A model that runs only under its usable slug. `everything` lists all of Cursor's models, and may be empty."""
+    slug = usable_entry["modelId"]
+    family = next((entry for entry in everything.get("models", ()) if slug in _slugs(entry)), {})
+    defined = {definition.get("id") for definition in family.get("parameterDefinitions", ())}
+    variants = [
+        replace(variant, parameters={name: value for name, value in variant.parameters.items() if name in defined})
+        for variant in _variants(family)
+        if variant.slug == slug
+    ]
+    described = {
+        "supportsThinking": "thinkingDetails" in usable_entry,
+        **family,
+        "name": slug,
+        "clientDisplayName": usable_entry.get("displayName", slug),
+        "idAliases": (),
+        "legacySlugs": (),
+    }
+    return _model(described, variants or [Variant(slug=slug)], None)
+
+
+def _slugs(entry: Mapping[str, Any]) -> list[str]:
+    return [*entry.get("legacySlugs", ()), *(variant.get("legacySlug", "") for variant in entry.get("variants", ()))]
 
 
 def _model(entry: Mapping[str, Any], variants: list[Variant], default_id: str | None) -> Model:

@@ -1,5 +1,6 @@
 """One account's catalogue: served from the disk at once, and refreshed behind."""
 
+import contextlib
 import time
 from collections.abc import Awaitable, Callable, Mapping
 from functools import partial
@@ -9,21 +10,21 @@ from typing import Any, Protocol
 import trio
 
 from cursord.account import files
-from cursord.account.catalogue import Catalogue, read_models
+from cursord.account.catalogue import AUTO, Catalogue, Model, names_in, names_of, only_usable, read_models, slug_model
 from cursord.account.job import Job
 from cursord.api.errors import Code, CursordError
 from cursord.config.account import ModelsConfig
 
 RETRY_SECONDS = 5  # After a failure. Only a use of the list starts a refresh, so this is no timer.
+AVAILABLE = "aiserver.v1.AiService/AvailableModels"
+USABLE = "agent.v1.AgentService/GetUsableModels"
+DEFAULT = "agent.v1.AgentService/GetDefaultModelForCli"
 REQUESTS: dict[str, dict[str, Any]] = {
-    "aiserver.v1.AiService/AvailableModels": {
-        "useModelParameters": True,
-        "doNotUseMarkdown": True,
-        "includeLongContextModels": True,
-    },
-    "agent.v1.AgentService/GetUsableModels": {},
-    "agent.v1.AgentService/GetDefaultModelForCli": {},
+    AVAILABLE: {"useModelParameters": True, "doNotUseMarkdown": True, "includeLongContextModels": True},
+    USABLE: {},
+    DEFAULT: {},
 }
+EVERY_MODEL = {**REQUESTS[AVAILABLE], "scope": 3}  # Also those that the account lacks.
 
 
 class Call(Protocol):
@@ -79,12 +80,32 @@ class Discovery:
                 for method, body in REQUESTS.items()
             }
         )
-        available, usable, default = REQUESTS
-        if available in failures:
-            raise failures[available]
-        models = read_models(replies[available], replies.get(usable, {}), replies.get(default, {}))
+        available, usable = replies.get(AVAILABLE, {}), replies.get(USABLE, {})
+        models = read_models(available, usable, replies.get(DEFAULT, {}))
         if not models:
-            raise CursordError(Code.UPSTREAM_FAULT, "Cursor sent an empty model list. Try again later.", retryable=True)
-        self.saved = Catalogue(tuple(models), time.time())
+            # The usable list alone knows no parameters, so it may add to a saved list but never replace it.
+            if self.saved and (extra := await self._slug_models(usable, names_of(self.saved.models))):
+                await self._save(Catalogue((*self.saved.models, *extra), self.saved.fetched_at))
+            empty = CursordError(
+                Code.UPSTREAM_FAULT, "Cursor sent an empty model list. Try again later.", retryable=True
+            )
+            raise failures.get(AVAILABLE, empty)
+        known = names_in(available)
+        if USABLE in failures and self.saved:
+            models += [model for model in self.saved.models if model.is_slug and model.name not in known]
+        models += await self._slug_models(usable, known)
         self._fresh_until = time.time() + self._config.refresh_seconds
-        await files.save_if_possible(self._path, self.saved)
+        await self._save(Catalogue(tuple(models), time.time()))
+
+    async def _slug_models(self, usable: Mapping[str, Any], known: set[str]) -> list[Model]:
+        """The models that only the usable list has, with their parameters and limits if Cursor will give them."""
+        if not (entries := only_usable(usable, {AUTO, *known})):
+            return []
+        everything = {}
+        with contextlib.suppress(CursordError):
+            everything = await self._call(AVAILABLE, EVERY_MODEL, timeout=self._config.list_seconds)
+        return [slug_model(entry, everything) for entry in entries]
+
+    async def _save(self, catalogue: Catalogue) -> None:
+        self.saved = catalogue
+        await files.save_if_possible(self._path, catalogue)

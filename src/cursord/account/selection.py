@@ -149,8 +149,9 @@ def max_mode_notice(model: str) -> Notice:
 
 def _offers(model: Model, variant: Variant, wanted: ModelOptions) -> bool:
     context = wanted.get("context")
+    named_fast = model.is_slug and all(each.fast for each in model.variants)
     return (
-        variant.fast == wanted.get("fast", False)
+        variant.fast == wanted.get("fast", named_fast)
         and wanted.get("effort") in (None, variant.effort, variant.effort == "off" and f"off-{variant.level}")
         and (not context or tokens_in(context) == model.window(variant, variant.needs_max or wanted.get("max", False)))
         and not (variant.needs_max and wanted.get("max") is False)

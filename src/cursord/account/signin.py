@@ -11,7 +11,7 @@ import trio
 from cursord.account import auth, files
 from cursord.account.borrowed import NONE_FOUND, Borrowed
 from cursord.account.credentials import ApiKey, BrowserSession, Credential, FixedToken, Login, Unusable
-from cursord.account.tokens import API_KEY_PREFIX, Token, account_id, fits_a_header
+from cursord.account.tokens import Token, account_id, fits_a_header, is_api_key
 from cursord.api.credentials import LOGIN_FILE, credential_digest, digest, environment_credential
 from cursord.api.errors import Code, CursordError
 from cursord.api.messages import AccountStatus, PendingLogin
@@ -144,12 +144,12 @@ class SignIn:
 
     async def use_api_key(self, key: str) -> None:
         key = key.strip()
-        if not (key.startswith(API_KEY_PREFIX) and fits_a_header(key)):
-            raise CursordError(
-                Code.INVALID_ARGUMENT,
-                f"That is not an API key: one starts with {API_KEY_PREFIX} and has no spaces. "
-                "Copy it again from Cursor's dashboard.",
-            )
+        if not fits_a_header(key):
+            message = "That is not an API key, which is one word with no spaces. Copy it again from Cursor's dashboard."
+            raise CursordError(Code.INVALID_ARGUMENT, message)
+        if not is_api_key(key):
+            message = "That is an access token, not an API key. Set CURSOR_ACCESS_TOKEN to it, or run `cursord login`."
+            raise CursordError(Code.INVALID_ARGUMENT, message)
         token = await auth.exchange_key(self._network, key)
         if token is None:
             raise CursordError(Code.LOGIN_FAILED, "Cursor refused that API key. Check it in Cursor's dashboard.")
@@ -203,7 +203,7 @@ class SignIn:
         remedy = f"Replace or unset {name}, then run `cursord restart`."
         if not fits_a_header(value):
             return Unusable(name, f"{name} holds a space or another character that no credential has. {remedy}")
-        if value.startswith(API_KEY_PREFIX):
+        if is_api_key(value):
             return ApiKey(Login(api_key=value), name, remedy, self._network)
         return FixedToken(value, name, remedy)
 

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 
 from cursord.api.credentials import claims, digest
 
-API_KEY_PREFIX = "crsr_"
 ASSUMED_LIFE_SECONDS = 3600  # Of a token with no readable expiry. If that is wrong, a 401 says so.
 
 
@@ -35,6 +34,11 @@ class Token:
 def account_id(token: Token, origin: str = "") -> str:
     """A stable name that reveals nothing. A token with no subject goes by the key that it came from, or by itself."""
     return digest(token.subject or origin or token.value)[:16]
+
+
+def is_api_key(secret: str) -> bool:
+    """Keys have had several prefixes, but an access token is always a JWT."""
+    return not claims(secret)
 
 
 def fits_a_header(secret: str) -> bool:

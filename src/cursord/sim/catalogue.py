@@ -112,12 +112,15 @@ class Catalogue:
         self.default = "composer-2.5"
         self.unlisted = {"claude-opus-5-low", "cursor-grok-4.6-high"}
         """Slugs that GetUsableModels leaves out, though they run."""
+        self.only_usable: set[str] = set()
+        """Models that AvailableModels gives only when asked for every model, and that run only by their slugs."""
         self.needs_max_mode = {"kimi-k3"}
         """Models that need Max Mode without saying so."""
 
     def available(self, request: Json) -> Json:
         hidden = () if request.get("useModelParameters") else ("variants", "parameterDefinitions")
-        return {"models": [{key: value for key, value in entry.items() if key not in hidden} for entry in self.models]}
+        models = [entry for entry in self.models if request.get("scope") == 3 or entry["name"] not in self.only_usable]
+        return {"models": [{key: value for key, value in entry.items() if key not in hidden} for entry in models]}
 
     def usable(self, request: Json) -> Json:
         slugs = {v.get("legacySlug", m["name"]): m["name"] for m in self.models for v in m.get("variants", [{}])}
@@ -141,7 +144,7 @@ class Catalogue:
             (entry, choice)
             for entry in self.models
             for choice in entry.get("variants", [{}])
-            if requested.model_id == (entry["name"] if form == "name" else choice.get("legacySlug", entry["name"]))
+            if requested.model_id == self._id_of(entry, choice, form)
         ]
         if not found:
             raise Refused(REFUSALS["unknown_model"])
@@ -152,6 +155,10 @@ class Catalogue:
         needs_max = choice.get("isMaxMode") or given.get("context") == "1m" or entry.get("supportsNonMaxMode") is False
         if (needs_max or entry["name"] in self.needs_max_mode) and not requested.max_mode:
             raise Refused(REFUSALS["max_mode_required"])
+
+    def _id_of(self, entry: Json, choice: Json, form: str) -> str:
+        by_name = form == "name" and entry["name"] not in self.only_usable
+        return str(entry["name"] if by_name else choice.get("legacySlug", entry["name"]))
 
     def window(self, requested: pb.RequestedModel) -> int:
         for parameter in requested.parameters:

@@ -138,7 +138,7 @@ _GRPC_CODES = {
     "16": "unauthenticated",
 }
 
-_SECRET = re.compile(r"eyJ[\w.-]{8,}|crsr_[\w-]+|(?<=[Bb]earer )[\w.~+/=-]{8,}")
+_SECRET = re.compile(r"eyJ[\w.-]{8,}|crsr_[\w-]+|\b(?:key|cursor)_[0-9A-Za-z]{24,}|(?<=[Bb]earer )[\w.~+/=-]{8,}")
 _UNPRINTABLE = re.compile(r"[\s\x00-\x1f\x7f-\x9f]+")
 # Some hosts retry any error whose text holds one of these words.
 _RETRY_WORDS = {"unavailable": "not available", "exhausted": "used up", "overloaded": "too busy"}
