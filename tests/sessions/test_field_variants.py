@@ -48,6 +48,7 @@ async def test_f11_pruning_keeps_a_blob_that_only_another_blob_names(clock, sim,
     @sim.raw
     async def stores(run):
         ids["old"], ids["garbage"] = await run.set_blob(old), await run.set_blob(os.urandom(1_100_000))
+        await run.say("Stored.")
         await run.checkpoint(root_prompt_messages_json=[await run.set_blob(b"names " + ids["old"])])
         await run.end_turn()
 

@@ -9,7 +9,7 @@ from cursord.generated import agent as pb
 from cursord.sim import Checkpoint, Edit, Fault, Mcp, Read, Say, Write
 from cursord.wire import checkpoints
 from tests.support.rpc import RpcError
-from tests.support.turns import TOOLS, bodies, completed, executed, failure, job, paths, serve, submit, work
+from tests.support.turns import TOOLS, bodies, completed, executed, failure, job, one_turn, paths, serve, submit, work
 
 BREAKS = [
     "reset",
@@ -43,7 +43,10 @@ async def test_f16_half_an_answer_is_resumed_without_repeating_it(sim, client, f
     events = await client.turn("Count.")
     assert completed(events) == "One. Two. Three."
     assert await paths(client) == ["start", "resume"]
-    assert (sim.runs[1].action, sim.runs[1].request.conversation_state) == ("resume_action", sim.runs[0].checkpoints[0])
+    assert (sim.runs[1].action, sim.runs[1].request.conversation_state) == (
+        "resume_action",
+        sim.runs[0].checkpoints[-1],
+    )
 
 
 async def test_f16_when_the_attempts_run_out_the_turn_fails_and_can_be_retried(sim, client):
@@ -144,7 +147,7 @@ async def test_a_checkpoint_that_names_a_call_as_open_does_not_hold_its_result(s
 async def test_a_result_that_is_never_asked_for_again_goes_by_a_rebuild(sim, client):
     @sim.raw
     async def first(run):
-        await run.checkpoint(client_name="before")
+        await run.checkpoint(turns=await one_turn(run))
         await run.exec(**job("a", "c1"))
         await run.fail("reset")
 
@@ -231,8 +234,8 @@ async def test_f10_a_missing_blob_is_never_answered_as_empty(sim, client):
 async def test_a_checkpoint_whose_blobs_never_come_leaves_its_predecessor_current(sim, client):
     @sim.raw
     async def first(run):
-        await run.checkpoint(root_prompt_messages_json=[await run.set_blob(b"{}")])
-        await run.checkpoint(root_prompt_messages_json=[b"?" * 32])
+        await run.checkpoint(root_prompt_messages_json=[await run.set_blob(b"{}")], turns=await one_turn(run))
+        await run.checkpoint(root_prompt_messages_json=[b"?" * 32], turns=await one_turn(run))
         await run.fail("eof")
 
     sim.raw(ends)
@@ -242,6 +245,7 @@ async def test_a_checkpoint_whose_blobs_never_come_leaves_its_predecessor_curren
 
 async def test_f44_an_oversized_checkpoint_is_replaced_by_a_rebuild(sim, client, monkeypatch):
     monkeypatch.setattr(checkpoints, "MAX_BYTES", 10)
+    sim.switches.header_checkpoint = False
     await client.turn("Remember 7319.")
     completed(await client.turn("What was it?"))
     assert (await paths(client), "7319" in sim.runs[1].prompt.text) == (["rebuild", "evict"], True)

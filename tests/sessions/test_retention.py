@@ -38,6 +38,7 @@ def hoards(count, size, garbage=0):
         kept = [await run.set_blob(os.urandom(size)) for _ in range(count)]
         for _ in range(garbage):
             await run.set_blob(os.urandom(size))
+        await run.say("Stored.")
         await run.checkpoint(root_prompt_messages_json=kept)
         await run.end_turn()
 
@@ -55,6 +56,7 @@ async def test_f11_pruning_keeps_every_reachable_blob_across_a_restart(clock, si
     async def reads_back(run):
         ids = [message.kv_server_message.set_blob_args.blob_id for message in sim.runs[0].sent[:620]]
         assert all(len(result.blob_data) == 2000 for result in await run.get_blobs(ids))
+        await run.say("Read.")
         await run.end_turn()
 
     client = await daemon.connect()

@@ -354,6 +354,7 @@ async def test_unknown_checkpoint_fields_come_back_after_a_restart(sim, daemon, 
     state = bytes.fromhex("fa3f03616263") + pb.ConversationStateStructure(client_name="x").SerializeToString()
 
     async def save(run):
+        await run.say("Saved.")
         await run.checkpoint(state)
         await run.end_turn()
 

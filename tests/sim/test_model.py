@@ -38,7 +38,7 @@ async def test_every_kind_of_call_completes_and_the_next_turn_sees_it(sim, chat,
 async def test_a_resume_asks_again_for_the_open_call(sim, chat, ids):
     sim.switches.resumed_call_ids = ids
     sim.script(["one ", s.Shell("make"), "two"])
-    sim.inject("reset", after="checkpoint")
+    sim.inject("reset", after="checkpoint", skip=1)
     assert (await chat.turn()).end == "reset"
     assert chat.ran[0][0] in pb.ConversationStateStructure.FromString(chat.state).pending_tool_calls[0]
 
@@ -113,7 +113,7 @@ async def test_counters_are_summed_over_steps(sim, chat, clock):
     sim.script([s.Shell("a"), s.Pause(30, tokens_every=10), s.Shell("b"), "done"])
     await chat.turn()
     used = pb.ConversationStateStructure.FromString(chat.state).token_details.used_tokens
-    ended = chat.seen[-1].interaction_update.turn_ended
+    ended = next(m.interaction_update.turn_ended for m in chat.seen if m.interaction_update.HasField("turn_ended"))
     assert ended.input_tokens > used > 0
     assert ended.input_tokens > ended.cache_read_tokens > 0
 

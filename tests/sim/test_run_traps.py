@@ -226,7 +226,7 @@ async def test_a_checkpoint_must_keep_its_unknown_fields(sim, chat):
 
 async def test_open_calls_cannot_move_to_another_conversation(sim, chat):
     sim.script([s.Shell("make")])
-    sim.inject("reset", after="checkpoint")
+    sim.inject("reset", after="checkpoint", skip=1)
     await chat.turn()
     assert (await chat.turn(None, conversation_id="other")).code == "invalid_argument"
     assert "pending_tool_calls" in take_violations(sim)[0]

@@ -1,5 +1,6 @@
 """Following a turn over the bare socket."""
 
+from cursord.generated import agent as pb
 from tests.support.rpc import answer
 
 TOOLS = [{"name": "work", "description": "Does a job.", "inputSchema": {"type": "object"}}]
@@ -52,3 +53,10 @@ async def paths(client, session="s"):
 def job(name, call_id):
     """The arguments of a raw exec for the `work` tool."""
     return {"mcp_args": {"tool_name": "work", "tool_call_id": call_id, "args": {"job": {"string_value": name}}}}
+
+
+async def one_turn(run):
+    """For a raw script's checkpoint: the `turns` that show it to hold the user's message."""
+    asked = await run.set_blob(run.request.action.user_message_action.user_message.SerializeToString())
+    turn = pb.ConversationTurnStructure(agent_conversation_turn={"user_message": asked})
+    return [await run.set_blob(turn.SerializeToString())]

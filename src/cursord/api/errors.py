@@ -56,6 +56,7 @@ class Code(StrEnum):
     # The turn
     BLOB_MISSING = "BLOB_MISSING"
     RESULT_UNSEEN = "RESULT_UNSEEN"
+    NO_ANSWER = "NO_ANSWER"
     TIMEOUT = "TIMEOUT"
     MAX_STEPS = "MAX_STEPS"
     LOOP = "LOOP"

@@ -76,6 +76,7 @@ class TurnState(msgspec.Struct, omit_defaults=True):
     capture: bool = False
     answered: bool = False  # Cursor has ended it, so it must never run again.
     usage: Usage = {}
+    run_id: str = ""  # Every Run of the turn has it, so that Cursor can tell a retry from a new request.
 
 
 class CallState(msgspec.Struct, omit_defaults=True):

@@ -46,6 +46,7 @@ class Conversation:
         self._stored: set[bytes] = set()
         self._unsent: dict[bytes, bytes] = {}
         self._ids: dict[int, tuple[Message, bytes]] = {}
+        self._delayed: list[bytes] = []
 
     async def load(self) -> None:
         run = self._run
@@ -141,7 +142,8 @@ class Conversation:
     def size(self) -> int:
         return sum(tokens(message.text) for message in self.messages)
 
-    async def checkpoint(self, *, cancelled: bool = False) -> None:
+    async def checkpoint(self, *, cancelled: bool = False, in_background: bool = False) -> None:
+        """With `late_checkpoints`, one made in the background is sent after the model's next text."""
         run, state = self._run, pb.ConversationStateStructure()
         state.CopyFrom(self.state)
         state.root_prompt_messages_json[:] = [self._id_of(message) for message in self.messages]
@@ -155,7 +157,16 @@ class Conversation:
         run.sim.gate.checkpointed.add(run.conversation_id)
         if self.pending:
             run.sim.gate.open_call_owners[_seal(state)] = run.conversation_id
-        blobs = dict(self._unsent)
+        self._delayed.append(sealed)
+        if not (in_background and run.switches.late_checkpoints):
+            await self.send_delayed()
+
+    async def send_delayed(self) -> None:
+        while self._delayed:
+            await self._send(self._delayed.pop(0))
+
+    async def _send(self, sealed: bytes) -> None:
+        run, blobs = self._run, dict(self._unsent)
         if not run.switches.blobs_after_checkpoint:
             await run.set_blobs(blobs)
         await run.checkpoint(sealed)
@@ -164,7 +175,8 @@ class Conversation:
         self._stored.update(blobs)
         self._unsent = {key: data for key, data in self._unsent.items() if key not in blobs}
         if run.switches.dataless_blob_writes:
-            await run.set_blobs(dict.fromkeys(state.root_prompt_messages_json[:1], b""))
+            root = pb.ConversationStateStructure.FromString(sealed).root_prompt_messages_json
+            await run.set_blobs(dict.fromkeys(root[:1], b""))
 
     def _measure(self, details: pb.ConversationTokenDetails, *, cancelled: bool) -> None:
         details.SetInParent()

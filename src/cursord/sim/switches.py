@@ -36,11 +36,13 @@ class Switches(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
     resumed_call_ids: Literal["same", "new"] = "same"
     repeat_execs: bool = False
     approval_probes: bool = False
+    header_checkpoint: bool = True
     opening_checkpoint: bool = False
+    late_checkpoints: bool = False
     open_call_checkpoints: bool = True
     blobs_after_checkpoint: bool = False
     dataless_blob_writes: bool = False
-    last_checkpoint: Literal["before", "after", "never"] = "before"
+    last_checkpoint: Literal["before", "after", "never"] = "after"
     steering: Literal["deliver", "next_turn", "reject", "ignore"] = "deliver"
     steering_forms: Literal["both", "inject", "plain"] = "both"
     honours_resume: bool = True
@@ -81,7 +83,6 @@ AWKWARD: dict[str, object] = {
     "approval_probes": True,
     "blobs_after_checkpoint": True,
     "dataless_blob_writes": True,
-    "last_checkpoint": "after",
     "unknown_fields": True,
     "split_frames": 61,
     "merge_frames": True,

@@ -90,6 +90,8 @@ class _Turn:
             self._tools = await discover_tools(run, self._context)
         if run.action == "user_message_action":
             conversation.introduce(self._context)
+            if self._switches.header_checkpoint:
+                await conversation.checkpoint(in_background=True)
             await conversation.open_turn(action)
         elif not conversation.messages:
             raise invalid("resume_action came with nothing to resume")
@@ -97,7 +99,7 @@ class _Turn:
             raise Refused(REFUSALS["internal"])
         self._mark = self._find_mark()
         if self._switches.opening_checkpoint:
-            await conversation.checkpoint()
+            await conversation.checkpoint(in_background=True)
 
     def _find_mark(self) -> TurnMark:
         run, marks = self._run, self._run.sim.marks
@@ -187,7 +189,7 @@ class _Turn:
             conversation.add_step(tool_call=call.display)
         if goes_on:
             await self._deliver_steers()
-            await conversation.checkpoint()
+            await conversation.checkpoint(in_background=True)
 
     async def _act(self, action: steps.Action) -> None:
         run = self._run
@@ -228,6 +230,7 @@ class _Turn:
             await run.update(thinking_completed={"thinking_duration_ms": 1})
             self._conversation.add_step(thinking_message={"text": "".join(deltas)})
         await run.update(token_delta={"tokens": sum(map(tokens, deltas))})
+        await self._conversation.send_delayed()
 
     async def _summarize(self, *, keep_turn: bool) -> None:
         await self._run.update(summary_started={})

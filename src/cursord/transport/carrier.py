@@ -13,7 +13,7 @@ import trio
 from cursord.api.errors import Code
 from cursord.config.network import NetworkConfig
 from cursord.net.origin import Origin
-from cursord.transport.headers import Caller, with_request_id
+from cursord.transport.headers import Caller, RequestIds
 from cursord.transport.http1 import Http1
 from cursord.transport.http2 import Http2Blocked
 from cursord.transport.pool import Pool
@@ -63,10 +63,10 @@ class Carrier:
             return "http1", f"HTTP/2 failed: {self._blocked_by}"
         return "http2", "the default"
 
-    async def open(self, first: bytes, caller: Caller, headers: Mapping[str, str]) -> RunStream:
+    async def open(self, first: bytes, caller: Caller, headers: Mapping[str, str], ids: RequestIds) -> RunStream:
         if agent := await self._agent_host(caller):
             try:
-                return await self._pool.open(agent, _RUN, lambda: with_request_id(headers) | {"te": "trailers"}, first)
+                return await self._pool.open(agent, _RUN, lambda: ids.next_attempt(headers) | {"te": "trailers"}, first)
             except UpstreamError as error:
                 if self._config.transport == "http2" or error.code is Code.LIMIT_EXCEEDED:
                     raise
@@ -74,7 +74,7 @@ class Carrier:
                 if isinstance(error, Http2Blocked):
                     self._blocked_until = trio.current_time() + self._config.fallback_seconds
                     self._blocked_by = error.cause
-        return await self._open_http1(first, headers)
+        return await self._open_http1(first, ids.next_attempt(headers))
 
     async def warm(self, caller: Caller) -> None:
         if agent := await self._agent_host(caller):
@@ -99,7 +99,7 @@ class Carrier:
 
     async def _open_http1(self, first: bytes, headers: Mapping[str, str]) -> RunStream:
         self._sleep.check()
-        stream = SseStream(self._config, self._http, self._sleep, self._api, with_request_id(headers))
+        stream = SseStream(self._config, self._http, self._sleep, self._api, headers)
         self._nursery.start_soon(self._serve, stream)
         if not await stream.start(first, self._config.headers_seconds):
             raise UpstreamError(

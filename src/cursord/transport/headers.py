@@ -22,6 +22,19 @@ class Caller(NamedTuple):
         return f"Caller(account={self.account!r})"
 
 
+class RequestIds:
+    """The ids of a turn's attempts, as Cursor's own client gives them: the first has the run id, and all name it."""
+
+    def __init__(self, used_run_id: str = "") -> None:
+        self.run_id = used_run_id or str(uuid.uuid4())
+        self._used = bool(used_run_id)
+
+    def next_attempt(self, headers: Mapping[str, str]) -> dict[str, str]:
+        request_id = str(uuid.uuid4()) if self._used else self.run_id
+        self._used = True
+        return {**headers, "x-request-id": request_id, "x-original-request-id": self.run_id}
+
+
 def connect_headers(caller: Caller, content_type: str, *, version: str, privacy: bool, checksum: str) -> dict[str, str]:
     headers = {
         "authorization": f"Bearer {caller.token}",

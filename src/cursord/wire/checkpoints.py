@@ -26,7 +26,7 @@ class Blobs(Protocol):
 
 
 def decode(raw: bytes) -> pb.ConversationStateStructure:
-    return _parse(pb.ConversationStateStructure, raw)
+    return parse(pb.ConversationStateStructure, raw)
 
 
 def context_usage(state: pb.ConversationStateStructure) -> ContextUsage | None:
@@ -83,7 +83,7 @@ def _leaves(state: pb.ConversationStateStructure) -> list[bytes]:
     return [*state.root_prompt_messages_json, *state.todos, state.summary, state.plan, *state.summary_archives]
 
 
-def _parse(kind: type[M], data: bytes) -> M:
+def parse(kind: type[M], data: bytes) -> M:
     """What does not decode names nothing that we can check."""
     with contextlib.suppress(DecodeError):
         return kind.FromString(data)
@@ -121,4 +121,4 @@ class _Walk:
             if (data := self._blobs.get(blob_id)) is None:
                 self.missing.add(blob_id)
             else:
-                yield _parse(kind, data)
+                yield parse(kind, data)

@@ -1,19 +1,24 @@
-"""Composer models can put their answer in the thinking channel, after a closing think tag."""
+"""Composer's slips: its answer can come in the thinking channel, and its tool calls as text."""
 
 import re
 
 THINK_END = "</think>"
 BARS = ("", "|", "\N{FULLWIDTH VERTICAL LINE}")
-FINAL_MARKERS = (
-    *(f"<{bar}{slash}final{bar}>" for bar in BARS for slash in ("", "/")),
-    *(f"</{bar}final{bar}>" for bar in BARS),
-)
-MARKERS = ("<think>", THINK_END, *FINAL_MARKERS)
+FINAL_STARTS = tuple(f"<{bar}final{bar}>" for bar in BARS)
+FINAL_ENDS = (*(f"<{bar}/final{bar}>" for bar in BARS), *(f"</{bar}final{bar}>" for bar in BARS))
+MARKERS = ("<think>", THINK_END, *FINAL_STARTS, *FINAL_ENDS)
 _MARKER = re.compile(f"({'|'.join(map(re.escape, MARKERS))})")
+_CALL_START = re.compile(r"<[|\uff5c]tool[_\u2581]calls?[_\u2581]begin[|\uff5c]>")
+_QUOTED = re.compile(r"```.*?```|`[^`\n]*`", re.DOTALL)
 
 
 def may_be_composer(model_id: str) -> bool:
     return model_id == "default" or "composer" in model_id
+
+
+def has_written_call(answer: str) -> bool:
+    """Whether the model wrote its call markup as text, where no tool will run it. Code that quotes it is no call."""
+    return bool(_CALL_START.search(answer) and _CALL_START.search(_QUOTED.sub("", answer)))
 
 
 class ThinkingSplitter:
@@ -31,7 +36,7 @@ class ThinkingSplitter:
         pieces = []
         for piece in _MARKER.split(text):
             if piece in MARKERS:
-                self._answering |= piece == THINK_END
+                self._answering |= piece == THINK_END or piece in FINAL_STARTS
             else:
                 pieces += self._sort(piece)
         return pieces

@@ -23,6 +23,11 @@ def escape(text: str) -> str:
     return _OWN_TAGS.sub("&lt;", text)
 
 
+def is_part(text: str) -> bool:
+    """Whether a message is one that `render` made."""
+    return text.endswith("\n</history>")
+
+
 def fits(transcript: Sequence[Message], window: int) -> bool:
     return sum(len(message.get("text", "")) for message in transcript) <= window * ROOMY
 

@@ -41,10 +41,10 @@ class Job:
 class Exec(Job):
     __slots__ = ("exec_id", "row")
 
-    def __init__(self, request: pb.ExecServerMessage, row: table.Row, offer: Offer, run_id: str) -> None:
+    def __init__(self, request: pb.ExecServerMessage, row: table.Row, offer: Offer, stream_id: str) -> None:
         kind = request.WhichOneof("message")
         args = getattr(request, kind) if kind else None
-        call_id = getattr(args, "tool_call_id", "") or f"{run_id}/exec/{request.id}/{request.exec_id}"
+        call_id = getattr(args, "tool_call_id", "") or f"{stream_id}/exec/{request.id}/{request.exec_id}"
         is_call = row.is_call and not getattr(args, "smart_mode_approval_only", False)
         super().__init__(request.id, args, call_id, _run(row.handler, args, offer), is_call=is_call)
         self.exec_id = request.exec_id
@@ -70,10 +70,10 @@ class Exec(Job):
 class Query(Job):
     __slots__ = ("row",)
 
-    def __init__(self, request: pb.InteractionQuery, kind: str, offer: Offer, run_id: str) -> None:
+    def __init__(self, request: pb.InteractionQuery, kind: str, offer: Offer, stream_id: str) -> None:
         self.row, query = queries.QUERIES[kind], getattr(request, kind)
         named = getattr(query, "tool_call_id", "") or getattr(getattr(query, "args", None), "tool_call_id", "")
-        call_id = named or f"{run_id}/query/{request.id}"
+        call_id = named or f"{stream_id}/query/{request.id}"
         super().__init__(request.id, query, call_id, _run(self.row.handler, query, offer), is_call=True)
 
     def reply(self, result: Message) -> pb.AgentClientMessage:

@@ -3,6 +3,7 @@
 import enum
 import hashlib
 import math
+import uuid
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -14,7 +15,7 @@ from cursord.config.turns import TurnsConfig
 from cursord.generated import agent as pb
 from cursord.wire import checkpoints, display, requests, signals
 from cursord.wire.asking import Refused, Tell
-from cursord.wire.composer import ThinkingSplitter
+from cursord.wire.composer import ThinkingSplitter, has_written_call
 from cursord.wire.desk import Desk
 from cursord.wire.execs import table
 from cursord.wire.jobs import Exec, Job, Query
@@ -42,7 +43,8 @@ TRANSITIONS = {
     (Phase.CANCELLING, "close"): Phase.CANCELLED,
 }
 CLOSED = tuple(phase for phase in Phase if (phase, "close") not in TRANSITIONS)
-LINGER_SECONDS = {Phase.ENDED: 6.0, Phase.CANCELLING: 2.0}
+LINGER_SECONDS = {Phase.ENDED: 6.0, Phase.CANCELLING: 2.0}  # Counted from the latest blob request.
+LONGEST_LINGER_SECONDS = 60.0  # The next turn waits meanwhile.
 EXEC_HEARTBEAT_SECONDS = 3.0
 HEARTBEAT = requests.encode(pb.AgentClientMessage(client_heartbeat={}))
 EMPTY_BLOB_ID = hashlib.sha256(b"").digest()
@@ -57,8 +59,10 @@ class RunMachine:
         self.error: CursordError | None = None
         self.usage: Usage | None = None
         self.heard = False
+        self.acted = False  # The model has said something, or called a tool.
         self.barrier = False  # Once set, sending the same request again could repeat something.
         self._run_id, self._offer, self._config = run_id, offer, config
+        self._stream_id = str(uuid.uuid4())  # Retries share the run id, and each numbers its requests from 0.
         self._edits = set(edits)  # The calls whose read is the first half of an edit.
         self._generating: set[str] = set()  # The open calls that generate an image.
         self._wait_ids: set[str] = set()
@@ -66,13 +70,15 @@ class RunMachine:
         self._signals: list[signals.Signal] = []
         self._speech: list[str] = []
         self._speech_kind = "text"
+        self._answer: list[str] = []  # The text since the last call.
         self._splitter = ThinkingSplitter() if composer else None
         self._receipts = Receipts()
         self._desk = Desk(self._send, self._signal, self._receipts)
         self.steps = StepCounter(config.batch_quiet_seconds)
         self._display_ids: dict[str, str] = {}
         self._now = self._heard_at = self._advanced_at = self._beaten_at = now
-        self._linger_until = math.inf
+        self._linger_until = self._linger_limit = math.inf
+        self._waits: dict[str, float] = {}  # When each of the model's waits on the server will be over.
 
     @property
     def closed(self) -> bool:
@@ -83,6 +89,10 @@ class RunMachine:
         """Cursor refused the request before the model did anything, so nothing was billed."""
         refused = self.phase is Phase.BROKEN and self.error is not None and self.error.code not in _CONNECTION_FAULTS
         return refused and not self.barrier
+
+    @property
+    def ended_on_written_call(self) -> bool:
+        return self._splitter is not None and has_written_call("".join(self._answer))
 
     @property
     def parked(self) -> bool:
@@ -190,14 +200,19 @@ class RunMachine:
 
     @property
     def _stuck_at(self) -> float:
-        return self._advanced_at + (
-            self._config.park_seconds if self._desk.owes_reply else self._config.progress_seconds
-        )
+        if self._desk.owes_reply:
+            return self._advanced_at + self._config.park_seconds
+        return max([self._advanced_at, *self._waits.values()]) + self._config.progress_seconds
 
     def _move(self, cause: str) -> None:
         if (phase := TRANSITIONS.get((self.phase, cause))) is not None:
             self.phase = phase
-            self._linger_until = self._now + LINGER_SECONDS.get(phase, math.inf)
+            self._linger_limit = self._now + LONGEST_LINGER_SECONDS
+            self._linger()
+
+    def _linger(self) -> None:
+        if self.phase in LINGER_SECONDS:
+            self._linger_until = min(self._now + LINGER_SECONDS[self.phase], self._linger_limit)
 
     def _stall(self, cause: str) -> None:
         self.close(CursordError(Code.STALLED, f"{cause} Try again.", retryable=True))
@@ -279,7 +294,10 @@ class RunMachine:
             self._signal(Tell(event))
         if not done:
             self._receipts.started(call_id)
+            if shown.kind == "await":  # Cursor sends only heartbeats meanwhile. The length may come later, or never.
+                self._waits[call_id] = self._now + (shown.call.args.block_until_ms / 1000 or self._config.park_seconds)
             return
+        self._waits.pop(call_id, None)
         self._receipts.completed(call_id)
         self._desk.completed(call_id)
         if not shown.kind.startswith("pi_"):  # Those execs have no id to pair with, and were counted on arrival.
@@ -295,7 +313,7 @@ class RunMachine:
         if kind is None:
             self._note_unknown(request)
         self.barrier |= kind not in ("request_context_args", "mcp_state_exec_args")
-        self._open(Exec(request, row, self._offer, self._run_id))
+        self._open(Exec(request, row, self._offer, self._stream_id))
 
     def _write_row(self, args: pb.WriteArgs) -> table.Row:
         """Cursor also writes by itself: an image that it generated, or a copy of what the user attached."""
@@ -308,7 +326,7 @@ class RunMachine:
     def _on_query(self, request: pb.InteractionQuery) -> None:
         self.barrier = True
         if kind := request.WhichOneof("query"):
-            self._open(Query(request, kind, self._offer, self._run_id))
+            self._open(Query(request, kind, self._offer, self._stream_id))
         elif self.phase is Phase.OPEN:  # Even an empty reply might read as approval.
             self._note_unknown(request)
             self.error = CursordError(
@@ -327,16 +345,20 @@ class RunMachine:
         if job.is_call:
             self._end_thinking()
             self.steps.news(self._now)
+            self._flush_speech()
+            self._answer.clear()
             self._count_call(job.call_id)
             job.step = self.steps.step
             job.is_wait = job.call_id in self._wait_ids
         self._desk.open(job, self._now)
 
     def _count_call(self, call_id: str) -> None:
+        self.acted = True
         if self.steps.call(call_id, others_open=self._desk.mid_step):
             self._signal(signals.Stepped())
 
     def _on_kv(self, request: pb.KvServerMessage) -> None:
+        self._linger()
         if request.HasField("get_blob_args"):
             self._signal(signals.BlobWanted(request.id, request.get_blob_args.blob_id))
         elif request.HasField("set_blob_args"):
@@ -373,7 +395,9 @@ class RunMachine:
     def _flush_speech(self) -> None:
         if text := "".join(self._speech):
             self._speech.clear()
-            is_answer = self._speech_kind == "text"
+            if is_answer := self._speech_kind == "text":
+                self.acted |= not text.isspace()
+                self._answer.append(text)
             self._signals.append(Tell({"text": {"text": text}} if is_answer else {"thinking": {"text": text}}))
 
     def _signal(self, signal: signals.Signal) -> None:

@@ -49,7 +49,7 @@ class Attempts:
         return Failure(error.code, error.retryable, corrected, self._codes[error.code], self._used, self._total)
 
     def delay(self, error: CursordError, failure: Failure, config: TurnsConfig) -> float:
-        if failure.corrected or error.code in (Code.BLOB_MISSING, Code.RESULT_UNSEEN):
+        if failure.corrected or error.code in (Code.BLOB_MISSING, Code.RESULT_UNSEEN, Code.NO_ANSWER):
             return 0
         if isinstance(error, UpstreamError) and error.retry_after is not None:
             return error.retry_after

@@ -18,6 +18,7 @@ from cursord.sessions.runs.capture import Capture
 from cursord.sessions.runs.loop_guard import LoopGuard
 from cursord.sessions.runs.run import Run
 from cursord.sessions.turn import CANCELLED, COMPLETED, Turn, failed
+from cursord.transport.headers import RequestIds
 from cursord.wire.run import Phase
 
 if TYPE_CHECKING:
@@ -33,6 +34,7 @@ class Course:
         self.run: Run | None = None
         self.bell = Bell()
         self._attempts, self._guard = Attempts(), LoopGuard()
+        self._ids = RequestIds(turn.state.run_id)
         self._capture = Capture(sessions.journal.db.path.parent) if turn.state.capture else None
         self._admitted = self._sent = self._shelved = False
         self._barrier = self._reached = turn.has_output
@@ -86,10 +88,11 @@ class Course:
         if self._capture:
             await self._capture.save()
 
-    async def linger(self, until: Callable[[], bool]) -> None:
-        """After the turn's end, take in the last blobs and checkpoint."""
-        if self.run:
-            await self.run.pump(until)
+    async def linger(self, hurried: Callable[[], bool]) -> None:
+        """After the turn's end, take in the last blobs and checkpoint. A hurry ends that once nothing is lacking."""
+        turn = self._turn
+        if run := self.run:
+            await run.pump(until=lambda: hurried() and run.keeper.settled and turn.has_checkpoint and not turn.gap())
             await self._close_run()
 
     def abort(self) -> None:
@@ -156,7 +159,7 @@ class Course:
         if decision.path in AFRESH:
             self._attempts.stale_resumes = 0
         recorded = None if self._attempts.still_offline else decision
-        launch = await launching.launch(self._sessions, self._turn, recorded, self._capture)
+        launch = await launching.launch(self._sessions, self._turn, self._ids, recorded, self._capture)
         self._attempts.connected()
         run = self.run = Run(self._sessions, self._turn, launch, self._guard)
         try:
@@ -175,6 +178,9 @@ class Course:
             return CANCELLED
         if machine.usage is not None:
             machine.close(None)
+            if run.non_answer:
+                message = f"The model ended its turn with {run.non_answer}. Try again, or pick another model."
+                raise CursordError(Code.NO_ANSWER, message)
             message = "Cursor ended the turn without a tool's result. Try again."
             raise CursordError(Code.RESULT_UNSEEN, message, retryable=True)
         if machine.error:

@@ -59,7 +59,7 @@ class Driver:
             if ending := await self._outcome(predecessor):
                 await self._end(ending)
             self.settled.set()
-            await self.course.linger(until=lambda: self._hurried and turn.has_checkpoint and not turn.gap())
+            await self.course.linger(hurried=lambda: self._hurried)
         except Exception as error:
             self.fault = _explain(error)
             if not turn.ending:

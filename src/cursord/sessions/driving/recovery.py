@@ -9,6 +9,8 @@ from cursord.config.turns import TurnsConfig
 
 STALE_RESUMES = 2  # Resumes that brought no new checkpoint, before that checkpoint is given up.
 RESETS = 4  # New checkpoints renew the attempts, but this many times at most between two tool results.
+# How often these may come before a rebuild is known not to help.
+TOLERATED = {Code.REFUSED_WITHOUT_REASON: 2, Code.BLOB_MISSING: 1, Code.NO_ANSWER: 1}
 
 
 class Path(enum.StrEnum):
@@ -90,7 +92,7 @@ def _reason_to_fail(now: Situation, config: TurnsConfig) -> str:
         return ""
     if is_free(failure.code, reached=now.reached):
         return "offline for too long" if failure.offline_for > config.offline_seconds else ""
-    if failure.times > {Code.REFUSED_WITHOUT_REASON: 2, Code.BLOB_MISSING: 1}.get(failure.code, failure.times):
+    if failure.times > TOLERATED.get(failure.code, failure.times):
         return "a rebuild did not help"
     if not (failure.retryable or _cured_by_rebuild(now)):
         return "the error is final"
@@ -105,6 +107,8 @@ def _cured_by_rebuild(now: Situation) -> str:
             return "Cursor asked for a blob that is not stored"
         case Failure(code=Code.RESULT_UNSEEN):
             return "a tool result never reached the model"
+        case Failure(code=Code.NO_ANSWER):
+            return "the model gave no answer"
         case Failure(code=Code.REFUSED_WITHOUT_REASON, times=2):
             return "Cursor keeps refusing this conversation id"
         case Failure(code=Code.UNKNOWN_MODEL, corrected=False) if now.saved is not Saved.NOTHING:

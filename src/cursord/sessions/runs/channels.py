@@ -13,13 +13,14 @@ from cursord.sessions.entry import Entry
 from cursord.sessions.runs import opening
 from cursord.sessions.runs.capture import Capture
 from cursord.sessions.turn import Turn
+from cursord.transport.headers import RequestIds
 from cursord.transport.stream import Arrival, RunStream
 from cursord.wire import requests
 from cursord.wire.errors import UpstreamError
 from cursord.wire.inference import loop, prompt, tools
 from cursord.wire.offer import Offer
 
-Opener = Callable[[Account], Awaitable[RunStream]]
+Opener = Callable[[Account, RequestIds], Awaitable[RunStream]]
 
 
 async def prepare(
@@ -29,11 +30,11 @@ async def prepare(
     session, selection = turn.session, turn.state.selection
     model = requests.requested_model(selection.model_id, selection.parameters, max_mode=selection.max_mode)
 
-    async def open_agent(account: Account) -> RunStream:
-        opened = account.open_run(first, hide_native_tools=session.setup.hide_native_tools)
+    async def open_agent(account: Account, ids: RequestIds) -> RunStream:
+        opened = account.open_run(first, ids, hide_native_tools=session.setup.hide_native_tools)
         return await (capture.tap(opened, first, pb.AgentClientMessage, pb.AgentServerMessage) if capture else opened)
 
-    async def open_inference(account: Account) -> RunStream:
+    async def open_inference(account: Account, ids: RequestIds) -> RunStream:
         opened = account.open_inference(first)
         kinds = (ai.RunInferenceClientMessage, ai.RunInferenceServerMessage)
         stream = await (capture.tap(opened, first, *kinds) if capture else opened)

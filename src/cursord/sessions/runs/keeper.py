@@ -10,7 +10,7 @@ from cursord.journal.rows import CheckpointRow
 from cursord.sessions.entry import Entry
 from cursord.sessions.state import Checkpoint
 from cursord.sessions.turn import Turn
-from cursord.wire import checkpoints
+from cursord.wire import checkpoints, coverage
 from cursord.wire.run import Phase, RunMachine
 from cursord.wire.signals import BlobGiven, BlobWanted, Checkpointed
 
@@ -20,11 +20,14 @@ MAX_CANDIDATES = 4
 
 @dataclass(slots=True, eq=False)
 class Candidate:
-    """A checkpoint that is not yet known to be complete."""
+    """A checkpoint that is not yet known to be complete and up to date."""
 
     signal: Checkpointed
     checkpoint: Checkpoint
     holds: set[str]  # Since the current checkpoint.
+    said: int  # How many pieces of the Run's text came before it.
+    has_output: bool
+    is_last: bool  # It came after the turn's end, or its content shows all that came before it.
     missing: set[bytes] | None = None  # None until it has been checked.
 
 
@@ -33,8 +36,14 @@ class Keeper:
         self._turn, self._conversation, self._machine = turn, conversation, machine
         self.wanted: list[BlobWanted] = []
         self.advanced = False  # A new checkpoint has become current.
+        self.settled = False  # The current checkpoint is known to be no earlier than its arrival suggests.
         self._given: list[BlobGiven] = []
         self._candidates: list[Candidate] = []
+        self._said: list[str] = []
+        self._said_and_held = 0
+
+    def note_text(self, text: str) -> None:
+        self._said.append(text)
 
     def take(self, signal: BlobWanted | BlobGiven | Checkpointed, entry: Entry) -> None:
         turn = self._turn
@@ -44,7 +53,7 @@ class Keeper:
             self._given.append(signal)
         elif len(signal.raw) > checkpoints.MAX_BYTES:
             entry.add_decision(turn.row.number, "evict", "the checkpoint is too large to send back")
-        elif not self._is_echo(signal):
+        elif signal.raw:
             context = checkpoints.context_usage(signal.state)
             if context is None and (previous := turn.session.context):
                 context = {**previous, "stale": True}
@@ -52,18 +61,12 @@ class Keeper:
             cancelled = self._machine.phase in (Phase.CANCELLING, Phase.CANCELLED)
             checkpoint = Checkpoint(turn.state.origin, entry.seq, turn.state.told, open_calls, context, cancelled)
             holds = signal.holds.union(*(earlier.holds for earlier in self._candidates))
-            self._candidates = [*self._candidates, Candidate(signal, checkpoint, holds)][-MAX_CANDIDATES:]
-
-    def _is_echo(self, signal: Checkpointed) -> bool:
-        """The last turn's checkpoint, sent back before this turn's message is in it."""
-        turn, raw = self._turn, self._turn.session.checkpoint_raw
-        if turn.has_checkpoint or turn.has_output or turn.state.compacts or not raw:
-            return not signal.raw
-        prompt = signal.state.root_prompt_messages_json
-        return signal.raw == raw or bool(prompt and prompt == checkpoints.decode(raw).root_prompt_messages_json)
+            ended = self._machine.phase is not Phase.OPEN
+            candidate = Candidate(signal, checkpoint, holds, len(self._said), turn.has_output, is_last=ended)
+            self._candidates = [*self._candidates, candidate][-MAX_CANDIDATES:]
 
     async def store(self, entry: Entry) -> None:
-        """Store the blobs that came. A checkpoint becomes current once all that it needs is there."""
+        """Store the blobs that came. A checkpoint that is not behind becomes current once its blobs are there."""
         given, self._given = self._given, []
         blobs = {blob.blob_id: blob.data for blob in given if blob.data is not None}
         session = self._turn.session
@@ -72,7 +75,7 @@ class Keeper:
         def newest_complete(shelf: Shelf) -> Candidate | None:
             for candidate in reversed(due):
                 candidate.missing = checkpoints.missing_blobs(candidate.signal.state, session.checkpoint_raw, shelf)
-                if not candidate.missing:
+                if not candidate.missing and self._is_up_to_date(candidate, shelf):
                     return candidate
             return None
 
@@ -90,7 +93,7 @@ class Keeper:
                 self._machine.acknowledge_blob(blob.number, problem)
         if complete:
             del self._candidates[: self._candidates.index(complete) + 1]
-            self._make_current(entry, complete.signal, complete.checkpoint, complete.holds)
+            self._make_current(entry, complete)
 
     async def read_wanted(self) -> list[tuple[int, bytes | None]]:
         def read(shelf: Shelf) -> list[tuple[int, bytes | None]]:
@@ -105,8 +108,28 @@ class Keeper:
         del self.wanted[: len(found)]
         return found
 
-    def _make_current(self, entry: Entry, signal: Checkpointed, checkpoint: Checkpoint, holds: set[str]) -> None:
+    def _is_up_to_date(self, candidate: Candidate, shelf: Shelf) -> bool:
+        turn, state = self._turn, candidate.signal.state
+        if turn.state.compacts:
+            return True
+        current = checkpoints.decode(turn.session.checkpoint_raw)
+        # Half an answer that the user stopped is not worth a rebuild.
+        text = "" if candidate.checkpoint.after_cancel else "".join(self._said[self._said_and_held : candidate.said])
+        streamed = coverage.Streamed(
+            text,
+            results=[call_id for call_id in candidate.holds if turn.book.known_as(call_id)],
+            steers=[steer.message.get("text", "") for steer in turn.state.steers if steer.id in candidate.holds],
+        )
+        behind = coverage.is_behind(state, current, streamed, shelf)
+        candidate.is_last |= behind is False
+        if behind or turn.has_checkpoint:
+            return not behind
+        unreadable_but_later = behind is None and candidate.has_output and state != current
+        return unreadable_but_later or coverage.holds_request(state, current, shelf)
+
+    def _make_current(self, entry: Entry, candidate: Candidate) -> None:
         turn, session = self._turn, self._turn.session
+        signal, checkpoint, holds = candidate.signal, candidate.checkpoint, candidate.holds
         calls = [call for upstream_id in holds for call in turn.book.known_as(upstream_id)]
         for call in calls:
             call.state.held_by = "checkpoint"
@@ -120,6 +143,8 @@ class Keeper:
         def made_current() -> None:
             self.advanced |= signal.raw != session.checkpoint_raw
             session.checkpoint, session.checkpoint_raw = checkpoint, signal.raw
+            self.settled = candidate.is_last
+            self._said_and_held = candidate.said
 
         def failed() -> None:
             for call in calls:

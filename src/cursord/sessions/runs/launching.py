@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import time
-import uuid
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -19,6 +18,7 @@ from cursord.sessions.runs import channels, opening
 from cursord.sessions.runs.capture import Capture
 from cursord.sessions.session import Session
 from cursord.sessions.turn import Turn
+from cursord.transport.headers import RequestIds
 from cursord.transport.stream import RunStream
 from cursord.wire.offer import Offer
 from cursord.wire.requests import Address
@@ -68,12 +68,16 @@ async def position(turn: Turn, path: Path, account: str, config: TurnsConfig) ->
             session.forget_checkpoint(entry)
 
 
-async def launch(sessions: Sessions, turn: Turn, decision: Decision | None, capture: Capture | None) -> Launch:
+async def launch(
+    sessions: Sessions, turn: Turn, ids: RequestIds, decision: Decision | None, capture: Capture | None
+) -> Launch:
     session, selection, conversation = turn.session, turn.state.selection, turn.session.conversation
     assert conversation is not None
     key, offer = sessions.journal.new_id(), opening.offer_for(turn, conversation, sessions.config)
-    address = Address(conversation.id, conversation.group_id, run_id=str(uuid.uuid4()))
+    address = Address(conversation.id, conversation.group_id, ids.run_id)
     async with session.writing() as entry:
+        turn.state.run_id = ids.run_id
+        turn.save(entry)
         open_stream = await channels.prepare(turn, entry, address, offer, sessions.config, capture)
         billing = (conversation.account, conversation.id, selection.name, selection.fast, turn.row.host)
         entry.open_run(RunRow(key, turn.row.number, *billing, time.time()))
@@ -81,7 +85,7 @@ async def launch(sessions: Sessions, turn: Turn, decision: Decision | None, capt
             entry.add_decision(turn.row.number, *decision)
             log.debug("decided", session=session.id, path=decision.path.value, reason=decision.reason)
     try:
-        return Launch(key, address, offer, await open_stream(sessions.account))
+        return Launch(key, address, offer, await open_stream(sessions.account, ids))
     except (CursordError, trio.Cancelled) as error:
         with trio.CancelScope(shield=True):
             async with session.writing() as entry:

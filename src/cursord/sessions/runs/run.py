@@ -44,6 +44,8 @@ class Run:
         self.dispatcher = Dispatcher(turn, self.machine, guard)
         self.keeper = Keeper(turn, address.conversation_id, self.machine)
         self.halted = False
+        self.non_answer = ""  # What the turn ended with, if that was no answer.
+        self._may_be_silent = turn.state.compacts or turn.has_checkpoint or bool(turn.book.calls)
         self._billed = False
         self._setup = turn.session.setup
         self._steered = {steer.id for steer in turn.state.steers if steer.held}
@@ -142,6 +144,8 @@ class Run:
                 pass
             case Tell(event):
                 self._turn.tell(entry, event)
+                if "text" in event:
+                    self.keeper.note_text(event["text"]["text"])
             case signals.Wanted(job, Ask() as ask) if in_project_folder(ask.path):
                 self._folder_jobs.append((job, ask))
             case signals.Wanted():
@@ -177,13 +181,24 @@ class Run:
             entry.close_run(self._key, usage)
         if usage is not None:
             before = state.usage, state.answered
-            state.usage, state.answered = _add(state.usage, usage), not self._turn.book.owes_results
+            state.usage = _add(state.usage, usage)
+            if not self._turn.book.owes_results:
+                self._judge_answer(entry)
             self._turn.save(entry)
 
             def undo() -> None:
                 state.usage, state.answered = before
 
             entry.on_failure.append(undo)
+
+    def _judge_answer(self, entry: Entry) -> None:
+        if self.machine.ended_on_written_call:
+            self.non_answer = "a tool call written as text, which cannot be run"
+        elif not (self.machine.acted or self._may_be_silent):
+            self.non_answer = "no text and no tool call"
+        self._turn.state.answered = not self.non_answer
+        if self.non_answer:  # Cursor takes the turn for finished, so a resume would end at once.
+            self._turn.session.forget_checkpoint(entry)
 
     def _flush(self) -> None:
         for message in self.machine.take_outgoing():
