@@ -118,7 +118,7 @@ def only_usable(usable: Mapping[str, Any], known: Collection[str]) -> list[Mappi
 def slug_model(usable_entry: Mapping[str, Any], everything: Mapping[str, Any]) -> Model:
     """A model that runs only under its usable slug. `everything` lists all of Cursor's models, and may be empty."""
     slug = usable_entry["modelId"]
-    family = next((entry for entry in everything.get("models", ()) if slug in _slugs(entry)), {})
+    family: Mapping[str, Any] = next((entry for entry in everything.get("models", ()) if slug in _slugs(entry)), {})
     defined = {definition.get("id") for definition in family.get("parameterDefinitions", ())}
     variants = [
         replace(variant, parameters={name: value for name, value in variant.parameters.items() if name in defined})
