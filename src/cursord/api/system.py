@@ -96,16 +96,26 @@ class MacOS:
         return re.findall(r"\bether (\S+)", _output("/sbin/ifconfig"))
 
     def proxy_variables(self) -> Mapping[str, str]:
-        """From System Settings. A SOCKS proxy is left out, as cursord cannot use one."""
+        """From System Settings. urllib reads the same module, but does not give the exceptions."""
         import importlib
 
-        settings = importlib.import_module("_scproxy")  # urllib reads the same, but hides the list of exceptions.
+        settings = importlib.import_module("_scproxy")
         proxies = settings._get_proxies()
         variables = {f"{scheme}_proxy": proxies[scheme] for scheme in ("http", "https") if scheme in proxies}
-        return variables and variables | {"no_proxy": ",".join(settings._get_proxy_settings().get("exceptions", ()))}
+        if "socks" in proxies:  # It comes with the wrong scheme.
+            variables["all_proxy"] = proxies["socks"].replace("http://", "socks5://")
+        exceptions = settings._get_proxy_settings().get("exceptions", ())
+        return {**variables, "no_proxy": ",".join(map(_whole_range, exceptions))}
 
 
 local: Linux | MacOS = MacOS() if sys.platform == "darwin" else Linux()
+
+
+def _whole_range(exception: str) -> str:
+    """macOS writes 169.254/16 for 169.254.0.0/16."""
+    start, slash, bits = exception.partition("/")
+    is_short = slash and start.replace(".", "").isdecimal()
+    return f"{start}{'.0' * (3 - start.count('.'))}/{bits}" if is_short else exception
 
 
 def _read(path: str) -> str:

@@ -3,11 +3,11 @@
 import contextlib
 import os
 import ssl
-import sys
 from collections.abc import Iterable, Mapping
 
 import truststore
 
+from cursord.api import system
 from cursord.api.errors import Code, CursordError
 
 # Where a company's set-up puts its root for other programs. One of these that has gone stale is not our error.
@@ -19,7 +19,7 @@ UNTRUSTED_ADVICE = "If your network inspects TLS, add its root certificate to ca
 def tls_context(ca_files: Iterable[str], environ: Mapping[str, str]) -> ssl.SSLContext:
     """Trusts the system's authorities, `ca_files` and those that the environment names. Raises BAD_CONFIG."""
     # Only macOS needs truststore. Elsewhere it reloads the same bundle for each connection, blocking for 15 ms.
-    keychain = sys.platform == "darwin"
+    keychain = system.local.has_keychain
     context = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT) if keychain else ssl.create_default_context()
     # Python 3.13 turns this on, and the certificates of many inspecting proxies do not pass it.
     context.verify_flags &= ~ssl.VERIFY_X509_STRICT

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 from urllib.parse import unquote_to_bytes, urlsplit
 
+from cursord.api import system
 from cursord.api.errors import Code, CursordError
 from cursord.net.origin import Origin
 
@@ -44,6 +45,14 @@ class Proxy(NamedTuple):
         return {"proxy-authorization": f"Basic {base64.b64encode(b':'.join(self.login)).decode()}"}
 
 
+def with_system_proxy(environ: Mapping[str, str]) -> Mapping[str, str]:
+    """An environment that names no proxy gets the system's, as it is now: it changes with the network."""
+    if any(environ.get(name, "").strip() for names in _BY_SCHEME.values() for name in names):
+        return environ
+    variables = system.local.proxy_variables()
+    return {**variables, "no_proxy": f"{variables.get('no_proxy', '')},{_no_proxy(environ)}"}
+
+
 def named_proxy(scheme: str, configured: str, environ: Mapping[str, str]) -> Proxy | None:
     """The proxy for URLs of `scheme`: that of config.toml, or else the environment's. Raises BAD_CONFIG."""
     if configured:
@@ -56,8 +65,12 @@ def named_proxy(scheme: str, configured: str, environ: Mapping[str, str]) -> Pro
 
 def is_exempt(target: Origin, environ: Mapping[str, str]) -> bool:
     """Whether NO_PROXY covers the target, or it is this machine, which a proxy would take for its own."""
-    entries = re.findall(r"[^,;\s]+", (environ.get("NO_PROXY") or environ.get("no_proxy", "")).lower())
+    entries = re.findall(r"[^,;\s]+", _no_proxy(environ).lower())
     return target.is_loopback or any(_covers(entry, target) for entry in entries)
+
+
+def _no_proxy(environ: Mapping[str, str]) -> str:
+    return environ.get("NO_PROXY") or environ.get("no_proxy", "")
 
 
 def _covers(entry: str, target: Origin) -> bool:

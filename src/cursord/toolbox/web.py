@@ -10,7 +10,7 @@ import socksio
 from cursord.config.network import NetworkConfig
 from cursord.net.certificates import CERTIFICATE_VARIABLES, UNTRUSTED_ADVICE, tls_context
 from cursord.net.origin import Origin
-from cursord.net.proxies import PROXY_VARIABLES, is_exempt, named_proxy
+from cursord.net.proxies import PROXY_VARIABLES, is_exempt, named_proxy, with_system_proxy
 from cursord.toolbox.failures import ToolError
 
 # httpx2 lets the last two through: from a host name that is not valid IDNA, and from a proxy that is not SOCKS.
@@ -24,7 +24,8 @@ class Route:
         target = Origin.parse(f"{url.scheme}://{url.netloc.decode()}")
         if target is None:
             raise ToolError(f"Only http and https addresses can be reached, and {url} is not a valid one.")
-        self._proxy = None if is_exempt(target, os.environ) else named_proxy(target.scheme, network.proxy, os.environ)
+        environ = with_system_proxy(os.environ)
+        self._proxy = None if is_exempt(target, environ) else named_proxy(target.scheme, network.proxy, environ)
         self._ca_files = network.ca_files
 
     def client_options(self) -> dict[str, Any]:

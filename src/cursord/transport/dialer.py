@@ -10,13 +10,13 @@ import trio
 
 from cursord.api.errors import Code
 from cursord.config.network import NetworkConfig
-from cursord.net.certificates import UNTRUSTED_ADVICE, tls_context
+from cursord.net.certificates import UNTRUSTED_ADVICE
 from cursord.net.origin import Origin
 from cursord.net.proxies import Proxy
 from cursord.transport.proxies import Proxies
+from cursord.transport.tls import Socket, Tls
 from cursord.wire.errors import UpstreamError
 
-Socket = httpcore2.AsyncNetworkStream
 SOCKET_ERRORS = (httpcore2.NetworkError, httpcore2.ProtocolError, OSError)
 
 
@@ -24,7 +24,7 @@ class Dialer:
     def __init__(self, config: NetworkConfig, environ: Mapping[str, str], proxies: Proxies) -> None:
         self._seconds = config.connect_seconds
         self._proxies = proxies
-        self._tls = tls_context(config.ca_files, environ)
+        self._tls = Tls(config.ca_files, environ)
 
     async def open(self, target: Origin, *protocols: str) -> Socket:
         """Connect to `target`, offering `protocols` by ALPN. A proxy that fails is never bypassed."""
@@ -48,8 +48,7 @@ class Dialer:
     async def _secure(self, socket: Socket, origin: Origin, protocols: tuple[str, ...]) -> Socket:
         if origin.scheme != "https":
             return socket
-        self._tls.set_alpn_protocols(protocols)  # start_tls reads this before any other task can run.
-        return await socket.start_tls(self._tls, origin.host)
+        return await self._tls.start(socket, origin.host, protocols)
 
 
 @asynccontextmanager
@@ -134,7 +133,8 @@ def _explain(route: str, cause: BaseException) -> UpstreamError:
         message = f"The certificate of {route} is not trusted ({cause.verify_message}). {UNTRUSTED_ADVICE}"
         return UpstreamError(Code.NETWORK_REFUSED, message)
     if isinstance(cause, ssl.SSLError) and not isinstance(cause, ssl.SSLEOFError | ssl.SSLSyscallError):
-        message = f"TLS with {route} failed ({cause.reason}). Check for a captive portal or a filtering proxy."
+        reason = getattr(cause, "reason", None) or " ".join(map(str, cause.args))  # truststore's errors have none.
+        message = f"TLS with {route} failed ({reason}). Check for a captive portal or a filtering proxy."
         return UpstreamError(Code.NETWORK_REFUSED, message)
     return _offline(route, getattr(cause, "strerror", None) or "the connection was closed")
 

@@ -12,8 +12,9 @@ import trio
 from cursord.api.errors import Code
 from cursord.config.network import NetworkConfig
 from cursord.net.origin import Origin
-from cursord.transport.dialer import SOCKET_ERRORS, Dialer, Socket, hang_up, http11, url
+from cursord.transport.dialer import SOCKET_ERRORS, Dialer, hang_up, http11, url
 from cursord.transport.sleep import SleepWatch
+from cursord.transport.tls import Socket
 from cursord.wire.errors import UpstreamError, interrupted
 from cursord.wire.framing import MAX_MESSAGE_BYTES
 

@@ -19,11 +19,12 @@ from h2.settings import SettingCodes, Settings
 from cursord.api.errors import Code
 from cursord.config.network import NetworkConfig
 from cursord.net.origin import Origin
-from cursord.transport.dialer import SOCKET_ERRORS, Socket, hang_up
+from cursord.transport.dialer import SOCKET_ERRORS, hang_up
 from cursord.transport.headers import bearer
 from cursord.transport.response import RECEIVE_WINDOW, BaseStream, blocked_upload
 from cursord.transport.sieve import GoAway, Sieve
 from cursord.transport.sleep import SleepWatch
+from cursord.transport.tls import Socket
 from cursord.wire.errors import UpstreamError, interrupted
 from cursord.wire.framing import enframe
 
