@@ -3,8 +3,13 @@ from pathlib import Path
 import pytest
 
 from cursord.api.errors import CursordError
-from cursord.toolbox.command_rules import allows, denies
+from cursord.toolbox.allowed_commands import uncovered
+from cursord.toolbox.denied_commands import denies
 from cursord.toolbox.requests import Decision
+
+
+def allows(patterns, command):
+    return uncovered(patterns, command, "/nowhere", may_enter=lambda _: False, may_name=lambda _: True) is None
 
 
 def refused(result):

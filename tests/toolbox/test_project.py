@@ -77,7 +77,8 @@ def test_links_bring_in_nothing_from_outside_and_no_secret(work, bench):
 def test_special_and_huge_files_do_not_hold_up_a_turn(work):
     os.mkfifo(work / "AGENTS.md")
     (work / "CLAUDE.md").write_text("x" * 1_000_000)
-    (rule,) = project_context(str(work))["rules"]
+    rule, notice = project_context(str(work))["rules"]
+    assert "AGENTS.md is left out" in notice["content"]
     assert len(rule["content"]) < 70_000
     assert "The rest is in" in rule["content"]
 

@@ -12,9 +12,9 @@ from cursord.acp.editor import Editor, Json
 from cursord.toolbox.disk import MAX_FILE_BYTES, Changed, Disk
 from cursord.toolbox.failures import ToolError
 from cursord.toolbox.files import decode
+from cursord.toolbox.globs import is_within
 from cursord.toolbox.process_groups import IN_OWN_GROUP
 from cursord.toolbox.processes import KEPT_CHARACTERS, SECRET_VARIABLES, UNATTENDED, Command, Output, TakesNoInput
-from cursord.toolbox.project import is_within
 
 REPLY_SECONDS = 120  # Some editors ask the user before they write, or start a terminal.
 END_SECONDS = 5

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import threading
 
-from cursord.api.paths import config_file
+from cursord.toolbox.agent_settings import config_mentions
 from cursord.toolbox.project import project_context
 
 TYPE_CHECKING = False  # Importing typing would add to every client's start-up.
@@ -26,7 +26,8 @@ class Toolbox:
     """The tools of one workspace. Methods block, and any thread may call them.
 
     `ask` puts a request to the user; without it, whatever needs asking is refused. `output` gets what commands
-    print, and `warn` hears of MCP servers that do not start. An editor passes its own `disk`, `launch` and `servers`.
+    print, and `warn` hears of MCP servers that do not start and of settings that cannot be used. An editor passes its
+    own `disk`, `launch` and `servers`.
     """
 
     def __init__(
@@ -48,16 +49,20 @@ class Toolbox:
 
         self._cwd = cwd
         self._load = load
+        self._warn = warn
+        self._warnings: set[str] = set()
         self._has_servers = bool(servers)
         self._tools: Tools | None = None
         self._loading = threading.Lock()
 
     def offer(self) -> StartTurnRequest:
         """What a turn is told of this workspace. Starts the MCP servers, if there are any."""
-        offer: StartTurnRequest = {"capabilities": [*CAPABILITIES], "project": project_context(self._cwd)}
+        project = project_context(self._cwd, self._warn_once)
+        offer: StartTurnRequest = {"capabilities": [*CAPABILITIES], "project": project}
         if self._tools:
             offer["shellVariables"] = self._tools.shells.variable_names()
-        if (self._has_servers or _config_mentions_mcp()) and (servers := self._loaded().servers()):
+            self._tools.permissions.read_protections()  # The user may have changed them since the last turn.
+        if (self._has_servers or config_mentions(rb"(?m)^[^#\w]*mcp")) and (servers := self._loaded().servers()):
             offer["tools"] = servers.tools()
             offer["capabilities"].append("resources")
         return offer
@@ -75,16 +80,12 @@ class Toolbox:
             if self._tools:
                 self._tools.close()
 
+    def _warn_once(self, text: str) -> None:
+        if self._warn and text not in self._warnings:
+            self._warnings.add(text)
+            self._warn(text)
+
     def _loaded(self) -> Tools:
         with self._loading:
             self._tools = self._tools or self._load()
             return self._tools
-
-
-def _config_mentions_mcp() -> bool:
-    """Parsing the config would double the start-up, so look first whether that can be of use."""
-    try:
-        with open(config_file(), "rb") as file:
-            return any(line.lstrip(b"\xef\xbb\xbf \t[\"'").startswith(b"mcp") for line in file)
-    except OSError:
-        return False

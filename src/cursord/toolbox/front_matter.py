@@ -1,42 +1,94 @@
 """The header of a rule, skill or subagent file.
 
-It looks like YAML, but Cursor writes values such as `globs: *.ts` that no YAML parser accepts.
+It is YAML, but for what Cursor and people also write: `globs: *.ts`, a colon in a description. So an entry that
+YAML refuses is taken as the text that it shows.
 """
 
 from __future__ import annotations
 
+import re
 
-def split_front_matter(text: str) -> tuple[dict[str, str], str]:
-    """The top-level keys, each with its value on one line, and the body. A list's items are joined by commas."""
-    lines = text.split("\n")
-    fences = [number for number, line in enumerate(lines) if line.rstrip() == "---"][:2]
-    if len(fences) < 2 or fences[0]:
-        return {}, text
-    fields: dict[str, list[str]] = {}
-    parts: list[str] = []
-    for line in lines[1 : fences[1]]:
-        if line.lstrip().startswith("- "):
-            parts.append(unquoted(line.lstrip()[2:]) + ",")
-        elif line[:1].isspace():
-            parts.append(line.strip())
-        elif ":" in line and not line.startswith("#"):
-            key, _, value = line.partition(":")
-            parts = fields[key.strip()] = [] if value.strip().rstrip("+-") in (">", "|") else [value.strip()]
-    values = {key: unquoted(" ".join(parts).rstrip(",")) for key, parts in fields.items()}
-    return values, "\n".join(lines[fences[1] + 1 :]).strip()
+_FENCED = r"(?ms)\s*---+[^\S\n]*\n(.*?)^(?:---+|\.\.\.)[^\S\n]*$"
+_ENTRY = r"""(?s)["']?([\w-]+)["']?[ \t]*:(.*)"""
+_QUOTES = "\"'\u2018\u2019\u201c\u201d"
+_FLAGS = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(("false", "no", "off", "0", ""), False)
 
 
-def items(value: str) -> list[str]:
-    """The items of `a, b` or `[a, b]`. A comma between braces belongs to a glob."""
-    found = [""]
-    for piece in (value[1:-1] if value.startswith("[") and value.endswith("]") else value).split(","):
-        if found[-1].count("{") > found[-1].count("}"):
-            found[-1] += f",{piece}"
-        else:
-            found.append(piece)
-    return [item for item in (piece.strip(" \"'") for piece in found) if item]
+class Header:
+    """The fields at the top of a file, and its `body`. A key is found in any case, with or without `-` and `_`."""
+
+    def __init__(self, text: str) -> None:
+        self.faults: list[str] = []
+        """What could not be read. Asking for a flag may add to it."""
+        self.fields: dict[str, object] = {}
+        fenced = re.match(_FENCED, text)
+        self.source = fenced[1] if fenced else ""
+        self.body = text[fenced.end() if fenced else 0 :].strip()
+        if self.source.strip():
+            self._parse(self.source.replace("\xa0", " ").expandtabs(2))
+        elif not fenced and re.search(r"(?m)^---+\s*\n[\w-]+:", text[:500]):
+            self.faults.append("its header must be at the very top, between two lines of ---")
+
+    def text(self, key: str) -> str:
+        value = self.fields.get(key)
+        return " ".join((value if isinstance(value, str) else ", ".join(self.items(key))).split())
+
+    def flag(self, key: str, *, if_unclear: bool) -> bool:
+        value = self.fields.get(key, "")
+        if not isinstance(value, str) or (flag := _FLAGS.get(value.strip(f" ,;{_QUOTES}").lower())) is None:
+            self.faults.append(f"`{key}` is neither true nor false")
+            return if_unclear
+        return flag
+
+    def items(self, key: str) -> list[str]:
+        """The items of a list, or of `a, b`. A comma between braces belongs to a glob."""
+        value = self.fields.get(key)
+        texts = [item for item in (value if isinstance(value, list) else [value]) if isinstance(item, str)]
+        pieces = (piece for text in texts for piece in re.findall(r"(?:\{[^{}\n]*\}|[^,\n])+", text))
+        items = (piece.strip().removeprefix("- ").strip(f" {_QUOTES}") for piece in pieces)
+        return [item for item in items if item not in ("", "null", "~")]
+
+    def table(self, key: str) -> dict[str, object]:
+        value = self.fields.get(key)
+        return value if isinstance(value, dict) else {}
+
+    def _parse(self, source: str) -> None:
+        # YAML would end a description at `issue #12`, take `!x` for a tag, and let a repeated key replace the first.
+        keys = re.findall(r"(?m)^[\w-]+(?=:)", source)
+        is_suspect = len(set(keys)) < len(keys) or re.search(r" #\d|: +!", source)
+        if not is_suspect and isinstance(fields := _yaml(source), dict):
+            for key, value in fields.items():
+                self._add(key, value)
+            return
+        from textwrap import dedent
+
+        for entry in re.split(r"\n(?=[^\s#-])", re.sub(r"(?m)^#.*", "", dedent(source))):
+            if found := re.fullmatch(_ENTRY, entry.strip()):
+                self._add(found[1], self._value(found[1], found[2]))
+            elif entry.strip():
+                self.faults.append(f"the line {entry.strip()[:40]!r} of its header is not `name: value`")
+
+    def _value(self, key: str, written: str) -> object:
+        fields = _yaml(f"value: {written}")
+        if isinstance(fields, dict) and not re.match(r" *(?:!|[^\"'|> ].* #\d)", written):
+            return fields["value"]
+        text = re.sub(r"(?m)\s#(?!\d).*", "", written).strip()
+        is_open = text[:1] in _QUOTES and not any(quote in text[1:] for quote in _QUOTES)
+        if is_open or text.count("[") != text.count("]") or text.count("{") != text.count("}"):
+            self.faults.append(f"`{key}` has a quote or bracket that is not closed")
+        return text[1:-1] if re.fullmatch(r"(?s)\[.*\]|\"[^\"]*\"|'.*'", text) else text
+
+    def _add(self, key: str, value: object) -> None:
+        name = re.sub(r"[-_ ]", "", key.lower())
+        if self.fields.setdefault(name, value) is not value:
+            self.faults.append(f"its header has `{key}` twice")
 
 
-def unquoted(value: str) -> str:
-    value = value.strip()
-    return value[1:-1] if len(value) > 1 and value[0] == value[-1] and value[0] in "\"'" else value
+def _yaml(source: str) -> object:
+    """None if it is not YAML. Every scalar stays text, so that a description of `1.10` or `no` is kept."""
+    import yaml  # Slow to import, and many projects have no header.
+
+    try:
+        return yaml.load(source, yaml.BaseLoader)
+    except (yaml.YAMLError, RecursionError):
+        return None

@@ -13,14 +13,17 @@ import time
 
 TYPE_CHECKING = False  # Importing typing would add to every client's start-up.
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from cursord.api.messages import GitState
 
 PATIENCE_SECONDS = 1  # The turn waits for this, and the model can always run git itself.
 MAX_INDEX_BYTES = 1 << 20  # Some 10,000 files. Past that, a status takes longer than all the rest of start-up.
 MAX_OUTPUT_BYTES = 1 << 20
+MAX_STATUS_ENTRIES = 1000  # More than the daemon passes on.
 _SIGKILL = 9  # The signal module is slow to import.
-_HARMLESS = {"core.fsmonitor": "false", "core.hooksPath": os.devnull, "core.quotePath": "false"}
-_STATUS = ("status", "--porcelain", "--no-renames", "--ignore-submodules=all", "--untracked-files=normal")
+_HARMLESS = {"core.fsmonitor": "false", "core.hooksPath": os.devnull}
+_STATUS = ("status", "--porcelain", "-z", "--no-renames", "--ignore-submodules=all", "--untracked-files=normal")
 
 
 def folders_down_to(folder: str) -> list[str]:
@@ -34,14 +37,15 @@ def folders_down_to(folder: str) -> list[str]:
     return folders
 
 
-def git_state(root: str) -> GitState | None:
+def git_state(root: str, shows: Callable[[str], bool]) -> GitState | None:
+    """The status names only the full paths that `shows` accepts."""
     folder = os.path.join(root, ".git")
     if not os.path.lexists(folder):
         return None
     if pointer := _first_line(folder):  # A linked work tree, or a submodule.
         folder = os.path.join(root, pointer.removeprefix("gitdir: "))
     head = _first_line(os.path.join(folder, "HEAD"))
-    state: GitState = {"root": root}
+    state: GitState = {"root": printable(root)}
     if head.startswith("ref: refs/heads/") and not head.endswith("/.invalid"):  # As it reads with a reftable.
         state["branch"] = head.removeprefix("ref: refs/heads/")
     if (listing := _git(root, {}, "config", "--list", "--null")) is None:
@@ -56,8 +60,16 @@ def git_state(root: str) -> GitState | None:
     if not os.path.exists(index) or os.path.getsize(index) <= MAX_INDEX_BYTES:
         no_filters = {key: "" for key in settings if key.startswith("filter.")}
         if (status := _git(root, _HARMLESS | no_filters, f"--work-tree={root}", *_STATUS)) is not None:
-            state["status"] = printable(status)
+            entries = status.split("\0")[:-1][:MAX_STATUS_ENTRIES]
+            shown = (entry for entry in entries if shows(os.path.join(root, entry[len("XY ") :])))
+            state["status"] = printable("".join(entry.replace("\n", "\\n") + "\n" for entry in shown))
     return state
+
+
+def global_ignore_file() -> str:
+    configured = _git("/", {}, "config", "--type=path", "core.excludesFile") or ""
+    default = os.path.join(os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config"), "git/ignore")
+    return configured.rstrip("\n") or default
 
 
 def _first_line(path: str) -> str:

@@ -2,6 +2,7 @@
 
 import os
 import re
+import unicodedata
 
 MAX_ALTERNATIVES = 256  # Braces multiply, so a short pattern could stand for millions.
 _BRACES = re.compile(r"\{([^{}]*)\}")
@@ -27,6 +28,20 @@ def glob_regex(pattern: str) -> str:
     """A pattern with no slash matches a name at any depth; any other matches from the start of the path."""
     anchored = (one.removeprefix("./") if "/" in one else f"**/{one}" for one in alternatives(pattern))
     return "(?s:" + "|".join("".join(map(_translate, _TOKEN.findall(one))) for one in anchored) + ")"
+
+
+def is_within(path: str, folder: str) -> bool:
+    return path == folder or path.startswith(os.path.join(folder, ""))
+
+
+def parent_of(path: str) -> str:
+    """The folder that holds a file or folder, with a slash after it."""
+    return os.path.join(os.path.dirname(path.rstrip("/")), "")
+
+
+def fold(name: str) -> str:
+    """One spelling for all the names that a Mac takes for the same file or program."""
+    return unicodedata.normalize("NFC", name).lower().removeprefix("/system/volumes/data")
 
 
 def split_at_wildcard(pattern: str) -> tuple[str, str]:

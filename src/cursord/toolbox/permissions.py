@@ -1,10 +1,12 @@
 """Who may do what: a deny rule wins, then an allow rule, --yes or an earlier answer. Otherwise the user is asked."""
 
+import dataclasses
+import functools
 import json
 import os
 import re
 import threading
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from fnmatch import fnmatchcase
 from typing import Literal, NoReturn
 
@@ -13,13 +15,18 @@ from cursord.api.credentials import LOGIN_FILE
 from cursord.api.errors import Code, CursordError
 from cursord.client import Job
 from cursord.config.tools import ACTIONS, PermissionsConfig
-from cursord.toolbox import command_rules
+from cursord.toolbox.allowed_commands import uncovered
+from cursord.toolbox.denied_commands import END, loose_words
 from cursord.toolbox.failures import ToolError, Withdrawn
-from cursord.toolbox.globs import alternatives, glob_regex, split_at_wildcard
-from cursord.toolbox.project import guidance_folders, is_within
+from cursord.toolbox.globs import alternatives, fold, glob_regex, is_within, parent_of, split_at_wildcard
+from cursord.toolbox.guidance import Guidance
+from cursord.toolbox.protections import Protections, names_of
 from cursord.toolbox.requests import Ask, Change, Request
+from cursord.toolbox.restrictions import Restriction
 
 Access = Literal["read", "write"]
+MAX_PATH = 4096
+PRINTERS = frozenset({"awk", "base64", "cat", "grep", "head", "less", "nl", "rg", "sed", "strings", "tail", "xxd"})
 
 
 class Permissions:
@@ -27,26 +34,29 @@ class Permissions:
 
     def __init__(self, cwd: str, rules: PermissionsConfig, *, yes: bool, ask: Ask | None) -> None:
         self.cwd = cwd
+        self.protections = Protections(cwd)
         self._root = os.path.realpath(cwd)
-        self._allow, self._deny = _by_action(rules.allow), _by_action(rules.deny)
+        self._allow = _by_action(rules.allow)
         self._writable = self._path_regex(self._allow["write"])
-        # What may not be read may not be changed either.
-        self._denied_paths = {
-            "read": self._path_regex(self._deny["read"], denying=True),
-            "write": self._path_regex(self._deny["read"] + self._deny["write"], denying=True),
+        # Beyond the workspace's ordinary files, a rule counts only if it says where: `write(**)` does not.
+        self._named = {
+            access: self._path_regex(list(filter(_says_where, self._allow[access]))) for access in ("read", "write")
         }
         own = paths.config_file(), paths.http_key_file(), os.path.join(paths.state_dir(), LOGIN_FILE)
-        self._own_files = {os.path.realpath(path).lower() for path in own}
-        self._readable = [self._root, *guidance_folders(cwd)]
+        self._own_files = {fold(os.path.realpath(path)) for path in own}
+        self._guidance = Guidance(self.protections).readable_folders()
         self._yes = yes
         self._ask = ask
         self._asking = threading.Lock()
         self._granted: set[str] = set()
         self._refusals: list[str] = []
 
+    def read_protections(self) -> None:
+        self.protections = Protections(self.cwd)
+
     def absolute(self, path: str) -> str:
-        if "\0" in path:
-            raise ToolError("A path cannot contain a NUL character.")
+        if "\0" in path or len(path) > MAX_PATH:
+            raise ToolError(f"A path cannot contain a NUL character, or be over {MAX_PATH} characters long.")
         return os.path.join(self.cwd, os.path.expanduser(path))
 
     def shown(self, path: str) -> str:
@@ -56,39 +66,54 @@ class Permissions:
     def to_read(self, path: str, job: Job) -> str:
         """Returns the path with its links resolved, which is what was judged and what must be opened."""
         real = os.path.realpath(self.absolute(path))
-        if self._is_ordinary(real, self._readable):
-            self.check_rules("read", path, real)
+        names = names_of(self.absolute(path))
+        restriction = self.protections.on_file("read", names)
+        if why := self._why_special("read", real, names):
+            request = Request(f"Read {real} ({why})", f"reading {real}")
+            self._decide_special("read", real, restriction, request, job)
         else:
-            self._to_leave("read", path, real, Request(f"Read {real} (not a workspace file)", f"reading {real}"), job)
+            request = Request(f"Read {self.shown(real)}", "reading in the workspace")
+            self._decide(request, job, restriction, allowed=True)
         return real
 
+    def to_search(self, tool: str, path: str, job: Job) -> str:
+        """As `to_read`, for a tool that a rule may also name."""
+        request = Request(f"Use {tool} in {self.shown(self.absolute(path))}", f"using {tool}")
+        self._decide(request, job, self.protections.on(tool, ""), allowed=True)
+        return self.to_read(path, job)
+
     def to_change(self, verb: str, path: str, real: str, subject: str | Change, job: Job) -> None:
-        scope = "deleting" if verb == "Delete" else "changing"  # Leave to edit files is not leave to delete them.
-        # Git runs what its folder tells it to, so a change there is as good as a command.
-        if self._is_ordinary(real, [self._root]) and ".git" not in self.shown(real).lower().split("/"):
-            self.check_rules("write", path, real)
-            request = Request(f"{verb} {self.shown(real)}", f"{scope} files in the workspace", subject)
-            self._decide(request, job, allowed=self._yes or bool(self._writable.fullmatch(real)))
+        scope = "deleting" if verb == "Delete" else "changing"  # Permission to edit files does not cover deleting them.
+        names = self._names(path, real)
+        restriction = self.protections.on_file("write", names)
+        if self.protections.is_source(names):
+            request = Request(f"{verb} {real} (it says what the model may not do)", f"{scope} {real}", subject)
+            self._decide(request, job, restriction, allowed=False, remedy="")
+        elif why := self._why_special("write", real, names):
+            request = Request(f"{verb} {real} ({why})", f"{scope} {real}", subject)
+            self._decide_special("write", real, restriction, request, job)
         else:
-            request = Request(f"{verb} {real} (not a workspace file)", f"{scope} {real}", subject)
-            self._to_leave("write", path, real, request, job)
+            request = Request(f"{verb} {self.shown(real)}", f"{scope} files in the workspace", subject)
+            self._decide(request, job, restriction, allowed=self._yes or bool(self._writable.fullmatch(real)))
 
     def to_run(self, command: str, cwd: str, job: Job, variables: Mapping[str, str | None]) -> None:
         """`variables` could make the words mean another command, so a rule that names words does not cover them."""
         real = os.path.realpath(cwd)
         title = "Run a command" if real == self._root else f"Run a command in {self.shown(real)}"
         title += f", with {', '.join(variables)} changed" if variables else ""
-        listed = "" in self._allow["shell"] or (not variables and command_rules.allows(self._allow["shell"], command))
+        allowed = self._yes or ("" in self._allow["shell"] and self._may_enter(real))
+        if not allowed and not variables and self._allow["shell"] and self._may_enter(real):
+            part = uncovered(self._allow["shell"], command, cwd, may_enter=self._may_enter, may_name=self._may_name)
+            allowed = part is None
+            title += "" if allowed else f" (no rule allows `{part:.100}`)"
         request = Request(title, "this command", command)
-        self._check_command(request, command)
-        key = real, command, variables
-        self._decide(request, job, allowed=self._yes or (listed and is_within(real, self._root)), key=key)
+        self._decide(request, job, self._on_command(command, real), allowed=allowed, key=(real, command, variables))
 
     def to_type(self, text: str, shell_id: int, command: str, job: Job) -> None:
-        """Input to a shell or an interpreter is a command too, and leave to start one does not cover it."""
+        """Input to a shell or an interpreter is a command too, and permission to start one does not cover it."""
         request = Request(f"Send input to `{command}`", "input to this command", text)
-        self._check_command(request, text)
-        self._decide(request, job, allowed=self._yes or "" in self._allow["shell"], key=shell_id)
+        allowed = self._yes or "" in self._allow["shell"]
+        self._decide(request, job, self._on_command(text, self._root), allowed=allowed, key=shell_id)
 
     def to_fetch(self, url: str, host: str, job: Job) -> None:
         request = Request(f"Fetch from {host}", f"fetching from {host}", url)
@@ -101,47 +126,113 @@ class Permissions:
 
     def check_rules(self, access: Access, path: str, real: str) -> None:
         """Refuse a file that a deny rule covers, with all, some or none of its links resolved."""
-        folder, name = os.path.split(self.absolute(path))
-        names = real, os.path.join(os.path.realpath(folder), name), os.path.normpath(self.absolute(path))
-        if any(map(self._denied_paths[access].fullmatch, names)):
-            self._refuse_by_rule(f"{access.title()} {self.shown(real)}")
+        restriction = self.protections.on_file(access, self._names(path, real))
+        self._refuse_if_denied(f"{access.title()} {self.shown(real)}", restriction)
 
-    def hides(self, real: str) -> bool:
-        """Whether a search must pass over this file."""
-        return bool(self._denied_paths["read"].fullmatch(real)) or real.lower() in self._own_files
+    def search_filter(self, path: str, *, names_only: bool) -> Callable[[str], bool]:
+        """A test for what a search of a folder that may be read must pass over. It takes paths relative to that.
+
+        The name of a secret file is shown, or the model would take the file for missing and make a new one.
+        """
+        folders = names_of(self.absolute(path))
+
+        @functools.lru_cache(1)  # The lines of one file come together.
+        def hides(name: str) -> bool:
+            if any(self.protections.hides(folder + name, folder) for folder in folders):
+                return True
+            real = folders[-1] + name
+            judged = parent_of(real) if names_only else real
+            is_private = self.protections.is_private(judged, folders[-1]) and not self._named["read"].fullmatch(real)
+            return is_private or fold(judged) in self._own_files
+
+        return hides
 
     def take_refusals(self) -> list[str]:
         refusals, self._refusals = self._refusals, []
         return refusals
 
-    def _is_ordinary(self, real: str, folders: Iterable[str]) -> bool:
-        return any(is_within(real, folder) for folder in folders) and real.lower() not in self._own_files
+    def _names(self, path: str, real: str) -> list[str]:
+        return [*names_of(self.absolute(path)), real]
 
-    def _to_leave(self, access: Access, path: str, real: str, request: Request, job: Job) -> None:
-        """Beyond the workspace's ordinary files --yes does not count, and only a rule with a full path does."""
-        self.check_rules(access, path, real)
-        full_paths = [pattern for pattern in self._allow[access] if pattern.startswith(("/", "~"))]
-        listed = self._path_regex(full_paths).fullmatch(real) and real.lower() not in self._own_files
-        self._decide(request, job, allowed=bool(listed), remedy=f'a rule such as "{access}({real})"')
+    def _why_special(self, access: Access, real: str, names: list[str]) -> str:
+        """Why a file is not an ordinary one of the workspace. Empty if it is."""
+        if fold(real) in self._own_files or any(map(self.protections.is_secret, names)):
+            return "it may hold secrets"
+        if access == "read" and any(is_within(real, folder) for folder in self._guidance):
+            return ""
+        # Git runs what its folder tells it to, so a change there is as good as a command.
+        is_gits = access == "write" and ".git" in fold(self.shown(real)).split("/")
+        is_setting = any(self.protections.is_home_setting(name, self._root) for name in names)
+        return "not a workspace file" if is_gits or is_setting or not is_within(real, self._root) else ""
 
-    def _check_command(self, request: Request, command: str) -> None:
-        if any(not pattern or command_rules.denies(pattern, command) for pattern in self._deny["shell"]):
-            self._refuse_by_rule(request.title)
+    def _decide_special(
+        self, access: Access, real: str, restriction: Restriction | None, request: Request, job: Job
+    ) -> None:
+        """Beyond the workspace's ordinary files --yes does not count, and only a rule that says where does."""
+        if fold(real) in self._own_files:
+            self._decide(request, job, restriction, allowed=False, remedy="")
+        else:
+            listed = bool(self._named[access].fullmatch(real))
+            self._decide(request, job, restriction, allowed=listed, remedy=f'a rule such as "{access}({real})"')
+
+    def _may_enter(self, folder: str) -> bool:
+        return is_within(os.path.realpath(folder), self._root)
+
+    def _may_name(self, path: str) -> bool:
+        """Whether a rule's wildcard may stand for this argument. It may not for a protected file."""
+        if not os.path.isfile(path):
+            return True
+        names = names_of(path)
+        if self.protections.on_file("read", names) or fold(names[-1]) in self._own_files:
+            return False
+        is_private = any(self.protections.is_private(name, self._root) for name in names)
+        return not is_private or bool(self._named["read"].fullmatch(names[-1]))
+
+    def _on_command(self, command: str, cwd: str) -> Restriction | None:
+        """Beside what a rule says, a command asks if it would plainly print a denied file or touch a deny list."""
+        if restriction := self.protections.on("shell", command):
+            return restriction
+        prints = False
+        for word in loose_words(command):
+            prints = word != END and (prints or os.path.basename(word) in PRINTERS)
+            if "\0" in word or not os.path.lexists(path := os.path.join(cwd, os.path.expanduser(word))):
+                continue
+            names = [fold(name) for name in names_of(path)]
+            for rule in self.protections.restrictions:
+                folder = os.path.dirname(rule.source)
+                is_own_folder = os.path.basename(folder) in (".claude", ".cursor") and f"{fold(folder)}/" in names
+                if fold(rule.source) in names or is_own_folder:
+                    return Restriction(["shell"], rule.source, "the protections", asks=True)
+            if prints and os.path.isfile(path) and (found := self.protections.on_file("read", names_of(path))):
+                return Restriction(["shell"], found.source, found.rule, asks=True)
+        return None
 
     def _by_name(self, action: str, name: str, request: Request, job: Job) -> None:
-        def covered(patterns: list[str]) -> bool:
-            forms = (name.lower(), name.lower().partition("/")[0])  # A server's name stands for all its tools.
-            return any(fnmatchcase(form, pattern.lower() or "*") for pattern in patterns for form in forms)
+        forms = (name.lower(), name.lower().partition("/")[0])  # A server's name stands for all its tools.
+        patterns = [pattern.lower() or "*" for pattern in self._allow[action]]
+        listed = any(fnmatchcase(form, pattern) for pattern in patterns for form in forms)
+        self._decide(request, job, self.protections.on(action, name), allowed=self._yes or listed)
 
-        if covered(self._deny[action]):
-            self._refuse_by_rule(request.title)
-        self._decide(request, job, allowed=self._yes or covered(self._allow[action]))
-
-    def _decide(self, request: Request, job: Job, *, allowed: bool, key: object = "", remedy: str = "--yes") -> None:
-        grant = f"{request.scope} {key!r}"
+    def _decide(
+        self,
+        request: Request,
+        job: Job,
+        restriction: Restriction | None,
+        *,
+        allowed: bool,
+        key: object = "",
+        remedy: str = "--yes",
+    ) -> None:
+        self._refuse_if_denied(request.title, restriction)
+        if restriction:
+            request = dataclasses.replace(request, title=f"{request.title} (it asks because of {restriction})")
+            allowed = False
+            remedy = ""
+        grant = f"{request.scope} {key!r} {restriction}"
         if not allowed and grant not in self._granted:
             if not self._ask:
-                self._refuse(request.title, f"Nobody is there to allow it. The user can do so with {remedy}.")
+                advice = f"The user can do so with {remedy}." if remedy else "The user must be asked, at a terminal."
+                self._refuse(request.title, f"Nobody is there to allow it. {advice}")
             with self._asking:  # One question at a time, since its answer may settle those that wait.
                 if grant not in self._granted and not job.stopped.is_set():
                     decision = self._ask(request, job)
@@ -152,29 +243,25 @@ class Permissions:
         if job.stopped.is_set():
             raise Withdrawn
 
-    def _refuse_by_rule(self, title: str) -> NoReturn:
-        self._refuse(title, "A rule in the user's config forbids it. Do not look for another way to do it.")
+    def _refuse_if_denied(self, title: str, restriction: Restriction | None) -> None:
+        if restriction and not restriction.asks:
+            self._refuse(title, f"A rule forbids it: {restriction}. Do not look for another way to do it.")
 
     def _refuse(self, title: str, why: str) -> NoReturn:
         self._refusals.append(title)
         raise ToolError(f"Refused: {title}. {why}", "REFUSED")
 
-    def _path_regex(self, patterns: list[str], *, denying: bool = False) -> re.Pattern[str]:
-        """Matches the real paths that the patterns cover. A folder's pattern covers what is in it.
-
-        A denied name is denied outside the workspace too, and in any case, since some file systems ignore that.
-        """
+    def _path_regex(self, patterns: list[str]) -> re.Pattern[str]:
+        """Matches the real paths that allow rules cover. A folder's pattern covers what is in it."""
         choices: list[str] = []
         try:
             for pattern in patterns:
                 pattern = pattern.rstrip("/") or pattern or "*"
-                if pattern.startswith(("/", "~")) or (denying and "/" in pattern):
+                if pattern.startswith(("/", "~")):
                     choices += map(self._resolved_regex, alternatives(pattern))
-                elif denying:
-                    choices.append(glob_regex(pattern))
                 else:  # A repository's link must not widen what is allowed.
                     choices.append(re.escape(os.path.join(self._root, "")) + glob_regex(pattern))
-            return re.compile(f"(?s:{'|'.join(choices) or '(?!)'})(?s:/.*)?", re.IGNORECASE if denying else 0)
+            return re.compile(f"(?s:{'|'.join(choices) or '(?!)'})(?s:/.*)?")
         except (ValueError, re.error) as error:
             problem = f"{paths.config_file()}: a path under [permissions] is not a valid pattern: {error}. Correct it."
             raise CursordError(Code.BAD_CONFIG, problem) from None
@@ -184,6 +271,10 @@ class Permissions:
         start, rest = split_at_wildcard(f"{pattern}/")
         folder = re.escape(os.path.realpath(self.absolute(start)).rstrip("/"))
         return f"{folder}/{glob_regex('./' + rest.rstrip('/'))}" if rest else folder
+
+
+def _says_where(pattern: str) -> bool:
+    return pattern.startswith("/") or bool(pattern.strip("*./"))
 
 
 def _by_action(rules: Iterable[str]) -> dict[str, list[str]]:

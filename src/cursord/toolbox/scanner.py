@@ -10,14 +10,10 @@ from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from typing import TYPE_CHECKING
 
-from pathspec import GitIgnoreSpec
-
-from cursord.toolbox.git import folders_down_to
+from cursord.toolbox.ignore_files import IgnoreFile, ignore_files_in, inherited, is_ignored
 
 if TYPE_CHECKING:
     from cursord.api.messages import GrepArguments
-
-    Ignores = list[tuple[str, GitIgnoreSpec]]  # Each with the folder that it speaks of, outermost first.
 
 # Any other type is taken for an extension.
 EXTENSIONS = {
@@ -51,7 +47,8 @@ def scan(query: GrepArguments, names: list[str], target: str, columns: int) -> I
     if kind := query.get("fileType"):
         names = [f"*.{extension}" for extension in EXTENSIONS.get(kind, kind).split()]
     here = os.getcwd()
-    for path in _walk(here, _inherited(here)) if target == "./" else [os.path.abspath(target)]:
+    # A folder that is asked for by name is searched, even if git ignores it.
+    for path in _walk(here, inherited(here) or []) if target == "./" else [os.path.abspath(target)]:
         if names and not any(fnmatchcase(os.path.basename(path), name) for name in names):
             continue
         shown = f"./{path[len(here) :].lstrip('/')}"
@@ -67,49 +64,22 @@ def _regex(query: GrepArguments) -> re.Pattern[str]:
     return re.compile(re.escape(query["pattern"]) if query.get("literal") else pattern, flags)
 
 
-def _inherited(folder: str) -> Ignores:
-    above = folders_down_to(folder)
-    ignores = _ignores(above[0], ".git/info/exclude")
-    ignores += [spec for parent in above[:-1] for spec in _ignores(parent, ".gitignore", ".ignore")]
-    # A folder that is asked for by name is searched, but pathspec would ignore all that an ignored one holds.
-    inside = os.path.join(folder, "")
-    return [(base, spec) for base, spec in ignores if base == inside or not spec.match_file(inside[len(base) :])]
-
-
-def _ignores(folder: str, *names: str) -> Ignores:
-    texts = [_text(os.path.join(folder, name)) for name in names]
-    specs = (GitIgnoreSpec.from_lines(filter(_is_valid, text.splitlines())) for text in texts if text)
-    return [(os.path.join(folder, ""), spec) for spec in specs]
-
-
-def _is_valid(line: str) -> bool:
-    """Git passes over a faulty line."""
-    try:
-        GitIgnoreSpec.from_lines([line])
-    except (ValueError, re.error):
-        return False
-    return True
-
-
-def _walk(folder: str, ignores: Ignores) -> Iterator[str]:
-    ignores = ignores + _ignores(folder, ".gitignore", ".ignore")
+def _walk(folder: str, ignores: list[IgnoreFile]) -> Iterator[str]:
+    if folder != os.getcwd() and os.path.lexists(os.path.join(folder, ".git")):  # A repository of its own.
+        ignores = inherited(folder) or []
+    ignores = ignores + ignore_files_in(folder)
     try:
         entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
     except OSError:
         return
     for entry in entries:
         is_folder = entry.is_dir(follow_symlinks=False)
-        if entry.name == ".git" or _is_ignored(entry.path + "/" * is_folder, ignores):
+        if entry.name == ".git" or "\n" in entry.name or is_ignored(entry.path + "/" * is_folder, ignores):
             continue
         if is_folder:
             yield from _walk(entry.path, ignores)
         elif entry.is_file(follow_symlinks=False):
             yield entry.path
-
-
-def _is_ignored(path: str, ignores: Ignores) -> bool:
-    verdicts = (spec.check_file(path[len(base) :]).include for base, spec in reversed(ignores))
-    return next((verdict for verdict in verdicts if verdict is not None), False)
 
 
 def _text(path: str) -> str:

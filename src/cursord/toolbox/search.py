@@ -17,7 +17,7 @@ from cursord.api.messages import Entry, GlobArguments, GrepArguments, Listing, L
 from cursord.client import Job
 from cursord.toolbox.disk import open_regular
 from cursord.toolbox.failures import ToolError
-from cursord.toolbox.git import printable
+from cursord.toolbox.git import folders_down_to, printable
 from cursord.toolbox.globs import alternatives, glob_regex, split_at_wildcard
 from cursord.toolbox.permissions import Permissions
 
@@ -46,26 +46,31 @@ class Search:
             return {"listing": _page(entries, 0, int(arguments.get("limit", 0)))}
 
     def ls(self, arguments: LsArguments, job: Job) -> ToolResult:
-        with os.scandir(self._permissions.to_read(arguments.get("path", ""), job)) as found:
+        folder = self._permissions.to_search("ls", arguments.get("path", ""), job)
+        with os.scandir(folder) as found:
             names = sorted(
-                printable(entry.name) + "/" * os.path.isdir(entry)
+                entry.name + "/" * os.path.isdir(entry)
                 for entry in found
                 if not any(fnmatchcase(entry.name, pattern) for pattern in arguments.get("ignore", []))
             )
-        return {"listing": _page(({"path": name} for name in names), 0, int(arguments.get("limit", 0)))}
+        hides = self._permissions.search_filter(arguments.get("path", ""), names_only=True)
+        shown = (printable(name) for name in names if not hides(name))
+        return {"listing": _page(({"path": name} for name in shown), 0, int(arguments.get("limit", 0)))}
 
     def _entries(self, query: GrepArguments, job: Job) -> Generator[Entry, None, None]:
-        real = self._permissions.to_read(query.get("path", ""), job)
+        is_grep = "pattern" in query
+        real = self._permissions.to_search("grep" if is_grep else "glob", query.get("path", ""), job)
+        hides = self._permissions.search_filter(query.get("path", ""), names_only=not is_grep)
         folder, target = real, "./"
         if not os.path.isdir(real):
             open_regular(real).close()
             folder, target = os.path.dirname(real), f"./{os.path.basename(real)}"
         wanted, names = _glob_filter(query.get("glob", ""))
-        prefix, shown = os.path.join(folder, ""), os.path.join(self._permissions.shown(folder), "").removeprefix("./")
-        with contextlib.closing(_output(_command(query, names, target), folder, job)) as lines:
+        shown = os.path.join(self._permissions.shown(folder), "").removeprefix("./")
+        with contextlib.closing(_output(_command(query, names, folder, target), folder, job)) as lines:
             for hit in filter(None, map(_HIT.fullmatch, lines)):
                 path, number, mark, text = hit[1][2:], hit[2], hit[3], hit[4]
-                if not (wanted(path) or wanted(shown + path)) or self._permissions.hides(prefix + path):
+                if not (wanted(path) or wanted(shown + path)) or (folder == real and hides(path)):
                     continue
                 entry: Entry = {"path": printable(shown + path)}
                 if mark:
@@ -98,12 +103,14 @@ def _glob_filter(glob: str) -> tuple[Callable[[str], bool], list[str]]:
     return lambda path: bool(regex.fullmatch(path)), names if plain else []
 
 
-def _command(query: GrepArguments, names: list[str], target: str) -> list[str]:
+def _command(query: GrepArguments, names: list[str], folder: str, target: str) -> list[str]:
     """Ripgrep, or else our own scanner, which prints the same. As a process, it too can be stopped at any moment."""
-    if not (ripgrep := shutil.which("rg")):
+    # Ripgrep would miss an accented letter in a file that is read as Latin-1.
+    if not (ripgrep := shutil.which("rg")) or re.search(r"[\xa0-\xff]", query.get("pattern", "")):
         # -P keeps the workspace, which is the current folder, out of the import path.
         return [sys.executable, "-P", "-m", "cursord.toolbox.scanner", json.dumps([query, names, target, MAX_COLUMNS])]
-    flags = ["--no-config", "--no-messages", "--hidden", "--no-require-git", "--glob=!.git", "--sort=path"]
+    flags = ["--no-config", "--no-messages", "--hidden", "--glob=!.git", "--glob=!*\n*", "--sort=path"]
+    flags += _ignore_flags(folder)
     if kind := query.get("fileType"):
         flags.append(f"--type={kind}")
     elif names:
@@ -122,6 +129,18 @@ def _command(query: GrepArguments, names: list[str], target: str) -> list[str]:
             flags += ["--line-number", "--no-heading", f"--max-columns={MAX_COLUMNS}", "--max-columns-preview"]
             flags += [f"--{side}-context={int(lines)}" for side, lines in _context(query).items() if lines]
     return [os.path.abspath(ripgrep), *flags, target]
+
+
+def _ignore_flags(folder: str) -> list[str]:
+    """As with git, no .gitignore above the repository counts. Unlike with git, one counts outside a repository."""
+    root = folders_down_to(folder)[0]
+    if not os.path.lexists(os.path.join(root, ".git")):
+        return ["--no-require-git", "--no-ignore-parent"]
+    if root == folder:
+        return []
+    from cursord.toolbox.ignore_files import inherited
+
+    return [] if inherited(folder) is not None else ["--no-ignore-parent", "--no-ignore-global", "--no-ignore-exclude"]
 
 
 def _context(query: GrepArguments) -> dict[str, int]:

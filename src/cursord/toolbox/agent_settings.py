@@ -1,0 +1,181 @@
+"""What the settings files of cursord, Cursor and Claude Code forbid. Nothing in another program's file can allow."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+
+from cursord.api.errors import Code, CursordError
+from cursord.api.paths import config_file
+from cursord.toolbox.restrictions import EVERY_ACTION, Restriction, Untranslatable, translate
+
+TYPE_CHECKING = False  # Importing typing would add to every client's start-up.
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+IGNORE_FILE = ".cursorignore"
+PROJECT_FILES = (".cursor/cli.json", ".cursor/hooks.json", ".claude/settings.json", ".claude/settings.local.json")
+MANAGED_FILES = (
+    "/etc/claude-code/managed-settings.json",
+    "/Library/Application Support/ClaudeCode/managed-settings.json",
+)
+MAX_BYTES = 4 << 20
+_BLOCKING_HOOK = r"(?i)before|pre(?!compact)|UserPromptSubmit|PermissionRequest|subagentStart"
+_STRING_OR_EXTRA = r'(?s)("(?:[^"\\]|\\.)*")|%s'
+
+
+class Settings:
+    """The restrictions of all the settings files that apply in the last of `folders`, which start at the git root."""
+
+    def __init__(self, folders: Sequence[str]) -> None:
+        self.restrictions = _own_restrictions(folders[-1])
+        self.warnings: list[str] = []
+        """What the user must hear of before a turn."""
+        self.unused: list[str] = []
+        """Other settings that were found and are not honoured."""
+        self.files = dict.fromkeys(_user_files(), folders[0])
+        """Each file that is looked for, with its project."""
+        self.files |= {os.path.join(folder, name): folder for folder in folders for name in PROJECT_FILES}
+        for path, project in self.files.items():
+            if os.path.lexists(path):
+                self._add_file(path, [folders[-1], project])
+
+    def _add_file(self, path: str, folders: list[str]) -> None:
+        try:
+            settings = _parse(read_settings_text(path))
+            permissions = _table(settings.get("permissions"), "`permissions`")
+        except ValueError as error:
+            if path.endswith("hooks.json"):
+                self.warnings.append(f"{path} cannot be read ({error}). cursord runs no hooks in any case.")
+            else:
+                self._add_doubt(Restriction(EVERY_ACTION, path, f"a fault ({error})", asks=True))
+            return
+        for key in ("deny", "ask"):
+            rules = permissions.get(key) or []
+            for rule in rules if isinstance(rules, list) else [rules]:
+                self._add_rule(rule, path, folders, asks=key == "ask")
+        if permissions.get("allow"):
+            self.unused.append(f"The allow rules in {path}. Only {config_file()} can allow.")
+        if settings.get("sandbox"):
+            self.unused.append(f"The sandbox settings in {path}. cursord has no sandbox.")
+        if isinstance(hooks := settings.get("hooks"), dict):
+            self._add_hooks([event for event, commands in hooks.items() if commands], path)
+
+    def _add_rule(self, rule: object, path: str, folders: list[str], *, asks: bool) -> None:
+        try:
+            restriction = translate(rule, path, folders, asks=asks)
+        except Untranslatable as error:
+            self._add_doubt(Restriction(error.actions, path, f"the unclear rule {rule} ({error})", asks=True))
+            return
+        if restriction:
+            self.restrictions.append(restriction)
+        else:
+            self.unused.append(f"{rule} in {path}. It restricts no tool of cursord's.")
+
+    def _add_doubt(self, restriction: Restriction) -> None:
+        self.restrictions.append(restriction)
+        self.warnings.append(doubt_warning(restriction))
+
+    def _add_hooks(self, events: list[str], path: str) -> None:
+        if blocking := [event for event in events if re.match(_BLOCKING_HOOK, event)]:
+            self.warnings.append(
+                f"cursord does not run the hooks in {path} ({', '.join(blocking)}), so they block nothing. "
+                "Write deny rules for what they guard."
+            )
+        elif events:
+            self.unused.append(f"The hooks in {path}. cursord runs none.")
+
+
+def doubt_warning(restriction: Restriction) -> str:
+    tools = "Every tool" if len(restriction.actions) > 1 else f"Each {restriction.actions[0]} call"
+    return f"{tools} asks first, also with --yes, until you correct {restriction}."
+
+
+def read_settings_text(path: str) -> str:
+    """Raises ValueError, with the reason."""
+    if not os.path.isfile(path):
+        raise ValueError("it is not a file")
+    try:
+        with open(path, "rb") as file:
+            data = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise ValueError(error.strerror) from None
+    if len(data) > MAX_BYTES:
+        raise ValueError(f"it is over {MAX_BYTES >> 20} MiB")
+    return text_of(data)
+
+
+def text_of(data: bytes) -> str:
+    return re.sub(r"\r\n?", "\n", data.decode(json.detect_encoding(data), "replace"))
+
+
+def config_mentions(pattern: bytes) -> bool:
+    """Parsing the config would double a client's start-up, so look first whether that can be of use."""
+    try:
+        with open(config_file(), "rb") as file:
+            return bool(re.search(pattern, file.read()))
+    except OSError:
+        return False
+
+
+def _own_restrictions(cwd: str) -> list[Restriction]:
+    if not config_mentions(rb"(?m)^[^#\n]*deny\W*="):
+        return []
+    from pathlib import Path
+
+    from cursord.config import load_config
+
+    restrictions = []
+    for rule in load_config(Path(config_file())).permissions.deny:
+        try:
+            if not (restriction := translate(rule, config_file(), [cwd])):
+                raise Untranslatable("a deny rule can have no exception")
+        except Untranslatable as error:
+            problem = f'{config_file()}: "{rule}" under [permissions] is not valid: {error}. Correct it.'
+            raise CursordError(Code.BAD_CONFIG, problem) from None
+        restrictions.append(restriction)
+    return restrictions
+
+
+def _user_files() -> list[str]:
+    home = os.path.expanduser("~")
+    xdg = os.environ.get("XDG_CONFIG_HOME")
+    cursor = [f"{home}/.cursor", os.environ.get("CURSOR_CONFIG_DIR"), xdg and f"{xdg}/cursor"]
+    claude = [f"{home}/.claude", os.environ.get("CLAUDE_CONFIG_DIR")]
+    return [
+        *(os.path.join(folder, "cli-config.json") for folder in cursor if folder),
+        f"{home}/.cursor/hooks.json",
+        *(os.path.join(folder, "settings.json") for folder in claude if folder),
+        *MANAGED_FILES,
+    ]
+
+
+def _parse(text: str) -> dict[str, object]:
+    """Editors let people leave comments and trailing commas in these files."""
+    for extra in (r"//[^\n]*|/\*.*?\*/", r",(?=\s*[]}])"):
+        text = re.sub(_STRING_OR_EXTRA % extra, lambda found: found[1] or "\n" * found[0].count("\n"), text)
+    try:
+        return _table(json.loads(text if text.strip() else "{}", object_pairs_hook=_members), "it")
+    except json.JSONDecodeError as error:
+        raise ValueError(f"line {error.lineno} is not valid JSON") from None
+    except RecursionError:
+        raise ValueError("it is nested too deeply") from None
+
+
+def _members(pairs: list[tuple[str, object]]) -> dict[str, object]:
+    members: dict[str, object] = {}
+    for key, value in pairs:
+        name = key.strip().lower()
+        if name not in ("permissions", "deny", "ask"):
+            name = key
+        elif name in members:  # The second would silently replace the first.
+            raise ValueError(f"it has `{name}` twice")
+        members[name] = value
+    return members
+
+
+def _table(value: object, name: str) -> dict[str, object]:
+    if not isinstance(value, dict | None):
+        raise ValueError(f"{name} is not a JSON object")
+    return value or {}
