@@ -47,7 +47,8 @@ class Workbench:
         try:
             if job.interaction:
                 self._narrator.illustrated.add(job.call["id"])
-                return await dialogues.interaction(self._editor, job)
+                settled = await anyio.to_thread.run_sync(self._toolbox.settle, job, abandon_on_cancel=True)
+                return settled or await dialogues.interaction(self._editor, job)
             return await anyio.to_thread.run_sync(self._toolbox.perform, job, abandon_on_cancel=True)
         finally:
             self._output.pop(job, None)

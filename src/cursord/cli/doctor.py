@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import os
 import platform
 import sys
 import time
@@ -26,10 +27,20 @@ from cursord.cli.figures import moment
 from cursord.cli.lifecycle import running_status
 from cursord.cli.terminal import one_line, print_json, styled
 from cursord.config import load_config
+from cursord.toolbox.guidance import Guidance
+from cursord.toolbox.protections import Protections, doubt_warning
 
 MIB = 1024 * 1024
 # Cursor's own terminal sets other CURSOR_* variables, which may differ without harm.
 HEEDED = (*CREDENTIAL_VARIABLES, *PROXY_VARIABLES, "CURSOR_API_BASE_URL", "CURSOR_CLIENT_VERSION", "CURSOR_CONFIG_DIR")
+UNUSED_FILES = {
+    ".cursor/mcp.json": "cursord starts only the MCP servers in its own config.",
+    ".mcp.json": "cursord starts only the MCP servers in its own config.",
+    ".cursor/sandbox.json": "cursord has no sandbox.",
+    ".cursorindexingignore": "cursord keeps no index. Use .cursorignore to keep files from the model.",
+    ".claudeignore": "Use .cursorignore to keep files from the model.",
+    ".cursorrules": "Move its text to AGENTS.md.",
+}
 NO_CREDENTIAL = "none. Run `cursord login`."
 
 
@@ -56,6 +67,7 @@ def doctor(argv: list[str]) -> int:
         parser.error("--model and --yes need --live")
     status = _ask_daemon()
     findings = [*_installation(), *(_stopped(status) if isinstance(status, Finding) else _running(status))]
+    findings += _project()
     if arguments.json:
         entries = [{"subject": subject, "text": text, "problem": is_problem} for subject, text, is_problem in findings]
         print_json({"findings": entries, "status": None if isinstance(status, Finding) else status})
@@ -90,6 +102,31 @@ def _installation() -> Iterator[Finding]:
     for aside in sorted(Path(paths.state_dir()).glob("*.damaged-????????-??????")):
         loss = "The sessions in it are gone" if aside.stem == "journal" else "Sessions are rebuilt without it"
         yield Finding("Damaged file", f"{aside} was set aside. {loss}. Move or delete it to clear this.", True)
+
+
+def _project() -> Iterator[Finding]:
+    """What binds `run`, `chat` and `acp` in the current folder."""
+    try:
+        protections = Protections(os.getcwd())
+    except FileNotFoundError:
+        return
+    except CursordError as error:
+        yield Finding("Protection", f"none can be applied, so no tool runs. {error.message}", True)
+        return
+    yield Finding("Protection", "files that by convention hold secrets, and your home's dotfiles, ask first")
+    sources: dict[str, list[str]] = {}
+    for restriction in protections.restrictions:
+        if restriction not in protections.doubts:
+            verb = "asks for" if restriction.asks else "denies"
+            sources.setdefault(f"{restriction.source} {verb}", []).append(restriction.rule)
+    yield from (Finding("Protection", f"{source} {', '.join(rules)}") for source, rules in sources.items())
+    yield from (Finding("Unclear setting", doubt_warning(doubt), True) for doubt in protections.doubts)
+    yield from (Finding("Not honoured", text) for text in protections.settings.hooks + protections.settings.unused)
+    for folder in dict.fromkeys([str(Path.home()), *protections.folders]):
+        for name, why in UNUSED_FILES.items():
+            if os.path.exists(path := os.path.join(folder, name)):
+                yield Finding("Not honoured", f"{path}. {why}")
+    yield from (Finding("Guidance", problem) for problem in Guidance(protections).problems)
 
 
 def _running(status: Status) -> Iterator[Finding]:

@@ -62,7 +62,7 @@ class Workbench:
         if job.interaction:
             from cursord.cli.dialogues import Dialogue
 
-            return Dialogue(self._screen, job).hold(yes=self._yes)
+            return self._toolbox.settle(job) or Dialogue(self._screen, job).hold(yes=self._yes)
         try:
             result = self._toolbox.perform(job)
         except CursordError as error:

@@ -30,8 +30,10 @@ class Settings:
 
     def __init__(self, folders: Sequence[str]) -> None:
         self.restrictions = _own_restrictions(folders[-1])
-        self.warnings: list[str] = []
-        """What the user must hear of before a turn."""
+        self.doubts: list[Restriction] = []
+        """The restrictions that stand in for a file or a rule that cannot be read."""
+        self.hooks: list[str] = []
+        """A warning for each file with hooks that are meant to block."""
         self.unused: list[str] = []
         """Other settings that were found and are not honoured."""
         self.files = dict.fromkeys(_user_files(), folders[0])
@@ -47,9 +49,9 @@ class Settings:
             permissions = _table(settings.get("permissions"), "`permissions`")
         except ValueError as error:
             if path.endswith("hooks.json"):
-                self.warnings.append(f"{path} cannot be read ({error}). cursord runs no hooks in any case.")
+                self.hooks.append(f"{path} cannot be read ({error}). cursord runs no hooks in any case.")
             else:
-                self._add_doubt(Restriction(EVERY_ACTION, path, f"a fault ({error})", asks=True))
+                self.doubts.append(Restriction(EVERY_ACTION, path, f"a fault ({error})", asks=True))
             return
         for key in ("deny", "ask"):
             rules = permissions.get(key) or []
@@ -66,30 +68,21 @@ class Settings:
         try:
             restriction = translate(rule, path, folders, asks=asks)
         except Untranslatable as error:
-            self._add_doubt(Restriction(error.actions, path, f"the unclear rule {rule} ({error})", asks=True))
+            self.doubts.append(Restriction(error.actions, path, f"the unclear rule {rule} ({error})", asks=True))
             return
         if restriction:
             self.restrictions.append(restriction)
         else:
             self.unused.append(f"{rule} in {path}. It restricts no tool of cursord's.")
 
-    def _add_doubt(self, restriction: Restriction) -> None:
-        self.restrictions.append(restriction)
-        self.warnings.append(doubt_warning(restriction))
-
     def _add_hooks(self, events: list[str], path: str) -> None:
         if blocking := [event for event in events if re.match(_BLOCKING_HOOK, event)]:
-            self.warnings.append(
+            self.hooks.append(
                 f"cursord does not run the hooks in {path} ({', '.join(blocking)}), so they block nothing. "
                 "Write deny rules for what they guard."
             )
         elif events:
             self.unused.append(f"The hooks in {path}. cursord runs none.")
-
-
-def doubt_warning(restriction: Restriction) -> str:
-    tools = "Every tool" if len(restriction.actions) > 1 else f"Each {restriction.actions[0]} call"
-    return f"{tools} asks first, also with --yes, until you correct {restriction}."
 
 
 def read_settings_text(path: str) -> str:

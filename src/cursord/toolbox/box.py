@@ -11,7 +11,7 @@ TYPE_CHECKING = False  # Importing typing would add to every client's start-up.
 if TYPE_CHECKING:
     from collections.abc import Callable, Mapping
 
-    from cursord.api.messages import StartTurnRequest, ToolResult
+    from cursord.api.messages import InteractionAnswer, StartTurnRequest, ToolResult
     from cursord.client import Job
     from cursord.config.tools import McpServer
     from cursord.toolbox.disk import Disk
@@ -69,6 +69,10 @@ class Toolbox:
 
     def perform(self, job: Job) -> ToolResult:
         return self._loaded().perform(job)
+
+    def settle(self, job: Job) -> InteractionAnswer | None:
+        """The answer to an interaction that a deny rule bears on. None leaves it to the caller."""
+        return self._loaded().settle(job) if job.call["name"] == "approval" else None
 
     def take_refusals(self) -> list[str]:
         """What was refused since this was last asked."""

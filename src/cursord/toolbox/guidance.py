@@ -35,12 +35,11 @@ class Guidance:
         self.problems: list[str] = []
         self._protections = protections
         self._folders = protections.folders
-        # Each folder that may hold skills and subagents, with the bounds that its links must keep to.
-        homes = {os.path.join(folder, name): self._folders[0] for folder in self._folders for name in PROJECT_HOMES}
-        own = {os.path.expanduser(f"~/{name}"): "/" for name in USER_HOMES}
-        self._homes = {home: bounds for home, bounds in (own | homes | own).items() if os.path.isdir(home)}
+        self.rules = list(self._rules())
+        self.skills = self._skills()
+        self.subagents = self._subagents()
 
-    def rules(self) -> Iterator[Rule]:
+    def _rules(self) -> Iterator[Rule]:
         for folder in self._folders:
             for name in INSTRUCTIONS:
                 if content := self._read(path := os.path.join(folder, name), self._folders[0]):
@@ -52,7 +51,7 @@ class Guidance:
                     yield _rule(path, header)
                     self._report(path, header, "It may not apply where it should")
 
-    def skills(self) -> list[Skill]:
+    def _skills(self) -> list[Skill]:
         skills: dict[str, Skill] = {}  # By name, so that the nearest definition wins.
         for folder, bounds in self._members(SKILL_FOLDERS):
             if not (text := self._read(path := os.path.join(folder, "SKILL.md"), bounds)):
@@ -66,7 +65,7 @@ class Guidance:
                 self._report(path, header, "The skill is left out")
         return list(skills.values())
 
-    def subagents(self) -> list[Subagent]:
+    def _subagents(self) -> list[Subagent]:
         """A definition can make its subagent read-only. Nothing in it can grant a permission."""
         subagents: dict[str, Subagent] = {}
         for path, bounds in self._members(SUBAGENT_FOLDERS):
@@ -89,16 +88,6 @@ class Guidance:
                 self._report(path, header, "The subagent is read-only")
         return list(subagents.values())
 
-    def readable_folders(self) -> list[str]:
-        """Where the skills and rules are that the model is invited to read. They may be outside the workspace."""
-        rules = [os.path.join(folder, ".cursor/rules") for folder in self._folders]
-        # A repository's link must not open up another of its folders, so only the user's own links are followed.
-        return rules + [
-            os.path.realpath(folder) if bounds == "/" else folder
-            for folder, bounds in self._members(SKILL_FOLDERS)
-            if os.path.isfile(os.path.join(folder, "SKILL.md"))
-        ]
-
     def _report(self, path: str, header: Header, outcome: str) -> None:
         if header.faults:
             self.problems.append(f"{path}: {header.faults[0]}. {outcome}.")
@@ -109,7 +98,7 @@ class Guidance:
             return ""
         names = names_of(path)
         real = names[-1]
-        if self._protections.forbids(names):
+        if self._protections.denial(names):
             return ""
         if not os.path.isfile(real) or not is_within(real, bounds) or not real.endswith((".md", ".mdc")):
             self.problems.append(f"{path} is left out: it does not lead to a Markdown file in the project.")
@@ -128,7 +117,7 @@ class Guidance:
         return text
 
     def _members(self, kinds: tuple[str, ...]) -> Iterator[tuple[str, str]]:
-        for home, bounds in self._homes.items():
+        for home, bounds in _homes(self._folders).items():
             yield from ((path, bounds) for kind in kinds for path in self._children(os.path.join(home, kind)))
 
     def _children(self, folder: str) -> list[str]:
@@ -146,6 +135,27 @@ class Guidance:
                 yield path
             elif depth and not os.path.islink(path):
                 yield from self._files_under(path, depth - 1)
+
+
+def guidance_folders(folders: list[str]) -> list[str]:
+    """Where the skills and rules are that the model is invited to read. They may be outside the workspace."""
+    import glob
+
+    places = [os.path.join(folder, ".cursor/rules") for folder in folders]
+    for home, bounds in _homes(folders).items():
+        skills = (path for kind in SKILL_FOLDERS for path in glob.glob(f"{glob.escape(home)}/{kind}/*/SKILL.md"))
+        # A repository's link must not open up another of its folders, so only the user's own links are followed.
+        places += [os.path.realpath(place) if bounds == "/" else place for place in map(os.path.dirname, skills)]
+    return places
+
+
+def _homes(folders: list[str]) -> dict[str, str]:
+    """Each folder that may hold skills and subagents, nearest last, with the bounds that its links must keep to."""
+    homes = {os.path.expanduser(f"~/{name}"): "/" for name in USER_HOMES}
+    for folder in folders:
+        for name in PROJECT_HOMES:
+            homes.setdefault(os.path.join(folder, name), folders[0])
+    return {home: bounds for home, bounds in homes.items() if os.path.isdir(home)}
 
 
 def _rule(path: str, header: Header) -> Rule:

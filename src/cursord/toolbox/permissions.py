@@ -19,7 +19,7 @@ from cursord.toolbox.allowed_commands import uncovered
 from cursord.toolbox.denied_commands import END, loose_words
 from cursord.toolbox.failures import ToolError, Withdrawn
 from cursord.toolbox.globs import alternatives, fold, glob_regex, is_within, parent_of, split_at_wildcard
-from cursord.toolbox.guidance import Guidance
+from cursord.toolbox.guidance import guidance_folders
 from cursord.toolbox.protections import Protections, names_of
 from cursord.toolbox.requests import Ask, Change, Request
 from cursord.toolbox.restrictions import Restriction
@@ -44,7 +44,7 @@ class Permissions:
         }
         own = paths.config_file(), paths.http_key_file(), os.path.join(paths.state_dir(), LOGIN_FILE)
         self._own_files = {fold(os.path.realpath(path)) for path in own}
-        self._guidance = Guidance(self.protections).readable_folders()
+        self._guidance = guidance_folders(self.protections.folders)
         self._yes = yes
         self._ask = ask
         self._asking = threading.Lock()
@@ -118,6 +118,16 @@ class Permissions:
     def to_fetch(self, url: str, host: str, job: Job) -> None:
         request = Request(f"Fetch from {host}", f"fetching from {host}", url)
         self._by_name("fetch", host.rstrip("."), request, job)
+
+    def to_browse(self, action: str, subject: str, job: Job) -> bool:
+        """Cursor's own web tools run at Cursor. Returns False if no rule restricts this use, which is then unjudged."""
+        hosts = re.findall(r"(?:^|\s)(?:\w+://)?(?:[^/\s]*@)?\[?((?<=\[)[^]]*|[^/\s:?#]+)", subject)
+        names = [("fetch", host) for host in hosts] if action == "web_fetch" else [(action, "")]
+        restrictions = list(filter(None, (self.protections.on(*name) for name in names)))
+        for restriction in restrictions:
+            title = "Let Cursor fetch a page" if action == "web_fetch" else "Let Cursor search the web"
+            self._decide(Request(title, "this use of the web", subject), job, restriction, allowed=False, key=subject)
+        return bool(restrictions)
 
     def to_call(self, server: str, tool: str, arguments: Mapping[str, object], job: Job) -> None:
         shown = json.dumps(arguments, ensure_ascii=False, indent=2)

@@ -6,7 +6,7 @@ import os
 
 from cursord.toolbox.git import git_state, printable
 from cursord.toolbox.guidance import Guidance
-from cursord.toolbox.protections import Protections
+from cursord.toolbox.protections import Protections, doubt_warning
 
 TYPE_CHECKING = False  # Importing typing would add to every client's start-up.
 if TYPE_CHECKING:
@@ -28,17 +28,17 @@ def project_context(cwd: str, warn: Callable[[str], None] = lambda _: None) -> P
         "os": f"{system.sysname.lower()} {system.release}",
         "shell": "bash",
         "timeZone": _time_zone(),
-        "rules": list(guidance.rules()),
+        "rules": guidance.rules,
         "layout": _layout(protections),
-        "skills": guidance.skills(),
-        "subagents": guidance.subagents(),
+        "skills": guidance.skills,
+        "subagents": guidance.subagents,
     }
     if git := git_state(protections.folders[0], protections.shows):
         context["git"] = git
     if guidance.problems:
         notice = "\n".join(["Some of the user's guidance could not be read:", *guidance.problems[:MAX_PROBLEMS]])
         context["rules"].append({"path": printable(protections.folders[-1]), "content": printable(notice)})
-    for warning in protections.warnings + guidance.problems:
+    for warning in (*map(doubt_warning, protections.doubts), *protections.settings.hooks, *guidance.problems):
         warn(printable(warning))
     return context
 

@@ -9,7 +9,7 @@ from __future__ import annotations
 import os
 import re
 
-from cursord.toolbox.agent_settings import IGNORE_FILE, PROJECT_FILES, Settings, doubt_warning, read_settings_text
+from cursord.toolbox.agent_settings import IGNORE_FILE, PROJECT_FILES, Settings, read_settings_text
 from cursord.toolbox.git import folders_down_to
 from cursord.toolbox.globs import fold, parent_of
 from cursord.toolbox.restrictions import Restriction
@@ -39,11 +39,12 @@ class Protections:
     def __init__(self, cwd: str) -> None:
         self.folders = folders_down_to(os.path.realpath(cwd))
         self.settings = Settings(self.folders)
-        self.warnings = self.settings.warnings
+        self.doubts = self.settings.doubts.copy()
+        self._rules = self.settings.restrictions + self.settings.doubts
         self._top = os.path.join(self.folders[0], "")
         self._home = fold(os.path.join(os.path.realpath(os.path.expanduser("~")), ""))
         self._ignores: dict[str, list[Restriction]] = {}
-        self.restrictions = self.settings.restrictions + self._ignores_in(self.folders[-1])
+        self.restrictions = self._rules + self._ignores_in(self.folders[-1])
         """All but those of a .cursorignore further down, which is read when a path leads there."""
 
     def on(self, action: str, subject: str) -> Restriction | None:
@@ -54,9 +55,10 @@ class Protections:
         """What restricts a file with these names. What may not be read may not be changed either."""
         return _strictest(rule for path in paths for rule in self._covering(access, path))
 
-    def forbids(self, paths: Iterable[str]) -> bool:
+    def denial(self, paths: Iterable[str]) -> Restriction | None:
+        """What forbids reading a file with these names, even if the user is asked."""
         restriction = self.on_file("read", paths)
-        return restriction is not None and not restriction.asks
+        return None if restriction and restriction.asks else restriction
 
     def hides(self, path: str, folder: str) -> bool:
         """Whether a path must be left out of a search of `folder`, which may itself be read."""
@@ -89,7 +91,7 @@ class Protections:
 
     def _covering(self, access: str, path: str) -> list[Restriction]:
         folded = fold(path)
-        rules = self.settings.restrictions + self._ignores_in(os.path.dirname(path.rstrip("/")))
+        rules = self._rules + self._ignores_in(os.path.dirname(path.rstrip("/")))
         return [rule for rule in rules if ("read" in rule.actions or access in rule.actions) and rule.covers(folded)]
 
     def _ignores_in(self, folder: str) -> list[Restriction]:
@@ -115,13 +117,18 @@ class Protections:
         file = IgnoreFile(fold(folder), (reading for line in lines for reading in _readings(line)))
         unclear = [line for line in lines if "\ufffd" in line or "\0" in line or _readings(line)[-1] in file.faulty]
         doubts = [self._doubt(path, f"the unclear line {line!r}") for line in unclear[:1]]
-        return [Restriction(["read"], path, "a pattern", file.ignores), *doubts]
+        return [Restriction(["read"], path, "the list of paths", file.ignores), *doubts]
 
     def _doubt(self, path: str, fault: str) -> Restriction:
         folder = fold(parent_of(path))
         doubt = Restriction(["read"], path, fault, lambda other: other.startswith(folder), asks=True)
-        self.warnings.append(doubt_warning(doubt))
+        self.doubts.append(doubt)
         return doubt
+
+
+def doubt_warning(doubt: Restriction) -> str:
+    tools = "Every tool" if len(doubt.actions) > 1 else f"Each {doubt.actions[0]} call"
+    return f"{tools} asks first, also with --yes, until you correct {doubt}."
 
 
 def names_of(path: str) -> list[str]:

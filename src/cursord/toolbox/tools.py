@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from cursord.api.messages import FetchArguments, ToolResult
+from cursord.api.messages import FetchArguments, InteractionAnswer, ToolResult
 from cursord.api.paths import config_file
 from cursord.client import Job
 from cursord.config import load_config
@@ -72,6 +72,14 @@ class Tools:
             text = f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror or error}."
             missing = isinstance(error, FileNotFoundError)
             return {"text": text, "isError": True, "cause": "NOT_FOUND" if missing else "OTHER"}
+
+    def settle(self, job: Job) -> InteractionAnswer | None:
+        arguments = job.call.get("arguments", {})
+        try:
+            is_judged = self.permissions.to_browse(arguments.get("action", ""), arguments.get("subject", ""), job)
+        except ToolError as error:
+            return {"text": str(error)}
+        return {"approved": True} if is_judged else None
 
     def servers(self) -> "Servers | None":
         with self._starting:
