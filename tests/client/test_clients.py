@@ -1,6 +1,8 @@
 """The blocking and the async client, against a real daemon."""
 
+import asyncio
 import datetime
+import os
 import re
 import subprocess
 import sys
@@ -22,7 +24,7 @@ from cursord.client import (
 )
 from cursord.client.aio import AsyncClient
 from cursord.generated.cursord.v1 import control_pb2
-from cursord.sim import Checkpoint, Fault, Mcp, Pause, Say
+from cursord.sim import Checkpoint, Fault, Mcp, Pause, Read, Say
 from tests.support.terminal import PATIENCE
 
 DOCS = Path(__file__).parents[2] / "docs"
@@ -194,3 +196,78 @@ def test_the_blocking_client_refuses_an_async_tool_before_it_starts_a_turn(stage
     with pytest.raises(RequestError, match="AsyncClient"):
         stage.client.ask("hi", tools=[weather])
     assert not stage.sim.runs
+
+
+def test_whatever_a_tool_returns_reaches_the_model_as_a_success(stage, ask):
+    loop = []
+    loop.append(loop)
+    values = [
+        ({"name": "caf\udce9"}, "caf"),
+        ({(1, 2): "pair"}, "pair"),
+        (loop, "[[...]]"),
+        ((number for number in (1, 2)), "[1,2]"),
+        ("é\n".encode(), "é\n"),
+    ]
+
+    def give(index: int):
+        return values[index][0]
+
+    stage.sim.script([*(Mcp("give", {"index": index}) for index in range(len(values))), "Done."])
+    assert ask("Give.", tools=[give]) == "Done."
+    for result, (_, expected) in zip(stage.sim.runs[-1].prompt.results, values, strict=True):
+        assert expected in result.text
+        assert not result.is_error
+
+
+def test_whatever_a_tool_raises_reaches_the_model_as_an_error(stage, ask):
+    class Unprintable(Exception):
+        def __str__(self):
+            raise ValueError
+
+    errors = [Unprintable(), SystemExit(2), StopIteration(), asyncio.CancelledError()]
+
+    def fail(index: int):
+        raise errors[index]
+
+    stage.sim.script([*(Mcp("fail", {"index": index}) for index in range(len(errors))), "Done."])
+    assert ask("Fail.", tools=[fail]) == "Done."
+    for result, error in zip(stage.sim.runs[-1].prompt.results, errors, strict=True):
+        assert type(error).__name__ in result.text
+        assert result.is_error
+
+
+def test_a_coroutine_behind_a_decorator_is_awaited_or_refused(stage, ask, request):
+    async def work():
+        return "worked"
+
+    def wrapped():
+        return work()
+
+    stage.sim.script([Mcp("wrapped", {}), "Done."])
+    ask("Work.", tools=[wrapped])
+    expected = "Use AsyncClient" if "blocking" in request.node.name else "worked"
+    assert expected in stage.sim.runs[-1].prompt.results[0].text
+
+
+def test_a_result_past_the_limit_of_a_line_keeps_its_ends(stage):
+    def dump():
+        return "start" + "x" * (64 << 20) + "end"
+
+    stage.sim.script([Mcp("dump", {}), "Done."])
+    Client().ask("Dump.", tools=[dump]).wait()
+    (result,) = stage.sim.runs[-1].prompt.results
+    assert re.fullmatch(r"startx+\n\[Output truncated.*\]\nx+end", result.text)
+    assert not result.is_error
+
+
+def test_a_request_that_is_not_json_is_a_request_error(stage):
+    with pytest.raises(RequestError, match="StartTurn"):
+        stage.client.start_turn({"session": "s", "text": object()})
+
+
+def test_four_large_pictures_in_one_step(stage):
+    for number in range(4):
+        (stage.workspace / f"{number}.png").write_bytes(b"\x89PNG\r\n\x1a\n" + os.urandom(7_000_000))
+    stage.sim.script([[Read(f"{number}.png") for number in range(4)], "Seen."])
+    assert stage.run("run", "Look.").stdout == "Seen.\n"
+    assert [result.is_error for result in stage.sim.runs[-1].prompt.results] == [False] * 4

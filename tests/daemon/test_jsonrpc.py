@@ -93,7 +93,7 @@ def test_the_service_has_a_method_for_every_rpc():
     ("line", "id", "number", "words"),
     [
         (b"{nope\n", None, -32700, "malformed"),
-        (b'{"jsonrpc":"2.0","id":1,"method":"\xff"}\n', None, -32700, "UTF-8"),
+        (b'{"jsonrpc":"2.0","id":1,"method":"\xff"}\n', 1, -32601, "no method"),
         (b"GET / HTTP/1.1\r\n", None, -32700, "JSON-RPC"),
         (b"PR\n", None, -32700, "JSON-RPC"),
         (b"[]\n", None, -32600, "object"),

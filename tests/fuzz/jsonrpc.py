@@ -7,7 +7,8 @@ from google.protobuf import json_format
 
 from cursord.api.structure import MAX_DEPTH
 from cursord.control.methods import METHODS
-from cursord.control.parsing import CANCEL, LONG_TEXT, Failure, Lines, Request, parse
+from cursord.control.parsing import CANCEL, Failure, Lines, Request, parse
+from cursord.control.spelling import LONG_TEXT
 from tests.fuzz.dice import WORDS
 
 SAID = (*WORDS, "x" * (LONG_TEXT + 1), "[" * (MAX_DEPTH + 1), "NaN", "QQ==", "session", "turn", "text", "id")
@@ -23,7 +24,7 @@ def check(dice):
         for entry in parsed if isinstance(parsed, list) else [parsed]:
             _check_entry(entry)
         if isinstance(parsed, Request):
-            assert _meaning(parsed, parsed.params) == _meaning(parsed, msgspec.json.decode(line).get("params") or {})
+            _check_meaning(line, parsed)
         _check_depth(line, parsed)
 
 
@@ -68,6 +69,15 @@ def _check_entry(entry):
         assert "\n" not in entry.error.message and len(entry.error.message) < 1000
     elif isinstance(entry, Request):
         assert isinstance(entry.session, str)
+
+
+def _check_meaning(line, request):
+    ours = _meaning(request, request.params)
+    try:
+        theirs = _meaning(request, msgspec.json.decode(line).get("params") or {})
+    except (ValueError, json_format.Error):
+        return  # It is one of the spellings that only we accept.
+    assert ours == theirs
 
 
 def _meaning(request, params):

@@ -42,7 +42,7 @@ def usable(text: str, attachments: Iterable[Image], room: int = MAX_IMAGE_BYTES)
     """Keep the images that fit in `room` bytes, and put text files into the text. A second pass changes nothing."""
     texts, images, left_out = [text], list[Image](), []
     for attachment in attachments:
-        data, declared = _decoded(attachment.get("data", "")), attachment.get("mimeType", "").lower()
+        data, declared = decoded(attachment.get("data", "")), attachment.get("mimeType", "").lower()
         label = _one_line(" ".join(filter(None, (attachment.get("name"), declared and f"({declared})"))))
         kind = image_type(data)
         if kind and len(data) <= room:
@@ -65,8 +65,10 @@ def without_remarks(text: str) -> str:
     return _REMARK.sub("", text)
 
 
-def _decoded(data: str) -> bytes:
-    """Base64 comes wrapped, unpadded and in either alphabet."""
+def decoded(data: str) -> bytes:
+    """Base64 comes wrapped, unpadded, in either alphabet and as a data URL. What is none of these gives no bytes."""
+    if data.startswith("data:"):
+        data = data.partition(",")[2]
     try:
         return binascii.a2b_base64(data.encode(errors="ignore").translate(_URL_SAFE) + b"==")
     except binascii.Error:

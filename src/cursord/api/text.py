@@ -6,6 +6,7 @@ character at a time, so an escape sequence that arrives in two pieces is as harm
 
 import re
 
+MAX_RESULT_TEXT = 512 << 10  # Bytes that the model gets of one result.
 # The patterns are compiled on first use, as most commands need few of them.
 _CONTROL_PICTURES = 0x2400  # Unicode has a visible twin for each C0 control, in order, from here.
 _CONTROLS = {
@@ -74,6 +75,15 @@ def command_output(text: str) -> str:
 def well_formed(text: str) -> str:
     """`text` with U+FFFD for each unpaired surrogate, which is how Python holds a byte that was not UTF-8."""
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+def cut_middle(text: str) -> str:
+    """`text` within MAX_RESULT_TEXT. It keeps both ends, as a command's verdict comes last."""
+    if len(data := text.encode(errors="replace")) <= MAX_RESULT_TEXT:
+        return text
+    keep = MAX_RESULT_TEXT // 2 - 100
+    head, tail = data[:keep].decode(errors="ignore"), data[-keep:].decode(errors="ignore")
+    return f"{head}\n[Output truncated: {len(data) - 2 * keep} of its {len(data)} bytes were left out here.]\n{tail}"
 
 
 class WholeSequences:

@@ -10,6 +10,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, Self
 
 import anyio
+import anyio.lowlevel
 import anyio.to_thread
 from anyio.abc import TaskGroup, UNIXSocketStream
 
@@ -118,7 +119,10 @@ class AsyncTurn:
             job.on_stop(scope.cancel)
             try:
                 reply = await self._perform(job) if self._perform else job.unserved()
-            except Exception as error:
+            except KeyboardInterrupt:
+                raise
+            except BaseException as error:  # Even SystemExit, or the CancelledError of a task that the tool awaited.
+                await anyio.lowlevel.checkpoint_if_cancelled()
                 reply = job.failed(error)
             self._follower.finish(job, reply)
             self._flush()
@@ -170,11 +174,18 @@ class AsyncClient(Methods[AbstractAsyncContextManager[AsyncTurn], Perform]):
     def _performer(self, functions: Functions) -> Perform:
         from cursord.client.functions import as_result
 
+        in_thread = partial(anyio.to_thread.run_sync, abandon_on_cancel=True)
+
         async def perform(job: Job) -> ToolResult:
             call = functions.bind(job)
             if inspect.iscoroutinefunction(call):
-                return as_result(await call())
-            return as_result(await anyio.to_thread.run_sync(call, abandon_on_cancel=True))
+                value = call()
+            else:  # In a list, as trio would refuse the coroutine that a plain decorator hands on.
+                (value,) = await in_thread(lambda: [call()])
+            if inspect.isawaitable(value):
+                value = await value
+            result: ToolResult = await in_thread(as_result, value)  # A generator does its work only now.
+            return result
 
         return perform
 

@@ -10,16 +10,18 @@ from __future__ import annotations
 import os
 import time
 from collections import deque
+from collections.abc import Mapping
 from itertools import count
 
 from cursord.api.errors import Code, CursordError
+from cursord.api.text import cut_middle
 from cursord.client import rpc
 from cursord.client.errors import RequestError, unavailable
 from cursord.client.jobs import Job
 
 TYPE_CHECKING = False  # Importing typing would add to every client's start-up.
 if TYPE_CHECKING:
-    from collections.abc import Callable, Mapping
+    from collections.abc import Callable
     from typing import Any
 
     from cursord.api.messages import AttachRequest, Event, ToolResult, TurnEnded
@@ -39,6 +41,14 @@ _UNKNOWN_OUTCOME: ToolResult = {
 
 def random_id() -> str:
     return os.urandom(16).hex()
+
+
+def _sendable(reply: Any) -> Any:
+    """A tool's result, cut if need be to fit in a line. The daemon would keep far less of it anyway."""
+    text = reply.get("text")
+    if isinstance(text, str) and len(text) > rpc.MAX_LINE // 8:
+        return {**reply, "text": cut_middle(text)}
+    return reply
 
 
 class Follower:
@@ -128,9 +138,11 @@ class Follower:
     def finish(self, job: Job, reply: Reply) -> None:
         if not self._running.pop(job.call["id"], None):
             return
+        if not isinstance(reply, Mapping):
+            reply = job.undelivered(f"The client gave a {type(reply).__name__} in place of a dict.")
         try:
-            self._submit(job, reply, self._submit_failure)
-        except (CursordError, TypeError, ValueError) as error:
+            self._submit(job, reply if job.call.get("builtin") else _sendable(reply), self._submit_failure)
+        except CursordError as error:
             self._submit_failure(job, error)
 
     def _submit(self, job: Job, reply: Reply, refused: Callable[[Job, CursordError], None]) -> None:
@@ -141,13 +153,13 @@ class Follower:
         method = "Answer" if job.interaction else "SubmitToolResult"
         self._request(method, {**reply, "session": job.session, "callId": job.call["id"]}, on_reply)
 
-    def _submit_failure(self, job: Job, error: Exception) -> None:
+    def _submit_failure(self, job: Job, error: CursordError) -> None:
         """Tell the model why a reply could not be delivered, since the turn would otherwise wait for it."""
 
         def give_up(_: Job, error: CursordError) -> None:
             raise error
 
-        self._submit(job, job.failed(error), give_up)
+        self._submit(job, job.undelivered(error.message), give_up)
 
     def _request(self, method: str, params: object, on_reply: Callable[[dict[str, Any]], None]) -> None:
         number = next(self._numbers)

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import base64
 import inspect
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import Any
 
 import msgspec
 
+from cursord.api.attachments import image_type
 from cursord.api.errors import Code
 from cursord.api.messages import Tool, ToolResult
 from cursord.client.errors import RequestError
@@ -37,22 +39,47 @@ class Functions:
 
     def bind(self, job: Job) -> partial[Any]:
         """The call, ready to make, with its arguments checked and converted to their annotated types."""
-        function, arguments = self._functions[job.call["name"]]
-        # Not strict, because Cursor carries every number as a float.
-        given = msgspec.convert(job.call.get("arguments", {}), arguments, strict=False)
+        name = job.call["name"]
+        if name not in self._functions:
+            raise RequestError(Code.NOT_FOUND, f"This client has no tool named {name}.")
+        function, arguments = self._functions[name]
+        try:  # Not strict, because Cursor carries every number as a float.
+            given = msgspec.convert(job.call.get("arguments", {}), arguments, strict=False)
+        except msgspec.ValidationError as error:
+            raise RequestError(Code.INVALID_ARGUMENT, f"The arguments do not fit {name}: {error}.") from None
         return partial(function, **msgspec.structs.asdict(given))
 
     def perform(self, job: Job) -> ToolResult:
-        return as_result(self.bind(job)())
+        value = self.bind(job)()
+        if inspect.iscoroutine(value):  # An async function behind a plain decorator.
+            value.close()
+            raise _needs_async(job.call["name"])
+        return as_result(value)
 
     def refuse_async(self) -> None:
         for name, (function, _) in self._functions.items():
             if inspect.iscoroutinefunction(function):
-                raise RequestError(Code.INVALID_ARGUMENT, f"The tool {name} is an async function. Use AsyncClient.")
+                raise _needs_async(name)
 
 
 def as_result(value: object) -> ToolResult:
-    return {"text": value if isinstance(value, str) else msgspec.json.encode(value, enc_hook=str).decode()}
+    """The function has done its work, so no value that it returns is a failure."""
+    if isinstance(value, Iterator):
+        value = list(value)
+    if isinstance(value, str):
+        return {"text": value}
+    if isinstance(value, bytes) and image_type(value):
+        return {"images": [{"data": base64.b64encode(value).decode()}]}
+    if isinstance(value, bytes) and b"\0" not in value:
+        return {"text": value.decode(errors="replace")}
+    try:
+        return {"text": msgspec.json.encode(value, enc_hook=str).decode()}
+    except (TypeError, ValueError, OverflowError, RecursionError):
+        return {"text": repr(value)}
+
+
+def _needs_async(name: str) -> RequestError:
+    return RequestError(Code.INVALID_ARGUMENT, f"The tool {name} is an async function. Use AsyncClient.")
 
 
 def _arguments(function: Callable[..., object]) -> type[msgspec.Struct]:

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import threading
 
+from cursord.api.errors import CursordError
+
 TYPE_CHECKING = False  # Importing typing would add to every client's start-up.
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -44,7 +46,14 @@ class Job:
         return self.interaction or (self.call.get("builtin", False) and self.call["name"] in _PLAIN_READS)
 
     def failed(self, error: BaseException) -> Reply:
-        return self._refusal(f"{type(error).__name__}: {error}")
+        if isinstance(error, CursordError):
+            return self._refusal(error.message)
+        import traceback  # It copes with an exception that cannot be printed.
+
+        return self._refusal("".join(traceback.format_exception_only(error)).strip())
+
+    def undelivered(self, why: str) -> Reply:
+        return self._refusal(f"The call was carried out, but its result could not be delivered. {why}")
 
     def unserved(self) -> Reply:
         return self._refusal("This client runs no tools.")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import binascii
 import json
 import os
 
@@ -18,11 +19,22 @@ READ_SIZE = 1 << 18  # About what a Unix socket buffers.
 
 def request(number: int, method: str, params: object) -> bytes:
     message = {"jsonrpc": "2.0", "id": number, "method": method, "params": params}
-    text = json.dumps(message, ensure_ascii=False, allow_nan=False, separators=(",", ":"), default=os.fspath)
+    try:
+        text = json.dumps(message, ensure_ascii=False, allow_nan=False, separators=(",", ":"), default=_plain)
+    except (TypeError, ValueError, RecursionError) as error:
+        raise RequestError(Code.INVALID_ARGUMENT, f"The {method} request cannot be JSON: {error}.") from error
     line = text.encode(errors="replace")  # A lone surrogate, as from a file name that is not UTF-8, has no encoding.
     if len(line) >= MAX_LINE:
         raise RequestError(Code.LIMIT_EXCEEDED, f"The {method} request is over {MAX_LINE >> 20} MiB. Send less.")
     return line + b"\n"
+
+
+def _plain(value: object) -> str:
+    if isinstance(value, bytes):
+        return binascii.b2a_base64(value, newline=False).decode()
+    if isinstance(value, os.PathLike):
+        return os.fsdecode(value)
+    raise TypeError(f"it holds a value of type {type(value).__name__}")
 
 
 def failure(reply: dict[str, Any]) -> CursordError | None:

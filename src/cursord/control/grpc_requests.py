@@ -17,19 +17,30 @@ LONGEST_VARINT = 10
 
 
 def decode(method: Method, request: bytes) -> Json:
+    root = SERVICE.methods_by_name[method.name].input_type
     try:
-        if len(request) > MAX_VALUES:
-            fields = fields_of(request, SERVICE.methods_by_name[method.name].input_type)
-            if any(itertools.islice(fields, MAX_VALUES, None)):
-                raise CursordError(Code.LIMIT_EXCEEDED, f"The request {TOO_MANY}. Send less at once.")
-        return json_format.MessageToDict(method.request.FromString(request))
+        if len(request) > MAX_VALUES and list(itertools.islice(fields_of(request, root), MAX_VALUES, MAX_VALUES + 1)):
+            raise CursordError(Code.LIMIT_EXCEEDED, f"The request {TOO_MANY}. Send less at once.")
+        try:
+            parsed = method.request.FromString(request)
+        except DecodeError:
+            parsed = method.request.FromString(_with_valid_text(request, root))
+        return json_format.MessageToDict(parsed)
     except (DecodeError, json_format.Error, ValueError):
         message = f"The request is not a valid {method.request.__name__}. Encode it by control.proto."
         raise CursordError(Code.INVALID_ARGUMENT, message) from None
 
 
-def fields_of(data: bytes, root: Descriptor) -> Iterator[int]:
-    """The number of each field, at every level. The library cannot count them without building them all."""
+def _with_valid_text(request: bytes, root: Descriptor) -> bytes:
+    """A question mark for each byte of a string that is not UTF-8, so that every length stays true."""
+    repaired = bytearray(request)
+    for text in filter(None, fields_of(request, root)):
+        repaired[text] = request[text].decode(errors="surrogateescape").encode(errors="replace")
+    return bytes(repaired)
+
+
+def fields_of(data: bytes, root: Descriptor) -> Iterator[slice | None]:
+    """One item for each field, at every level: for a string, its place. The library would have to build them all."""
     position, around = 0, [(root, len(data))]
     while position < len(data):
         while position >= around[-1][1]:
@@ -38,17 +49,20 @@ def fields_of(data: bytes, root: Descriptor) -> Iterator[int]:
         number, wire_type = divmod(tag, 8)
         if not number or wire_type not in (VARINT, LENGTH_DELIMITED, *FIXED_WIDTHS):
             raise DecodeError
-        yield number
+        text = None
         if wire_type in FIXED_WIDTHS:
             position += FIXED_WIDTHS[wire_type]
-            continue
-        value, position = _varint(data, position)
+        else:
+            value, position = _varint(data, position)
         if wire_type == LENGTH_DELIMITED:
             field = around[-1][0].fields_by_number.get(number)
+            if field and field.type == field.TYPE_STRING:
+                text = slice(position, position + value)
             if field and field.message_type:
                 around.append((field.message_type, position + value))
             else:
                 position += value
+        yield text
 
 
 def _varint(data: bytes, start: int) -> tuple[int, int]:

@@ -1,6 +1,7 @@
 """One client's JSON-RPC connection."""
 
 import socket
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import TypeVar
 
@@ -8,6 +9,7 @@ import msgspec
 import trio
 
 from cursord.api.errors import Code, CursordError
+from cursord.api.json_text import unsplittable
 from cursord.control.methods import INLINE_BYTES, Json
 from cursord.control.outbox import Outbox
 from cursord.control.parsing import Cancellation, Entry, Failure, Id, Lines, Request, RpcCode, parse
@@ -22,9 +24,13 @@ _Key = TypeVar("_Key")
 _encoder = msgspec.json.Encoder()
 
 
+def _lines(messages: Iterable[object]) -> bytes:
+    return unsplittable(_encoder.encode_lines(messages))
+
+
 def refusal(error: CursordError) -> bytes:
     """The line for an error that belongs to no request."""
-    return _encoder.encode_lines([Failure(None, RpcCode.FAILED, error).to_json()])
+    return _lines([Failure(None, RpcCode.FAILED, error).to_json()])
 
 
 class _Replies:
@@ -43,7 +49,7 @@ class _Replies:
         self._missing -= 1
         if not self._missing:
             if self._replies:
-                self._outbox.put(_encoder.encode_lines([self._replies] if self._batch else self._replies))
+                self._outbox.put(_lines([self._replies] if self._batch else self._replies))
             self._replies = []
             self.sent.set()
 
@@ -163,10 +169,11 @@ class Connection:
             self._answer(call, _success(request.id, {}))
             await call.replies.sent.wait()
             async for events in batches:
-                await self._outbox.backlog_within(0)
+                await self._outbox.drained()
                 await trio.lowlevel.checkpoint_if_cancelled()
                 notifications = [{"jsonrpc": "2.0", "method": "event", "params": event} for event in events]
-                self._outbox.put(_encoder.encode_lines(notifications))
+                # Unread events must not hold up the client's lines: it may not read before it has sent them all.
+                self._outbox.put_paced(_lines(notifications))
 
     def _answer(self, call: _Call, reply: Json) -> None:
         call.replies.add(reply)

@@ -14,6 +14,7 @@ class Outbox:
         self._nursery = nursery
         self._backlog: deque[memoryview] = deque()
         self._backlog_bytes = 0
+        self._paced_bytes = 0  # What is left of the one message from `put_paced`, which is first in the backlog.
         self._progress = trio.lowlevel.ParkingLot()
 
     def put(self, data: bytes) -> None:
@@ -25,8 +26,17 @@ class Outbox:
             if self._backlog:
                 self._nursery.start_soon(self._drain)
 
+    def put_paced(self, data: bytes) -> None:
+        """For those who wait until `drained` first. Their messages cannot pile up, so they count as no backlog."""
+        self._paced_bytes = len(data)
+        self.put(data)
+
+    async def drained(self) -> None:
+        while self._backlog:
+            await self._progress.park()
+
     async def backlog_within(self, size: int) -> None:
-        while self._backlog_bytes > size:
+        while self._backlog_bytes - self._paced_bytes > size:
             await self._progress.park()
 
     def reader_is_there(self) -> bool:
@@ -50,10 +60,11 @@ class Outbox:
             while self._backlog:
                 sent = self._socket.send(self._backlog[0])
                 self._backlog_bytes -= sent
+                self._paced_bytes = max(self._paced_bytes - sent, 0)
                 if rest := self._backlog.popleft()[sent:]:
                     self._backlog.appendleft(rest)
         except BlockingIOError:
             pass
         except OSError:  # The client has gone. The reading side notices, and ends the connection.
             self._backlog.clear()
-            self._backlog_bytes = 0
+            self._backlog_bytes = self._paced_bytes = 0

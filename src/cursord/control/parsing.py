@@ -1,26 +1,23 @@
 """From a line to requests that the service can trust, within stated limits."""
 
-import functools
-import operator
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import IntEnum
-from typing import Any
 
 import msgspec
 from google.protobuf import json_format
-from google.protobuf.descriptor import Descriptor
 
 from cursord.api.errors import Code, CursordError
+from cursord.api.json_text import lenient_loads
 from cursord.api.structure import excess
-from cursord.control.methods import MAX_REQUEST_BYTES, METHODS, SERVICE, Json, Method
+from cursord.control.methods import MAX_REQUEST_BYTES, METHODS, Json, Method
+from cursord.control.spelling import canonical
 
 MAX_BATCH = 1024
 LONGEST_COMPLAINT = 200  # A parser's message can quote the whole of a bad value.
-LONG_TEXT = 1024
 CANCEL = "$/cancelRequest"
+_ONE_A_LINE = "Send one JSON-RPC message a line."
 
-Steps = tuple[Any, ...]  # Names and indexes, from a message down to one of its values.
 Id = str | int | float | msgspec.UnsetType | None  # A notification's is unset.
 
 
@@ -100,14 +97,21 @@ def parse(line: bytes | None) -> Entry | list[Entry]:
     if fault := excess(line):
         return _too_much(f"The line {fault}.")
     try:
-        document = msgspec.json.decode(line)
+        document = _loads(line)
     except (ValueError, RecursionError) as error:
-        return _invalid(None, RpcCode.PARSE_ERROR, f"{_brief(error)}. Send one JSON-RPC message a line, in UTF-8.")
+        return _invalid(None, RpcCode.PARSE_ERROR, f"The JSON is malformed: {_brief(error)}. {_ONE_A_LINE}")
     if not isinstance(document, list) or not document:
         return _entry(document)
     if len(document) > MAX_BATCH:
         return _too_much(f"The batch holds more than {MAX_BATCH} requests.")
     return [_entry(message) for message in document]
+
+
+def _loads(line: bytes) -> object:
+    try:
+        return msgspec.json.decode(line)
+    except ValueError:
+        return lenient_loads(line)
 
 
 def _entry(message: object) -> Entry:
@@ -129,50 +133,13 @@ def _entry(message: object) -> Entry:
             return _invalid(id, RpcCode.INVALID_PARAMS, "Give the id of the request to cancel.")
         return Cancellation(id, target)
     try:
-        return Request(id, METHODS[name], _canonical(METHODS[name], params))
+        return Request(id, METHODS[name], canonical(METHODS[name], params))
     except (json_format.Error, ValueError, LookupError, OverflowError) as error:
         return _invalid(id, RpcCode.INVALID_PARAMS, f"{_brief(error)}. See {name} in the reference.")
 
 
 def _is_id(value: object) -> bool:
     return isinstance(value, Id) and not isinstance(value, bool)
-
-
-def _canonical(method: Method, params: Json) -> Json:
-    """Proto3 JSON has several spellings of a message. The service sees one."""
-    aside = list(_set_aside(SERVICE.methods_by_name[method.name].input_type, params, ()))
-    canonical = json_format.MessageToDict(json_format.ParseDict(params, method.request()))
-    for (*steps, name), value in aside:
-        functools.reduce(operator.getitem, steps, canonical)[name] = value
-    return canonical
-
-
-def _set_aside(kind: Descriptor, message: object, path: Steps) -> Iterator[tuple[Steps, object]]:
-    """Takes out what must not go through json_format, and leaves a token of each.
-
-    A Struct would lose the order of its keys and round large integers. Searching a long text for stray surrogates,
-    which msgspec has refused already, would stop every other thread for up to a second.
-    """
-    if not isinstance(message, dict):
-        return
-    for key, value in message.items():
-        if (field := kind.fields_by_camelcase_name.get(key) or kind.fields_by_name.get(key)) is None:
-            continue
-        here, inner = (*path, field.json_name), field.message_type
-        if field.type == field.TYPE_STRING and isinstance(value, str) and len(value) > LONG_TEXT:
-            message[key] = "text"
-            yield here, value
-        elif inner is None:
-            continue
-        elif inner.full_name == "google.protobuf.Struct":
-            if isinstance(value, dict):
-                message[key] = {}
-                yield here, value
-        elif not field.is_repeated:
-            yield from _set_aside(inner, value, here)
-        elif isinstance(value, list):
-            for index, item in enumerate(value):
-                yield from _set_aside(inner, item, (*here, index))
 
 
 def _brief(error: Exception) -> str:

@@ -62,6 +62,6 @@ async def _pump(source: socket.socket, sink: socket.socket, first: bytes, nurser
     data = first or await receive(source)
     while data:
         outbox.put(data)
-        await outbox.backlog_within(0)
+        await outbox.drained()
         data = await receive(source)
     nursery.cancel_scope.cancel()

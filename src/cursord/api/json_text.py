@@ -1,0 +1,22 @@
+"""JSON as other programs really write and read it."""
+
+import json
+import re
+
+# JavaScript cuts strings in the middle of a surrogate pair. The first two alternatives only step over what is sound.
+_ESCAPES = rb"(?i)\\\\|\\ud[89ab]..\\ud[c-f]..|(\\ud[89a-f]..)"
+_SEPARATORS = "\x85\u2028\u2029"
+
+
+def lenient_loads(data: bytes) -> object:
+    """Takes a BOM, stray bytes, unpaired surrogates, raw control characters and NaN. Raises ValueError for the rest."""
+    data = re.sub(_ESCAPES, lambda escape: rb"\ufffd" if escape[1] else escape[0], data)
+    return json.loads(data.decode("utf-8-sig", errors="replace"), strict=False, parse_constant=str)
+
+
+def unsplittable(data: bytes) -> bytes:
+    """JSON text with the characters escaped at which Python's `splitlines` or Node's `readline` would end a line."""
+    if not data.isascii():
+        for separator in _SEPARATORS:
+            data = data.replace(separator.encode(), b"\\u%04x" % ord(separator))
+    return data
