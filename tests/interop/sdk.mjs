@@ -18,13 +18,16 @@ if (job.login) {
 if (job.configure) Cursor.configure(job.configure);
 const local = { cwd: process.cwd(), ...job.local };
 const agent = await Agent.create({ model: { id: "default" }, ...job.options, local });
-for (const { steer, ...message } of job.turns) {
-  let steered;
+for (const { steer, cancel, ...message } of job.turns) {
+  let interrupted;
   const onDelta = ({ update }) => {
-    if (steer && update.type === "text-delta") steered ??= started.then((run) => run.steer(steer));
+    if (update.type !== "text-delta") return;
+    if (steer) interrupted ??= started.then((run) => run.steer(steer));
+    if (cancel) interrupted ??= started.then((run) => run.cancel());
   };
   const started = agent.send(message, { onDelta });
   const { status, result, error } = await (await started).wait();
-  report({ status, result, error, steered: await steered });
+  await interrupted;
+  report({ status, result, error });
 }
 process.exit(0);

@@ -6,10 +6,9 @@ import pytest
 
 from cursord import sim as s
 from tests.support.interop import loopback_only
-from tests.support.sdk import run_sdk
+from tests.support.sdk import PNG, run_sdk
 from tests.support.sim import server_tls, sim, take_violations  # noqa: F401
 
-PNG = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg=="
 HTTP1 = {"local": {"useHttp1ForAgent": True}}
 
 

@@ -130,7 +130,7 @@ async def test_f08_history_survives_without_checkpoints(sim, daemon, history):
     for number in range(6):
         completed(await client.turn(f"Fact {number} holds."))
     assert [sim.runs[-1].prompt.text.count(f"Fact {number} holds.") for number in range(6)] == [1] * 6
-    assert len({run.request.conversation_group_id for run in sim.runs}) == 1
+    assert len({run.request.conversation_group_id or run.conversation_id for run in sim.runs}) == 1
 
 
 async def test_f09_the_current_instructions_reach_the_model_once(sim, client):
@@ -213,7 +213,7 @@ async def test_the_costly_context_is_frozen_and_skills_are_refreshed(sim, client
         await client.turn("Go.", cwd="/src", project={"git": git, "layout": ["d/", "d/f"], "skills": [{"path": skill}]})
     context = sim.runs[1].contexts[0]
     assert (context.git_repos[0].status, context.agent_skills[0].full_path) == (" M a.py", "ship")
-    assert (context.repository_info[0].repo_owner, context.repository_info[0].repo_name) == ("acme", "app")
+    assert context.git_repos[0].remote_url == git["remotes"]["origin"]
     assert context.project_layouts[0].children_dirs[0].children_files[0].name == "f"
 
 

@@ -10,6 +10,7 @@ from tests.support.interop import MODULES, package, program, program_env
 from tests.support.sim import ca_file
 
 DRIVER = Path(__file__).parents[1] / "interop/sdk.mjs"
+PNG = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg=="
 
 
 async def run_sdk(sim, home, workspace, **job):

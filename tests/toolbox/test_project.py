@@ -90,7 +90,7 @@ def test_git_state_has_no_credentials(work, git):
         "root": str(work),
         "branch": "trunk",
         "remotes": {"origin": "https://example.com/o/r.git"},
-        "status": "?? é.txt\n",
+        "status": "## No commits yet on trunk\n?? é.txt\n",
     }
 
 

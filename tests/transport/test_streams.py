@@ -13,6 +13,9 @@ from cursord.wire.framing import MAX_MESSAGE_BYTES
 from tests.transport.peer import CALLER, END, connect, frame, read_to_end, settle
 
 pytestmark = pytest.mark.parametrize("transport", ["http2", "http1"])
+ONLY_MCP = (
+    "mcp_tool_call,get_mcp_tools_tool_call,list_mcp_resources_tool_call,read_mcp_resource_tool_call,mcp_auth_tool_call"
+)
 
 
 @pytest.fixture
@@ -59,7 +62,7 @@ async def test_headers(peer, client):
         ("x-cursor-client-version", "cli-test"),
         ("x-ghost-mode", "true"),
         ("x-cursor-team-id", "7"),
-        ("x-cursor-agent-allowed-tools", "mcp_tool_call,get_mcp_tools_tool_call"),
+        ("x-cursor-agent-allowed-tools", ONLY_MCP),
     }
     assert first["x-request-id"] != second["x-request-id"]
     assert not {"x-cursor-team-id", "x-cursor-agent-allowed-tools", "x-cursor-checksum"} & second.keys()

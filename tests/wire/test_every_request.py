@@ -27,18 +27,18 @@ EXPECTED = {
     17: ({}, 17, "success", "success"),
     18: ({"uri": "u"}, 18, "success", "error"),
     20: ({"url": "u"}, 20, "success", "error"),
-    21: ({}, 21, "failure", "failure"),
-    22: ({}, 22, "error", "error"),
+    21: ({}, None, None, None),
+    22: ({}, None, None, None),
     23: ({"shell_id": 1}, 23, "success", "error"),
     27: ({"request": {"stop": b""}}, 27, "response", "response"),
     28: ({"prompt": "p"}, 28, "success", "error"),
-    29: (PATH, 29, "error", "error"),
+    29: (PATH, None, None, None),
     30: ({}, 30, "status", "status"),
     31: ({}, 31, "status", "status"),
     36: ({}, 36, "success", "success"),
     37: ({"agent_id": "a"}, 37, "not_found", "not_found"),
-    38: ({}, 38, "error", "error"),
-    40: (PATH, 40, "error", "error"),
+    38: ({}, None, None, None),
+    40: (PATH, None, None, None),
     41: ({}, 41, None, None),
     42: ({}, 42, None, None),
     43: ({}, 43, None, None),
@@ -51,9 +51,9 @@ EXPECTED = {
     50: ({"pattern": "*"}, 51, "success", "error"),
     51: ({}, 52, "success", "error"),
     52: (COMMAND, 55, "success", "rejected"),
-    53: ({}, 53, "error", "error"),
-    54: (b"", 54, "error", "error"),
-    56: (b"", 56, "error", "error"),
+    53: ({}, None, None, None),
+    54: (b"", None, None, None),
+    56: (b"", None, None, None),
 }
 # By number: the query, and what the response holds with and without capabilities.
 EXPECTED_QUERIES = {
@@ -101,10 +101,9 @@ def test_an_exec_gets_its_own_result_and_then_its_close(number, capable):
     if result_number is None:
         assert reply.exec_client_control_message.throw.id == 5
         return
-    (_, echoed), (_, also_echoed), (field, result) = sorted(
-        reply.exec_client_message.ListFields(), key=lambda f: f[0].type == 11
-    )
-    assert (echoed, also_echoed, field.number) == (5, "e5", result_number)
+    (_, echoed), (field, result) = reply.exec_client_message.ListFields()
+    assert echoed == 5
+    assert field.number == result_number
     assert [member.name for member, _ in result.ListFields()] == [name for name in [members[not capable]] if name]
 
 

@@ -57,3 +57,21 @@ def test_f38_what_cannot_fit_is_refused_by_its_limit(tools, limit):
     with pytest.raises(CursordError, match=limit) as refusal:
         Catalogue(tools)
     assert refusal.value.code is Code.LIMIT_EXCEEDED
+
+
+def test_a_call_never_reaches_the_tool_of_another_server():
+    catalogue = Catalogue([{"name": "delete", "server": "notes"}, {"name": "search", "server": "docs"}])
+    assert catalogue.find("docs", "delete") is None
+    assert catalogue.find("absent", "delete") is None
+    assert catalogue.find("", "delete").name == "mcp__notes__delete"
+
+
+def test_a_descriptor_has_its_tools_schemas_and_its_servers_instructions():
+    add = {"name": "add", "server": "notes", "description": "Adds.", "inputSchema": {"type": "object"}}
+    catalogue = Catalogue([add | {"serverInstructions": "x" * 9000}, {"name": "a", "server": "quiet"}, {"name": "own"}])
+    host, notes, quiet = catalogue.descriptors()
+    assert host.server_use_instructions.endswith(": own.")
+    assert notes.server_use_instructions == "x" * 8000
+    assert not quiet.HasField("server_use_instructions")
+    assert notes.tools[0].description == "Adds."
+    assert notes.tools[0].input_schema.struct_value["type"] == "object"

@@ -70,6 +70,7 @@ class Tool(TypedDict, total=False):
     inputSchema: dict[str, Any]
     server: str
     readOnly: bool
+    serverInstructions: str
 
 
 class Image(TypedDict, total=False):

@@ -23,7 +23,15 @@ MAX_OUTPUT_BYTES = 1 << 20
 MAX_STATUS_ENTRIES = 1000  # More than the daemon passes on.
 _SIGKILL = 9  # The signal module is slow to import.
 _HARMLESS = {"core.fsmonitor": "false", "core.hooksPath": os.devnull}
-_STATUS = ("status", "--porcelain", "-z", "--no-renames", "--ignore-submodules=all", "--untracked-files=normal")
+_STATUS = (
+    "status",
+    "--porcelain",
+    "--branch",
+    "-z",
+    "--no-renames",
+    "--ignore-submodules=all",
+    "--untracked-files=normal",
+)
 
 
 def folders_down_to(folder: str) -> list[str]:
@@ -60,9 +68,9 @@ def git_state(root: str, shows: Callable[[str], bool]) -> GitState | None:
     if not os.path.exists(index) or os.path.getsize(index) <= MAX_INDEX_BYTES:
         no_filters = {key: "" for key in settings if key.startswith("filter.")}
         if (status := _git(root, _HARMLESS | no_filters, f"--work-tree={root}", *_STATUS)) is not None:
-            entries = status.split("\0")[:-1][:MAX_STATUS_ENTRIES]
+            heading, *entries = status.removesuffix("\0").split("\0")[: 1 + MAX_STATUS_ENTRIES]
             shown = (entry for entry in entries if shows(os.path.join(root, entry[len("XY ") :])))
-            state["status"] = printable("".join(entry.replace("\n", "\\n") + "\n" for entry in shown))
+            state["status"] = printable("".join(entry.replace("\n", "\\n") + "\n" for entry in (heading, *shown)))
     return state
 
 

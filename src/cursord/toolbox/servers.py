@@ -148,14 +148,17 @@ class Servers:
         client = self._clients[name]
         pages = await _pages(client.list_tools) if client.server_capabilities.tools else []
         tools = {key: tool for key, tool in self._tools.items() if tool["server"] != name}
-        for tool in (tool for page in pages for tool in page.tools):
-            tools[f"mcp__{name}__{tool.name}"] = {
+        for number, tool in enumerate(tool for page in pages for tool in page.tools):
+            described: Tool = {
                 "server": name,
                 "name": tool.name,
                 "description": tool.description or "",
                 "inputSchema": tool.input_schema,
                 "readOnly": bool(tool.annotations and tool.annotations.read_only_hint),
             }
+            if client.instructions and not number:
+                described["serverInstructions"] = client.instructions
+            tools[f"mcp__{name}__{tool.name}"] = described
         self._tools = tools
 
     async def _list_resources(self, server: str) -> list[Resource]:

@@ -66,7 +66,7 @@ class Carrier:
     async def open(self, first: bytes, caller: Caller, headers: Mapping[str, str], ids: RequestIds) -> RunStream:
         if agent := await self._agent_host(caller):
             try:
-                return await self._pool.open(agent, _RUN, lambda: ids.next_attempt(headers) | {"te": "trailers"}, first)
+                return await self._pool.open(agent, _RUN, lambda: ids.next_attempt(headers), first)
             except UpstreamError as error:
                 if self._config.transport == "http2" or error.code is Code.LIMIT_EXCEEDED:
                     raise

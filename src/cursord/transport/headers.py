@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 from cursord.api.errors import Code, CursordError
 
 STREAM = "application/connect+proto"
-HIDE_NATIVE_TOOLS = {"x-cursor-agent-allowed-tools": "mcp_tool_call,get_mcp_tools_tool_call"}
+_MCP_TOOLS = ("mcp", "get_mcp_tools", "list_mcp_resources", "read_mcp_resource", "mcp_auth")
+HIDE_NATIVE_TOOLS = {"x-cursor-agent-allowed-tools": ",".join(f"{name}_tool_call" for name in _MCP_TOOLS)}
 
 
 class Caller(NamedTuple):

@@ -1,9 +1,7 @@
 """The request context. The same offer always gives the same bytes, which the prompt cache depends on."""
 
 import posixpath
-import re
 from collections.abc import Iterable
-from urllib.parse import quote
 
 from cursord.api.messages import GitState, Rule
 from cursord.generated import agent as pb
@@ -13,7 +11,8 @@ GIT_STATUS_LIMIT = 4000
 
 
 def request_context(offer: Offer) -> pb.RequestContext:
-    project, servers = offer.project, offer.catalogue.servers
+    project = offer.project
+    catalogue = offer.catalogue
     own_rules: list[Rule] = [
         {"path": f"{PROJECT_FOLDER}/rules/{number}.md", "content": text}
         for number, text in enumerate(offer.rules)
@@ -25,10 +24,10 @@ def request_context(offer: Offer) -> pb.RequestContext:
             shell=project.get("shell"),
             time_zone=project.get("timeZone"),
             workspace_paths=[offer.cwd] if offer.cwd else [],
-            process_working_directory=offer.cwd,
             project_folder=PROJECT_FOLDER,
             terminals_folder=TERMINALS_FOLDER,
             agent_transcripts_folder=f"{PROJECT_FOLDER}/agent-transcripts",
+            sandbox_supported=False,
         ),
         rules=map(_rule, [*own_rules, *project.get("rules", [])]),
         agent_skills=[
@@ -40,32 +39,23 @@ def request_context(offer: Offer) -> pb.RequestContext:
                 full_path=subagent.get("path"),
                 name=subagent.get("name"),
                 description=subagent.get("description"),
+                model="inherit",
                 prompt=subagent.get("prompt"),
                 permission_mode=pb.CUSTOM_SUBAGENT_PERMISSION_MODE_READONLY if subagent.get("readOnly") else None,
             )
             for subagent in project.get("subagents", [])
         ],
-        tools=offer.catalogue.definitions,
-        web_search_enabled=offer.may_use_web,
-        web_fetch_enabled=offer.may_use_web,
-        env_info_complete=True,
-        rules_info_complete=True,
-        mcp_info_complete=True,
-        mcp_file_system_info_complete=True,
-        agent_skills_info_complete=True,
-        custom_subagents_info_complete=True,
+        tools=catalogue.definitions,
+        mcp_instructions=[entry for server in catalogue.servers for entry in catalogue.instructions(server)],
+        mcp_meta_tool_options=pb.McpMetaToolOptions(enabled=True, mcp_descriptors=catalogue.descriptors()),
         git_repo_info_complete=True,
-        repository_info_complete=True,
-        git_status_info_complete="git" not in project or "status" in project["git"],
     )
-    if servers:
-        context.mcp_file_system_options.enabled = context.mcp_meta_tool_options.enabled = True
-        context.mcp_file_system_options.workspace_project_dir = PROJECT_FOLDER
-    for server, definitions in servers.items():
-        tools = [pb.McpToolDescriptor(tool_name=definition.tool_name) for definition in definitions]
-        context.mcp_meta_tool_options.mcp_descriptors.add(server_name=server, server_identifier=server, tools=tools)
+    if not offer.may_use_web:
+        context.web_search_enabled = context.web_fetch_enabled = False
     if git := project.get("git"):
-        _describe_repository(context, git, offer.cwd)
+        context.git_repos.append(_repository(git))
+        if "status" not in git:  # An empty status would otherwise read as a clean tree.
+            context.git_status_info_complete = False
     if layout := project.get("layout"):
         context.project_layouts.append(directory_tree(offer.cwd, layout))
     return context
@@ -84,7 +74,6 @@ def directory_tree(root: str, paths: Iterable[str]) -> pb.LsDirectoryTreeNode:
             folders[bare] = parent.children_dirs.add(abs_path=posixpath.join(root, bare))
         else:
             parent.children_files.add(name=name)
-            parent.num_files += 1
     return folders[""]
 
 
@@ -101,21 +90,11 @@ def _rule(rule: Rule) -> pb.CursorRule:
     return pb.CursorRule(full_path=rule.get("path"), content=rule.get("content"), type=kind)
 
 
-def _describe_repository(context: pb.RequestContext, git: GitState, cwd: str) -> None:
+def _repository(git: GitState) -> pb.GitRepoInfo:
     remotes = dict(sorted(git.get("remotes", {}).items()))
-    url = remotes.get("origin") or next(iter(remotes.values()), None)
-    context.git_repos.add(
+    return pb.GitRepoInfo(
         path=git.get("root"),
         branch_name=git.get("branch"),
-        remote_url=url,
+        remote_url=remotes.get("origin") or next(iter(remotes.values()), None),
         status=git.get("status", "")[:GIT_STATUS_LIMIT],
-    )
-    owner, name = ["", "", *re.split("[/:]", (url or "").rstrip("/").removesuffix(".git"))][-2:]
-    context.repository_info.add(
-        relative_workspace_path=".",
-        remote_names=remotes.keys(),
-        remote_urls=remotes.values(),
-        repo_owner=owner,
-        repo_name=name,
-        workspace_uri=f"file://{quote(cwd)}",
     )

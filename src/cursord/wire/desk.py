@@ -16,6 +16,7 @@ from cursord.wire.steps import Receipts
 
 # Cursor computes an edit at once. If no write or completion follows the read, others stop waiting for it.
 WRITE_PATIENCE = 10.0
+NOT_FOUND = ("tool_not_found", "server_not_found")
 FILE_CHANGES = ("write", "edit", "delete")
 
 
@@ -61,7 +62,7 @@ class Desk:
                 step = _step(job, value)
             except StopIteration as done:
                 self._finish(job, job.reply(done.value), now, declined=False)
-                if isinstance(done.value, pb.McpResult) and done.value.HasField("tool_not_found"):
+                if isinstance(done.value, pb.McpResult) and done.value.WhichOneof("result") in NOT_FOUND:
                     self._signal(Rebuffed(job.step))
             except Declined as reason:
                 self._finish(job, job.decline(reason), now, declined=True)

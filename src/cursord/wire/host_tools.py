@@ -21,6 +21,7 @@ BUILT_IN_NAMESPACE = "cursor"
 MAX_TOOLS, MAX_DEFINITION_BYTES = 330, 128_000
 HOPELESS_BYTES = 2 << 20  # Past this, it is not worth finding out whether shorter descriptions would do.
 DESCRIPTION_LIMITS = (None, 2000, 1000, 500, 250, 120, 60)
+INSTRUCTIONS_LIMIT = 8000  # Characters for each server: a few pages.
 MAX_SCHEMA_DEPTH = 30  # A level of JSON is three of protobuf, whose parsers stop at 100.
 NAME_LIMIT = 56  # Model providers allow 64 characters; this leaves room for a suffix.
 # Cursor can route a tool with one of these names to its own.
@@ -39,11 +40,14 @@ class HostTool(NamedTuple):
 
 
 class Catalogue:
+    """A client's tools under the names that Cursor knows them by. Raises CursordError if Cursor would refuse them."""
+
     def __init__(self, tools: Sequence[Tool]) -> None:
         if len(tools) > MAX_TOOLS:
             raise _too_large(f"{len(tools)} tools were offered, and Cursor takes about {MAX_TOOLS}")
         self.tools: list[HostTool] = []
         self.definitions: list[pb.McpToolDefinition] = []
+        self._instructions: dict[str, str] = {}
         effort = Effort()
         # Sorted, because any change in the request context costs the prompt cache.
         for tool in sorted(tools, key=lambda tool: (tool.get("server", ""), tool.get("name", ""))):
@@ -56,6 +60,28 @@ class Catalogue:
         for definition in self.definitions:
             by_server.setdefault(definition.provider_identifier, []).append(definition)
         return by_server
+
+    def instructions(self, server: str) -> list[pb.McpInstructions]:
+        """What a server says of itself, if anything. The client's own functions are introduced by a list of them."""
+        if text := self._instructions.get(server):
+            return [pb.McpInstructions(server_name=server, instructions=text)]
+        if server != HOST_SERVER:
+            return []
+        names = ", ".join(tool.alias for tool in self.tools if tool.server == server)
+        text = f"Tools of the user's program. Get their schemas from this server, then call them: {names}."
+        return [pb.McpInstructions(server_name=server, server_identifier=server, instructions=text)]
+
+    def descriptors(self) -> list[pb.McpDescriptor]:
+        """The tools as the model finds them when it searches."""
+        return [
+            pb.McpDescriptor(
+                server_name=server,
+                server_identifier=server,
+                server_use_instructions=next((entry.instructions for entry in self.instructions(server)), None),
+                tools=map(_descriptor, definitions),
+            )
+            for server, definitions in self.servers.items()
+        ]
 
     def guidance(self) -> str:
         """Without being told the route, a model concludes that the tools are missing."""
@@ -71,15 +97,15 @@ class Catalogue:
         )
 
     def find(self, server: str, name: str) -> HostTool | None:
-        """Cursor forwards whatever the model wrote, so accept each spelling and nothing else."""
+        """Cursor forwards whatever the model wrote, so accept each spelling, but never another server's tool."""
         named = [
             tool
             for tool in self.tools
-            if name in (tool.alias, tool.bare_name, f"{tool.server}-{tool.alias}", f"mcp_{tool.server}_{tool.alias}")
+            if server in ("", tool.server)
+            and name in (tool.alias, tool.bare_name, f"{tool.server}-{tool.alias}", f"mcp_{tool.server}_{tool.alias}")
         ]
-        on_server = [tool for tool in named if tool.server == server]
-        if on_server:
-            return min(on_server, key=lambda tool: tool.alias != name)
+        if server and named:
+            return min(named, key=lambda tool: tool.alias != name)
         return named[0] if len(named) == 1 else None
 
     def _add(self, tool: Tool, effort: Effort) -> None:
@@ -107,6 +133,8 @@ class Catalogue:
             message = f"The schema of tool {name!r} has a number that is too large. Leave it out."
             raise CursordError(Code.INVALID_ARGUMENT, message) from None
         self.definitions.append(definition)
+        if instructions := tool.get("serverInstructions"):
+            self._instructions[server] = instructions[:INSTRUCTIONS_LIMIT]
 
     def _fit(self) -> list[Notice]:
         for limit in DESCRIPTION_LIMITS:
@@ -139,6 +167,12 @@ def arguments_of(call: pb.McpArgs, tool: HostTool) -> dict[str, Any]:
             with contextlib.suppress(msgspec.DecodeError):
                 arguments[name] = msgspec.json.decode(arguments[name], type=dict[str, Any] | list[Any])
     return arguments
+
+
+def _descriptor(definition: pb.McpToolDefinition) -> pb.McpToolDescriptor:
+    return pb.McpToolDescriptor(
+        tool_name=definition.tool_name, description=definition.description, input_schema=definition.input_schema
+    )
 
 
 def _plain(value: struct_pb2.Value) -> Any:

@@ -39,7 +39,7 @@ class Job:
 
 
 class Exec(Job):
-    __slots__ = ("exec_id", "row")
+    __slots__ = ("row",)
 
     def __init__(self, request: pb.ExecServerMessage, row: table.Row, offer: Offer, stream_id: str) -> None:
         kind = request.WhichOneof("message")
@@ -47,11 +47,10 @@ class Exec(Job):
         call_id = getattr(args, "tool_call_id", "") or f"{stream_id}/exec/{request.id}/{request.exec_id}"
         is_call = row.is_call and not getattr(args, "smart_mode_approval_only", False)
         super().__init__(request.id, args, call_id, _run(row.handler, args, offer), is_call=is_call)
-        self.exec_id = request.exec_id
         self.row = row
 
     def reply(self, result: Message) -> pb.AgentClientMessage:
-        message = pb.AgentClientMessage(exec_client_message={"id": self.number, "exec_id": self.exec_id})
+        message = pb.AgentClientMessage(exec_client_message={"id": self.number})
         _fill(getattr(message.exec_client_message, self.row.result), result)
         return message
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from cursord.api.messages import Image
 from cursord.generated import agent as pb
 from cursord.wire.context import request_context
+from cursord.wire.host_tools import HOST_SERVER
 from cursord.wire.offer import Offer
 
 MODES = {"agent": pb.AGENT_MODE_AGENT, "ask": pb.AGENT_MODE_ASK, "plan": pb.AGENT_MODE_PLAN}
@@ -33,11 +34,10 @@ def run_request(
         conversation_state=checkpoint,
         action=action,
         conversation_id=address.conversation_id,
-        conversation_group_id=address.group_id,
+        conversation_group_id=None if address.group_id == address.conversation_id else address.group_id,
         run_id=address.run_id,
         requested_model=model,
-        mcp_tools=pb.McpTools(mcp_tools=offer.catalogue.definitions),
-        client_supports_inline_images=True,
+        mcp_tools=pb.McpTools(mcp_tools=offer.catalogue.servers.get(HOST_SERVER)),
     )
     return encode(pb.AgentClientMessage(run_request=request))
 

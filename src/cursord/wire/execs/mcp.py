@@ -5,16 +5,15 @@ import base64
 from cursord.api.messages import ToolResult
 from cursord.generated import agent as pb
 from cursord.wire.asking import Ask, Refused, RefusedByMode, Steps, given, use
-from cursord.wire.host_tools import arguments_of
+from cursord.wire.host_tools import HOST_SERVER, Catalogue, arguments_of
 from cursord.wire.offer import Offer
 
 
 def call(args: pb.McpArgs, offer: Offer) -> Steps[pb.McpResult]:
-    name = args.tool_name or args.name
-    tool = offer.catalogue.find(args.provider_identifier or args.server_identifier, name)
+    server = args.provider_identifier or args.server_identifier
+    tool = offer.catalogue.find(server, args.tool_name or args.name)
     if tool is None and not args.smart_mode_approval_only:
-        available = [definition.name for definition in offer.catalogue.definitions]
-        return pb.McpResult(tool_not_found=pb.McpToolNotFound(name=name, available_tools=available))
+        return _not_found(server, args.name or args.tool_name, offer.catalogue)
     if tool is None:
         raise Refused(f"There is no such tool. {offer.alternatives()}")
     if offer.read_only and tool.read_only is False:
@@ -32,9 +31,22 @@ def call(args: pb.McpArgs, offer: Offer) -> Steps[pb.McpResult]:
     return pb.McpResult(success=success)
 
 
+def _not_found(server: str, name: str, catalogue: Catalogue) -> pb.McpResult:
+    if server and server not in catalogue.servers:
+        return pb.McpResult(server_not_found=pb.McpServerNotFound(name=server, available_servers=catalogue.servers))
+    available = [definition.name for definition in catalogue.definitions]
+    return pb.McpResult(tool_not_found=pb.McpToolNotFound(name=name, available_tools=available))
+
+
 def state(args: pb.McpStateExecArgs, offer: Offer) -> pb.McpStateExecResult:
     servers = [
-        pb.McpStateServer(server_name=name, server_identifier=name, status="connected", tools=definitions)
+        pb.McpStateServer(
+            server_name=name,
+            server_identifier=name,
+            status=None if name == HOST_SERVER else "connected",
+            tools=definitions,
+            instructions=offer.catalogue.instructions(name),
+        )
         for name, definitions in offer.catalogue.servers.items()
         if not args.server_identifiers or name in args.server_identifiers
     ]

@@ -76,16 +76,16 @@ EXECS = {
     "web_fetch_allowlist_precheck_args":
         Row("web_fetch_allowlist_precheck_result", always(pb.WebFetchAllowlistPrecheckResult()), is_call=False),
 
-    # Always refused. A redacted read is, because we cannot tell what Cursor would call a secret.
-    "redacted_read_args":         Row("redacted_read_result",         services.unavailable, "error"),
-    "record_screen_args":         Row("record_screen_result",         services.unavailable, "failure"),
-    "computer_use_args":          Row("computer_use_result",          services.unavailable, "error"),
-    "canvas_diagnostics_args":    Row("canvas_diagnostics_result",    services.unavailable, "error"),
-    "conversation_search_args":   Row("conversation_search_result",   services.unavailable, "error"),
-    "smart_mode_classifier_args": Row("smart_mode_classifier_result", services.unavailable, "error", is_call=False),
-    "agent_store_conflict_args":  Row("agent_store_conflict_result",  services.unavailable, "error", is_call=False),
-    "adopt_args":                 Row("adopt_result",                 services.unavailable, "error", is_call=False),
-    "git_diff_request":           Row("git_diff_response",            services.git_diff,             is_call=False),
+    # Always refused, by `throw`. A redacted read is, because we cannot tell what Cursor would call a secret.
+    "redacted_read_args":         Row("", services.unavailable),
+    "record_screen_args":         Row("", services.unavailable),
+    "computer_use_args":          Row("", services.unavailable),
+    "canvas_diagnostics_args":    Row("", services.unavailable),
+    "conversation_search_args":   Row("", services.unavailable),
+    "smart_mode_classifier_args": Row("", services.unavailable, is_call=False),
+    "agent_store_conflict_args":  Row("", services.unavailable, is_call=False),
+    "adopt_args":                 Row("", services.unavailable, is_call=False),
+    "git_diff_request":           Row("", services.git_diff,    is_call=False),
 }
 # fmt: on
 EDIT_READ = EXECS["read_args"]._replace(handler=files.read_for_edit)
@@ -106,9 +106,6 @@ def refusal(row: Row, args: Any, reason: Declined) -> Message | None:
         return None
     result: Message = getattr(pb.ExecClientMessage(), row.result)
     detail = getattr(result, member)
-    if isinstance(detail, str):
-        setattr(result, member, str(reason))
-        return result
     detail.SetInParent()
     values = {"reason": str(reason), "error": str(reason), **{name: getattr(args, name, "") for name in ECHOED}}
     values["actual_type"] = "directory"  # The only kind of entry that a delete does not take.

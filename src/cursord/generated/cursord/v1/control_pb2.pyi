@@ -116,18 +116,20 @@ class ModelOptions(_message.Message):
     def __init__(self, effort: _Optional[str] = ..., fast: _Optional[bool] = ..., context: _Optional[str] = ..., max: _Optional[bool] = ...) -> None: ...
 
 class Tool(_message.Message):
-    __slots__ = ("name", "description", "input_schema", "server", "read_only")
+    __slots__ = ("name", "description", "input_schema", "server", "read_only", "server_instructions")
     NAME_FIELD_NUMBER: _ClassVar[int]
     DESCRIPTION_FIELD_NUMBER: _ClassVar[int]
     INPUT_SCHEMA_FIELD_NUMBER: _ClassVar[int]
     SERVER_FIELD_NUMBER: _ClassVar[int]
     READ_ONLY_FIELD_NUMBER: _ClassVar[int]
+    SERVER_INSTRUCTIONS_FIELD_NUMBER: _ClassVar[int]
     name: str
     description: str
     input_schema: _struct_pb2.Struct
     server: str
     read_only: bool
-    def __init__(self, name: _Optional[str] = ..., description: _Optional[str] = ..., input_schema: _Optional[_Union[_struct_pb2.Struct, _Mapping]] = ..., server: _Optional[str] = ..., read_only: _Optional[bool] = ...) -> None: ...
+    server_instructions: str
+    def __init__(self, name: _Optional[str] = ..., description: _Optional[str] = ..., input_schema: _Optional[_Union[_struct_pb2.Struct, _Mapping]] = ..., server: _Optional[str] = ..., read_only: _Optional[bool] = ..., server_instructions: _Optional[str] = ...) -> None: ...
 
 class Image(_message.Message):
     __slots__ = ("mime_type", "data", "name")
