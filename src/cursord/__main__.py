@@ -1,5 +1,6 @@
 """The `cursord` command. It imports only the module of the subcommand that was asked for."""
 
+import _signal  # type: ignore[import-not-found]  # `signal` would add `enum` to every start-up.
 import fcntl
 import io
 import os
@@ -40,6 +41,7 @@ INTERRUPTED, BROKEN_PIPE = 130, 141  # As a shell reports SIGINT and SIGPIPE.
 
 def main() -> int:
     _prepare_streams()
+    _signal.signal(_signal.SIGCHLD, _signal.SIG_DFL)  # If the caller ignores it, every child seems to exit with 0.
     try:
         code = _dispatch(sys.argv[1:])
         sys.stdout.flush()

@@ -3,6 +3,7 @@
 import json
 import os
 import select
+import signal
 import subprocess
 import sys
 
@@ -175,6 +176,21 @@ def test_a_command_that_needs_a_variable_of_a_killed_client_is_not_run(stage):
     assert stage.run("run", "-s", "s", "--yes", "go").returncode == -9
     assert "variables are gone: OUT." in stage.run("retry", "s", "--yes").stdout
     assert not (stage.workspace / "ran").exists()
+
+
+def test_a_fork_is_told_where_the_shell_is_and_can_move_it(stage, sub):
+    play(stage, Shell("cd sub"))
+    play(stage, Shell("true"), Shell("cd .."))
+    stage.client.fork_session({"session": "s", "name": "copy", "turnId": "t1"})
+    stage.sim.script([Shell("cd sub; : again"), Shell("pwd"), "{result}"])
+    assert stage.run("run", "-s", "copy", "--yes", "go").stdout == f"{sub}\n"
+    assert f"The next command starts in {stage.workspace}." in stage.sim.runs[-1].prompt.request
+
+
+def test_a_failure_is_seen_though_the_caller_ignores_sigchld(stage):
+    stage.sim.script([Shell("exit 3"), "{result}"])
+    done = stage.run("run", "--yes", "go", preexec_fn=lambda: signal.signal(signal.SIGCHLD, signal.SIG_IGN))
+    assert done.stdout.endswith("Exit code 3.\n")
 
 
 def test_git_needs_no_editor_and_colour_reaches_the_model_as_plain_text(stage):

@@ -1,6 +1,9 @@
 import os
 import queue
 import select
+import sys
+import time
+import types
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -111,3 +114,41 @@ def test_a_child_of_an_ended_command_has_time_to_tidy_up(bench, work, monkeypatc
     use = bench(yes=True, output=lambda _, job: job.stop())
     use("shell", command="(trap 'sleep 0.1; touch tidy; exit' TERM; echo ready; while :; do sleep 0.05; done); :")
     assert (work / "tidy").exists()
+
+
+@pytest.mark.parametrize("platform", ["linux", "darwin"])
+@pytest.mark.parametrize("signal", ["TERM", "KILL"])
+def test_killing_a_background_shell_by_its_pid_ends_every_group_in_it(use, all_ended, monkeypatch, platform, signal):
+    if platform != sys.platform and not (platform == "darwin" and os.path.exists("/bin/ps")):
+        pytest.skip("This system cannot stand in for that one.")
+    monkeypatch.setattr(process_groups, "sys", types.SimpleNamespace(platform=platform))
+    command = HOLD + "set -m; sleep 600 & echo >ready; wait"
+    pid = use("shell", command=command, backgroundAfterMs=0)["shell"]["pid"]
+    use("shell", command=f"until [ -e ready ]; do sleep 0.01; done; kill -{signal} {pid}")
+    assert all_ended()
+
+
+def test_escape_sequences_are_left_out_of_the_output(use):
+    printed = r"\033[1;32mok\033[0m\033(B \033]8;;file:///a\033\\link\033]8;;\a\033[2K\r\n"
+    result = use("shell", command=f"printf '{printed}'; printf '{printed}' >&2")
+    assert result["text"] == result["shell"]["stderr"] == "ok link\r\n"
+
+
+def test_a_command_may_be_longer_than_the_system_allows_an_argument_to_be(use):
+    assert use("shell", command=f"wc -c <<E\n{'x' * 300_000}\nE")["text"].strip() == "300001"
+
+
+def test_a_search_for_processes_does_not_find_its_own_shell(use):
+    assert use("shell", command="ps -o args= -p $$ # needle")["text"].count("needle") == 0
+
+
+def test_a_background_shells_streams_are_read_in_the_order_of_their_coming(use):
+    def output_with(word):
+        while word not in (text := use("shell_output", shellId=1)["text"]):
+            time.sleep(0.01)
+        return text
+
+    use("shell", command="echo one >&2; read go; echo two; sleep 600", backgroundAfterMs=0)
+    output_with("one")
+    use("shell_input", shellId=1, text="\n")
+    assert output_with("two") == "one\ntwo\n"

@@ -155,7 +155,7 @@ def test_a_command_with_no_exit_code_is_never_a_success(result):
     assert one_shot.failure.exit_code == mini.failure.exit_code == -1
     assert pi.error.error.startswith(("The command timed out.", "The exit code is not known."))
     assert streamed.exit.code == 4294967295
-    assert "\nexit_code: 4294967295\n" in terminal.success.content
+    assert "\nexit_code: unknown\n" in terminal.success.content
 
 
 def test_a_background_shell_is_read_as_its_terminal_file():

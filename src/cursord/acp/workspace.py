@@ -13,7 +13,6 @@ from cursord.toolbox.disk import MAX_FILE_BYTES, Changed, Disk
 from cursord.toolbox.failures import ToolError
 from cursord.toolbox.files import decode
 from cursord.toolbox.globs import is_within
-from cursord.toolbox.process_groups import IN_OWN_GROUP
 from cursord.toolbox.processes import KEPT_CHARACTERS, SECRET_VARIABLES, UNATTENDED, Command, Output, TakesNoInput
 
 REPLY_SECONDS = 120  # Some editors ask the user before they write, or start a terminal.
@@ -63,7 +62,7 @@ class EditorTerminal:
     pid = 0  # ACP does not tell.
 
     def __init__(self, editor: Editor, command: Command, show: Callable[[Json], None]) -> None:
-        program, *arguments = *IN_OWN_GROUP, *command.argv
+        program, *arguments = command.editor_argv
         environment = UNATTENDED | dict.fromkeys(SECRET_VARIABLES, "")  # ACP cannot unset a variable.
         self._editor = editor
         self._id = _ask(
@@ -80,7 +79,7 @@ class EditorTerminal:
         show({"type": "terminal", "terminalId": self._id})
         self._watching = editor.start(self._watch(command))
 
-    def output(self) -> Output:
+    def output(self, *, interleaved: bool) -> Output:
         try:
             return self._final or _printed(_ask(self._editor, "terminal/output", terminalId=self._id))
         except ToolError:

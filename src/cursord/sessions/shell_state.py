@@ -10,7 +10,7 @@ from cursord.sessions.state import Setup
 
 class ShellState(msgspec.Struct, frozen=True, omit_defaults=True):
     workspace: str = ""  # The rest holds only while the session works there.
-    cwd: str = ""
+    cwd: str = ""  # Empty until a command has left the workspace's root.
     variables: list[str] = []
     seq: int = 0  # Of the latest command that has a result.
     last_id: int = 0  # The highest id of a background shell.
@@ -44,12 +44,13 @@ class ShellState(msgspec.Struct, frozen=True, omit_defaults=True):
         """
         folder = self.folder(setup)
         if result.get("cause") == "NOT_FOUND" and call.get("arguments", {}).get("cwd") == folder:
-            return msgspec.structs.replace(self, cwd="")
+            return msgspec.structs.replace(self, cwd=self.cwd and setup.cwd)
         if "shell" not in result:
             return self
         shell = result["shell"]
         if seq > self.seq:
             folder = shell.get("endCwd") or folder
         last_id = max(self.last_id, shell.get("shellId", 0))
-        state = ShellState(setup.cwd, folder, shell.get("variables", []), max(seq, self.seq), last_id)
+        cwd = folder if self.cwd or folder != setup.cwd else ""
+        state = ShellState(setup.cwd, cwd, shell.get("variables", []), max(seq, self.seq), last_id)
         return state if "shell_state" in setup.capabilities else ShellState(last_id=last_id)

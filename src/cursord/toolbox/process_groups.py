@@ -18,13 +18,6 @@ from typing import Literal
 GRACE_SECONDS = 2  # Between SIGTERM and SIGKILL.
 CHECK_SECONDS = 0.02
 PYTHON = (sys.executable, "-I", "-S")
-# Goes before a command line that somebody else will start, and perhaps in their own group. Python ignores SIGPIPE.
-IN_OWN_GROUP = (
-    *PYTHON,
-    "-c",
-    "import os, signal, sys; signal.signal(signal.SIGPIPE, signal.SIG_DFL); "
-    "os.getpgrp() == os.getpid() or os.setsid(); os.execv(sys.argv[1], sys.argv[1:])",
-)
 
 # "orphans" means that the command has exited and left children, as `server >log 2>&1 &` does.
 State = Literal["running", "orphans", "gone"]

@@ -28,6 +28,7 @@ class TakesNoInput(ToolError):
 @dataclass(frozen=True)
 class Command:
     argv: list[str]
+    editor_argv: list[str]  # For whoever may not give it a group of its own, or may put it in a sandbox.
     cwd: str
     takes_input: bool
     job: Job
@@ -47,8 +48,8 @@ class Process(Protocol):
     pid: int  # Zero if it is not known.
     exit_code: int | None  # Negative for a signal. None while it runs, or if the ending is not known.
 
-    def output(self) -> Output:
-        """What it has printed so far."""
+    def output(self, *, interleaved: bool) -> Output:
+        """What it has printed so far. If interleaved, both streams are in `stdout`, as a terminal would show them."""
 
     def send(self, text: str) -> None: ...
 
@@ -68,11 +69,14 @@ class Capture:
 
     def add(self, data: bytes) -> str:
         text = self._decoder.decode(data, final=not data)
+        self.keep(text)
+        return text
+
+    def keep(self, text: str) -> None:
         head, gap, tail = self._kept
         room = KEPT_CHARACTERS - len(head)
         tail += text[room:]
         self._kept = head + text[:room], gap + max(len(tail) - KEPT_CHARACTERS, 0), tail[-KEPT_CHARACTERS:]
-        return text
 
     @property
     def partial(self) -> bool:
@@ -89,8 +93,7 @@ class LocalProcess:
     def __init__(self, command: Command) -> None:
         environment = {name: value for name, value in os.environ.items() if name not in SECRET_VARIABLES}
         self._process = subprocess.Popen(
-            # The command is UTF-8, as the model's files are, whatever the locale.
-            [*command.argv[:-1], command.argv[-1].encode()],
+            command.argv,
             cwd=command.cwd,
             env=environment | UNATTENDED | {"PWD": command.cwd},
             stdin=subprocess.PIPE if command.takes_input else subprocess.DEVNULL,
@@ -103,11 +106,14 @@ class LocalProcess:
         self.exit_code: int | None = None
         self._command = command
         self._captures = Capture(), Capture()
+        self._both = Capture()
         self._drained = threading.Event()
         for work in (self._pump, self._reap):
             threading.Thread(target=work, daemon=True).start()
 
-    def output(self) -> Output:
+    def output(self, *, interleaved: bool) -> Output:
+        if interleaved:
+            return Output(str(self._both), "", self._both.partial)
         stdout, stderr = self._captures
         return Output(str(stdout), str(stderr), stdout.partial or stderr.partial)
 
@@ -132,6 +138,7 @@ class LocalProcess:
                 for key, _ in selector.select():
                     data = os.read(key.fd, 1 << 16)
                     if text := key.data.add(data):
+                        self._both.keep(text)
                         self._command.on_output(text)
                     if not data:
                         selector.unregister(key.fileobj)

@@ -1,8 +1,9 @@
 """Carrying a shell's folder and exported variables from one command to the next.
 
 Each command has a shell of its own, so that commands can run side by side and none can wedge the next. The shell reads
-the carried variables from one named pipe, and reports its pid, folder and variables on another. Named pipes also reach
-a shell in an editor's terminal, and keep the values, which may be secrets, off the disk and out of `ps`.
+the carried variables and the command from one named pipe, and reports its pid, folder and variables on another. Named
+pipes also reach a shell in an editor's terminal. They keep the values, which may be secrets, off the disk, and the
+command out of `ps`, where `pkill -f` would find its own shell.
 """
 
 import os
@@ -15,12 +16,14 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from cursord.toolbox.process_groups import PYTHON
+
 # How a shell's variables differ from those that it starts with. None stands for one that was unset.
 Variables = dict[str, str | None]
 
 PREVIOUS_FOLDER = "OLDPWD"  # Carried so that `cd -` works, but no variable of the model's.
 REPORT_SECONDS = 2  # The shell has exited by then, so its report is already in the pipe.
-_CARRIED_NAME = re.compile(r"(?!(?:_|PWD|SHLVL|SHELLOPTS|BASHOPTS|__cursord_\w+)\Z)[A-Za-z_]\w*", re.ASCII)
+_CARRIED_NAME = re.compile(r"(?!(?:_|PWD|PS1|SHLVL|SHELLOPTS|BASHOPTS|__cursord_\w+)\Z)[A-Za-z_]\w*", re.ASCII)
 # Variables that only change how a program writes, and families in which any value may choose the code that runs.
 _HARMLESS_NAME = re.compile(r"LANG|LC_[A-Z]+|TZ|COLUMNS|LINES|NODE_ENV|PYTHON(?:UNBUFFERED|DONTWRITEBYTECODE)")
 _POTENT_NAME = re.compile(
@@ -48,11 +51,25 @@ __cursord_finish() { set +x; __cursord_report pwd; __cursord_reported=1; }
 { __cursord_report echo $$
 %(restore)s
 } 2>/dev/null
-trap '{ __cursord_finish; } 2>/dev/null' EXIT
-__cursord_line=$1
-shift
+case ${BASH_VERSION-} in
+  3.* | 4.0.*) ;; # With a trap, these exit with 0 when `set -eu` meets an unset variable.
+  *) trap '{ __cursord_finish; } 2>/dev/null' EXIT ;;
+esac
+__cursord_line=%(line)s
 __cursord_run='eval "$__cursord_line"; { __cursord_status=$?; __cursord_finish; } 2>/dev/null; exit $__cursord_status'
 """
+# Functions do not carry over, so a venv's own `deactivate` is gone by the next command.
+_DEACTIVATE = """\
+deactivate() {
+  PATH=${PATH%%"$VIRTUAL_ENV/bin:"*}${PATH#*"$VIRTUAL_ENV/bin:"}
+  unset VIRTUAL_ENV VIRTUAL_ENV_PROMPT
+}"""
+# Leads a group, undoes Python's own setting for SIGPIPE, and runs the bare command if the pipes are out of reach.
+_EDITOR_LAUNCHER = (
+    "import os, signal, sys; _, pipe, shell, script, line = sys.argv; "
+    "os.getpgrp() == os.getpid() or os.setsid(); signal.signal(signal.SIGPIPE, signal.SIG_DFL); "
+    "os.execv(shell, [shell, '-c', script if os.path.exists(pipe) else line])"
+)
 
 
 class Ending(NamedTuple):
@@ -63,7 +80,7 @@ class Ending(NamedTuple):
 class StatePipes:
     """The two named pipes of one command. `on_pid` hears the shell's pid, on another thread."""
 
-    def __init__(self, path: str, variables: Variables, on_pid: Callable[[int], None]) -> None:
+    def __init__(self, path: str, line: str, variables: Variables, on_pid: Callable[[int], None]) -> None:
         self._prelude_path = f"{path}.in"
         self._reports_path = f"{path}.out"
         os.mkfifo(self._prelude_path, 0o600)
@@ -71,19 +88,15 @@ class StatePipes:
         self._writer = os.open(self._reports_path, os.O_RDWR)  # It keeps the pipe from ending between two reports.
         self._reader = open(self._reports_path, "rb")  # noqa: SIM115
         self._reports = b""
-        restore = "\n".join(_restoring(name, value) for name, value in variables.items())
-        prelude = _PRELUDE % {"reports": shlex.quote(self._reports_path), "restore": restore}
-        self._thread = threading.Thread(target=self._exchange, args=[os.fsencode(prelude), on_pid], daemon=True)
-        self._thread.start()
-
-    def argv(self, line: str) -> list[str]:
-        """Not the user's own shell: models write for bash, and the permission rules read its quoting.
-
-        A shell that cannot reach the pipes, as in an editor's sandbox, just runs the line.
-        """
+        # Not the user's own shell: models write for bash, and the permission rules read its quoting.
         shell = shutil.which("bash") or "/bin/sh"
         read = shlex.join([shutil.which("cat") or "/bin/cat", self._prelude_path])
-        return [shell, "-c", f'eval "$({read} 2>/dev/null)"; eval "${{__cursord_run-$1}}"', shell, line]
+        script = f'eval "$({read})"; eval "${{__cursord_run:?}}"'
+        self.argv = [shell, "-c", script]
+        self.editor_argv = [*PYTHON, "-c", _EDITOR_LAUNCHER, self._prelude_path, shell, script, line]
+        prelude = _prelude(line, variables, self._reports_path)
+        self._thread = threading.Thread(target=self._exchange, args=[prelude, on_pid], daemon=True)
+        self._thread.start()
 
     def close(self) -> Ending | None:
         """How the shell ended. None if it did not say: it was killed, or left by `exec` or past a trap of its own."""
@@ -138,8 +151,15 @@ def potent(variables: Variables, cwd: str) -> Variables:
     return {name: variables[name] for name in names(variables) if not is_harmless(name, variables[name])}
 
 
-def _restoring(name: str, value: str | None) -> str:
-    return f"unset {name}" if value is None else f"export {name}={shlex.quote(value)}"
+def _prelude(line: str, variables: Variables, reports_path: str) -> bytes:
+    restore = [
+        f"unset {name}" if value is None else f"export {name}={shlex.quote(value)}" for name, value in variables.items()
+    ]
+    if variables.get("VIRTUAL_ENV"):
+        restore.append(_DEACTIVATE)
+    as_utf8 = os.fsdecode(line.encode())  # As the model's files are, whatever the locale.
+    parts = {"reports": shlex.quote(reports_path), "restore": "\n".join(restore), "line": shlex.quote(as_utf8)}
+    return os.fsencode(_PRELUDE % parts)
 
 
 def _parse(report: str) -> dict[str, str]:

@@ -1,6 +1,5 @@
 """The shell, shell_output and shell_input tools."""
 
-import errno
 import os
 import queue
 import re
@@ -11,6 +10,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 
 from cursord.api.messages import ShellArguments, ShellInfo, ShellInputArguments, ShellOutputArguments, ToolResult
+from cursord.api.text import unstyled
 from cursord.client import Job
 from cursord.toolbox import process_groups, shell_state
 from cursord.toolbox.failures import ToolError, Withdrawn
@@ -23,7 +23,6 @@ from cursord.toolbox.shell_state import Ending, StatePipes, Variables
 INTERACTIVE_MS = 10_000
 LIVE_CHARACTERS = 1 << 20  # How much of a command's output is shown as it comes.
 KILLED_CODES = (137, 143)  # How the shell that an editor puts around ours reports SIGKILL and SIGTERM.
-ESCAPES = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|[ -/]*[0-~])")
 
 
 class Shell:
@@ -49,9 +48,9 @@ class Shell:
         self._has_pid = threading.Event()
 
     def start(self, launch: Launch, pipes_path: str, variables: Variables, job: Job) -> None:
-        pipes = StatePipes(pipes_path, variables, self._found_pid)
+        pipes = StatePipes(pipes_path, self.line, variables, self._found_pid)
         takes_input = self._arguments.get("backgroundAfterMs", INTERACTIVE_MS) < INTERACTIVE_MS
-        command = Command(pipes.argv(self.line), self._cwd, takes_input, job, self._printed, self._exited.set)
+        command = Command(pipes.argv, pipes.editor_argv, self._cwd, takes_input, job, self._printed, self._exited.set)
         try:
             self.process = launch(command)
         except BaseException:
@@ -77,11 +76,11 @@ class Shell:
         process_groups.end(self._pid, self._state)
         self._exited.wait(process_groups.GRACE_SECONDS)  # For the last of its output.
 
-    def result(self, shell_id: int = 0) -> ToolResult:
+    def result(self, shell_id: int = 0, *, interleaved: bool = False) -> ToolResult:
         running = self.running  # Before the output, so that a finished command's is complete.
-        output = self.process.output()
+        output = self.process.output(interleaved=interleaved)
         info: ShellInfo = {
-            "stderr": ESCAPES.sub("", output.stderr),
+            "stderr": unstyled(output.stderr),
             "command": self.line,
             "cwd": self._cwd,
             "pid": self._pid,
@@ -93,8 +92,8 @@ class Shell:
         }
         if not running and not self._timed_out and self.process.exit_code is not None:
             info["exitCode"] = self.process.exit_code
-        result: ToolResult = {"text": ESCAPES.sub("", output.stdout), "shell": info}
-        if shell_id and output.partial:
+        result: ToolResult = {"text": unstyled(output.stdout), "shell": info}
+        if interleaved and output.partial:
             result["file"] = {"partial": True}
         return result
 
@@ -173,7 +172,7 @@ class Shells:
 
     def output(self, arguments: ShellOutputArguments, job: Job) -> ToolResult:
         shell_id = int(arguments.get("shellId", 0))
-        return self._find(shell_id).result(shell_id)
+        return self._find(shell_id).result(shell_id, interleaved=True)
 
     def input(self, arguments: ShellInputArguments, job: Job) -> ToolResult:
         shell_id, text = int(arguments.get("shellId", 0)), arguments.get("text", "")
@@ -203,12 +202,7 @@ class Shells:
                 self._pipes_prefix = os.path.join(tempfile.gettempdir(), f"cursord-shell-{os.urandom(8).hex()}-")
                 self._watchdog = Watchdog(self._pipes_prefix)
             shell = Shell(arguments, cwd, self._watchdog)
-            try:
-                shell.start(self._launch, self._pipes_prefix + os.urandom(8).hex(), variables, job)
-            except OSError as error:
-                if error.errno == errno.E2BIG:
-                    raise ToolError("The command is too long to run. Write it to a file, and run that.") from None
-                raise
+            shell.start(self._launch, self._pipes_prefix + os.urandom(8).hex(), variables, job)
             self._started.append(shell)
         return shell
 

@@ -91,7 +91,8 @@ async def first_action(turn: Turn, entry: Entry, offered: offer.Offer, config: T
             text = f"{dropped} early messages no longer fit the model's window, and were left out."
             turn.tell(entry, {"notice": {"code": "HISTORY_SHORTENED", "text": text}})
         hold_steers(turn, entry)
-    texts[:0] = [changed_instructions(session.setup, told), _lost_variables(turn)]
+    changed = changed_instructions(session.setup, told)
+    texts[:0] = [changed, _shell_note(turn, disoriented=bool(changed) or not session.checkpoint)]
     if config.history == "user_text":
         texts, parts = [*parts, *texts], []
     state.told = fingerprint(instructions(session.setup))
@@ -111,14 +112,15 @@ async def standing_passages(turn: Turn) -> list[transcript.Passage]:
     return [passage for passage in passages if not passage.poisonous or passage.seq == turn.state.origin_seq]
 
 
-def _lost_variables(turn: Turn) -> str:
-    session = turn.session
-    if not (names := session.shell.lost_before(session.setup, turn.state.origin_seq)):
+def _shell_note(turn: Turn, *, disoriented: bool) -> str:
+    """After a rebuild, a fork or a change of client, the model's last result may not say where the shell is."""
+    shell, setup = turn.session.shell, turn.session.setup
+    lost = ", ".join(shell.lost_before(setup, turn.state.origin_seq))
+    if not (lost or (disoriented and shell.cwd)):
         return ""
-    note = (
-        f"The shell was restarted, so earlier changes to these variables are gone: {', '.join(names)}. "
-        f"The next command starts in {session.shell.folder(session.setup)}."
-    )
+    note = f"The next command starts in {shell.folder(setup)}."
+    if lost:
+        note = f"The shell was restarted, so earlier changes to these variables are gone: {lost}. {note}"
     return f"<instructions>\n{history.escape(note)}\n</instructions>"
 
 

@@ -6,6 +6,7 @@ import functools
 import time
 from typing import TYPE_CHECKING
 
+import msgspec
 import trio
 
 from cursord.api.errors import Code, CursordError
@@ -37,7 +38,7 @@ async def fork(source: Session, target: Session, last_turn: str) -> None:
                 )
             )
             entry.put_document("setup", source.setup)
-            entry.put_document("shell", source.shell)
+            entry.put_document("shell", msgspec.structs.replace(source.shell, seq=0))
             entry.copy_turns(source.id, ended[-1].number)
         await target.load(again=True)
 

@@ -73,7 +73,7 @@ def _text(result: ToolResult) -> str:
     if info.get("running"):
         return text
     ended_at = _iso_time(started + elapsed / 1000)
-    footer = _fenced(exit_code=shell.NO_CODE if code is None else code, elapsed_ms=elapsed, ended_at=ended_at)
+    footer = _fenced(exit_code="unknown" if code is None else code, elapsed_ms=elapsed, ended_at=ended_at)
     return text.removesuffix("\n") + "\n" + footer
 
 
