@@ -1,18 +1,22 @@
 """The file tools, through `cursord run` as a process, a real daemon and the simulator."""
 
 import base64
+import contextlib
 import json
+import os
+import sqlite3
+import sys
 
 import pytest
 
-from cursord.sim import Delete, Edit, Exec, Read, Write
+from cursord.sim import Delete, Edit, Exec, Glob, Grep, Read, Shell, Write
 
 PNG = b"\x89PNG\r\n\x1a\n" + bytes(20)
 
 
-def play(stage, *steps, options=()):
+def play(stage, *steps, options=(), turn=0):
     """Have the model take some steps in one turn, and return the results that it saw."""
-    stage.sim.script([*steps, "Done."])
+    stage.sim.script(*["Unused."] * turn, [*steps, "Done."])
     done = stage.run("run", "Go.", "--yes", *options)
     assert (done.returncode, done.stdout) == (0, "Done.\n"), done.stderr
     return stage.sim.runs[-1].results
@@ -84,3 +88,83 @@ def test_a_copy_of_an_attachment_stays_out_of_the_workspace(stage):
     play(stage, Exec("write_args", copy))
     assert replies(stage, "write_args")[0].success.path == copy["path"]
     assert list(stage.workspace.iterdir()) == []
+
+
+CODE = "import os\n\n\ndef main():\n    return 1\n"
+MINE = "# The user's line.\n"
+
+
+@pytest.mark.parametrize("first", [Read("a.py"), Edit("a.py", "os", "re"), Shell("cat a.py")], ids=repr)
+def test_a_whole_file_write_never_replaces_a_line_added_since_an_earlier_run(stage, first):
+    file, session = stage.workspace / "a.py", ("-s", stage.workspace.parent.name)
+    file.write_text(CODE)
+    play(stage, first, options=session)
+    rewritten = file.read_text().replace("1", "2")
+    file.write_text(file.read_text() + MINE)
+    pi_write = Exec("pi_write_args", {"path": "a.py", "content": rewritten})
+    steps = Write("a.py", rewritten), pi_write, Edit("a.py", "return 1", "return 3")
+    results = play(stage, *steps, options=session, turn=1)
+    assert [result.is_error for result in results] == [True, True, False]
+    assert file.read_text() == rewritten.replace("2", "3") + MINE
+
+
+def test_a_file_is_overwritten_only_once_all_of_it_has_been_read(stage):
+    file = stage.workspace / "notes"
+    file.write_text("".join(f"note {number}\n" for number in range(100)))
+    write = Write("notes", "note 0\nnew\n")
+    results = play(stage, write, Read("notes", 1, 10), write, Read("notes", 11), write)
+    assert [result.is_error for result in results] == [True, False, True, False, False]
+    assert "not read" in results[0].text
+    assert file.read_text() == "note 0\nnew\n"
+
+
+def test_targeted_edits_apply_after_a_formatter_and_a_search(stage):
+    file = stage.workspace / "a.py"
+    file.write_text("x=1\ny=2\nz=3\n")
+    formatter, other = Shell("sed -i.bak 's/=/ = /' a.py"), Shell("sed -i.bak s/3/33/ a.py")
+    results = play(
+        stage, Read("a.py"), formatter, Edit("a.py", "x = 1", "x = 0"), other, Grep("z"), Edit("a.py", "33", "4")
+    )
+    assert not any(result.is_error for result in results)
+    assert file.read_text() == "x = 0\ny = 2\nz = 4\n"
+
+
+def test_the_record_of_a_file_holds_none_of_its_text_and_goes_with_its_session(stage):
+    def records():
+        with contextlib.closing(sqlite3.connect(stage.daemon.home / "journal.db")) as db:
+            return db.execute("SELECT body FROM documents WHERE name LIKE '%/diary'").fetchall()
+
+    (stage.workspace / "diary").write_text("private\n")
+    play(stage, Read("diary"), options=("-s", "diary"))
+    ((record,),) = records()
+    assert b"private" not in record
+    stage.client.delete_session({"session": "diary"})
+    assert records() == []
+
+
+def test_one_bad_byte_late_in_a_file_does_not_change_its_encoding(stage):
+    rest = b"filler\n" * 50_000 + b"bad \xff byte\n"
+    (stage.workspace / "a").write_bytes("café\n".encode() + rest + b"end\n")
+    results = play(stage, Read("a", 1, 1), Edit("a", "café", "déjà"), Edit("a", "byte\nend", "byte\n€"))
+    assert results[0].text == "café"
+    intact = (stage.workspace / "a").read_bytes() == "déjà\n".encode() + rest + "€\n".encode()
+    assert intact
+
+
+def test_a_utf_16_file_with_a_narrow_space_in_its_name_is_edited_like_any_other(stage):
+    file = stage.workspace / "Log 9.41\u202fAM.txt"
+    file.write_bytes("one\r\ntwo\r\n".encode("utf-16"))
+    results = play(stage, Read("Log 9.41 AM.txt"), Edit("Log 9.41 AM.txt", "one\ntwo", "é\n€"))
+    assert results[0].text == "one\ntwo\n"
+    assert file.read_bytes() == "é\r\n€\r\n".encode("utf-16")
+
+
+@pytest.mark.skipif(sys.platform == "darwin", reason="Its file system takes no such name")
+def test_a_file_whose_name_is_not_utf_8_is_found_by_the_name_that_a_listing_gives(stage):
+    file = stage.workspace / os.fsdecode(b"caf\xe9.txt")
+    file.write_text("one\n")
+    name = "caf\ufffd.txt"
+    results = play(stage, Glob("*.txt"), Read(name), Edit(name, "one", "two"), Edit(name, "absent", "x"))
+    assert results[0].text.endswith(name)
+    assert [result.is_error for result in results] == [False, False, False, True]
+    assert file.read_text() == "two\n"

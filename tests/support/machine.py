@@ -1,11 +1,14 @@
 """A Run machine on a bench: no sockets, and a clock that is a number."""
 
+from collections import defaultdict
+
 from cursord.config.turns import TurnsConfig
 from cursord.generated import agent as pb
-from cursord.wire.asking import Ask, Tell
+from cursord.wire.asking import Ask, RecallSeen, Tell
 from cursord.wire.host_tools import Catalogue
 from cursord.wire.offer import CAPABILITIES, Offer
 from cursord.wire.run import RunMachine
+from cursord.wire.seen import Seen
 from cursord.wire.signals import Stepped, Wanted
 
 EVERYTHING = CAPABILITIES - {"delegate"}
@@ -17,6 +20,7 @@ class Bench:
         self.machine = RunMachine("run", self.offer, TurnsConfig(), 0, edits=(), composer=False)
         self.now = self.steps = 0
         self.sent, self.signals, self.asks, self.reads = [], [], [], {}
+        self.seen = defaultdict(Seen)
 
     def feed(self, *messages, **message):
         bodies = [*messages, *([pb.AgentServerMessage(**message).SerializeToString()] if message else [])]
@@ -57,6 +61,10 @@ class Bench:
                     self.signals.append(signal)
                 elif isinstance(signal.need, Ask):
                     self.asks.append(signal)
+                elif isinstance(signal.need, RecallSeen):
+                    if signal.need.update:
+                        self.seen[signal.need.path] = signal.need.update(self.seen[signal.need.path])
+                    self.machine.resolve(signal.job, self.seen[signal.need.path], self.now)
                 else:
                     self.machine.resolve(signal.job, self.reads.get(signal.job.call_id), self.now)
         self.sent += map(pb.AgentClientMessage.FromString, self.machine.take_outgoing())

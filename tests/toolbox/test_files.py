@@ -1,12 +1,16 @@
 import base64
+import ctypes
+import io
 import os
 import stat
+import sys
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cursord.toolbox import disk, files
+from cursord.toolbox import charsets, disk, files
 from cursord.toolbox.diffs import unified_diff
 from cursord.toolbox.plans import save_plan
 from cursord.toolbox.requests import Decision
@@ -24,7 +28,7 @@ def test_a_range_is_bare_text_and_describes_the_whole_file(use, work):
 
 @pytest.mark.parametrize("chunk", [1, 3, 7])
 def test_ranges_do_not_depend_on_where_chunks_end(use, work, monkeypatch, chunk):
-    monkeypatch.setattr(files, "CHUNK_BYTES", chunk)
+    monkeypatch.setattr(files, "CHUNK_CHARACTERS", chunk)
     lines = ["\n", "ab\n", "\n", "cdefghij\n", "k\n", "lm"]
     (work / "a").write_text("".join(lines))
     for offset in range(1, 8):
@@ -136,12 +140,101 @@ def test_what_the_user_saves_while_being_asked_is_kept(bench, work, tool, before
     assert (work / "a").read_text() == "old, and mine"
 
 
-def test_a_file_changed_since_it_was_read_must_be_read_again(use, work):
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])
+def test_a_file_of_wide_characters_is_read_and_edited_like_any_other(use, work, encoding):
+    (work / "a").write_bytes("\ufeffone\r\ncafé 😀\r\nthree\r\n".encode(encoding))
+    assert use("read", path="a", offset=2, limit=1)["text"] == "café 😀\r\n"
+    use("edit", path="a", oldText="three", newText="€")
+    assert (work / "a").read_bytes() == "\ufeffone\r\ncafé 😀\r\n€\r\n".encode(encoding)
+
+
+def test_windows_quotation_marks_are_shown_as_such(use, work):
+    (work / "a").write_bytes(b"\x93caf\xe9\x94 \x81\n")
+    text = use("read", path="a")["text"]
+    assert text.startswith("“café” ")
+    use("edit", path="a", oldText=text, newText=f"€{text}")
+    assert (work / "a").read_bytes() == b"\x80\x93caf\xe9\x94 \x81\n"
+
+
+@given(st.lists(st.sampled_from([b"a", b"\n", b"\xc3", b"\xa9", b"\xff\xfe", b"\x81", b"\xd8", b"\0"])).map(b"".join))
+def test_any_bytes_survive_as_text(data):
+    encoding = charsets.encoding_of(io.BytesIO(data))
+    assert charsets.encode(charsets.decode(data, encoding), encoding) == data
+
+
+@pytest.mark.parametrize(
+    ("on_disk", "typed"),
+    [
+        ("Shot at 9.41\u202fAM.txt", "Shot at 9.41 AM.txt"),
+        ("re\u0301sume\u0301/Capture d\u2019e\u0301cran", "résumé/Capture d'écran"),
+        ("é", "e\u0301"),
+        (os.fsdecode(b"caf\xe9"), "caf\ufffd"),
+    ],
+)
+def test_a_name_as_the_model_types_it_finds_the_file(use, work, on_disk, typed):
+    (work / on_disk).parent.mkdir(exist_ok=True)
+    (work / on_disk).write_text("old")
+    use("edit", path=typed, oldText="old", newText="new")
+    assert (work / on_disk).read_text() == use("read", path=typed)["text"] == "new"
+    use("delete", path=typed)
+    assert not (work / on_disk).exists()
+
+
+def test_a_name_that_fits_two_files_finds_neither(use, work):
+    (work / "a\u202fb").touch()
+    (work / "a\u00a0b").touch()
+    assert use("read", path="a b")["cause"] == "NOT_FOUND"
+
+
+@pytest.mark.parametrize("tool", ["read", "edit", "delete"])
+def test_permission_is_judged_on_the_file_that_a_typed_name_finds(bench, work, tool):
+    (work / "a\u202fb").write_text("old")
+    assert bench(yes=True, deny=["read(a\u202fb)"])(tool, path="a b", oldText="old")["cause"] == "REFUSED"
+
+
+@pytest.fixture
+def on_a_mac(monkeypatch, work):
+    """No unnamed files, no extended attributes in `os`, and copyfile(3) as its manual describes it."""
+    listxattr, getxattr, setxattr = os.listxattr, os.getxattr, os.setxattr
+
+    def copyfile(source, target, state, flags):
+        assert not flags & ~0b101, "it would copy the data or the times"
+        for name in listxattr(source) if flags & 0b100 else ():
+            setxattr(target, name, getxattr(source, name))
+        return 0
+
+    monkeypatch.setattr(disk, "sys", SimpleNamespace(platform="darwin"))
+    monkeypatch.setattr(ctypes, "CDLL", lambda name: SimpleNamespace(copyfile=copyfile))
+    monkeypatch.setattr(os, "listxattr", lambda *_, **__: [])
+    monkeypatch.delattr(os, "O_TMPFILE")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="It sets attributes as Linux does")
+@pytest.mark.parametrize("system", ["linux", "mac"])
+def test_an_edit_keeps_extended_attributes_and_is_out_of_sight_until_complete(use, work, monkeypatch, request, system):
     (work / "a").write_text("old")
-    use("read", path="a")
-    (work / "a").write_text("mine")
-    assert use("write", path="a", content="new")["isError"]
-    use("read", path="a")
+    os.setxattr(work / "a", "user.tag", b"red")
+    if system == "mac":
+        request.getfixturevalue("on_a_mac")
+    listings = []
+    monkeypatch.setattr(os, "fsync", lambda _: listings.append(os.listdir(work)))
+    use("edit", path="a", oldText="old", newText="new")
+    use("write", path="b", content="new")
+    assert (work / "a").read_text() == (work / "b").read_text() == "new"
+    assert os.getxattr(work / "a", "user.tag") == b"red"
+    assert listings == [["a"], ["a"]]
+
+
+def test_a_draft_that_a_kill_left_behind_goes_with_the_next_change(use, work):
+    (work / disk.DRAFT).write_text("half")
+    use("write", path="a", content="new")
+    assert os.listdir(work) == ["a"]
+
+
+def test_a_lock_that_is_never_given_up_ends_in_an_error(use, work, monkeypatch):
+    monkeypatch.setattr(disk, "LOCK_SECONDS", 0)
+    with disk.change_lock(str(work / "a")):
+        assert "locked" in use("write", path="a", content="new")["text"]
     assert not use("write", path="a", content="new").get("isError")
 
 

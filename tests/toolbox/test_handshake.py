@@ -12,7 +12,7 @@ from cursord.sim import Edit, Exec, Read, Write
 from cursord.toolbox import Toolbox
 from cursord.wire.edits import plain
 
-WORDS = ["same", "same", "café", "\ttab ", "", "x" * 5000, "\x0c\x85", "}"]
+WORDS = ["same", "same", "café", "\ttab ", "", "x" * 5000, "\x0c\x1c", "}"]
 ENDINGS = [["\n"], ["\r\n"], ["\n", "\r\n", "\r"]]
 
 
@@ -105,8 +105,8 @@ async def test_the_users_change_between_the_read_and_the_write_is_kept(play, wor
     if before:
         (work / "a").write_text(before)
     (result,) = await trio.to_thread.run_sync(lambda: play(Write("a", "ONE\n" + "two\n" * 9), after=save))
-    assert result.is_error
-    assert (work / "a").read_text() == f"{before}mine\n"
+    assert result.is_error == (before is None)
+    assert (work / "a").read_text() == f"{before}mine\n".replace("one\ntwo", "ONE\ntwo")
 
 
 async def test_the_users_change_since_the_models_own_read_is_kept(play, work):

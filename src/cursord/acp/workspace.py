@@ -11,7 +11,6 @@ from acp import RequestError
 from cursord.acp.editor import Editor, Json
 from cursord.toolbox.disk import MAX_FILE_BYTES, Changed, Disk
 from cursord.toolbox.failures import ToolError
-from cursord.toolbox.files import decode
 from cursord.toolbox.globs import is_within
 from cursord.toolbox.processes import KEPT_CHARACTERS, SECRET_VARIABLES, UNATTENDED, Command, Output, TakesNoInput
 
@@ -128,4 +127,4 @@ def _printed(reply: Json) -> Output:
 
 
 def _is_small_text(data: bytes) -> bool:
-    return len(data) <= MAX_BUFFER_BYTES and b"\0" not in data and decode(data)[1] == "utf-8"
+    return len(data) <= MAX_BUFFER_BYTES and b"\0" not in data and data.decode(errors="ignore").encode() == data

@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 
 from cursord.api.messages import Usage
-from cursord.journal.rows import CallRow, CheckpointRow, EventRow, RunRow, SessionRow, TurnRow, event_id
+from cursord.journal.rows import SEEN, CallRow, CheckpointRow, EventRow, RunRow, SessionRow, TurnRow, event_id
 
 SETTLE_SECONDS = 600  # The dashboard shows a Run within seconds; after ten minutes it is taken never to.
 
@@ -17,6 +17,7 @@ class Changes:
         self.session = session
         self.durable = False
         self.whole_reads: dict[str, str] = {}  # By call. They go to the blob store, ahead of the rest.
+        self.seen_files: dict[str, bytes] = {}  # By path, for whoever reads them before the commit.
         self._statements: list[tuple[str, tuple[Any, ...]]] = []
 
     def __bool__(self) -> bool:
@@ -43,6 +44,13 @@ class Changes:
         """Return its size."""
         self._add("REPLACE INTO documents VALUES (?, ?, ?)", name, body := msgspec.json.encode(document))
         return len(body)
+
+    def put_seen_file(self, path: str, body: bytes) -> None:
+        self.seen_files[path] = body
+        self._add("REPLACE INTO documents VALUES (?, ?, ?)", SEEN + path, body)
+
+    def drop_seen_files(self) -> None:
+        self._add(f"DELETE FROM documents WHERE session = ? AND name GLOB '{SEEN}*'")
 
     def put_turn(self, row: TurnRow) -> None:
         self._add(

@@ -16,7 +16,17 @@ from cursord.journal import files, reserve, schema
 from cursord.journal.blobs import BlobStore
 from cursord.journal.changes import SETTLE_SECONDS, Changes
 from cursord.journal.database import Database, open_database
-from cursord.journal.rows import LAST_SEQ, CallRow, CheckpointRow, EventRow, SessionRow, Snapshot, TurnRow, event_id
+from cursord.journal.rows import (
+    LAST_SEQ,
+    SEEN,
+    CallRow,
+    CheckpointRow,
+    EventRow,
+    SessionRow,
+    Snapshot,
+    TurnRow,
+    event_id,
+)
 
 T = TypeVar("T")
 
@@ -50,7 +60,8 @@ class Journal:
             if (row := db.execute("SELECT * FROM sessions WHERE name = ?", (name,)).fetchone()) is None:
                 return None
             key = (row["id"],)
-            documents = dict(map(tuple, db.execute("SELECT name, body FROM documents WHERE session = ?", key)))
+            query = f"SELECT name, body FROM documents WHERE session = ? AND name NOT GLOB '{SEEN}*'"
+            documents = dict(map(tuple, db.execute(query, key)))
             saved = db.execute("SELECT conversation, state, raw FROM checkpoints WHERE session = ?", key).fetchone()
             turn = db.execute(
                 f"SELECT {TURN_COLUMNS} FROM turns WHERE session = ? ORDER BY number DESC", key
@@ -108,6 +119,10 @@ class Journal:
     async def call(self, session: int, call: str) -> CallRow | None:
         row = await self._one("SELECT id, turn, seq, state FROM calls WHERE session = ? AND id = ?", session, call)
         return row and CallRow(*row)
+
+    async def seen_file(self, session: int, path: str) -> bytes | None:
+        row = await self._one("SELECT body FROM documents WHERE session = ? AND name = ?", session, SEEN + path)
+        return row and bytes(row[0])
 
     async def project_files(self, session: int, path: str) -> dict[str, bytes]:
         """The file at `path`, or those below it."""

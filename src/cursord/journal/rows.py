@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple
 
 LAST_SEQ = 2**32 - 1
+SEEN = "seen "  # With a path after it, names the document of what the model has seen of that file.
 
 
 def event_id(session: int, seq: int) -> int:

@@ -1,14 +1,23 @@
 """Where files are read and saved. An editor overrides `open` and `save`, to put its buffers first."""
 
+import contextlib
+import fcntl
 import os
 import shutil
 import stat
+import sys
 import tempfile
+import time
+from collections.abc import Iterator
 from typing import BinaryIO
 
 from cursord.toolbox.failures import ToolError
 
 MAX_FILE_BYTES = 50 << 20  # The most that Cursor takes for an edit.
+LOCK_SECONDS = 30
+DRAFT = ".cursord-draft"  # One name will do, since a folder's files are changed one at a time.
+DESCRIPTORS = "/proc/self/fd"
+COPYFILE_ACL, COPYFILE_XATTR = 1, 4  # From <copyfile.h>.
 
 
 class Changed(ToolError):
@@ -34,11 +43,40 @@ class Disk:
         return data
 
     def save(self, path: str, before: bytes | None, after: bytes) -> None:
-        """Put `after` in place of `before`, all or nothing. Raises Changed if the file holds anything else."""
-        if before is None:
-            _create(path, after)
-        else:
-            _replace(path, before, after)
+        """Put `after` in place of `before`, all or nothing. Raises Changed if the file holds anything else.
+
+        The caller holds `change_lock`.
+        """
+        old = None if before is None else _replaceable(path)
+        with _new_file(os.path.dirname(path), 0o600 if old else 0o666) as (file, draft):
+            file.write(after)
+            file.flush()
+            if old:
+                _copy_metadata(path, old, draft)
+            os.fsync(file)
+            if not _holds(path, before):  # Last, to leave a writer that takes no lock the least time.
+                raise Changed(path)
+            _move(draft, path)
+
+
+@contextlib.contextmanager
+def change_lock(path: str) -> Iterator[None]:
+    """Makes checking a file and changing it one step, among cursord's processes and threads.
+
+    The lock is on the file's folder, so it needs no file of its own and ends with the process that holds it.
+    """
+    folder = os.path.dirname(path)
+    os.makedirs(folder, exist_ok=True)
+    deadline = time.monotonic() + LOCK_SECONDS
+    with contextlib.ExitStack() as stack:
+        with contextlib.suppress(OSError):  # Some network file systems cannot lock a folder.
+            descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
+            stack.callback(os.close, descriptor)
+            while not _try_lock(descriptor):
+                if time.monotonic() > deadline:
+                    raise ToolError(f"Another process keeps {folder} locked, so {path} was left alone. Try again.")
+                time.sleep(0.005)
+        yield
 
 
 def open_regular(path: str) -> BinaryIO:
@@ -51,47 +89,85 @@ def open_regular(path: str) -> BinaryIO:
     return open(path, "rb", opener=lambda name, flags: os.open(name, flags | os.O_NONBLOCK | os.O_NOFOLLOW))
 
 
-def _create(path: str, data: bytes) -> None:
-    os.makedirs(os.path.dirname(path), exist_ok=True)
+def _try_lock(descriptor: int) -> bool:
     try:
-        descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o666)
-    except FileExistsError:
-        raise Changed(path) from None
-    try:
-        _fill(descriptor, data)
-    except OSError:
-        os.unlink(path)
-        raise
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True
 
 
-def _replace(path: str, before: bytes, after: bytes) -> None:
+def _replaceable(path: str) -> os.stat_result:
     try:
         old = os.stat(path)
     except FileNotFoundError:
         raise Changed(path) from None
     if old.st_nlink > 1:
-        raise ToolError(f"{path} has other hard links, which replacing it would break. It was left alone.")
+        raise ToolError(
+            f"{path} has other hard links, so it was left alone. Use the shell: write into it to change it under "
+            "every name, or replace it to change only this one."
+        )
     if not old.st_mode & 0o222 or not os.access(path, os.W_OK):
         raise ToolError(f"{path} is read-only.")
-    descriptor, draft = tempfile.mkstemp(dir=os.path.dirname(path), prefix=".cursord-")
-    try:
-        _fill(descriptor, after)
-        new = os.stat(draft)
-        if (new.st_uid, new.st_gid) != (old.st_uid, old.st_gid):
-            os.chown(draft, old.st_uid, old.st_gid)
-        shutil.copystat(path, draft)  # The mode and extended attributes, but the times too.
-        os.utime(draft)
-        with open_regular(path) as current:  # Last, to leave another writer the least time.
-            if current.read(len(before) + 1) != before:
-                raise Changed(path)
-        os.replace(draft, path)
-    except BaseException:
-        os.unlink(draft)
-        raise
+    return old
 
 
-def _fill(descriptor: int, data: bytes) -> None:
-    with open(descriptor, "wb") as file:
-        file.write(data)
-        file.flush()
-        os.fsync(file)
+def _holds(path: str, expected: bytes | None) -> bool:
+    if not os.path.lexists(path):
+        return expected is None
+    if expected is None:
+        return False
+    with open_regular(path) as file:
+        return file.read(len(expected) + 1) == expected
+
+
+@contextlib.contextmanager
+def _new_file(folder: str, mode: int) -> Iterator[tuple[BinaryIO, str]]:
+    """An open file on the folder's file system, and a path to it. A kill should not leave it in the folder."""
+    draft = os.path.join(folder, DRAFT)
+    with contextlib.ExitStack() as stack:
+        _remove(draft)
+        stack.callback(_remove, draft)
+        if (descriptor := _open_unnamed(folder, mode)) is not None:
+            draft = f"{DESCRIPTORS}/{descriptor}"
+        else:
+            if os.stat(tempfile.gettempdir()).st_dev == os.stat(folder).st_dev:
+                draft = os.path.join(stack.enter_context(tempfile.TemporaryDirectory(prefix="cursord-")), DRAFT)
+            descriptor = os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode)
+        with open(descriptor, "wb") as file:
+            yield file, draft
+
+
+def _open_unnamed(folder: str, mode: int) -> int | None:
+    """Only Linux has such files, and not on every file system."""
+    if hasattr(os, "O_TMPFILE") and os.path.isdir(DESCRIPTORS):
+        with contextlib.suppress(OSError):
+            return os.open(folder, os.O_WRONLY | os.O_TMPFILE, mode)
+    return None
+
+
+def _move(draft: str, path: str) -> None:
+    if draft.startswith(DESCRIPTORS):  # It must have a name to be renamed.
+        unnamed, draft = draft, os.path.join(os.path.dirname(path), DRAFT)
+        # Python follows the link only when it is given a descriptor, which an absolute path then leaves unused.
+        os.link(unnamed, draft, src_dir_fd=0)
+    os.replace(draft, path)
+
+
+def _copy_metadata(path: str, old: os.stat_result, draft: str) -> None:
+    """The owner, mode, access list and extended attributes."""
+    new = os.stat(draft)
+    if (new.st_uid, new.st_gid) != (old.st_uid, old.st_gid):
+        os.chown(draft, old.st_uid, old.st_gid)
+    shutil.copystat(path, draft)
+    if sys.platform == "darwin":  # There, Python has no call for the last two.
+        import ctypes
+
+        # As in copystat, attributes that the system keeps to itself do not stand in the way of the change.
+        ctypes.CDLL(None).copyfile(os.fsencode(path), os.fsencode(draft), None, COPYFILE_ACL | COPYFILE_XATTR)
+    os.utime(draft)
+
+
+def _remove(path: str) -> None:
+    with contextlib.suppress(FileNotFoundError):
+        os.unlink(path)

@@ -20,6 +20,7 @@ from cursord.toolbox.denied_commands import END, loose_words
 from cursord.toolbox.failures import ToolError, Withdrawn
 from cursord.toolbox.globs import alternatives, fold, glob_regex, is_within, parent_of, split_at_wildcard
 from cursord.toolbox.guidance import guidance_folders
+from cursord.toolbox.names import as_on_disk
 from cursord.toolbox.protections import Protections, names_of
 from cursord.toolbox.requests import Ask, Change, Request
 from cursord.toolbox.restrictions import Restriction
@@ -57,7 +58,7 @@ class Permissions:
     def absolute(self, path: str) -> str:
         if "\0" in path or len(path) > MAX_PATH:
             raise ToolError(f"A path cannot contain a NUL character, or be over {MAX_PATH} characters long.")
-        return os.path.join(self.cwd, os.path.expanduser(path))
+        return as_on_disk(os.path.join(self.cwd, os.path.expanduser(path)))
 
     def shown(self, path: str) -> str:
         """Relative, if it is in the workspace."""

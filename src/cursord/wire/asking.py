@@ -3,7 +3,7 @@
 A handler is a generator. It yields an `Ask`, is resumed with the client's result, and returns the reply.
 """
 
-from collections.abc import Generator, Mapping
+from collections.abc import Callable, Generator, Mapping
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -11,6 +11,7 @@ from google.protobuf.message import Message
 
 from cursord.api.messages import Event, Notice, ToolResult
 from cursord.wire.offer import CHANGING_TOOLS, INTERACTIONS, Offer, in_project_folder
+from cursord.wire.seen import OUTPUT, Seen
 
 T = TypeVar("T")
 
@@ -32,7 +33,7 @@ class Ask:
     arguments: Mapping[str, Any]
     builtin: bool = True
     changes: bool = False
-    only_as_repeat: bool = False  # Unless it repeats a recorded call, it fails with STALE.
+    objection: str = ""  # Unless it repeats a recorded call, it fails with this reason.
     inherits_cwd: bool = False  # A command that names no folder. It is given the shell's when it is handed out.
     sets_state: bool = False  # A bare `cd` or `export`, which is for the sake of the commands after it.
 
@@ -59,6 +60,14 @@ class RecallSubagent:
     agent_id: str
 
 
+@dataclass(frozen=True, slots=True)
+class RecallSeen:
+    """Asks for the session's record of what the model has seen of a path, and first makes any `update` to it."""
+
+    path: str
+    update: Callable[[Seen], Seen] | None = None
+
+
 class RecallShellFolder:
     """Asks where the session's next command starts."""
 
@@ -72,7 +81,7 @@ class Halt:
     """The user said no: cancel the turn."""
 
 
-Need = Ask | RecallRead | RecallSubagent | RecallShellFolder
+Need = Ask | RecallRead | RecallSeen | RecallSubagent | RecallShellFolder
 # A yielded message is a reply that comes ahead of the returned one.
 Steps = Generator[Need | Tell | Halt | Message, Any, T]
 
@@ -115,14 +124,20 @@ def require(offer: Offer, name: str, path: str = "") -> None:
         raise Refused(f"That tool is not available here. {offer.alternatives('shell')}")
 
 
-def use(offer: Offer, name: str, arguments: Mapping[str, Any], *, only_as_repeat: bool = False) -> Steps[Base]:
+def use(offer: Offer, name: str, arguments: Mapping[str, Any], *, objection: str = "") -> Steps[Base]:
     """Have the client run a built-in tool, and return its result if it succeeded."""
     require(offer, name, arguments.get("path", ""))
-    result: Base = yield Ask(name, arguments, changes=name in CHANGING_TOOLS, only_as_repeat=only_as_repeat)
+    result: Base = yield Ask(name, arguments, changes=name in CHANGING_TOOLS, objection=objection)
     if result.get("isError"):
         kinds = {"REFUSED": Refused, "NOT_FOUND": Missing, "INVALID_FILE": InvalidFile}
         raise kinds.get(result.get("cause", "OTHER"), Failed)(result.get("text") or "The tool failed.")
     return result
+
+
+def note_output(text: str) -> Steps[None]:
+    """A command or a search may show the model lines of a file, which it has then seen."""
+    if text:
+        yield RecallSeen(OUTPUT, lambda seen: seen.after_output(text))
 
 
 def given(**arguments: Any) -> dict[str, Any]:

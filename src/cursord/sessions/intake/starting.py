@@ -132,6 +132,7 @@ def _journal_turn(
     if manner.replaces:
         entry.tell(number, {"historyReplaced": {"messages": request.get("history", [])}})
         session.forget_checkpoint(entry)
+        entry.drop_seen_files()
     started = _started(request, manner)
     seq = entry.tell(number, {"turnStarted": started})
     if retried:

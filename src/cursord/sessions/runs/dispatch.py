@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+import msgspec
 import trio
 
 from cursord.api import messages
@@ -12,9 +13,10 @@ from cursord.sessions.calls import POLL_PREFIX, Call
 from cursord.sessions.entry import Entry
 from cursord.sessions.runs.loop_guard import LoopGuard
 from cursord.sessions.turn import Turn
-from cursord.wire.asking import STALE, Ask, RecallRead, RecallShellFolder, RecallSubagent
+from cursord.wire.asking import Ask, RecallRead, RecallSeen, RecallShellFolder, RecallSubagent
 from cursord.wire.jobs import Job
 from cursord.wire.run import Phase, RunMachine
+from cursord.wire.seen import Seen
 from cursord.wire.signals import Wanted
 
 
@@ -68,14 +70,16 @@ class Dispatcher:
         reply: Any
         if isinstance(need, RecallShellFolder):
             reply = self._turn.session.shell.folder(self._turn.session.setup)
+        elif isinstance(need, RecallSeen):
+            reply = await self._recall_seen(need, entry)
         elif isinstance(need, Ask):
             call = None if job.is_wait else self._join(job, need, entry)
             looks_again = self._looks_again(job, call)
             if need.name == "shell_output" and (job.is_wait or looks_again):
                 return self._poll(job, need, entry)
             call = None if looks_again else call
-            if call is None and need.only_as_repeat:
-                return self._machine.resolve(job, {"isError": True, "text": STALE}, trio.current_time())
+            if call is None and need.objection:
+                return self._machine.resolve(job, {"isError": True, "text": need.objection}, trio.current_time())
             call = call or self._create(job, need, entry)
             self._first_asked_by.setdefault(call.id, job.number)
             if not call.state.result_seq:
@@ -159,6 +163,15 @@ class Dispatcher:
 
         entry.on_commit.append(journalled)
         return call
+
+    async def _recall_seen(self, need: RecallSeen, entry: Entry) -> Seen:
+        session = self._turn.session
+        stored = entry.seen_files.get(need.path) or await session.journal.seen_file(session.id, need.path)
+        seen = msgspec.json.decode(stored, type=Seen) if stored else Seen()
+        if need.update:
+            seen = need.update(seen)
+            entry.put_seen_file(need.path, msgspec.json.encode(seen))
+        return seen
 
     async def _recall(self, job: Job, need: RecallRead | RecallSubagent) -> messages.ToolResult | None:
         book = self._turn.book

@@ -3,11 +3,25 @@
 import base64
 import posixpath
 import re
+from typing import Literal
 
 from cursord.api.messages import FileInfo, ToolResult
 from cursord.generated import agent as pb
-from cursord.wire import edits
-from cursord.wire.asking import STALE, Base, Declined, Failed, Missing, RecallRead, Refused, Steps, given, require, use
+from cursord.wire import edits, seen
+from cursord.wire.asking import (
+    STALE,
+    Base,
+    Declined,
+    Failed,
+    Missing,
+    RecallRead,
+    RecallSeen,
+    Refused,
+    Steps,
+    given,
+    require,
+    use,
+)
 from cursord.wire.execs import terminals
 from cursord.wire.offer import Offer, in_project_folder
 
@@ -31,21 +45,21 @@ def read_for_edit(args: pb.ReadArgs, offer: Offer) -> Steps[pb.ReadResult]:
     """Cursor writes back whatever this returns, so it is the exact file or an error."""
     path = offer.absolute(args.path)
     require(offer, "edit" if offer.can("edit") else "write", path)
-    try:
-        result = yield from _read_whole(offer, path)
-    except Missing:
-        result = {}  # An error here would send the model to the shell to create the file.
+    # An error for a missing file would send the model to the shell to create it.
+    result = yield from _read_if_present(offer, path)
     return pb.ReadResult(success=_read_success(args.path, result))
 
 
 def write(args: pb.WriteArgs, offer: Offer) -> Steps[pb.WriteResult]:
     path = offer.absolute(args.path)
-    base = yield RecallRead(path)
     if data := args.file_bytes:  # Each access to a field would copy it again.
-        yield from _write_bytes(offer, path, data, create=base is not None)
+        yield from _create(offer, path, data)
         return pb.WriteResult(success=pb.WriteSuccess(path=args.path, file_size=len(data)))
     text = args.file_text
-    size = yield from _write_text(offer, path, text, base)
+    if (base := (yield RecallRead(path))) is None:
+        size = yield from _overwrite(offer, path, text)
+    else:
+        size = yield from _write_text(offer, path, text, base, "either")
     success = pb.WriteSuccess(path=args.path, lines_created=text.count("\n") + 1, file_size=size)
     if args.return_file_content_after_write:
         success.file_content_after_write = edits.plain(text)
@@ -60,7 +74,7 @@ def save_generated_image(args: pb.WriteArgs, offer: Offer) -> Steps[pb.WriteResu
     try:
         if in_project_folder(path) or not posixpath.isabs(path):
             raise Refused("There is no workspace to save the image in.")
-        yield from _write_bytes(offer, path, args.file_bytes, create=True)
+        yield from _create(offer, path, args.file_bytes)
     except Declined as reason:
         return pb.WriteResult(permission_denied=pb.WritePermissionDenied(path=args.path, error=str(reason)))
     return pb.WriteResult(success=pb.WriteSuccess(path=path, file_size=len(args.file_bytes)))
@@ -97,7 +111,7 @@ def pi_read(args: pb.PiReadExecArgs, offer: Offer) -> Steps[pb.PiReadExecResult]
 
 
 def pi_write(args: pb.PiWriteExecArgs, offer: Offer) -> Steps[pb.PiWriteExecResult]:
-    yield from _write_text(offer, offer.absolute(args.path), args.content, base=None)
+    yield from _overwrite(offer, offer.absolute(args.path), args.content)
     return pb.PiWriteExecResult(success=pb.PiWriteExecSuccess(output=f"Wrote {args.path}."))
 
 
@@ -107,7 +121,7 @@ def pi_edit(args: pb.PiEditExecArgs, offer: Offer) -> Steps[pb.PiEditExecResult]
     if not args.edits or not all(edit.old_text for edit in args.edits):
         raise Refused("Each edit needs the text to replace. Give a unique piece of the file as the old text.")
     base = yield from _read_whole(offer, path)
-    yield from _write_text(offer, path, _apply(edits.plain(base.get("text", "")), list(args.edits)), base)
+    yield from _write_text(offer, path, _apply(edits.plain(base.get("text", "")), list(args.edits)), base, "edit")
     return pb.PiEditExecResult(
         success=pb.PiEditExecSuccess(output=f"Made {len(args.edits)} replacements in {args.path}.")
     )
@@ -117,6 +131,15 @@ def _read(offer: Offer, path: str, offset: int, limit: int) -> Steps[ToolResult]
     path = offer.absolute(path)
     if (shell_id := terminals.shell_id(path)) is not None:
         return excerpt((yield from terminals.read(offer, shell_id)), offset, limit)
+    result = yield from _read_lines(offer, path, offset, limit)
+    if not (in_project_folder(path) or result.get("images")):
+        text, file = edits.plain(result.get("text", "")), result.get("file", {})
+        whole = not file.get("partial") and (not (offset or limit) or _count_lines(text) == file.get("totalLines"))
+        yield RecallSeen(posixpath.normpath(path), lambda record: record.after_reading(text, whole=whole))
+    return result
+
+
+def _read_lines(offer: Offer, path: str, offset: int, limit: int) -> Steps[ToolResult]:
     if offset < 0:  # Clients know only lines that are counted from the start.
         start: ToolResult = yield from use(offer, "read", {"path": path})
         file = start.get("file", {})
@@ -144,6 +167,13 @@ def _read_whole(offer: Offer, path: str) -> Steps[Base]:
     if result.get("file", {}).get("partial") or result.get("images"):
         raise Failed("The whole text of this file cannot be read here, so it cannot be edited this way.")
     return result
+
+
+def _read_if_present(offer: Offer, path: str) -> Steps[Base]:
+    try:
+        return (yield from _read_whole(offer, path))
+    except Missing:
+        return {}
 
 
 def _read_success(path: str, result: ToolResult, offset: int = 0, limit: int = 0) -> pb.ReadSuccess:
@@ -182,38 +212,54 @@ def _total_lines(text: str, file: FileInfo, offset: int) -> int:
     return lines + (not (ends_unterminated or file.get("noFinalNewline")))
 
 
-def _write_text(offer: Offer, path: str, text: str, base: Base | None) -> Steps[int]:
-    """`base` is the read that `text` was computed from, if there was one. Returns the file's new size."""
-    if base is None and offer.can("read") and not in_project_folder(path):
-        require(offer, "write", path)
-        try:
-            base = yield from _read_whole(offer, path)
-        except Missing:
-            base = {}
-    before = "" if base is None or base.get("isError") else base.get("text", "")
-    if PARTIAL_NOTICE.search(text) and not PARTIAL_NOTICE.search(before):
-        raise Refused("This text comes from a partial read, and would destroy the rest of the file. Edit it instead.")
-    if base is not None and not _is_complete(base):
+def _overwrite(offer: Offer, path: str, text: str) -> Steps[int]:
+    """Write a whole file that Cursor did not read first. Returns its new size."""
+    require(offer, "write", path)
+    if offer.can("read") and not in_project_folder(path):
+        base = yield from _read_if_present(offer, path)
+        return (yield from _write_text(offer, path, text, base, "write"))
+    _refuse_excerpt("", text)
+    yield from use(offer, "write", {"path": path, "content": text})
+    return len(text.encode())
+
+
+def _write_text(offer: Offer, path: str, text: str, base: Base, tool: Literal["write", "edit", "either"]) -> Steps[int]:
+    """Change the file from `base` to the `text` that the model's `tool` made. Returns its new size."""
+    original = "" if base.get("isError") else base.get("text", "")
+    _refuse_excerpt(original, text)
+    if not _is_complete(base):
         raise Refused("The file was not read completely, so writing it back could destroy part of it.")
-    stale = base is not None and base.get("stale", False)
-    after = edits.restore(before, text)
-    result: ToolResult = base or {}
-    if not before or not offer.can("edit"):
-        arguments = {"path": path, "content": after, **given(create=base is not None and not before)}
-        result = yield from use(offer, "write", arguments, only_as_repeat=stale)
-    elif after != before:
-        old, new = edits.replacement(before, after)
+    edited = edits.restore(original, text)
+    before, after, key = edits.plain(original), edits.plain(text), posixpath.normpath(path)
+    objection = STALE if base.get("stale") else ""
+    if before and tool != "edit" and not (objection or in_project_folder(path)):
+        record: seen.Seen = yield RecallSeen(key)
+        output = yield RecallSeen(seen.OUTPUT)
+        objection = record.objection(before, after, output, may_be_edit=tool == "either").format(path)
+    result: ToolResult = base
+    if not original or not offer.can("edit"):
+        arguments = {"path": path, "content": edited, **given(create=not original)}
+        result = yield from use(offer, "write", arguments, objection=objection)
+    elif edited != original:
+        old, new = edits.replacement(original, edited)
         if len(old) + len(new) > MAX_EDIT:
             raise Refused("These changes span too much of a very large file. Make them one at a time.")
-        result = yield from use(offer, "edit", {"path": path, "oldText": old, "newText": new}, only_as_repeat=stale)
-    elif stale:
-        raise Failed(STALE)
-    return int(result.get("file", {}).get("size") or len(after.encode()))
+        result = yield from use(offer, "edit", {"path": path, "oldText": old, "newText": new}, objection=objection)
+    elif objection:
+        raise Failed(objection)
+    if not in_project_folder(path):
+        yield RecallSeen(key, lambda record: record.after_writing(before, after))
+    return int(result.get("file", {}).get("size") or len(edited.encode()))
 
 
-def _write_bytes(offer: Offer, path: str, data: bytes, *, create: bool) -> Steps[None]:
-    """After a read, bytes may only create the file: no targeted edit could protect what is in it."""
-    yield from use(offer, "write", given(path=path, data=base64.b64encode(data).decode(), create=create))
+def _create(offer: Offer, path: str, data: bytes) -> Steps[None]:
+    """Bytes may only create a file: no targeted edit could protect what is in it."""
+    yield from use(offer, "write", {"path": path, "data": base64.b64encode(data).decode(), "create": True})
+
+
+def _refuse_excerpt(original: str, text: str) -> None:
+    if PARTIAL_NOTICE.search(text) and not PARTIAL_NOTICE.search(original):
+        raise Refused("This text comes from a partial read, and would destroy the rest of the file. Edit it instead.")
 
 
 def _is_complete(read: ToolResult) -> bool:

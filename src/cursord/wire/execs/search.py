@@ -4,7 +4,7 @@ import itertools
 
 from cursord.api.messages import Entry, Listing
 from cursord.generated import agent as pb
-from cursord.wire.asking import Failed, Steps, given, use
+from cursord.wire.asking import Failed, Steps, given, note_output, use
 from cursord.wire.context import directory_tree
 from cursord.wire.execs import terminals
 from cursord.wire.offer import Offer
@@ -92,7 +92,9 @@ def _search(offer: Offer, tool: str, **arguments: object) -> Steps[Listing]:
     if (listing := (yield from terminals.search(offer, tool, given(**arguments)))) is not None:
         return listing
     result = yield from use(offer, tool, given(**arguments))
-    return result.get("listing", {})
+    listing = result.get("listing", {})
+    yield from note_output("\n".join(entry["text"] for entry in listing.get("entries", []) if "text" in entry))
+    return listing
 
 
 def _grep_result(mode: str, entries: list[Entry]) -> pb.GrepUnionResult:

@@ -5,7 +5,7 @@ from typing import Any
 
 from cursord.api.messages import ShellInfo, ToolResult
 from cursord.generated import agent as pb
-from cursord.wire.asking import Ask, Failed, RecallShellFolder, Refused, Steps, given, require, use
+from cursord.wire.asking import Ask, Failed, RecallShellFolder, Refused, Steps, given, note_output, require, use
 from cursord.wire.held_files import USE_READ
 from cursord.wire.offer import PROJECT_FOLDER, Offer
 
@@ -135,6 +135,7 @@ def _perform(args: pb.ShellArgs, offer: Offer) -> Steps[ToolResult]:
         if result.get("cause") == "REFUSED":
             raise Refused(text)
         raise Failed(f"{text} {next_start}" if result.get("cause") == "NOT_FOUND" else text)
+    yield from note_output(f"{args.command}\n{result.get('text', '')}")
     shell: ShellInfo = {"cwd": cwd, **result.get("shell", {})}
     remarks = []
     if shell.get("timedOut") and _hands_off(args) and not offer.can("background"):

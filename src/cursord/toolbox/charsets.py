@@ -1,0 +1,53 @@
+"""A file's bytes as text, and back. A byte that its encoding cannot explain becomes a character that stands for it."""
+
+import codecs
+import re
+from typing import BinaryIO
+
+SAMPLE_BYTES = 1 << 20
+STRAY_BYTES = "cursord-stray-bytes"  # The name of the error handler.
+STAND_INS = 0x10FE00  # Plus the byte: a private-use character that no font or script has taken.
+WIDE = {  # The first begins with the third.
+    codecs.BOM_UTF32_LE: "utf-32-le",
+    codecs.BOM_UTF32_BE: "utf-32-be",
+    codecs.BOM_UTF16_LE: "utf-16-le",
+    codecs.BOM_UTF16_BE: "utf-16-be",
+}
+
+
+def encoding_of(file: BinaryIO) -> str:
+    """One answer for the whole file, whichever part is wanted. Leaves the file at its start.
+
+    A file that is mostly not UTF-8 is taken to have one character in each byte, so that every byte survives an edit.
+    """
+    sample = file.read(SAMPLE_BYTES)
+    marked = next((name for mark, name in WIDE.items() if sample.startswith(mark)), None)
+    while sample.isascii() and sample:
+        sample = file.read(SAMPLE_BYTES)
+    sample += file.read(3)  # The rest of a character.
+    file.seek(0)
+    valid = sample.decode(errors="ignore")
+    stray = len(sample) - len(valid.encode())
+    if marked or stray <= len(valid) - len(valid.encode("ascii", "ignore")):
+        return marked or "utf-8"
+    return "cp1252" if re.search(rb"[\x80-\x9f]", sample) else "latin-1"
+
+
+def decode(data: bytes, encoding: str) -> str:
+    return data.decode(encoding, STRAY_BYTES)
+
+
+def encode(text: str, encoding: str) -> bytes:
+    """Raises UnicodeEncodeError for a character that the encoding lacks."""
+    pieces = re.split(f"([{chr(STAND_INS)}-{chr(STAND_INS + 0xFF)}])", text)
+    return b"".join(
+        bytes([ord(piece) - STAND_INS]) if number % 2 else piece.encode(encoding) for number, piece in enumerate(pieces)
+    )
+
+
+def _stand_in(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeDecodeError)
+    return "".join(chr(STAND_INS + byte) for byte in error.object[error.start : error.end]), error.end
+
+
+codecs.register_error(STRAY_BYTES, _stand_in)
