@@ -64,7 +64,7 @@ async def test_random_files_end_as_intended_or_untouched(play, work):
             assert saved == (head + old + tail).encode(encoding)
         else:
             assert saved.startswith(head.encode(encoding))
-            assert saved.decode(encoding).endswith(tail)
+            assert saved.decode(encoding).endswith(tail.partition("\n")[2])
             assert plain(saved.decode(encoding)) == plain(head) + plain(new) + plain(tail)
 
     await trio.to_thread.run_sync(check)

@@ -21,7 +21,7 @@ def restore(original: str, edited: str) -> str:
     if "\r\n" not in original:
         return edited
     before = original.replace("\r\n", "\n")
-    start, end, new_end = changed_lines(before, edited)
+    start, end, new_end = _changed_lines(before, edited)
     head, tail = _position_in(original, start), _position_in(original, end)
     changed = _with_endings(split_lines(original[head:tail]), split_lines(edited[start:new_end]))
     return "".join([original[:head], *changed, original[tail:]])
@@ -43,15 +43,6 @@ def shared_ends(before: str, after: str) -> tuple[int, int]:
     return head, tail
 
 
-def changed_lines(before: str, after: str) -> tuple[int, int, int]:
-    """The lines that differ, and one more on each side: where they start, and where they end in each text."""
-    head, tail = shared_ends(before, after)
-    start = before.rfind("\n", 0, max(before.rfind("\n", 0, head), 0)) + 1
-    end = before.find("\n", len(before) - tail) + 1 or len(before)
-    end = before.find("\n", end) + 1 or len(before)
-    return start, end, end + len(after) - len(before)
-
-
 def replacement(before: str, after: str) -> tuple[str, str]:
     """Return whole lines that occur once in `before`, and what they become. `before` must not be empty."""
     start, tail = shared_ends(before, after)
@@ -69,6 +60,15 @@ def occurs_once(part: str, text: str) -> bool:
     """Overlapping occurrences count, unlike in `str.count`."""
     first = text.find(part)
     return first >= 0 and text.find(part, first + 1) < 0
+
+
+def _changed_lines(before: str, after: str) -> tuple[int, int, int]:
+    """The lines that differ, and one more on each side: where they start, and where they end in each text."""
+    head, tail = shared_ends(before, after)
+    start = before.rfind("\n", 0, max(before.rfind("\n", 0, head), 0)) + 1
+    end = before.find("\n", len(before) - tail) + 1 or len(before)
+    end = before.find("\n", end) + 1 or len(before)
+    return start, end, end + len(after) - len(before)
 
 
 def _position_in(original: str, position: int) -> int:
@@ -99,17 +99,20 @@ def _match_lines(old: list[str], new: list[str]) -> dict[int, int]:
     """The number in `old` of each line of `new` that is still the same.
 
     This is Heckel's algorithm, since difflib can take quadratic time: lines that occur once in each text match, and
-    so do equal lines next to a match.
+    so do equal lines at either end or next to a match.
     """
     in_old, in_new = Counter(old), Counter(new)
     unique = {line: number for number, line in enumerate(old) if in_old[line] == in_new[line] == 1}
     sources = {number: unique[line] for number, line in enumerate(new) if line in unique}
-    for step, numbers, edge in ((1, range(len(new)), -1), (-1, reversed(range(len(new))), len(old))):
-        place: int | None = edge
-        for number in numbers:
-            if place is not None and 0 <= place + step < len(old) and old[place + step] == new[number]:
-                sources.setdefault(number, place + step)
-            place = sources.get(number)
+    for step, order in ((-1, reversed), (1, iter)):
+        for number, place in zip(order(range(len(new))), order(range(len(old))), strict=False):
+            if new[number] != old[place]:
+                break
+            sources[number] = place
+        for number in order(range(len(new))):
+            place = sources.get(number - step, -2) + step
+            if 0 <= place < len(old) and old[place] == new[number]:
+                sources.setdefault(number, place)
     return sources
 
 
