@@ -48,7 +48,7 @@ def edits(draw):
     stretch = st.lists(lines, max_size=8).map("".join)
     head, kept, tail = draw(stretch), draw(stretch), draw(stretch) + draw(st.sampled_from(WORDS))
     old, new = f"<é{kept}>", f"[{draw(stretch)}{draw(st.sampled_from([kept, '€', 'ï']))}]"
-    return encoding, head, old, new, tail
+    return encoding, head, old, new.replace("\r", ""), tail
 
 
 async def test_random_files_end_as_intended_or_untouched(play, work):
@@ -57,7 +57,7 @@ async def test_random_files_end_as_intended_or_untouched(play, work):
     def check(edit):
         encoding, head, old, new, tail = edit
         (work / "a").write_bytes((head + old + tail).encode(encoding))
-        _, result = play(Read("a"), Edit("a", plain(old), plain(new)))
+        _, result = play(Read("a"), Edit("a", plain(old), new))
         assert result.is_error == (encoding == "latin-1" and "€" in new), result.text
         saved = (work / "a").read_bytes()
         if result.is_error:
@@ -65,7 +65,7 @@ async def test_random_files_end_as_intended_or_untouched(play, work):
         else:
             assert saved.startswith(head.encode(encoding))
             assert saved.decode(encoding).endswith(tail.partition("\n")[2])
-            assert plain(saved.decode(encoding)) == plain(head) + plain(new) + plain(tail)
+            assert plain(saved.decode(encoding)) == plain(head) + new + plain(tail)
 
     await trio.to_thread.run_sync(check)
 
