@@ -3,24 +3,17 @@
 import json
 import os
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
-from cursord.sim import Edit, Exec, Glob, Grep, Ls, Read, Shell, WebFetch, Write
+from cursord.sim import Edit, Exec, Glob, Grep, Ls, Mcp, Read, Shell, WebFetch, Write
+from tests.support.projects import denying, write
 
 MARK = "planted-4f9c"
+SERVER = str(Path(__file__).parents[1] / "toolbox/mcp_server.py")
 PNG = b"\x89PNG\r\n\x1a\n" + bytes(20)
-
-
-def write(root, files):
-    for name, text in files.items():
-        (root / name).parent.mkdir(parents=True, exist_ok=True)
-        (root / name).write_text(text)
-
-
-def denying(*rules):
-    return json.dumps({"permissions": {"deny": rules}})
 
 
 def configure(home, **permissions):
@@ -165,6 +158,24 @@ def test_headers_are_read_as_meant_and_a_faulty_one_is_reported(stage):
     (context,) = stage.sim.runs[-1].contexts
     assert [bool(agent.permission_mode) for agent in context.custom_subagents] == [True, True, False]
     assert "broken.md" in stage.sim.runs[-1].prompt.text
+
+
+@pytest.mark.interop
+def test_ripgrep_searches_a_repository_whose_parent_ignores_everything(stage):
+    write(stage.workspace, {".gitignore": "*\n", "app/a.py": "needle\n"})
+    subprocess.run(["git", "init", "-q", stage.workspace / "app"], check=True)
+    stage.sim.script([Grep("needle"), Glob("*.py"), "Done."])
+    stage.run("run", "look", cwd=stage.workspace / "app")
+    assert ["a.py" in text for text in results(stage)] == [True, True]
+
+
+def test_a_denied_mcp_tool_is_not_called_however_its_rule_is_spelled(stage, home):
+    configure(home, deny=["mcp(notes:add)"])
+    with (home / "config.toml").open("a") as config:
+        config.write(f"[mcp.notes]\ncommand = {json.dumps(sys.executable)}\nargs = [{json.dumps(SERVER)}]\n")
+    stage.sim.script([Mcp("add", {"a": 1, "b": 2}, "notes"), "Done."])
+    stage.run("run", "add", "--yes")
+    assert "A rule forbids it" in results(stage)[0]
 
 
 def test_doctor_lists_what_is_in_force_and_what_is_not_honoured(stage):

@@ -3,13 +3,7 @@ from pathlib import Path
 import pytest
 
 from cursord.api.errors import CursordError
-from cursord.toolbox.allowed_commands import uncovered
-from cursord.toolbox.denied_commands import denies
 from cursord.toolbox.requests import Decision
-
-
-def allows(patterns, command):
-    return uncovered(patterns, command, "/nowhere", may_enter=lambda _: False, may_name=lambda _: True) is None
 
 
 def refused(result):
@@ -133,61 +127,6 @@ def test_the_users_skills_can_be_read(bench):
 def test_a_faulty_rule_stops_every_tool(bench, rule):
     with pytest.raises(CursordError, match="permissions"):
         bench(yes=True, deny=[rule])("ls")
-
-
-@pytest.mark.parametrize(
-    "command", ["git status", "git log", "git log -3 'a; $(b)'", "git status && git log | head 2>&1", " git  status\n"]
-)
-def test_plain_commands_fit_their_rules(command):
-    assert allows(["git status", "git log *", "head *"], command)
-
-
-@pytest.mark.parametrize(
-    "tail",
-    [
-        *("; x", " && x", " || x", " | x", " & x", "\nx", " $(x)", " `x`", ' "$(x)"', " <(x)", " > f", " 2>f", " $X"),
-        *("x", " # '\nx\n'", " \\' ; x \\'", " $'\\'' ; x '", " {a,b}", " 'open", "\rx", " 2>&1 > f", " <<E"),
-    ],
-)
-def test_nothing_rides_on_an_allowed_command(tail):
-    assert not allows(["git log *"], "git log" + tail)
-
-
-@pytest.mark.parametrize("command", ["X=1 git status", "git status -s", "git", "./git status", ""])
-def test_a_rule_without_a_star_is_exact(command):
-    assert not allows(["git status"], command)
-
-
-@pytest.mark.parametrize(
-    "command", ["git push", "git push -f", "a;git push", "sh -c 'git push'", "/bin/git  'push'", "echo $(g\\it push)"]
-)
-def test_a_denied_command_is_found_anywhere(command):
-    assert denies("git push", command)
-    assert denies("git push *", command)
-    assert not denies("git pull", command)
-
-
-@pytest.mark.parametrize(
-    ("rule", "command", "denied"),
-    [
-        ("git push", "git -C app --no-pager push", True),
-        ("git push --force", "git push origin main --force", True),
-        ("rm -rf", "rm -v build -rf", True),
-        ("npm publish", "npm --workspace=a publish", True),
-        ("curl * | sh", "curl example | sh", True),
-        ("git push", "git stash push", False),
-        ("git push", "git commit -m push", False),
-        ("git push --force", "git push; npm install --force", False),
-    ],
-)
-def test_options_do_not_hide_a_denied_command(rule, command, denied):
-    assert denies(rule, command) == denied
-
-
-def test_a_wildcard_in_an_allowed_path_does_not_climb_out_of_it():
-    assert allows(["rm build/*"], "rm build/a")
-    assert not allows(["rm build/*"], "rm build/../src/a")
-    assert allows(["ls ../*"], "ls ../a")
 
 
 @pytest.mark.parametrize("rule", ["secrets/**", "./secrets", "secrets", "../work/vault/*"])

@@ -7,12 +7,7 @@ import pytest
 
 from cursord.toolbox import git as git_module
 from cursord.toolbox import project_context
-
-
-def write(root, files):
-    for name, text in files.items():
-        (root / name).parent.mkdir(parents=True, exist_ok=True)
-        (root / name).write_text(text)
+from tests.support.projects import write
 
 
 @pytest.fixture
@@ -61,6 +56,86 @@ def test_skills_and_subagents_of_the_project_and_the_user(work):
     assert [(agent["name"], agent["prompt"], agent["readOnly"]) for agent in context["subagents"]] == [
         *(("critic", "Be harsh.", True), ("fixer", "Fix.", False))
     ]
+
+
+def described(work, kind, name, header):
+    """What the model is told of one file, and what it and the user are told is wrong with it."""
+    write(work, {f".cursor/{kind}/{name}": f"---\n{header}\n---\nBody"})
+    warnings = []
+    context = project_context(str(work), warnings.append)
+    assert all(warning in context["rules"][-1]["content"] for warning in warnings)
+    return context[{"agents": "subagents"}.get(kind, kind)][0], warnings
+
+
+@pytest.mark.parametrize(
+    ("header", "globs"),
+    [
+        ("globs: *.ts # the front end", ["*.ts"]),
+        ("globs: {a,b}/*.ts,*.js", ["{a,b}/*.ts", "*.js"]),
+        ("globs: {a,b}", ["{a,b}"]),
+        ("globs: [*.ts, **/*.js]", ["*.ts", "**/*.js"]),
+        ('globs: "*.ts", "*.js"', ["*.ts", "*.js"]),
+        ("globs:\n- *.ts\n- '*.js' # old", ["*.ts", "*.js"]),
+        ("globs:\n\t- *.ts", ["*.ts"]),
+        ("Globs:*.ts\nalwaysApply: No", ["*.ts"]),
+        ("globs: *.ts\nalwaysApply: True # always", None),
+    ],
+)
+def test_globs_as_people_write_them(work, header, globs):
+    rule, warnings = described(work, "rules", "a.mdc", header)
+    assert rule.get("globs") == globs
+    assert warnings == []
+
+
+@pytest.mark.parametrize(
+    ("written", "meant"),
+    [
+        ('"One,\n  two: \\"three\\""', 'One, two: "three"'),
+        ("Use when: it's late\n  or early", "Use when: it's late or early"),
+        ("For C# and issue #12", "For C# and issue #12"),
+        ("[draft] Notes", "[draft] Notes"),
+        ("[draft] Notes [old]", "[draft] Notes [old]"),
+        ("`make` help", "`make` help"),
+        ("1.10", "1.10"),
+        ("", "Body"),
+    ],
+)
+def test_descriptions_as_people_write_them(work, written, meant):
+    skill, warnings = described(work, "skills", "a/SKILL.md", f"name: a\ndescription: {written}")
+    assert skill["description"] == meant
+    assert warnings == []
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        *("readonly: true # note", "readonly: Yes", 'readonly: "true"', "readonly:true", "read_only: true"),
+        *("tools: [Read, Grep] # all", "disallowedTools: Write, Edit", "tools:\n  write: false"),
+    ],
+)
+def test_a_read_only_subagent_stays_so(work, line):
+    subagent, warnings = described(work, "agents", "a.md", f"description: d\n{line}")
+    assert subagent["readOnly"]
+    assert warnings == []
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        *(
+            "readonly: ture",
+            "readonly: [true",
+            "readonly = true",
+            "  readonly: true",
+            "readonly: false\nreadonly: true",
+        ),
+        *('name: "open', "tools: [Read, Write", "<<<<<<< HEAD", "readonly:\n  value: true"),
+    ],
+)
+def test_a_header_that_cannot_be_read_gives_no_writable_subagent(work, line):
+    subagent, (warning,) = described(work, "agents", "a.md", f"description: d\n{line}")
+    assert subagent["readOnly"]
+    assert "a.md" in warning
 
 
 def test_links_bring_in_nothing_from_outside_and_no_secret(work, bench):
@@ -131,4 +206,14 @@ def test_the_offer_imports_nothing_heavy(work, git):
     script += "print(*set(sys.modules) - before)"
     loaded = subprocess.run([sys.executable, "-c", script], cwd=work, capture_output=True, text=True).stdout.split()
     assert "cursord.toolbox.git" in loaded
-    assert not {"typing", "dataclasses", "subprocess", "msgspec", "tomllib", "pathlib", "mcp"} & set(loaded)
+    assert not {
+        "typing",
+        "dataclasses",
+        "subprocess",
+        "msgspec",
+        "tomllib",
+        "pathlib",
+        "mcp",
+        "yaml",
+        "pathspec",
+    } & set(loaded)

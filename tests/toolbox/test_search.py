@@ -1,7 +1,10 @@
 import os
 import shutil
+from pathlib import Path
 
 import pytest
+
+from tests.support.projects import write
 
 FILES = {
     ".git/config": "needle",
@@ -80,7 +83,7 @@ def test_a_pattern_is_never_an_option_and_a_bad_one_is_explained(use):
 def test_long_lines_and_foreign_bytes_come_back_as_short_text(use, work):
     (work / "long").write_bytes(b"marker \xff" + b"x" * 100_000)
     ((_, text, _),) = lines(use("grep", pattern="marker"))
-    assert text.startswith("marker \ufffd")
+    assert text.startswith("marker \xff")
     assert len(text) < 600
 
 
@@ -96,3 +99,47 @@ def test_a_faulty_line_in_gitignore_is_passed_over(use, work):
     (work / "src/.gitignore").write_text("back\\\n[z-a]\nm.py\n")
     (work / "src/n.py").touch()
     assert paths(use("glob", pattern="*.py", path="src")) == ["src/n.py"]
+
+
+@pytest.mark.parametrize("is_repository", [True, False])
+def test_a_gitignore_above_the_project_does_not_count(bench, work, is_repository):
+    write(work.parent, {"above/.gitignore": "*\n", "above/app/.gitignore": "b\n"})
+    app = work.parent / "above/app"
+    write(app, {"src/a": "needle", "b": "needle", **({".git/HEAD": ""} if is_repository else {})})
+    use = bench(cwd=app)
+    assert paths(use("grep", pattern="needle")) == ["src/a"]
+    assert paths(use("glob", pattern="a", path="src")) == ["src/a"]
+
+
+def test_a_project_inside_a_repository_that_ignores_everything_is_searched(bench, work):
+    write(work, {".gitignore": "*\n", "app/a": "needle"})
+    assert paths(bench(cwd=work / "app")("grep", pattern="needle")) == ["a"]
+
+
+def test_a_repository_inside_another_keeps_to_its_own_gitignore(use, work):
+    write(work, {"inner/.git/HEAD": "", "inner/a.gen.py": "marker"})
+    assert paths(use("grep", pattern="marker")) == ["inner/a.gen.py"]
+
+
+def test_gits_global_excludes_count(use, work):
+    write(Path.home(), {".config/git/ignore": "m.py\n"})
+    assert paths(use("glob", pattern="*.py", path="src")) == ["src/kept.gen.py"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "latin-1"])
+@pytest.mark.parametrize("pattern", ["^marker", "d\xe9j\xe0"])
+def test_text_in_other_encodings_is_found_and_shown_as_it_reads(use, work, encoding, pattern):
+    (work / "other").write_text("marker d\xe9j\xe0\r\n", encoding)
+    assert lines(use("grep", pattern=pattern)) == [(1, "marker d\xe9j\xe0", False)]
+
+
+def test_colours_are_left_out(use, work):
+    (work / "log").write_text("\x1b[32mmarker\x1b[0m ok\n")
+    assert lines(use("grep", pattern="marker")) == [(1, "marker ok", False)]
+
+
+def test_a_long_line_says_that_it_was_cut(use, work):
+    (work / "long").write_text("\u4e2d" * 100_000 + "marker\n")
+    ((_, text, _),) = lines(use("grep", pattern="marker"))
+    assert text.startswith("\u4e2d" * 100)
+    assert text.endswith("omitted end of long line]")

@@ -10,6 +10,8 @@ import re
 
 _FENCED = r"(?ms)\s*---+[^\S\n]*\n(.*?)^(?:---+|\.\.\.)[^\S\n]*$"
 _ENTRY = r"""(?s)["']?([\w-]+)["']?[ \t]*:(.*)"""
+# YAML accepts these, but ends a description at `issue #12`, and takes the globs `!a` and `{a,b}` for a tag and a table.
+_MISREAD = r"""(?m)^[\w-]+: +(?:[^"'|> ].* #\d|!|\{[^:\n]*$)"""
 _QUOTES = "\"'\u2018\u2019\u201c\u201d"
 _FLAGS = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(("false", "no", "off", "0", ""), False)
 
@@ -44,6 +46,7 @@ class Header:
         """The items of a list, or of `a, b`. A comma between braces belongs to a glob."""
         value = self.fields.get(key)
         texts = [item for item in (value if isinstance(value, list) else [value]) if isinstance(item, str)]
+        texts = [re.sub(r"(?s)^\[(.*)\]$", r"\1", text) for text in texts]
         pieces = (piece for text in texts for piece in re.findall(r"(?:\{[^{}\n]*\}|[^,\n])+", text))
         items = (piece.strip().removeprefix("- ").strip(f" {_QUOTES}") for piece in pieces)
         return [item for item in items if item not in ("", "null", "~")]
@@ -53,10 +56,9 @@ class Header:
         return value if isinstance(value, dict) else {}
 
     def _parse(self, source: str) -> None:
-        # YAML would end a description at `issue #12`, take `!x` for a tag, and let a repeated key replace the first.
         keys = re.findall(r"(?m)^[\w-]+(?=:)", source)
-        is_suspect = len(set(keys)) < len(keys) or re.search(r" #\d|: +!", source)
-        if not is_suspect and isinstance(fields := _yaml(source), dict):
+        has_repeats = len(set(keys)) < len(keys)  # YAML would let the second replace the first.
+        if not has_repeats and isinstance(fields := _yaml(source), dict):
             for key, value in fields.items():
                 self._add(key, value)
             return
@@ -69,14 +71,13 @@ class Header:
                 self.faults.append(f"the line {entry.strip()[:40]!r} of its header is not `name: value`")
 
     def _value(self, key: str, written: str) -> object:
-        fields = _yaml(f"value: {written}")
-        if isinstance(fields, dict) and not re.match(r" *(?:!|[^\"'|> ].* #\d)", written):
+        if isinstance(fields := _yaml(f"value: {written}"), dict):
             return fields["value"]
         text = re.sub(r"(?m)\s#(?!\d).*", "", written).strip()
         is_open = text[:1] in _QUOTES and not any(quote in text[1:] for quote in _QUOTES)
         if is_open or text.count("[") != text.count("]") or text.count("{") != text.count("}"):
             self.faults.append(f"`{key}` has a quote or bracket that is not closed")
-        return text[1:-1] if re.fullmatch(r"(?s)\[.*\]|\"[^\"]*\"|'.*'", text) else text
+        return text[1:-1] if re.fullmatch(r"(?s)\"[^\"]*\"|'.*'", text) else text
 
     def _add(self, key: str, value: object) -> None:
         name = re.sub(r"[-_ ]", "", key.lower())
@@ -85,7 +86,9 @@ class Header:
 
 
 def _yaml(source: str) -> object:
-    """None if it is not YAML. Every scalar stays text, so that a description of `1.10` or `no` is kept."""
+    """None if YAML refuses or misreads it. Every scalar stays text, so that a description of `1.10` is kept."""
+    if re.search(_MISREAD, source):
+        return None
     import yaml  # Slow to import, and many projects have no header.
 
     try:

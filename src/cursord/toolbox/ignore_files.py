@@ -1,11 +1,9 @@
-"""Files in the syntax of .gitignore, read as git reads them. The pathspec package takes long to import."""
+"""Files in the syntax of .gitignore, read as git reads them."""
 
 import itertools
 import os
 import re
 from collections.abc import Iterable
-
-from pathspec import GitIgnoreSpec
 
 from cursord.toolbox.git import folders_down_to, global_ignore_file
 from cursord.toolbox.globs import parent_of
@@ -15,6 +13,8 @@ class IgnoreFile:
     """The patterns that speak of what is in `folder`. Paths are full, with a slash after a folder."""
 
     def __init__(self, folder: str, lines: Iterable[str]) -> None:
+        from pathspec import GitIgnoreSpec  # Slow to import, and many projects need none of it.
+
         self._prefix = os.path.join(folder, "")
         self._folders: dict[str, bool] = {}
         self.faulty: list[str] = []

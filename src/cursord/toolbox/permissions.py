@@ -203,18 +203,18 @@ class Permissions:
         """Beside what a rule says, a command asks if it would plainly print a denied file or touch a deny list."""
         if restriction := self.protections.on("shell", command):
             return restriction
+        if not self.protections.restrictions:
+            return None
         prints = False
         for word in loose_words(command):
             prints = word != END and (prints or os.path.basename(word) in PRINTERS)
-            if "\0" in word or not os.path.lexists(path := os.path.join(cwd, os.path.expanduser(word))):
+            path = os.path.join(cwd, os.path.expanduser(word.replace("\0", "")))
+            if not os.path.lexists(path):
                 continue
-            names = [fold(name) for name in names_of(path)]
-            for rule in self.protections.restrictions:
-                folder = os.path.dirname(rule.source)
-                is_own_folder = os.path.basename(folder) in (".claude", ".cursor") and f"{fold(folder)}/" in names
-                if fold(rule.source) in names or is_own_folder:
-                    return Restriction(["shell"], rule.source, "the protections", asks=True)
-            if prints and os.path.isfile(path) and (found := self.protections.on_file("read", names_of(path))):
+            names = names_of(path)
+            if source := self.protections.source_among(names):
+                return Restriction(["shell"], source, "the protections", asks=True)
+            if prints and os.path.isfile(path) and (found := self.protections.on_file("read", names)):
                 return Restriction(["shell"], found.source, found.rule, asks=True)
         return None
 

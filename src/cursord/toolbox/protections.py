@@ -12,12 +12,14 @@ import re
 from cursord.toolbox.agent_settings import IGNORE_FILE, PROJECT_FILES, Settings, read_settings_text
 from cursord.toolbox.git import folders_down_to
 from cursord.toolbox.globs import fold, parent_of
+from cursord.toolbox.ignore_files import IgnoreFile
 from cursord.toolbox.restrictions import Restriction
 
 TYPE_CHECKING = False  # Importing typing would add to every client's start-up.
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
+SETTINGS_FOLDERS = (".claude", ".cursor")
 SECRET_FOLDERS = frozenset({".aws", ".azure", ".gnupg", ".kube", ".password-store", ".ssh"})
 SECRET_FILES = r"""(?x)
     (?!.*[._-](?:example|sample|template|tmpl|dist|schema|pub|md|d\.ts)$ | (?:.*\.)?(?:example|sample|template)\.env$)
@@ -84,14 +86,23 @@ class Protections:
 
     def is_source(self, paths: Iterable[str]) -> bool:
         """Whether a file with these names states protections, or would if it were there."""
-        endings = tuple(f"/{name}" for name in (IGNORE_FILE, *PROJECT_FILES))
+        endings = tuple(f"/{name}" for name in (IGNORE_FILE, *PROJECT_FILES, *SETTINGS_FOLDERS))
         files = [*self.settings.files, *(restriction.source for restriction in self.restrictions)]
         targets = {fold(os.path.realpath(file)) for file in files}
-        return any(fold(path).endswith(endings) or fold(path) in targets for path in paths)
+        return any(fold(path).rstrip("/").endswith(endings) or fold(path) in targets for path in paths)
+
+    def source_among(self, paths: list[str]) -> str | None:
+        """The file with restrictions in force that has one of these names, or whose settings folder has."""
+        names = set(map(fold, paths))
+        for source in {restriction.source for restriction in self.restrictions}:
+            is_in_folder = os.path.basename(os.path.dirname(source)) in SETTINGS_FOLDERS
+            if fold(os.path.realpath(source)) in names or (is_in_folder and fold(parent_of(source)) in names):
+                return source
+        return None
 
     def _covering(self, access: str, path: str) -> list[Restriction]:
         folded = fold(path)
-        rules = self._rules + self._ignores_in(os.path.dirname(path.rstrip("/")))
+        rules = self._rules + self._ignores_in(os.path.dirname(path))
         return [rule for rule in rules if ("read" in rule.actions or access in rule.actions) and rule.covers(folded)]
 
     def _ignores_in(self, folder: str) -> list[Restriction]:
@@ -108,8 +119,6 @@ class Protections:
         path = os.path.join(folder, IGNORE_FILE)
         if not os.path.lexists(path):
             return []
-        from cursord.toolbox.ignore_files import IgnoreFile
-
         try:
             lines = [fold(line) for line in read_settings_text(path).split("\n") if not line.lstrip().startswith("#")]
         except ValueError as error:

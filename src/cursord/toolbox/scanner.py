@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import codecs
 import json
 import os
 import re
@@ -40,6 +41,7 @@ POSIX_CLASSES = {
     "lower": "a-z",
     "space": r"\s",
 }
+LATIN_1 = {0xDC00 + byte: byte for byte in range(0x80, 0x100)}  # For the bytes of a line that are not UTF-8.
 
 
 def scan(query: GrepArguments, names: list[str], target: str, columns: int) -> Iterator[str]:
@@ -88,9 +90,15 @@ def _text(path: str) -> str:
         return ""
     try:
         with open(path, "rb") as file:
-            return "" if b"\0" in file.peek() else os.fsdecode(file.read()).replace("\r\n", "\n")
+            is_utf16 = file.peek().startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+            data = file.read() if is_utf16 or b"\0" not in file.peek() else b""
     except OSError:
         return ""
+    try:
+        text = data.decode("utf-16", "replace") if is_utf16 else data.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        text = data.decode(errors="surrogateescape").translate(LATIN_1)
+    return text.replace("\r\n", "\n")
 
 
 def _hits(text: str, regex: re.Pattern[str], query: GrepArguments, columns: int) -> Iterator[str]:
@@ -107,7 +115,8 @@ def _hits(text: str, regex: re.Pattern[str], query: GrepArguments, columns: int)
     before, after, unseen = int(query.get("before", 0)), int(query.get("after", 0)), 0
     for match in sorted(matched):
         for number in range(max(match - before, unseen), min(match + after + 1, len(lines))):
-            yield f"{number + 1}{':' if number in matched else '-'}{lines[number][:columns]}"
+            cut = " [... omitted end of long line]" * (len(lines[number]) > columns)
+            yield f"{number + 1}{':' if number in matched else '-'}{lines[number][:columns]}{cut}"
         unseen = match + after + 1
 
 

@@ -14,12 +14,15 @@ from collections.abc import Callable, Generator, Iterator
 from fnmatch import fnmatchcase
 
 from cursord.api.messages import Entry, GlobArguments, GrepArguments, Listing, LsArguments, ToolResult
+from cursord.api.text import unstyled
 from cursord.client import Job
 from cursord.toolbox.disk import open_regular
 from cursord.toolbox.failures import ToolError
 from cursord.toolbox.git import folders_down_to, printable
 from cursord.toolbox.globs import alternatives, glob_regex, split_at_wildcard
+from cursord.toolbox.ignore_files import inherited
 from cursord.toolbox.permissions import Permissions
+from cursord.toolbox.scanner import LATIN_1
 
 MAX_ENTRIES = 2000  # More would crowd the conversation out of the model's window.
 MAX_COLUMNS = 500  # Enough for any line that a person wrote.
@@ -74,7 +77,8 @@ class Search:
                     continue
                 entry: Entry = {"path": printable(shown + path)}
                 if mark:
-                    entry |= {"line": int(number), "text": printable(text), "context": mark == "-"}
+                    plain = unstyled(text.translate(LATIN_1).removeprefix("\ufeff"))
+                    entry |= {"line": int(number), "text": plain, "context": mark == "-"}
                 elif query.get("outputMode") == "count":
                     entry["count"] = int(number)
                 yield entry
@@ -136,11 +140,9 @@ def _ignore_flags(folder: str) -> list[str]:
     root = folders_down_to(folder)[0]
     if not os.path.lexists(os.path.join(root, ".git")):
         return ["--no-require-git", "--no-ignore-parent"]
-    if root == folder:
-        return []
-    from cursord.toolbox.ignore_files import inherited
-
-    return [] if inherited(folder) is not None else ["--no-ignore-parent", "--no-ignore-global", "--no-ignore-exclude"]
+    if root != folder and inherited(folder) is None:  # A folder that is asked for by name is searched.
+        return ["--no-ignore-parent", "--no-ignore-global", "--no-ignore-exclude"]
+    return []
 
 
 def _context(query: GrepArguments) -> dict[str, int]:
