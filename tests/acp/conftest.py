@@ -15,9 +15,11 @@ async def start_editor(request, nursery, work):
     """Every test runs again in the interop group, which has the official schema to hold our messages to."""
     started = []
 
-    async def start(capabilities=ALL):
-        started.append(editor := Editor(nursery, work))
-        editor.hello = await editor.call("initialize", protocolVersion=1, clientCapabilities=capabilities)
+    async def start(capabilities=ALL, *, kind=Editor, name="scripted", command=None):
+        editor = kind(nursery, work, command)
+        started.append(editor)
+        hello = {"clientCapabilities": capabilities, "clientInfo": {"name": name, "version": "1"}}
+        editor.hello = await editor.call("initialize", protocolVersion=1, **hello)
         return editor
 
     yield start

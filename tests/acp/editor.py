@@ -1,4 +1,4 @@
-"""A scripted editor, talking to an agent that runs on a thread of this process."""
+"""A scripted editor, talking to an agent that runs on a thread of this process or as a process of its own."""
 
 import asyncio
 import contextlib
@@ -11,7 +11,8 @@ from pathlib import Path
 import jsonschema
 import trio
 
-from cursord.acp.agent import MAX_LINE_BYTES, Agent
+from cursord.acp.agent import Agent
+from cursord.acp.lines import MAX_LINE_BYTES
 from tests.support.interop import package
 
 ALL = {"fs": {"readTextFile": True, "writeTextFile": True}, "terminal": True}
@@ -26,10 +27,11 @@ class Refused(Exception):
 class Editor:
     """`picks` are the kinds or names of the options that the user will choose. With none left they do not answer."""
 
-    def __init__(self, nursery, work):
+    def __init__(self, nursery, work, command=None):
+        """With a `command`, the agent is that process."""
         self.work = work
         self.picks, self.form, self.buffers = [], None, {}
-        self.traffic, self.received = [], []
+        self.traffic, self.received, self.lines = [], [], []
         self.session, self.terminals_ready = None, None
         self._nursery = nursery
         self._ids = itertools.count()
@@ -38,7 +40,7 @@ class Editor:
         self._terminals = {}
         ours, theirs = socket.socketpair()
         self._stream = trio.SocketStream(trio.socket.from_stdlib_socket(ours))
-        nursery.start_soon(self._run_agent, theirs)
+        nursery.start_soon(self._run_agent, theirs, command)
         nursery.start_soon(self._read)
 
     async def call(self, method, **params):
@@ -93,28 +95,36 @@ class Editor:
             calls[update["toolCallId"]] |= update
         return list(calls.values())
 
-    async def _run_agent(self, connection):
+    async def _run_agent(self, connection, command):
         async def serve():
             reader, writer = await asyncio.open_connection(sock=connection, limit=MAX_LINE_BYTES)
             await Agent(reader, writer).serve()
             writer.close()
 
         try:
-            await trio.to_thread.run_sync(asyncio.run, serve(), abandon_on_cancel=True)
+            if command:
+                with connection:
+                    await trio.run_process(command, stdin=connection, stdout=connection)
+            else:
+                await trio.to_thread.run_sync(asyncio.run, serve(), abandon_on_cancel=True)
         finally:
             self._stopped.set()
 
     async def _send(self, **message):
         self.traffic.append(message := {"jsonrpc": "2.0", **message})
+        await self.send_line(json.dumps(message).encode())
+
+    async def send_line(self, line):
         async with self._sending:
             with contextlib.suppress(trio.ClosedResourceError):  # A reply that was overtaken by `quit`.
-                await self._stream.send_all(json.dumps(message).encode() + b"\n")
+                await self._stream.send_all(line + b"\n")
 
     async def _read(self):
         pending = b""
         try:
             async for data in self._stream:
                 *lines, pending = (pending + data).split(b"\n")
+                self.lines += lines
                 for message in map(json.loads, lines):
                     self.received.append(message)
                     if "id" in message and "method" in message:

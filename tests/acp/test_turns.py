@@ -34,7 +34,7 @@ async def test_pictures_links_and_embedded_files_reach_the_model(sim, editor):
     prompt = sim.runs[0].prompt
     assert 'Compare /src/a b.py with /src/c.py#L1:2\n\n<attachment of="/src/c.py#L1:2">\nunsaved\n' in prompt.text
     assert len(prompt.images) == 1
-    with pytest.raises(Refused, match="no audio"):
+    with pytest.raises(Refused, match="holds only a part of type 'audio'"):
         await editor.prompt({"type": "audio", "mimeType": "audio/wav", "data": ""})
 
 

@@ -2,32 +2,36 @@
 
 import asyncio
 import contextlib
+import logging
 import os
 import re
 import signal
+import socket
 import stat
+import sys
 import webbrowser
 from collections.abc import Awaitable, Callable
 from datetime import UTC, datetime
+from functools import partial
 from typing import Any
 
 import anyio.to_thread
 from acp import PROTOCOL_VERSION, RequestError, schema, stdio_streams
 from acp.connection import Connection, StreamDirection, StreamEvent
-from pydantic import BaseModel
+from pydantic import BaseModel, Field, ValidationError
 
 from cursord import __version__
 from cursord.acp import prompts
-from cursord.acp.editor import Editor, Json
+from cursord.acp.editor import Editor, Json, tidied
+from cursord.acp.lines import MAX_LINE_BYTES, Lines
 from cursord.acp.session import HOST, EditorSession
 from cursord.acp.settings import choices_file
 from cursord.api.credentials import credential_digest
 from cursord.api.errors import Code, CursordError
 from cursord.api.messages import ModelList, Session
+from cursord.api.paths import chosen_places
 from cursord.client.aio import AsyncClient
-from cursord.config.tools import McpServer
 
-MAX_LINE_BYTES = 64 << 20  # As the daemon's.
 CATALOGUE_SECONDS = 10  # A session opens without the list of models rather than not at all.
 PAGE_SESSIONS = 200
 _OWN_NAME = re.compile(rf"{HOST}-[0-9a-f]{{12}}")
@@ -38,13 +42,30 @@ _RPC_CODES = {
     Code.INVALID_ARGUMENT: -32602,
 }
 
-Opening = schema.NewSessionRequest | schema.LoadSessionRequest | schema.ResumeSessionRequest
+
+# The library's own types for these requests would refuse the whole of one for a single odd server or block.
+class Opening(BaseModel):
+    cwd: str
+    mcp_servers: Any = Field(None, alias="mcpServers")
+
+
+class Reopening(Opening):
+    session_id: str = Field(alias="sessionId")
+
+
+class Prompting(BaseModel):
+    session_id: str = Field(alias="sessionId")
+    prompt: list[Any]
 
 
 async def serve_stdio() -> None:
     if not all(stat.S_ISFIFO(mode := os.fstat(fd).st_mode) or stat.S_ISSOCK(mode) or os.isatty(fd) for fd in (0, 1)):
         raise CursordError(Code.INVALID_ARGUMENT, "`cursord acp` talks to an editor on pipes. Try `cursord setup zed`.")
-    reader, writer = await stdio_streams(MAX_LINE_BYTES)
+    if stat.S_ISSOCK(os.fstat(0).st_mode) and os.path.sameopenfile(0, 1):
+        # As under socat. A writer made for pipes would take the first input for the socket's end.
+        reader, writer = await asyncio.open_connection(sock=socket.socket(fileno=os.dup(0)), limit=MAX_LINE_BYTES)
+    else:
+        reader, writer = await stdio_streams(MAX_LINE_BYTES)
     os.dup2(2, 1)  # The streams have their own copy, and a browser that we start must not write to the editor.
     serving = asyncio.create_task(Agent(reader, writer).serve())
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
@@ -54,23 +75,25 @@ async def serve_stdio() -> None:
 
 
 class Agent:
+    """Serves one editor. Whatever goes wrong in a method becomes a JSON-RPC error that names the cause."""
+
     def __init__(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        self._connection = Connection(self._handle, writer, reader, observers=[self._observe], listening=False)
+        self._connection = Connection(self._handle, Lines(reader, writer), observers=[self._observe], listening=False)
         self._client = AsyncClient()
-        self._capabilities = schema.ClientCapabilities()
+        self._hello = schema.InitializeRequest(protocol_version=PROTOCOL_VERSION)
         self._sessions: dict[str, EditorSession] = {}
         self._unacknowledged: list[tuple[Json, EditorSession]] = []
         self._closing = False
         self._methods: dict[str, tuple[type[BaseModel], Callable[[Any], Awaitable[Json]]]] = {
             "initialize": (schema.InitializeRequest, self._initialize),
             "authenticate": (schema.AuthenticateRequest, self._authenticate),
-            "session/new": (schema.NewSessionRequest, self._new),
-            "session/load": (schema.LoadSessionRequest, self._reopen),
-            "session/resume": (schema.ResumeSessionRequest, self._reopen),
+            "session/new": (Opening, self._new),
+            "session/load": (Reopening, partial(self._reopen, replay=True)),
+            "session/resume": (Reopening, partial(self._reopen, replay=False)),
             "session/list": (schema.ListSessionsRequest, self._list),
             "session/close": (schema.CloseSessionRequest, self._close),
             "session/delete": (schema.DeleteSessionRequest, self._delete),
-            "session/prompt": (schema.PromptRequest, self._prompt),
+            "session/prompt": (Prompting, self._prompt),
             "session/cancel": (schema.CancelNotification, self._cancel),
             "session/set_mode": (schema.SetSessionModeRequest, self._set_mode),
             "session/set_config_option": (schema.SetSessionConfigOptionSelectRequest, self._set_option),
@@ -94,8 +117,9 @@ class Agent:
             raise RequestError.method_not_found(method)
         model, handler = self._methods[method]
         try:
-            return await handler(model.model_validate(params or {}))
-        except CursordError as error:
+            return await handler(model.model_validate(tidied(params or {})))
+        except Exception as failure:
+            error = _explained(method, failure)
             raise RequestError(_RPC_CODES.get(error.code, _INTERNAL), error.message, error.to_json()) from None
 
     def _observe(self, event: StreamEvent) -> None:
@@ -108,16 +132,11 @@ class Agent:
                     break
 
     async def _initialize(self, request: schema.InitializeRequest) -> Json:
-        self._capabilities = request.client_capabilities or self._capabilities
-        methods: list[Json] = [
-            {"id": "browser", "name": "Sign in to Cursor", "description": "The first time, run `cursord login` instead"}
-        ]
-        if self._capabilities.auth and self._capabilities.auth.terminal:
-            methods.insert(0, {"type": "terminal", "id": "terminal", "name": "Run cursord login", "args": ["--login"]})
+        self._hello = request
         return {
             "protocolVersion": PROTOCOL_VERSION,
             "agentInfo": {"name": "cursord", "version": __version__},
-            "authMethods": methods,
+            "authMethods": _auth_methods(request.client_capabilities or schema.ClientCapabilities()),
             "agentCapabilities": {
                 "loadSession": True,
                 "promptCapabilities": {"image": True, "embeddedContext": True},
@@ -135,16 +154,16 @@ class Agent:
             await self._client.login({"loginId": pending["loginId"]}, timeout=None)  # The daemon bounds the wait.
         return {}
 
-    async def _new(self, request: schema.NewSessionRequest) -> Json:
+    async def _new(self, request: Opening) -> Json:
         session = await self._prepare(f"{HOST}-{os.urandom(6).hex()}", request)
         return self._opened(session, sessionId=session.name)
 
-    async def _reopen(self, request: schema.LoadSessionRequest | schema.ResumeSessionRequest) -> Json:
+    async def _reopen(self, request: Reopening, *, replay: bool) -> Json:
         session = await self._prepare(request.session_id, request)
         if earlier := self._sessions.pop(session.name, None):
             await earlier.close()
         try:
-            await session.load(replay=isinstance(request, schema.LoadSessionRequest))
+            await session.load(replay=replay)
         except CursordError as error:
             # The daemon hears of a session at its first turn, and an editor may restart before that.
             if error.code is not Code.NOT_FOUND or not _OWN_NAME.fullmatch(session.name):
@@ -174,10 +193,10 @@ class Agent:
                 raise
         return {}
 
-    async def _prompt(self, request: schema.PromptRequest) -> Json:
+    async def _prompt(self, request: Prompting) -> Json:
         session = self._session(request.session_id)
         try:
-            return await session.prompt(prompts.message(request))
+            return await session.prompt(prompts.read(request.prompt))
         except asyncio.CancelledError:
             if not self._closing:  # The editor withdrew the request, and is still there.
                 await self._client.cancel_turn({"session": session.name})
@@ -208,17 +227,20 @@ class Agent:
 
     async def _prepare(self, name: str, request: Opening) -> EditorSession:
         if not os.path.isabs(request.cwd) or not os.path.isdir(request.cwd):
-            raise CursordError(Code.INVALID_ARGUMENT, f"{request.cwd!r} is not a folder's full path. Open a project.")
+            raise CursordError(
+                Code.INVALID_ARGUMENT, f"{request.cwd!r} is not a folder's full path in UTF-8. Open one that is."
+            )
         if not await self._signed_in():
             raise CursordError(Code.NOT_SIGNED_IN, "You are not signed in to Cursor. Run `cursord login`.")
         catalogue: ModelList = {}
         with contextlib.suppress(CursordError):  # The first turn will say what is wrong.
             wanted = {"credentialDigest": credential_digest()}
             catalogue = await self._client.call("ListModels", wanted, timeout=CATALOGUE_SECONDS)
-        editor = Editor(self._connection, self._capabilities, name)
-        servers = dict(map(_server, request.mcp_servers or []))
+        editor = Editor(self._connection, self._hello, name)
         cwd = os.path.normpath(request.cwd)
-        return EditorSession(name, cwd, client=self._client, editor=editor, catalogue=catalogue, servers=servers)
+        return EditorSession(
+            name, cwd, client=self._client, editor=editor, catalogue=catalogue, mcp_servers=request.mcp_servers
+        )
 
     def _opened(self, session: EditorSession, **more: str) -> Json:
         self._sessions[session.name] = session
@@ -227,15 +249,32 @@ class Agent:
         return reply
 
 
-def _server(given: object) -> tuple[str, McpServer]:
-    match given:
-        case schema.McpServerStdio(command=command) if command:
-            environment = {variable.name: variable.value for variable in given.env}
-            return given.name, McpServer(command=command, args=tuple(given.args), env=environment, cwd=".")
-        case schema.HttpMcpServer(url=url) | schema.SseMcpServer(url=url) if url:
-            headers = {header.name: header.value for header in given.headers}
-            return given.name, McpServer(url=url, headers=headers, sse=isinstance(given, schema.SseMcpServer))
-    raise CursordError(Code.INVALID_ARGUMENT, "An MCP server needs a command or a URL. Correct the editor's settings.")
+def _auth_methods(capabilities: schema.ClientCapabilities) -> list[Json]:
+    browser = {
+        "id": "browser",
+        "name": "Sign in to Cursor",
+        "description": "The first time, run `cursord login` instead",
+    }
+    terminal: Json = {"id": "terminal", "name": "Run cursord login"}
+    if capabilities.auth and capabilities.auth.terminal:
+        return [{**terminal, "type": "terminal", "args": ["--login"]}, browser]
+    if (capabilities.field_meta or {}).get("terminal-auth"):  # The older form, which gives the whole command.
+        login = {"command": sys.executable, "args": ["-P", "-m", "cursord", "login"], "env": chosen_places()}
+        return [{**terminal, "_meta": {"terminal-auth": {"label": "cursord login", **login}}}, browser]
+    return [browser]
+
+
+def _explained(method: str, failure: Exception) -> CursordError:
+    match failure:
+        case CursordError():
+            return failure
+        case ValidationError():
+            field = ".".join(map(str, failure.errors()[0]["loc"])) or "params"
+            return CursordError(Code.INVALID_ARGUMENT, f"In {method}, `{field}` is missing or of the wrong type.")
+        case OSError(strerror=str(reason)):
+            return CursordError(Code.STORAGE, f"Cannot use {failure.filename or 'a file'}: {reason}.")
+    logging.getLogger(__name__).error("%s failed", method, exc_info=failure)
+    return CursordError(Code.INTERNAL, f"{method} failed through a fault in cursord. The agent's log has the details.")
 
 
 def _listed(session: Session) -> Json:

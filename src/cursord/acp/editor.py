@@ -6,8 +6,9 @@ from collections.abc import Coroutine
 from typing import Any, TypeVar
 
 from acp.connection import Connection
-from acp.schema import ClientCapabilities
+from acp.schema import ClientCapabilities, InitializeRequest
 
+from cursord.api.text import well_formed
 from cursord.client import Job
 from cursord.toolbox.failures import Withdrawn
 
@@ -15,10 +16,30 @@ T = TypeVar("T")
 Json = dict[str, Any]
 
 
+def tidied(value: Any) -> Any:
+    """A JSON value without its nulls, which editors send for what they mean to leave out, or unpaired surrogates."""
+    match value:
+        case str():
+            return value if value.isascii() else well_formed(value)
+        case list():
+            return [tidied(item) for item in value if item is not None]
+        case dict():
+            return {key: tidied(item) for key, item in value.items() if item is not None}
+    return value
+
+
 class Editor:
-    def __init__(self, connection: Connection, capabilities: ClientCapabilities, session: str) -> None:
-        self.reads = bool(capabilities.fs and capabilities.fs.read_text_file)
-        self.writes = bool(capabilities.fs and capabilities.fs.write_text_file)
+    """What the editor can do, and the way to send it one session's updates and requests."""
+
+    def __init__(self, connection: Connection, hello: InitializeRequest, session: str) -> None:
+        capabilities = hello.client_capabilities or ClientCapabilities()
+        is_codecompanion = bool(hello.client_info and hello.client_info.name == "CodeCompanion.nvim")
+        # CodeCompanion reads the disk and writes over the buffer, which erases unsaved lines and changes line endings.
+        files = None if is_codecompanion else capabilities.fs
+        self.reads = bool(files and files.read_text_file)
+        self.writes = bool(files and files.write_text_file)
+        self.shows_details = not is_codecompanion
+        """If not, a request for permission is shown by its title or its diff alone, with one button for each kind."""
         self.has_terminals = bool(capabilities.terminal)
         self.has_forms = bool(capabilities.elicitation and capabilities.elicitation.form)
         self.has_notices = bool(capabilities.session and capabilities.session.notices)
@@ -38,10 +59,11 @@ class Editor:
 
     async def request(self, method: str, **params: object) -> Json:
         try:
-            return await self._connection.send_request(method, {"sessionId": self._session, **params}) or {}
+            reply = tidied(await self._connection.send_request(method, {"sessionId": self._session, **params}))
         except ConnectionError:
             self.gone = True
             raise
+        return reply if isinstance(reply, dict) else {}
 
     def start(self, work: Coroutine[Any, Any, T]) -> concurrent.futures.Future[T]:
         """For the toolbox's threads."""

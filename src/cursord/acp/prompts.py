@@ -1,44 +1,106 @@
-"""From the blocks of an editor's prompt to a message."""
+"""From the blocks of an editor's prompt to a message. A block that cannot be used costs only itself."""
 
-from urllib.parse import unquote, urlsplit
+import os
+import re
+from typing import Any, NamedTuple
+from urllib.parse import unquote
 
-from acp import schema
-
+from cursord.api import attachments
 from cursord.api.errors import Code, CursordError
 from cursord.api.messages import Image, StartTurnRequest
 
+MAX_EMBEDDED_CHARACTERS = 4 << 20  # In all. The largest window holds no more.
+_FILE_URL = re.compile(r"file:(?://(?:localhost)?)?(/.*)", re.DOTALL)
 
-def message(request: schema.PromptRequest) -> StartTurnRequest:
+
+class Prompt(NamedTuple):
+    message: StartTurnRequest
+    left_out: list[str]  # Phrases that say what and why. The message tells the model the same.
+
+
+def read(blocks: list[Any]) -> Prompt:
     """A mention stays in its place in the sentence, and what it embeds follows the text."""
-    text, attachments = "", []
-    images: list[Image] = []
-    after_text = False
-    for block in request.prompt:
+    draft = _Draft()
+    for block in blocks:
+        draft.add(block)
+    remarks = (f"[Left out: {each}]" for each in draft.left_out)
+    content = attachments.usable("\n\n".join([draft.text, *draft.embedded, *remarks]), draft.attachments)
+    left_out = [*draft.left_out, *content.left_out]
+    if left_out and not content.images and not attachments.without_remarks(content.text).strip():
+        raise CursordError(Code.INVALID_ARGUMENT, f"The message holds only {left_out[0]}. Send text or pictures.")
+    return Prompt({"text": content.text, "images": content.images}, left_out)
+
+
+class _Draft:
+    """The parts of a message, sorted by what becomes of them."""
+
+    def __init__(self) -> None:
+        self.text = ""
+        self.embedded: list[str] = []
+        self.attachments: list[Image] = []
+        self.left_out: list[str] = []
+        self._room = MAX_EMBEDDED_CHARACTERS
+        self._after_text = False
+
+    def add(self, block: Any) -> None:
         match block:
-            case schema.TextContentBlock():
-                text = _joined(text, block.text, "\n" if after_text else " ")
-            case schema.ImageContentBlock():
-                images.append({"mimeType": block.mime_type, "data": block.data})
-            case schema.ResourceContentBlock():
-                text = _joined(text, _mention(block.uri), " ")
-            case schema.EmbeddedResourceContentBlock(resource=schema.TextResourceContents() as resource):
-                text = _joined(text, _mention(resource.uri), " ")
-                attachments.append(f'<attachment of="{_mention(resource.uri)}">\n{resource.text}\n</attachment>')
-            case schema.EmbeddedResourceContentBlock(resource=schema.BlobResourceContents() as blob):
-                images.append({"mimeType": blob.mime_type or "application/octet-stream", "data": blob.blob})
+            case {"type": "text"}:
+                self._append(str(block.get("text", "")), is_text=True)
+            case {"type": "resource", "resource": {"text": str(text)} as resource}:
+                self._embed(str(resource.get("uri", "")), text)
+            case {"type": "resource", "resource": {"blob": str(data)} as resource}:
+                self._attach(resource, data)
+            case {"type": "image" | "audio", "data": str(data)} if data:
+                self._attach(block, data)
+            case {"uri": str(uri)} | {"resource": {"uri": str(uri)}}:
+                self._link(uri)
+            case {"type": str(kind)}:
+                self.left_out.append(f"a part of type {kind[:40]!r}, which is empty or of an unknown kind")
             case _:
-                raise CursordError(Code.INVALID_ARGUMENT, f"Cursor takes no {block.type}. Send text or pictures.")
-        after_text = isinstance(block, schema.TextContentBlock)
-    return {"text": "\n\n".join([text, *attachments]), "images": images}
+                self.left_out.append("a part that has no type")
+
+    def _embed(self, uri: str, text: str) -> None:
+        mention = _mention(uri)
+        self._append(mention)
+        if len(text) > self._room:
+            self.left_out.append(f"the text of {mention}, which does not fit in the message")
+            return
+        self._room -= len(text)
+        self.embedded.append(f'<attachment of="{mention}">\n{text}\n</attachment>')
+
+    def _attach(self, part: dict[str, object], data: str) -> None:
+        name, kind = _mention(str(part.get("uri", ""))), str(part.get("mimeType", ""))
+        self.attachments.append({"name": name, "mimeType": kind, "data": data.rpartition(";base64,")[2]})
+
+    def _link(self, uri: str) -> None:
+        if uri.startswith("data:"):
+            self._attach({"mimeType": re.split("[;,]", uri.removeprefix("data:"), maxsplit=1)[0]}, uri)
+            return
+        self._append(_mention(uri))
+        if (path := _path(uri)) and not os.path.exists(path):
+            self.left_out.append(f"the file {path}, which does not exist")
+        elif not path and not uri.startswith(("http://", "https://")):
+            self.left_out.append(f"the content of {uri}, which the editor did not send")
+
+    def _append(self, more: str, *, is_text: bool = False) -> None:
+        joins = not self.text or not more or self.text[-1].isspace() or more[0].isspace()
+        gap = "\n" if is_text and self._after_text else " "
+        self.text += more if joins else gap + more
+        self._after_text = is_text
+
+
+def _path(uri: str) -> str:
+    """The file that a URL names, if any. Some editors escape nothing, or send a bare path."""
+    found = _FILE_URL.fullmatch(uri)
+    written = found[1] if found else uri
+    if not written.startswith("/"):
+        return ""
+    return written if os.path.exists(written) else unquote(re.split("[?#]", written, maxsplit=1)[0])
 
 
 def _mention(uri: str) -> str:
     """The model's tools take paths, not file URLs. A fragment names the selected lines."""
-    if not uri.startswith("file:///"):
+    if not (path := _path(uri)):
         return uri
-    parts = urlsplit(uri)
-    return unquote(parts.path) + (f"#{parts.fragment}" if parts.fragment else "")
-
-
-def _joined(text: str, more: str, gap: str) -> str:
-    return text + more if not text or text[-1].isspace() or more[:1].isspace() else text + gap + more
+    fragment = "" if uri.endswith(path) else uri.partition("#")[2]
+    return f"{path}#{fragment}" if fragment else path

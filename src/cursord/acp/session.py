@@ -1,19 +1,19 @@
 """One of the daemon's sessions, open in an editor."""
 
 import asyncio
-import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import AbstractAsyncContextManager, suppress
 
-from cursord.acp import commands, updates
+from cursord.acp import commands, dialogues, servers, updates
 from cursord.acp.editor import Editor, Json
+from cursord.acp.prompts import Prompt
 from cursord.acp.settings import Settings
 from cursord.acp.workbench import Workbench
 from cursord.api.credentials import credential_digest
 from cursord.api.errors import Code, CursordError
 from cursord.api.messages import ModelList, StartTurnRequest, ToolResult, TurnEnded, Usage
 from cursord.client.aio import AsyncClient, AsyncTurn
-from cursord.config.tools import McpServer
+from cursord.toolbox.requests import other_folder
 
 HOST = "acp"
 PARTING_SECONDS = 2  # An editor that quits does not wait long for its agent.
@@ -25,6 +25,8 @@ _NOT_RUN: ToolResult = {
 
 
 class EditorSession:
+    """Runs the editor's prompts one at a time, and picks up or watches a turn that was running when it opened."""
+
     def __init__(
         self,
         name: str,
@@ -33,7 +35,7 @@ class EditorSession:
         client: AsyncClient,
         editor: Editor,
         catalogue: ModelList,
-        servers: Mapping[str, McpServer],
+        mcp_servers: object,
     ) -> None:
         self.name = name
         self.settings = Settings(name, catalogue)
@@ -41,7 +43,8 @@ class EditorSession:
         self._client = client
         self._editor = editor
         self._narrator = updates.Narrator(cwd, notices=editor.has_notices)
-        self._workbench = Workbench(editor, self._narrator, cwd, servers)
+        usable_servers, self._warnings = servers.read(mcp_servers)
+        self._workbench = Workbench(editor, self._narrator, cwd, usable_servers)
         self._busy = asyncio.Lock()  # A prompt waits for the turn before it.
         self._turn: AsyncTurn | None = None
         self._cancels = 0
@@ -68,7 +71,7 @@ class EditorSession:
         """That reply is on its way to the editor."""
         self._replied.set()
 
-    async def prompt(self, message: StartTurnRequest) -> Json:
+    async def prompt(self, prompt: Prompt) -> Json:
         cancels = self._cancels
         self._replied.set()
         if self._watching:
@@ -76,7 +79,10 @@ class EditorSession:
         if self._greeting:
             await asyncio.wait([self._greeting])
         async with self._busy:
-            ended = await self._obey(message, cancels) if cancels == self._cancels else {}
+            self._warnings += [f"Left out: {each}." for each in prompt.left_out]
+            while self._warnings:  # Some editors show updates only while a prompt is open.
+                await self._warn(self._warnings.pop(0))
+            ended = await self._obey(prompt.message, cancels) if cancels == self._cancels else {}
         if ended.get("status") == "FAILED" and cancels == self._cancels:
             raise CursordError.from_json(ended.get("error", {}))
         finished = ended.get("status") == "COMPLETED" and cancels == self._cancels
@@ -136,6 +142,8 @@ class EditorSession:
             case ["/compact"]:
                 await self._client.compact({"session": self.name})
                 return await self._follow(self._client.join(self.name, perform), cancels)
+            case _ if not await self._may_work_here(cancels):
+                return {}
             case ["/retry"]:
                 await self._workbench.offer()
                 model, options = chosen.get("model", ""), chosen.get("modelOptions", {})
@@ -146,6 +154,15 @@ class EditorSession:
         if cancels != self._cancels:
             return {}
         return await self._follow(self._client.start(request, perform), cancels, applies=chosen)
+
+    async def _may_work_here(self, cancels: int) -> bool:
+        """Ask before a session of another folder goes on in this one. False if the prompt is cancelled meanwhile."""
+        await self._refresh()
+        problem = other_folder(self.settings.session, self._cwd)
+        refused = problem and not await dialogues.confirm(self._editor, f"{problem} Go on?")
+        if refused and cancels == self._cancels:
+            raise CursordError(Code.OTHER_FOLDER, f"{problem} Open that folder, or start a new session.")
+        return cancels == self._cancels
 
     async def _reply(self, text: str) -> TurnEnded:
         await self._editor.update(updates.chunk("agent_message", text))
@@ -204,8 +221,8 @@ class EditorSession:
     def _is_ours(self) -> bool:
         """Whether to take over an unfinished turn. One that runs in a terminal, or in another folder, is left there."""
         session = self.settings.session
-        same_folder = os.path.realpath(session.get("cwd", self._cwd)) == os.path.realpath(self._cwd)
-        return same_folder and (not session.get("hasOwner") or session.get("host") == HOST)
+        is_free = not session.get("hasOwner") or session.get("host") == HOST
+        return is_free and not other_folder(session, self._cwd)
 
     async def _warn(self, text: str) -> None:
         await self._editor.update(self._narrator.notice(text))

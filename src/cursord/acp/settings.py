@@ -52,7 +52,7 @@ class Settings:
             effort = self._model_options().get("effort") or efforts[0]
             options.append(_select("effort", "thought_level", effort, _titled(efforts)))
         if model.get("fast"):
-            options.append(_select("fast", "speed", "on" if self.fast else "off", _titled(["off", "on"])))
+            options.append(_select("fast", "model_config", "on" if self.fast else "off", _titled(["off", "on"])))
         return options
 
     def choose(self, option: str, value: str) -> None:

@@ -6,6 +6,7 @@ from typing import Any
 
 from cursord.acp.editor import Json
 from cursord.api.messages import Call, ContextUsage, Event, Message, Todo, ToolResult
+from cursord.api.text import command_output, exact
 from cursord.client.answers import Answer
 from cursord.toolbox.diffs import changed_lines
 
@@ -107,7 +108,7 @@ class Narrator:
             return
         self._open.add(call["id"])
         update = {"sessionUpdate": "tool_call", **call_card(call, builtin=builtin), "status": "in_progress"}
-        update["title"] = self._title(name, arguments) if builtin else name
+        update["title"] = exact(self._title(name, arguments) if builtin else name)
         if update["kind"] == "edit" and "path" in arguments and "data" not in arguments:
             self.illustrated.add(call["id"])
             after = arguments.get("newText", arguments.get("content", ""))
@@ -169,7 +170,7 @@ def verbatim(text: str) -> Json:
 
 
 def output(text: str) -> Json:
-    return verbatim(text if len(text) <= SHOWN_CHARACTERS else f"…{text[-SHOWN_CHARACTERS:]}")
+    return verbatim(command_output(text if len(text) <= SHOWN_CHARACTERS else f"…{text[-SHOWN_CHARACTERS:]}"))
 
 
 def diff(path: str, before: str | None, after: str) -> Json:

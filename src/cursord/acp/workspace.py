@@ -12,11 +12,13 @@ from cursord.acp.editor import Editor, Json
 from cursord.toolbox.disk import MAX_FILE_BYTES, Changed, Disk
 from cursord.toolbox.failures import ToolError
 from cursord.toolbox.globs import is_within
-from cursord.toolbox.processes import KEPT_CHARACTERS, SECRET_VARIABLES, UNATTENDED, Command, Output, TakesNoInput
+from cursord.toolbox.processes import SECRET_VARIABLES, UNATTENDED, Capture, Command, Output, TakesNoInput
 
 REPLY_SECONDS = 120  # Some editors ask the user before they write, or start a terminal.
 END_SECONDS = 5
 MAX_BUFFER_BYTES = MAX_FILE_BYTES // 10  # Escaped as JSON, a larger file may pass an editor's message limit.
+# Editors differ in which end they keep of more, so the cut is ours wherever one message can hold the whole.
+MAX_OUTPUT_BYTES = 8 << 20
 
 
 class EditorDisk(Disk):
@@ -31,10 +33,14 @@ class EditorDisk(Disk):
         if not self._editor.reads or not self._suits_editor(path):
             return super().open(path)
         try:
-            content = _ask(self._editor, "fs/read_text_file", path=self._known_as(path))["content"]
+            content = _ask(self._editor, "fs/read_text_file", path=self._known_as(path)).get("content")
         except ToolError:
             os.stat(path)  # Editors differ in how they say that there is no such file.
             raise
+        if not isinstance(content, str):
+            return super().open(path)
+        if not content:
+            os.stat(path)  # Zed reads a file that does not exist as an empty one.
         return io.BytesIO(content.encode())
 
     def save(self, path: str, before: bytes | None, after: bytes) -> None:
@@ -71,7 +77,7 @@ class EditorTerminal:
             args=arguments,
             cwd=command.cwd,
             env=[{"name": name, "value": value} for name, value in environment.items()],
-            outputByteLimit=2 * KEPT_CHARACTERS,
+            outputByteLimit=MAX_OUTPUT_BYTES,
         )["terminalId"]
         self.exit_code: int | None = None
         self._final: Output | None = None
@@ -122,8 +128,12 @@ def _ask(editor: Editor, method: str, **params: object) -> Json:
 
 
 def _printed(reply: Json) -> Output:
-    partial = bool(reply.get("truncated"))
-    return Output("[Earlier output was left out.]\n" * partial + str(reply.get("output", "")), "", partial)
+    ends = Capture()
+    ends.keep(str(reply.get("output", "")))
+    if not reply.get("truncated"):
+        return Output(str(ends), "", ends.partial)
+    lost = "[The editor kept only part of the output: its start or its end is missing. Send it to a file to see all.]"
+    return Output(f"{ends}\n{lost}", "", True)
 
 
 def _is_small_text(data: bytes) -> bool:

@@ -1,8 +1,8 @@
 """`cursord setup zed|jetbrains|neovim`: the settings that make an editor start `cursord acp`."""
 
 import json
-import os
 
+from cursord.api.paths import chosen_places
 from cursord.cli.setup.key import own_command
 from cursord.cli.terminal import tell
 
@@ -12,7 +12,6 @@ _PLACES = {
     "neovim": "your Neovim configuration, for the CodeCompanion plugin",
 }
 EDITORS = tuple(_PLACES)
-_LOCATIONS = ("CURSORD_HOME", "CURSORD_SOCKET")  # An editor that starts from the desktop does not inherit them.
 _CODECOMPANION = """\
 require("codecompanion").setup({{
   adapters = {{
@@ -28,7 +27,7 @@ require("codecompanion").setup({{
           defaults = {{ mcpServers = {{}}, timeout = 20000 }},
           parameters = {{
             protocolVersion = 1,
-            clientCapabilities = {{ fs = {{ readTextFile = true, writeTextFile = true }} }},
+            clientCapabilities = {{ fs = {{ readTextFile = false, writeTextFile = false }} }},
             clientInfo = {{ name = "CodeCompanion.nvim", version = "1.0.0" }},
           }},
           handlers = {{
@@ -58,7 +57,7 @@ def setup_editor(name: str, *, print_only: bool, remove: bool) -> int:
 
 def configuration(name: str) -> str:
     command = [*own_command(), "acp"]
-    environment = {key: os.path.abspath(os.path.expanduser(os.environ[key])) for key in _LOCATIONS if os.getenv(key)}
+    environment = chosen_places()  # An editor that starts from the desktop does not inherit them.
     if name == "neovim":
         prefix = ["env", *(f"{key}={value}" for key, value in environment.items())] if environment else []
         return _CODECOMPANION.format(command=json.dumps([*prefix, *command], ensure_ascii=False)[1:-1])
