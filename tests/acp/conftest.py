@@ -11,8 +11,9 @@ def work(tmp_path):
 
 
 @pytest.fixture(params=["plain", pytest.param("schema", marks=pytest.mark.interop)])
-async def start_editor(request, nursery, work):
+async def start_editor(request, nursery, work, monkeypatch):
     """Every test runs again in the interop group, which has the official schema to hold our messages to."""
+    monkeypatch.setenv("CURSORD_NO_START", "1")  # An agent may outlive the test's daemon by a moment.
     started = []
 
     async def start(capabilities=ALL, *, kind=Editor, name="scripted", command=None):
