@@ -6,7 +6,7 @@ import re
 import struct
 import zlib
 
-from cursord.sim import Edit, Mcp, Read, Shell
+from cursord.sim import Edit, Mcp, Read, Shell, Wait
 
 
 def obedient(prompt):
@@ -18,6 +18,10 @@ def obedient(prompt):
         calls += map(Read, re.findall(r"Read the file ([\w.]+)", request))
         calls += [Edit(*found) for found in re.findall(r"Edit the file (\S+): replace (\S+) with ([\w-]+)", request)]
         calls += map(Shell, re.findall(r"Run exactly `(.+?)`", request))
+        for first, second, new in re.findall(r"the two lines (\S+) and (\S+) with the one line ([\w-]+)", request):
+            calls.append(Edit("note.txt", f"{first}\n{second}", new))
+        for command in re.findall(r"Start `(.+?)` in the background", request):
+            calls += [Shell(command, wait=0.01), Wait()]
     if done < len(calls):
         return calls[done]
     if "Say only: Noted." in request:

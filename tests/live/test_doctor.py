@@ -115,6 +115,12 @@ def test_the_remaining_ways_to_fail_or_be_skipped(sim, tmp_path):
         assert Examination(scratch, "kimi-k3").judge(CHECK["image"]).outcome == "skip"
         sim.script([Edit("note.txt", "third", "last"), "Done."])
         assert "not as asked" in judge(CHECK["edit"]).detail
+        sim.script(
+            [Shell("cd inner && export NAME=note.txt"), Shell("cat $NAME", {"working_directory": "."}), "{result}"]
+        )
+        assert judge(CHECK["shell state"]).outcome == "fail"
+        sim.script([Shell("sh slow.sh", wait=0.01), Read("/.cursord/project/terminals/1.txt"), "{result}"])
+        assert "did not see the command end" in judge(CHECK["waiting"]).detail
         sim.script("I forget.")
         assert "forgotten" in judge(CHECK["checkpoint"]).detail
 

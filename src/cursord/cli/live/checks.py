@@ -9,7 +9,7 @@ from collections.abc import Callable
 import msgspec
 
 from cursord.api.errors import Code, CursordError
-from cursord.api.messages import Message, Model
+from cursord.api.messages import Call, Message, Model
 from cursord.cli.live.picture import COLOURS, squares
 from cursord.cli.live.probe import NOTE, SHOW_NOTE, Failed, Probe, Skipped, expect, fact
 from cursord.cli.live.scratch import Settings
@@ -90,6 +90,43 @@ def shell(probe: Probe) -> None:
     probe.note.write_text(label := fact())
     answer = probe.ask(f"Run exactly `{SHOW_NOTE}`, and reply with the label it prints.", {"capabilities": ["shell"]})
     expect(answer, label, otherwise="The command's output did not come back")
+
+
+def crlf_edit(probe: Probe) -> None:
+    first, second, third, new = (fact() for _ in range(4))
+    probe.note.write_bytes(before := f"\ufeff{first}\r\n{second}\r\n{third}\r\n".encode())
+    text = f"Edit the file {NOTE} once: replace the two lines {first} and {second} with the one line {new}."
+    probe.ask(text, {"capabilities": ["read", "write", "edit"]})
+    if (after := probe.note.read_bytes()) != f"\ufeff{new}\r\n{third}\r\n".encode():
+        raise Failed("The file was not changed" if after == before else f"The file became {after!r}")
+
+
+def shell_state(probe: Probe) -> None:
+    (probe.workspace / "inner").mkdir()
+    (probe.workspace / "inner" / NOTE).write_text(label := fact())
+    first, second = probe.commands = (f"cd inner && export NAME={NOTE}", "cat $NAME")
+    text = f"Run exactly `{first}`. Run exactly `{second}` after that, in a call of its own. Reply with the label."
+    answer = probe.ask(text, {"capabilities": ["shell", "shell_state"]})
+    expect(answer, label, otherwise="The second command did not start where the first one ended")
+
+
+def waiting(probe: Probe) -> None:
+    """The command ends only once it has been polled twice, so a single look at its output cannot pass."""
+    probe.note.write_text(label := fact())
+    (probe.workspace / "slow.sh").write_text(f"until [ -f go ]; do sleep 0.1; done; {SHOW_NOTE}\n")
+    probe.commands = ("sh slow.sh",)
+    polls = []
+
+    def release(call: Call) -> None:
+        if call.get("poll"):
+            polls.append(call)
+        if len(polls) == 2:
+            (probe.workspace / "go").touch()
+
+    probe.before_call = release
+    text = "Start `sh slow.sh` in the background. Wait for it to end, with your tool for waiting. Reply with its label."
+    answer = probe.ask(text, {"capabilities": ["read", "shell", "background"]})
+    expect(answer, label, otherwise="The wait did not see the command end")
 
 
 def checkpoint(probe: Probe) -> None:
@@ -173,7 +210,10 @@ CHECKS = (
     Check("host tool", "The model finds and calls it", host_tool),
     Check("read", "Cursor's own tool reads a file", read),
     Check("edit", "Cursor's own tool changes one line and keeps the rest", edit),
+    Check("CRLF edit", "An edit across lines keeps a file's CRLF and BOM", crlf_edit),
     Check("shell", "Cursor's own tool runs a command", shell),
+    Check("shell state", "A command starts in the last one's folder, with its variables", shell_state),
+    Check("waiting", "The model waits for a background command", waiting),
     Check("checkpoint", "The next turn goes on from it", checkpoint),
     Check("resume", "A turn goes on from its checkpoint after a cut", resume),
     Check("steering", "A message reaches a running turn", steering, "turns.steering", ("inject", "plain")),

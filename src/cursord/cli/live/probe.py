@@ -1,12 +1,11 @@
 """What a check works with: a new session, an empty workspace, and facts that cannot be guessed."""
 
-import re
 import secrets
 import tempfile
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
-from cursord.api.messages import StartTurnRequest, Tool, ToolResult, Usage
+from cursord.api.messages import Call, StartTurnRequest, Tool, ToolResult, Usage
 from cursord.cli.live.scratch import Scratch
 from cursord.cli.terminal import one_line
 from cursord.client import Job
@@ -45,6 +44,9 @@ class Probe:
         self.session = self.workspace.name
         self.note = self.workspace / NOTE
         self.usage: Usage = {}
+        self.commands: Sequence[str] = (SHOW_NOTE,)
+        """The only ones that the model may run."""
+        self.before_call: Callable[[Call], None] = lambda call: None
 
     def ask(self, text: str, more: StartTurnRequest | None = None, *, functions: Functions | None = None) -> str:
         """The answer to one turn. Raises CursordError unless it completes."""
@@ -71,8 +73,10 @@ class Probe:
             if not job.call.get("builtin"):
                 return {"text": own[job.call["name"]]()}
             if self._is_expected(job):
+                self.before_call(job.call)
                 return toolbox.perform(job)
-            return {"isError": True, "cause": "REFUSED", "text": f"Only {self.note} and `{SHOW_NOTE}` are allowed."}
+            commands = " and ".join(f"`{command}`" for command in self.commands)
+            return {"isError": True, "cause": "REFUSED", "text": f"Only {self.note} and {commands} are allowed."}
 
         try:
             turn = self.client.start(request, perform)
@@ -88,10 +92,12 @@ class Probe:
         return [decision["path"] for decision in report["turns"][-1].get("decisions", [])]
 
     def _is_expected(self, job: Job) -> bool:
-        """Nobody is asked for permission, so the model gets the one file and the one command of the checks."""
+        """Nobody is asked for permission, so the model gets only the file and the commands of the check."""
         arguments = job.call.get("arguments", {})
+        if job.call["name"] == "shell_output":
+            return True
         if job.call["name"] == "shell":
-            allowed = f"(cd {re.escape(str(self.workspace))} && )?{re.escape(SHOW_NOTE)}"
-            here = Path(arguments.get("cwd") or self.workspace) == self.workspace
-            return here and bool(re.fullmatch(allowed, arguments.get("command", "").strip()))
+            command = arguments.get("command", "").strip().removeprefix(f"cd {self.workspace} && ")
+            here = Path(arguments.get("cwd") or self.workspace).resolve().is_relative_to(self.workspace)
+            return here and command in self.commands
         return Path(arguments.get("path", "")) == self.note
