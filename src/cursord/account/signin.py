@@ -12,7 +12,7 @@ from cursord.account import auth, files
 from cursord.account.borrowed import NONE_FOUND, Borrowed
 from cursord.account.credentials import ApiKey, BrowserSession, Credential, FixedToken, Login, Unusable
 from cursord.account.tokens import Token, account_id, fits_a_header, is_api_key
-from cursord.api.credentials import LOGIN_FILE, credential_digest, digest, environment_credential
+from cursord.api.credentials import CREDENTIAL_VARIABLES, LOGIN_FILE, credential_digest, digest, environment_credential
 from cursord.api.errors import Code, CursordError
 from cursord.api.messages import AccountStatus, PendingLogin
 from cursord.config.account import AccountConfig
@@ -99,6 +99,13 @@ class SignIn:
             "The CURSOR_ACCESS_TOKEN or CURSOR_API_KEY of this environment is not the running daemon's credential "
             f"({credential.source or 'it has none'}). Run `cursord restart` here to use it, or unset it.",
         )
+
+    def secrets(self) -> list[str]:
+        """Every credential that the daemon holds, whether or not it is the one in use."""
+        login = self._stored.login or Login()
+        token = self.credential.token.value if self.credential.token else ""
+        variables = [self._environ.get(name, "").strip() for name in CREDENTIAL_VARIABLES]
+        return [token, login.api_key, login.access_token, login.refresh_token, *variables]
 
     def status(self) -> AccountStatus:
         credential = self.credential

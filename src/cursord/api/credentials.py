@@ -10,6 +10,7 @@ if TYPE_CHECKING:
 
 CREDENTIAL_VARIABLES = ("CURSOR_ACCESS_TOKEN", "CURSOR_API_KEY")  # The first that is set wins.
 LOGIN_FILE = "credentials.json"  # In the state folder.
+PLACEHOLDER_PATTERN = r"\[secret hidden by cursord: [0-9a-f]{6}\]"
 PROXY_VARIABLES = ("HTTPS_PROXY", "HTTP_PROXY", "ALL_PROXY", "NO_PROXY")
 
 
@@ -34,6 +35,11 @@ def environment_digests(pid: int, started_at: float, environ: Mapping[str, str] 
         for name, value in environ.items()
         if value and (name.startswith("CURSOR_") or name.upper() in PROXY_VARIABLES)
     }
+
+
+def placeholder(secret: str) -> str:
+    """What stands for one of the daemon's secrets in the journal and before the model."""
+    return f"[secret hidden by cursord: {digest(secret)[:6]}]"
 
 
 def digest(secret: str) -> str:

@@ -20,6 +20,7 @@ from cursord.control import Door
 from cursord.daemon.premises import Premises, occupy
 from cursord.journal import open_journal
 from cursord.service import Service
+from cursord.service.redaction import Redactor
 from cursord.sessions import open_sessions
 
 log = structlog.get_logger()
@@ -101,7 +102,9 @@ async def open_daemon(
             open_journal(premises.state_dir, config.journal) as journal,
             open_sessions(journal, account, config.turns) as sessions,
         ):
-            service = Service(sessions=sessions, journal=journal, account=account, daemon=daemon)
+            http_key = premises.http.key if premises.http else environ.get("CURSORD_HTTP_KEY", "")
+            redactor = Redactor(lambda: [*account.sign_in.secrets(), http_key])
+            service = Service(sessions=sessions, journal=journal, account=account, daemon=daemon, redactor=redactor)
             idle_exit_seconds = config.daemon.idle_exit_seconds if on_demand and not premises.http else 0
             async with trio.open_nursery() as doors:
                 doors.start_soon(door.serve, service)

@@ -6,6 +6,7 @@ from typing import Protocol
 from cursord.account import Account
 from cursord.api.messages import Status
 from cursord.journal import Journal
+from cursord.service.redaction import Redactor
 from cursord.sessions import Sessions
 
 
@@ -22,3 +23,4 @@ class Base:
     journal: Journal
     account: Account
     daemon: DaemonControl
+    redactor: Redactor

@@ -56,7 +56,7 @@ class SessionMethods(Base):
         if call := request.get("callId"):
             names = await self.journal.db.read(lambda db: reports.session_of_call(db, call))
             return {"session": names[0]} if names else {}
-        history, host = request.get("history", []), request.get("host", "")
+        history, host = self.redactor.redact(request.get("history", [])), request.get("host", "")
         validation.check_history(history)
         trail, doubts = rewind.trail(history), {}
         for name in await self.journal.db.read(lambda db: reports.sessions_on_trail(db, trail, host)):

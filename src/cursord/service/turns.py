@@ -26,30 +26,30 @@ from cursord.sessions.intake import continuing, starting, validation
 class TurnMethods(Base):
     async def start_turn(self, request: StartTurnRequest) -> TurnRef:
         async with self.sessions.use(request.get("session", "")) as session:
-            return await starting.start(self.sessions, session, request)
+            return await starting.start(self.sessions, session, self.redactor.redact(request))
 
     def attach(self, request: AttachRequest) -> AbstractAsyncContextManager[AsyncIterator[list[Event]]]:
         return ownership.attach(self.sessions, request)
 
     async def submit_tool_result(self, request: ToolResult) -> Empty:
         validation.check_images(request.get("images", []))
-        await ownership.submit(self.sessions, request, to_interaction=False)
+        await ownership.submit(self.sessions, self.redactor.redact(request), to_interaction=False)
         return {}
 
     async def answer(self, request: InteractionAnswer) -> Empty:
-        await ownership.submit(self.sessions, request, to_interaction=True)
+        await ownership.submit(self.sessions, self.redactor.redact(request), to_interaction=True)
         return {}
 
     async def continue_turn(self, request: ContinueTurnRequest) -> TurnRef:
         async with self.sessions.use(request.get("turn", {}).get("session", "")) as session:
-            return await continuing.carry_on(self.sessions, session, request)
+            return await continuing.carry_on(self.sessions, session, self.redactor.redact(request))
 
     async def claim_steps(self, request: ClaimStepsRequest) -> Claims:
         return await ownership.claim_steps(self.sessions, request)
 
     async def steer(self, request: SteerRequest) -> Empty:
         async with self.sessions.use(request.get("session", "")) as session:
-            await continuing.steer(session, request)
+            await continuing.steer(session, self.redactor.redact(request))
         return {}
 
     async def cancel_turn(self, request: SessionRef) -> Empty:
@@ -60,7 +60,7 @@ class TurnMethods(Base):
 
     async def retry_turn(self, request: RetryTurnRequest) -> TurnRef:
         async with self.sessions.use(request.get("session", "")) as session:
-            return await starting.retry(self.sessions, session, request)
+            return await starting.retry(self.sessions, session, self.redactor.redact(request))
 
     async def compact(self, request: SessionRef) -> TurnRef:
         async with self.sessions.use(request.get("session", "")) as session:

@@ -1,11 +1,14 @@
 """The requests that a Run has open: running their handlers, and keeping file changes in order."""
 
 import math
+import re
 from collections.abc import Callable
 from typing import Any
 
+import msgspec
 from google.protobuf.message import Message
 
+from cursord.api.credentials import PLACEHOLDER_PATTERN
 from cursord.generated import agent as pb
 from cursord.wire.asking import Ask, Declined, Failed, Halt, Refused, RefusedByMode, Tell
 from cursord.wire.execs import table
@@ -18,6 +21,7 @@ from cursord.wire.steps import Receipts
 WRITE_PATIENCE = 10.0
 NOT_FOUND = ("tool_not_found", "server_not_found")
 FILE_CHANGES = ("write", "edit", "delete")
+_PLACEHOLDER = re.compile(PLACEHOLDER_PATTERN.encode())
 
 
 class Desk:
@@ -141,6 +145,18 @@ class Desk:
 def _step(job: Job, value: Any) -> Any:
     """A result is on record by now, so one that cannot be passed on would otherwise fail every retry as well."""
     try:
-        return job.steps.send(value)
+        step = job.steps.send(value)
     except (ValueError, OverflowError):
         raise Failed("The tool may have run, but a number in its call or its result is out of range.") from None
+    if isinstance(step, Ask) and _would_store_placeholder(step):
+        raise Refused(
+            "This holds cursord's placeholder for a secret, which would be written in place of the real value. "
+            "Leave that line as it is. To change the lines next to it, use a command that does not quote it."
+        )
+    return step
+
+
+def _would_store_placeholder(ask: Ask) -> bool:
+    if not ask.changes or in_project_folder(ask.path) or (ask.builtin and ask.name == "subagent"):
+        return False
+    return _PLACEHOLDER.search(msgspec.json.encode(ask.arguments)) is not None

@@ -1,0 +1,36 @@
+"""Keeping the daemon's own secrets out of the journal and away from the model, as when a command prints them."""
+
+from collections.abc import Callable, Iterable
+from typing import Any, TypeVar
+
+from cursord.api.credentials import placeholder
+
+T = TypeVar("T")
+
+SHORTEST_SECRET = 12  # Anything shorter could be an ordinary word.
+
+
+class Redactor:
+    """Replaces each secret that the daemon has held since it started: a renewed token's predecessor is still good."""
+
+    def __init__(self, current_secrets: Callable[[], Iterable[str]]) -> None:
+        self._current_secrets = current_secrets
+        self._placeholders: dict[str, str] = {}
+
+    def redact(self, request: T) -> T:
+        """A copy of a request, with a placeholder wherever any of its texts has a secret."""
+        for secret in self._current_secrets():
+            if len(secret) >= SHORTEST_SECRET and secret not in self._placeholders:
+                self._placeholders[secret] = placeholder(secret)
+        redacted: T = self._copy(request)
+        return redacted
+
+    def _copy(self, value: Any) -> Any:
+        if isinstance(value, str):
+            for secret, replacement in self._placeholders.items():
+                value = value.replace(secret, replacement)
+        elif isinstance(value, dict):
+            return {name: self._copy(member) for name, member in value.items()}
+        elif isinstance(value, list):
+            return [self._copy(item) for item in value]
+        return value
