@@ -55,6 +55,7 @@ class StartTurnRequest(TypedDict, total=False):
     replacements: dict[str, str]
     corrects: bool
     trims: bool
+    compactsHistory: bool
 
 
 class ModelOptions(TypedDict, total=False):

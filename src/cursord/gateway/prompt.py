@@ -99,6 +99,7 @@ def _settings(request: Request, host: Host, *, aside: bool, native_tools: bool) 
         "host": host.name,
         "retention": "THROW_AWAY" if aside else "EXPIRE",
         "ownsHistory": True,
+        "compactsHistory": host.known,
         "batches": True,
     }
 

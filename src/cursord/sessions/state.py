@@ -24,6 +24,7 @@ class Setup(msgspec.Struct, frozen=True, omit_defaults=True):
     model_options: dict[str, ModelOptions] = {}
     batches: bool = False
     hide_native_tools: bool = False
+    compacts_history: bool = False
     channel: str = "agent"
     shell_variables: list[str] = []
 
@@ -76,6 +77,7 @@ class TurnState(msgspec.Struct, omit_defaults=True):
     capture: bool = False
     answered: bool = False  # Cursor has ended it, so it must never run again.
     usage: Usage = {}
+    trim: int = 0  # How much of the history is left out, as a `trimming.Trim`.
     run_id: str = ""  # Every Run of the turn has it, so that Cursor can tell a retry from a new request.
 
 

@@ -9,7 +9,7 @@ import base64
 import re
 from contextlib import suppress
 from fnmatch import fnmatchcase
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, Literal, NamedTuple, TypeVar
 from urllib.parse import unquote
 
 import msgspec
@@ -23,9 +23,15 @@ from cursord.generated.google.rpc.retry_info_pb2 import RetryInfo
 MAX_RETRY_AFTER_SECONDS = 30  # A longer wait would look like a hang.
 _MAX_QUOTE = 600  # Room for every explanation seen, but not for a page of HTML.
 
+Blame = Literal["", "an image", "the input"]
+
 
 class UpstreamError(CursordError):
-    """A failure of Cursor or of the way there. `retryable` means that the same request may be sent again."""
+    """A failure of Cursor or of the way there.
+
+    `retryable` means that the same request may be sent again. `blames` is set for a refusal of the request's size or
+    form, which a smaller request may get past. It is never set for a refusal on grounds of policy.
+    """
 
     def __init__(
         self,
@@ -35,10 +41,12 @@ class UpstreamError(CursordError):
         retryable: bool = False,
         retry_after: float | None = None,
         status: int | None = None,
+        blames: Blame = "",
     ) -> None:
         super().__init__(code, message if retryable else final_wording(message), retryable=retryable)
         self.retry_after = retry_after
         self.status = status
+        self.blames = blames
 
 
 class Case(NamedTuple):
@@ -138,6 +146,16 @@ _GRPC_CODES = {
     "16": "unauthenticated",
 }
 
+_BAD_INPUT_STATUSES = ("400", "413", "415", "422")
+_BAD_IMAGE = re.compile(
+    r"(unparsable|invalid|unsupported|(not|n't|unable to|failed to) (process|parse|decode|read)( the)?) image"
+    r"|image\b.{0,60}(too (large|big)|exceed|invalid|unsupported|not supported|does not match)"
+)
+_TOO_LARGE = re.compile(r"too[ _](large|big)|exceeds? the max")
+_POLICY = re.compile(
+    r"polic(y|ies)|safety|moderat|guideline|terms of|blocked|flagged|filter|prohibit|violat|abus|harmful"
+)
+
 _SECRET = re.compile(r"eyJ[\w.-]{8,}|crsr_[\w-]+|\b(?:key|cursor)_[0-9A-Za-z]{24,}|(?<=[Bb]earer )[\w.~+/=-]{8,}")
 _UNPRINTABLE = re.compile(r"[\s\x00-\x1f\x7f-\x9f]+")
 # Some hosts retry any error whose text holds one of these words.
@@ -193,7 +211,8 @@ def from_response(status: int, body: bytes, secret: str = "", *, transient: bool
         return _classify(error, secret, status)
     case = _by_status(status, transient)
     message = f"{case.summary} (HTTP {status}). {case.advice}."
-    return UpstreamError(case.code, message, retryable=case.retry, status=status)
+    blames: Blame = "the input" if status == 413 else ""
+    return UpstreamError(case.code, message, retryable=case.retry, status=status, blames=blames)
 
 
 def _by_status(status: int, transient: bool) -> Case:
@@ -264,7 +283,8 @@ def _classify(error: _ConnectError, secret: str, status: int | None = None) -> U
     message = "" if error.message == "Error" else error.message or ""
     verdict = said.is_retryable if said.HasField("is_retryable") else None
 
-    case = _match(f"{said.title}\n{said.detail}\n{message}".lower(), enum)
+    text = f"{said.title}\n{said.detail}\n{message}".lower()
+    case = _match(text, enum)
     if case is None and verdict is not None:
         case = _CASE[Code.UPSTREAM_FAULT] if verdict else _REFUSED
     elif case is None and error.code == "resource_exhausted" and not (enum or said.title or said.detail):
@@ -275,6 +295,8 @@ def _classify(error: _ConnectError, secret: str, status: int | None = None) -> U
     provider_status = said.additional_info.get("providerStatusCode", "")
     if case.retry and provider_status.startswith("4") and provider_status != "429":
         case = _REFUSED._replace(summary="The model's provider rejected the request")
+    elif case.code is Code.UPSTREAM_FAULT and _BAD_IMAGE.search(text):  # It comes as `internal`, but it is final.
+        case = _REFUSED
     elif case.retry and verdict is False:
         case = case._replace(retry=False, advice=_OTHER_MODEL)
 
@@ -288,4 +310,13 @@ def _classify(error: _ConnectError, secret: str, status: int | None = None) -> U
         retryable=case.retry,
         retry_after=min(delay, MAX_RETRY_AFTER_SECONDS) if delay > 0 else None,
         status=status,
+        blames=_blame(case, text, bad_input=error.code == "invalid_argument" or provider_status in _BAD_INPUT_STATUSES),
     )
+
+
+def _blame(case: Case, text: str, *, bad_input: bool) -> Blame:
+    if case.code not in (Code.REFUSED, Code.CONTEXT_TOO_LONG) or _POLICY.search(text):
+        return ""
+    if _BAD_IMAGE.search(text):
+        return "an image"
+    return "the input" if bad_input or case.code is Code.CONTEXT_TOO_LONG or _TOO_LARGE.search(text) else ""

@@ -68,12 +68,12 @@ def _block(message: Message, call: Call, limit: int) -> str:
     arguments = msgspec.json.encode(call.get("arguments", {})).decode()
     return (
         f'<tool_observation name="{name}" status="{"error" if message.get("isError") else "ok"}">\n'
-        f"<arguments>{escape(_shorten(arguments, limit))}</arguments>\n"
-        f"<output>\n{escape(_shorten(text, limit))}\n</output>\n</tool_observation>"
+        f"<arguments>{escape(shorten(arguments, limit))}</arguments>\n"
+        f"<output>\n{escape(shorten(text, limit))}\n</output>\n</tool_observation>"
     )
 
 
-def _shorten(text: str, limit: int) -> str:
+def shorten(text: str, limit: int) -> str:
     if len(text) <= limit:
         return text
     return f"{text[: limit // 2]}\n({len(text) - limit} characters left out)\n{text[-limit // 2 :]}"

@@ -9,16 +9,19 @@ import trio
 
 from cursord.api.errors import Code, CursordError
 from cursord.api.messages import Notice, Retrying, TurnEnded
+from cursord.sessions import trimming
 from cursord.sessions.bell import Bell
 from cursord.sessions.calls import Call
 from cursord.sessions.driving.attempts import Attempts
 from cursord.sessions.driving.recovery import AFRESH, Decision, Failure, Path, Saved, Situation, decide
-from cursord.sessions.runs import launching
+from cursord.sessions.runs import launching, opening
 from cursord.sessions.runs.capture import Capture
 from cursord.sessions.runs.loop_guard import LoopGuard
 from cursord.sessions.runs.run import Run
+from cursord.sessions.trimming import Trim
 from cursord.sessions.turn import CANCELLED, COMPLETED, Turn, failed
 from cursord.transport.headers import RequestIds
+from cursord.wire.errors import UpstreamError
 from cursord.wire.run import Phase
 
 if TYPE_CHECKING:
@@ -37,6 +40,7 @@ class Course:
         self._ids = RequestIds(turn.state.run_id)
         self._capture = Capture(sessions.journal.db.path.parent) if turn.state.capture else None
         self._admitted = self._sent = self._shelved = False
+        self._just_rebuilt = False  # The conversation holds the transcript, and no result since.
         self._barrier = self._reached = turn.has_output
         self._gap = "the inference channel keeps no history" if self._session.setup.channel == "inference" else ""
 
@@ -51,6 +55,7 @@ class Course:
     def deliver(self, call: Call, reply: Any) -> None:
         if not call.is_poll:
             self._attempts.advanced()
+        self._just_rebuilt = False
         if self.run:
             self.run.dispatcher.deliver(call, reply)
         self.nudge()
@@ -156,6 +161,7 @@ class Course:
         await self._admit()
         await launching.position(self._turn, decision.path, account, self._sessions.config)
         self._sent, self._barrier, self._gap = True, False, ""
+        self._just_rebuilt |= decision.path is Path.REBUILD
         if decision.path in AFRESH:
             self._attempts.stale_resumes = 0
         recorded = None if self._attempts.still_offline else decision
@@ -208,7 +214,34 @@ class Course:
         if corrected:
             state.selection = corrected
             await self._notify([notice for notice in corrected.notices if notice not in before.notices])
-        return self._attempts.count(error, corrected=corrected is not None, reached=self._reached)
+        put_right = corrected is not None or await self._leave_out_old_content(error)
+        return self._attempts.count(error, corrected=put_right, reached=self._reached)
+
+    async def _leave_out_old_content(self, error: CursordError) -> bool:
+        """After a refusal of the request's size or form, prepare a smaller one. False if there is none to try."""
+        state, session = self._turn.state, self._session
+        if not (isinstance(error, UpstreamError) and error.blames) or state.compacts:
+            return False
+        if error.code is Code.CONTEXT_TOO_LONG and session.setup.compacts_history:
+            return False
+        passages = await opening.untrimmed_passages(self._turn)
+        level = trimming.after_refusal(
+            passages,
+            Trim(state.trim),
+            state.origin_seq,
+            blames_image=error.blames == "an image",
+            just_rebuilt=self._just_rebuilt,
+        )
+        if level is None:
+            return False
+        if level > state.trim:
+            state.trim = level
+            text = (
+                f"Cursor refused the conversation's size or form, so it goes again without {trimming.LEFT_OUT[level]}."
+            )
+            await self._notify([{"code": "HISTORY_SHORTENED", "text": text}])
+        self._gap = "Cursor refused the conversation for its size or form"
+        return True
 
     async def _admit(self) -> None:
         if self._admitted:

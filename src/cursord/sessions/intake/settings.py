@@ -33,6 +33,7 @@ def setup_for(session: Session, request: StartTurnRequest, selection: Selection,
         model_options={**before.model_options, selection.name: selection.options},
         batches=request.get("batches", False),
         hide_native_tools=request.get("hideNativeTools", False),
+        compacts_history=request.get("compactsHistory", False),
         channel=channel,
         shell_variables=request.get("shellVariables", []),
     )

@@ -136,7 +136,7 @@ def _journal_turn(
     started = _started(request, manner)
     seq = entry.tell(number, {"turnStarted": started})
     if retried:
-        state = msgspec.structs.replace(retried.state, selection=selection, usage={}, run_id="")
+        state = msgspec.structs.replace(retried.state, selection=selection, usage={}, trim=0, run_id="")
     else:
         state = TurnState(selection, number, seq, compacts=manner.compacts)
         _inherit(state, last, request, manner)

@@ -8,7 +8,7 @@ import trio
 from cursord.api.messages import Image, Message, ProjectContext
 from cursord.config.turns import TurnsConfig
 from cursord.generated import agent as pb
-from cursord.sessions import transcript
+from cursord.sessions import transcript, trimming
 from cursord.sessions.entry import Entry
 from cursord.sessions.intake.validation import MAX_IMAGE_BYTES, image_bytes
 from cursord.sessions.state import Conversation, Leftover, Setup, digest
@@ -108,6 +108,11 @@ def hold_steers(turn: Turn, entry: Entry) -> None:
 
 
 async def standing_passages(turn: Turn) -> list[transcript.Passage]:
+    """What a new conversation is given of the transcript."""
+    return trimming.trimmed(await untrimmed_passages(turn), trimming.Trim(turn.state.trim), turn.state.origin_seq)
+
+
+async def untrimmed_passages(turn: Turn) -> list[transcript.Passage]:
     passages = await turn.session.passages()
     return [passage for passage in passages if not passage.poisonous or passage.seq == turn.state.origin_seq]
 
