@@ -148,6 +148,25 @@ def test_a_timeout_is_no_success_and_leaves_the_shell_where_it_was(stage, sub):
     assert told[1] == f"{stage.workspace}\n"
 
 
+def test_a_client_with_no_background_gets_a_bounded_limit_and_the_model_is_told(stage):
+    limits = []
+
+    def time_out(job):
+        limits.append(job.call["arguments"]["timeoutMs"])
+        return {"text": "ready", "shell": {"timedOut": True}}
+
+    stage.sim.script([Shell("npm run dev"), "{result}"])
+    answer = stage.client.start({"session": "s", "text": "go", "capabilities": ["shell"]}, time_out).wait()
+    assert limits == [120_000]
+    assert "timed out after 120 s, as none can go to the background" in answer
+
+
+def test_variables_last_from_one_turn_of_a_chat_to_the_next(stage, sub):
+    done = stage.run("chat", "--yes", input='run cd sub; export A=1\nrun echo "$PWD $A"')
+    assert done.stdout.endswith(f"{sub} 1\n")
+    assert "gone" not in stage.sim.runs[-1].prompt.text
+
+
 def test_spilled_output_is_searched_or_the_model_is_sent_to_read(stage):
     spill = "{project}/agent-tools/out.txt"
     searches = [Grep("port 80.0$", spill), Grep("(a|b)+", spill), Grep("port", "{project}/agent-tools/none.txt")]

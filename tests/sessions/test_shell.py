@@ -16,14 +16,6 @@ async def test_a_client_with_no_state_gets_the_workspace_and_the_model_is_told(s
     assert "do not carry over. The next command starts in /src." in sim.runs[0].prompt.results[0].text
 
 
-async def test_a_client_with_no_background_gets_a_bounded_limit(sim, client):
-    sim.script([Shell("npm run dev"), "{result}"])
-    await client.start("Go.", capabilities=["shell"])
-    events = await serve(client, text="ready", shell={"timedOut": True})
-    assert executed(events)[0]["timeoutMs"] == 120_000
-    assert "timed out after 120 s, as none can go to the background" in completed(events)
-
-
 async def test_polls_leave_no_record_and_trip_no_guard(sim, client, monkeypatch):
     monkeypatch.setattr("cursord.sim.shells.POLL_SECONDS", 0)
     sim.script([Wait(shell=1), "{result}"])

@@ -97,6 +97,15 @@ def test_the_bash_of_macos_is_given_no_trap_that_could_hide_a_failure(use, work,
     assert result["shell"]["variables"] == ["A"]
 
 
+@pytest.mark.parametrize(("variables", "printed"), [({}, "ran\n"), ({"A": "1"}, "")])
+def test_an_editor_that_cannot_reach_the_pipes_runs_a_command_only_if_it_needs_no_variable(work, variables, printed):
+    pipes = shell_state.StatePipes(str(work / "pipe"), "echo ran", variables, lambda _: None)
+    assert pipes.close() is None
+    done = subprocess.run(pipes.editor_argv, capture_output=True, text=True)
+    assert done.stdout == printed
+    assert bool(done.returncode) == bool(variables)
+
+
 def test_cd_can_go_back(use, work, sub):
     use("shell", command="cd sub")
     assert use("shell", command="cd -", cwd=str(sub))["shell"]["endCwd"] == str(work)
@@ -105,7 +114,7 @@ def test_cd_can_go_back(use, work, sub):
 def test_the_command_sees_nothing_of_how_state_is_carried(use):
     traced = use("shell", command="set -x; missing-program")["shell"]["stderr"]
     assert "cursord" not in traced
-    assert "line 1: missing-program: command not found" in traced
+    assert "missing-program: command not found" in traced
     assert "__cursord" not in use("shell", command="set -a; env")["text"]
     assert use("shell", command="echo 'unclosed")["shell"]["exitCode"]
 

@@ -81,26 +81,27 @@ def _end_all(leaders: Collection[int]) -> None:
 def _groups(leaders: Collection[int]) -> set[int]:
     """The live groups of these commands. `timeout` and `set -m` start further groups in a command's session."""
     groups = set()
-    for pid in _live_pids():
-        with suppress(ProcessLookupError, PermissionError):
+    for pid in _pids():
+        with suppress(OSError):  # It has just ended, or is not ours to look at.
             group = os.getpgid(pid)
-            if group in leaders or os.getsid(pid) in leaders:
+            if (group in leaders or os.getsid(pid) in leaders) and not _is_zombie(pid):
                 groups.add(group)
     return groups
 
 
-def _live_pids() -> list[int]:
-    """Zombies are left out, since in a container nobody may ever reap them."""
+def _pids() -> list[int]:
     if sys.platform == "linux":
-        return [int(name) for name in os.listdir("/proc") if name.isdigit() and _is_live(name)]
+        return [int(name) for name in os.listdir("/proc") if name.isdigit()]
     listing = subprocess.run(["/bin/ps", "-A", "-o", "pid=", "-o", "stat="], capture_output=True, text=True).stdout
     return [int(row.split()[0]) for row in listing.splitlines() if "Z" not in row]
 
 
-def _is_live(pid: str) -> bool:
-    with suppress(OSError), open(f"/proc/{pid}/stat", "rb", buffering=0) as file:
-        return not file.read(1024).rpartition(b") ")[2].startswith(b"Z")
-    return False
+def _is_zombie(pid: int) -> bool:
+    """In a container, nobody may ever reap one. Elsewhere than on Linux, `_pids` has left them out."""
+    if sys.platform != "linux":
+        return False
+    with open(f"/proc/{pid}/stat", "rb") as file:
+        return file.read().rpartition(b") ")[2].startswith(b"Z")
 
 
 def _signal(pid: int, number: int) -> bool:

@@ -65,10 +65,11 @@ deactivate() {
   unset VIRTUAL_ENV VIRTUAL_ENV_PROMPT
 }"""
 # Leads a group, undoes Python's own setting for SIGPIPE, and runs the bare command if the pipes are out of reach.
+# With variables to restore it is given no pipe to look for, since the command must fail rather than run without them.
 _EDITOR_LAUNCHER = (
     "import os, signal, sys; _, pipe, shell, script, line = sys.argv; "
     "os.getpgrp() == os.getpid() or os.setsid(); signal.signal(signal.SIGPIPE, signal.SIG_DFL); "
-    "os.execv(shell, [shell, '-c', script if os.path.exists(pipe) else line])"
+    "os.execv(shell, [shell, '-c', line if pipe != '-' and not os.path.exists(pipe) else script])"
 )
 
 
@@ -93,7 +94,8 @@ class StatePipes:
         read = shlex.join([shutil.which("cat") or "/bin/cat", self._prelude_path])
         script = f'eval "$({read})"; eval "${{__cursord_run:?}}"'
         self.argv = [shell, "-c", script]
-        self.editor_argv = [*PYTHON, "-c", _EDITOR_LAUNCHER, self._prelude_path, shell, script, line]
+        optional_pipe = "-" if names(variables) else self._prelude_path
+        self.editor_argv = [*PYTHON, "-c", _EDITOR_LAUNCHER, optional_pipe, shell, script, line]
         prelude = _prelude(line, variables, self._reports_path)
         self._thread = threading.Thread(target=self._exchange, args=[prelude, on_pid], daemon=True)
         self._thread.start()

@@ -91,11 +91,12 @@ async def first_action(turn: Turn, entry: Entry, offered: offer.Offer, config: T
             text = f"{dropped} early messages no longer fit the model's window, and were left out."
             turn.tell(entry, {"notice": {"code": "HISTORY_SHORTENED", "text": text}})
         hold_steers(turn, entry)
-    changed = changed_instructions(session.setup, told)
-    texts[:0] = [changed, _shell_note(turn, disoriented=bool(changed) or not session.checkpoint)]
+    current = fingerprint(instructions(session.setup))
+    texts.insert(0, _shell_note(turn, disoriented=told != current or not session.checkpoint))
+    texts.insert(0, changed_instructions(session.setup, told))
     if config.history == "user_text":
         texts, parts = [*parts, *texts], []
-    state.told = fingerprint(instructions(session.setup))
+    state.told = current
     turn.save(entry)
     return requests.ask("\n\n".join(filter(None, texts)), _newest_images([*earlier, turn.message]), parts, offered)
 
