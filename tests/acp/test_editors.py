@@ -84,9 +84,10 @@ async def test_under_zed_a_missing_file_is_not_found_and_long_output_keeps_both_
 
 @pytest.mark.parametrize("name", ["zed", "jetbrains", "neovim"])
 async def test_the_printed_settings_keep_the_place_of_the_config(name, tmp_path):
-    environ = {**os.environ, "XDG_CONFIG_HOME": str(tmp_path)}
+    environ = {**os.environ, "XDG_CONFIG_HOME": str(tmp_path), "CURSOR_CONFIG_DIR": "/rules"}
     printed = (await trio.run_process([*CURSORD, "setup", name], env=environ, capture_stdout=True)).stdout.decode()
     assert f'"XDG_CONFIG_HOME": "{tmp_path}"' in printed or f'"XDG_CONFIG_HOME={tmp_path}"' in printed
+    assert "CURSOR_CONFIG_DIR" in printed
     assert "TextFile = true" not in printed
 
 
@@ -139,6 +140,18 @@ async def test_a_link_is_understood_however_it_is_spelt(sim, editor, work, spell
     (work / "c# 100%41.py").touch()
     await editor.prompt({"type": "resource_link", "name": "c", "uri": spelling.format(work)})
     assert sim.runs[0].text == f"{work}/c# 100%41.py"
+
+
+async def test_a_file_that_may_not_be_read_cannot_be_attached(sim, editor, work):
+    (work / ".cursorignore").write_text("secrets/\n")
+    await editor.prompt(
+        "Look",
+        {"type": "resource", "resource": {"uri": f"file://{work}/secrets/a%20b#L1:2", "text": "MARKED"}},
+        {"type": "image", "uri": f"file://{work}/secrets/p.png", "mimeType": "image/png", "data": PNG},
+    )
+    assert "MARKED" not in sim.runs[0].prompt.text
+    assert not sim.runs[0].prompt.images
+    assert editor.text("agent_thought").count("forbids reading it") == 2
 
 
 async def test_a_line_that_is_no_message_does_not_end_the_agent(sim, daemon, start_editor):

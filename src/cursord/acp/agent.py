@@ -196,7 +196,7 @@ class Agent:
     async def _prompt(self, request: Prompting) -> Json:
         session = self._session(request.session_id)
         try:
-            return await session.prompt(prompts.read(request.prompt))
+            return await session.prompt(prompts.read(request.prompt, session.cwd))
         except asyncio.CancelledError:
             if not self._closing:  # The editor withdrew the request, and is still there.
                 await self._client.cancel_turn({"session": session.name})

@@ -8,6 +8,8 @@ from urllib.parse import unquote
 from cursord.api import attachments
 from cursord.api.errors import Code, CursordError
 from cursord.api.messages import Image, StartTurnRequest
+from cursord.toolbox.protections import Protections, names_of
+from cursord.toolbox.restrictions import Restriction
 
 MAX_EMBEDDED_CHARACTERS = 4 << 20  # In all. The largest window holds no more.
 _FILE_URL = re.compile(r"file:(?://(?:localhost)?)?(/.*)", re.DOTALL)
@@ -18,9 +20,9 @@ class Prompt(NamedTuple):
     left_out: list[str]  # Phrases that say what and why. The message tells the model the same.
 
 
-def read(blocks: list[Any]) -> Prompt:
+def read(blocks: list[Any], cwd: str) -> Prompt:
     """A mention stays in its place in the sentence, and what it embeds follows the text."""
-    draft = _Draft()
+    draft = _Draft(Protections(cwd))
     for block in blocks:
         draft.add(block)
     remarks = (f"[Left out: {each}]" for each in draft.left_out)
@@ -34,11 +36,12 @@ def read(blocks: list[Any]) -> Prompt:
 class _Draft:
     """The parts of a message, sorted by what becomes of them."""
 
-    def __init__(self) -> None:
+    def __init__(self, protections: Protections) -> None:
         self.text = ""
         self.embedded: list[str] = []
         self.attachments: list[Image] = []
         self.left_out: list[str] = []
+        self._protections = protections
         self._room = MAX_EMBEDDED_CHARACTERS
         self._after_text = False
 
@@ -46,6 +49,8 @@ class _Draft:
         match block:
             case {"type": "text"}:
                 self._append(str(block.get("text", "")), is_text=True)
+            case {"uri": str(uri)} | {"resource": {"uri": str(uri)}} if denial := self._denial(uri):
+                self.left_out.append(f"the file {_path(uri)}, as {denial} forbids reading it")
             case {"type": "resource", "resource": {"text": str(text)} as resource}:
                 self._embed(str(resource.get("uri", "")), text)
             case {"type": "resource", "resource": {"blob": str(data)} as resource}:
@@ -58,6 +63,10 @@ class _Draft:
                 self.left_out.append(f"a part of type {kind[:40]!r}, which is empty or of an unknown kind")
             case _:
                 self.left_out.append("a part that has no type")
+
+    def _denial(self, uri: str) -> Restriction | None:
+        path = _path(uri)
+        return self._protections.denial(names_of(path)) if path else None
 
     def _embed(self, uri: str, text: str) -> None:
         mention = _mention(uri)
@@ -95,7 +104,7 @@ def _path(uri: str) -> str:
     written = found[1] if found else uri
     if not written.startswith("/"):
         return ""
-    return written if os.path.exists(written) else unquote(re.split("[?#]", written, maxsplit=1)[0])
+    return written if os.path.exists(written) else unquote(re.split("[?#]", written, maxsplit=1)[0]).replace("\0", "")
 
 
 def _mention(uri: str) -> str:

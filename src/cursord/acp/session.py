@@ -39,7 +39,7 @@ class EditorSession:
     ) -> None:
         self.name = name
         self.settings = Settings(name, catalogue)
-        self._cwd = cwd
+        self.cwd = cwd
         self._client = client
         self._editor = editor
         self._narrator = updates.Narrator(cwd, notices=editor.has_notices)
@@ -149,7 +149,7 @@ class EditorSession:
                 model, options = chosen.get("model", ""), chosen.get("modelOptions", {})
                 retry = self._client.retry({"session": self.name, "model": model, "modelOptions": options}, perform)
                 return await self._follow(retry, cancels)
-        request: StartTurnRequest = {"session": self.name, "cwd": self._cwd, "host": HOST}
+        request: StartTurnRequest = {"session": self.name, "cwd": self.cwd, "host": HOST}
         request |= {**chosen, **message, **await self._workbench.offer()}
         if cancels != self._cancels:
             return {}
@@ -158,7 +158,7 @@ class EditorSession:
     async def _may_work_here(self, cancels: int) -> bool:
         """Ask before a session of another folder goes on in this one. False if the prompt is cancelled meanwhile."""
         await self._refresh()
-        problem = other_folder(self.settings.session, self._cwd)
+        problem = other_folder(self.settings.session, self.cwd)
         refused = problem and not await dialogues.confirm(self._editor, f"{problem} Go on?")
         if refused and cancels == self._cancels:
             raise CursordError(Code.OTHER_FOLDER, f"{problem} Open that folder, or start a new session.")
@@ -222,7 +222,7 @@ class EditorSession:
         """Whether to take over an unfinished turn. One that runs in a terminal, or in another folder, is left there."""
         session = self.settings.session
         is_free = not session.get("hasOwner") or session.get("host") == HOST
-        return is_free and not other_folder(session, self._cwd)
+        return is_free and not other_folder(session, self.cwd)
 
     async def _warn(self, text: str) -> None:
         await self._editor.update(self._narrator.notice(text))

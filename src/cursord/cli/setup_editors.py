@@ -1,6 +1,7 @@
 """`cursord setup zed|jetbrains|neovim`: the settings that make an editor start `cursord acp`."""
 
 import json
+import os
 
 from cursord.api.paths import chosen_places
 from cursord.cli.setup.key import own_command
@@ -12,6 +13,7 @@ _PLACES = {
     "neovim": "your Neovim configuration, for the CodeCompanion plugin",
 }
 EDITORS = tuple(_PLACES)
+_PASSED_ON = ("CURSORD_NO_START", "CURSOR_CONFIG_DIR", "CLAUDE_CONFIG_DIR")  # The last two lead to deny rules.
 _CODECOMPANION = """\
 require("codecompanion").setup({{
   adapters = {{
@@ -57,7 +59,8 @@ def setup_editor(name: str, *, print_only: bool, remove: bool) -> int:
 
 def configuration(name: str) -> str:
     command = [*own_command(), "acp"]
-    environment = chosen_places()  # An editor that starts from the desktop does not inherit them.
+    # An editor that starts from the desktop does not inherit these.
+    environment = chosen_places() | {name: os.environ[name] for name in _PASSED_ON if os.environ.get(name)}
     if name == "neovim":
         prefix = ["env", *(f"{key}={value}" for key, value in environment.items())] if environment else []
         return _CODECOMPANION.format(command=json.dumps([*prefix, *command], ensure_ascii=False)[1:-1])
