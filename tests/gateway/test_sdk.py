@@ -4,6 +4,7 @@ import json
 import tempfile
 
 import openai
+import pydantic
 import pytest
 import trio
 
@@ -12,13 +13,26 @@ from tests.gateway.client import KEY, NOTE, http_env
 from tests.support.daemon import DaemonProcess
 
 HELLO = [{"role": "user", "content": "hello"}]
+REX = '{"name": "Rex", "tricks": [{"name": "sit"}]}'
+
+
+class Trick(pydantic.BaseModel):
+    name: str
+
+
+class Dog(pydantic.BaseModel):
+    name: str
+    tricks: list[Trick]
 
 
 @pytest.fixture(scope="module")
 def client():
     with simulator_thread() as sim, tempfile.TemporaryDirectory(dir="/tmp") as folder:
         jot = [[Mcp("note", {"text": "a"}), Mcp("note", {"text": "b"})], "Noted: {result}"]
-        sim.script([Think("Hm."), "Hello ", "there."], when={"jot": jot})
+        sim.script(
+            [Think("Hm."), "Hello ", "there."],
+            when={"jot": jot, "a dog": '{"name": 7}', "the schema at": ["```json\n", REX, "\n```"]},
+        )
         with DaemonProcess(f"{folder}/home", http_env(sim)) as daemon:
             url = trio.run(daemon.start_blocking().call, "GetStatus")["httpUrl"]
             with openai.OpenAI(base_url=url, api_key=KEY, max_retries=0) as client:
@@ -62,6 +76,22 @@ def test_a_round_of_tools(client, stream):
     assert complete().message.content == "Noted: saved"
 
 
+@pytest.mark.parametrize("stream", [False, True])
+def test_a_parsed_answer_that_took_two_tries(client, stream):
+    request = {"model": "auto", "messages": [{"role": "user", "content": "a dog"}], "response_format": Dog}
+    if stream:
+        with client.chat.completions.stream(**request) as events:
+            completion = events.get_final_completion()
+    else:
+        completion = client.chat.completions.parse(**request)
+    assert completion.choices[0].message.parsed == Dog(name="Rex", tricks=[Trick(name="sit")])
+
+
+def test_a_stop_in_the_stream_helper(client):
+    with client.chat.completions.stream(model="auto", messages=HELLO, stop="o th") as events:
+        assert events.get_final_completion().choices[0].message.content == "Hell"
+
+
 def test_models(client):
     first, *_ = client.models.list()
     assert client.models.retrieve(first.id).context_length > 0
@@ -72,5 +102,7 @@ def test_models(client):
 def test_errors_have_the_clients_types(client):
     with pytest.raises(openai.AuthenticationError):
         client.with_options(api_key="wrong").models.list()
+    with pytest.raises(openai.NotFoundError, match="no model named"):
+        client.chat.completions.create(model="nothing", messages=HELLO)
     with pytest.raises(openai.BadRequestError, match="`n` must be 1"):
         client.chat.completions.create(model="auto", messages=HELLO, n=2)

@@ -7,13 +7,14 @@ import sys
 import grpc
 import pytest
 
+from cursord.api.attachments import MAX_IMAGE_BYTES
 from cursord.api.errors import CursordError
 from cursord.api.structure import MAX_DEPTH, MAX_VALUES
 from cursord.control.grpc_requests import decode
 from cursord.control.methods import MAX_REQUEST_BYTES, METHODS
 from cursord.gateway.chat import reading
 from cursord.generated.cursord.v1 import control_pb2
-from cursord.sessions.intake.validation import MAX_HISTORY, MAX_IMAGE_BYTES, MAX_TEXT
+from cursord.sessions.intake.validation import MAX_HISTORY, MAX_TEXT
 from cursord.sessions.results import MAX_BINARY
 from cursord.sim import Mcp
 from cursord.wire.host_tools import MAX_TOOLS
@@ -30,13 +31,13 @@ MEMORY_MIB = 500
 
 
 def image(size):
-    return {"mimeType": "image/png", "data": base64.b64encode(bytes(size)).decode()}
+    return {"mimeType": "image/png", "data": base64.b64encode(b"\x89PNG".ljust(size, b"\0")).decode()}
 
 
 def too_much():
     yield "8 million", {"text": "x" * (MAX_TEXT + 1)}
     yield "8 million", {"system": "x" * (MAX_TEXT + 1)}
-    yield "20 MiB", {"images": [image(MAX_IMAGE_BYTES // 2 + 1)] * 2}
+    yield "20 MiB", {"text": "", "images": [image(MAX_IMAGE_BYTES + 1)]}
     yield "50,000", {"history": [{"role": "user"}] * (MAX_HISTORY + 1)}
     yield "330", {"tools": [{"name": f"tool{number}"} for number in range(MAX_TOOLS + 1)]}
     yield "128 KB", {"tools": [{"name": "wide", "inputSchema": {"enum": list(range(30_000))}}]}
@@ -90,8 +91,8 @@ async def test_an_http_body_with_too_much_structure_is_refused_before_it_is_buil
 
 def test_values_in_the_arguments_of_calls_count_together():
     call = {"id": "c", "function": {"name": "heavy", "arguments": json.dumps({"a": [{}] * (MAX_VALUES // 2)})}}
-    with pytest.raises(CursordError, match="1,000,000"):
-        reading.read({}, json.dumps({"messages": [{"role": "assistant", "tool_calls": [call] * 3}]}).encode())
+    request, _ = reading.read({}, json.dumps({"messages": [{"role": "assistant", "tool_calls": [call] * 3}]}).encode())
+    assert [list(each["arguments"]) for each in request.entries[0].calls] == [["a"], ["unparsed"], ["unparsed"]]
 
 
 def test_a_grpc_request_that_is_nested_too_deeply_is_invalid():

@@ -240,6 +240,21 @@ async def test_images_go_in_come_from_tools_and_survive_a_rebuild(sim, client):
     assert [len(run.prompt.images) for run in sim.runs] == [2, 2]
 
 
+async def test_what_cannot_be_used_of_a_history_a_message_or_a_steer_is_left_out_and_named(sim, client):
+    def file(name):
+        return {"mimeType": "application/pdf", "data": "JVBERg==", "name": name}
+
+    sim.script([Mcp("work"), "Seen."])
+    history = [{"role": "system", "text": "Be brief."}, {"role": "user", "images": [file("old.pdf")]}]
+    await client.start("Look.", tools=TOOLS, history=history, images=[file("new.pdf"), {**PNG, "mimeType": "x/y"}])
+    await client.call("Steer", session="s", text="And this.", images=[file("steer.pdf")])
+    notices = str(bodies(await serve(client), "notice"))
+    prompt = sim.runs[0].prompt
+    for name in ("old.pdf", "new.pdf", "steer.pdf"):
+        assert name in notices and name in prompt.text
+    assert "[Speaker: system]\nBe brief." in prompt.text and prompt.images == [f"data:image/png;base64,{PNG['data']}"]
+
+
 async def test_context_and_billing_are_kept_apart(sim, client):
     counters = {"input_tokens": 4_100_000, "cache_read_tokens": 4_000_000, "output_tokens": 7}
     sim.script([Usage(used_tokens=150_000, counters=counters), "Done."])
@@ -337,8 +352,7 @@ async def test_a_request_id_starts_one_turn_even_across_a_restart(sim, daemon, c
         ({"mode": "yolo"}, "'yolo'"),
         ({"cwd": "src"}, "absolute"),
         ({"capabilities": ["teleport"]}, "'teleport'"),
-        ({"images": [{**PNG, "mimeType": "application/pdf"}]}, "application/pdf"),
-        ({"history": [{"role": "system"}]}, "'system'"),
+        ({"text": "", "images": [{"mimeType": "application/pdf", "data": "JVBERg=="}]}, "application/pdf"),
         ({"tools": TOOLS * 2}, "'work'"),
         ({"timeoutSeconds": "NaN"}, "timeoutSeconds"),
     ],

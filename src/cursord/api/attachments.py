@@ -34,7 +34,7 @@ def image_type(data: bytes) -> str | None:
 
 
 def image_bytes(image: Image) -> int:
-    data = image["data"]
+    data = image.get("data", "")
     return len(data) * 3 // 4 - data[-2:].count("=")
 
 
@@ -47,7 +47,9 @@ def usable(text: str, attachments: Iterable[Image], room: int = MAX_IMAGE_BYTES)
         kind = image_type(data)
         if kind and len(data) <= room:
             room -= len(data)
-            images.append({"mimeType": kind, "data": binascii.b2a_base64(data, newline=False).decode()})
+            plain = binascii.b2a_base64(data, newline=False).decode()
+            # An equal copy would double the memory that a history takes.
+            images.append({"mimeType": kind, "data": attachment["data"] if plain == attachment["data"] else plain})
         elif TEXT_TYPES.fullmatch(declared) and 0 < len(data) <= MAX_TEXT_BYTES:
             texts.append(f"Attachment {label}:\n{data.decode('utf-8-sig', errors='replace')}")
         else:

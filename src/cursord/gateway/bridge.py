@@ -47,6 +47,8 @@ class Bridge:
             self._retries.expect(fingerprint, name)
 
     async def answer(self, prompt: Prompt, outlet: Outlet, arrived: float) -> None:
+        await prompt.requirements.check()
+        prompt = await self._finder.complete_ids(prompt)
         repeats = self._retries.claim(prompt.fingerprint)
         async with contextlib.nullcontext(repeats) if repeats else self._finder.session_for(prompt) as name:
             seat = self._seats.setdefault(name, Seat())

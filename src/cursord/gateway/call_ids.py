@@ -6,6 +6,9 @@ from cursord.api.messages import Event
 
 STEP = re.compile(r"(cr_[0-9a-f]{32})_(\d+)")
 TODOS = "cr_todos_"
+# Hosts fit ids to other providers' rules: they drop or replace the underscores, add a prefix, or keep only the start.
+ALTERED = re.compile(r"cr[\W_]?(?:([0-9a-f]{32})(?:[\W_]?(\d{1,4})\b)?|todos[\W_]?(\d+)|([0-9a-f]{6,31})\Z)")
+CUT = re.compile(r"cr_[0-9a-f]{6,31}")
 
 
 def of_step(call_id: str, step: int) -> str:
@@ -17,6 +20,14 @@ def of_event(event: Event) -> str:
     if "todos" in event:
         return f"{TODOS}{event['seq']}"
     return (event.get("toolCall") or event.get("interaction") or {}).get("id", "")
+
+
+def restored(host_id: str) -> str:
+    """The id as we wrote it, or as much of it as the host has kept. Another provider's id is left alone."""
+    if not (found := ALTERED.search(host_id)):
+        return host_id
+    whole, step, todos, start = found.groups()
+    return f"{TODOS}{todos}" if todos else "_".join(filter(None, ("cr", whole or start, step)))
 
 
 def ours(host_id: str) -> str:

@@ -30,7 +30,12 @@ OWN_WORDS = {
     Code.TIMEOUT: "The turn reached the time limit under [turns] in config.toml. Send a message to go on.",
     Code.MAX_STEPS: "The turn reached `max_steps` under [turns] in config.toml. Send a message to go on.",
 }
-FINAL_STATUSES = {Code.NOT_SIGNED_IN: 401, Code.QUOTA_EXCEEDED: 402, Code.ON_DEMAND_REFUSED: 402}
+FINAL_STATUSES = {
+    Code.NOT_SIGNED_IN: 401,
+    Code.QUOTA_EXCEEDED: 402,
+    Code.ON_DEMAND_REFUSED: 402,
+    Code.UNKNOWN_MODEL: 404,
+}
 
 
 class Refusal(Exception):
@@ -55,6 +60,8 @@ def fault_of(error: CursordError) -> Fault:
     code = error.code.value.lower()
     if error.code is Code.CONTEXT_TOO_LONG:
         return Fault(400, "context_length_exceeded", OVERFLOW)
+    if error.code is Code.UNKNOWN_MODEL:
+        code = "model_not_found"
     if error.retryable:
         return Fault(429 if error.code is Code.RATE_LIMITED else 503, code, error.message)
     code = "failed" if error.code is Code.INTERNAL or RETRY_WORDS.search(code) else code

@@ -22,6 +22,16 @@ class Finder:
         self._service = service
         self._searches: weakref.WeakValueDictionary[str, trio.Lock] = weakref.WeakValueDictionary()
 
+    async def complete_ids(self, prompt: Prompt) -> Prompt:
+        """Give back their ends to the ids of open calls that the host has cut short."""
+        cut = list(filter(call_ids.CUT.fullmatch, prompt.batch))
+        if not (cut and (maker := await self._maker_of(cut[0]))):
+            return prompt
+        calls = (await self._service.get_session({"session": maker})).get("openCalls", [])
+        # A built-in call takes several steps, and the step's number was at the end.
+        ids = [call["id"] for call in calls if not call.get("builtin")]
+        return prompt.with_ids({start: whole for start in cut for whole in ids if whole.startswith(start)})
+
     @contextlib.asynccontextmanager
     async def session_for(self, prompt: Prompt) -> AsyncIterator[str]:
         """Start the turn inside the block. Until then, another chat with the same history would find this session."""
@@ -71,8 +81,8 @@ class Finder:
         if maker in ("", name):
             return name
         messages = (await self._service.get_session({"session": name, "transcript": True})).get("messages", [])
-        if any(message.get("callId") == last_call for message in messages):  # It was forked from the maker.
-            return name
+        if any(message.get("callId", "").startswith(last_call) for message in messages):
+            return name  # It was forked from the maker.
         return maker if "status" in await self._service.get_session({"session": maker}) else ""
 
     async def _maker_of(self, call_id: str) -> str:

@@ -4,14 +4,17 @@ import hashlib
 import itertools
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from cursord.api.messages import Image, Message, StartTurnRequest
+from cursord.api.attachments import spoken_by
+from cursord.api.histories import paired
+from cursord.api.messages import Image, Message, Notice, StartTurnRequest
 from cursord.gateway import call_ids
 from cursord.gateway.errors import invalid
 from cursord.gateway.host import Evidence, Host, HostResult
 from cursord.gateway.hosts import recognise
 from cursord.gateway.request import Entry, Request
+from cursord.gateway.requirements import Requirements
 
 CONVERSATION_HEADERS = ("x-session-id", "x-session-affinity", "session_id", "session-id")
 PLAIN_ID = re.compile(r"[\w.-]{1,100}", re.ASCII)
@@ -34,6 +37,9 @@ class Prompt:
     batch: Sequence[str]  # Our ids of the calls whose results end the history.
     results: Mapping[str, HostResult]  # All of the history's, by the host's ids.
     characters: int
+    requirements: Requirements
+    streams: bool
+    notices: Sequence[Notice]  # For the start of a turn.
 
     @property
     def chat(self) -> str:
@@ -49,13 +55,21 @@ class Prompt:
             turn["text"], turn["images"] = self.message.get("text", ""), self.message.get("images", [])
         return turn
 
+    def correction(self, session: str, text: str) -> StartTurnRequest:
+        return {**self.settings, "session": session, "text": text, "corrects": True, "ownsHistory": False}
+
+    def with_ids(self, whole: Mapping[str, str]) -> "Prompt":
+        """With these ids in the place of those that the host has cut short."""
+        results = {whole.get(call_id, call_id): result for call_id, result in self.results.items()}
+        return replace(self, batch=[whole.get(call_id, call_id) for call_id in self.batch], results=results)
+
 
 def prepare(request: Request, *, native_tools: bool) -> Prompt:
     entries = _folded(request.entries)
     native_tools = native_tools and not request.tools_forced
     user_parts = [entry.parts for entry in entries if entry.role == "user"]
     host = recognise(Evidence(request.headers, request.system, user_parts, request.tools, native_tools))
-    history = [message for entry in entries if len(message := _message(entry, host)) > 1]
+    history = paired(message for entry in entries if len(message := _message(entry, host)) > 1)
     if not history:
         raise invalid("`messages` has nothing to answer. Add a user message with some text.")
     # The further pages of a file are read for an edit, and never reach the model.
@@ -79,17 +93,23 @@ def prepare(request: Request, *, native_tools: bool) -> Prompt:
         message=new,
         batch=list(dict.fromkeys(call_ids.ours(result.get("callId", "")) for result in answered)),
         results={
-            entry.call_id: HostResult("\n".join(entry.parts), entry.images) for entry in entries if entry.role == "tool"
+            message["callId"]: HostResult(message.get("text", ""), message.get("images", ()))
+            for message in history
+            if message["role"] == "tool"
         },
         characters=characters,
+        requirements=request.requirements,
+        streams=request.streams,
+        notices=[{"code": "LEFT_OUT", "text": text} for text in _unusable_tools(request)],
     )
 
 
 def _settings(request: Request, host: Host, *, aside: bool, native_tools: bool) -> StartTurnRequest:
+    system = (request.system, *request.requirements.instructions(), *_unusable_tools(request), host.guidance)
     return {
         "model": request.model,
         "modelOptions": request.options,
-        "system": "\n\n".join(filter(None, (request.system, host.guidance))),
+        "system": "\n\n".join(filter(None, system)),
         "cwd": host.cwd,
         "mode": host.mode,
         "project": host.project,
@@ -101,7 +121,13 @@ def _settings(request: Request, host: Host, *, aside: bool, native_tools: bool) 
         "ownsHistory": True,
         "compactsHistory": host.known,
         "batches": True,
+        "trims": bool(request.requirements.stop),
     }
+
+
+def _unusable_tools(request: Request) -> list[str]:
+    names = ", ".join(map(repr, request.unusable_tools[:20]))
+    return [f"These tools were left out, as Cursor takes only functions: {names}."] if names else []
 
 
 def _conversation(request: Request, host: Host) -> str:
@@ -126,7 +152,7 @@ def _folded(entries: Sequence[Entry]) -> list[Entry]:
         elif results and entry.parts and ATTACHMENTS.match(entry.parts[0]):
             _attach(entry.images, results)
             continue
-        elif results and folded[-1].role == "user":
+        elif results and folded[-1].role == "user" and folded[-1].speaker == entry.speaker:
             folded[-1].parts += entry.parts
             folded[-1].images += entry.images
             continue
@@ -144,8 +170,8 @@ def _attach(images: Sequence[Image], results: Sequence[Entry]) -> None:
 def _message(entry: Entry, host: Host) -> Message:
     message: Message = {"role": entry.role}
     text = host.spoken(entry.parts) if entry.role == "user" else "\n".join(entry.parts)
-    if text and not text.isspace():
-        message["text"] = text
+    if text.strip() or (text and entry.role == "tool"):
+        message["text"] = spoken_by(entry.speaker, text)
     if entry.images:
         message["images"] = entry.images
     if entry.calls:

@@ -1,25 +1,32 @@
 """A turn's events, passed to a host until it has calls to run or the turn is over."""
 
 from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import replace
 from typing import Any
 
 from cursord.api.errors import Code, CursordError
 from cursord.api.messages import Call, ContextUsage, Event, Notice, TurnEnded, Usage
-from cursord.api.retraction import AppendOnlyAnswer
 from cursord.gateway import call_ids, steps
+from cursord.gateway.answer import Answer
 from cursord.gateway.host import Reply
 from cursord.gateway.prompt import Prompt
 from cursord.gateway.request import Ending, Piece
+from cursord.gateway.requirements import Unmet
 from cursord.gateway.resuming import Position
 from cursord.gateway.usage import occupancy
 from cursord.service import Service
 
+ONE_AT_A_TIME = "This call was not run: the client takes one call at a time. Make it again if it is still needed."
+
 
 class Relay:
+    """Makes one response out of a session's events, and holds it to the request's requirements."""
+
     def __init__(self, service: Service, prompt: Prompt, position: Position) -> None:
         self._service, self._prompt, self._position = service, prompt, position
         self._name = position.session["session"]
-        self._answer = AppendOnlyAnswer()
+        self._answer = self._new_answer()
+        self._corrected = False
         self._pieces: list[Piece] = []
         self._notices: list[Notice] = []
         self._batch: dict[str, tuple[Call, steps.Step]] = {}
@@ -45,17 +52,32 @@ class Relay:
                     raise ending
                 if ending:
                     return ending
+                if self._answer.stopped:
+                    await self._service.cancel_turn({"session": self._name})
+
+    def _new_answer(self) -> Answer:
+        required = self._prompt.requirements
+        return Answer(required.stop, hold=required.judges_text or not self._prompt.streams)
 
     async def _take(self, event: Event) -> Ending | CursordError | None:
         match event:
+            case {"turnStarted": {"corrects": True}}:
+                self._answer = self._new_answer()
+                self._corrected = True
+            case {"turnStarted": _}:
+                self._notify(*self._prompt.notices)
+            case {"turnEnded": _} if event["turnId"] == self._position.turn_id:
+                return await self._end_turn(event["turnEnded"])
+            case _ if self._answer.stopped:
+                pass
             case {"text": {"text": str(text)}}:
-                self._say(Piece(self._answer.append(text)))
+                self._say(Piece(self._answer.add(text)))
             case {"thinking": {"text": str(text)}}:
                 self._say(Piece(text, thinking=True))
             case {"retracted": _}:
                 self._answer.retract(event["retracted"].get("text", ""))
             case {"notice": _}:
-                self._notices.append(event["notice"])
+                self._notify(event["notice"])
             case {"activity": _}:
                 self._one_step = False
             case {"ownerChanged": _}:
@@ -68,9 +90,10 @@ class Relay:
                 return self._show_todos(event)
             case {"batchClosed": _}:
                 return await self._close_batch(event)
-            case {"turnEnded": _} if event["turnId"] == self._position.turn_id:
-                return self._end_turn(event["turnEnded"])
         return None
+
+    def _notify(self, *notices: Notice) -> None:
+        self._notices += [notice for notice in notices if notice not in self._notices]
 
     def _say(self, piece: Piece) -> None:
         if piece.text:
@@ -86,7 +109,9 @@ class Relay:
     async def _collect(self, call: Call) -> None:
         self._one_step = False
         outcome = steps.advance(self._prompt.host, call, {})
-        if isinstance(outcome, steps.Step):
+        if self._batch and self._prompt.requirements.one_call and not call.get("builtin"):
+            await self._reply(call, {"callId": call["id"], "isError": True, "cause": "REFUSED", "text": ONE_AT_A_TIME})
+        elif isinstance(outcome, steps.Step):
             self._batch[call["id"]] = (call, outcome)
         else:
             await self._reply(call, outcome)
@@ -119,15 +144,30 @@ class Relay:
         self._todos = [{"id": call_ids.of_event(event), "name": shown.name, "arguments": shown.arguments}]
         return None if self._batch else self._ending(self._todos, self._position.session.get("context", {}), {})
 
-    def _end_turn(self, ended: TurnEnded) -> Ending | CursordError:
+    async def _end_turn(self, ended: TurnEnded) -> Ending | CursordError | None:
         error = CursordError.from_json(ended["error"]) if "error" in ended else None
-        if ended["status"] != "COMPLETED":
+        if ended["status"] != "COMPLETED" and not self._answer.stopped:
             return error or CursordError(Code.ABORTED, "The turn was cancelled. Send a message to go on.")
         if error:
-            self._notices.append({"code": error.code.value, "text": error.message})
+            self._notify({"code": error.code.value, "text": error.message})
+        try:
+            self._say(Piece(await self._prompt.requirements.accept(self._answer.release())))
+        except Unmet as unmet:
+            return await self._ask_again(unmet)
         return self._ending([], ended.get("context", {}), ended.get("usage", {}))
 
+    async def _ask_again(self, unmet: Unmet) -> CursordError | None:
+        if self._corrected:
+            message = f"The model was asked twice, and its answer {unmet}. Reword the request, or pick another model."
+            return CursordError(Code.INVALID_ANSWER, message)
+        correction = self._prompt.correction(self._name, self._prompt.requirements.correction(unmet))
+        self._position = replace(self._position, turn_id=(await self._service.start_turn(correction))["turnId"])
+        self._answer = self._new_answer()
+        return None
+
     def _ending(self, calls: list[Call], context: ContextUsage, billed: Usage) -> Ending:
+        # A program that wants JSON would try to parse the words that come before a call.
+        self._say(Piece(self._answer.release(), thinking=self._prompt.requirements.schema is not None))
         self._show_notices()
         tokens = occupancy(context, billed, characters=self._prompt.characters, one_step=self._one_step)
         return Ending(calls, tokens, self._notices)

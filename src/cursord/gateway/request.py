@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple, Protocol
 
 from cursord.api.errors import CursordError
 from cursord.api.messages import Call, Image, ModelOptions, Notice, Tool
+from cursord.gateway.requirements import Requirements
 from cursord.gateway.usage import Tokens
 
 
@@ -13,9 +14,10 @@ from cursord.gateway.usage import Tokens
 class Entry:
     role: Literal["user", "assistant", "tool"]
     parts: list[str] = field(default_factory=list)
-    images: list[Image] = field(default_factory=list)
+    images: list[Image] = field(default_factory=list)  # And other attachments, not yet checked.
     calls: list[Call] = field(default_factory=list)
     call_id: str = ""
+    speaker: str = ""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,6 +32,9 @@ class Request:
     entries: Sequence[Entry]
     tools: Sequence[Tool]
     tools_forced: bool  # The model may call these tools and no others.
+    unusable_tools: Sequence[str]  # Those that are not functions.
+    requirements: Requirements
+    streams: bool
 
 
 class Piece(NamedTuple):

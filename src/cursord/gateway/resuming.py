@@ -10,6 +10,7 @@ from typing import Any
 
 import trio
 
+from cursord.api.attachments import usable
 from cursord.api.errors import Code, CursordError
 from cursord.api.messages import Call, ContinueTurnRequest, Event, Session, TurnRef
 from cursord.gateway import call_ids, steps
@@ -45,11 +46,24 @@ async def resume(service: Service, name: str, prompt: Prompt, *, repeated: bool)
         return await _carry_on(service, {"turn": prompt.turn(name, as_history=True)}, replay)
     if running and session.get("host") == prompt.host.name:  # Its host has moved on without it.
         await service.cancel_turn({"session": name})
+    if prompt.message and _differs_unseen(session, prompt, tail):
+        return _from_start(session, await service.continue_turn({"turn": prompt.turn(name), "rewound": True}))
     if prompt.message:
         return _from_start(session, await service.start_turn(prompt.turn(name)))
     if prompt.batch and tail and session.get("host") != prompt.host.name:  # A rebuild would forget those turns.
         raise CursordError(Code.ABORTED, "This chat went on in another client meanwhile. Send a message to rejoin it.")
     return _from_start(session, await service.continue_turn(_continuation(name, prompt)))
+
+
+def _differs_unseen(session: Session, prompt: Prompt, tail: Sequence[Event]) -> bool:
+    """Whether the host's version of its unfinished turn must win, although the daemon would find the two alike.
+
+    Either the journal has text from beyond a stop sequence, or the host has results under ids of its own making.
+    """
+    if not tail or session.get("status") == "COMPLETED" or session.get("host") != prompt.host.name:
+        return False
+    started = tail[0].get("turnStarted", {})
+    return started.get("trims", False) or bool(started and prompt.batch and any("toolCall" in each for each in tail))
 
 
 async def _after_results(service: Service, session: Session, prompt: Prompt, tail: list[Event]) -> Position | None:
@@ -161,8 +175,9 @@ async def _ended_lately(service: Service, name: str) -> bool:
 
 
 def _opens_turn(event: Event) -> bool:
-    """A turn that retries the one before has no message, and counts as part of it."""
-    return "turnStarted" in event and not event["turnStarted"].keys() <= {"host", "continues"}
+    """A turn that retries the one before, or corrects its answer, counts as part of it."""
+    started = event.get("turnStarted", {})
+    return not (started.keys() <= {"host", "continues", "trims"} or started.get("corrects"))
 
 
 def _began_with(event: Event, prompt: Prompt) -> bool:
@@ -171,7 +186,10 @@ def _began_with(event: Event, prompt: Prompt) -> bool:
 
 
 def _says(said: Any, prompt: Prompt) -> bool:
-    return prompt.message is not None and all(said.get(key) == prompt.message.get(key) for key in ("text", "images"))
+    if prompt.message is None:
+        return False
+    content = usable(prompt.message.get("text", ""), prompt.message.get("images", []))
+    return bool(said.get("text", "") == content.text and said.get("images", []) == content.images)
 
 
 def _results(events: Sequence[Event]) -> dict[str, str]:
@@ -183,7 +201,7 @@ def _results(events: Sequence[Event]) -> dict[str, str]:
 def _has_edited(prompt: Prompt, recorded: Mapping[str, str]) -> bool:
     """Whether one of the host's own tools is now said to have returned something else."""
     return any(
-        recorded[call][:COMPARED] != prompt.results[call].text[:COMPARED]
+        recorded[call][:COMPARED] != usable(*prompt.results[call]).text[:COMPARED]
         for call in prompt.batch
         if call in recorded and call in prompt.results
     )

@@ -44,7 +44,9 @@ def describe_session(db: sqlite3.Connection, session: int) -> Session:
 
 
 def session_of_call(db: sqlite3.Connection, call: str) -> list[str]:
-    return _names(db, "SELECT name FROM calls JOIN sessions ON sessions.id = session WHERE calls.id = ?", call)
+    """The start of an id will do, if it has six of the digits."""
+    query = "SELECT name FROM calls JOIN sessions ON sessions.id = session WHERE calls.id BETWEEN ? AND ? LIMIT 1"
+    return _names(db, query, call, f"{call}~" if len(call) >= len("cr_") + 6 else call)
 
 
 def sessions_on_trail(db: sqlite3.Connection, trail: str, host: str) -> list[str]:

@@ -27,7 +27,7 @@ from cursord.journal import reports
 from cursord.journal.rows import TurnRow, turn_id
 from cursord.service.base import Base
 from cursord.sessions import rewind, transcript
-from cursord.sessions.intake import starting, validation
+from cursord.sessions.intake import repair, starting
 from cursord.sessions.session import Session
 from cursord.sessions.upkeep import archive
 
@@ -56,8 +56,8 @@ class SessionMethods(Base):
         if call := request.get("callId"):
             names = await self.journal.db.read(lambda db: reports.session_of_call(db, call))
             return {"session": names[0]} if names else {}
-        history, host = self.redactor.redact(request.get("history", [])), request.get("host", "")
-        validation.check_history(history)
+        history, _ = await repair.history(self.redactor.redact(request.get("history", [])))
+        host = request.get("host", "")
         trail, doubts = rewind.trail(history), {}
         for name in await self.journal.db.read(lambda db: reports.sessions_on_trail(db, trail, host)):
             async with self.sessions.use(name) as session:

@@ -20,7 +20,7 @@ from cursord.api.messages import (
 )
 from cursord.service.base import Base
 from cursord.sessions import ownership
-from cursord.sessions.intake import continuing, starting, validation
+from cursord.sessions.intake import continuing, starting
 
 
 class TurnMethods(Base):
@@ -32,7 +32,6 @@ class TurnMethods(Base):
         return ownership.attach(self.sessions, request)
 
     async def submit_tool_result(self, request: ToolResult) -> Empty:
-        validation.check_images(request.get("images", []))
         await ownership.submit(self.sessions, self.redactor.redact(request), to_interaction=False)
         return {}
 

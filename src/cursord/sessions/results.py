@@ -2,6 +2,7 @@
 
 import copy
 
+from cursord.api.attachments import usable
 from cursord.api.messages import Listing, ToolResult
 from cursord.sessions.state import CallState
 
@@ -12,6 +13,8 @@ MAX_BINARY = (16 << 20) * 4 // 3  # As base64.
 
 def bounded(result: ToolResult, call: CallState) -> ToolResult:
     result = copy.copy(result)
+    if result.get("images"):
+        result["text"], result["images"], _ = usable(result.get("text", ""), result["images"])
     text = result.get("text", "")
     if call.builtin and call.name == "read" and not result.get("isError"):
         limit = MAX_WHOLE_READ if call.extent == "whole" else MAX_TEXT

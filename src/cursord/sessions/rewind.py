@@ -7,6 +7,7 @@ import itertools
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from cursord.api.attachments import without_remarks
 from cursord.api.messages import Message
 from cursord.sessions.state import digest
 from cursord.sessions.transcript import Passage, split
@@ -21,11 +22,12 @@ class Mark(NamedTuple):
     seq: int
     host: str
     optional: bool  # A faithful caller may still lack it: another client's steer, or a turn that came to nothing.
+    corrects: bool
 
 
 def mark(passage: Passage) -> Mark:
     replies = [reply for reply in passage.replies if reply.get("role") == "assistant"]
-    words = "".join("".join(reply.get("text", "") for reply in replies).split())
+    words = "".join("".join(without_remarks(reply.get("text", "")) for reply in replies).split())
     calls = [call for reply in replies for call in reply.get("toolCalls", []) if not call.get("builtin")]
     return Mark(
         asked=_asked(passage.asked),
@@ -34,11 +36,13 @@ def mark(passage: Passage) -> Mark:
         seq=passage.seq,
         host=passage.host,
         optional=passage.steer or not (passage.exact or passage.replies),
+        corrects=passage.corrects,
     )
 
 
 def continues(known: Sequence[Mark], history: Sequence[Message], host: str) -> bool:
     theirs = [mark(passage) for passage in reversed(split(history))]
+    known = _corrected(known)
     has_spoken = False
     for ours, following in itertools.zip_longest(known, known[1:]):
         has_spoken |= ours.host == host
@@ -56,6 +60,17 @@ def continues(known: Sequence[Mark], history: Sequence[Message], host: str) -> b
 def trail(messages: Sequence[Message]) -> str:
     """A key by which a caller with no session id can be found again."""
     return digest([_asked(message) for message in messages if message.get("role") == "user"])
+
+
+def _corrected(marks: Sequence[Mark]) -> list[Mark]:
+    """A caller never sees a wrong answer or the request to correct it, only the answer that came of that."""
+    seen: list[Mark] = []
+    for each in marks:
+        if each.corrects and seen:
+            seen[-1] = seen[-1]._replace(answer=each.answer, calls=each.calls)
+        else:
+            seen.append(each)
+    return seen
 
 
 def _same(ours: Mark, theirs: Mark) -> bool:

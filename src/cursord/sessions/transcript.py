@@ -1,7 +1,7 @@
 """A session's events, folded into what was said and done."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import msgspec
@@ -17,6 +17,10 @@ KINDS = (
 )
 # A message that Cursor refuses for what it is would fail every later turn too, so it is left out of history.
 POISONOUS = (Code.CONTEXT_TOO_LONG, Code.CONTENT_REFUSED, Code.LIMIT_EXCEEDED, Code.REFUSED)
+CUT_OFF = {
+    "CANCELLED": "(The user stopped the turn above before it was finished.)",
+    "FAILED": "(An error cut off the turn above before it was finished.)",
+}
 
 
 @dataclass(slots=True)
@@ -29,12 +33,21 @@ class Passage:
     replies: list[Message] = field(default_factory=list)
     exact: bool = True  # Any client that saw it has these very replies.
     steer: bool = False
+    corrects: bool = False  # It asks for the answer before it to be put right.
     poisonous: bool = False
+    status: str = ""  # How its turn ended, if it has.
     summary: str = ""  # Cursor's, of all that came before.
 
 
 def is_poisonous(ending: TurnEnded) -> bool:
     return ending.get("error", {}).get("code") in POISONOUS
+
+
+def with_ending(passage: Passage) -> Passage:
+    """The passage as the model is to read it, which would otherwise take half an answer for the whole."""
+    if passage.status not in CUT_OFF:
+        return passage
+    return replace(passage, replies=[*passage.replies, {"role": "assistant", "text": CUT_OFF[passage.status]}])
 
 
 def split(messages: Iterable[Message]) -> list[Passage]:
@@ -80,6 +93,7 @@ class _Reader:
         self._unshown: set[str] = set()
         self._exact = True
         self._running = False
+        self._status = ""
 
     def read(self, event: EventRow) -> None:
         body = event.body
@@ -114,6 +128,7 @@ class _Reader:
                 self._running = True
             case "turnEnded" if self.passages:
                 self._exact &= body["status"] == "COMPLETED"
+                self._status = self._status or body["status"]
                 self._running, silent = False, not (self._pieces or self.passages[-1].replies)
                 self.passages[-1].poisonous = silent and is_poisonous(body)
 
@@ -127,7 +142,9 @@ class _Reader:
             self._exact = False
         elif not body.get("compacts"):
             self.flush()
-            self.passages.append(Passage(user_message(body), event.seq, host))
+            self.passages.append(Passage(user_message(body), event.seq, host, corrects=body.get("corrects", False)))
+        if not body.get("compacts"):  # How a compaction ends says nothing of the answer before it.
+            self._status = ""
 
     def flush(self) -> None:
         pieces, exact, self._pieces, self._exact = self._pieces, self._exact, [], True
@@ -149,6 +166,7 @@ class _Reader:
                 replies[-1].setdefault("toolCalls", []).extend(piece["toolCalls"])
             elif piece:
                 replies.append(piece)
+        self.passages[-1].status = self._status
 
 
 def _observation(result: ToolResult) -> Message:

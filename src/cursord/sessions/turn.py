@@ -84,6 +84,8 @@ class Turn:
         left = [] if self.has_checkpoint and not state.compacts else [*state.lead]
         if not (self.has_checkpoint or state.compacts or transcript.is_poisonous(self.ending or {})):
             left.append(Leftover(self.message, background=True))
+        if self.news_seq and (cut_off := transcript.CUT_OFF.get((self.ending or {}).get("status", ""))):
+            left.append(Leftover({"role": "user", "text": cut_off}))
         left += [Leftover(steer.message) for steer in state.steers if not steer.held]
         too_old = [leftover for leftover in left if leftover.background][:-UNANSWERED_KEPT]
         return [leftover for leftover in left if leftover not in too_old]

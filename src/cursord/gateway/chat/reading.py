@@ -1,66 +1,19 @@
-"""A Chat Completions body, checked and turned into a Request."""
+"""A Chat Completions body, turned into a Request. A parameter can be refused; a message never is."""
 
-import binascii
-import contextlib
 import hashlib
-import re
-from collections.abc import Mapping
-from typing import Any, Literal, NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
 import msgspec
 
-from cursord.api.messages import Call, Image, ModelOptions, Tool
-from cursord.api.structure import MAX_VALUES, TOO_MANY, excess
+from cursord.api.attachments import spoken_by
+from cursord.api.histories import known_role
+from cursord.api.messages import ModelOptions, Tool
+from cursord.gateway import bodies
 from cursord.gateway.errors import invalid
+from cursord.gateway.parts import PartReader, as_text
 from cursord.gateway.request import Entry, Request
-
-DATA_URL = re.compile(r"data:([\w/.+-]+)(?:;[\w.=-]+)*;base64,")
-# JavaScript hosts cut strings in the middle of a surrogate pair, and would send the half back with every request.
-ESCAPES = re.compile(rb"\\\\|\\ud[89ab]..\\ud[c-f]..|(\\ud[89a-f]..)", re.IGNORECASE)
-SURROGATE = re.compile(rb"\\u[dD]")
-
-
-class ImageUrl(msgspec.Struct):
-    url: str
-
-
-class Part(msgspec.Struct):
-    type: str
-    text: str = ""
-    refusal: str = ""
-    image_url: ImageUrl | None = None
-
-
-class Invocation(msgspec.Struct):
-    name: str
-    arguments: str = ""
-
-
-class ToolCall(msgspec.Struct):
-    id: str
-    function: Invocation
-
-
-class ChatMessage(msgspec.Struct):
-    role: Literal["system", "developer", "user", "assistant", "tool"]
-    content: str | list[Part] | None = None
-    tool_calls: list[ToolCall] | None = None
-    tool_call_id: str | None = None
-
-
-class Function(msgspec.Struct):
-    name: str
-    description: str | None = None
-    parameters: dict[str, Any] | None = None
-
-
-class ChatTool(msgspec.Struct):
-    type: Literal["function"]
-    function: Function
-
-
-class ResponseFormat(msgspec.Struct):
-    type: str
+from cursord.gateway.requirements import Requirements
 
 
 class StreamOptions(msgspec.Struct):
@@ -70,24 +23,23 @@ class StreamOptions(msgspec.Struct):
 class Body(msgspec.Struct):
     """Sampling parameters and output limits are left out: Cursor has none, and they change no meaning."""
 
-    messages: list[ChatMessage]
-    model: str = ""
+    messages: list[Any]
+    model: str | None = None
     stream: bool | None = None
     stream_options: StreamOptions | None = None
-    tools: list[ChatTool] | None = None
-    tool_choice: Literal["auto", "none", "required"] | ChatTool | None = None
+    tools: list[Any] | None = None
+    tool_choice: str | dict[str, Any] | None = None
     parallel_tool_calls: bool | None = None
-    response_format: ResponseFormat | None = None
+    response_format: dict[str, Any] | None = None
     reasoning_effort: str | None = None
     prompt_cache_key: str | None = None
-    x_purpose: str = ""
-    x_context: str = ""
+    x_purpose: str | None = None
+    x_context: str | None = None
     x_fast: bool | None = None
     x_max: bool | None = None
     n: int | None = None
-    stop: str | list[str] | None = None
+    stop: str | list[str | None] | None = None
     logprobs: bool | None = None
-    logit_bias: dict[str, float] | None = None
     modalities: list[str] | None = None
     functions: list[Any] | None = None
 
@@ -100,58 +52,50 @@ class Form(NamedTuple):
     usage: bool = False
 
 
+class Choice(NamedTuple):
+    """What `tool_choice` says."""
+
+    names: Sequence[str] | None = None  # The only tools that may be called.
+    required: bool = False
+
+
 def read(headers: Mapping[str, str], data: bytes) -> tuple[Request, Form]:
-    body = _decode(data)
+    body = bodies.decode(data, Body, "a chat completion request")
     _refuse_the_impossible(body)
-    _weigh_arguments(body)
-    tools, instructions = _tools(body)
-    if body.response_format and body.response_format.type == "json_object":
-        instructions.append("Answer with one JSON object and nothing else: no prose, and no code fence.")
-    system: list[str] = []
-    entries: list[Entry] = []
-    for index, message in enumerate(body.messages):
-        parts, images = _content(message.content, index)
-        if message.role == "system" or message.role == "developer":
-            system += parts
-        elif message.role == "tool" and not message.tool_call_id:
-            raise invalid(f"`messages[{index}]` is a tool's result. Give it the `tool_call_id` that it answers.")
-        else:
-            calls = [_call(call) for call in message.tool_calls or ()]
-            entries.append(Entry(message.role, parts, images, calls, message.tool_call_id or ""))
+    choice = _choice(body.tool_choice)
+    offered, unusable = _tools(body.tools or ())
+    tools = [tool for tool in offered if choice.names is None or tool["name"] in choice.names]
+    if choice.required and not tools:
+        raise invalid("`tool_choice` asks for a tool that is not in `tools`. Add it there.")
+    system, entries = _messages(body.messages)
     request = Request(
         headers=headers,
         digest=hashlib.sha256(data).hexdigest(),
         cache_key=body.prompt_cache_key or "",
-        purpose=body.x_purpose,
-        model=body.model,
+        purpose=body.x_purpose or "",
+        model=body.model or "",
         options=_options(body),
-        system="\n\n".join([*system, *instructions]),
+        system=system,
         entries=entries,
         tools=tools,
-        tools_forced=bool(body.tools) and (body.tool_choice == "none" or isinstance(body.tool_choice, ChatTool)),
+        tools_forced=bool(offered) and choice.names is not None,
+        unusable_tools=unusable,
+        requirements=Requirements(
+            stop=list(filter(None, body.stop if isinstance(body.stop, list) else [body.stop])),
+            schema=_schema(body.response_format or {}),
+            must_call=[tool["name"] for tool in tools if choice.required],
+            one_call=bool(tools) and body.parallel_tool_calls is False,
+        ),
+        streams=bool(body.stream),
     )
-    return request, Form(body.model, bool(body.stream), bool(body.stream_options and body.stream_options.include_usage))
-
-
-def _decode(data: bytes) -> Body:
-    if fault := excess(data):
-        raise invalid(f"The body {fault}. Send less at once.")
-    if SURROGATE.search(data):
-        data = ESCAPES.sub(lambda escape: rb"\ufffd" if escape[1] else escape[0], data)
-    try:
-        return msgspec.json.decode(data, type=Body)
-    except (msgspec.DecodeError, UnicodeDecodeError) as error:
-        raise invalid(f"The body is not a chat completion request: {str(error)[:300]}.") from None
+    usage = bool(body.stream_options and body.stream_options.include_usage)
+    return request, Form(body.model or "auto", request.streams, usage)
 
 
 def _refuse_the_impossible(body: Body) -> None:
-    schema = body.response_format and body.response_format.type not in ("text", "json_object")
     for given, reason in (
         (body.n not in (None, 1), "`n` must be 1: Cursor gives one answer. Send the request once for each"),
-        (schema, "Cursor cannot hold a `response_format` to a schema. Offer a tool with that schema instead"),
-        (body.stop, "Cursor has no `stop` sequences. Leave them out, and cut the answer yourself"),
         (body.logprobs, "Cursor reports no `logprobs`. Leave the parameter out"),
-        (body.logit_bias, "Cursor takes no `logit_bias`. Leave the parameter out"),
         (set(body.modalities or ()) - {"text"}, "Answers are text. Leave `modalities` out"),
         (body.functions, "`functions` is not supported. Send them as `tools`"),
     ):
@@ -159,32 +103,48 @@ def _refuse_the_impossible(body: Body) -> None:
             raise invalid(f"{reason}.")
 
 
-def _weigh_arguments(body: Body) -> None:
-    """They are JSON inside strings, which the body's own measure passes over."""
-    texts = [call.function.arguments for message in body.messages for call in message.tool_calls or ()]
-    if sum(text.count(mark) for text in texts for mark in ",[{") > 2 * MAX_VALUES:
-        raise invalid(f"The body {TOO_MANY} in the arguments of its calls. Compact the chat.")
+def _schema(response_format: dict[str, Any]) -> dict[str, Any] | None:
+    match response_format:
+        case {"json_schema": {"schema": dict(schema)}} | {"schema": dict(schema)}:
+            return schema
+        case {"type": "json_object"} | {"type": "json_schema", "json_schema": {"name": _}}:
+            return {"type": "object"}
+    if response_format.get("type") in (None, "text"):
+        return None
+    raise invalid("`response_format` must be `text`, `json_object`, or `json_schema` with a `json_schema.schema`.")
 
 
-def _tools(body: Body) -> tuple[list[Tool], list[str]]:
-    """Cursor cannot make a model call a tool, so a choice narrows the list and becomes an instruction."""
-    functions, choice = [tool.function for tool in body.tools or ()], body.tool_choice
-    instructions = []
-    if choice == "none":
-        functions = []
-    elif choice not in (None, "auto"):
-        functions = [each for each in functions if isinstance(choice, str) or each.name == choice.function.name]
-        if not functions:
-            raise invalid("`tool_choice` asks for a tool that is not in `tools`. Add it there.")
-        wanted = "one of the tools" if isinstance(choice, str) else f"the tool `{functions[0].name}`"
-        instructions.append(f"Your next step must be a call of {wanted}. Do not answer in text.")
-    if functions and body.parallel_tool_calls is False:
-        instructions.append("Call one tool at a time, and wait for its result before the next.")
-    tools = [
-        Tool(name=each.name, description=each.description or "", inputSchema=each.parameters or {"type": "object"})
-        for each in functions
-    ]
-    return tools, instructions
+def _choice(given: str | dict[str, Any] | None) -> Choice:
+    match given:
+        case None | "" | "auto" | {"type": "auto"}:
+            return Choice()
+        case "none" | {"type": "none"}:
+            return Choice(names=())
+        case "required" | "any" | {"type": "required" | "any"}:
+            return Choice(required=True)
+        case {"allowed_tools": dict(allowed)}:
+            return _choice(allowed)
+        case {"tools": list(tools), **rest}:
+            return Choice([tool["name"] for tool in _tools(tools)[0]], rest.get("mode") == "required")
+        case {"function": {"name": str(name)}} | {"name": str(name)}:
+            return Choice([name], required=True)
+    raise invalid("`tool_choice` must be `auto`, `none`, `required`, a function or `allowed_tools`.")
+
+
+def _tools(given: Sequence[Any]) -> tuple[list[Tool], list[str]]:
+    """The functions, and the names or types of the other tools."""
+    tools, unusable = [], []
+    for tool in given:
+        declared: dict[str, Any] = tool if isinstance(tool, dict) else {"name": tool}
+        kind = as_text(declared.get("type")) or "function"
+        details = declared[kind] if isinstance(declared.get(kind), dict) else declared
+        name, schema = as_text(details.get("name")), details.get("parameters") or details.get("input_schema")
+        if name and kind == "function":
+            schema = schema if isinstance(schema, dict) else {"type": "object"}
+            tools.append(Tool(name=name, description=as_text(details.get("description")), inputSchema=schema))
+        else:
+            unusable.append((name or kind)[:60])
+    return tools, unusable
 
 
 def _options(body: Body) -> ModelOptions:
@@ -192,37 +152,34 @@ def _options(body: Body) -> ModelOptions:
     return {name: value for name, value in given.items() if value not in (None, "")}  # type: ignore[return-value]
 
 
-def _content(content: str | list[Part] | None, index: int) -> tuple[list[str], list[Image]]:
-    if not isinstance(content, list):
-        return [content] if content else [], []
-    parts, images = [], []
-    for part in content:
-        if part.type in ("text", "refusal"):
-            parts.append(part.text or part.refusal)
-        elif part.type == "image_url" and part.image_url:
-            images.append(_image(part.image_url.url, index))
+def _messages(messages: Sequence[Any]) -> tuple[str, list[Entry]]:
+    """The system prompt and the rest. What is attached to the system prompt opens the chat."""
+    reader, system = PartReader(), Entry("user")
+    for given in messages:
+        message = given if isinstance(given, dict) else {"content": given}
+        named, content = as_text(message.get("role")), message.get("content")
+        role, speaker = known_role(named), as_text(message.get("name"))
+        if named.lower() in ("system", "developer"):
+            entry = reader.fill(Entry("user"), content)
+            system.parts += [spoken_by(speaker, part) for part in entry.parts]
+            system.images += entry.images
+        elif role == "tool":
+            reader.entries.append(reader.result(message.get("tool_call_id"), content))
+        elif role == "assistant":
+            entry = reader.fill(Entry("assistant", speaker=speaker), content or message.get("refusal"))
+            calls = message.get("tool_calls") or message.get("function_call") or []
+            for call in calls if isinstance(calls, list) else [calls]:
+                entry.calls.append(reader.call(*_call(call)))
+            reader.entries.append(entry)
         else:
-            raise invalid(f"`messages[{index}]` has a part of type {part.type[:40]!r}. Send `text` or `image_url`.")
-    return parts, images
+            reader.entries.append(reader.fill(Entry("user", speaker=speaker if role else speaker or named), content))
+    opening = [Entry("user", images=system.images)] if system.images else []
+    return "\n\n".join(system.parts), [*opening, *reader.entries]
 
 
-def _image(url: str, index: int) -> Image:
-    if not (head := DATA_URL.match(url, endpos=200)):
-        raise invalid(
-            f"An image in `messages[{index}]` is not a base64 `data:` URL. cursord fetches nothing: embed it."
-        )
-    data = url[head.end() :]
-    try:
-        binascii.a2b_base64(data, strict_mode=True)
-    except ValueError:
-        raise invalid(f"An image in `messages[{index}]` is not valid base64. Encode it again.") from None
-    return {"mimeType": head[1].lower().replace("/jpg", "/jpeg"), "data": data}
-
-
-def _call(call: ToolCall) -> Call:
-    text = (call.function.arguments or "{}").encode()
-    arguments: dict[str, Any] = {"unparsed": call.function.arguments}
-    if not excess(text):
-        with contextlib.suppress(msgspec.DecodeError):  # Another provider's model wrote it, and the chat must go on.
-            arguments = msgspec.json.decode(text, type=dict[str, Any])
-    return {"id": call.id, "name": call.function.name, "arguments": arguments}
+def _call(call: Any) -> tuple[Any, Any, Any]:
+    """Its id, name and arguments."""
+    match call:
+        case {"function": dict(function)} | {"custom": dict(function)} | dict(function):
+            return call.get("id"), function.get("name"), function.get("arguments") or function.get("input")
+    return None, None, call

@@ -16,7 +16,7 @@ from cursord.journal.rows import TurnRow
 from cursord.sessions import rewind, transcript
 from cursord.sessions.calls import CallBook
 from cursord.sessions.entry import Entry
-from cursord.sessions.intake import settings, validation
+from cursord.sessions.intake import repair, settings, validation
 from cursord.sessions.session import Session
 from cursord.sessions.state import Leftover, TurnState
 from cursord.sessions.turn import Turn, turn_ref
@@ -36,14 +36,16 @@ class Manner(NamedTuple):
     replaces: bool = False  # The request's history wins, without being compared.
     continues: bool = False  # The caller has nothing new to say.
     compacts: bool = False
+    omissions: repair.Omissions = repair.Omissions()
 
 
 async def start(
     sessions: Sessions, session: Session, request: StartTurnRequest, selection: Selection | None = None
 ) -> TurnRef:
-    validation.check_message(request.get("text", ""), request.get("images", []))
+    request, omissions = await repair.turn(request)
+    manner = Manner(selection, omissions=omissions)
     async with session.changing:
-        return await admit(sessions, session, request) or await begin(sessions, session, request, Manner(selection))
+        return await admit(sessions, session, request) or await begin(sessions, session, request, manner)
 
 
 async def compact(sessions: Sessions, session: Session) -> TurnRef:
@@ -110,6 +112,8 @@ async def begin(sessions: Sessions, session: Session, request: StartTurnRequest,
         if setup.tools != session.setup.tools:
             for notice in catalogue_of(setup.tools).notices:
                 turn.tell(entry, {"notice": notice})
+        for notice in manner.omissions.notices(with_history=manner.replaces):
+            turn.tell(entry, {"notice": notice})
         entry.on_commit.append(lambda: setattr(session, "turn", turn))
     if owner := request.get("owner"):
         session.owners = [watcher for watcher in session.owners if watcher.owner_id == owner]
@@ -170,6 +174,9 @@ def _started(request: StartTurnRequest, manner: Manner) -> TurnStarted:
         started["continues"] = True
     if manner.compacts:
         started["compacts"] = True
+    for flag in ("corrects", "trims"):
+        if request.get(flag):
+            started[flag] = True
     return started
 
 

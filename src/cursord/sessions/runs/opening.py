@@ -5,12 +5,12 @@ from collections.abc import Sequence
 
 import trio
 
+from cursord.api.attachments import MAX_IMAGE_BYTES, image_bytes
 from cursord.api.messages import Image, Message, ProjectContext
 from cursord.config.turns import TurnsConfig
 from cursord.generated import agent as pb
 from cursord.sessions import transcript, trimming
 from cursord.sessions.entry import Entry
-from cursord.sessions.intake.validation import MAX_IMAGE_BYTES, image_bytes
 from cursord.sessions.state import Conversation, Leftover, Setup, digest
 from cursord.sessions.turn import Turn
 from cursord.wire import history, offer, requests
@@ -115,7 +115,8 @@ async def standing_passages(turn: Turn) -> list[transcript.Passage]:
 
 async def untrimmed_passages(turn: Turn) -> list[transcript.Passage]:
     passages = await turn.session.passages()
-    return [passage for passage in passages if not passage.poisonous or passage.seq == turn.state.origin_seq]
+    standing = (passage for passage in passages if not passage.poisonous or passage.seq == turn.state.origin_seq)
+    return list(map(transcript.with_ending, standing))
 
 
 def _shell_note(turn: Turn, *, disoriented: bool) -> str:

@@ -1,0 +1,102 @@
+"""The parts of a message, in the shapes of every dialect: a host sends back whatever its last provider gave it.
+
+Nothing here fails. A part that is not text becomes an attachment, and the daemon decides what it can use.
+"""
+
+import base64
+import contextlib
+import re
+from typing import Any
+from urllib.parse import unquote, unquote_to_bytes
+
+import msgspec
+
+from cursord.api.messages import Call, Image
+from cursord.api.structure import MAX_VALUES, excess
+from cursord.gateway import bodies, call_ids
+from cursord.gateway.request import Entry
+
+DATA_URL = re.compile(r"\s*data:([^;,]*)([^,]*),", re.IGNORECASE)
+TEXT_KINDS = ("text", "input_text", "output_text", "refusal")
+MEDIA_KINDS = re.compile("image|audio|video|file|document")
+
+
+class PartReader:
+    """Reads the messages of one request into `entries`."""
+
+    def __init__(self) -> None:
+        self.entries: list[Entry] = []
+        self._values_left = 2 * MAX_VALUES  # Arguments are JSON inside strings, which the body's own limit misses.
+
+    def fill(self, entry: Entry, content: Any) -> Entry:
+        """A result that is given as a part goes straight to `entries`, and so comes before the message."""
+        for part in content if isinstance(content, list) else [content]:
+            match part:
+                case None | "":
+                    pass
+                case {"type": kind} if kind in TEXT_KINDS:
+                    entry.parts += filter(None, [as_text(part.get("text") or part.get("refusal"))])
+                case {"text": str(text)} if len(part) == 1:
+                    entry.parts.append(text)
+                case {"type": "tool_use"} if entry.role == "assistant":
+                    entry.calls.append(self.call(part.get("id"), part.get("name"), part.get("input")))
+                case {"type": "tool_result"} if entry.role == "user":
+                    self.entries.append(self.result(part.get("tool_use_id"), part.get("content")))
+                case {"type": str(kind)} if entry.role != "tool" or MEDIA_KINDS.search(kind):
+                    entry.images.append(_attachment(part))
+                case _:
+                    entry.parts.append(as_text(part))
+        return entry
+
+    def result(self, call_id: Any, content: Any) -> Entry:
+        return self.fill(Entry("tool", call_id=call_ids.restored(as_text(call_id))), content)
+
+    def call(self, call_id: Any, name: Any, arguments: Any) -> Call:
+        for _ in ("encoded", "encoded twice"):
+            if isinstance(arguments, str):
+                arguments = self._parsed(arguments)
+        if not isinstance(arguments, dict):
+            arguments = {"unparsed": arguments} if arguments else {}
+        return {"id": call_ids.restored(as_text(call_id)), "name": as_text(name) or "unknown", "arguments": arguments}
+
+    def _parsed(self, text: str) -> Any:
+        self._values_left -= sum(map(text.count, ",[{"))
+        if self._values_left >= 0 and not excess(data := text.encode()):
+            with contextlib.suppress(ValueError):
+                return bodies.loads(data)
+        return text
+
+
+def as_text(value: Any) -> str:
+    return value if isinstance(value, str) else "" if value is None else msgspec.json.encode(value).decode()
+
+
+def _attachment(part: dict[str, Any]) -> Image:
+    kind = part["type"]
+    source = part.get(kind) or part.get("source") or part.get("image_url") or part
+    match source if MEDIA_KINDS.search(kind) else None:
+        case {"type": "text", "data": str(text)}:
+            attachment = _embedded("text/plain", text.encode())
+        case str(place) | {"url": str(place)} | {"file_data": str(place)} | {"data": str(place)}:
+            attachment = _at(place)
+        case _:
+            attachment = {}
+    details = source if isinstance(source, dict) else {}
+    if name := details.get("filename") or details.get("file_id") or part.get("title"):
+        attachment["name"] = as_text(name)
+    attachment["mimeType"] = attachment.get("mimeType") or as_text(details.get("media_type")) or kind
+    return attachment
+
+
+def _at(place: str) -> Image:
+    """From a `data:` URL, an address or bare base64."""
+    if not (head := DATA_URL.match(place, endpos=500)):
+        return {"name": place[:500]} if re.search("[:.]", place[:500]) else {"data": place}
+    kind, payload = head[1].strip(), place[head.end() :]
+    if "base64" in head[2].lower():
+        return {"mimeType": kind, "data": unquote(payload)}
+    return _embedded(kind, unquote_to_bytes(payload))
+
+
+def _embedded(kind: str, data: bytes) -> Image:
+    return {"mimeType": kind, "data": base64.b64encode(data).decode()}
