@@ -9,8 +9,10 @@ import trio
 from cursord.api.errors import Code, CursordError
 from cursord.gateway.errors import fault_of
 from cursord.sim import Fault, Pause, Usage
+from cursord.sim.refusals import REFUSALS
 from tests.gateway.test_chats import note
 
+OPENCODE = {"user-agent": "opencode/1.19.5"}
 RETRIED = re.compile(r"429|50\d|timeout|timed out|overloaded|rate.limit|internal|unavailable", re.IGNORECASE)
 
 
@@ -64,18 +66,27 @@ async def test_only_a_passing_failure_has_a_status_that_hosts_retry(open_door, s
 
 
 @pytest.mark.parametrize("code", [Code.REFUSED, Code.TIMEOUT, Code.INTERNAL])
-def test_a_final_error_has_no_word_that_hosts_retry_on(code):
+def test_f39_a_final_error_has_no_word_that_hosts_retry_on(code):
     said = "Got 503 after a timeout: overloaded, rate limit."
-    fault = fault_of(CursordError(code, said))
+    fault = fault_of(CursordError(code, said), OPENCODE)
     assert fault.status == 400 and not RETRIED.search(f"{fault.code} {fault.message}")
     assert fault.message.isprintable()
 
 
 def test_a_final_error_keeps_its_sense_and_what_there_is_to_copy():
     advice = "Set network.proxy or ca_files under [network], and run `cursord retry`."
-    fault = fault_of(CursordError(Code.REFUSED, f"The provider timed out (503). {advice}"))
+    fault = fault_of(CursordError(Code.REFUSED, f"The provider timed out (503). {advice}"), OPENCODE)
     assert unicodedata.normalize("NFKC", fault.message) == f"The provider ran out of time (503). {advice}"
     assert fault.message.endswith(advice)
+
+
+@pytest.mark.parametrize(("agent", "exact"), [("OpenAI/Python 3", True), ("curl/8", True), ("opencode/1", False)])
+async def test_only_a_host_that_retries_on_words_gets_other_words(door, sim, agent, exact):
+    chat = door.chat(headers={"user-agent": agent}, model="set_timeout-500-unavailable")
+    assert ("set_timeout-500-unavailable" in (await chat.say("work")).error["message"]) == exact
+    sim.inject(REFUSALS["provider_rejected"].but(title="Field 500 is unavailable"))
+    chat.body["model"] = "auto"
+    assert ("Field 500 is unavailable" in (await chat.send()).error["message"]) == exact
 
 
 async def test_a_failure_after_text_is_an_error_and_no_answer(door, sim):

@@ -97,12 +97,6 @@ def test_f39_only_what_is_transient_and_not_marked_final_is_retried(said, retrya
     assert classify(SPENT, said).retryable is retryable
 
 
-def test_f39_a_final_error_has_no_word_that_makes_hosts_retry():
-    error = classify(SPENT, detail(title="Named models UNAVAILABLE", detail="Overloaded and exhausted"))
-    assert not re.search("unavailable|exhausted|overloaded", error.message, re.IGNORECASE)
-    assert "Named models not available" in error.message
-
-
 @pytest.mark.parametrize(
     ("connect_code", "code", "retryable"),
     [

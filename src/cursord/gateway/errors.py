@@ -1,13 +1,15 @@
 """Errors, worded for hosts that decide by an error's text whether to retry or to compact."""
 
 import re
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from cursord.api.errors import Code, CursordError
+from cursord.gateway.hosts import profile_of
 
 # Hosts compact on these two phrases.
 OVERFLOW = "The prompt is too long: it exceeds the context window. Compact the conversation, or start a new one."
-# Hosts retry whatever the status when an error has one of these in it, so a final one says it in other words.
+# The coding agents retry whatever the status when an error has one of these in it, so a final one uses other words.
 REWORDINGS = {
     r"time[ _]?out": "time limit",
     r"timed? out": "ran out of time",
@@ -56,16 +58,19 @@ class Fault(NamedTuple):
         return self.status == 429 or self.status >= 500
 
 
-def fault_of(error: CursordError) -> Fault:
-    code = error.code.value.lower()
+def fault_of(error: CursordError, headers: Mapping[str, str]) -> Fault:
+    """`headers` are the request's. Only the coding agents read an error's words, so others get them as they are."""
+    code = "model_not_found" if error.code is Code.UNKNOWN_MODEL else error.code.value.lower()
     if error.code is Code.CONTEXT_TOO_LONG:
         return Fault(400, "context_length_exceeded", OVERFLOW)
-    if error.code is Code.UNKNOWN_MODEL:
-        code = "model_not_found"
     if error.retryable:
         return Fault(429 if error.code is Code.RATE_LIMITED else 503, code, error.message)
-    code = "failed" if error.code is Code.INTERNAL or RETRY_WORDS.search(code) else code
-    return Fault(FINAL_STATUSES.get(error.code, 400), code, OWN_WORDS.get(error.code) or _reworded(error.message))
+    status, message = FINAL_STATUSES.get(error.code, 400), OWN_WORDS.get(error.code, error.message)
+    if not profile_of(headers):
+        return Fault(status, code, message)
+    return Fault(
+        status, "failed" if error.code is Code.INTERNAL or RETRY_WORDS.search(code) else code, _reworded(message)
+    )
 
 
 def _reworded(message: str) -> str:

@@ -1,11 +1,13 @@
 """One HTTP request and its response, over ASGI."""
 
+import zlib
 from typing import Any
 
 import msgspec
 import trio
 from hypercorn.typing import ASGIReceiveCallable, ASGISendCallable, HTTPScope
 
+from cursord.api.json_text import unsplittable
 from cursord.gateway.errors import Refusal
 
 MAX_BODY = 64 << 20  # As for a line on the socket.
@@ -22,18 +24,21 @@ class Exchange:
         self._hung_up = False
 
     async def body(self) -> bytes:
-        too_large = Refusal(413, "request_too_large", "The request is over 64 MiB. Send fewer or smaller images.")
+        encoding = self.headers.get("content-encoding", "").lower() or "identity"
+        if encoding not in ("identity", "gzip", "deflate"):
+            raise Refusal(415, "unsupported_encoding", "Send the body uncompressed, or with gzip or deflate.")
         if int(self.headers.get("content-length", 0)) > MAX_BODY:
-            raise too_large
+            raise _too_large()
         chunks, size = [], 0
         with trio.move_on_after(BODY_SECONDS):
             while self._more_body:
                 chunks.append(await self._next_chunk())
                 if (size := size + len(chunks[-1])) > MAX_BODY:
-                    raise too_large
+                    raise _too_large()
         if self._more_body or self._hung_up:
             raise Refusal(408, "incomplete_body", "The request's body did not arrive. Send it again.")
-        return b"".join(chunks)
+        data = b"".join(chunks)
+        return data if encoding == "identity" else await trio.to_thread.run_sync(_inflated, data)
 
     async def wait_for_hangup(self) -> None:
         while not self._hung_up:
@@ -47,8 +52,8 @@ class Exchange:
 
     async def send_events(self, data: bytes) -> None:
         if not self.started:
-            await self._start(200, {"content-type": "text/event-stream", "cache-control": "no-cache"})
-        await self._write(data)
+            await self._start(200, {"content-type": "text/event-stream; charset=utf-8", "cache-control": "no-cache"})
+        await self._write(unsplittable(data))
 
     async def close(self) -> None:
         """Many clients read nothing until they have sent it all, so the rest of a refused body is drained."""
@@ -71,3 +76,17 @@ class Exchange:
 
     async def _write(self, data: bytes, *, more: bool = True) -> None:
         await self._send({"type": "http.response.body", "body": data, "more_body": more})
+
+
+def _too_large() -> Refusal:
+    return Refusal(413, "request_too_large", "The request is over 64 MiB. Send fewer or smaller images.")
+
+
+def _inflated(data: bytes) -> bytes:
+    try:
+        data = zlib.decompressobj(zlib.MAX_WBITS | 32).decompress(data, MAX_BODY + 1)  # 32: either kind of header.
+    except zlib.error:
+        raise Refusal(400, "invalid_argument", "The body is not compressed as its Content-Encoding says.") from None
+    if len(data) > MAX_BODY:
+        raise _too_large()
+    return data

@@ -91,11 +91,11 @@ class Endpoint:
         except Refusal as refusal:
             await writing.refuse(exchange, refusal.fault)
         except CursordError as error:
-            await writing.refuse(exchange, fault_of(error))
+            await writing.refuse(exchange, fault_of(error, exchange.headers))
         except Exception as error:
             log.error("HTTP request crashed", exc_info=error)
             message = "cursord hit a bug. Its log has the details; please report it."
-            await writing.refuse(exchange, fault_of(CursordError(Code.INTERNAL, message)))
+            await writing.refuse(exchange, fault_of(CursordError(Code.INTERNAL, message), exchange.headers))
         await exchange.close()
 
     def _admit(self, exchange: Exchange) -> None:

@@ -43,7 +43,7 @@ class UpstreamError(CursordError):
         status: int | None = None,
         blames: Blame = "",
     ) -> None:
-        super().__init__(code, message if retryable else final_wording(message), retryable=retryable)
+        super().__init__(code, message, retryable=retryable)
         self.retry_after = retry_after
         self.status = status
         self.blames = blames
@@ -158,18 +158,11 @@ _POLICY = re.compile(
 
 _SECRET = re.compile(r"eyJ[\w.-]{8,}|crsr_[\w-]+|\b(?:key|cursor)_[0-9A-Za-z]{24,}|(?<=[Bb]earer )[\w.~+/=-]{8,}")
 _UNPRINTABLE = re.compile(r"[\s\x00-\x1f\x7f-\x9f]+")
-# Some hosts retry any error whose text holds one of these words.
-_RETRY_WORDS = {"unavailable": "not available", "exhausted": "used up", "overloaded": "too busy"}
-_RETRY_WORD = re.compile("|".join(_RETRY_WORDS), re.IGNORECASE | re.ASCII)
 
 
 def scrub(text: str, secret: str = "") -> str:
     """`text` without `secret` or anything shaped like a token."""
     return _SECRET.sub("[redacted]", text.replace(secret, "[redacted]") if secret else text)
-
-
-def final_wording(text: str) -> str:
-    return _RETRY_WORD.sub(lambda word: _RETRY_WORDS[word[0].lower()], text)
 
 
 def interrupted(cause: str) -> UpstreamError:

@@ -23,7 +23,7 @@ class StreamOptions(msgspec.Struct):
 class Body(msgspec.Struct):
     """Sampling parameters and output limits are left out: Cursor has none, and they change no meaning."""
 
-    messages: list[Any]
+    messages: list[Any] = []
     model: str | None = None
     stream: bool | None = None
     stream_options: StreamOptions | None = None

@@ -61,7 +61,7 @@ class Completion:
         )
 
     async def fail(self, error: CursordError) -> None:
-        await refuse(self._exchange, fault_of(error))
+        await refuse(self._exchange, fault_of(error, self._exchange.headers))
 
     async def wait_for_hangup(self) -> None:
         await self._exchange.wait_for_hangup()

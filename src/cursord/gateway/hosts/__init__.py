@@ -4,6 +4,8 @@ A profile (`opencode`, `pi`, `omp`) says how one host spells its calls and resul
 (`files`, `search`, `people`, `tasks`) is written once, and `agent` has the table that joins the two.
 """
 
+from collections.abc import Mapping
+
 from cursord.gateway.host import Evidence, Host
 from cursord.gateway.hosts.agent import coding_agent
 from cursord.gateway.hosts.omp import Omp
@@ -15,8 +17,11 @@ from cursord.gateway.hosts.profile import Profile
 PROFILES: dict[str, type[Profile]] = {"opencode": OpenCode, "kilo-code": Kilo, "pi": Pi, "omp": Omp}
 
 
+def profile_of(headers: Mapping[str, str]) -> type[Profile] | None:
+    return PROFILES.get(headers.get("user-agent", "").partition("/")[0].lower())
+
+
 def recognise(evidence: Evidence) -> Host:
-    product = evidence.headers.get("user-agent", "").partition("/")[0].lower()
-    if profile := PROFILES.get(product):
+    if profile := profile_of(evidence.headers):
         return coding_agent(profile(evidence), evidence)
     return Host(tools=evidence.tools, cwd=evidence.headers.get("x-cwd", ""))
