@@ -1,6 +1,5 @@
 """The file tools, through `cursord run` as a process, a real daemon and the simulator."""
 
-import base64
 import contextlib
 import json
 import os
@@ -9,7 +8,7 @@ import sys
 
 import pytest
 
-from cursord.sim import Delete, Edit, Exec, Glob, Grep, Read, Shell, Write
+from cursord.sim import Delete, Edit, Exec, GenerateImage, Glob, Grep, Read, Shell, Write
 
 PNG = b"\x89PNG\r\n\x1a\n" + bytes(20)
 
@@ -79,15 +78,16 @@ def test_a_folder_and_a_binary_file_are_of_the_wrong_kind(stage):
     assert [next(iter(json.loads(result.text))) for result in results] == ["invalid_file", "invalid_file", "not_file"]
 
 
-def test_a_copy_of_an_attachment_stays_out_of_the_workspace(stage):
-    copy = {
-        "path": "/.cursord/project/assets/shot.png",
-        "fileBytes": base64.b64encode(PNG).decode(),
-        "tool_call_id": "",
-    }
-    play(stage, Exec("write_args", copy))
-    assert replies(stage, "write_args")[0].success.path == copy["path"]
-    assert list(stage.workspace.iterdir()) == []
+def test_a_copy_of_an_attachment_stays_in_the_project_folder_and_a_generated_image_leaves_it(stage):
+    def model(prompt):
+        copy = next(reply.request.write_args for reply in stage.sim.runs[-1].execs if reply.kind == "write_args")
+        return [Read(copy.path), GenerateImage("A cat", PNG), "Done."][prompt.step]
+
+    (stage.workspace / "shot.png").write_bytes(PNG)
+    stage.sim.model = model
+    assert stage.run("run", "Go.", "--yes", "--image", "shot.png").stdout == "Done.\n"
+    assert replies(stage, "read_args")[0].success.data == PNG
+    assert [path.name for path in stage.workspace.glob("assets/*")] == ["image.png"]
 
 
 CODE = "import os\n\n\ndef main():\n    return 1\n"

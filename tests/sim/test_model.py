@@ -157,3 +157,12 @@ async def test_the_hook_sees_every_frame_and_a_graceful_goaway_lets_the_run_fini
     await chat.turn()
     assert (chat.goaway, chat.end) == (True, {})
     assert kinds == ["headers", *chat.kinds, "end"]
+
+
+async def test_an_edit_is_written_with_lf_and_an_unapplied_range_is_cut_by_the_server(sim, chat):
+    chat.files = {"crlf": "a\r\nb\r\n", "log": "1\n2\n3"}
+    sim.script([s.Edit("crlf", "a\r\nb", "c"), s.Read("log", -2, 1), "done"])
+    await chat.turn()
+    edit, read = sim.runs[0].results
+    assert "occurs 0 times" in edit.text
+    assert read.text == "2"

@@ -113,8 +113,12 @@ class CallPlay:
         shown.result.success.MergeFrom(pb.ReadToolSuccess(path=found.path, total_lines=found.total_lines))
         if found.data:
             self._images.append(data_url("application/octet-stream", found.data))
-        shown.result.success.content = found.content
-        return str(found.content)
+        content: str = found.content
+        if not found.range_applied:  # The server then takes the content for the whole file.
+            offset = call.offset or 0
+            content = "\n".join(content.split("\n")[offset - 1 if offset > 0 else offset :][: call.limit or None])
+        shown.result.success.content = content
+        return content
 
     async def _edit(self, call: steps.Edit | steps.Write) -> str:
         target = {"path": self._path(call.path), "tool_call_id": self.id}
@@ -123,9 +127,7 @@ class CallPlay:
             read = await self._exec(read_args=target)
             creates = isinstance(call, steps.Write) and read.case == "file_not_found"
             text = "" if creates else _accepted(read).success.content
-            if isinstance(call, steps.Edit) and text.count(call.old) != 1:
-                raise _Failed(f"The text to replace occurs {text.count(call.old)} times in {call.path}.")
-            text = text.replace(call.old, call.new) if isinstance(call, steps.Edit) else call.text
+            text = _edited(text, call) if isinstance(call, steps.Edit) else call.text
             _accepted(await self._exec(write_args=target | {"file_text": text}))
         except _Failed as failure:
             shown.result.error.error = str(failure)
@@ -341,6 +343,14 @@ class CallPlay:
         self.asked.set()
         await self._run.wait(pending)
         return _accepted(pending)
+
+
+def _edited(text: str, call: steps.Edit) -> str:
+    """A model ends its lines with LF, whatever it has read."""
+    old, new = call.old.replace("\r\n", "\n"), call.new.replace("\r\n", "\n")
+    if text.count(old) != 1:
+        raise _Failed(f"The text to replace occurs {text.count(old)} times in {call.path}.")
+    return text.replace(old, new)
 
 
 def _accepted(reply: ExecReply | QueryReply) -> Any:

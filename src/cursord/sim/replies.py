@@ -28,6 +28,7 @@ class ExecReply:
     aborted: bool = False
     repeated: bool = False
     spoiled: bool = False
+    awaited: bool = True
 
     @property
     def kind(self) -> str:
@@ -56,7 +57,7 @@ class ExecReply:
     @property
     def owed(self) -> str:
         """What the server still waits for; empty once the exec is settled."""
-        if self.aborted or (self.thrown is not None and not self.spoiled):
+        if not self.awaited or self.aborted or (self.thrown is not None and not self.spoiled):
             return ""
         if self.spoiled or not self.answered:
             return f"a result for {self.kind} {self.request.id}"

@@ -36,6 +36,7 @@ class Switches(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
     resumed_call_ids: Literal["same", "new"] = "same"
     repeat_execs: bool = False
     approval_probes: bool = False
+    attachment_copies: bool = True
     header_checkpoint: bool = True
     opening_checkpoint: bool = False
     late_checkpoints: bool = False

@@ -93,6 +93,8 @@ class _Turn:
             if self._switches.header_checkpoint:
                 await conversation.checkpoint(in_background=True)
             await conversation.open_turn(action)
+            if self._switches.attachment_copies and self._context.env.project_folder:
+                await self._copy_attachments(action.user_message)
         elif not conversation.messages:
             raise invalid("resume_action came with nothing to resume")
         elif not self._switches.honours_resume:
@@ -100,6 +102,14 @@ class _Turn:
         self._mark = self._find_mark()
         if self._switches.opening_checkpoint:
             await conversation.checkpoint(in_background=True)
+
+    async def _copy_attachments(self, message: pb.UserMessage) -> None:
+        """Each is a write that belongs to no call, and the turn goes on without its answer."""
+        for image in message.selected_context.selected_images:
+            path = f"{self._context.env.project_folder}/assets/{image.uuid}.{image.mime_type.partition('/')[2]}"
+            data = image.data or image.blob_id_with_data.data
+            write = await self._run.start_exec(write_args={"path": path, "file_bytes": data})
+            write.awaited = False
 
     def _find_mark(self) -> TurnMark:
         run, marks = self._run, self._run.sim.marks

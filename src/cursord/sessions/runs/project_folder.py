@@ -6,6 +6,7 @@ from typing import Any
 
 import trio
 
+from cursord.api.attachments import image_type
 from cursord.api.messages import ToolResult
 from cursord.sessions import results
 from cursord.sessions.session import Session
@@ -27,6 +28,8 @@ async def serve(session: Session, ask: Ask) -> ToolResult:
         result = await trio.to_thread.run_sync(_search, ask, path, files)
     elif path not in files:
         return _error(f"There is no file {path}.", cause="NOT_FOUND")
+    elif ask.name == "read" and (kind := image_type(files[path])):
+        result = {"images": [{"mimeType": kind, "data": base64.b64encode(files[path]).decode()}]}
     elif ask.name == "read":
         result = excerpt(
             files[path].decode(errors="replace"), ask.arguments.get("offset", 0), ask.arguments.get("limit", 0)
