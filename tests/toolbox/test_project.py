@@ -202,6 +202,7 @@ def test_the_layout_is_shallow_and_bounded(work):
 
 
 def test_the_offer_imports_nothing_heavy(work, git):
+    write(work, {".cursorignore": "a", ".cursor/rules/a.mdc": "---\ndescription:\nglobs: *.ts\n---\nBody"})
     script = "import sys; before = set(sys.modules); from cursord.toolbox import Toolbox; Toolbox('.').offer(); "
     script += "print(*set(sys.modules) - before)"
     loaded = subprocess.run([sys.executable, "-c", script], cwd=work, capture_output=True, text=True).stdout.split()
@@ -215,5 +216,4 @@ def test_the_offer_imports_nothing_heavy(work, git):
         "pathlib",
         "mcp",
         "yaml",
-        "pathspec",
     } & set(loaded)

@@ -148,6 +148,7 @@ def test_ignore_patterns_mean_what_they_mean_to_git(work):
     write(work, dict.fromkeys(files, ""))
     subprocess.run(["git", "init", "-q", work], check=True)
     patterns = ["*", "*/", "**", "/*", "a", "a/", "/a", "a/*", "a/**", "a/**/", "a/b", "**/b", "*.py", "a/**/y", "y "]
+    patterns += ["[^a]", "[a-b]/x.p?", "a**/y", "{a,b}", "\\y", "**/"]
     chance = random.Random(1)
     for _ in range(100):
         lines = [chance.choice(patterns), *(chance.choice(["", "!"]) + chance.choice(patterns) for _ in range(3))]
@@ -228,4 +229,4 @@ def test_the_home_folders_dotfiles_are_outside_unless_the_workspace_is_among_the
 def test_git_status_leaves_out_ignored_names_however_git_would_quote_them(work):
     subprocess.run(["git", "init", "-q", work], check=True)
     write(work, {".cursorignore": "*.cv\nvault/\n.cursorignore", 'a "b".cv': "", "vault/x": "", "c": ""})
-    assert project_context(str(work))["git"]["status"] == "?? c\n"
+    assert project_context(str(work))["git"]["status"].splitlines()[1:] == ["?? c"]

@@ -54,7 +54,7 @@ class Settings:
                 self.doubts.append(Restriction(EVERY_ACTION, path, f"a fault ({error})", asks=True))
             return
         for key in ("deny", "ask"):
-            rules = permissions.get(key) or []
+            rules = permissions.get(key) or settings.get(key) or []
             for rule in rules if isinstance(rules, list) else [rules]:
                 self._add_rule(rule, path, folders, asks=key == "ask")
         if permissions.get("allow"):
@@ -100,20 +100,20 @@ def read_settings_text(path: str) -> str:
 
 
 def text_of(data: bytes) -> str:
-    return re.sub(r"\r\n?", "\n", data.decode(json.detect_encoding(data), "replace"))
+    return data.decode(json.detect_encoding(data), "replace").replace("\r\n", "\n").replace("\r", "\n")
 
 
-def config_mentions(pattern: bytes) -> bool:
+def config_mentions(word: bytes) -> bool:
     """Parsing the config would double a client's start-up, so look first whether that can be of use."""
     try:
         with open(config_file(), "rb") as file:
-            return bool(re.search(pattern, file.read()))
+            return any(word in line and not line.lstrip().startswith(b"#") for line in file)
     except OSError:
         return False
 
 
 def _own_restrictions(cwd: str) -> list[Restriction]:
-    if not config_mentions(rb"(?m)^[^#\n]*deny\W*="):
+    if not config_mentions(b"deny"):
         return []
     from pathlib import Path
 

@@ -12,6 +12,8 @@ _FENCED = r"(?ms)\s*---+[^\S\n]*\n(.*?)^(?:---+|\.\.\.)[^\S\n]*$"
 _ENTRY = r"""(?s)["']?([\w-]+)["']?[ \t]*:(.*)"""
 # YAML accepts these, but ends a description at `issue #12`, and takes the globs `!a` and `{a,b}` for a tag and a table.
 _MISREAD = r"""(?m)^[\w-]+: +(?:[^"'|> ].* #\d|!|\{[^:\n]*$)"""
+# Most headers need no YAML, whose import would be a large part of the start-up.
+_PLAIN = r"(?:[\w-]+:(?: +[\w*][^\n#[\]{}]*| *)(?:\n|\Z))*"
 _QUOTES = "\"'\u2018\u2019\u201c\u201d"
 _FLAGS = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(("false", "no", "off", "0", ""), False)
 
@@ -62,9 +64,8 @@ class Header:
             for key, value in fields.items():
                 self._add(key, value)
             return
-        from textwrap import dedent
-
-        for entry in re.split(r"\n(?=[^\s#-])", re.sub(r"(?m)^#.*", "", dedent(source))):
+        indent = " " * (len(source) - len(source.lstrip(" ")))
+        for entry in re.split(r"\n(?=[^\s#-])", re.sub(rf"(?m)^{indent}(?:#.*)?", "", source)):
             if found := re.fullmatch(_ENTRY, entry.strip()):
                 self._add(found[1], self._value(found[1], found[2]))
             elif entry.strip():
@@ -74,7 +75,7 @@ class Header:
         if isinstance(fields := _yaml(f"value: {written}"), dict):
             return fields["value"]
         text = re.sub(r"(?m)\s#(?!\d).*", "", written).strip()
-        is_open = text[:1] in _QUOTES and not any(quote in text[1:] for quote in _QUOTES)
+        is_open = text.startswith(tuple(_QUOTES)) and not any(quote in text[1:] for quote in _QUOTES)
         if is_open or text.count("[") != text.count("]") or text.count("{") != text.count("}"):
             self.faults.append(f"`{key}` has a quote or bracket that is not closed")
         return text[1:-1] if re.fullmatch(r"(?s)\"[^\"]*\"|'.*'", text) else text
@@ -86,10 +87,10 @@ class Header:
 
 
 def _yaml(source: str) -> object:
-    """None if YAML refuses or misreads it. Every scalar stays text, so that a description of `1.10` is kept."""
-    if re.search(_MISREAD, source):
+    """None if it is plain text, or YAML refuses or misreads it. Scalars stay text, so that `1.10` is kept."""
+    if re.fullmatch(_PLAIN, source) or re.search(_MISREAD, source):
         return None
-    import yaml  # Slow to import, and many projects have no header.
+    import yaml
 
     try:
         return yaml.load(source, yaml.BaseLoader)

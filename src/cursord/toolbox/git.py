@@ -117,4 +117,4 @@ def _git(root: str, settings: dict[str, str], *arguments: str) -> str | None:
 
 def printable(text: str) -> str:
     """File names and what programs print can hold bytes that are not UTF-8."""
-    return os.fsencode(text).decode(errors="replace")
+    return text.encode(errors="surrogateescape").decode(errors="replace")

@@ -5,8 +5,8 @@ import re
 import unicodedata
 
 MAX_ALTERNATIVES = 256  # Braces multiply, so a short pattern could stand for millions.
-_BRACES = re.compile(r"\{([^{}]*)\}")
-_TOKEN = re.compile(r"(?:\*\*/)+|\*+|\?|\[!?[^][/\\]+\]|\\?.", re.DOTALL)
+_BRACES = r"\{([^{}]*)\}"
+_TOKEN = r"(?s)(?:\*\*/)+|\*+|\?|\[!?[^][/\\]+\]|\\?."
 
 
 def alternatives(pattern: str) -> list[str]:
@@ -15,7 +15,7 @@ def alternatives(pattern: str) -> list[str]:
     pending = [pattern]
     while pending:
         one = pending.pop()
-        if braces := _BRACES.search(one):
+        if braces := re.search(_BRACES, one):
             pending += [one[: braces.start()] + choice + one[braces.end() :] for choice in braces[1].split(",")]
         else:
             done.append(one)
@@ -26,8 +26,13 @@ def alternatives(pattern: str) -> list[str]:
 
 def glob_regex(pattern: str) -> str:
     """A pattern with no slash matches a name at any depth; any other matches from the start of the path."""
-    anchored = (one.removeprefix("./") if "/" in one else f"**/{one}" for one in alternatives(pattern))
-    return "(?s:" + "|".join("".join(map(_translate, _TOKEN.findall(one))) for one in anchored) + ")"
+    return "(?s:" + "|".join(braceless_regex(one) for one in alternatives(pattern)) + ")"
+
+
+def braceless_regex(pattern: str) -> str:
+    """As `glob_regex`, where braces are ordinary characters."""
+    anchored = pattern.removeprefix("./") if "/" in pattern else f"**/{pattern}"
+    return "".join(map(_translate, re.findall(_TOKEN, anchored)))
 
 
 def is_within(path: str, folder: str) -> bool:
@@ -35,12 +40,14 @@ def is_within(path: str, folder: str) -> bool:
 
 
 def parent_of(path: str) -> str:
-    """The folder that holds a file or folder, with a slash after it."""
-    return os.path.join(os.path.dirname(path.rstrip("/")), "")
+    """The folder that holds a full path, with a slash after it."""
+    return path.rstrip("/").rpartition("/")[0] + "/"
 
 
 def fold(name: str) -> str:
     """One spelling for all the names that a Mac takes for the same file or program."""
+    if not name.isascii():  # In a locale that is not UTF-8, Python holds the bytes of a name as surrogates.
+        name = re.sub("[\udc80-\udcff]+", lambda run: os.fsencode(run[0]).decode(errors="replace"), name)
     return unicodedata.normalize("NFC", name).lower().removeprefix("/system/volumes/data")
 
 

@@ -1,4 +1,7 @@
-"""Files in the syntax of .gitignore, read as git reads them."""
+"""Files in the syntax of .gitignore, read as git reads them.
+
+The pathspec package would slow every start, and lets `!a` undo `a/b`, which git does not.
+"""
 
 import itertools
 import os
@@ -6,30 +9,29 @@ import re
 from collections.abc import Iterable
 
 from cursord.toolbox.git import folders_down_to, global_ignore_file
-from cursord.toolbox.globs import parent_of
+from cursord.toolbox.globs import braceless_regex, parent_of
 
 
 class IgnoreFile:
     """The patterns that speak of what is in `folder`. Paths are full, with a slash after a folder."""
 
     def __init__(self, folder: str, lines: Iterable[str]) -> None:
-        from pathspec import GitIgnoreSpec  # Slow to import, and many projects need none of it.
-
         self._prefix = os.path.join(folder, "")
         self._folders: dict[str, bool] = {}
+        self._patterns: list[tuple[re.Pattern[str], bool]] = []
         self.faulty: list[str] = []
         """The lines that are no pattern. Git passes over them."""
-        self._spec = GitIgnoreSpec([])
         for line in lines:
             try:
-                self._spec += GitIgnoreSpec.from_lines([_with_end_mark(line)])
+                if line.strip() and not line.startswith("#"):
+                    self._patterns.append((_regex(line.removeprefix("!")), not line.startswith("!")))
             except (ValueError, re.error):
                 self.faulty.append(line)
 
     def verdict(self, path: str) -> bool | None:
         """Whether the last pattern that matches the path itself ignores it, or None if none matches."""
-        marked = f"{path}\0d" if path.endswith("/") else f"{path}/\0f"
-        return self._spec.check_file(marked.removeprefix(self._prefix)).include
+        relative = path.removeprefix(self._prefix)
+        return next((ignores for regex, ignores in reversed(self._patterns) if regex.fullmatch(relative)), None)
 
     def ignores(self, path: str) -> bool:
         """Nothing can be taken back out of an ignored folder."""
@@ -41,19 +43,13 @@ class IgnoreFile:
         return self._folders[parent] or bool(self.verdict(path))
 
 
-def _with_end_mark(line: str) -> str:
-    """The pattern, with a last step that matches only the mark that `verdict` puts after a file or folder.
-
-    Without it pathspec lets a pattern cover all that is in a folder, so `!a` would undo `a/b`, unlike in git.
-    """
-    negation = "!" * line.startswith("!")
-    pattern = re.sub(r"(?<!\\) +$", "", line.removeprefix("!"))
-    mark = "\0d" if pattern.endswith("/") else "\0?"
-    pattern = pattern.removesuffix("/")
-    if not pattern or line.startswith("#"):
-        return ""
-    anchored = pattern if "/" in pattern else f"**/{pattern}"
-    return f"{negation}{anchored}{'/*' * anchored.endswith('/**')}/{mark}"
+def _regex(line: str) -> re.Pattern[str]:
+    pattern = re.sub(r"(?<!\\) +$", "", line)
+    if re.search(r"\[[!^]?(?:\]|[^]]*[\[\\])|(?<!\\)\\$", pattern.replace("\\[", "")):
+        raise ValueError(line)  # A class such as [[:digit:]], or a backslash with nothing after it.
+    slash = "/" if pattern.endswith("/") else "/?"
+    pattern = re.sub(r"\*{2,}(?=[^/*])", "*", pattern.removesuffix("/")).replace("[^", "[!")
+    return re.compile(f"(?s){braceless_regex(re.sub('^/', './', pattern))}(?<=[^/]){slash}")
 
 
 def ignore_files_in(folder: str, paths: Iterable[str] = (".gitignore", ".ignore")) -> list[IgnoreFile]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from cursord.api.text import well_formed
 from cursord.toolbox.git import git_state, printable
 from cursord.toolbox.guidance import Guidance
 from cursord.toolbox.protections import Protections, doubt_warning
@@ -39,7 +40,7 @@ def project_context(cwd: str, warn: Callable[[str], None] = lambda _: None) -> P
         notice = "\n".join(["Some of the user's guidance could not be read:", *guidance.problems[:MAX_PROBLEMS]])
         context["rules"].append({"path": printable(protections.folders[-1]), "content": printable(notice)})
     for warning in (*map(doubt_warning, protections.doubts), *protections.settings.hooks, *guidance.problems):
-        warn(printable(warning))
+        warn(well_formed(warning))
     return context
 
 

@@ -45,6 +45,7 @@ class Protections:
         self._rules = self.settings.restrictions + self.settings.doubts
         self._top = os.path.join(self.folders[0], "")
         self._home = fold(os.path.join(os.path.realpath(os.path.expanduser("~")), ""))
+        self._private: dict[str, bool] = {}
         self._ignores: dict[str, list[Restriction]] = {}
         self.restrictions = self._rules + self._ignores_in(self.folders[-1])
         """All but those of a .cursorignore further down, which is read when a path leads there."""
@@ -69,7 +70,7 @@ class Protections:
     def is_secret(self, path: str, folder: str = "/") -> bool:
         """Whether the part of the path that is below `folder` names what by convention holds secrets."""
         *folders, name = fold(path.removeprefix(folder)).split("/")
-        is_known = fold(path).endswith(SECRET_PATHS) or bool(re.fullmatch(SECRET_FILES, name))
+        is_known = fold(path).endswith(SECRET_PATHS) or bool(name and re.fullmatch(SECRET_FILES, name))
         return is_known or not SECRET_FOLDERS.isdisjoint(folders)
 
     def is_home_setting(self, path: str, folder: str) -> bool:
@@ -82,7 +83,10 @@ class Protections:
 
     def shows(self, path: str) -> bool:
         """Whether a path may be named to the model unasked. A secret file may, so that it is not taken for missing."""
-        return not self.on_file("read", [path]) and not self.is_private(parent_of(path), self.folders[-1])
+        folder = parent_of(path)
+        if folder not in self._private:
+            self._private[folder] = self.is_private(folder, self.folders[-1])
+        return not self._private[folder] and not self._covering("read", path)
 
     def is_source(self, paths: Iterable[str]) -> bool:
         """Whether a file with these names states protections, or would if it were there."""
@@ -101,9 +105,10 @@ class Protections:
         return None
 
     def _covering(self, access: str, path: str) -> list[Restriction]:
-        folded = fold(path)
-        rules = self._rules + self._ignores_in(os.path.dirname(path))
-        return [rule for rule in rules if ("read" in rule.actions or access in rule.actions) and rule.covers(folded)]
+        rules = self._rules + self._ignores_in(path.rpartition("/")[0] or "/")
+        return [
+            rule for rule in rules if ("read" in rule.actions or access in rule.actions) and rule.covers(fold(path))
+        ]
 
     def _ignores_in(self, folder: str) -> list[Restriction]:
         """From the .cursorignore of this folder, and of each above it in the project."""

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 import json
 import os
 import re
@@ -11,6 +10,7 @@ from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from typing import TYPE_CHECKING
 
+from cursord.toolbox import charsets
 from cursord.toolbox.ignore_files import IgnoreFile, ignore_files_in, inherited, is_ignored
 
 if TYPE_CHECKING:
@@ -41,7 +41,6 @@ POSIX_CLASSES = {
     "lower": "a-z",
     "space": r"\s",
 }
-LATIN_1 = {0xDC00 + byte: byte for byte in range(0x80, 0x100)}  # For the bytes of a line that are not UTF-8.
 
 
 def scan(query: GrepArguments, names: list[str], target: str, columns: int) -> Iterator[str]:
@@ -55,7 +54,7 @@ def scan(query: GrepArguments, names: list[str], target: str, columns: int) -> I
             continue
         shown = f"./{path[len(here) :].lstrip('/')}"
         if regex:
-            yield from (f"{shown}\0{hit}" for hit in _hits(_text(path), regex, query, columns))
+            yield from (f"{shown}\0{os.fsdecode(hit.encode())}" for hit in _hits(_text(path), regex, query, columns))
         else:
             yield shown
 
@@ -90,15 +89,12 @@ def _text(path: str) -> str:
         return ""
     try:
         with open(path, "rb") as file:
-            is_utf16 = file.peek().startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-            data = file.read() if is_utf16 or b"\0" not in file.peek() else b""
+            if b"\0" in file.peek() and not file.peek().startswith(tuple(charsets.WIDE)):
+                return ""
+            encoding = charsets.encoding_of(file)
+            return charsets.decode(file.read(), encoding).removeprefix("\ufeff").replace("\r\n", "\n")
     except OSError:
         return ""
-    try:
-        text = data.decode("utf-16", "replace") if is_utf16 else data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        text = data.decode(errors="surrogateescape").translate(LATIN_1)
-    return text.replace("\r\n", "\n")
 
 
 def _hits(text: str, regex: re.Pattern[str], query: GrepArguments, columns: int) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """The grep, glob and ls tools."""
 
 import contextlib
+import io
 import itertools
 import json
 import os
@@ -16,13 +17,13 @@ from fnmatch import fnmatchcase
 from cursord.api.messages import Entry, GlobArguments, GrepArguments, Listing, LsArguments, ToolResult
 from cursord.api.text import unstyled
 from cursord.client import Job
+from cursord.toolbox import charsets
 from cursord.toolbox.disk import open_regular
 from cursord.toolbox.failures import ToolError
 from cursord.toolbox.git import folders_down_to, printable
 from cursord.toolbox.globs import alternatives, glob_regex, split_at_wildcard
 from cursord.toolbox.ignore_files import inherited
 from cursord.toolbox.permissions import Permissions
-from cursord.toolbox.scanner import LATIN_1
 
 MAX_ENTRIES = 2000  # More would crowd the conversation out of the model's window.
 MAX_COLUMNS = 500  # Enough for any line that a person wrote.
@@ -77,11 +78,15 @@ class Search:
                     continue
                 entry: Entry = {"path": printable(shown + path)}
                 if mark:
-                    plain = unstyled(text.translate(LATIN_1).removeprefix("\ufeff"))
-                    entry |= {"line": int(number), "text": plain, "context": mark == "-"}
+                    entry |= {"line": int(number), "text": _readable(os.fsencode(text)), "context": mark == "-"}
                 elif query.get("outputMode") == "count":
                     entry["count"] = int(number)
                 yield entry
+
+
+def _readable(line: bytes) -> str:
+    encoding = "utf-8" if line.isascii() else charsets.encoding_of(io.BytesIO(line))
+    return unstyled(charsets.decode(line, encoding).removeprefix("\ufeff"))
 
 
 def _page(entries: Iterator[Entry], offset: int, limit: int) -> Listing:
