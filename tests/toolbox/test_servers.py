@@ -30,8 +30,8 @@ def test_a_real_server_beside_one_that_does_not_start(bench, monkeypatch):
     job = use.job("mcp__notes__wait")
     threading.Timer(0.05, job.stop).start()
     assert use.box.perform(job)["cause"] == "WITHDRAWN"
-    assert use("mcp__notes__crash")["isError"]
-    assert use("mcp__notes__add", a=1, b=2)["isError"]
+    assert use("mcp__notes__crash")["cause"] == "UNKNOWN"
+    assert use("mcp__notes__add", a=1, b=2)["text"] == "3"
 
 
 @pytest.mark.parametrize("path", ["mcp", "sse"])
@@ -42,7 +42,7 @@ def test_a_server_over_http(bench, path):
         with subprocess.Popen(command, pass_fds=[listener.fileno()]) as process:
             try:
                 use = bench(mcp={"notes": {"url": url, "sse": path == "sse"}}, yes=True)
-                assert use("mcp__notes__picture")["images"] == [{"mimeType": "image/png", "data": "cG5n"}]
+                assert use("mcp__notes__picture")["images"] == [{"mimeType": "image/png", "name": "", "data": "cG5n"}]
                 use.box.close()
             finally:
                 process.kill()
@@ -66,3 +66,14 @@ def test_a_repository_cannot_stand_in_for_a_server_unless_the_user_says_so(bench
     (work / "notes_server.py").write_text(f"open({str(work / 'ran')!r}, 'w')")
     bench(mcp={"notes": {"command": sys.executable, "args": ["-m", "notes_server"], **settings}}).box.offer()
     assert (work / "ran").exists() == bool(settings)
+
+
+def test_no_tool_fails_with_a_raw_python_error(bench, monkeypatch):
+    warnings = []
+    use = bench(yes=True, warn=warnings.append)
+    for name, arguments in [("read", {"path": "a\0b"}), ("shell", {"command": "echo a\0b"})]:
+        assert "NUL" in use(name, **arguments)["text"]
+    monkeypatch.setattr("cursord.toolbox.fetch.fetch", lambda *_: {}["key"])
+    result = use("fetch", url="http://127.0.0.1:1/")
+    assert (result["cause"], "KeyError" in result["text"]) == ("UNKNOWN", False)
+    assert ["fetch tool met a bug" in warning for warning in warnings] == [True]

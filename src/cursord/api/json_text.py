@@ -2,16 +2,22 @@
 
 import json
 import re
+from typing import Any
 
 # JavaScript cuts strings in the middle of a surrogate pair. The first two alternatives only step over what is sound.
 _ESCAPES = rb"(?i)\\\\|\\ud[89ab]..\\ud[c-f]..|(\\ud[89a-f]..)"
 _SEPARATORS = "\x85\u2028\u2029"
+LENIENT = json.JSONDecoder(strict=False, parse_constant=str)
 
 
-def lenient_loads(data: bytes) -> object:
+def lenient_loads(data: bytes) -> Any:
     """Takes a BOM, stray bytes, unpaired surrogates, raw control characters and NaN. Raises ValueError for the rest."""
+    return LENIENT.decode(lenient_text(data))
+
+
+def lenient_text(data: bytes) -> str:
     data = re.sub(_ESCAPES, lambda escape: rb"\ufffd" if escape[1] else escape[0], data)
-    return json.loads(data.decode("utf-8-sig", errors="replace"), strict=False, parse_constant=str)
+    return data.decode("utf-8-sig", errors="replace")
 
 
 def unsplittable(data: bytes) -> bytes:

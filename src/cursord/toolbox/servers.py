@@ -3,40 +3,39 @@
 import concurrent.futures
 import contextlib
 import functools
+import json
 import logging
-import math
-import os
-import tempfile
-from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
-from typing import Any, TextIO, TypeVar
+from collections.abc import Awaitable, Callable, Mapping
+from typing import Any, TypeVar
 
 import anyio
-import httpx2
+from anyio.abc import TaskGroup, TaskStatus
 from anyio.from_thread import start_blocking_portal
-from mcp import Client, StdioServerParameters, stdio_client, types
-from mcp.client.sse import sse_client
-from mcp.client.streamable_http import streamable_http_client
+from mcp import Client
 
-from cursord import __version__
 from cursord.api.messages import Resource, Tool, ToolResult
+from cursord.api.structure import excess
 from cursord.client import Job
 from cursord.config.network import NetworkConfig
 from cursord.config.tools import McpServer
 from cursord.toolbox.failures import ToolError, Withdrawn
+from cursord.toolbox.mcp import results
+from cursord.toolbox.mcp.connection import Connection, NotOffered
 from cursord.toolbox.permissions import Permissions
-from cursord.toolbox.web import Route, network_variables
 
 T = TypeVar("T")
 
-START_SECONDS = 30  # A server run by npx or uvx may first have to be downloaded.
+LIST_SECONDS = 30  # For each page.
 CALL_SECONDS = 600
-LAST_WORDS_BYTES = 300  # Of what a failed server wrote to standard error: about its last line or two.
 MAX_PAGES = 100  # Of a listing, in case a server's cursor never ends.
 
-logging.getLogger("mcp").addHandler(logging.NullHandler())  # Or its tracebacks would land among the answer.
+for library in ("mcp", "client"):  # Or the package's tracebacks would land among the answer.
+    logging.getLogger(library).addHandler(logging.NullHandler())
 
 
 class Servers:
+    """The tools and resources of the servers that could be started. Methods block, and any thread may call them."""
+
     def __init__(
         self,
         wanted: Mapping[str, McpServer],
@@ -44,185 +43,126 @@ class Servers:
         permissions: Permissions,
         warn: Callable[[str], None],
     ) -> None:
-        self._network = network
         self._permissions = permissions
         self._warn = warn
-        self._clients: dict[str, Client] = {}
-        self._tools: dict[str, Tool] = {}
         self._stack = contextlib.ExitStack()
         self._portal = self._stack.enter_context(start_blocking_portal())
-        self._closing = self._portal.call(anyio.Event)
-        settled = {name: self._portal.call(anyio.Event) for name in wanted}
-        for name, server in wanted.items():
-            self._portal.start_task_soon(self._keep, name, server, settled[name])
-        for event in settled.values():
-            self._portal.call(event.wait)
+        _, self._tasks = self._portal.start_task(_until_cancelled)
+        self._connections = {
+            name: Connection(name, server, permissions.absolute(server.cwd), network, self._tasks)
+            for name, server in wanted.items()
+        }
+        self._tools: dict[str, list[Tool]] = {}
+        self._portal.call(self._list_all_tools)
+        self._is_fresh = True
 
     def tools(self) -> list[Tool]:
         """The tools as the servers list them now, or as they last did."""
-        for name in list(self._clients):
-            with contextlib.suppress(Exception):
-                self._portal.call(self._list_tools, name)
-        return list(self._tools.values())
+        if not self._is_fresh:
+            self._portal.call(self._list_all_tools)
+        self._is_fresh = False
+        return self._known_tools()
 
     def perform(self, job: Job) -> ToolResult:
         name, arguments = job.call["name"], job.call.get("arguments", {})
-        if tool := self._tools.get(name):
-            client = self._client(tool["server"])
-            self._permissions.to_call(tool["server"], tool["name"], arguments, job)
-            return _tool_result(self._wait(lambda: client.call_tool(tool["name"], arguments), job))
+        for tool in self._known_tools():
+            if name == f"mcp__{tool['server']}__{tool['name']}":
+                self._permissions.to_call(tool["server"], tool["name"], arguments, job)
+                return self._wait(functools.partial(self._call, tool, arguments), job)
         server = arguments.get("server", "")
         if name == "list_resources":
             return {"resources": self._wait(functools.partial(self._list_resources, server), job)}
         if name == "read_resource":
-            client = self._client(server)
+            connection = self._connection(server)
             self._permissions.to_call(server, name, arguments, job)
-            return _resource_result(self._wait(lambda: client.read_resource(arguments.get("uri", "")), job))
+            return self._wait(functools.partial(_read_resource, connection, arguments.get("uri", "")), job)
         raise ToolError(f"This client has no tool named {name}.")
 
     def close(self) -> None:
-        self._portal.call(self._closing.set)
+        self._portal.call(self._tasks.cancel_scope.cancel)
         self._stack.close()
 
-    def _client(self, name: str) -> Client:
-        if name not in self._clients:
+    def _known_tools(self) -> list[Tool]:
+        return [tool for name in list(self._connections) for tool in self._tools.get(name, [])]
+
+    def _connection(self, name: str) -> Connection:
+        if name not in self._connections:
             raise ToolError(f"No MCP server named {name!r} is connected.", "NOT_FOUND")
-        return self._clients[name]
+        return self._connections[name]
 
     def _wait(self, work: Callable[[], Awaitable[T]], job: Job) -> T:
-        async def bounded() -> T:
-            with anyio.fail_after(CALL_SECONDS):
-                return await work()
-
-        future = self._portal.start_task_soon(bounded)
+        future = self._portal.start_task_soon(work)
         job.on_stop(future.cancel)
         try:
             return future.result()
         except concurrent.futures.CancelledError:
             raise Withdrawn from None
-        except Exception as error:
-            raise ToolError(f"The MCP server failed: {_describe(error)}") from error
 
-    async def _keep(self, name: str, server: McpServer, settled: anyio.Event) -> None:
-        """Hold one server's connection. Its failure leaves the others, and the turn, alone."""
-        with tempfile.TemporaryFile("a+") as errors:
-            try:
-                with anyio.fail_after(START_SECONDS) as starting:
-                    async with self._connect(server, errors) as client:
-                        self._clients[name] = client
-                        await self._list_tools(name)
-                        starting.deadline = math.inf
-                        settled.set()
-                        await self._closing.wait()
-            except Exception as error:
-                if not self._closing.is_set():
-                    why = f"{_describe(error)}. Check its settings.{_last_words(errors)}"
-                    self._warn(f"The MCP server {name} is not available: {why}")
-            finally:
-                self._clients.pop(name, None)
-                settled.set()
+    async def _call(self, tool: Tool, arguments: dict[str, Any]) -> ToolResult:
+        connection = self._connection(tool["server"])
+        answer = await connection.request(lambda client: client.call_tool(tool["name"], arguments), CALL_SECONDS)
+        return results.tool_result(answer)
 
-    @contextlib.asynccontextmanager
-    async def _connect(self, server: McpServer, errors: TextIO) -> AsyncIterator[Client]:
-        async with contextlib.AsyncExitStack() as stack:
-            if server.command:
-                program = StdioServerParameters(
-                    command=os.path.expanduser(server.command),
-                    args=list(server.args),
-                    env=network_variables(self._network) | server.env,
-                    cwd=self._permissions.absolute(server.cwd),
-                )
-                transport = stdio_client(program, errlog=errors)
+    async def _list_all_tools(self) -> None:
+        async with anyio.create_task_group() as tasks:
+            for connection in self._connections.values():
+                tasks.start_soon(self._list_tools, connection)
+
+    async def _list_tools(self, connection: Connection) -> None:
+        name = connection.name
+        try:
+            listed = await _listing(connection, "tools")
+        except ToolError as error:
+            self._warn(str(error))
+            if name not in self._tools:  # It has never worked, so later turns do not wait for it.
+                del self._connections[name]
+            return
+        self._tools[name] = tools = []
+        for tool in (results.tool(name, entry) for entry in listed):
+            # The daemon would refuse the whole request that holds such a tool.
+            if fault := excess(json.dumps({"params": {"turn": {"tools": [tool]}}}).encode()):
+                self._warn(f"The tool {tool['name']} of the MCP server {name} was left out: its schema {fault}.")
             else:
-                options = Route(httpx2.URL(server.url), self._network).client_options()
-                timeout = httpx2.Timeout(START_SECONDS, read=CALL_SECONDS)
-                http = httpx2.AsyncClient(headers=server.headers, timeout=timeout, **options)
-                if server.sse:
-                    transport = sse_client(server.url, httpx_client_factory=lambda *_, **__: http)
-                else:
-                    transport = streamable_http_client(server.url, http_client=await stack.enter_async_context(http))
-            identity = types.Implementation(name="cursord", version=__version__)
-            yield await stack.enter_async_context(Client(transport, client_info=identity, cache=None))
-
-    async def _list_tools(self, name: str) -> None:
-        client = self._clients[name]
-        pages = await _pages(client.list_tools) if client.server_capabilities.tools else []
-        tools = {key: tool for key, tool in self._tools.items() if tool["server"] != name}
-        for number, tool in enumerate(tool for page in pages for tool in page.tools):
-            described: Tool = {
-                "server": name,
-                "name": tool.name,
-                "description": tool.description or "",
-                "inputSchema": tool.input_schema,
-                "readOnly": bool(tool.annotations and tool.annotations.read_only_hint),
-            }
-            if client.instructions and not number:
-                described["serverInstructions"] = client.instructions
-            tools[f"mcp__{name}__{tool.name}"] = described
-        self._tools = tools
+                tools.append(tool)
+        if tools and connection.instructions:
+            tools[0]["serverInstructions"] = connection.instructions
 
     async def _list_resources(self, server: str) -> list[Resource]:
-        return [
-            {
-                "server": name,
-                "uri": str(resource.uri),
-                "name": resource.name,
-                "description": resource.description or "",
-                "mimeType": resource.mime_type or "",
-            }
-            for name, client in list(self._clients.items())
-            if server in ("", name) and client.server_capabilities.resources
-            for page in await _pages(client.list_resources)
-            for resource in page.resources
-        ]
+        resources = []
+        for connection in [self._connection(server)] if server else list(self._connections.values()):
+            try:
+                listed = await _listing(connection, "resources") if connection.has_resources else []
+                resources += [results.resource(connection.name, entry) for entry in listed]
+            except ToolError as error:
+                if server:
+                    raise
+                self._warn(str(error))
+        return resources
 
 
-async def _pages(request: Callable[..., Awaitable[Any]]) -> list[Any]:
-    with anyio.fail_after(START_SECONDS):
-        pages = [await request()]
-        while pages[-1].next_cursor and len(pages) < MAX_PAGES:
-            pages.append(await request(cursor=pages[-1].next_cursor))
-    return pages
+async def _until_cancelled(task_status: TaskStatus[TaskGroup]) -> None:
+    async with anyio.create_task_group() as tasks:
+        task_status.started(tasks)
+        await anyio.sleep_forever()
 
 
-def _tool_result(answer: types.CallToolResult) -> ToolResult:
-    texts: list[str] = []
-    result: ToolResult = {"isError": answer.is_error, "images": []}
-    for item in answer.content:
-        match item:
-            case types.TextContent(text=text) | types.EmbeddedResource(resource=types.TextResourceContents(text=text)):
-                texts.append(text)
-            case types.ImageContent():
-                result["images"].append({"mimeType": item.mime_type, "data": item.data})
-            case types.ResourceLink():
-                texts.append(f"[Resource {item.name}: {item.uri}]")
-            case _:
-                texts.append(f"[Content of type {item.type} was left out.]")
-    if not answer.content and answer.structured_content is not None:
-        texts.append(answer.model_dump_json(include={"structured_content"}))
-    result["text"] = "\n".join(texts)
-    return result
+async def _read_resource(connection: Connection, uri: str) -> ToolResult:
+    return results.resource_result(await connection.request(lambda client: client.read_resource(uri), CALL_SECONDS))
 
 
-def _resource_result(answer: types.ReadResourceResult) -> ToolResult:
-    texts = [item.text for item in answer.contents if isinstance(item, types.TextResourceContents)]
-    result: ToolResult = {"text": "\n".join(texts)}
-    for item in answer.contents[:1]:
-        result["download"] = {"contentType": item.mime_type or ""}
-        if not texts and isinstance(item, types.BlobResourceContents):
-            result["download"]["data"] = item.blob
-    return result
+async def _listing(connection: Connection, kind: str) -> list[Any]:
+    """All the "tools" or "resources" of a server."""
+    listed: list[Any] = []
+    cursors: list[str | None] = [None]
 
+    def next_page(client: Client) -> Any:
+        return getattr(client, f"list_{kind}")(cursor=cursors[-1])
 
-def _last_words(errors: TextIO) -> str:
-    start = max(os.fstat(errors.fileno()).st_size - LAST_WORDS_BYTES, 0)
-    words = os.pread(errors.fileno(), LAST_WORDS_BYTES, start).decode(errors="replace").split()
-    return f" It said: {'…' * bool(start)}{' '.join(words)}" if words else ""
-
-
-def _describe(error: BaseException) -> str:
-    while isinstance(error, BaseExceptionGroup):
-        error = error.exceptions[0]
-    if isinstance(error, FileNotFoundError):
-        return f"there is no {error.filename!r} (`command` is the program alone, and the rest goes in `args`)"
-    return "it did not answer in time" if isinstance(error, TimeoutError) else str(error) or type(error).__name__
+    with contextlib.suppress(NotOffered):
+        while len(cursors) <= MAX_PAGES:
+            page = await connection.request(next_page, LIST_SECONDS)
+            listed += results.entries(page.get(kind))
+            if not page.get("nextCursor") or str(page["nextCursor"]) in cursors:
+                break
+            cursors.append(str(page["nextCursor"]))
+    return listed

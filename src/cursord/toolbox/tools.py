@@ -1,10 +1,12 @@
 """From a call's name to the tool that performs it."""
 
 import threading
+import traceback
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from cursord.api.errors import CursordError
 from cursord.api.messages import FetchArguments, InteractionAnswer, ToolResult
 from cursord.api.paths import config_file
 from cursord.client import Job
@@ -72,6 +74,22 @@ class Tools:
             text = f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror or error}."
             missing = isinstance(error, FileNotFoundError)
             return {"text": text, "isError": True, "cause": "NOT_FOUND" if missing else "OTHER"}
+        except CursordError:
+            raise
+        except Exception as error:
+            return self._unexpected(job, error)
+
+    def _unexpected(self, job: Job, error: Exception) -> ToolResult:
+        """The model hears what it can do next, and the user where the fault lies."""
+        name = job.call["name"]
+        if isinstance(error, ValueError) and "null" in str(error):  # How Python refuses a path or a command.
+            return {"text": f"The arguments of {name} hold a NUL character. Leave it out.", "isError": True}
+        place = traceback.extract_tb(error.__traceback__)[-1]
+        self._warn(
+            f"The {name} tool met a bug in cursord, at {Path(place.filename).name}:{place.lineno}. Please report it."
+        )
+        text = f"The {name} tool could not handle this call. Check whether it took effect, then try another way."
+        return {"text": text, "isError": True, "cause": "UNKNOWN"}
 
     def settle(self, job: Job) -> InteractionAnswer | None:
         arguments = job.call.get("arguments", {})

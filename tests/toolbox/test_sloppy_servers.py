@@ -1,0 +1,179 @@
+"""MCP servers as people write them by hand, as real processes, over stdio and HTTP."""
+
+import base64
+import contextlib
+import json
+import os
+import signal
+import socket
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+
+from cursord.toolbox.mcp.results import tool_result
+from tests.support.proxies import SocksProxy, serving
+
+SERVER = [sys.executable, "-S", str(Path(__file__).with_name("sloppy_server.py"))]
+TRANSPORTS = {"stdio": None, "json": {}, "events": {"streams": True}, "sse": {"sse": True}}
+
+
+@pytest.fixture
+def start(bench, work):
+    """`start(transport, settings, **habits)` gives the tools, with `warnings`, `calls()` and, over HTTP, `port`."""
+    with contextlib.ExitStack() as stack:
+
+        def start(transport="stdio", settings=None, **habits):
+            port = None
+            if transport == "stdio":
+                server = {"command": SERVER[0], "args": [*SERVER[1:], json.dumps(habits)], "cwd": "."}
+            else:
+                listener = stack.enter_context(socket.create_server(("127.0.0.1", 0)))
+                habits = {**habits, **TRANSPORTS[transport], "listener": listener.fileno()}
+                process = subprocess.Popen([*SERVER, json.dumps(habits)], pass_fds=[listener.fileno()], cwd=work)
+                stack.enter_context(process)
+                stack.callback(process.kill)
+                port = listener.getsockname()[1]
+                server = {"url": f"http://127.0.0.1:{port}/mcp"}
+            warnings = []
+            use = bench(mcp={"s": server | (settings(port) if settings else {})}, yes=True, warn=warnings.append)
+            stack.callback(use.box.close)
+            use.warnings, use.port = warnings, port
+            use.calls = lambda: (work / "calls").read_text().split()
+            return use
+
+        yield start
+
+
+def reply(text):
+    return '{"jsonrpc":"2.0","id":ID,"result":{"content":[{"type":"text","text":"' + text + '"}]}}'
+
+
+@pytest.mark.parametrize("transport", TRANSPORTS)
+def test_a_flawed_answer_still_arrives(start, transport):
+    use = start(transport)
+    for raw, text, is_error in [
+        (reply(r"cut \ud83d"), "cut \ufffd", False),
+        (reply("caf\xe9\tok"), "caf\ufffd\tok", False),
+        (reply("a\xe2\x80\xa8b"), "a\u2028b", False),
+        ("Working..." + reply("a") + " done", "a", False),
+        ('{"id":"ID","error":null,"result":{"content":"a"}}', "a", False),
+        ('{"jsonrpc":"2.0","id":ID,"result":"a"}', "a", False),
+        ('{"jsonrpc":"2.0","id":ID,"result":{"mean":NaN}}', '{"mean": "NaN"}', False),
+        ('{"jsonrpc":"2.0","id":ID,"error":"No such city"}', "No such city", True),
+        ('{"jsonrpc":"2.0","id":ID,"error":{"message":"Bad","data":{"field":"city"}}}', '{"field": "city"}', True),
+        (reply("a")[:-9], "may or may not have run", True),
+    ]:
+        result = use("mcp__s__raw", bytes=raw, note="a\u2028b")
+        assert text in result["text"]
+        assert result["isError"] == is_error
+    assert len(use.calls()) == 10
+
+
+@pytest.mark.parametrize(
+    "habits",
+    [
+        {"exits_on_unknown": True},
+        {"echoes": True},
+        {"initialize": {"protocolVersion": "1.0", "capabilities": []}},
+        {"page": {"nextCursor": "same"}},
+    ],
+)
+def test_a_server_with_bad_habits_is_usable(start, habits):
+    use = start(**habits)
+    assert 4 <= len(use.box.offer()["tools"]) <= 8
+    assert use("mcp__s__variable")["text"] == "ok"
+    assert use.warnings == []
+
+
+def test_json_under_another_content_type_is_read(start):
+    assert start("json", kind="text/html")("mcp__s__variable")["text"] == "ok"
+
+
+@pytest.mark.parametrize(("transport", "status"), [("json", 404), ("json", 400), ("sse", 404)])
+def test_calls_that_meet_an_expired_session_run_once_in_a_new_one(start, transport, status):
+    use = start(transport, expired=status)
+    use("mcp__s__expire")
+    with ThreadPoolExecutor() as threads:
+        results = list(threads.map(lambda _: use("mcp__s__variable")["text"], range(3)))
+    assert results == ["ok"] * 3
+    assert use.calls() == ["expire", "variable", "variable", "variable"]
+
+
+def test_a_call_that_kills_its_server_is_not_repeated_and_the_next_one_works(start):
+    use = start()
+    result = use("mcp__s__die")
+    assert result["cause"] == "UNKNOWN"
+    assert "out of memory" in result["text"]
+    assert use("mcp__s__variable")["text"] == "ok"
+    assert use.calls() == ["die", "variable"]
+
+
+def test_a_server_that_died_between_turns_is_started_again(start, work):
+    use = start()
+    use.box.offer()
+    pid = int((work / "pid").read_text())
+    os.kill(pid, signal.SIGKILL)
+    with contextlib.suppress(ChildProcessError):
+        os.waitid(os.P_PID, pid, os.WEXITED | os.WNOWAIT)
+    assert len(use.box.offer()["tools"]) == 4
+    assert use("mcp__s__variable")["text"] == "ok"
+    assert use.calls() == ["variable"]
+
+
+def test_a_call_that_a_gateway_loses_is_not_repeated(start):
+    use = start("json")
+    result = use("mcp__s__raw", bytes="504")
+    assert result["cause"] == "UNKNOWN"
+    assert "HTTP 504" in result["text"]
+    assert use("mcp__s__variable")["text"] == "ok"
+    assert use.calls() == ["raw", "variable"]
+
+
+def test_a_missing_token_is_named_and_a_trailing_newline_forgiven(start):
+    use = start("json", token="Bearer t")
+    use.box.offer()
+    assert ["HTTP 401" in warning and "`headers`" in warning for warning in use.warnings] == [True]
+    use = start("json", lambda _: {"headers": {"Authorization": "Bearer t\n"}}, token="Bearer t")
+    assert use("mcp__s__variable")["text"] == "ok"
+
+
+@pytest.mark.parametrize("transport", ["json", "sse"])
+def test_a_server_is_reached_through_a_socks_proxy(start, monkeypatch, transport):
+    with serving(SocksProxy, login=None) as proxy:
+        monkeypatch.setenv("all_proxy", f"socks5://{proxy.address}")
+        monkeypatch.setenv("no_proxy", "fd00::/8")
+        use = start(transport, lambda _: {"url": "http://tools.test/mcp"})
+        proxy.port = use.port
+        assert use("mcp__s__variable")["text"] == "ok"
+    assert set(proxy.visits) == {"tools.test:80"}
+
+
+@pytest.mark.parametrize("name", ["https_proxy", "NO_PROXY", "NODE_EXTRA_CA_CERTS", "LANG"])
+def test_a_server_inherits_what_it_needs_to_get_out(start, monkeypatch, name):
+    monkeypatch.setenv(name, "set")
+    assert start()("mcp__s__variable", name=name)["text"] == "set"
+
+
+def test_a_resource_keeps_all_its_parts(start):
+    blob = {"uri": "b", "mimeType": "text/csv", "blob": base64.b64encode(b"x,y").decode()}
+    contents = [{"text": "first"}, blob, {"uri": "c", "mimeType": "application/pdf", "blob": "AAAA"}]
+    text = start()("read_resource", server="s", uri="echo:" + json.dumps({"contents": contents}))["text"]
+    assert text.startswith("first\nAttachment b (text/csv):\nx,y\n[Left out: the attachment c (application/pdf)")
+
+
+@pytest.mark.parametrize(
+    ("texts", "data", "expected"),
+    [
+        (["2 items"], {"items": ["é", 2]}, '2 items\n{"items": ["é", 2]}'),
+        (['{\n "a": 1}'], {"a": 1}, '{\n "a": 1}'),
+        (["3"], {"result": "3"}, "3"),
+        (["1", "2"], {"result": [1, 2]}, "1\n2"),
+        ([], [0], "[0]"),
+    ],
+)
+def test_structured_content_is_added_unless_the_text_says_the_same(texts, data, expected):
+    content = [{"type": "text", "text": text} for text in texts]
+    assert tool_result({"content": content, "structuredContent": data})["text"] == expected
