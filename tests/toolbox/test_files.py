@@ -10,9 +10,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from cursord.api.plans import save_plan
 from cursord.toolbox import charsets, disk, files
 from cursord.toolbox.diffs import unified_diff
-from cursord.toolbox.plans import save_plan
 from cursord.toolbox.requests import Decision
 
 PNG = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"

@@ -10,9 +10,9 @@ from acp import RequestError
 from cursord.acp import updates
 from cursord.acp.editor import Editor, Json
 from cursord.api.messages import Choice, InteractionAnswer, PlanArguments, Question, QuestionArguments
+from cursord.api.plans import plan_markdown, save_plan
 from cursord.api.text import exact, unpadded
 from cursord.client import Job
-from cursord.toolbox.plans import plan_markdown, save_plan
 from cursord.toolbox.requests import Change, Decision, Request
 
 _YES = ("yes", "Yes", "allow_once")

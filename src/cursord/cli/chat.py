@@ -2,7 +2,6 @@
 
 import argparse
 import contextlib
-import os
 import queue
 import shlex
 import signal
@@ -11,7 +10,6 @@ import threading
 
 from cursord.api.errors import CursordError
 from cursord.api.exits import Exit
-from cursord.api.paths import state_dir
 from cursord.cli import options, prompt
 from cursord.cli.conversation import COMMANDS, Conversation, is_command
 from cursord.cli.interrupts import GRACE_SECONDS, SIGNALLED, Interrupts
@@ -76,13 +74,11 @@ class LiveChat:
     """The main thread takes input at all times, while a second one holds the conversation."""
 
     def __init__(self, args: argparse.Namespace) -> None:
-        from cursord.cli.chat_screen import ChatScreen
+        from cursord.cli.chat_screen import ChatHistory, ChatScreen
 
-        history = os.path.join(state_dir(), "chat-history")
-        os.makedirs(state_dir(), 0o700, exist_ok=True)
-        os.close(os.open(history, os.O_CREAT, 0o600))
+        history = ChatHistory(session=lambda: self._conversation.name)
         self._screen = ChatScreen(options.workspace(), history, list(COMMANDS))
-        self._conversation = Conversation(args, self._screen, self._follow)
+        self._conversation: Conversation = Conversation(args, self._screen, self._follow)
         self._inbox: queue.SimpleQueue[str | None] = queue.SimpleQueue()
         self._turn: Turn | None = None
         self._busy = False

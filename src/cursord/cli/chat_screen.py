@@ -6,6 +6,7 @@ import sys
 from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from prompt_toolkit import PromptSession
 from prompt_toolkit.completion import WordCompleter
@@ -20,7 +21,9 @@ from prompt_toolkit.styles import Style
 from rich.console import Console
 from rich.text import Text
 
+from cursord.api import chat_history
 from cursord.api.messages import Event, Message, TurnEnded
+from cursord.api.paths import state_dir
 from cursord.api.text import WholeSequences
 from cursord.cli.describing import Line, Narrator, ending
 from cursord.cli.markdown import MarkdownStream
@@ -55,12 +58,24 @@ class _RawKeys(Vt100Input):
         return nullcontext()
 
 
+class ChatHistory(FileHistory):
+    """What was typed in every chat. Each entry names its session, so that deleting the session erases it."""
+
+    def __init__(self, session: Callable[[], str]) -> None:
+        self._path = Path(state_dir(), chat_history.FILE_NAME)
+        self._session = session
+        super().__init__(self._path)
+
+    def store_string(self, string: str) -> None:
+        chat_history.append(self._path, self._session(), string)
+
+
 class ChatScreen(Screen):
     """The input line and `_question` belong to the event loop, which runs on the main thread."""
 
     interactive = True
 
-    def __init__(self, cwd: str, history_file: str, commands: list[str]) -> None:
+    def __init__(self, cwd: str, history: ChatHistory, commands: list[str]) -> None:
         super().__init__()
         self._narrator = Narrator(cwd)
         self._answer = Answer()
@@ -70,7 +85,7 @@ class ChatScreen(Screen):
         self._session: PromptSession[str] = PromptSession(
             multiline=True,
             prompt_continuation="  ",
-            history=FileHistory(history_file),
+            history=history,
             completer=WordCompleter(commands, sentence=True),
             complete_while_typing=False,
             reserve_space_for_menu=0,

@@ -3,13 +3,13 @@
 from typing import Any, cast
 
 from cursord.api.messages import Choice, InteractionAnswer, PlanArguments, Question
+from cursord.api.plans import plan_markdown, save_plan
 from cursord.api.text import unpadded
 from cursord.cli.confirming import confirm
 from cursord.cli.describing import Line
 from cursord.cli.screen import Screen
 from cursord.cli.terminal import one_line
 from cursord.client import Job
-from cursord.toolbox.plans import plan_markdown, save_plan
 
 _APPROVALS = {"web_search": "search the web for", "web_fetch": "fetch", "generate_image": "generate an image of"}
 

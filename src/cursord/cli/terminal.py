@@ -51,3 +51,11 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     cells = [[one_line(str(cell)) for cell in row] for row in (header, *rows)]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells)
+
+
+def agrees(question: str, *, default: bool = True) -> bool:
+    """Ask on stderr, and read a yes or a no from standard input. The end of the input is a no."""
+    print(question, "[Y/n] " if default else "[y/N] ", end="", file=sys.stderr, flush=True)
+    line = sys.stdin.readline()
+    answer = line.strip().lower()
+    return answer in ("y", "yes") if answer else default and bool(line)

@@ -97,6 +97,10 @@ def _read(path: Path) -> str:
     return path.read_bytes().decode()
 
 
+def backups_in(folder: Path) -> list[Path]:
+    return sorted(folder.glob("*.cursord-[0-9]*.bak"))
+
+
 def _back_up(path: Path) -> Path:
     names = (path.with_name(f"{path.name}.cursord-{number}.bak") for number in itertools.count(1))
     backup = next(name for name in names if not os.path.lexists(name))

@@ -13,6 +13,7 @@ from cursord.api.errors import Code, CursordError
 from cursord.journal import reports
 from cursord.journal.rows import turn_id
 from cursord.sessions.session import Session
+from cursord.sessions.upkeep.copies import erase_copies
 
 if TYPE_CHECKING:
     from cursord.sessions.registry import Sessions
@@ -65,6 +66,7 @@ async def erase(sessions: Sessions, session: Session) -> None:
     for name in await session.journal.db.read(functools.partial(reports.children_of, session=session.id)):
         async with sessions.use(name) as child, child.changing:
             await erase(sessions, child)
+    await erase_copies(session)
     with trio.CancelScope(shield=True):
         try:
             await session.journal.erase(session.id)

@@ -18,13 +18,17 @@ def plan_markdown(plan: PlanArguments) -> str:
     return "\n\n".join(filter(None, [title, plan.get("overview"), body, todos])) + "\n"
 
 
-def save_plan(plan: PlanArguments) -> str:
-    """Returns a file URL. The name comes from the content, so a plan that is offered again is saved once."""
-    data = plan_markdown(plan).encode()
+def plan_file(state: Path, plan: PlanArguments) -> Path:
+    """The name comes from the content, so a plan that is offered again is saved once, and can be found to erase."""
     name = "-".join(re.findall(r"[a-z0-9]+", plan.get("name", "").lower()))[:60] or "plan"
-    folder = Path(state_dir(), "plans")
-    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    path = folder / f"{name}-{hashlib.sha256(data).hexdigest()[:8]}.md"
+    digest = hashlib.sha256(plan_markdown(plan).encode()).hexdigest()
+    return state / "plans" / f"{name}-{digest[:8]}.md"
+
+
+def save_plan(plan: PlanArguments) -> str:
+    """Returns a file URL."""
+    path = plan_file(Path(state_dir()), plan)
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     if not path.exists():  # The user may have added notes to it.
-        path.write_bytes(data)
+        path.write_bytes(plan_markdown(plan).encode())
     return path.as_uri()
