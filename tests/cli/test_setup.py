@@ -15,7 +15,7 @@ import yaml
 
 from cursord.api.errors import CursordError
 from cursord.cli.lifecycle import stop_daemon
-from cursord.cli.setup import command, endpoint
+from cursord.cli.setup import endpoint
 from cursord.cli.setup.command import remove_everywhere, setup
 from cursord.cli.setup.jsonc import JsonDocument
 from cursord.cli.setup.key import key
@@ -185,17 +185,17 @@ def test_print_changes_nothing(user, own, capsys):
     assert list(user.iterdir()) == [] and (own / "config.toml").read_text() == before
 
 
-def test_at_a_terminal_it_asks_first_and_offers_the_service(user, monkeypatch):
+def test_at_a_terminal_it_asks_first(user, monkeypatch):
     at_terminal(monkeypatch, "n\n")
     with pytest.raises(CursordError, match="Nothing was changed"):
         setup(["opencode"])
     assert list(user.iterdir()) == []
 
-    asked = []
-    monkeypatch.setattr(command, "service", asked.append)
-    at_terminal(monkeypatch, "\ny\n")
-    setup(["opencode"])
-    assert asked == [["install"]] and (user / ".config/opencode/opencode.json").exists()
+
+@pytest.mark.parametrize("arguments", [["pi"], ["kilo", "--print"], ["other"]], ids=" ".join)
+def test_it_says_whose_permissions_apply(user, capsys, arguments):
+    setup(arguments)
+    assert "its own permissions apply: .cursorignore and the deny lists" in capsys.readouterr().err
 
 
 def test_a_broken_file_stops_it_before_anything_is_started(home):
@@ -218,10 +218,12 @@ def test_a_port_that_would_not_last_is_refused(user, monkeypatch):
         endpoint.planned()
 
 
-def test_a_list_of_providers_that_leaves_ours_out_is_pointed_out(user, capsys):
+def test_a_list_of_providers_without_ours_and_a_missing_default_model_are_pointed_out(user, capsys):
     put(user / ".config/opencode/opencode.json", '{"enabled_providers": ["other"]}')
     setup(["opencode"])
-    assert 'add "cursord" to enabled_providers' in capsys.readouterr().err
+    said = capsys.readouterr().err
+    assert 'add "cursord" to enabled_providers' in said
+    assert 'sets no "model"' in said
 
 
 def test_an_installed_service_is_told_of_a_new_port(user, own, monkeypatch):
@@ -229,9 +231,9 @@ def test_an_installed_service_is_told_of_a_new_port(user, own, monkeypatch):
     url, asked = Client().get_status()["httpUrl"], []
     (own / "config.toml").write_text(OWN_CONFIG)
     monkeypatch.setattr(endpoint, "installed_supervisor", lambda: True)
-    monkeypatch.setattr(endpoint, "service", asked.append)
+    monkeypatch.setattr(endpoint, "install_service", lambda: asked.append("install"))
     setup(["other"])
-    assert asked == [["install"]] and endpoint.planned()[0] == url
+    assert asked == ["install"] and endpoint.planned()[0] == url
 
 
 def test_without_a_sign_in_or_a_terminal_nothing_is_written(machine, home, stop_self_started, monkeypatch):

@@ -67,6 +67,8 @@ def test_install_writes_the_units_for_this_installation(odd_paths, told, monkeyp
     assert f'Environment="CURSORD_HOME={odd_paths}/my \\"own\\" %%h" ' in unit
     assert f'ListenStream={odd_paths}/my "own" %%h/cursord.sock\nListenStream=127.0.0.1:7000\n' in listener
     said = capsys.readouterr().err
+    assert Path(paths.config_file()).stat().st_mode & 0o777 == 0o600
+    assert not Path(paths.state_dir(), "credentials.json").exists()
     assert "not inherit CURSOR_API_KEY" in said and "not inherit https_proxy" in said and "secret" not in said + unit
     assert [line.split()[1] for line in told()] == ["daemon-reload", "enable", "stop", "reset-failed", "start"]
 

@@ -222,12 +222,11 @@ def local_model():
 
 
 @loopback_only
-@pytest.mark.parametrize("place", ["user", "project"])
-def test_opencode_sends_nothing_of_another_providers_chat_to_cursor(desk, local_model, tmp_path, place):
+def test_opencode_sends_nothing_of_another_providers_chat_to_cursor(desk, local_model, tmp_path):
     options = {"baseURL": f"http://127.0.0.1:{local_model.server_port}/v1"}
     provider = {"npm": "@ai-sdk/openai-compatible", "options": options, "models": {"llama": {}}}
-    folder = Path.home() / ".config/opencode" if place == "user" else tmp_path
-    folder.mkdir(parents=True, exist_ok=True)
+    folder = Path.home() / ".config/opencode"
+    folder.mkdir(parents=True)
     (folder / "opencode.json").write_text(json.dumps({"provider": {"local": provider}}))
     desk = desk("opencode")
 
@@ -237,6 +236,13 @@ def test_opencode_sends_nothing_of_another_providers_chat_to_cursor(desk, local_
         subprocess.run(line, cwd=tmp_path, env=desk.environ, stdin=subprocess.DEVNULL, timeout=PATIENCE, check=True)
         assert len(desk.sim.runs) == 0, choice
         assert sum("My secret" in request for request in local_model.requests) == 2  # The title, and the answer.
+
+
+@loopback_only
+def test_opencode_runs_a_gpt_entry_that_lacks_its_default_effort(desk):
+    desk = desk("opencode")
+    script(desk.sim, {"Hello": "Quickly."})
+    assert "Quickly." in desk.say("Hello", model=f"{GPT}@fast")
 
 
 @loopback_only

@@ -97,7 +97,8 @@ class SignIn:
         raise CursordError(
             Code.OTHER_CREDENTIAL,
             "The CURSOR_ACCESS_TOKEN or CURSOR_API_KEY of this environment is not the running daemon's credential "
-            f"({credential.source or 'it has none'}). Run `cursord restart` here to use it, or unset it.",
+            f"({credential.source or 'it has none'}). To use it, run `cursord restart` here, or with the service "
+            "`cursord service install`. Or unset it.",
         )
 
     def secrets(self) -> list[str]:
@@ -162,6 +163,12 @@ class SignIn:
             raise CursordError(Code.LOGIN_FAILED, "Cursor refused that API key. Check it in Cursor's dashboard.")
         await self._adopt(Login(api_key=key, access_token=token))
 
+    async def use_access_token(self, token: str) -> None:
+        token = token.strip()
+        if is_api_key(token) or not fits_a_header(token):
+            raise CursordError(Code.INVALID_ARGUMENT, "That is not an access token. An API key goes in apiKey.")
+        await self._adopt(Login(access_token=token))
+
     async def borrow(self, consent: bool) -> None:
         if consent and not self._config.local_logins:
             raise CursordError(
@@ -222,5 +229,7 @@ class SignIn:
             )
         if login.ended:  # Falling back on a borrowed login could bill another account.
             return Unusable("browser login", login.ended)
+        if not (login.api_key or login.refresh_token):
+            return FixedToken(login.access_token, "stored access token", SIGN_IN_AGAIN)
         kind, source = (ApiKey, "stored API key") if login.api_key else (BrowserSession, "browser login")
         return kind(login, source, SIGN_IN_AGAIN, self._network, self._keep)

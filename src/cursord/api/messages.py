@@ -616,6 +616,7 @@ class LoginRequest(TypedDict, total=False):
     loginId: str
     apiKey: str
     borrow: bool
+    accessToken: str
     noticeAccepted: bool
 
 

@@ -41,6 +41,7 @@ UNUSED_FILES = {
     ".claudeignore": "Use .cursorignore to keep files from the model.",
     ".cursorrules": "Move its text to AGENTS.md.",
 }
+FIXED_TOKENS = ("CURSOR_ACCESS_TOKEN", "stored access token")
 NO_CREDENTIAL = "none. Run `cursord login`."
 
 
@@ -163,7 +164,7 @@ def _account(account: AccountStatus) -> Iterator[Finding]:
     if "problem" in account:
         yield Finding("Credential", f"{source or 'none'}. {account['problem'].get('message')}", True)
     else:
-        yield _credential(source, account.get("expiresAt"), renews=source != "CURSOR_ACCESS_TOKEN")
+        yield _credential(source, account.get("expiresAt"), renews=not source.startswith(FIXED_TOKENS))
     fetched_at = account.get("catalogueFetchedAt")
     yield Finding("Model list", f"fetched {moment(fetched_at)}" if fetched_at else "not fetched yet")
     yield Finding("Hidden models", ", ".join(account.get("hiddenModels", ())) or "none")
@@ -227,8 +228,8 @@ def _credential_on_file(path: Path) -> Finding:
         case {"login": {"ended": str(why)}}:
             return Finding("Credential", f"browser login. {why}", True)
         case {"login": {"access_token": str(token)} as login}:
-            source = "stored API key" if "api_key" in login else "browser login"
-            return _credential(source, claims(token).get("exp"), renews=True)
+            renewable = "stored API key" if "api_key" in login else "browser login" if "refresh_token" in login else ""
+            return _credential(renewable or "stored access token", claims(token).get("exp"), renews=bool(renewable))
         case {"borrow": True}:
             return Finding("Credential", "borrowed from your Cursor CLI or IDE, once the daemon runs")
     return Finding("Credential", NO_CREDENTIAL, True)

@@ -2,13 +2,15 @@
 
 import contextlib
 import getpass
+import json
 import os
 import sys
 import textwrap
-from typing import TextIO
+from pathlib import Path
+from typing import Any, TextIO
 
-from cursord.api import system
-from cursord.api.credentials import CREDENTIAL_VARIABLES, environment_credential
+from cursord.api import paths, system
+from cursord.api.credentials import CREDENTIAL_VARIABLES, LOGIN_FILE, environment_credential
 from cursord.api.errors import Code, CursordError
 from cursord.api.messages import AccountStatus
 from cursord.cli.terminal import safe, tell
@@ -34,7 +36,7 @@ class Dialogue:
     def accept_notice(self) -> bool:
         if self.status.get("noticeAccepted"):
             return True
-        tell(textwrap.fill(NOTICE, 100), "yellow")
+        show_notice()
         return self._ask("Type yes to go on: ").lower() == "yes"
 
     def with_browser(self) -> AccountStatus:
@@ -83,6 +85,17 @@ class Dialogue:
 
     def _read(self) -> str:
         return self._answers.readline(LONGEST_ANSWER).strip()
+
+
+def show_notice() -> None:
+    tell(textwrap.fill(NOTICE, 100), "yellow")
+
+
+def stored_credentials() -> Any:
+    """What the daemon has stored, read without it. Empty if that is nothing, or cannot be read."""
+    with contextlib.suppress(OSError, ValueError):
+        return json.loads(Path(paths.state_dir(), LOGIN_FILE).read_bytes())
+    return {}
 
 
 def offer_sign_in() -> bool:

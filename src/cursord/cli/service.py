@@ -2,26 +2,19 @@
 
 import argparse
 import contextlib
-import os
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 
 from cursord.api import paths
-from cursord.api.credentials import CREDENTIAL_VARIABLES, PROXY_VARIABLES
 from cursord.api.errors import Code, CursordError
 from cursord.api.exits import Exit
 from cursord.api.supervisors import installed_supervisor, local_supervisor
 from cursord.cli.lifecycle import stop_daemon
-from cursord.cli.terminal import tell
+from cursord.cli.service_variables import ServiceVariables
+from cursord.cli.terminal import agrees, tell
 from cursord.cli.units import render
 from cursord.config import load_config
-
-# A service starts with none of the shell's variables. What to do in place of each kind:
-NOT_INHERITED = {
-    CREDENTIAL_VARIABLES: "Unset it and run `cursord login`, which stores a credential.",
-    (*PROXY_VARIABLES, "SSL_CERT_FILE", "CURSOR_CLIENT_VERSION"): "Give the setting under [network] in {config}.",
-    ("CURSORD_HTTP_PORT", "CURSORD_HTTP_KEY"): "Add [http] to {config}. The key is then kept in {key}.",
-}
 
 
 def service(argv: list[str]) -> int:
@@ -30,10 +23,26 @@ def service(argv: list[str]) -> int:
     parser.add_argument("action", choices=["install", "uninstall"])
     with file_errors_explained():
         if parser.parse_args(argv).action == "install":
-            _install()
+            _move_variables()
+            install_service()
         elif not remove_service():
             tell("No service is installed.")
     return Exit.OK
+
+
+def _move_variables() -> None:
+    """A secret is stored only if somebody is there to agree."""
+    variables = ServiceVariables()
+    variables.describe_settings()
+    if obstacle := variables.obstacle():
+        tell(f"The service will not inherit everything. {obstacle}", "yellow")
+    elif variables.credential_variable and sys.stdin.isatty():
+        variables.describe_credential()
+        if agrees("Store it?"):
+            variables.store_credential()
+    elif name := variables.credential_variable:
+        tell(f"The service will not inherit {name}. Unset it and run `cursord login`, which stores one.", "yellow")
+    variables.store_settings()
 
 
 def remove_service() -> bool:
@@ -70,7 +79,7 @@ def file_errors_explained() -> Iterator[None]:
         raise CursordError(Code.STORAGE, message) from None
 
 
-def _install() -> None:
+def install_service() -> None:
     """A service that does not come up is taken out again, so that commands go back to starting the daemon."""
     supervisor, link = local_supervisor(), Path(paths.service_link())
     load_config(Path(paths.config_file()))  # A typo must not cost the daemon that is running.
@@ -78,7 +87,6 @@ def _install() -> None:
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_bytes(text)
         tell(f"Wrote {file}")
-    _tell_of_variables()
     try:
         supervisor.reload()
         link.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -90,10 +98,3 @@ def _install() -> None:
         remove_service()
         raise
     tell(f"{supervisor.name} now runs the daemon.")
-
-
-def _tell_of_variables() -> None:
-    for names, advice in NOT_INHERITED.items():
-        if found := sorted(name for name, value in os.environ.items() if value and name.upper() in names):
-            instead = advice.format(config=paths.config_file(), key=paths.http_key_file())
-            tell(f"The service will not inherit {', '.join(found)}. {instead}", "yellow")

@@ -11,6 +11,15 @@ from cursord.api import paths
 from cursord.api.errors import Code, CursordError
 from cursord.api.supervisors import Supervisor, Systemd
 from cursord.config import load_config
+from cursord.net.certificates import CERTIFICATE_VARIABLES
+
+# Not SSL_CERT_FILE, which has a place in config.toml.
+CARRIED_OVER = (
+    "CURSOR_API_BASE_URL",
+    "CURSOR_CONFIG_DIR",
+    "USERPROFILE",
+    *sorted(CERTIFICATE_VARIABLES - {"SSL_CERT_FILE"}),
+)
 
 
 def render(supervisor: Supervisor) -> dict[Path, bytes]:
@@ -25,7 +34,7 @@ def render(supervisor: Supervisor) -> dict[Path, bytes]:
 
 def _settings() -> dict[str, str]:
     """What makes the service use the same home and the same upstream as this shell. Never a secret."""
-    return paths.chosen_places() | {name: os.environ[name] for name in ("CURSOR_API_BASE_URL",) if os.environ.get(name)}
+    return paths.chosen_places() | {name: os.environ[name] for name in CARRIED_OVER if os.environ.get(name)}
 
 
 def _template(supervisor: Supervisor, name: str) -> bytes:

@@ -5,6 +5,7 @@ from collections.abc import Container
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
+API_HOST = "api2.cursor.sh"
 _DEFAULT_PORTS = {"https": 443, "http": 80, "socks5": 1080}
 
 

@@ -47,7 +47,7 @@ class Proxy(NamedTuple):
 
 def with_system_proxy(environ: Mapping[str, str]) -> Mapping[str, str]:
     """An environment that names no proxy gets the system's, as it is now: it changes with the network."""
-    if any(environ.get(name, "").strip() for names in _BY_SCHEME.values() for name in names):
+    if any(proxy_variable(scheme, environ) for scheme in _BY_SCHEME):
         return environ
     variables = system.local.proxy_variables()
     return {**variables, "no_proxy": f"{variables.get('no_proxy', '')},{_no_proxy(environ)}"}
@@ -57,16 +57,22 @@ def named_proxy(scheme: str, configured: str, environ: Mapping[str, str]) -> Pro
     """The proxy for URLs of `scheme`: that of config.toml, or else the environment's. Raises BAD_CONFIG."""
     if configured:
         return Proxy.parse(configured, "network.proxy in config.toml")
-    for name in _BY_SCHEME[scheme]:
-        if environ.get(name, "").strip():
-            return Proxy.parse(environ[name], name)
-    return None
+    name = proxy_variable(scheme, environ)
+    return Proxy.parse(environ[name], name) if name else None
+
+
+def proxy_variable(scheme: str, environ: Mapping[str, str]) -> str:
+    """The variable that names the proxy for URLs of `scheme`. Empty if none does."""
+    return next((name for name in _BY_SCHEME[scheme] if environ.get(name, "").strip()), "")
 
 
 def is_exempt(target: Origin, environ: Mapping[str, str]) -> bool:
     """Whether NO_PROXY covers the target, or it is this machine, which a proxy would take for its own."""
-    entries = re.findall(r"[^,;\s]+", _no_proxy(environ).lower())
-    return target.is_loopback or any(_covers(entry, target) for entry in entries)
+    return target.is_loopback or in_no_proxy(target, environ)
+
+
+def in_no_proxy(target: Origin, environ: Mapping[str, str]) -> bool:
+    return any(_covers(entry, target) for entry in re.findall(r"[^,;\s]+", _no_proxy(environ).lower()))
 
 
 def _no_proxy(environ: Mapping[str, str]) -> str:

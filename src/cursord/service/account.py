@@ -35,14 +35,16 @@ class AccountMethods(Base):
 
     async def login(self, request: LoginRequest) -> AccountStatus:
         sign_in = self.account.sign_in
-        if len(request.keys() & {"loginId", "apiKey", "borrow"}) != 1:
-            raise CursordError(Code.INVALID_ARGUMENT, "Login takes one of loginId, apiKey and borrow.")
+        if len(request.keys() & {"loginId", "apiKey", "accessToken", "borrow"}) != 1:
+            raise CursordError(Code.INVALID_ARGUMENT, "Login takes one of loginId, apiKey, accessToken and borrow.")
         if request.get("borrow", True) or request.get("noticeAccepted"):  # Saying no needs no warning.
             await sign_in.require_notice(request.get("noticeAccepted", False))
         if "loginId" in request:
             await sign_in.finish_browser_login(request["loginId"])
         elif "apiKey" in request:
             await sign_in.use_api_key(request["apiKey"])
+        elif "accessToken" in request:
+            await sign_in.use_access_token(request["accessToken"])
         else:
             await sign_in.borrow(request["borrow"])
         return self.account.status()

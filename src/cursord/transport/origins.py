@@ -3,7 +3,7 @@
 import re
 
 from cursord.api.errors import Code, CursordError
-from cursord.net.origin import Origin
+from cursord.net.origin import API_HOST, Origin
 
 _CURSOR_HOST = re.compile(r"([a-z0-9-]+\.)+cursor\.sh")
 _WEBSITE = "cursor.com"
@@ -13,7 +13,7 @@ class Origins:
     """Cursor's own hosts or, when the base URL is on loopback, nothing but loopback."""
 
     def __init__(self, base_url: str = "") -> None:
-        base_url = base_url or "api2.cursor.sh"
+        base_url = base_url or API_HOST
         named = Origin.parse(base_url)
         self.loopback_only = named is not None and named.is_loopback
         api = self.admit(base_url)

@@ -18,6 +18,7 @@ from cursord.api import paths
 from cursord.api.credentials import LOGIN_FILE, claims, environment_credential
 from cursord.api.errors import Code, CursordError
 from cursord.cli.lifecycle import stop_daemon
+from cursord.cli.login import stored_credentials
 from cursord.client import Client
 from cursord.config import Config
 
@@ -90,22 +91,16 @@ def _lend_credential() -> tuple[dict[str, str], dict[str, bool]]:
     """The scratch daemon's variables and login file. It never gets a refresh token, which using could replace."""
     if environment_credential():
         return {}, {}
-    match _stored():
+    match stored_credentials():
         case {"login": {"api_key": str(key)}}:
             return {"CURSOR_API_KEY": key}, {}
         case {"login": {"access_token": str(token)}}:
             expires_at = claims(token).get("exp")
             if isinstance(expires_at, int | float) and expires_at < time.time() + TOKEN_SECONDS:
                 Client().list_models({"refresh": True})  # Has the user's own daemon renew it.
-                token = _stored().get("login", {}).get("access_token", token)
+                token = stored_credentials().get("login", {}).get("access_token", token)
             return {"CURSOR_ACCESS_TOKEN": token}, {}
         case {"borrow": True}:
             return {}, {"borrow": True}
     message = "The live checks need an account. Run `cursord login`, or set CURSOR_API_KEY in this shell."
     raise CursordError(Code.NOT_SIGNED_IN, message)
-
-
-def _stored() -> Any:
-    with contextlib.suppress(OSError, ValueError):
-        return json.loads(Path(paths.state_dir(), LOGIN_FILE).read_bytes())
-    return {}

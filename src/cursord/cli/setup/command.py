@@ -3,22 +3,35 @@
 import argparse
 import difflib
 import sys
+from typing import NamedTuple
 
 from cursord.api.credentials import credential_digest
 from cursord.api.errors import Code, CursordError
 from cursord.api.exits import Exit
-from cursord.api.supervisors import installed_supervisor
+from cursord.api.supervisors import installed_supervisor, local_supervisor
 from cursord.cli import setup_editors
 from cursord.cli.login import offer_sign_in
-from cursord.cli.service import service
+from cursord.cli.service import file_errors_explained, install_service, service_is_for_this_home
+from cursord.cli.service_variables import ServiceVariables
 from cursord.cli.setup import endpoint, installing, models
 from cursord.cli.setup.changes import Change
 from cursord.cli.setup.hosts import HOSTS, PROVIDER, Host, Offer
-from cursord.cli.setup.key import read_key
-from cursord.cli.terminal import safe, tell
+from cursord.cli.setup.key import key_for
+from cursord.cli.terminal import agrees, safe, tell
 from cursord.client import Client
 
 SPELLINGS = {"oh-my-pi": "omp", "kilocode": "kilo", "nvim": "neovim"}
+OWN_PERMISSIONS = (
+    "Tools run in {host}, and its own permissions apply: .cursorignore and the deny lists of cursord, Cursor and "
+    "Claude Code do not."
+)
+
+
+class Consent(NamedTuple):
+    """Whether setup asks before each change, and whether it may install the service."""
+
+    asks: bool
+    to_service: bool
 
 
 def setup(argv: list[str]) -> int:
@@ -31,9 +44,11 @@ def setup(argv: list[str]) -> int:
     action.add_argument("--print", action="store_true", help="print the settings, and change nothing")
     action.add_argument("--remove", action="store_true", help="take cursord's settings out again")
     parser.add_argument("-y", "--yes", action="store_true", help="make the change, and ask nothing")
+    parser.add_argument("--no-service", action="store_true", help="at a terminal, do not install the service")
     arguments = parser.parse_args(argv)
     name = SPELLINGS.get(arguments.host.lower(), arguments.host.lower())
-    asks = sys.stdin.isatty() and not arguments.yes
+    at_terminal = sys.stdin.isatty()
+    consent = Consent(asks=at_terminal and not arguments.yes, to_service=at_terminal and not arguments.no_service)
     if name in setup_editors.EDITORS:
         return setup_editors.setup_editor(name, print_only=arguments.print, remove=arguments.remove)
     if name not in HOSTS:
@@ -41,13 +56,13 @@ def setup(argv: list[str]) -> int:
             parser.error(f"did you mean {close[0]}? For any other client, use `cursord setup other`")
         if arguments.remove:
             parser.error(f"--remove is for {', '.join(known)}")
-        _show_endpoint(print_only=arguments.print, asks=asks)
+        _show_endpoint(consent, print_only=arguments.print)
     elif arguments.print:
         _print(HOSTS[name])
     elif arguments.remove:
-        _remove(HOSTS[name], asks)
+        _remove(HOSTS[name], consent.asks)
     else:
-        _add(HOSTS[name], asks)
+        _add(HOSTS[name], consent)
     return Exit.OK
 
 
@@ -64,18 +79,19 @@ def remove_everywhere() -> list[str]:
     return changed
 
 
-def _add(host: Host, asks: bool) -> None:
+def _add(host: Host, consent: Consent) -> None:
     installing.check_readable(host)  # Before the user is put through a sign-in.
     url, own_config = endpoint.planned()
-    offer = _offer(url, asks)
+    offer = _offer(url, consent.asks)
     plan = installing.installation(host, offer)
-    _confirm([own_config, *plan.changes], asks)
+    _confirm([own_config, *plan.changes], consent.asks)
     endpoint.switch_on(url, own_config)
     plan.apply()
     for warning in plan.warnings:
         tell(warning, "yellow")
-    _offer_service(asks, needed=not host.starts_daemon)
+    _offer_service(consent, needed=not host.starts_daemon)
     endpoint.check(url)
+    tell(OWN_PERMISSIONS.format(host=host.title))
     count = len(offer.models)
     tell(f"{url} answers. Restart {host.title}, and choose one of the {count} models under {PROVIDER}.", "green")
 
@@ -90,6 +106,7 @@ def _remove(host: Host, asks: bool) -> None:
 
 def _print(host: Host) -> None:
     url, own_config = endpoint.planned()
+    tell(OWN_PERMISSIONS.format(host=host.title))
     for path, text in installing.printed(host, _offer(url, asks=False)).items():
         tell(f"For {path}:", "bold")
         print(safe(text), end="", flush=True)
@@ -97,16 +114,17 @@ def _print(host: Host) -> None:
         tell("The endpoint is not switched on yet. `cursord setup other` does that, and touches no host's files.")
 
 
-def _show_endpoint(*, print_only: bool, asks: bool) -> None:
+def _show_endpoint(consent: Consent, *, print_only: bool) -> None:
     url, own_config = endpoint.planned()
     if print_only and Client().get_status().get("httpUrl") != url:
         raise CursordError(Code.BAD_CONFIG, "The endpoint is off, so it has no key yet. Leave out --print.")
     if not print_only:
-        _sign_in(asks)
+        _sign_in(consent.asks)
         endpoint.switch_on(url, own_config)
-        _offer_service(asks, needed=True)
+        _offer_service(consent, needed=True)
         endpoint.check(url)
-    print(f"OPENAI_BASE_URL={url}\nOPENAI_API_KEY={read_key()}")
+    tell(OWN_PERMISSIONS.format(host="the client"))
+    print(f"OPENAI_BASE_URL={url}\nOPENAI_API_KEY={key_for(url)}")
 
 
 def _offer(url: str, asks: bool) -> Offer:
@@ -122,27 +140,39 @@ def _sign_in(asks: bool) -> None:
         offer_sign_in()
 
 
-def _offer_service(asks: bool, *, needed: bool) -> None:
+def _offer_service(consent: Consent, *, needed: bool) -> None:
+    """Without the service, another program can take the port after a reboot, and be sent a host's key and prompts."""
     if installed_supervisor():
         return
-    if asks and _agrees("Install the service, which runs the daemon from login on and keeps its port?"):
-        try:
-            service(["install"])
+    try:
+        if consent.to_service and _install_service(consent.asks):
             return
-        except CursordError as error:
-            tell(error.message, "yellow")
+    except CursordError as error:
+        tell(f"The service was not installed. {error.message}", "yellow")
     if needed:
-        tell("After a reboot, start the daemon with `cursord restart`; or run `cursord service install` once.")
+        tell("After a reboot, run `cursord restart` before the host; or run `cursord service install` once.", "yellow")
+
+
+def _install_service(asks: bool) -> bool:
+    if local_supervisor().files[0].exists() and not service_is_for_this_home():
+        raise CursordError(Code.ALREADY_EXISTS, "The one that is there runs another CURSORD_HOME or installation.")
+    local_supervisor().reload()  # Nothing is stored for a service that cannot be had.
+    variables = ServiceVariables()
+    if obstacle := variables.obstacle():
+        raise CursordError(Code.BAD_CONFIG, obstacle)
+    variables.describe_credential()
+    variables.describe_settings()
+    if asks and not agrees("Install the service, which runs the daemon from login on and keeps its port?"):
+        return False
+    with file_errors_explained():
+        variables.store_credential()
+        variables.store_settings()
+        install_service()
+    return True
 
 
 def _confirm(changes: list[Change], asks: bool) -> None:
     for change in changes:
         change.show()
-    if asks and any(changes) and not _agrees("Make this change?"):
+    if asks and any(changes) and not agrees("Make this change?"):
         raise CursordError(Code.ABORTED, "Nothing was changed.")
-
-
-def _agrees(question: str) -> bool:
-    print(f"{question} [Y/n] ", end="", file=sys.stderr, flush=True)
-    answer = sys.stdin.readline()
-    return bool(answer) and answer.strip().lower() in ("", "y", "yes")

@@ -12,9 +12,9 @@ from cursord.api import paths
 from cursord.api.errors import Code, CursordError
 from cursord.api.supervisors import installed_supervisor
 from cursord.cli.lifecycle import restart
-from cursord.cli.service import service
+from cursord.cli.service import install_service
 from cursord.cli.setup.changes import Change, edited
-from cursord.cli.setup.key import read_key
+from cursord.cli.setup.key import key_for
 from cursord.client import Client
 from cursord.config import load_config
 from cursord.config.daemon import HttpConfig
@@ -52,19 +52,18 @@ def switch_on(url: str, change: Change) -> None:
     change.apply()
     served = Client().get_status().get("httpUrl")
     if installed_supervisor() and (change or served != url):
-        service(["install"])  # So that the supervisor holds the port.
+        install_service()  # So that the supervisor holds the port.
     elif served != url:
         restart([])
 
 
 def check(url: str) -> None:
     """As a host would, but never through a proxy, and only once the daemon says that the port is its own."""
-    if Client().get_status().get("httpUrl") != url:
-        raise CursordError(Code.DAEMON_UNAVAILABLE, f"The daemon does not serve {url}. Run `cursord doctor`.")
+    headers = {"Authorization": f"Bearer {key_for(url)}"}
     address = urlsplit(url)
     connection = http.client.HTTPConnection(address.netloc, timeout=CHECK_SECONDS)
     try:
-        connection.request("GET", f"{address.path}/models", headers={"Authorization": f"Bearer {read_key()}"})
+        connection.request("GET", f"{address.path}/models", headers=headers)
         status = connection.getresponse().status
     except (OSError, http.client.HTTPException) as error:
         raise CursordError(Code.DAEMON_UNAVAILABLE, f"{url} did not answer: {error}. Run `cursord doctor`.") from None

@@ -39,6 +39,8 @@ class Settings:
     """Set only where the user has made no choice."""
     withdrawn: tuple[Keys, ...] = ()
     """Defaults of an earlier release, taken out again. They sent text of other providers' chats to Cursor."""
+    default_model: Keys = ()
+    """Where the user names a default model, if without one the host may take any provider's."""
 
 
 @dataclass(frozen=True)
@@ -59,7 +61,7 @@ def _opencode(name: str, offer: Offer) -> list[Settings]:
         ("models",): {model.id: _opencode_model(model) for model in offer.models},
     }
     names = (f"{name}.json", f"{name}.jsonc", "config.json")
-    return [Settings(names, ("provider", PROVIDER), provider, withdrawn=(("small_model",),))]
+    return [Settings(names, ("provider", PROVIDER), provider, withdrawn=(("small_model",),), default_model=("model",))]
 
 
 def _opencode_model(model: Entry) -> dict[str, object]:
@@ -72,6 +74,8 @@ def _opencode_model(model: Entry) -> dict[str, object]:
         absent: dict[str, object] = {level: {"disabled": True} for level in OPENCODE_LEVELS}
         variants = absent | {level: {"reasoningEffort": _on_the_wire(level)} for level in model.efforts}
         entry |= {"reasoning": True, "variants": variants}
+        if model.id.startswith("gpt-") and "medium" not in model.efforts:  # Which it asks of these by default.
+            entry["options"] = {"reasoningEffort": _on_the_wire(model.efforts[-1])}
     return entry
 
 

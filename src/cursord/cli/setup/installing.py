@@ -82,6 +82,9 @@ def _install(folder: Path, settings: Settings, plan: Plan) -> None:
         elif value not in chosen:
             plan.warnings.append(f"Your {'.'.join(keys)} was kept. Cursor's tools work best with {json.dumps(value)}.")
     taken_back = [keys for keys in settings.withdrawn if path in found and found[path].get(*keys) == earlier.get(keys)]
+    if settings.default_model and not any(document.get(*settings.default_model) for document in found.values()):
+        name = ".".join(settings.default_model)
+        plan.warnings.append(f'{path} sets no "{name}". Until you choose one, new chats may go to Cursor.')
     for source, document in found.items():
         for keys in settings.withdrawn:
             if _names_our_model(document.get(*keys)) and not (source == path and keys in taken_back):

@@ -14,17 +14,25 @@ KEY_VARIABLE = "CURSORD_HTTP_KEY"
 def key(argv: list[str]) -> int:
     parser = argparse.ArgumentParser("cursord key", description="Start the daemon, and print its HTTP endpoint's key.")
     parser.add_argument("--url", help="print nothing unless the daemon itself serves this base URL")
-    expected = parser.parse_args(argv).url
-    served = Client().get_status().get("httpUrl")
-    if not served:
-        raise CursordError(Code.BAD_CONFIG, "The HTTP endpoint is off. `cursord setup HOST` switches it on.")
-    if expected not in (None, served):  # Whatever holds that port would get the key, and the user's prompts.
-        raise CursordError(Code.BAD_CONFIG, f"The daemon serves {served}, not {expected}. Run `cursord setup` again.")
-    print(read_key())
+    print(key_for(parser.parse_args(argv).url))
     return 0
 
 
-def read_key() -> str:
+def key_for(url: str | None) -> str:
+    """Starts the daemon, and returns the key only if that holds the port of `url`, or with None, any port.
+
+    Whatever else held it would be sent the key and the user's prompts. The daemon is asked over its private socket,
+    and names the address of a socket that it listens on, so no answer on the port has to be trusted.
+    """
+    served = Client().get_status().get("httpUrl")
+    if not served:
+        raise CursordError(Code.BAD_CONFIG, "The HTTP endpoint is off. `cursord setup HOST` switches it on.")
+    if url not in (None, served):
+        raise CursordError(Code.BAD_CONFIG, f"The daemon serves {served}, not {url}. Run `cursord setup` again.")
+    return _read_key()
+
+
+def _read_key() -> str:
     if found := os.environ.get(KEY_VARIABLE, "").strip():
         return found
     try:

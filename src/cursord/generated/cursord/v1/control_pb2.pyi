@@ -1105,16 +1105,18 @@ class PendingLogin(_message.Message):
     def __init__(self, login_id: _Optional[str] = ..., url: _Optional[str] = ...) -> None: ...
 
 class LoginRequest(_message.Message):
-    __slots__ = ("login_id", "api_key", "borrow", "notice_accepted")
+    __slots__ = ("login_id", "api_key", "borrow", "access_token", "notice_accepted")
     LOGIN_ID_FIELD_NUMBER: _ClassVar[int]
     API_KEY_FIELD_NUMBER: _ClassVar[int]
     BORROW_FIELD_NUMBER: _ClassVar[int]
+    ACCESS_TOKEN_FIELD_NUMBER: _ClassVar[int]
     NOTICE_ACCEPTED_FIELD_NUMBER: _ClassVar[int]
     login_id: str
     api_key: str
     borrow: bool
+    access_token: str
     notice_accepted: bool
-    def __init__(self, login_id: _Optional[str] = ..., api_key: _Optional[str] = ..., borrow: _Optional[bool] = ..., notice_accepted: _Optional[bool] = ...) -> None: ...
+    def __init__(self, login_id: _Optional[str] = ..., api_key: _Optional[str] = ..., borrow: _Optional[bool] = ..., access_token: _Optional[str] = ..., notice_accepted: _Optional[bool] = ...) -> None: ...
 
 class AccountStatus(_message.Message):
     __slots__ = ("source", "email", "expires_at", "notice_accepted", "borrow", "problem", "hidden_models", "catalogue_fetched_at")
