@@ -43,15 +43,17 @@ class Model:
             # Whatever has a result is done with, even if that says only that the outcome is unknown.
             if wanted := [job for job in step if job.name not in seen]:
                 words = Say([f"Step {number} ", f"of {task.name}. "])
-                return [Think("What is left?"), words, *(_call(task, job) for job in wanted)]
+                return [Think("What is left?"), words, *(_call(task, job, prompt) for job in wanted)]
         facts = [fact for each in (*earlier, task) for job in each.jobs for fact in _facts(job, seen.get(job.name))]
         deltas = [f"Report on [{task.name}]:", "".join(f" [{name}]={value}" for name, value in facts), " That is all."]
         self.reports.setdefault(task.name, set()).add("".join(deltas))
         return Say(deltas)
 
 
-def _call(task, job):
+def _call(task, job, prompt):
     match job.kind:
+        case "shell" if any(tool.name == "bash" for tool in prompt.tools):  # OpenCode's own.
+            return Mcp("bash", {"command": work.command(job.name)})
         case "shell":
             return Shell(work.command(job.name))
         case "tool":

@@ -278,3 +278,16 @@ async def test_whatever_is_spoiled_in_an_old_part_the_next_message_completes(doo
         async with trio.open_nursery() as nursery:
             for _ in range(5):
                 nursery.start_soon(check, spoiled(dice))
+
+
+async def test_the_daemons_own_secret_is_replaced_in_an_attached_text(door, sim):
+    await door.chat().say([{"type": "file", "file": {"file_data": embedded("text/plain", f"t={sim.token}".encode())}}])
+    assert "t=" in sim.runs[0].text and sim.token not in sim.runs[0].text
+
+
+async def test_a_retry_whose_result_holds_a_secret_is_still_a_retry(door, sim):
+    sim.script([note("a"), "Done."])
+    chat = door.chat()
+    chat.results(await chat.say("work"), sim.token)
+    assert [(await chat.send(keep=False)).text for _ in range(2)] == ["Done."] * 2
+    assert len(sim.runs) == 1

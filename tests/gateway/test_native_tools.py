@@ -4,22 +4,31 @@ import json
 
 import pytest
 
-from cursord.sim import Edit, Exec, Question, Read, Shell, Todos, Write
-from tests.gateway.hosts.requests import AGENTS, OPENCODE, SYSTEM, numbered, tool
+from cursord.sim import Edit, Exec, Mcp, Question, Read, Shell, Todos, Write
+from cursord.sim.refusals import Refusal
+from tests.gateway.hosts.requests import AGENTS, CATALOGUES, OPENCODE, SYSTEM, numbered, tool
 from tests.gateway.test_chats import conversations
 
 LARGE = "".join(f"line {number:05} {'.' * 38}\n" for number in range(4000))
 READ_CAP = 50 << 10
+EXCLUDED = "x-cursor-agent-exclude-tools"
+
+
+def bash(command):
+    return Mcp("bash", {"command": command})
+
+
+def functions(catalogue):
+    tools = [tool(*each) for each in catalogue.items()]
+    return [{"type": "function", "function": {**each, "parameters": each["inputSchema"]}} for each in tools]
 
 
 class OpenCode:
     """One file, and tools that decorate and cap what they read."""
 
     def __init__(self, door, text="", **more):
-        functions = [tool(*each) for each in (OPENCODE | more).items()]
-        tools = [{"type": "function", "function": {**each, "parameters": each["inputSchema"]}} for each in functions]
         headers = {"user-agent": AGENTS["opencode"]}
-        self.chat = door.chat("ses_1", system=SYSTEM["opencode"], headers=headers, tools=tools)
+        self.chat = door.chat("ses_1", system=SYSTEM["opencode"], headers=headers, tools=functions(OPENCODE | more))
         self.text, self.called = text, []
 
     def run(self, answer):
@@ -90,7 +99,7 @@ async def test_the_pages_of_an_edit_do_not_push_the_host_into_compacting(door, s
 
 
 async def test_paging_goes_on_after_a_restart(door, sim):
-    sim.script([[Edit("f", "line 03990", "changed"), Shell("make")], "Done."])
+    sim.script([[Edit("f", "line 03990", "changed"), bash("make")], "Done."])
     host = OpenCode(door, LARGE)
     host.run(await host.chat.say("work"))
     host.run(await host.chat.send())
@@ -135,7 +144,7 @@ async def test_f22_an_edit_without_old_text_is_refused(door, sim, old):
 
 
 async def test_a_lost_read_is_sent_again_and_a_lost_command_is_not(door, sim):
-    sim.script([[Read("f"), Shell("deploy")], "Done."])
+    sim.script([[Read("f"), bash("deploy")], "Done."])
     host = OpenCode(door, "alpha\n")
     assert len((await host.chat.user("work").send(keep=False)).calls) == 2
     assert (await host.finish()).text == "Done."
@@ -162,7 +171,7 @@ async def test_a_later_step_that_changes_is_sent_once_across_a_kill(open_door, s
 
 
 async def test_a_command_that_follows_todos_is_sent_once_across_a_restart(door, sim):
-    sim.script([Todos({"deploy": "pending"}), "Deploying. ", Shell("deploy"), "Done."])
+    sim.script([Todos({"deploy": "pending"}), "Deploying. ", bash("deploy"), "Done."])
     host = OpenCode(door)
     host.run(await host.chat.say("work"))
     assert (await host.chat.send(keep=False)).calls
@@ -172,7 +181,7 @@ async def test_a_command_that_follows_todos_is_sent_once_across_a_restart(door, 
     assert "bash" not in host.called and "outcome is unknown" in sim.runs[-1].prompt.text
 
 
-@pytest.mark.parametrize("then", [[], [Shell("make")]], ids=["last", "before a call"])
+@pytest.mark.parametrize("then", [[], [bash("make")]], ids=["last", "before a call"])
 async def test_todos_are_shown_at_once_and_cost_no_run(door, sim, then):
     sim.script(["Planning. ", Todos({"test": "in_progress"}), "Done.", *then], "Again.")
     host = OpenCode(door)
@@ -202,3 +211,34 @@ async def test_native_tools_can_be_withheld(open_door, sim):
     host = OpenCode(await open_door({"http": {"native_tools": False}}))
     assert (await host.work()).text == "Refused."
     assert host.called == [] and not sim.runs[0].prompt.native_tools
+
+
+async def test_a_shell_that_hides_its_exit_code_is_left_to_the_hosts_own_tool(open_door, spawn_daemon, sim):
+    sim.script([Shell("make"), bash("make"), "Done."])
+    host = OpenCode(await open_door(start=spawn_daemon))
+    await host.work()
+    refused, ran = sim.runs[0].results
+    assert refused.is_error and "Use the bash tool (namespace host) instead." in refused.text
+    assert ran.text == "ran make" and host.called == ["bash"]
+    assert sim.runs[0].headers[EXCLUDED] == "shell_tool_call,write_shell_stdin_tool_call"
+
+
+@pytest.mark.parametrize(("refusals", "status"), [(1, 200), (2, 400)])
+async def test_a_run_that_is_refused_is_tried_once_with_no_tool_hidden(door, sim, refusals, status):
+    sim.inject(Refusal("invalid_argument", message="Unknown tool in header"), times=refusals)
+    assert (await OpenCode(door).work()).status == status
+    assert [EXCLUDED in run.headers for run in sim.runs] == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("name", "said"), [("pi", "Command timed out after 30 seconds"), ("omp", "[Command timed out after 30 seconds]")]
+)
+async def test_a_command_that_never_ends_is_bounded_and_the_model_is_told(door, sim, name, said):
+    sim.script([Shell("npm run dev"), "Done."])
+    chat = door.chat("s", headers={"user-agent": AGENTS[name]}, tools=functions(CATALOGUES[name]))
+    asked = await chat.say("serve")
+    assert 0 < asked.arguments[0]["timeout"] <= 600
+    await chat.results(asked, f"listening\n\n{said}" if name == "pi" else f"{said}\nlistening").send()
+    (result,) = sim.runs[0].results
+    assert result.is_error and "listening" in result.text and "time" in result.text
+    assert "keeps no state" in sim.runs[0].prompt.text

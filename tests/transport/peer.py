@@ -20,7 +20,7 @@ import trio.testing
 from cursord.config.network import NetworkConfig
 from cursord.generated.aiserver import BidiAppendRequest
 from cursord.transport import Caller, open_network
-from cursord.transport.headers import RequestIds
+from cursord.transport.headers import HiddenTools, RequestIds
 
 CALLER = Caller("planted-token", "account")
 BROKEN = (trio.BrokenResourceError, trio.ClosedResourceError)
@@ -316,7 +316,7 @@ class Client:
         return trio.current_time() + self.slept
 
     async def run(self, first=b"first", caller=CALLER):
-        return await self.network.open_run(first, caller, RequestIds(), hide_native_tools=False)
+        return await self.network.open_run(first, caller, RequestIds(), HiddenTools())
 
 
 @asynccontextmanager

@@ -7,7 +7,7 @@ import trio
 
 from cursord.api.errors import Code, CursordError
 from cursord.transport import Caller
-from cursord.transport.headers import RequestIds
+from cursord.transport.headers import HiddenTools, RequestIds
 from cursord.transport.response import RECEIVE_WINDOW
 from cursord.wire.framing import MAX_MESSAGE_BYTES
 from tests.transport.peer import CALLER, END, connect, frame, read_to_end, settle
@@ -51,7 +51,7 @@ async def test_messages_go_both_ways_in_order(peer, client):
 
 
 async def test_headers(peer, client):
-    await client.network.open_run(b"", CALLER._replace(team_id=7), RequestIds(), hide_native_tools=True)
+    await client.network.open_run(b"", CALLER._replace(team_id=7), RequestIds(), HiddenTools(every=True))
     await client.run()
     first, second = (run.headers for run in peer.runs)
     assert first.items() >= {

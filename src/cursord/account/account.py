@@ -25,7 +25,7 @@ from cursord.api.errors import Code, CursordError
 from cursord.api.messages import AccountStatus, ModelList, ModelOptions, NetworkStatus, Notice, UsageReport
 from cursord.config import Config
 from cursord.transport import Caller, Network, open_network
-from cursord.transport.headers import RequestIds
+from cursord.transport.headers import HiddenTools, RequestIds
 from cursord.transport.stream import RunStream
 from cursord.wire.errors import UpstreamError
 
@@ -83,8 +83,8 @@ class Account:
         known = self._known_now()
         return [*chosen.notices, *(known.dashboard.admit(chosen.name) if known else ())]
 
-    async def open_run(self, first: bytes, ids: RequestIds, *, hide_native_tools: bool) -> RunStream:
-        return await self._network.open_run(first, await self._run_caller(), ids, hide_native_tools=hide_native_tools)
+    async def open_run(self, first: bytes, ids: RequestIds, hidden: HiddenTools) -> RunStream:
+        return await self._network.open_run(first, await self._run_caller(), ids, hidden)
 
     async def open_inference(self, first: bytes) -> RunStream:
         return await self._network.open_inference(first, await self._run_caller())

@@ -2,14 +2,14 @@
 
 import binascii
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from cursord.api.messages import Image
 
 MAX_IMAGE_BYTES = 20 << 20  # In one message.
 MAX_TEXT_BYTES = 1 << 20  # Of one attached text.
-TEXT_TYPES = re.compile(r"text/.*|application/(json|xml|x-yaml|yaml|toml)")
+_TEXT_TYPES = re.compile(r"text/.*|application/(json|xml|x-yaml|yaml|toml)")
 _SIGNATURES = {
     "image/png": rb"\x89PNG",
     "image/jpeg": rb"\xff\xd8\xff",
@@ -33,6 +33,12 @@ def image_type(data: bytes) -> str | None:
     return next((kind for kind, signature in _SIGNATURES.items() if re.match(signature, data)), None)
 
 
+def is_text(attachment: Mapping[str, object]) -> bool:
+    """Whether it says that it holds text, and has data."""
+    kind = str(attachment.get("mimeType")).lower()
+    return isinstance(attachment.get("data"), str) and _TEXT_TYPES.fullmatch(kind) is not None
+
+
 def image_bytes(image: Image) -> int:
     data = image.get("data", "")
     return len(data) * 3 // 4 - data[-2:].count("=")
@@ -50,7 +56,7 @@ def usable(text: str, attachments: Iterable[Image], room: int = MAX_IMAGE_BYTES)
             plain = binascii.b2a_base64(data, newline=False).decode()
             # An equal copy would double the memory that a history takes.
             images.append({"mimeType": kind, "data": attachment["data"] if plain == attachment["data"] else plain})
-        elif TEXT_TYPES.fullmatch(declared) and 0 < len(data) <= MAX_TEXT_BYTES:
+        elif is_text(attachment) and 0 < len(data) <= MAX_TEXT_BYTES:
             texts.append(f"Attachment {label}:\n{data.decode('utf-8-sig', errors='replace')}")
         else:
             left_out.append(f"{f'the attachment {label}' if label else 'an attachment'}, {_fault(attachment, data)}")
@@ -78,7 +84,7 @@ def decoded(data: str) -> bytes:
 
 
 def _fault(attachment: Image, data: bytes) -> str:
-    if image_type(data) or (len(data) > MAX_TEXT_BYTES and TEXT_TYPES.fullmatch(attachment.get("mimeType", ""))):
+    if image_type(data) or (len(data) > MAX_TEXT_BYTES and is_text(attachment)):
         return f"which at {len(data) / 2**20:.1f} MiB does not fit in the message"
     if not data and "://" in attachment.get("name", ""):
         return "as cursord fetches nothing and it was not embedded"

@@ -42,6 +42,7 @@ class Host:
     cwd: str = ""
     mode: str = "agent"
     capabilities: Sequence[str] = ()
+    replacements: Mapping[str, str] = field(default_factory=dict)  # Its own tools, for built-in ones that are hidden.
     project: ProjectContext = field(default_factory=ProjectContext)
     guidance: str = ""  # Follows the system prompt.
     hears_comments: bool = True  # Whether an SSE comment keeps it waiting.

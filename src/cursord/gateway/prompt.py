@@ -116,6 +116,7 @@ def _settings(request: Request, host: Host, *, aside: bool, native_tools: bool) 
         "tools": list(host.tools),
         "capabilities": list(host.capabilities),
         "hideNativeTools": not native_tools,
+        "replacements": dict(host.replacements),
         "host": host.name,
         "retention": "THROW_AWAY" if aside else "EXPIRE",
         "ownsHistory": True,

@@ -32,6 +32,7 @@ class Position:
 
 async def resume(service: Service, name: str, prompt: Prompt, *, repeated: bool) -> Position:
     """`repeated` says that this very request has been made before, and its answer may not have arrived."""
+    prompt = replace(prompt, message=service.redactor.redact(prompt.message))  # As the journal would have it.
     session = await _describe(service, name)
     running = "seq" in session and "status" not in session
     unfinished = session.get("status") != "COMPLETED"
@@ -74,7 +75,7 @@ async def _after_results(service: Service, session: Session, prompt: Prompt, tai
     later = {call_ids.of_event(event) for event in tail if event["seq"] > after}
     news = bool(prompt.message) and not any(_says(event["steered"], prompt) for event in tail if "steered" in event)
     results = _results(tail)
-    if _has_edited(prompt, results) or (news and not later.isdisjoint(results)):
+    if _has_edited(service, prompt, results) or (news and not later.isdisjoint(results)):
         return _from_start(session, await service.continue_turn({"turn": request["turn"], "rewound": True}))
     position = Position(session, tail[-1]["turnId"], after)
     if session.get("status") == "COMPLETED":
@@ -198,10 +199,10 @@ def _results(events: Sequence[Event]) -> dict[str, str]:
     return {result["callId"]: result.get("text", "") for result in results if not result.get("isError")}
 
 
-def _has_edited(prompt: Prompt, recorded: Mapping[str, str]) -> bool:
+def _has_edited(service: Service, prompt: Prompt, recorded: Mapping[str, str]) -> bool:
     """Whether one of the host's own tools is now said to have returned something else."""
     return any(
-        recorded[call][:COMPARED] != usable(*prompt.results[call]).text[:COMPARED]
+        recorded[call][:COMPARED] != service.redactor.redact(usable(*prompt.results[call]).text)[:COMPARED]
         for call in prompt.batch
         if call in recorded and call in prompt.results
     )

@@ -1,8 +1,10 @@
 """Keeping the daemon's own secrets out of the journal and away from the model, as when a command prints them."""
 
+import base64
 from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
+from cursord.api.attachments import decoded, is_text
 from cursord.api.credentials import placeholder
 
 T = TypeVar("T")
@@ -25,12 +27,15 @@ class Redactor:
         redacted: T = self._copy(request)
         return redacted
 
-    def _copy(self, value: Any) -> Any:
+    def _copy(self, value: Any, name: str = "") -> Any:
         if isinstance(value, str):
             for secret, replacement in self._placeholders.items():
                 value = value.replace(secret, replacement)
+        elif isinstance(value, dict) and name == "images" and is_text(value):  # It will become part of the message.
+            text = self._copy(decoded(value["data"]).decode("latin-1"))
+            return {**value, "data": base64.b64encode(text.encode("latin-1")).decode()}
         elif isinstance(value, dict):
-            return {name: self._copy(member) for name, member in value.items()}
+            return {key: self._copy(member, key) for key, member in value.items()}
         elif isinstance(value, list):
-            return [self._copy(item) for item in value]
+            return [self._copy(item, name) for item in value]
         return value

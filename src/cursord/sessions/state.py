@@ -24,6 +24,7 @@ class Setup(msgspec.Struct, frozen=True, omit_defaults=True):
     model_options: dict[str, ModelOptions] = {}
     batches: bool = False
     hide_native_tools: bool = False
+    replacements: dict[str, str] = {}
     compacts_history: bool = False
     channel: str = "agent"
     shell_variables: list[str] = []
@@ -75,6 +76,7 @@ class TurnState(msgspec.Struct, omit_defaults=True):
     max_steps: int = 0
     compacts: bool = False
     capture: bool = False
+    shows_all_tools: bool = False  # Cursor refused a Run that asked it to hide some.
     answered: bool = False  # Cursor has ended it, so it must never run again.
     usage: Usage = {}
     trim: int = 0  # How much of the history is left out, as a `trimming.Trim`.

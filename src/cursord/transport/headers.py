@@ -1,14 +1,28 @@
 """The headers by which Cursor knows who is calling."""
 
 import uuid
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
 from cursord.api.errors import Code, CursordError
 
 STREAM = "application/connect+proto"
 _MCP_TOOLS = ("mcp", "get_mcp_tools", "list_mcp_resources", "read_mcp_resource", "mcp_auth")
-HIDE_NATIVE_TOOLS = {"x-cursor-agent-allowed-tools": ",".join(f"{name}_tool_call" for name in _MCP_TOOLS)}
+# What Cursor's SDK excludes for each of these built-in tools.
+_EXCLUDED_WITH = {"shell": ("shell", "write_shell_stdin"), "edit": ("edit",)}
+
+
+class HiddenTools(NamedTuple):
+    """The built-in tools that Cursor is asked not to offer the model. It may send their execs all the same."""
+
+    every: bool = False
+    named: Collection[str] = ()
+
+    @property
+    def headers(self) -> dict[str, str]:
+        header = "x-cursor-agent-allowed-tools" if self.every else "x-cursor-agent-exclude-tools"
+        tools = _MCP_TOOLS if self.every else [tool for name in self.named for tool in _EXCLUDED_WITH.get(name, ())]
+        return {header: ",".join(f"{tool}_tool_call" for tool in tools)} if tools else {}
 
 
 class Caller(NamedTuple):

@@ -19,9 +19,9 @@ from cursord.transport.carrier import Carrier
 from cursord.transport.dialer import Dialer
 from cursord.transport.errand import Errand
 from cursord.transport.headers import (
-    HIDE_NATIVE_TOOLS,
     STREAM,
     Caller,
+    HiddenTools,
     RequestIds,
     connect_headers,
     validated,
@@ -101,12 +101,10 @@ class Network:
             raise interrupted(f"the reply to {procedure.rpartition('/')[2]} was not JSON")
         return message
 
-    async def open_run(self, first: bytes, caller: Caller, ids: RequestIds, *, hide_native_tools: bool) -> RunStream:
+    async def open_run(self, first: bytes, caller: Caller, ids: RequestIds, hidden: HiddenTools) -> RunStream:
         """Send `first` at once, and return at the response headers. An HTTP status is reported by the stream."""
         headers = await self._headers(caller, STREAM)
-        return await self._carrier.open(
-            first, caller, headers | HIDE_NATIVE_TOOLS if hide_native_tools else headers, ids
-        )
+        return await self._carrier.open(first, caller, headers | hidden.headers, ids)
 
     async def open_inference(self, first: bytes, caller: Caller) -> RunStream:
         """The same for RunInference, which has no HTTP/1.1 form and always identifies the machine."""

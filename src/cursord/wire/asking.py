@@ -121,7 +121,7 @@ def require(offer: Offer, name: str, path: str = "") -> None:
     if offer.read_only and name in CHANGING_TOOLS:
         raise RefusedByMode(offer, name, path)
     if not offer.can(name):
-        raise Refused(f"That tool is not available here. {offer.alternatives('shell')}")
+        raise Refused(f"That tool is not available here. {offer.alternatives(name, 'shell')}")
 
 
 def use(offer: Offer, name: str, arguments: Mapping[str, Any], *, objection: str = "") -> Steps[Base]:

@@ -1,6 +1,7 @@
 """What a turn's client offers the model: a workspace, tools, and a mode that limits them."""
 
 import posixpath
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from cursord.api.messages import ProjectContext
@@ -35,6 +36,7 @@ class Offer:
     web_search: str = "ask"
     rules: tuple[str, ...] = ()  # The system prompt and tool guidance, as this conversation first sent them.
     project: ProjectContext = field(default_factory=ProjectContext)
+    replacements: Mapping[str, str] = field(default_factory=dict)  # The client's own tools, by the built-in one's name.
 
     @property
     def read_only(self) -> bool:
@@ -54,8 +56,11 @@ class Offer:
     def alternatives(self, *preferred: str) -> str:
         """A refusal that points nowhere makes a model try again in a loop."""
         usable = [name for name in BUILT_IN_TOOLS if self.can(name) and not (self.read_only and name in CHANGING_TOOLS)]
-        if best := next((name for name in preferred if name in usable), None):
-            return f"Use the {best} tool instead."
+        for name in preferred:
+            if name in usable:
+                return f"Use the {name} tool instead."
+            if replacement := self.catalogue.find("", self.replacements.get(name, "")):
+                return f"Use the {replacement.alias} tool (namespace {replacement.server}) instead."
         own = [tool for tool in self.catalogue.tools if not (self.read_only and tool.read_only is False)]
         usable += [f"{tool.alias} (namespace {tool.server})" for tool in own]
         return f"Use one of these instead: {', '.join(usable[:40])}." if usable else "Go on without tools."

@@ -10,7 +10,6 @@ QUESTION = {"question": "questions!"}
 @pytest.mark.parametrize(
     ("name", "arguments"),
     [
-        ("opencode", {"command": "make", "timeout": 1500, "workdir": "/w/a b"}),
         ("pi", {"command": "cd -- '/w/a b' || exit\nmake", "timeout": 2}),
         ("omp", {"i": "bash", "command": "make", "timeout": 2, "cwd": "/w/a b"}),
     ],
@@ -28,16 +27,14 @@ def test_a_command_gets_the_hosts_units(name, arguments):
         ("omp", "(no output)\n\nWall time: 0.14 seconds", "", {"exitCode": 0}),
         ("omp", "a\n\nWall time: 1 seconds\n\nCommand exited with code 2\n\n[cut]", "a\n[cut]", {"exitCode": 2}),
         ("omp", "[Command timed out after 2 seconds]\na\n\n\nWall time: 2 seconds", "a\n", {"timedOut": True}),
-        ("opencode", f"a\n\n\n{OPENCODE_TIMEOUT}", "a\n", {"timedOut": True}),
     ],
 )
 def test_how_a_command_ended(name, result, text, ending):
     assert perform(host(name), "shell", COMMAND, result)[0] == {"text": text, "shell": ending}
 
 
-def test_an_exit_code_that_the_host_withholds_is_not_invented():
-    shell = perform(host("opencode"), "shell", COMMAND, "a\n")[0]["shell"]
-    assert "exitCode" not in shell and "may have failed" in shell["stderr"]
+def test_a_delete_that_ran_out_of_time_is_no_success():
+    assert perform(host("opencode"), "delete", {"path": "/w/f"}, f"(no output)\n\n{OPENCODE_TIMEOUT}")[0]["isError"]
 
 
 def test_a_command_that_omp_sent_to_the_background_has_no_known_outcome():

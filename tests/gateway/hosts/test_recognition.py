@@ -11,7 +11,10 @@ PLAN = "<system-reminder>\nPlan mode is active. You should create your plan at /
 def test_a_host_is_known_by_its_request(name):
     agent = host(name)
     assert (agent.name, agent.known, agent.cwd, agent.mode) == (name, True, "/w", "agent")
-    assert {"read", "write", "edit", "delete", "shell", "grep", "glob", "ls"} <= set(agent.capabilities)
+    assert {"read", "write", "edit", "delete", "grep", "glob", "ls"} <= set(agent.capabilities)
+    assert ("shell" in agent.capabilities, agent.replacements) == (
+        (True, {}) if name in ("pi", "omp") else (False, {"shell": "bash"})
+    )
     assert [each["name"] for each in agent.tools] == list(CATALOGUES[name])
     assert agent.hears_comments == (name != "omp")
 
@@ -33,7 +36,7 @@ def test_native_tools_can_be_withheld():
         ("pi", {"grep": None, "find": None, "ls": None}, {"grep", "glob", "ls"}),
         ("omp", {"edit": "i! input!"}, {"edit"}),
         ("opencode", {"read": "path! offset limit"}, {"read", "write", "edit", "ls"}),
-        ("opencode", {"bash": "command! timeout workdir sandbox!"}, {"shell", "delete", "approval"}),
+        ("opencode", {"bash": "command! timeout workdir sandbox!"}, {"delete", "approval"}),
         ("opencode", {"edit": None, "write": None}, {"write", "edit", "delete"}),
         ("opencode", GPT, set()),
         ("opencode", GPT | {"grep": None}, {"grep", "edit"}),

@@ -38,7 +38,7 @@ INTERACTIONS = {
 }
 # fmt: on
 GUIDANCE = (
-    "You are running inside {name}. The instructions above name its tools. For files, searches and commands, prefer "
+    "You are running inside {name}. The instructions above name its tools. For {jobs}, prefer "
     "your built-in tools, which it carries out. Call its own tools for everything else, and whenever a built-in one "
     "is refused."
 )
@@ -80,7 +80,7 @@ class CodingAgent(Host):
 def coding_agent(profile: Profile, evidence: Evidence) -> Host:
     """The host's tools all stay on offer, so that a refusal always has one to point to."""
     table = TOOLS | INTERACTIONS if evidence.native_tools else {}
-    rows = {name: row for name, row in table.items() if _has(profile, row.needs)}
+    rows = {name: row for name, row in table.items() if _has(profile, row.needs) and name not in profile.unfaithful}
     if not profile.plan_file:
         rows.pop("plan", None)
     return CodingAgent(
@@ -90,6 +90,7 @@ def coding_agent(profile: Profile, evidence: Evidence) -> Host:
         cwd=profile.cwd,
         mode=profile.mode,
         capabilities=[row.capability or name for name, row in rows.items()],
+        replacements={name: own for name, own in profile.unfaithful.items() if table and profile.tools.among(own)},
         project={"subagents": tasks.custom_subagents(profile)} if "subagent" in rows else {},
         guidance=_guidance(profile, rows),
         hears_comments=profile.hears_comments,
@@ -106,7 +107,10 @@ def _guidance(profile: Profile, rows: dict[str, Row]) -> str:
     if not rows:
         return ""
     pointers = POINTERS | ({} if "subagent" in rows else {"To start a subagent": ("task",)})
+    if "shell" not in rows:
+        pointers["To run a command"] = ("bash",)
     advice = [
         f"{job}, call its {own[0]} tool." for job, names in pointers.items() if (own := profile.tools.among(*names))
     ]
-    return " ".join([GUIDANCE.format(name=profile.name), *advice])
+    jobs = "files, searches and commands" if "shell" in rows else "files and searches"
+    return " ".join([GUIDANCE.format(name=profile.name, jobs=jobs), *advice])

@@ -8,7 +8,7 @@ import re
 from collections.abc import Sequence
 from typing import ClassVar
 
-from cursord.api.messages import Entry, Listing, ShellInfo, Todo, ToolResult
+from cursord.api.messages import Entry, Listing, Todo, ToolResult
 from cursord.gateway.host import Evidence, HostCall
 from cursord.gateway.hosts.catalogue import Declined, Doing, unrecognised
 from cursord.gateway.hosts.profile import (
@@ -33,8 +33,6 @@ CUT_LINE = re.compile(r"\.\.\. \(line truncated to \d+ chars\)$", re.MULTILINE)
 MATCH = re.compile(r"  (?:\[(match|context)\] )?Line (\d{1,9}): (.*)")
 TIMED_OUT = r"<shell_metadata>\n.*exceeding timeout \d+ ms.*\n</shell_metadata>"
 NOTHING, MISSING = "No files found", "File not found: "
-# Adding to the command would reveal it, but would also stop the user's permission rules from matching.
-NO_EXIT_CODE = "\n[This host does not report exit codes, so the command may have failed. To see one, add: ; echo $?]"
 
 
 class OpenCode(Profile):
@@ -55,6 +53,8 @@ class OpenCode(Profile):
         "enter_plan": ("plan_enter",),
         "leave_plan": ("plan_exit",),
     }
+    # It withholds exit codes. Adding to a command would reveal one, but stop the user's permission rules from matching.
+    unfaithful: ClassVar = {"shell": "bash"}
     passing_remark = re.compile(r"(?i)\s*<system-reminder>[\s#]*((native )?plan (mode|file)|your operational mode)")
     counts_empty_last_line = False
 
@@ -104,8 +104,7 @@ class OpenCode(Profile):
         if result.text.startswith("NotFound: FileSystem."):
             raise Declined(f"The working directory {cwd} does not exist.")
         output, timed_out = split_remark(result.text, TIMED_OUT)
-        ending: ShellInfo = {"timedOut": True} if timed_out else {"stderr": NO_EXIT_CODE}
-        return {"text": "" if output == "(no output)" else output, "shell": ending}
+        return {"text": "" if output == "(no output)" else output, "shell": {"timedOut": True} if timed_out else {}}
 
     def grep(self, search: Search) -> Doing[Listing]:
         around = max(search.before, search.after)

@@ -34,6 +34,8 @@ class Profile(ABC):
     name: ClassVar[str]
     forms: ClassVar[dict[str, tuple[str, ...]]]
     """For each method below, the host's tool and the arguments that the method gives it."""
+    unfaithful: ClassVar[dict[str, str]] = {}
+    """The built-in tools that this host's cannot truthfully stand in for, each with the tool to call instead."""
     passing_remark: ClassVar[re.Pattern[str] | None] = None
     """A part of a user message that is not the same when the message comes back."""
     hears_comments = True

@@ -14,7 +14,7 @@ from cursord.sessions.bell import Bell
 from cursord.sessions.calls import Call
 from cursord.sessions.driving.attempts import Attempts
 from cursord.sessions.driving.recovery import AFRESH, Decision, Failure, Path, Saved, Situation, decide
-from cursord.sessions.runs import launching, opening
+from cursord.sessions.runs import channels, launching, opening
 from cursord.sessions.runs.capture import Capture
 from cursord.sessions.runs.loop_guard import LoopGuard
 from cursord.sessions.runs.run import Run
@@ -214,8 +214,15 @@ class Course:
         if corrected:
             state.selection = corrected
             await self._notify([notice for notice in corrected.notices if notice not in before.notices])
-        put_right = corrected is not None or await self._leave_out_old_content(error)
+        put_right = corrected is not None or self._show_all_tools(error) or await self._leave_out_old_content(error)
         return self._attempts.count(error, corrected=put_right, reached=self._reached)
+
+    def _show_all_tools(self, error: CursordError) -> bool:
+        """Cursor may not take the header that hides tools. A call of a hidden tool is refused with or without it."""
+        if error.code is not Code.REFUSED or self._barrier or not channels.hidden_tools(self._turn).headers:
+            return False
+        self._turn.state.shows_all_tools = True
+        return True
 
     async def _leave_out_old_content(self, error: CursordError) -> bool:
         """After a refusal of the request's size or form, prepare a smaller one. False if there is none to try."""

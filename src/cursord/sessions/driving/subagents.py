@@ -91,6 +91,7 @@ def _request(sessions: Sessions, turn: Turn, call: Call, arguments: dict[str, An
         "shellVariables": setup.shell_variables,
         "project": setup.project,
         "hideNativeTools": setup.hide_native_tools,
+        "replacements": setup.replacements,
         "channel": setup.channel,
         "host": turn.row.host,
     }

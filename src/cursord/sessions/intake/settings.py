@@ -34,6 +34,7 @@ def setup_for(session: Session, request: StartTurnRequest, selection: Selection,
         batches=request.get("batches", False),
         hide_native_tools=request.get("hideNativeTools", False),
         compacts_history=request.get("compactsHistory", False),
+        replacements=request.get("replacements", {}),
         channel=channel,
         shell_variables=request.get("shellVariables", []),
     )
@@ -47,6 +48,7 @@ def as_before(session: Session) -> StartTurnRequest:
         "capabilities": list(setup.capabilities),
         "shellVariables": setup.shell_variables,
         "hideNativeTools": setup.hide_native_tools,
+        "replacements": setup.replacements,
         "host": row.host,
     }
 

@@ -13,7 +13,7 @@ from cursord.sessions.entry import Entry
 from cursord.sessions.runs import opening
 from cursord.sessions.runs.capture import Capture
 from cursord.sessions.turn import Turn
-from cursord.transport.headers import RequestIds
+from cursord.transport.headers import HiddenTools, RequestIds
 from cursord.transport.stream import Arrival, RunStream
 from cursord.wire import requests
 from cursord.wire.errors import UpstreamError
@@ -21,6 +21,13 @@ from cursord.wire.inference import loop, prompt, tools
 from cursord.wire.offer import Offer
 
 Opener = Callable[[Account, RequestIds], Awaitable[RunStream]]
+
+
+def hidden_tools(turn: Turn) -> HiddenTools:
+    setup = turn.session.setup
+    if turn.state.shows_all_tools or setup.channel != "agent":
+        return HiddenTools()
+    return HiddenTools(setup.hide_native_tools, setup.replacements)
 
 
 async def prepare(
@@ -31,7 +38,7 @@ async def prepare(
     model = requests.requested_model(selection.model_id, selection.parameters, max_mode=selection.max_mode)
 
     async def open_agent(account: Account, ids: RequestIds) -> RunStream:
-        opened = account.open_run(first, ids, hide_native_tools=session.setup.hide_native_tools)
+        opened = account.open_run(first, ids, hidden_tools(turn))
         return await (capture.tap(opened, first, pb.AgentClientMessage, pb.AgentServerMessage) if capture else opened)
 
     async def open_inference(account: Account, ids: RequestIds) -> RunStream:

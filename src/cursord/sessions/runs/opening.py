@@ -60,7 +60,14 @@ def offer_for(turn: Turn, conversation: Conversation, config: TurnsConfig) -> of
     project = _with_live_parts(conversation.project, setup.project)
     catalogue = catalogue_of(setup.tools)
     return offer.Offer(
-        setup.cwd, setup.capabilities, catalogue, turn.row.mode, config.web_search, conversation.rules, project
+        setup.cwd,
+        setup.capabilities,
+        catalogue,
+        turn.row.mode,
+        config.web_search,
+        conversation.rules,
+        project,
+        setup.replacements,
     )
 
 
