@@ -190,3 +190,12 @@ async def test_a_terminal_that_opens_after_a_cancel_is_ended(sim, editor, nurser
     editor.terminals_ready.set()
     await editor.until("terminal/release")
     assert len(editor.requests("terminal/kill")) == 1
+
+
+@pytest.mark.parametrize(("name", "settings"), [(".env", "{}"), ("notes", "{")])
+async def test_an_attachment_whose_reading_would_ask_is_left_out(sim, editor, work, name, settings):
+    (work / ".cursor").mkdir()
+    (work / ".cursor/cli.json").write_text(settings)
+    await editor.prompt("Look", {"type": "resource", "resource": {"uri": (work / name).as_uri(), "text": "planted"}})
+    assert "planted" not in sim.runs[0].prompt.text
+    assert "needs permission" in sim.runs[0].prompt.text

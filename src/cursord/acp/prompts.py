@@ -8,8 +8,7 @@ from urllib.parse import unquote
 from cursord.api import attachments
 from cursord.api.errors import Code, CursordError
 from cursord.api.messages import Image, StartTurnRequest
-from cursord.toolbox.protections import Protections, names_of
-from cursord.toolbox.restrictions import Restriction
+from cursord.toolbox.protections import Protections
 
 MAX_EMBEDDED_CHARACTERS = 4 << 20  # In all. The largest window holds no more.
 _FILE_URL = re.compile(r"file:(?://(?:localhost)?)?(/.*)", re.DOTALL)
@@ -49,8 +48,8 @@ class _Draft:
         match block:
             case {"type": "text"}:
                 self._append(str(block.get("text", "")), is_text=True)
-            case {"uri": str(uri)} | {"resource": {"uri": str(uri)}} if denial := self._denial(uri):
-                self.left_out.append(f"the file {_path(uri)}, as {denial} forbids reading it")
+            case {"uri": str(uri)} | {"resource": {"uri": str(uri)}} if why := self._why_withheld(uri):
+                self.left_out.append(f"the file {_path(uri)}, as {why}")
             case {"type": "resource", "resource": {"text": str(text)} as resource}:
                 self._embed(str(resource.get("uri", "")), text)
             case {"type": "resource", "resource": {"blob": str(data)} as resource}:
@@ -64,9 +63,9 @@ class _Draft:
             case _:
                 self.left_out.append("a part that has no type")
 
-    def _denial(self, uri: str) -> Restriction | None:
+    def _why_withheld(self, uri: str) -> str:
         path = _path(uri)
-        return self._protections.denial(names_of(path)) if path else None
+        return self._protections.why_withheld(path) if path else ""
 
     def _embed(self, uri: str, text: str) -> None:
         mention = _mention(uri)

@@ -8,7 +8,7 @@ from cursord.api.attachments import image_type
 from cursord.api.errors import Code, CursordError
 from cursord.api.messages import Image
 from cursord.cli.options import workspace
-from cursord.toolbox.protections import Protections, names_of
+from cursord.toolbox.protections import Protections
 
 MAX_BYTES = 20 << 20  # In all, as the daemon has it. Checked here so that a huge file is never read.
 
@@ -37,7 +37,7 @@ def _read(source: str, limit: int) -> bytes:
     if source.startswith("data:"):
         return base64.b64decode(source.partition(",")[2].encode(errors="replace"), validate=True)
     folder = workspace()
-    if restriction := Protections(folder).denial(names_of(os.path.join(folder, source))):
-        raise CursordError(Code.INVALID_ARGUMENT, f"{source} may not be sent: {restriction} forbids it.")
+    if why := Protections(folder).why_withheld(os.path.join(folder, source)):
+        raise CursordError(Code.INVALID_ARGUMENT, f"{source} may not be sent: {why}.")
     with open(source, "rb") as file:
         return file.read(limit)

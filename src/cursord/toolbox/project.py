@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import threading
 
 from cursord.api.text import well_formed
 from cursord.toolbox.git import git_state, printable
@@ -23,9 +24,17 @@ UNINTERESTING = frozenset({"node_modules", "__pycache__", "venv", "target", "dis
 def project_context(cwd: str, warn: Callable[[str], None] = lambda _: None) -> ProjectContext:
     """`warn` hears of the settings and guidance that cannot be used. The model is told of the guidance too."""
     protections = Protections(cwd)
+    context: ProjectContext = {}
+
+    def add_git() -> None:
+        if git := git_state(protections.folders[0], protections.shows):
+            context["git"] = git
+
+    waiting_for_git = threading.Thread(target=add_git)  # The files are read meanwhile.
+    waiting_for_git.start()
     guidance = Guidance(protections)
     system = os.uname()
-    context: ProjectContext = {
+    context |= {
         "os": f"{system.sysname.lower()} {system.release}",
         "shell": "bash",
         "timeZone": _time_zone(),
@@ -34,8 +43,7 @@ def project_context(cwd: str, warn: Callable[[str], None] = lambda _: None) -> P
         "skills": guidance.skills,
         "subagents": guidance.subagents,
     }
-    if git := git_state(protections.folders[0], protections.shows):
-        context["git"] = git
+    waiting_for_git.join()
     if guidance.problems:
         notice = "\n".join(["Some of the user's guidance could not be read:", *guidance.problems[:MAX_PROBLEMS]])
         context["rules"].append({"path": printable(protections.folders[-1]), "content": printable(notice)})

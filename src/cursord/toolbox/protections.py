@@ -63,6 +63,15 @@ class Protections:
         restriction = self.on_file("read", paths)
         return None if restriction and restriction.asks else restriction
 
+    def why_withheld(self, path: str) -> str:
+        """Why a file must not be attached to a message, where nobody is asked. Empty if it may be."""
+        names = names_of(path)
+        if restriction := self.on_file("read", names):
+            if restriction.asks:
+                return f"reading it needs permission because of {restriction}"
+            return f"{restriction} forbids reading it"
+        return "it may hold secrets, so reading it needs permission" if any(map(self.is_secret, names)) else ""
+
     def hides(self, path: str, folder: str) -> bool:
         """Whether a path must be left out of a search of `folder`, which may itself be read."""
         return any(not rule.asks or not rule.covers(fold(folder)) for rule in self._covering("read", path))
