@@ -84,7 +84,7 @@ def test_long_lines_and_foreign_bytes_come_back_as_short_text(use, work):
     (work / "long").write_bytes(b"marker \xff" + b"x" * 100_000)
     ((_, text, _),) = lines(use("grep", pattern="marker"))
     assert text.startswith("marker \xff")
-    assert len(text) < 600
+    assert len(text) < 1100
 
 
 def test_ls(use):

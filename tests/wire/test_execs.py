@@ -181,7 +181,18 @@ def test_an_empty_pattern_is_the_glob_tool():
     bench = Bench()
     bench.exec(grep_args={"glob": "*.py"})
     assert bench.answer({"listing": {"entries": [{"path": "a.py"}]}}).name == "glob"
-    assert bench.results[0].success.workspace_results["/src"].files.files == ["a.py"]
+    assert bench.results[0].success.workspace_results["/src"].files.files == ["./a.py"]
+
+
+def test_a_search_that_was_cut_says_that_its_totals_are_lower_bounds():
+    bench = Bench()
+    bench.exec(grep_args={"pattern": "x", "path": "lib", "context": 1})
+    entries = [{"path": "lib/a", "line": 1}, {"path": "lib/a", "line": 2}, {"path": "lib/a", "line": 9}]
+    bench.answer({"listing": {"entries": entries, "truncated": True}})
+    found = bench.results[0].success.workspace_results["/src"].content
+    assert found.ripgrep_truncated
+    assert found.total_lines == 4
+    assert [match.file for match in found.matches] == ["lib/a"]
 
 
 @pytest.mark.parametrize(

@@ -26,7 +26,7 @@ from cursord.toolbox.ignore_files import inherited
 from cursord.toolbox.permissions import Permissions
 
 MAX_ENTRIES = 2000  # More would crowd the conversation out of the model's window.
-MAX_COLUMNS = 500  # Enough for any line that a person wrote.
+MAX_COLUMNS = 1000  # Where Cursor's own client cuts a line.
 SEARCH_SECONDS = 60
 _HIT = re.compile(r"(\./[^\0]*)(?:\0(\d+)(?:([:-])(.*))?)?", re.DOTALL)
 

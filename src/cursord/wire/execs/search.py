@@ -34,9 +34,15 @@ def grep(args: pb.GrepArgs, offer: Offer) -> Steps[pb.GrepResult]:
         listing = yield from _search(offer, "glob", pattern=args.glob, path=path, limit=limit)
     else:
         raise Failed("Give a pattern to search for, or a glob to list files.")
-    found = _grep_result(mode, listing.get("entries", []))
+    entries = listing.get("entries", [])
+    if path == offer.absolute(""):
+        entries = [_from_root(entry) for entry in entries]
+    found = _grep_result(mode, entries)
+    if mode == "content" and (args.context or args.context_before or args.context_after):
+        found.content.total_lines += _gaps(entries)
     member = getattr(found, found.WhichOneof("result") or "")
-    member.client_truncated = listing.get("truncated", False)
+    # The search stops at the limit, so the totals are then only lower bounds.
+    member.client_truncated = member.ripgrep_truncated = listing.get("truncated", False)
     if limit and member.client_truncated:
         member.head_limit_applied = limit
     if offset:
@@ -95,6 +101,20 @@ def _search(offer: Offer, tool: str, **arguments: object) -> Steps[Listing]:
     listing = result.get("listing", {})
     yield from note_output("\n".join(entry["text"] for entry in listing.get("entries", []) if "text" in entry))
     return listing
+
+
+def _from_root(entry: Entry) -> Entry:
+    """Cursor's own client writes `./` before what it finds from the workspace's root."""
+    path = entry.get("path", "")
+    return entry if path.startswith(("/", "./", "../")) else {**entry, "path": f"./{path}"}
+
+
+def _gaps(entries: list[Entry]) -> int:
+    """The breaks between runs of lines, each of which Cursor's own client counts as a line."""
+    return sum(
+        before.get("path") != after.get("path") or before.get("line", 0) + 1 != after.get("line")
+        for before, after in itertools.pairwise(entries)
+    )
 
 
 def _grep_result(mode: str, entries: list[Entry]) -> pb.GrepUnionResult:
