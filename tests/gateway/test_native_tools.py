@@ -66,6 +66,9 @@ class OpenCode:
         self.text = arguments["content"]
         return "Wrote file successfully."
 
+    def grep(self, arguments):
+        return "No files found"
+
     def bash(self, arguments):
         return f"ran {arguments['command']}"
 
@@ -82,7 +85,7 @@ async def test_f19_an_edit_of_a_file_past_the_read_cap_changes_one_line(door, si
     host = OpenCode(door, LARGE)
     assert (await host.work()).text == "Done."
     assert host.text == LARGE.replace("line 03990", "changed")
-    assert host.called == ["read"] * 4 + ["edit"]
+    assert host.called == ["read"] * 4 + ["grep", "edit"]
     await host.work("more")
     assert await door.paths() == ["start", "continue"]
 

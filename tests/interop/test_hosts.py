@@ -24,6 +24,7 @@ from cursord.sim import (
     GenerateImage,
     Grep,
     Ls,
+    Mcp,
     Plan,
     Question,
     Read,
@@ -131,6 +132,10 @@ def script(sim, when):
     sim.model = lambda prompt: scripted(prompt) if prompt.tools else "A title or a summary."
 
 
+def own_shell(command):
+    return Mcp("bash", {"command": command, "description": "A command"})
+
+
 def model_of(run):
     return run.request.requested_model.model_id
 
@@ -141,12 +146,14 @@ def parameters(run):
 
 def two_turns(desk, model):
     assert len(BIG) > 200_000
+    hides_exit_codes = desk.host in ("opencode", "kilo")
+    shell = own_shell if hides_exit_codes else Shell
     first = [
         Think("I will look first."),
         Read("notes.txt"),
         Edit("big.txt", "line 4990 ", "LINE 4990 "),
         Shell("echo broken; exit 3"),
-        [Shell("echo left >> left.txt"), Shell("echo right >> right.txt"), Read("big.txt", offset=4991, limit=1)],
+        [shell("echo left >> left.txt"), shell("echo right >> right.txt"), Read("big.txt", offset=4991, limit=1)],
         "All is in order.",
     ]
     script(desk.sim, {"Tidy": first, "Again": [Write("new/a.txt", "fresh\n"), "The second turn is done."]})
@@ -159,8 +166,8 @@ def two_turns(desk, model):
     assert two.text.startswith("Again") and one.prompt.workspace == str(desk.project)
     read, edit, failed, *parallel = one.results
     assert read.text == "The code word is heron.\n" and not edit.is_error
-    assert "broken" in failed.text
-    assert "exit codes" in failed.text if desk.host in ("opencode", "kilo") else failed.is_error
+    assert failed.is_error and ("Use the bash tool" if hides_exit_codes else "broken\n") in failed.text
+    assert ("x-cursor-agent-exclude-tools" in one.headers) == hides_exit_codes
     assert len(parallel) == 3 and any(result.text.startswith("LINE 4990 ") for result in parallel)
     assert (desk.project / "big.txt").read_bytes() == BIG.replace(b"line 4990 ", b"LINE 4990 ")
     written = [(desk.project / name).read_text() for name in ("left.txt", "right.txt", "new/a.txt")]
@@ -180,6 +187,22 @@ def test_two_turns_with_apply_patch(desk, host):
     two_turns(desk, GPT)
     offered = {tool.name for tool in desk.runs[0].prompt.tools}
     assert "apply_patch" in offered and "edit" not in offered
+
+
+@loopback_only
+@pytest.mark.parametrize("host", HOSTS)
+def test_an_edit_changes_no_other_lines_ending(desk, host):
+    desk = desk(host)
+    files = {"mixed": b"a1\r\nb1\nc1\nd1\r\n", "once": b"a1\r\nb1\nc1\r\n", "unended": b"a1\r\nb1\r\nc1\r\nd1"}
+    for name, data in files.items():
+        (desk.project / name).write_bytes(data)
+    script(desk.sim, {"Tidy": [*(Edit(name, "a1", "A1") for name in files), "Done."]})
+
+    desk.say("Tidy")
+
+    assert ["mixed, and" in result.text for result in desk.runs[0].results] == [True, True, False]
+    files["unended"] = files["unended"].replace(b"a1", b"A1")
+    assert {name: (desk.project / name).read_bytes() for name in files} == files
 
 
 @loopback_only
@@ -266,7 +289,9 @@ def test_opencode_compacts_in_mid_turn_and_carries_on(desk):
             return "SUMMARY: the line is appended." if "<conversation>" in prompt.text else "A title"
         if "SUMMARY: the line is appended." in prompt.text:
             return "Carried on from the summary."
-        return "Nothing was compacted." if prompt.results else [Usage(used_tokens=295_000), Shell("echo once >> log")]
+        return (
+            "Nothing was compacted." if prompt.results else [Usage(used_tokens=295_000), own_shell("echo once >> log")]
+        )
 
     desk.sim.model = model
 
@@ -283,7 +308,7 @@ def test_opencode_outlives_a_daemon_that_is_killed_while_its_tool_runs(desk):
     desk = desk("opencode")
     gate = desk.project / "gate"
     os.mkfifo(gate)
-    script(desk.sim, {"Wait": [Shell("echo ran >> log.txt; cat gate"), "The tool said: {result}"]})
+    script(desk.sim, {"Wait": [own_shell("echo ran >> log.txt; cat gate"), "The tool said: {result}"]})
 
     host = desk.start("Wait")
     with gate.open("w") as release:  # It opens when the tool does.

@@ -119,11 +119,12 @@ def test_f21_a_shortened_read_is_not_written_back(content):
     ],
 )
 def test_an_edit_is_targeted_and_succeeds_only_on_the_hosts_word(name, success, arguments):
+    agent = host(name, grep=None)
     edit = {"path": "/w/f", "oldText": "\ufeffa\n", "newText": "\ufeffb\n"}
-    assert perform(host(name), "edit", edit, success) == ({}, [("edit", arguments, True)])
-    assert "Could not find" in perform(host(name), "edit", edit, "Could not find it")[0]["text"]
-    assert perform(host(name), "edit", edit, "The user rejected permission to use this")[0]["cause"] == "REFUSED"
-    assert perform(host(name), "edit", edit, "[Tool execution was interrupted]")[0]["cause"] == "UNKNOWN"
+    assert perform(agent, "edit", edit, success) == ({}, [("edit", arguments, True)])
+    assert "Could not find" in perform(agent, "edit", edit, "Could not find it")[0]["text"]
+    assert perform(agent, "edit", edit, "The user rejected permission to use this")[0]["cause"] == "REFUSED"
+    assert perform(agent, "edit", edit, "[Tool execution was interrupted]")[0]["cause"] == "UNKNOWN"
 
 
 def test_f22_an_edit_without_old_text_reaches_no_host():
@@ -143,8 +144,19 @@ def test_a_patch_carries_the_files_line_endings(searches, end):
     assert reply == {}
 
 
-def test_a_file_with_mixed_line_endings_is_not_patched():
-    assert "mixed" in perform(host("opencode", **GPT), "edit", EDIT, TWO_LINES, TWO_LINES)[0]["text"]
+@pytest.mark.parametrize("tools", [GPT, {}], ids=["patch", "edit"])
+def test_a_file_with_mixed_line_endings_is_not_changed(tools):
+    assert "mixed" in perform(host("opencode", **tools), "edit", EDIT, TWO_LINES, TWO_LINES)[0]["text"]
+
+
+def test_an_edit_goes_ahead_where_searching_is_forbidden():
+    results = ("The user has specified a rule", "Edit applied successfully.")
+    assert perform(host("opencode"), "edit", EDIT, *results)[0] == {}
+
+
+def test_a_file_whose_last_line_a_patch_would_drop_is_not_patched():
+    page = numbered(["a", ""], "End of file - total 2 lines")
+    assert "blank line" in perform(host("opencode", **GPT), "read", {"path": "/w/f", "whole": True}, page)[0]["text"]
 
 
 def test_a_path_cannot_add_to_a_patch():

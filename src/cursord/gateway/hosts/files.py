@@ -54,7 +54,8 @@ def edit(host: Profile, arguments: EditArguments) -> Doing[ToolResult]:
         old, new = old.removeprefix(BOM), new.removeprefix(BOM)
     if not old:  # OpenCode would replace the whole file.
         raise Declined("An edit needs the text to replace. Give a unique piece of the file.", "REFUSED")
-    yield from host.edit(path, old, new) if host.can("edit") else patches.update(host, path, old, new)
+    crlf = host.hides_line_endings and host.can("grep") and (yield from _has_crlf(host, path))
+    yield from host.edit(path, old, new) if host.can("edit") else patches.update(host, path, old, new, crlf=crlf)
     return {}
 
 
@@ -80,8 +81,28 @@ def _read_whole(host: Profile, path: str) -> Doing[ToolResult]:
         first, count = page.following, page.fits or count
     text = "".join(texts)
     if "\r" in text and not text.count("\r") == text.count("\r\n") == text.count("\n"):
-        raise _uneditable("Its line endings are mixed, and this host's edit would change them all", "a shell command")
+        raise _mixed_endings()
+    if text.endswith("\n\n") and not host.can("edit"):
+        raise _uneditable("It ends in a blank line, which this host's patch would drop", "a shell command")
     return {"text": text, "file": {"totalLines": _lines_in(text)}}
+
+
+def _has_crlf(host: Profile, path: str) -> Doing[bool]:
+    """Refuses a file that has both endings. The host's read hides carriage returns, but its search sees them."""
+    try:
+        if not (yield from host.grep_file(r"\r$", path))["entries"]:
+            return False
+    except Declined:
+        if host.can("edit"):  # Unlike a patch it need not be told, so a user who forbids searches can still edit.
+            return False
+        raise
+    others = [
+        each["line"] for each in (yield from host.grep_file(r"(^|[^\r])$", path))["entries"] if not each["context"]
+    ]
+    # The last line may have no ending at all.
+    if others[1:] or (others and (yield from host.page(path, others[0], 1)).following):
+        raise _mixed_endings()
+    return True
 
 
 def _length(host: Profile, path: str, page: Page) -> Doing[int]:
@@ -123,6 +144,10 @@ def _run_quietly(host: Profile, command: str) -> Doing[None]:
     complaint, ending = result.get("text", "").strip(), result.get("shell", {})
     if complaint or ending.get("exitCode") or ending.get("timedOut"):
         raise Declined(complaint or "The command failed.", "NOT_FOUND" if "No such file" in complaint else "OTHER")
+
+
+def _mixed_endings() -> Declined:
+    return _uneditable("Its line endings are mixed, and this host's edit would change them", "a shell command")
 
 
 def _uneditable(why: str, instead: str) -> Declined:

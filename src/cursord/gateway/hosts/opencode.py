@@ -115,7 +115,10 @@ class OpenCode(Profile):
         if not posixpath.isabs(inside) or all(f"{each['path']}/".startswith(inside) for each in found["entries"]):
             return found
         # Given a file, OpenCode searches the whole folder that it is in.
-        return (yield from self._grep(search.pattern, search.path, only_file(search.path), around))
+        return (yield from self._grep(search.pattern, search.path, _only_file(search.path), around))
+
+    def grep_file(self, pattern: str, path: str) -> Doing[Listing]:
+        return self._grep(pattern, path, _only_file(path), 0)
 
     def _grep(self, pattern: str, path: str, glob: str, around: int) -> Doing[Listing]:
         result = yield from self.tools.look(
@@ -165,6 +168,6 @@ class Kilo(OpenCode):
         return last_capture(r"\nWorking directory: (/.*)", details) or super().workspace(evidence)
 
 
-def only_file(path: str) -> str:
+def _only_file(path: str) -> str:
     """The glob that picks this one file from its folder."""
     return "/" + re.sub(r"[][*?{}\\! ]", r"\\\g<0>", posixpath.basename(path))

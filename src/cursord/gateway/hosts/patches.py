@@ -1,17 +1,16 @@
 """`apply_patch`, which OpenCode and Kilo give GPT models in the place of `edit`."""
 
 from cursord.gateway.hosts.catalogue import Declined, Doing
-from cursord.gateway.hosts.opencode import only_file
-from cursord.gateway.hosts.profile import Profile, Search, check_found, expect
+from cursord.gateway.hosts.profile import Profile, check_found, expect
 
 
 def add(host: Profile, path: str, content: str) -> Doing[None]:
     yield from _apply(host, "Add", path, [f"+{line}" for line in content.split("\n")] if content else [])
 
 
-def update(host: Profile, path: str, old: str, new: str) -> Doing[None]:
+def update(host: Profile, path: str, old: str, new: str, *, crlf: bool) -> Doing[None]:
     """`old` is whole lines. A patch is written out as it stands, so it must carry the file's own line endings."""
-    ending = "\r" if (yield from _has_crlf(host, path)) else ""
+    ending = "\r" if crlf else ""
     lines = [
         sign + (line.removesuffix("\r") + ending if ending else line)
         for sign, text in (("-", old), ("+", new))
@@ -23,17 +22,6 @@ def update(host: Profile, path: str, old: str, new: str) -> Doing[None]:
 
 def delete(host: Profile, path: str) -> Doing[None]:
     yield from _apply(host, "Delete", path, [])
-
-
-def _has_crlf(host: Profile, path: str) -> Doing[bool]:
-    """The host's read hides carriage returns, but its search sees them."""
-    if not (yield from host.grep(Search(r"\r$", path, only_file(path))))["entries"]:
-        return False
-    others = yield from host.grep(Search(r"(^|[^\r])$", path, only_file(path)))
-    if len(others["entries"]) > 1:  # The last line may have no ending at all.
-        reason = "This file's line endings are mixed, and a patch could change them. Use a shell command instead."
-        raise Declined(reason, "REFUSED")
-    return True
 
 
 def _apply(host: Profile, action: str, path: str, lines: list[str]) -> Doing[None]:

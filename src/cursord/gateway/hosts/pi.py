@@ -41,6 +41,7 @@ class Pi(Profile):
         "glob": ("find", "pattern", "path"),
         "ls": ("ls", "path"),
     }
+    hides_line_endings = False
 
     def workspace(self, evidence: Evidence) -> str:
         return last_capture(r"<cwd>\n(/.*)\n</cwd>", [evidence.system])

@@ -39,6 +39,8 @@ class Profile(ABC):
     passing_remark: ClassVar[re.Pattern[str] | None] = None
     """A part of a user message that is not the same when the message comes back."""
     hears_comments = True
+    hides_line_endings = True
+    """Whether its read shows CRLF as LF."""
     counts_empty_last_line = True
     """Whether a file's final line feed makes it one line longer."""
 
@@ -75,6 +77,9 @@ class Profile(ABC):
 
     @abstractmethod
     def ls(self, path: str) -> Doing[Listing]: ...
+
+    def grep_file(self, pattern: str, path: str) -> Doing[Listing]:
+        return self.grep(Search(pattern, path))
 
     def todos(self, todos: Sequence[Todo]) -> HostCall | None:
         return None
