@@ -9,7 +9,7 @@ from cursord.api.messages import Image
 
 MAX_IMAGE_BYTES = 20 << 20  # In one message.
 MAX_TEXT_BYTES = 1 << 20  # Of one attached text.
-_TEXT_TYPES = re.compile(r"text/.*|application/(json|xml|x-yaml|yaml|toml)")
+TEXT_TYPES = re.compile(r"text/.*|application/(json|xml|x-yaml|yaml|toml)")
 _SIGNATURES = {
     "image/png": rb"\x89PNG",
     "image/jpeg": rb"\xff\xd8\xff",
@@ -36,7 +36,7 @@ def image_type(data: bytes) -> str | None:
 def is_text(attachment: Mapping[str, object]) -> bool:
     """Whether it says that it holds text, and has data."""
     kind = str(attachment.get("mimeType")).lower()
-    return isinstance(attachment.get("data"), str) and _TEXT_TYPES.fullmatch(kind) is not None
+    return isinstance(attachment.get("data"), str) and TEXT_TYPES.fullmatch(kind) is not None
 
 
 def image_bytes(image: Image) -> int:
