@@ -210,6 +210,20 @@ async def test_a_session_of_another_folder_goes_on_only_if_the_user_agrees(sim, 
     assert (await daemon.call("GetSession", session="s"))["cwd"] == str(work)
 
 
+async def test_a_cancel_ends_the_question_about_another_folder(sim, daemon, start_editor, work, nursery):
+    await (await daemon.connect()).turn("Hello", session="s", cwd=str(work.parent))
+    editor = await start_editor()
+    await editor.open("session/load", "s")
+
+    async def cancel():
+        await editor.until("session/request_permission")
+        await editor.notify("session/cancel", sessionId="s")
+
+    nursery.start_soon(cancel)
+    assert (await editor.prompt())["stopReason"] == "cancelled"
+    assert len(sim.runs) == 1
+
+
 async def test_approvals_hide_nothing_and_a_delete_has_its_own(sim, editor, work):
     (work / "a").touch()
     editor.picks = ["allow_always", "reject_once", "allow_once"]

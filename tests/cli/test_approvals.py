@@ -26,12 +26,11 @@ def begin(stage, command, **environ):
 
 def hold_back(stage, steps):
     """The model thinks until the function that this returns is called."""
-    thinking, released = [], trio.Event()
+    released = trio.Event()
 
     async def model(prompt):
         if prompt.results:
             return "Done."
-        thinking.append(prompt)
         await released.wait()
         return steps
 
@@ -91,6 +90,21 @@ def test_an_unclear_answer_is_asked_about_and_a_delete_is_asked_for_by_itself(st
     terminal.expect("1 tool call was refused")
     assert (stage.workspace / "a").read_text() == "new\n"
     assert term != "dumb" or b"\x1b" not in terminal.seen
+
+
+@pytest.mark.parametrize("command", ["run", "chat"])
+def test_a_doubled_answer_settles_only_the_question_that_was_shown(stage, command):
+    stage.sim.script([[Shell("touch one"), Shell("touch two")], "Done."])
+    terminal = begin(stage, command)
+    terminal.expect(QUESTION)
+    first = "one" if b"  touch one" in terminal.seen else "two"
+    terminal.type("n\x7fy\ry\r")
+    terminal.expect("Run a command")
+    terminal.expect(QUESTION)
+    time.sleep(2 * PAUSE_SECONDS)  # The user stops to read.
+    terminal.type("n\r")
+    terminal.expect("1 tool call was refused")
+    assert [path.name for path in stage.workspace.iterdir()] == [first]
 
 
 class Answering:

@@ -4,6 +4,8 @@ import asyncio
 from collections.abc import Iterator
 from contextlib import AbstractAsyncContextManager, suppress
 
+import anyio
+
 from cursord.acp import commands, dialogues, servers, updates
 from cursord.acp.editor import Editor, Json
 from cursord.acp.prompts import Prompt
@@ -48,6 +50,7 @@ class EditorSession:
         self._busy = asyncio.Lock()  # A prompt waits for the turn before it.
         self._turn: AsyncTurn | None = None
         self._cancels = 0
+        self._confirming = anyio.CancelScope()
         self._watching = False  # Whether the turn being shown is another client's.
         self._greeting: asyncio.Task[None] | None = None
         self._replied = asyncio.Event()
@@ -90,6 +93,7 @@ class EditorSession:
 
     def cancel(self) -> None:
         self._cancels += 1
+        self._confirming.cancel()
         if self._turn and not self._watching:
             self._turn.cancel()
 
@@ -158,10 +162,10 @@ class EditorSession:
     async def _may_work_here(self, cancels: int) -> bool:
         """Ask before a session of another folder goes on in this one. False if the prompt is cancelled meanwhile."""
         await self._refresh()
-        problem = other_folder(self.settings.session, self.cwd)
-        refused = problem and not await dialogues.confirm(self._editor, f"{problem} Go on?")
-        if refused and cancels == self._cancels:
-            raise CursordError(Code.OTHER_FOLDER, f"{problem} Open that folder, or start a new session.")
+        if cancels == self._cancels and (problem := other_folder(self.settings.session, self.cwd)):
+            with anyio.CancelScope() as self._confirming:
+                if not await dialogues.confirm(self._editor, f"{problem} Go on?"):
+                    raise CursordError(Code.OTHER_FOLDER, f"{problem} Open that folder, or start a new session.")
         return cancels == self._cancels
 
     async def _reply(self, text: str) -> TurnEnded:

@@ -49,6 +49,8 @@ class Narrator:
         elif answer := event.get("answer"):
             accepted = answer.get("approved") or answer.get("choices")
             yield from self._result({"callId": answer["callId"], "isError": not accepted})
+        elif "notice" in event:
+            yield self.notice(event["notice"].get("text", ""))
         if event["session"] == session:
             if text := self._answer.add(event):
                 yield chunk("agent_message", text)
@@ -95,8 +97,6 @@ class Narrator:
                 yield from self._result({"callId": call_id})
         elif "steered" in event:
             yield chunk("user_message", event["steered"].get("text", ""))
-        elif "notice" in event:
-            yield self.notice(event["notice"].get("text", ""))
         elif "retrying" in event:
             yield self.notice(f"Retrying. {event['retrying'].get('cause', {}).get('message', '')}")
         elif "summary" in event:

@@ -259,4 +259,6 @@ class ChatScreen(Screen):
             self._aside = ""
 
     def _print(self, text: str, style: str) -> None:
-        self._console.print(Text(safe(text), style), soft_wrap=text.startswith(" "))  # Diffs and commands stay whole.
+        # A character that the locale lacks would become a question mark, and a command must be shown as it is.
+        shown = safe(text).encode(sys.stdout.encoding, "backslashreplace").decode(sys.stdout.encoding)
+        self._console.print(Text(shown, style), soft_wrap=text.startswith(" "))  # Diffs and commands stay whole.

@@ -7,7 +7,7 @@ import os
 
 from cursord.api.errors import Code
 from cursord.api.text import exact, unstyled
-from cursord.cli.terminal import one_line
+from cursord.cli.terminal import BULLET, one_line
 
 TYPE_CHECKING = False  # Importing typing would add to every client's start-up.
 if TYPE_CHECKING:
@@ -45,7 +45,8 @@ class Narrator:
         elif activity := event.get("activity"):
             if activity.get("hosted") and activity.get("name") != "todo" and activity.get("id", "") not in self._hosted:
                 self._hosted.add(activity.get("id", ""))
-                yield f"• {self.title(activity.get('name', ''), activity.get('arguments', {}))} (at Cursor)", "cyan"
+                title = self.title(activity.get("name", ""), activity.get("arguments", {}))
+                yield f"{BULLET} {title} (at Cursor)", "cyan"
         elif "todos" in event:
             yield from todo_lines(event["todos"].get("items", []))
         elif (retry := event.get("retrying")) and not _is_first_contact(retry):
@@ -64,7 +65,7 @@ class Narrator:
             yield "Cursor summarised the conversation so far.", "dim"
 
     def call_line(self, call: Call) -> Line:
-        return f"• {self.title(call['name'], call.get('arguments', {}))}", "cyan"
+        return f"{BULLET} {self.title(call['name'], call.get('arguments', {}))}", "cyan"
 
     def title(self, name: str, arguments: Mapping[str, Any]) -> str:
         key = next((key for key in _SUBJECTS if isinstance(arguments.get(key), str)), None)
