@@ -172,7 +172,7 @@ def test_a_background_shell_is_read_as_its_terminal_file():
     assert bench.answer({"text": "hi\n", "shell": shell}).arguments == {"shellId": 4}
     assert bench.results[0].success.content.splitlines() == [
         *("---", "pid: 7", 'cwd: "/src"', r'command: "echo \"hi\""', "status: failed"),
-        *("started_at: 2027-01-15T08:00:00.000Z", "running_for_ms: 1500", "---", "hi"),
+        *("started_at: 2027-01-15T08:00:00.000Z", "running_for_ms: 1500", "---", "hi", ""),
         *("---", "exit_code: 2", "elapsed_ms: 1500", "ended_at: 2027-01-15T08:00:01.500Z", "---"),
     ]
 

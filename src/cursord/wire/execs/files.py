@@ -38,7 +38,7 @@ SEVERITIES = {
 
 def read(args: pb.ReadArgs, offer: Offer) -> Steps[pb.ReadResult]:
     result = yield from _read(offer, args.path, args.offset, args.limit)
-    return pb.ReadResult(success=_read_success(args.path, result, args.offset, args.limit))
+    return pb.ReadResult(success=_read_success(offer.absolute(args.path), result, args.offset, args.limit))
 
 
 def read_for_edit(args: pb.ReadArgs, offer: Offer) -> Steps[pb.ReadResult]:
@@ -47,20 +47,20 @@ def read_for_edit(args: pb.ReadArgs, offer: Offer) -> Steps[pb.ReadResult]:
     require(offer, "edit" if offer.can("edit") else "write", path)
     # An error for a missing file would send the model to the shell to create it.
     result = yield from _read_if_present(offer, path)
-    return pb.ReadResult(success=_read_success(args.path, result))
+    return pb.ReadResult(success=_read_success(path, result))
 
 
 def write(args: pb.WriteArgs, offer: Offer) -> Steps[pb.WriteResult]:
     path = offer.absolute(args.path)
     if data := args.file_bytes:  # Each access to a field would copy it again.
         yield from _create(offer, path, data)
-        return pb.WriteResult(success=pb.WriteSuccess(path=args.path, file_size=len(data)))
+        return pb.WriteResult(success=pb.WriteSuccess(path=path, file_size=len(data)))
     text = args.file_text
     if (base := (yield RecallRead(path))) is None:
         size = yield from _overwrite(offer, path, text)
     else:
         size = yield from _write_text(offer, path, text, base, "either")
-    success = pb.WriteSuccess(path=args.path, lines_created=text.count("\n") + 1, file_size=size)
+    success = pb.WriteSuccess(path=path, lines_created=text.count("\n") + 1, file_size=size)
     if args.return_file_content_after_write:
         success.file_content_after_write = edits.plain(text)
     return pb.WriteResult(success=success)
@@ -81,10 +81,11 @@ def save_generated_image(args: pb.WriteArgs, offer: Offer) -> Steps[pb.WriteResu
 
 
 def delete(args: pb.DeleteArgs, offer: Offer) -> Steps[pb.DeleteResult]:
-    result = yield from use(offer, "delete", {"path": offer.absolute(args.path)})
+    path = offer.absolute(args.path)
+    result = yield from use(offer, "delete", {"path": path})
     # Cursor stalls on a success with no size, so a client that cannot tell is given the least there is.
     size = int(result["file"].get("size", 0)) if "file" in result else 1
-    return pb.DeleteResult(success=pb.DeleteSuccess(path=args.path, deleted_file=args.path, file_size=size))
+    return pb.DeleteResult(success=pb.DeleteSuccess(path=path, deleted_file=path, file_size=size))
 
 
 def diagnostics(args: pb.DiagnosticsArgs, offer: Offer) -> Steps[pb.DiagnosticsResult]:

@@ -29,6 +29,8 @@ def run(args: pb.ShellArgs, offer: Offer) -> Steps[pb.ShellResult]:
         "working_directory": shell["cwd"],
         "stdout": result.get("text"),
         "stderr": _with_remarks(shell.get("stderr", ""), _doubt(shell), _move(shell)),
+        "execution_time": _elapsed(shell),
+        "local_execution_time_ms": _elapsed(shell),
     }
     if shell.get("running"):
         handoff: dict[str, Any] = {"shell_id": shell.get("shellId", 0), "pid": shell.get("pid", 0)}
@@ -58,12 +60,16 @@ def stream(args: pb.ShellArgs, offer: Offer) -> Steps[pb.ShellStream]:
             pid=shell.get("pid"),
             command=args.command,
             working_directory=shell["cwd"],
+            ms_to_wait=max(args.timeout, 0) or None,
             reason=pb.SHELL_BACKGROUND_REASON_TIMEOUT,
         )
         return pb.ShellStream(backgrounded=backgrounded)
     code = exit_code(shell)
     cwd = shell.get("endCwd") or (yield from _folder(offer))
-    return pb.ShellStream(exit=pb.ShellStreamExit(code=NO_CODE if code is None else code, cwd=cwd, **_aborted(shell)))
+    ending = pb.ShellStreamExit(
+        code=NO_CODE if code is None else code, cwd=cwd, local_execution_time_ms=_elapsed(shell), **_aborted(shell)
+    )
+    return pb.ShellStream(exit=ending)
 
 
 def spawn(args: pb.BackgroundShellSpawnArgs, offer: Offer) -> Steps[pb.BackgroundShellSpawnResult]:
@@ -175,6 +181,10 @@ def _hands_off(args: pb.ShellArgs) -> bool:
 
 def _aborted(shell: ShellInfo) -> dict[str, Any]:
     return {"aborted": True, "abort_reason": pb.SHELL_ABORT_REASON_TIMEOUT} if shell.get("timedOut") else {}
+
+
+def _elapsed(shell: ShellInfo) -> int | None:
+    return min(shell["elapsedMs"], MAX_TIMEOUT_MS) if "elapsedMs" in shell else None
 
 
 def _doubt(shell: ShellInfo) -> str:

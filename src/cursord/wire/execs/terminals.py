@@ -74,7 +74,7 @@ def _text(result: ToolResult) -> str:
         return text
     ended_at = _iso_time(started + elapsed / 1000)
     footer = _fenced(exit_code="unknown" if code is None else code, elapsed_ms=elapsed, ended_at=ended_at)
-    return text.removesuffix("\n") + "\n" + footer
+    return f"{text}\n{footer}"
 
 
 def _fenced(**fields: object) -> str:
