@@ -108,6 +108,21 @@ def test_a_whole_file_write_never_replaces_a_line_added_since_an_earlier_run(sta
     assert file.read_text() == rewritten.replace("2", "3") + MINE
 
 
+@pytest.mark.parametrize("way", ["pasted", "forked"])
+def test_the_users_line_is_safe_however_the_model_came_by_the_file(stage, way):
+    file = stage.workspace / "a.py"
+    file.write_text(CODE)
+    if way == "pasted":
+        stage.run("run", f"This is a.py:\n{CODE}", "-s", "s")
+    else:
+        play(stage, Read("a.py"), options=("-s", "parent"))
+        assert stage.run("sessions", "fork", "parent", "s").returncode == 0
+    file.write_text(CODE + "x = 1\n")
+    stage.sim.model = lambda prompt: "Done." if prompt.step else Write("a.py", CODE.replace("1", "2"))
+    assert stage.run("run", "Go.", "-s", "s", "--yes").stdout == "Done.\n"
+    assert file.read_text() == CODE + "x = 1\n"
+
+
 def test_a_file_is_overwritten_only_once_all_of_it_has_been_read(stage):
     file = stage.workspace / "notes"
     file.write_text("".join(f"note {number}\n" for number in range(100)))

@@ -49,9 +49,6 @@ class Changes:
         self.seen_files[path] = body
         self._add("REPLACE INTO documents VALUES (?, ?, ?)", SEEN + path, body)
 
-    def drop_seen_files(self) -> None:
-        self._add(f"DELETE FROM documents WHERE session = ? AND name GLOB '{SEEN}*'")
-
     def put_turn(self, row: TurnRow) -> None:
         self._add(
             "INSERT INTO turns VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (session, number) "
@@ -76,6 +73,8 @@ class Changes:
             source,
             last_turn,
         )
+        seen = f"SELECT ?1, name, body FROM documents WHERE session = ?2 AND name GLOB '{SEEN}*'"
+        self._add(f"INSERT INTO documents {seen}", source)
 
     def put_call(self, row: CallRow) -> None:
         self._add(

@@ -20,6 +20,8 @@ def restore(original: str, edited: str) -> str:
         return BOM + restore(original[1:], edited.removeprefix(BOM))
     if "\r\n" not in original:
         return edited
+    if "\r" not in edited and original.count("\r\n") == original.count("\n"):
+        return edited.replace("\n", "\r\n")
     before = original.replace("\r\n", "\n")
     start, end, new_end = _changed_lines(before, edited)
     head, tail = _position_in(original, start), _position_in(original, end)

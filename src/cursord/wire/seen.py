@@ -18,9 +18,10 @@ import msgspec
 
 from cursord.wire import edits
 
-OUTPUT = ""  # In place of a path, it names the record of what commands and searches showed.
+OUTPUT = ""  # In place of a path, it names the record of what commands, searches and messages showed.
 OUTPUT_MARKS = 8192  # Of those, only the latest are kept.
-LONGEST_WRITE = 1 << 20  # Characters. No model writes that many, so a change that keeps more is a targeted edit.
+OUTPUT_CHARACTERS = 128 << 10  # About as much as has that many.
+LONGEST_WRITE = 512 << 10  # Characters. No model writes that many, so a change that keeps more is a targeted edit.
 SMALL_EDIT = 200  # Characters.
 LAYOUT = b" \t\r'\",;"
 
@@ -44,7 +45,7 @@ class Seen(msgspec.Struct, frozen=True, omit_defaults=True):
         return Seen(tuple(_marks(text).union(self.shown)), self.unread, in_parts=True)
 
     def after_output(self, text: str) -> "Seen":
-        latest = dict.fromkeys([*_marks(edits.plain(text)), *self.shown])
+        latest = dict.fromkeys([*_marks(edits.plain(text[:OUTPUT_CHARACTERS])), *self.shown])
         return Seen(tuple(itertools.islice(latest, OUTPUT_MARKS)))
 
     def after_writing(self, before: str, after: str) -> "Seen":
@@ -61,8 +62,7 @@ class Seen(msgspec.Struct, frozen=True, omit_defaults=True):
 
     def objection(self, before: str, after: str, output: "Seen", *, may_be_edit: bool) -> str:
         """Why the model may not make this change, with a place for the path. Empty if it may."""
-        head, tail = edits.shared_ends(before, after)
-        if may_be_edit and head + tail > LONGEST_WRITE:
+        if may_be_edit and sum(edits.shared_ends(before, after)) > LONGEST_WRITE:
             return ""
         old, new, shown = _marks(before), _marks(after), {*self.shown, *output.shown}
         unseen = old - new - shown
@@ -73,22 +73,27 @@ class Seen(msgspec.Struct, frozen=True, omit_defaults=True):
             # A part that was read may have shown the model that something is gone, which it may then put back.
             if foreign & lost or (restored and (foreign or not self.in_parts)):
                 return CHANGED
-        if lost and not (may_be_edit and _is_targeted(before, head, len(before) - tail, shown)):
+        if lost and not (may_be_edit and _is_targeted(before, after, shown)):
             return UNREAD
         return ""
 
 
-def _is_targeted(text: str, start: int, end: int, shown: set[int]) -> bool:
-    """Whether replacing this stretch keeps unread text that the model could not have written itself."""
+def _is_targeted(before: str, after: str, shown: set[int]) -> bool:
+    """Whether the change keeps unread text that the model could not have written itself."""
 
     def unread(lines: Iterable[bytes]) -> int:
         return sum(len(line) for line in lines if _line_mark(line) not in shown)
 
-    lines = _lines(text)
-    touched = unread(_lines(text[text.rfind("\n", 0, start) + 1 : text.find("\n", end - 1) + 1 or None]))
-    replaced, total = min(end - start, touched), unread(lines)
-    # By chance a whole new text has a line or two in common with the old one, but not half of it.
-    return 2 * replaced <= total or (replaced <= SMALL_EDIT and (touched < total or len(lines) == 1))
+    start, tail = edits.shared_ends(before, after)
+    end = len(before) - tail
+    lines = _lines(before)
+    total = unread(lines)
+    touched = unread(_lines(before[before.rfind("\n", 0, start) + 1 : before.find("\n", end - 1) + 1 or None]))
+    replaced = min(end - start, touched)
+    if 2 * replaced <= total:  # By chance a new text may share a line or two with the old one, but not half of it.
+        return True
+    # In a very short file, an edit of a line or two is most of it.
+    return replaced <= SMALL_EDIT and len(_lines(after)) >= len(lines) and (touched < total or len(lines) == 1)
 
 
 def _marks(text: str) -> set[int]:

@@ -17,6 +17,7 @@ from cursord.sessions import rewind, transcript
 from cursord.sessions.calls import CallBook
 from cursord.sessions.entry import Entry
 from cursord.sessions.intake import repair, settings, validation
+from cursord.sessions.seen_files import note_message
 from cursord.sessions.session import Session
 from cursord.sessions.state import Leftover, TurnState
 from cursord.sessions.turn import Turn, turn_ref
@@ -109,6 +110,7 @@ async def begin(sessions: Sessions, session: Session, request: StartTurnRequest,
         if setup != session.setup or not last:
             settings.put_setup(session, entry, setup)
         turn = _journal_turn(session, entry, request, manner, selection, sessions.config)
+        await note_message(session, request.get("text", ""), entry)
         if setup.tools != session.setup.tools:
             for notice in catalogue_of(setup.tools).notices:
                 turn.tell(entry, {"notice": notice})
@@ -136,7 +138,6 @@ def _journal_turn(
     if manner.replaces:
         entry.tell(number, {"historyReplaced": {"messages": request.get("history", [])}})
         session.forget_checkpoint(entry)
-        entry.drop_seen_files()
     started = _started(request, manner)
     seq = entry.tell(number, {"turnStarted": started})
     if retried:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from typing import Any
 
-import msgspec
 import trio
 
 from cursord.api import messages
@@ -12,11 +11,11 @@ from cursord.api.errors import Code, CursordError
 from cursord.sessions.calls import POLL_PREFIX, Call
 from cursord.sessions.entry import Entry
 from cursord.sessions.runs.loop_guard import LoopGuard
+from cursord.sessions.seen_files import recall_seen
 from cursord.sessions.turn import Turn
 from cursord.wire.asking import Ask, RecallRead, RecallSeen, RecallShellFolder, RecallSubagent
 from cursord.wire.jobs import Job
 from cursord.wire.run import Phase, RunMachine
-from cursord.wire.seen import Seen
 from cursord.wire.signals import Wanted
 
 
@@ -71,7 +70,7 @@ class Dispatcher:
         if isinstance(need, RecallShellFolder):
             reply = self._turn.session.shell.folder(self._turn.session.setup)
         elif isinstance(need, RecallSeen):
-            reply = await self._recall_seen(need, entry)
+            reply = await recall_seen(self._turn.session, need, entry)
         elif isinstance(need, Ask):
             call = None if job.is_wait else self._join(job, need, entry)
             looks_again = self._looks_again(job, call)
@@ -163,15 +162,6 @@ class Dispatcher:
 
         entry.on_commit.append(journalled)
         return call
-
-    async def _recall_seen(self, need: RecallSeen, entry: Entry) -> Seen:
-        session = self._turn.session
-        stored = entry.seen_files.get(need.path) or await session.journal.seen_file(session.id, need.path)
-        seen = msgspec.json.decode(stored, type=Seen) if stored else Seen()
-        if need.update:
-            seen = need.update(seen)
-            entry.put_seen_file(need.path, msgspec.json.encode(seen))
-        return seen
 
     async def _recall(self, job: Job, need: RecallRead | RecallSubagent) -> messages.ToolResult | None:
         book = self._turn.book
