@@ -7,7 +7,7 @@ import base64
 import json
 from typing import Any
 
-from cursord.api.attachments import TEXT_TYPES, decoded, usable
+from cursord.api.attachments import decoded, usable
 from cursord.api.json_text import lenient_loads
 from cursord.api.messages import Image, Resource, Tool, ToolResult
 
@@ -65,9 +65,10 @@ def resource_result(answer: Json) -> ToolResult:
     texts = [_text(entry["text"]) for entry in contents if entry.get("text") is not None]
     blobs = [_attachment(entry, entry["blob"]) for entry in contents if entry.get("blob")]
     kind = _text(contents[0].get("mimeType")) if contents else ""
-    if len(blobs) == 1 and not texts and not TEXT_TYPES.fullmatch(kind) and (data := decoded(blobs[0]["data"])):
+    as_text = usable("\n".join(texts), blobs, room=0)
+    if len(blobs) == 1 and not texts and as_text.left_out and (data := decoded(blobs[0]["data"])):
         return {"text": "", "download": {"contentType": kind, "data": base64.b64encode(data).decode()}}
-    return {"text": usable("\n".join(texts), blobs, room=0).text, "download": {"contentType": kind}}
+    return {"text": as_text.text, "download": {"contentType": kind}}
 
 
 def _part(entry: object) -> str | Image:
