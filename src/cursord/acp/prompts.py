@@ -25,7 +25,7 @@ def read(blocks: list[Any], cwd: str) -> Prompt:
     for block in blocks:
         draft.add(block)
     remarks = (f"[Left out: {each}]" for each in draft.left_out)
-    content = attachments.usable("\n\n".join([draft.text, *draft.embedded, *remarks]), draft.attachments)
+    content = attachments.usable("\n\n".join(["".join(draft.pieces), *draft.embedded, *remarks]), draft.attachments)
     left_out = [*draft.left_out, *content.left_out]
     if left_out and not content.images and not attachments.without_remarks(content.text).strip():
         raise CursordError(Code.INVALID_ARGUMENT, f"The message holds only {left_out[0]}. Send text or pictures.")
@@ -36,7 +36,7 @@ class _Draft:
     """The parts of a message, sorted by what becomes of them."""
 
     def __init__(self, protections: Protections) -> None:
-        self.text = ""
+        self.pieces: list[str] = []
         self.embedded: list[str] = []
         self.attachments: list[Image] = []
         self.left_out: list[str] = []
@@ -91,9 +91,11 @@ class _Draft:
             self.left_out.append(f"the content of {uri}, which the editor did not send")
 
     def _append(self, more: str, *, is_text: bool = False) -> None:
-        joins = not self.text or not more or self.text[-1].isspace() or more[0].isspace()
-        gap = "\n" if is_text and self._after_text else " "
-        self.text += more if joins else gap + more
+        if not more:
+            return
+        if self.pieces and not self.pieces[-1][-1].isspace() and not more[0].isspace():
+            self.pieces.append("\n" if is_text and self._after_text else " ")
+        self.pieces.append(more)
         self._after_text = is_text
 
 
