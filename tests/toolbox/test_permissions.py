@@ -109,8 +109,11 @@ def test_a_call_withdrawn_during_the_question_does_nothing(bench, work):
     assert not (work / "a").exists()
 
 
-def test_a_shell_rule_holds_in_the_workspace_only(bench):
+def test_a_shell_rule_holds_in_the_workspace_only(bench, work):
     use = bench(allow=["shell(pwd)"])
+    (work / "bare/refs").mkdir(parents=True)
+    (work / "bare/HEAD").touch()
+    assert refused(use("shell", command="cd bare/refs && pwd"))
     assert not refused(use("shell", command="pwd"))
     assert refused(use("shell", command="pwd", cwd=".."))
 

@@ -4,10 +4,10 @@ This is deliberately no parser of all bash. A line is allowed only if the shell 
 whatever the few patterns here do not cover is reported, never guessed at.
 """
 
+import functools
 import glob
 import os
 import re
-import shlex
 from dataclasses import dataclass, field
 
 _QUOTED = r"""'[^']*'|"(?:[^"$`\\]|\\[^$`\n])*\$?\""""
@@ -40,9 +40,9 @@ class Part:
     def __str__(self) -> str:
         return " ".join(self.spellings)
 
-    @property
+    @functools.cached_property
     def words(self) -> list[str]:
-        return [shlex.split(spelling)[0] for spelling in self.spellings]
+        return [re.sub(_QUOTED, _unquoted, spelling) for spelling in self.spellings]
 
     @property
     def has_wildcards(self) -> bool:
@@ -53,7 +53,6 @@ class Part:
         expanded: list[str] = []
         for spelling, word in zip(self.spellings[1:], self.words[1:], strict=True):
             path = os.path.expanduser(word) if spelling.startswith("~") else word
-            # The shell has no recursive wildcard, so each match costs one listing for each slash.
             expanded += (_has_wildcard(spelling) and glob.glob(path, root_dir=folder)) or [path]
         return expanded
 
@@ -76,6 +75,11 @@ def split(line: str) -> list[Part]:
             parts.append(Part(token["operator"]))
         position = token.end()
     return [part for part in parts if part.spellings or part.redirected]
+
+
+def _unquoted(quoted: re.Match[str]) -> str:
+    text = quoted[0][1:-1]
+    return text if quoted[0].startswith("'") else re.sub(r'\\(["\\])', r"\1", text)
 
 
 def _has_wildcard(spelling: str) -> bool:

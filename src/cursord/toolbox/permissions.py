@@ -27,6 +27,7 @@ from cursord.toolbox.restrictions import Restriction
 
 Access = Literal["read", "write"]
 MAX_PATH = 4096
+MAX_WORDS = 10_000  # Of a command, that are looked up as files.
 PRINTERS = frozenset({"awk", "base64", "cat", "grep", "head", "less", "nl", "rg", "sed", "strings", "tail", "xxd"})
 
 
@@ -187,7 +188,13 @@ class Permissions:
             self._decide(request, job, restriction, allowed=listed, remedy=f'a rule such as "{access}({real})"')
 
     def _may_enter(self, folder: str) -> bool:
-        return is_within(os.path.realpath(folder), self._root)
+        """Whether rules for commands hold there. A repository can hold a bare one, whose config git would obey."""
+        real = os.path.realpath(folder)
+        while real != self._root and is_within(real, self._root):
+            if os.path.isfile(f"{real}/HEAD"):
+                return False
+            real = os.path.dirname(real)
+        return real == self._root
 
     def _may_name(self, path: str) -> bool:
         """Whether a rule's wildcard may stand for this argument. It may not for a protected file."""
@@ -206,7 +213,7 @@ class Permissions:
         if not self.protections.restrictions:
             return None
         prints = False
-        for word in loose_words(command):
+        for word in loose_words(command)[:MAX_WORDS]:
             prints = word != END and (prints or os.path.basename(word) in PRINTERS)
             path = os.path.join(cwd, os.path.expanduser(word.replace("\0", "")))
             if not os.path.lexists(path):
