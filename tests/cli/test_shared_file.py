@@ -17,39 +17,48 @@ SESSIONS = ("left", "right")
 STEPS = 8
 # The kernel kills this client once it has written 4 KiB of any file.
 DIES_WHILE_WRITING = """
-import resource, runpy, signal
+import resource, signal
 signal.signal(signal.SIGXFSZ, signal.SIG_DFL)
 resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
 resource.setrlimit(resource.RLIMIT_FSIZE, (4096, 4096))
-runpy.run_module("cursord", run_name="__main__")
+"""
+# This one leaves the other session ample time between checking a file and replacing it.
+RENAMES_SLOWLY = """
+import os, time
+os.replace = lambda *paths, replace=os.replace: time.sleep(0.3) or replace(*paths)
 """
 
 
-@pytest.mark.parametrize("step", [Write("new", "line\n" * 9000), Edit("old", "first", "last")], ids=["create", "edit"])
+def spawn_run(stage, prelude, text):
+    program = f"{prelude}\nimport runpy\nrunpy.run_module('cursord', run_name='__main__')"
+    command = [sys.executable, "-B", "-c", program, "run", text, "--yes"]
+    pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    stage.processes.append(subprocess.Popen(command, cwd=stage.workspace, **pipes))
+    return stage.processes[-1]
+
+
+@pytest.mark.parametrize("step", [Write("new", "x" * 5000), Edit("old", "first", "last")], ids=["create", "edit"])
 def test_a_client_that_is_killed_while_it_writes_leaves_no_part_of_a_file(stage, step):
     text = "first\n" + "line\n" * 9000
     (stage.workspace / "old").write_text(text)
     stage.sim.script([step, "Done."])
-    command = [sys.executable, "-B", "-c", DIES_WHILE_WRITING, "run", "Go.", "--yes"]
-    done = subprocess.run(command, cwd=stage.workspace, input=b"", capture_output=True, timeout=PATIENCE)
-    assert done.returncode == -signal.SIGXFSZ
+    assert spawn_run(stage, DIES_WHILE_WRITING, "Go.").wait(PATIENCE) == -signal.SIGXFSZ
     assert [path.name for path in stage.workspace.iterdir()] == ["old"]
     assert (stage.workspace / "old").read_text() == text
 
 
 def test_of_two_sessions_edits_at_once_each_applies_or_is_refused(stage):
-    def model(prompt):
-        line = f"<{prompt.task} {prompt.step}>"
-        return Edit("big", line, line.upper(), id=line) if prompt.step < STEPS else "Done."
+    async def model(prompt):
+        await stage.sim.until(lambda: len(stage.sim.runs) == len(SESSIONS))
+        return "Done." if prompt.step else Edit("big", prompt.task, prompt.task.upper(), id=prompt.task)
 
-    lines = "".join(f"<{session} {step}>\n" for session in SESSIONS for step in range(STEPS))
-    (stage.workspace / "big").write_text(lines + "a line of filler\n" * 100_000)
+    (stage.workspace / "big").write_text("left\n" + "a line of filler\n" * 100_000 + "right\n")
     stage.sim.model = model
-    for process in [stage.spawn("run", session, "--yes") for session in SESSIONS]:
-        process.communicate(timeout=PATIENCE)
+    for process in [spawn_run(stage, RENAMES_SLOWLY, session) for session in SESSIONS]:
+        assert process.wait(PATIENCE) == 0
     applied = {result.call_id.upper() for run in stage.sim.runs for result in run.results if not result.is_error}
-    assert len(applied) >= STEPS
-    assert set(filter(str.isupper, (stage.workspace / "big").read_text().split("\n"))) == applied
+    assert applied
+    assert set(filter(str.isupper, (stage.workspace / "big").read_text().split())) == applied
 
 
 class Author:
