@@ -5,6 +5,7 @@ import base64
 import pytest
 
 from cursord import sim as s
+from tests.interop.differential.players import NOTES
 from tests.support.interop import loopback_only
 from tests.support.sdk import PNG, run_sdk
 from tests.support.sim import server_tls, sim, take_violations  # noqa: F401
@@ -93,3 +94,13 @@ async def test_the_sdk_fails_the_check_that_a_blob_keeps_its_data(sim, ask):  # 
     await ask(sim, "One.", "Two.")
 
     assert take_violations(sim) == ["a blob read was answered with no data, so that history is blank"]
+
+
+@loopback_only
+async def test_the_sdk_fails_the_check_that_a_probe_runs_nothing(sim, ask):  # noqa: F811
+    sim.switches.set(approval_probes=True)
+    sim.script([s.Mcp("add", {"a": 2, "b": 3}), "It is {result}."])
+
+    assert await ask(sim, "Add.", options={"mcpServers": {"notes": NOTES}}) == ["It is 5."]
+
+    assert take_violations(sim) == ["an approval probe ran the tool"]
