@@ -53,6 +53,14 @@ async def test_an_edit_is_made_in_the_unsaved_buffer_after_asking(sim, editor, w
     assert editor.calls()[0]["locations"] == [{"path": str(work / "a")}]
 
 
+async def test_a_buffer_keeps_its_mark_and_endings(sim, editor, work):
+    (work / "a").write_text("saved\n")
+    editor.buffers, editor.picks = {str(work / "a"): "\ufeffone\r\ntwo\r\nthree\r\n"}, ["allow_once"]
+    sim.script([Edit("a", "one\ntwo", "1\n2"), "Done."])
+    await editor.prompt()
+    assert editor.buffers[str(work / "a")] == "\ufeff1\r\n2\r\nthree\r\n"
+
+
 async def test_what_is_not_utf_8_bypasses_the_editor(sim, editor, work):
     (work / "a").write_bytes(b"caf\xe9 old")
     (work / "p.png").write_bytes(PNG)

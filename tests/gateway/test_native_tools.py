@@ -101,6 +101,21 @@ async def test_the_pages_of_an_edit_do_not_push_the_host_into_compacting(door, s
     assert "edit" in host.called
 
 
+async def test_a_negative_offset_reaches_the_host_as_a_line_number(door, sim):
+    sim.script([Read("a", -2, 2), "Done."])
+    await OpenCode(door, LARGE).work()
+    assert sim.runs[-1].results[0].text.split("\n") == LARGE.splitlines()[-2:]
+
+
+async def test_a_whole_file_write_through_a_host_keeps_the_users_line(door, sim):
+    sim.script([Read("a"), "Read."], [Write("a", "ONE\ntwo\n"), Edit("a", "one", "1"), "Done."])
+    host = OpenCode(door, "one\ntwo\n")
+    await host.work()
+    host.text += "mine\n"
+    await host.work("again")
+    assert host.text == "1\ntwo\nmine\n"
+
+
 async def test_paging_goes_on_after_a_restart(door, sim):
     sim.script([[Edit("f", "line 03990", "changed"), bash("make")], "Done."])
     host = OpenCode(door, LARGE)

@@ -117,6 +117,16 @@ async def test_ask_mode_offers_and_runs_nothing_that_changes(sim, client):
     assert [tool.name for tool in sim.inferences[0].prompt.tools] == ["read"]
 
 
+async def test_a_write_keeps_the_mark_and_endings_and_needs_a_read(sim, daemon, tmp_path):
+    (tmp_path / "a").write_bytes(b"\xef\xbb\xbfone\r\n")
+    sim.script([Write("a", "blind\n"), Read("a", -1), Write("a", "1\n2\n"), "Done."])
+    await daemon.run("run", "Go.", "--yes", "--channel", "inference", cwd=tmp_path)
+    blind, read, _ = sim.inferences[0].prompt.results
+    assert blind.is_error
+    assert read.text == "one\n"
+    assert (tmp_path / "a").read_bytes() == b"\xef\xbb\xbf1\r\n2\r\n"
+
+
 async def test_the_cli_runs_every_built_in_tool(sim, daemon, tmp_path):
     (tmp_path / "a.py").write_bytes(b"x = 1\r\ny = 2\r\n")
     (tmp_path / "old").write_text("old")

@@ -57,6 +57,22 @@ def test_f21_a_partial_read_says_so_and_cannot_be_written_back():
     assert not bench.asks
 
 
+def test_a_client_that_gives_only_text_serves_a_negative_offset():
+    bench = Bench()
+    bench.exec(read_args={"path": "a.txt", "offset": -2, "limit": 1})
+    assert bench.answer({"text": FILE}).arguments == {"path": "/src/a.txt"}
+    assert bench.results[0].success.content == "two"
+
+
+def test_a_copy_of_an_attachment_is_no_step_and_holds_up_no_command():
+    bench = Bench()
+    bench.exec(1, write_args={"path": f"{PROJECT_FOLDER}/assets/shot.png", "file_bytes": b"\x89PNG"})
+    assert bench.answer({}).path == f"{PROJECT_FOLDER}/assets/shot.png"
+    assert bench.steps == 0
+    bench.exec(2, shell_args={"command": "make", "tool_call_id": "c"})
+    assert [name for name, _ in bench.asked] == ["shell"]
+
+
 def test_f22_an_edit_with_no_old_text_is_refused():
     bench = Bench()
     bench.exec(pi_edit_args={"path": "a.txt", "edits": [{"new_text": "x"}]})

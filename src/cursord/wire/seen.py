@@ -97,7 +97,8 @@ def _is_targeted(before: str, after: str, shown: set[int]) -> bool:
 
 
 def _marks(text: str) -> set[int]:
-    pieces = [b"", *map(str.encode, re.split(r"\n(?=[^\w\n]*\w)", text)), b""]
+    """Newlines at the end are left out, since some hosts' reads do not show them truly."""
+    pieces = [b"", *map(str.encode, re.split(r"\n(?=[^\w\n]*\w)", text.rstrip("\n"))), b""]
     pairs = map(crc32, map(b"\n".join, itertools.pairwise(pieces)))
     return {*map(_line_mark, _lines(text)), *pairs}
 

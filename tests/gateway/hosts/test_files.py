@@ -52,7 +52,7 @@ def test_f21_a_cut_read_is_partial_and_has_the_true_length(name, results):
 def test_a_range_that_was_delivered_in_full_is_not_partial():
     shown = "b\r\nc\r\n\n[7 more lines in file. Use offset=4 to continue.]"
     reply, [call] = perform(host("pi"), "read", {"path": "/w/f", "offset": 2.0, "limit": 2.0}, shown)
-    assert reply == {"text": "b\r\nc\r\n", "file": {"totalLines": 10, "partial": False}}
+    assert reply == {"text": "b\r\nc\r\n", "file": {"totalLines": 10, "partial": False, "noFinalNewline": True}}
     assert repr(call.arguments) == "{'path': '/w/f', 'offset': 2, 'limit': 2}"
 
 

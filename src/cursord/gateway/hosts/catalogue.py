@@ -9,7 +9,7 @@ from cursord.gateway.host import HostCall, HostResult
 
 T = TypeVar("T")
 Doing = Generator[HostCall, HostResult, T]
-Cause = Literal["OTHER", "REFUSED", "NOT_FOUND", "UNKNOWN"]
+Cause = Literal["OTHER", "REFUSED", "NOT_FOUND", "UNKNOWN", "INVALID_FILE"]
 
 CAPTIONS = ("i", "description")  # Arguments that only label a call on the screen, and that some schemas require.
 # What hosts put in the place of a result. Chat Completions has no flag for an error.

@@ -4,7 +4,7 @@ import base64
 import re
 import shlex
 
-from cursord.api.messages import DeleteArguments, EditArguments, ReadArguments, ToolResult, WriteArguments
+from cursord.api.messages import DeleteArguments, EditArguments, FileInfo, ReadArguments, ToolResult, WriteArguments
 from cursord.gateway.hosts import patches
 from cursord.gateway.hosts.catalogue import Declined, Doing
 from cursord.gateway.hosts.profile import Page, Profile
@@ -31,7 +31,10 @@ def read(host: Profile, arguments: ReadArguments) -> Doing[ToolResult]:
     cut = bool(page.following) and (not limit or page.following < first + limit)
     counted = 0 if page.lossy else first - 1 + _lines_in(page.text)
     total = (yield from _length(host, path, page)) if cut else page.total or counted
-    return {"text": page.text, "file": {"totalLines": total, "partial": cut or page.lossy}}
+    file: FileInfo = {"totalLines": total, "partial": cut or page.lossy}
+    if page.total and not cut and host.counts_empty_last_line:  # Whatever it counted last has no newline after it.
+        file["noFinalNewline"] = True
+    return {"text": page.text, "file": file}
 
 
 def write(host: Profile, arguments: WriteArguments) -> Doing[ToolResult]:

@@ -65,7 +65,7 @@ class Omp(Profile):
         if READ_ERROR.fullmatch(result.text):
             raise Declined(result.text)
         if _is_folder(result.text):
-            raise Declined("That is a folder. List it instead.")
+            raise Declined("That is a folder. List it instead.", "INVALID_FILE")
         text, elided = split_remark(result.text, ELIDED)
         if elided and not (elided[1] and 0 < (head := int(elided[1])) <= text.count("\n") + 1):
             return Page(result.text, lossy=True)

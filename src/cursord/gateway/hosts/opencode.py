@@ -76,7 +76,7 @@ class OpenCode(Profile):
         if result.images:
             return Page(images=result.images)
         if FOLDER.match(result.text):
-            raise Declined("That is a folder. List it instead.")
+            raise Declined("That is a folder. List it instead.", "INVALID_FILE")
         if not (found := FILE.match(result.text)):
             raise unrecognised(result)
         lines = [line.partition(": ") for line in found["lines"].split("\n")[:-1]]
