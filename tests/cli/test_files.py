@@ -183,3 +183,17 @@ def test_a_file_whose_name_is_not_utf_8_is_found_by_the_name_that_a_listing_give
     assert results[0].text.endswith(name)
     assert [result.is_error for result in results] == [False, False, False, True]
     assert file.read_text() == "two\n"
+
+
+def test_awkward_files_change_only_where_the_model_meant(stage):
+    cases = {
+        "progress": (b"10%\r50%\rold\r\nend\n", "new", b"10%\r50%\rnew\r\nend\n"),
+        "glyphs": ("\uf0e7 old\n".encode(), "\uef80\U000f0001", "\uf0e7 \uef80\U000f0001\n".encode()),
+        "windows": (b"\x93old\x94\r\n", "\u2192", b"\x93old\x94\r\n"),
+        "a" * 255: (b"old", "new", b"new"),
+    }
+    for name, (before, _, _) in cases.items():
+        (stage.workspace / name).write_bytes(before)
+    results = play(stage, *(Edit(name, "old", new) for name, (_, new, _) in cases.items()))
+    assert [result.is_error for result in results] == [False, False, True, False]
+    assert [(stage.workspace / name).read_bytes() for name in cases] == [after for _, _, after in cases.values()]

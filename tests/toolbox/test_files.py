@@ -118,7 +118,7 @@ def test_a_full_disk_loses_nothing(use, work, monkeypatch):
     (work / "a").write_text("old")
     monkeypatch.setattr(os, "fsync", full)
     assert "No space" in use("edit", path="a", oldText="old", newText="new")["text"]
-    assert "No space" in use("write", path="b", content="new")["text"]
+    assert use("write", path="b", content="new")["text"] == f"{work}/b: No space left on device."
     assert [(path.name, path.read_text()) for path in work.iterdir()] == [("a", "old")]
 
 

@@ -47,16 +47,10 @@ class Disk:
 
         The caller holds `change_lock`.
         """
-        old = None if before is None else _replaceable(path)
-        with _new_file(os.path.dirname(path), 0o600 if old else 0o666) as (file, draft):
-            file.write(after)
-            file.flush()
-            if old:
-                _copy_metadata(path, old, draft)
-            os.fsync(file)
-            if not _holds(path, before):  # Last, to leave a writer that takes no lock the least time.
-                raise Changed(path)
-            _move(draft, path)
+        try:
+            _save(path, before, after)
+        except OSError as error:  # It may name the draft, which means nothing to the model.
+            raise OSError(error.errno, error.strerror, path) from None
 
 
 @contextlib.contextmanager
@@ -95,6 +89,19 @@ def _try_lock(descriptor: int) -> bool:
     except BlockingIOError:
         return False
     return True
+
+
+def _save(path: str, before: bytes | None, after: bytes) -> None:
+    old = None if before is None else _replaceable(path)
+    with _new_file(os.path.dirname(path), 0o600 if old else 0o666) as (file, draft):
+        file.write(after)
+        file.flush()
+        if old:
+            _copy_metadata(path, old, draft)
+        os.fsync(file)
+        if not _holds(path, before):  # Last, to leave a writer that takes no lock the least time.
+            raise Changed(path)
+        _move(draft, path)
 
 
 def _replaceable(path: str) -> os.stat_result:
