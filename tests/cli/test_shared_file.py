@@ -97,7 +97,7 @@ class Author:
         return call
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("CURSORD_SEEDS", "1"))))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("CURSORD_SEEDS", "1"))))  # Set it for a longer search.
 def test_no_change_that_was_reported_as_made_is_ever_lost(stage, seed):
     dice = random.Random(seed)
     authors = {name: Author(name, random.Random(dice.random())) for name in SESSIONS}
