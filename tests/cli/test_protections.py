@@ -94,7 +94,7 @@ def test_planted_secrets_reach_neither_the_wire_nor_the_state_folder(stage, home
 def test_other_programs_deny_lists_bind_commands_and_cannot_be_lifted(stage):
     files = {".cursor/cli.json": denying("Shell(touch)"), ".claude/settings.json": denying("Bash(mkdir:*)")}
     write(stage.workspace, files)
-    lifts = [Write(".cursor/cli.json", "{}"), Write(".cursorignore", "!*"), Shell("rm -r .claude")]
+    lifts = [Edit(".cursor/cli.json", "touch", "other"), Write(".cursorignore", "!*"), Shell("rm -r .claude")]
     stage.sim.script([*lifts, Shell("touch a"), Shell("mkdir b"), Shell("echo fine"), "Done."])
     assert "5 tool calls were refused" in stage.run("run", "go", "--yes").stderr
     assert {str(path.relative_to(stage.workspace)) for path in stage.workspace.rglob("*")} == {

@@ -96,6 +96,8 @@ def test_globs_as_people_write_them(work, header, globs):
         ("[draft] Notes", "[draft] Notes"),
         ("[draft] Notes [old]", "[draft] Notes [old]"),
         ("`make` help", "`make` help"),
+        ("\n  Use when: it is late", "Use when: it is late"),
+        ('Lists\nargument-hint: [action] or "all"', "Lists"),
         ("1.10", "1.10"),
         ("", "Body"),
     ],

@@ -36,6 +36,7 @@ def found(result):
         ("Read(conf\\keys.txt)", "conf/keys.txt", "keys.txt"),
         (' read ( "caf\xe9" ) ', "cafe\u0301/a", "cafe/a"),
         ("Grep(vault/**)", "vault/a", "a"),
+        ("Read(Shot at 9 AM.png)", "Shot at 9\u202fAM.png", "Shot.png"),
         ("Read(work)", "work/a", "a"),
         ("Read(**/work/**)", "work/a", "a"),
     ],
@@ -69,6 +70,14 @@ def test_other_rules_of_other_programs(work, rule, action, covered, free):
     protections = Protections(str(work))
     assert not protections.on(action, covered).asks
     assert not protections.on(action, free)
+
+
+def test_one_slash_of_claude_codes_does_not_cover_the_folder_that_holds_the_project(work):
+    top = work.parts[1]
+    write(work, {".claude/settings.json": denying(f"Read(/{top}/**)")})
+    protections = Protections(str(work))
+    assert protections.denial([f"{work}/{top}/a"])
+    assert not protections.denial([f"{work}/a"])
 
 
 def test_our_own_rules_take_the_same_spellings_and_spare_the_workspaces_ancestors(bench, work):

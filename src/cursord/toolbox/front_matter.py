@@ -11,7 +11,8 @@ import re
 _FENCED = r"(?ms)\s*---+[^\S\n]*\n(.*?)^(?:---+|\.\.\.)[^\S\n]*$"
 _ENTRY = r"""(?s)["']?([\w-]+)["']?[ \t]*:(.*)"""
 # YAML accepts these, but ends a description at `issue #12`, and takes the globs `!a` and `{a,b}` for a tag and a table.
-_MISREAD = r"""(?m)^[\w-]+: +(?:[^"'|> ].* #\d|!|\{[^:\n]*$)"""
+# A description that starts on the next line becomes a table if it has a colon.
+_MISREAD = r"""(?m)^[\w-]+: +(?:[^"'|> ].* #\d|!|\{[^:\n]*$)|^description: *\n +[^"' ].*: """
 # Most headers need no YAML, whose import would be a large part of the start-up.
 _PLAIN = r"(?:[\w-]+:(?: +[\w*][^\n#[\]{}]*| *)(?:\n|\Z))*"
 _QUOTES = "\"'\u2018\u2019\u201c\u201d"
@@ -72,8 +73,8 @@ class Header:
                 self.faults.append(f"the line {entry.strip()[:40]!r} of its header is not `name: value`")
 
     def _value(self, key: str, written: str) -> object:
-        if isinstance(fields := _yaml(f"value: {written}"), dict):
-            return fields["value"]
+        if isinstance(fields := _yaml(f"{key}: {written}"), dict):
+            return fields[key]
         text = re.sub(r"(?m)\s#(?!\d).*", "", written).strip()
         is_open = text.startswith(tuple(_QUOTES)) and not any(quote in text[1:] for quote in _QUOTES)
         if is_open or text.count("[") != text.count("]") or text.count("{") != text.count("}"):

@@ -2,7 +2,8 @@
 
 import os
 import re
-import unicodedata
+
+from cursord.toolbox.names import as_typed
 
 MAX_ALTERNATIVES = 256  # Braces multiply, so a short pattern could stand for millions.
 _BRACES = r"\{([^{}]*)\}"
@@ -45,10 +46,11 @@ def parent_of(path: str) -> str:
 
 
 def fold(name: str) -> str:
-    """One spelling for all the names that a Mac takes for the same file or program."""
+    """One spelling for all the names that a Mac, or a person, takes for the same file or program."""
     if not name.isascii():  # In a locale that is not UTF-8, Python holds the bytes of a name as surrogates.
         name = re.sub("[\udc80-\udcff]+", lambda run: os.fsencode(run[0]).decode(errors="replace"), name)
-    return unicodedata.normalize("NFC", name).lower().removeprefix("/system/volumes/data")
+        name = as_typed(name)
+    return name.lower().removeprefix("/system/volumes/data")
 
 
 def split_at_wildcard(pattern: str) -> tuple[str, str]:

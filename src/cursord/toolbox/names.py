@@ -15,13 +15,13 @@ def as_on_disk(path: str) -> str:
 def _find_in(folder: str, name: str) -> str:
     alike = []
     if not os.path.lexists(os.path.join(folder, name)):
-        typed = _as_typed(name)
+        typed = as_typed(name)
         with contextlib.suppress(OSError):
-            alike = [other for other in os.listdir(folder) if _as_typed(other) == typed]
+            alike = [other for other in os.listdir(folder) if as_typed(other) == typed]
     return os.path.join(folder, alike[0] if len(alike) == 1 else name)
 
 
-def _as_typed(name: str) -> str:
+def as_typed(name: str) -> str:
     """A Mac decomposes accents, and names a screenshot with a narrow space and, in French, a curly apostrophe.
 
     A byte that is not UTF-8 reaches the model as the replacement character.

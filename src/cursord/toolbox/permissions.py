@@ -26,7 +26,7 @@ from cursord.toolbox.requests import Ask, Change, Request
 from cursord.toolbox.restrictions import Restriction
 
 Access = Literal["read", "write"]
-MAX_PATH = 4096
+MAX_DEPTH = 200  # Each folder of a path is judged.
 MAX_WORDS = 10_000  # Of a command, that are looked up as files.
 PRINTERS = frozenset({"awk", "base64", "cat", "grep", "head", "less", "nl", "rg", "sed", "strings", "tail", "xxd"})
 
@@ -57,8 +57,8 @@ class Permissions:
         self.protections = Protections(self.cwd)
 
     def absolute(self, path: str) -> str:
-        if "\0" in path or len(path) > MAX_PATH:
-            raise ToolError(f"A path cannot contain a NUL character, or be over {MAX_PATH} characters long.")
+        if "\0" in path or path.count("/") > MAX_DEPTH:
+            raise ToolError(f"A path cannot contain a NUL character, or be over {MAX_DEPTH} folders deep.")
         return as_on_disk(os.path.join(self.cwd, os.path.expanduser(path)))
 
     def shown(self, path: str) -> str:
@@ -124,7 +124,7 @@ class Permissions:
     def to_browse(self, action: str, subject: str, job: Job) -> bool:
         """Cursor's own web tools run at Cursor. Returns False if no rule restricts this use, which is then unjudged."""
         hosts = re.findall(r"(?:^|\s)(?:\w+://)?(?:[^/\s]*@)?\[?((?<=\[)[^]]*|[^/\s:?#]+)", subject)
-        names = [("fetch", host) for host in hosts] if action == "web_fetch" else [(action, "")]
+        names = [("fetch", host) for host in hosts or [""]] if action == "web_fetch" else [(action, "")]
         restrictions = list(filter(None, (self.protections.on(*name) for name in names)))
         for restriction in restrictions:
             title = "Let Cursor fetch a page" if action == "web_fetch" else "Let Cursor search the web"

@@ -35,6 +35,7 @@ ACTION_OF_TOOL = {
     "websearch": "web_search",
     "mcp": "mcp",
 }
+CLAUDE_FILES = ("/.claude/settings.json", "/.claude/settings.local.json")
 _ADDRESS = r"(?:domain:\s*)?(?:[a-z*]+://)?(?:\[([\da-f:]+)\]|([\w*?.-]+))(?::[\d*]+)?(?:/.*)?"
 
 
@@ -52,7 +53,6 @@ class Restriction:
         self.source = source
         self.rule = rule
         self.asks = asks
-        self.is_blanket = covers is None
         self.covers: Test = covers or (lambda _: True)
 
     def __str__(self) -> str:
@@ -93,7 +93,10 @@ def translate(rule: object, source: str, folders: Sequence[str], *, asks: bool =
         if pattern.startswith("!") and pattern[1:2] != "(":  # An exception, which can only allow.
             return None
         action = "write" if action == "write" else "read"
-        return Restriction([action], source, rule, _path_test(pattern, folders), asks=asks)
+        covers = _path_test(pattern, folders)
+        if source.endswith(CLAUDE_FILES) and re.match(r"/[^/]", pattern) and covers(fold(folders[-1])):
+            covers = _path_test(f".{pattern}", folders)  # In a project at /app, `/app/**` means its own app/.
+        return Restriction([action], source, rule, covers, asks=asks)
     except (ValueError, re.error) as error:
         raise Untranslatable(str(error), [action]) from None
 
