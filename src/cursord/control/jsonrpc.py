@@ -146,6 +146,7 @@ class Connection:
         except CursordError as error:
             if call.answered.is_set():  # A stream has broken, and its request already has its one reply.
                 self._outbox.put(refusal(error))
+                await self._outbox.drained()
                 self._nursery.cancel_scope.cancel()
             else:
                 self._answer(call, Failure.of(request.id, error).to_json())

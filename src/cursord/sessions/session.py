@@ -55,6 +55,8 @@ class Session:
             if self.loaded and not again:
                 return
             self.loaded = False
+            for watcher in self.watchers:
+                watcher.restart()
             self._clear()
             if snapshot := await self.journal.snapshot(self.name):
                 self.row, self.id, self.seq = snapshot.session, snapshot.session.id, snapshot.seq
@@ -69,7 +71,7 @@ class Session:
                 self.turn = snapshot.turn and await load_turn(self, snapshot.turn)
             self.loaded = True
             for watcher in self.watchers:
-                watcher.restart()
+                watcher.nudge()
 
     def existing(self) -> tuple[SessionRow, Turn]:
         if self.row is None or self.turn is None:

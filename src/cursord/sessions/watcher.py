@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
+from cursord.api.errors import Code, CursordError
 from cursord.api.messages import Event
 from cursord.journal.rows import EventRow
 from cursord.sessions.bell import Bell
@@ -16,16 +17,25 @@ if TYPE_CHECKING:
 MAX_QUEUED = 256  # A client that falls further behind reads the journal, so it costs a Run nothing.
 
 
+class _Former(NamedTuple):
+    """A session that has been renamed or deleted, as it stood then."""
+
+    id: int
+    seq: int
+    queued: list[Event]
+
+
 class Watcher:
     """Iterate for batches of events. Cancelling a wait loses nothing."""
 
-    __slots__ = ("_asides", "_bell", "_offered", "_queued", "cursor", "owner_id", "session")
+    __slots__ = ("_asides", "_bell", "_former", "_offered", "_queued", "cursor", "owner_id", "session")
 
     def __init__(self, session: Session, after: int, owner_id: str) -> None:
         self.session = session
         self.cursor = min(after, session.seq)
         self.owner_id = owner_id
         self._queued: list[Event] = []
+        self._former: list[_Former] = []
         self._asides: list[Event] = []
         self._offered: set[str] = set()
         self._bell = Bell()
@@ -45,9 +55,9 @@ class Watcher:
         self._bell.ring()
 
     def restart(self) -> None:
-        """The name now stands for another session."""
-        self.cursor, self._queued = 0, []
-        self.nudge()
+        """The name is about to stand for another session. What is unread of the old one comes first."""
+        self._former.append(_Former(self.session.id, self.session.seq, self._queued))
+        self._queued = []
 
     def __aiter__(self) -> Watcher:
         return self
@@ -61,10 +71,12 @@ class Watcher:
 
     async def _next_batch(self) -> list[Event]:
         session = self.session
-        events = [event for event in self._queued if event["seq"] > self.cursor]
-        if self.cursor < session.seq and not (events and events[0]["seq"] == self.cursor + 1):
-            page = await session.journal.event_page(session.id, self.cursor, session.seq)
-            events = [to_event(session.name, row) for row in page]
+        while self._former:
+            if self.cursor < self._former[0].seq:
+                return await self._rest_of(self._former[0])
+            del self._former[0]
+            self.cursor = 0
+        events = await self._unread(session.id, session.seq, self._queued)
         cursor = events[-1]["seq"] if events else self.cursor
         offers = await self._claim_calls(cursor)
         self.cursor = cursor
@@ -75,6 +87,21 @@ class Watcher:
             events = [*own.values(), *events, *(offer for offer in offers if not self._is_journalled_here(offer))]
         if cursor >= session.seq:
             events, self._asides = events + self._asides, []
+        return events
+
+    async def _unread(self, session_id: int, last: int, queued: list[Event]) -> list[Event]:
+        events = [event for event in queued if event["seq"] > self.cursor]
+        if self.cursor < last and not (events and events[0]["seq"] == self.cursor + 1):
+            page = await self.session.journal.event_page(session_id, self.cursor, last)
+            events = [to_event(self.session.name, row) for row in page]
+        return events
+
+    async def _rest_of(self, former: _Former) -> list[Event]:
+        events = await self._unread(*former)
+        if not events or events[0]["seq"] != self.cursor + 1:
+            message = f"The session {self.session.name!r} was deleted before all of its output had been read."
+            raise CursordError(Code.NOT_FOUND, message)
+        self.cursor = events[-1]["seq"]
         return events
 
     def _is_journalled_here(self, offer: Event) -> bool:
