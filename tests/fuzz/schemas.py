@@ -1,10 +1,9 @@
-"""Tool schemas. Any is taken or refused by a limit, and what a sound one accepts, its simplified form accepts."""
+"""Tool schemas. Any is taken or left out with a notice, and what a sound one accepts, its simplified form accepts."""
 
 from jsonschema import Draft202012Validator
 
-from cursord.api.errors import CursordError
 from cursord.wire.host_tools import Catalogue
-from cursord.wire.schemas import simplify
+from cursord.wire.schemas import mend, simplify
 
 COMBINATIONS = ("anyOf", "oneOf", "allOf")
 TYPES = ("string", "integer", "number", "null", "object", "array", "boolean")
@@ -18,13 +17,10 @@ def check(dice):
     schema = {"$defs": {"a": _sound(dice, 1, refers=False)}, "properties": {"x": _sound(dice, 3)}}
     if not sound:
         schema |= {dice.pick(KEYWORDS): dice.json(SAID, 5) for _ in dice.times(4)}
-    try:
-        Catalogue([{"name": "tool", "inputSchema": schema}])
-    except CursordError as error:
-        assert error.code in ("LIMIT_EXCEEDED", "INVALID_ARGUMENT") and not sound
-        return
+    catalogue = Catalogue([{"name": "tool", "inputSchema": schema}])
+    assert catalogue.tools or (catalogue.notices and not sound)
     if sound:
-        simple = simplify(schema)
+        simple = simplify(mend(schema))
         assert not any(word in str(simple) for word in COMBINATIONS)
         before, after = Draft202012Validator(schema), Draft202012Validator(simple)
         for value in ({"x": each} for each in VALUES if before.is_valid({"x": each})):

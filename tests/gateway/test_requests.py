@@ -45,7 +45,6 @@ async def test_a_request_that_cannot_be_honoured_names_the_reason(door, sim):
         ({"logprobs": True}, "`logprobs`"),
         ({"modalities": ["audio"]}, "`modalities`"),
         ({"tool_choice": OTHER, "tools": [NOTE]}, "`tool_choice`"),
-        ({"tools": [NOTE, NOTE]}, "name of its own"),
         ({"reasoning_effort": "huge"}, "effort"),
         ({"messages": []}, "nothing to answer"),
         ({"messages": [{"role": "user", "content": " "}]}, "nothing to answer"),

@@ -40,9 +40,7 @@ def too_much():
     yield "20 MiB", {"text": "", "images": [image(MAX_IMAGE_BYTES + 1)]}
     yield "50,000", {"history": [{"role": "user"}] * (MAX_HISTORY + 1)}
     yield "330", {"tools": [{"name": f"tool{number}"} for number in range(MAX_TOOLS + 1)]}
-    yield "128 KB", {"tools": [{"name": "wide", "inputSchema": {"enum": list(range(30_000))}}]}
-    web = {name: {"anyOf": [{"$ref": f"#/{following}"}] * 1000} for name, following in ("ab", "bc")}
-    yield "alternatives", {"tools": [{"name": "web", "inputSchema": {**web, **web["a"], "c": web["a"]}}]}
+    yield "128 KB", {"tools": [{"name": name, "inputSchema": {"enum": list(range(5000))}} for name in "abc"]}
     yield "1,000,000", {"history": [{}] * (MAX_VALUES + 2)}
 
 
@@ -121,5 +119,5 @@ async def test_a_result_with_too_large_an_image_reaches_the_model_without_it(sim
     sim.script([Mcp("work"), "{result}"])
     client = await daemon.connect()
     await client.start("Go.", tools=TOOLS)
-    await submit(client, await client.event("toolCall"), images=[image(MAX_BINARY * 3 // 4 + 3)])
-    assert "over 16 MiB was left out" in completed(await client.until())
+    await submit(client, await client.event("toolCall"), images=[image(MAX_BINARY + 3)])
+    assert "16.0 MiB does not fit" in completed(await client.until())

@@ -12,9 +12,12 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
+import tomlkit
 
+from cursord.sim import Mcp
 from cursord.toolbox.mcp.results import tool_result
 from tests.support.proxies import SocksProxy, serving
+from tests.support.terminal import shared_daemon, stage  # noqa: F401
 
 SERVER = [sys.executable, "-S", str(Path(__file__).with_name("sloppy_server.py"))]
 TRANSPORTS = {"stdio": None, "json": {}, "events": {"streams": True}, "sse": {"sse": True}}
@@ -177,3 +180,43 @@ def test_a_resource_keeps_all_its_parts(start):
 def test_structured_content_is_added_unless_the_text_says_the_same(texts, data, expected):
     content = [{"type": "text", "text": text} for text in texts]
     assert tool_result({"content": content, "structuredContent": data})["text"] == expected
+
+
+def test_flawed_tools_and_results_cost_neither_the_server_nor_the_turn(stage, home):  # noqa: F811
+    tools = [
+        {"name": "either", "description": None, "inputSchema": {"anyOf": [{"required": ["a"]}, {"required": ["b"]}]}},
+        {"name": "typed", "inputSchema": None, "outputSchema": {"type": "object", "required": ["missing"]}},
+        {"name": "textual", "inputSchema": '{"properties": {"q": {"type": "string"}}}', "annotations": []},
+        {"name": "deep", "inputSchema": json.loads('{"items":' * 120 + "{}" + "}" * 120)},
+        {"description": "It has no name."},
+        None,
+    ]
+    server = {"command": SERVER[0], "args": [*SERVER[1:], json.dumps({"tools": tools})], "cwd": "."}
+    home.mkdir()
+    (home / "config.toml").write_text(tomlkit.dumps({"mcp": {"s": server}}))
+    png = base64.b64encode(b"\x89PNG\r\n\x1a\n").decode()
+    content = [
+        {"type": "text", "text": "2 items"},
+        {"type": "image", "mimeType": "image/svg+xml", "data": "PHN2Zy8+"},
+        {"type": "image", "mimeType": "image/jpeg", "data": f"data:image/png;base64,{png}"},
+        {"type": "audio", "mimeType": "audio/wav", "data": "not base64!"},
+        {"type": "resource", "resource": {"uri": "a.png", "blob": png}},
+        {"type": "resource", "resource": {"uri": "a.csv", "mimeType": "text/csv", "blob": "eCx5"}},
+        {"type": "chart", "points": 7},
+    ]
+    raw = '{"jsonrpc":"2.0","id":ID,"result":' + json.dumps({"content": content, "structuredContent": [8, 9]}) + "}"
+    stage.sim.script([Mcp("typed", {}), Mcp("raw", {"bytes": raw}), "Done."])
+    done = stage.run("run", "Go.", "--yes")
+    assert done.stdout == "Done.\n"
+    prompt = stage.sim.runs[-1].prompt
+    assert len(prompt.tools) == 7
+    typed, mixed = prompt.results
+    assert (typed.text, typed.is_error) == ("ok", False)
+    assert len(mixed.images) == 2
+    for kept in ("2 items", "[8, 9]", "x,y", '"points": 7'):
+        assert kept in mixed.text
+    for lost in ("image/svg+xml", "audio/wav"):
+        assert lost in mixed.text
+        assert lost in done.stderr
+    assert "which has no name" in done.stderr
+    assert "deep of the MCP server s was left out" in done.stderr

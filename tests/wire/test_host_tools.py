@@ -1,8 +1,11 @@
+import json
+
 import pytest
+from google.protobuf.json_format import MessageToDict
 
 from cursord.api.errors import Code, CursordError
 from cursord.generated import agent as pb
-from cursord.wire.host_tools import Catalogue, arguments_of
+from cursord.wire.host_tools import Catalogue, arguments_of, catalogue_of
 
 
 def names(catalogue):
@@ -50,13 +53,59 @@ def test_f38_long_descriptions_are_cut_to_fit_and_the_user_is_told():
     ("tools", "limit"),
     [
         ([{"name": f"tool{number}"} for number in range(331)], "330"),
-        ([{"name": "big", "inputSchema": {"enum": ["x" * 200_000]}}], "128 KB"),
+        ([{"name": name, "inputSchema": {"enum": ["x" * 50_000]}} for name in "abc"], "128 KB"),
     ],
 )
 def test_f38_what_cannot_fit_is_refused_by_its_limit(tools, limit):
     with pytest.raises(CursordError, match=limit) as refusal:
         Catalogue(tools)
     assert refusal.value.code is Code.LIMIT_EXCEEDED
+
+
+WEB = {name: {"anyOf": [{"$ref": f"#/{following}"}] * 1000} for name, following in ("ab", "bc")}
+
+
+@pytest.mark.parametrize(
+    ("tool", "why"),
+    [
+        ({"name": " "}, "no name"),
+        ({"name": "good", "description": "Another."}, "same name"),
+        ({"name": "bad", "inputSchema": {"enum": ["x" * 200_000]}}, "128 KB"),
+        ({"name": "bad", "inputSchema": {"enum": ["x" * 3_000_000]}}, "128 KB"),
+        ({"name": "bad", "inputSchema": {"maximum": 10**400}}, "number"),
+        ({"name": "bad", "inputSchema": json.loads('{"items":' * 40 + "{}" + "}" * 40)}, "nested"),
+        ({"name": "bad", "inputSchema": {**WEB, **WEB["a"], "c": WEB["a"]}}, "alternatives"),
+    ],
+)
+def test_an_unusable_tool_is_left_out_and_both_user_and_model_are_told(tool, why):
+    good = {"name": "good", "inputSchema": {"anyOf": [{"required": ["a"]}, {"required": ["b"]}]}}
+    catalogue = catalogue_of([good, tool])
+    assert names(catalogue) == ["host-good"]
+    assert [why in notice["text"] for notice in catalogue.notices] == [True]
+    assert why in catalogue.guidance()
+
+
+def test_an_endless_description_is_cut():
+    (definition,) = catalogue_of([{"name": "wordy", "description": "x" * 3_000_000}]).definitions
+    assert len(definition.description) == 2000
+
+
+@pytest.mark.parametrize(
+    ("given", "mended"),
+    [
+        ({"type": "string", "properties": [], "required": None}, {}),
+        ({"type": ["object", "null"], "description": 5}, {}),
+        ({"properties": {"a": "str", "b": None}}, {"properties": {"a": {"type": "string"}, "b": {}}}),
+        (
+            {"properties": {"a": {"type": "INT", "required": True}, "type": {"type": "any", "default": None}}},
+            {"properties": {"a": {"type": "integer"}, "type": {"default": None}}, "required": ["a"]},
+        ),
+        ({"$ref": "#/x", "x": {"required": ["a"]}}, {"required": ["a"], "x": {"required": ["a"]}}),
+    ],
+)
+def test_a_flawed_schema_is_mended(given, mended):
+    (definition,) = Catalogue([{"name": "t", "inputSchema": given}]).definitions
+    assert MessageToDict(definition.input_schema) == {"type": "object", **mended}
 
 
 def test_a_call_never_reaches_the_tool_of_another_server():

@@ -2,12 +2,13 @@
 
 import binascii
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from cursord.api.messages import Image
+from cursord.api.messages import Image, Notice
 
 MAX_IMAGE_BYTES = 20 << 20  # In one message.
+NAMED = 3  # How many omissions a notice lists.
 MAX_TEXT_BYTES = 1 << 20  # Of one attached text.
 TEXT_TYPES = re.compile(r"text/.*|application/(json|xml|x-yaml|yaml|toml)")
 _SIGNATURES = {
@@ -62,6 +63,16 @@ def usable(text: str, attachments: Iterable[Image], room: int = MAX_IMAGE_BYTES)
             left_out.append(f"{f'the attachment {label}' if label else 'an attachment'}, {_fault(attachment, data)}")
     texts += [f"[Left out: {each}]" for each in left_out]
     return Content("\n".join(filter(None, texts)), images, left_out)
+
+
+def listed(omissions: Sequence[str]) -> str:
+    distinct = list(dict.fromkeys(omissions))
+    more = [f"and {len(distinct) - NAMED} more"] if len(distinct) > NAMED else []
+    return "; ".join([*distinct[:NAMED], *more])
+
+
+def left_out_notices(where: str, omissions: Sequence[str]) -> list[Notice]:
+    return [{"code": "LEFT_OUT", "text": f"Left out of {where}: {listed(omissions)}."}] if omissions else []
 
 
 def spoken_by(speaker: str, text: str) -> str:

@@ -10,7 +10,6 @@ from __future__ import annotations
 import os
 import time
 from collections import deque
-from collections.abc import Mapping
 from itertools import count
 
 from cursord.api.errors import Code, CursordError
@@ -21,7 +20,7 @@ from cursord.client.jobs import Job
 
 TYPE_CHECKING = False  # Importing typing would add to every client's start-up.
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Mapping
     from typing import Any
 
     from cursord.api.messages import AttachRequest, Event, ToolResult, TurnEnded
@@ -47,7 +46,12 @@ def _sendable(reply: Any) -> Any:
     """A tool's result, cut if need be to fit in a line. The daemon would keep far less of it anyway."""
     text = reply.get("text")
     if isinstance(text, str) and len(text) > rpc.MAX_LINE // 8:
-        return {**reply, "text": cut_middle(text)}
+        reply = {**reply, "text": cut_middle(text)}
+    if sum(len(image.get("data", "")) for image in reply.get("images") or ()) > rpc.MAX_LINE // 2:
+        from cursord.api.attachments import usable  # It would add to every client's start-up.
+
+        content = usable(reply.get("text", ""), reply["images"])
+        reply = {**reply, "text": content.text, "images": content.images}
     return reply
 
 
@@ -138,12 +142,12 @@ class Follower:
     def finish(self, job: Job, reply: Reply) -> None:
         if not self._running.pop(job.call["id"], None):
             return
-        if not isinstance(reply, Mapping):
-            reply = job.undelivered(f"The client gave a {type(reply).__name__} in place of a dict.")
         try:
             self._submit(job, reply if job.call.get("builtin") else _sendable(reply), self._submit_failure)
         except CursordError as error:
             self._submit_failure(job, error)
+        except (AttributeError, TypeError):
+            self._submit_failure(job, RequestError(Code.INVALID_ARGUMENT, "It is not a ToolResult."))
 
     def _submit(self, job: Job, reply: Reply, refused: Callable[[Job, CursordError], None]) -> None:
         def on_reply(message: dict[str, Any]) -> None:

@@ -124,7 +124,7 @@ class Turn:
     def record(self, entry: Entry, call: Call, reply: Any) -> None:
         """Journal the result of an open call, or the answer to an interaction, and pass it to the Run."""
         if call.is_poll:
-            entry.on_commit.append(lambda: self._pass_on(call, results.bounded(reply, call.state)))
+            entry.on_commit.append(lambda: self._pass_on(call, results.bounded(reply, call.state)[0]))
             return
         reply_digest = digest(_content(reply))
         reply = {"callId": call.id, **_content(reply)}
@@ -133,11 +133,14 @@ class Turn:
             if call.state.background and not (self.driver and self.driver.course.awaits(call)):
                 self._answer_by_steering(entry, call, reply)
         else:
-            shown = reply = results.bounded(reply, call.state)
+            reply, notices = results.bounded(reply, call.state)
+            shown = reply
             if call.state.extent == "whole" and not reply.get("isError"):  # Up to 50 MB that no watcher wants.
                 shown = reply.copy()
                 entry.whole_reads[call.id] = shown.pop("text", "")
             seq = self.tell(entry, {"toolResult": shown})
+            for notice in notices:
+                self.tell(entry, {"notice": notice})
             if call.state.builtin and call.state.name == "shell" and call.body:
                 self.session.put_shell(entry, self.session.shell.after(self.session.setup, call.body, call.seq, reply))
         entry.put_call(call.to_row(result_seq=seq, result_digest=reply_digest))

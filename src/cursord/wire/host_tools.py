@@ -10,10 +10,11 @@ from typing import Any, NamedTuple
 import msgspec
 from google.protobuf import struct_pb2
 
+from cursord.api.attachments import left_out_notices, listed
 from cursord.api.errors import Code, CursordError
 from cursord.api.messages import Notice, Tool
 from cursord.generated import agent as pb
-from cursord.wire.schemas import Effort, simplify
+from cursord.wire.schemas import Effort, TooManyAlternatives, mend, simplify
 
 HOST_SERVER = "host"
 BUILT_IN_NAMESPACE = "cursor"
@@ -21,11 +22,17 @@ BUILT_IN_NAMESPACE = "cursor"
 MAX_TOOLS, MAX_DEFINITION_BYTES = 330, 128_000
 HOPELESS_BYTES = 2 << 20  # Past this, it is not worth finding out whether shorter descriptions would do.
 DESCRIPTION_LIMITS = (None, 2000, 1000, 500, 250, 120, 60)
+SMALLEST_DEFINITION = 150  # Bytes, roughly, of a tool's names and its shortest description.
 INSTRUCTIONS_LIMIT = 8000  # Characters for each server: a few pages.
 MAX_SCHEMA_DEPTH = 30  # A level of JSON is three of protobuf, whose parsers stop at 100.
 NAME_LIMIT = 56  # Model providers allow 64 characters; this leaves room for a suffix.
 # Cursor can route a tool with one of these names to its own.
 COLLIDING = re.compile(r"read_?mcp_?resource|list_?mcp_?resources|web_?search|(web_?)?fetch", re.IGNORECASE)
+_TOO_LARGE = "whose schema takes too much of Cursor's limit of about 128 KB"
+
+
+class _Unusable(Exception):
+    """The message is a clause that says why a tool is left out."""
 
 
 class HostTool(NamedTuple):
@@ -36,11 +43,15 @@ class HostTool(NamedTuple):
     read_only: bool | None
     structured: frozenset[str]  # The arguments that are objects or arrays.
     description: str
-    schema: dict[str, Any]  # As the client gave it.
+    schema: dict[str, Any]  # As the client gave it, but mended.
 
 
 class Catalogue:
-    """A client's tools under the names that Cursor knows them by. Raises CursordError if Cursor would refuse them."""
+    """Every door's tools, under the names that Cursor knows them by.
+
+    A flawed tool is mended, or else left out: `notices` tell the user, and `guidance` the model. Raises CursordError
+    only where sound tools are too many or too large together.
+    """
 
     def __init__(self, tools: Sequence[Tool]) -> None:
         if len(tools) > MAX_TOOLS:
@@ -48,11 +59,21 @@ class Catalogue:
         self.tools: list[HostTool] = []
         self.definitions: list[pb.McpToolDefinition] = []
         self._instructions: dict[str, str] = {}
+        self._left_out: list[str] = []
+        sizes = [len(msgspec.json.encode(tool.get("inputSchema"))) for tool in tools]
+        if (total := sum(size for size in sizes if size <= HOPELESS_BYTES // 2)) > HOPELESS_BYTES:
+            raise _too_large(f"The tools' definitions take {total // 1000} KB, and Cursor takes about 128 KB")
         effort = Effort()
         # Sorted, because any change in the request context costs the prompt cache.
-        for tool in sorted(tools, key=lambda tool: (tool.get("server", ""), tool.get("name", ""))):
-            self._add(tool, effort)
-        self.notices = self._fit()
+        for tool, size in sorted(zip(tools, sizes, strict=True), key=lambda pair: _order(pair[0])):
+            try:
+                if size > HOPELESS_BYTES // 2:
+                    raise _Unusable(_TOO_LARGE)
+                self._add(tool, effort)
+            except _Unusable as why:
+                self._leave_out(_client_name(tool), str(why))
+        self._leave_out_giants()
+        self.notices = [*left_out_notices("the tools", self._left_out), *self._fit()]
 
     @property
     def servers(self) -> dict[str, list[pb.McpToolDefinition]]:
@@ -85,16 +106,18 @@ class Catalogue:
 
     def guidance(self) -> str:
         """Without being told the route, a model concludes that the tools are missing."""
+        missing = f"Left out, and not available to you: {listed(self._left_out)}." if self._left_out else ""
         if not self.tools:
-            return ""
+            return missing
         listing = "\n".join(
             f"- Namespace `{server}`: {', '.join(definition.tool_name for definition in definitions)}"
             for server, definitions in self.servers.items()
         )
         return (
             "The user's program provides the tools below. If they are not among your functions, get their schemas "
-            "with GetDynamicTools and call them with CallDynamicTool (namespace, toolName, arguments).\n" + listing
-        )
+            "with GetDynamicTools and call them with CallDynamicTool (namespace, toolName, arguments).\n"
+            f"{listing}\n{missing}"
+        ).strip()
 
     def find(self, server: str, name: str) -> HostTool | None:
         """Cursor forwards whatever the model wrote, so accept each spelling, but never another server's tool."""
@@ -110,31 +133,47 @@ class Catalogue:
 
     def _add(self, tool: Tool, effort: Effort) -> None:
         bare_name, source = tool.get("name", ""), tool.get("server", "")
-        name = f"mcp__{source}__{bare_name}" if source else bare_name
-        if not bare_name or any(known.name == name for known in self.tools):
-            raise CursordError(Code.INVALID_ARGUMENT, f"Each tool needs a name of its own, but got {name!r}.")
+        name = _client_name(tool)
+        if not bare_name.strip():
+            raise _Unusable("which has no name")
+        if any(known.name == name for known in self.tools):
+            raise _Unusable("as an earlier tool has the same name")
         server = _identifier(source or HOST_SERVER, {BUILT_IN_NAMESPACE})
-        wanted = f"{HOST_SERVER}_{bare_name}" if COLLIDING.fullmatch(bare_name) else bare_name
-        alias = _identifier(wanted, {known.alias for known in self.tools if known.server == server})
-        schema = simplify(tool.get("inputSchema", {}), effort)
-        # Nothing is known of a third party's tool, so it counts as changing things unless it says otherwise.
-        read_only = tool.get("readOnly", False if source else None)
-        as_given = tool.get("description", ""), tool.get("inputSchema") or schema
-        self.tools.append(HostTool(name, bare_name, server, alias, read_only, _structured_arguments(schema), *as_given))
-        definition = pb.McpToolDefinition(
-            name=f"{server}-{alias}", tool_name=alias, provider_identifier=server, description=tool.get("description")
-        )
-        if _depth(schema) > MAX_SCHEMA_DEPTH:
-            message = f"The schema of tool {name!r} is nested over {MAX_SCHEMA_DEPTH} deep. Flatten it."
-            raise CursordError(Code.LIMIT_EXCEEDED, message)
-        try:
-            definition.input_schema.struct_value.update(schema)
-        except OverflowError:
-            message = f"The schema of tool {name!r} has a number that is too large. Leave it out."
-            raise CursordError(Code.INVALID_ARGUMENT, message) from None
-        self.definitions.append(definition)
         if instructions := tool.get("serverInstructions"):
             self._instructions[server] = instructions[:INSTRUCTIONS_LIMIT]
+        wanted = f"{HOST_SERVER}_{bare_name}" if COLLIDING.fullmatch(bare_name) else bare_name
+        alias = _identifier(wanted, {known.alias for known in self.tools if known.server == server})
+        description = tool.get("description", "")[: MAX_DEFINITION_BYTES + 1]
+        definition = pb.McpToolDefinition(name=f"{server}-{alias}", tool_name=alias, provider_identifier=server)
+        mended = mend(tool.get("inputSchema", {}))
+        try:
+            schema = simplify(mended, effort)
+            if _depth(schema) > MAX_SCHEMA_DEPTH:
+                raise _Unusable(f"whose schema is nested over {MAX_SCHEMA_DEPTH} deep")
+            definition.input_schema.struct_value.update(schema)
+        except TooManyAlternatives:
+            raise _Unusable("whose schema has too many alternatives") from None
+        except OverflowError:
+            raise _Unusable("whose schema has a number that is too large") from None
+        if "description" in tool:
+            definition.description = description
+        # Nothing is known of a third party's tool, so it counts as changing things unless it says otherwise.
+        read_only = tool.get("readOnly", False if source else None)
+        structured = _structured_arguments(schema)
+        self.tools.append(HostTool(name, bare_name, server, alias, read_only, structured, description, mended))
+        self.definitions.append(definition)
+
+    def _leave_out(self, name: str, why: str) -> None:
+        self._left_out.append(f"the tool {name[:100]!r}, {why}")
+
+    def _leave_out_giants(self) -> None:
+        """Where the schemas alone are past the limit, one that takes half of it is not worth all the others."""
+        sizes = [definition.input_schema.ByteSize() for definition in self.definitions]
+        if sum(sizes) > MAX_DEFINITION_BYTES - SMALLEST_DEFINITION * len(sizes):
+            for index in reversed(range(len(sizes))):
+                if sizes[index] > MAX_DEFINITION_BYTES // 2:
+                    del self.definitions[index]
+                    self._leave_out(self.tools.pop(index).name, _TOO_LARGE)
 
     def _fit(self) -> list[Notice]:
         for limit in DESCRIPTION_LIMITS:
@@ -150,9 +189,7 @@ class Catalogue:
 def catalogue_of(tools: Sequence[Tool]) -> Catalogue:
     """A host sends the same tools with every turn of every session, so they share one catalogue."""
     encoded = msgspec.json.encode(tools, order="deterministic")
-    if len(encoded) > HOPELESS_BYTES:
-        raise _too_large(f"The tools' definitions take {len(encoded) // 1000} KB, and Cursor takes about 128 KB")
-    return _catalogue_of(encoded)
+    return _catalogue_of(encoded) if len(encoded) <= HOPELESS_BYTES else Catalogue(tools)
 
 
 @functools.lru_cache(maxsize=16)
@@ -167,6 +204,15 @@ def arguments_of(call: pb.McpArgs, tool: HostTool) -> dict[str, Any]:
             with contextlib.suppress(msgspec.DecodeError):
                 arguments[name] = msgspec.json.decode(arguments[name], type=dict[str, Any] | list[Any])
     return arguments
+
+
+def _order(tool: Tool) -> tuple[str, str]:
+    return tool.get("server", ""), tool.get("name", "")
+
+
+def _client_name(tool: Tool) -> str:
+    server, name = _order(tool)
+    return f"mcp__{server}__{name}" if server else name
 
 
 def _descriptor(definition: pb.McpToolDefinition) -> pb.McpToolDescriptor:

@@ -1,9 +1,7 @@
-"""Rewriting JSON Schemas without anyOf, oneOf and allOf, for which Cursor can refuse a whole Run."""
+"""Mending JSON Schemas, and rewriting them without anyOf, oneOf and allOf. Either can get a whole Run refused."""
 
 import json
 from typing import Any
-
-from cursord.api.errors import Code, CursordError
 
 Schema = dict[str, Any]
 
@@ -16,6 +14,22 @@ _KEYWORDS = {
     "object": "properties patternProperties additionalProperties required minProperties maxProperties",
 }
 _JSON_TYPES = {str: "string", bool: "boolean", int: "integer", float: "number", list: "array", dict: "object"}
+_COMBINATIONS = ("allOf", "anyOf", "oneOf")
+_TYPE_NAMES = {
+    **{name: name for name in (*_JSON_TYPES.values(), "null")},
+    **{kind.__name__: name for kind, name in _JSON_TYPES.items()},  # Hand-written schemas use Python's names.
+}
+_KEYWORD_TYPES: dict[str, Any] = {
+    "required": list,
+    "enum": list,
+    "description": str,
+    "title": str,
+    **dict.fromkeys(_SCHEMA_MAPS, dict),
+}
+
+
+class TooManyAlternatives(Exception):
+    pass
 
 
 class Effort:
@@ -23,12 +37,52 @@ class Effort:
 
     def __init__(self) -> None:
         self._left = 200_000_000  # Room for 4 MB of alternatives, which is 30 times what Cursor takes.
+        self._reserve = 0
+
+    def begin_schema(self) -> None:
+        """A schema may use half of what is left, so that it cannot cost the others theirs."""
+        self._reserve = self._left // 2
 
     def spend(self, member: Schema, peers: int) -> None:
-        self._left -= len(repr(member)) * (50 + peers)  # Flattening it costs about as much as 50 comparisons.
-        if self._left < 0:
-            message = "The tools' schemas have too many alternatives. Simplify them, or switch some tools off."
-            raise CursordError(Code.LIMIT_EXCEEDED, message)
+        cost = len(repr(member)) * (50 + peers)  # Flattening it costs about as much as 50 comparisons.
+        if self._left - cost < self._reserve:
+            raise TooManyAlternatives
+        self._left -= cost
+
+
+def mend(schema: Schema) -> Schema:
+    """A tool's schema as that of an object, without the keywords whose values are not of their type."""
+    reference = schema.get("$ref")
+    if isinstance(reference, str) and (target := _look_up(schema, reference)):  # Providers look for `properties`.
+        schema = {**target, **{key: value for key, value in schema.items() if key != "$ref"}}
+    return {**_mend(schema), "type": "object"}
+
+
+def _mend(schema: Any) -> Any:
+    if isinstance(schema, bool):
+        return schema
+    if not isinstance(schema, dict):
+        return _mend({"type": schema})  # A bare "string" in place of a schema, or nothing of use.
+    mended: Schema = {}
+    for key, value in schema.items():
+        if (value is None and key not in ("const", "default")) or not isinstance(
+            value, _KEYWORD_TYPES.get(key, object)
+        ):
+            continue
+        if key == "type":
+            names = [_TYPE_NAMES.get(str(name).lower()) for name in (value if isinstance(value, list) else [value])]
+            if names and all(names):
+                mended[key] = names if isinstance(value, list) else names[0]
+        elif key in _SCHEMA_MAPS:
+            mended[key] = {name: _mend(member) for name, member in value.items()}
+        elif key in _SCHEMA_VALUES or key in _COMBINATIONS:
+            mended[key] = [*map(_mend, value)] if isinstance(value, list) and value else _mend(value)
+        else:
+            mended[key] = value
+    # Draft 3 marks a required property in the property itself.
+    if marked := [name for name, member in _properties(schema).items() if member.get("required") is True]:
+        mended["required"] = _unique([*_required(schema), *marked])
+    return mended
 
 
 def simplify(schema: Schema, effort: Effort | None = None) -> Schema:
@@ -36,7 +90,9 @@ def simplify(schema: Schema, effort: Effort | None = None) -> Schema:
 
     One exception helps the model: a property that some alternatives declare is taken to mean that in the others.
     """
-    return {"type": "object", **_flatten(schema, schema, (), effort or Effort())}
+    effort = effort or Effort()
+    effort.begin_schema()
+    return {**_flatten(schema, schema, (), effort), "type": "object"}
 
 
 def _flatten(schema: Any, root: Schema, inlined: tuple[str, ...], effort: Effort) -> Any:
@@ -48,7 +104,7 @@ def _flatten(schema: Any, root: Schema, inlined: tuple[str, ...], effort: Effort
     for key, value in schema.items():
         if key in _SCHEMA_MAPS and isinstance(value, dict):
             flat[key] = {name: _flatten(member, root, inlined, effort) for name, member in value.items()}
-        elif key not in ("allOf", "anyOf", "oneOf"):
+        elif key not in _COMBINATIONS:
             flat[key] = _flatten(value, root, inlined, effort) if key in _SCHEMA_VALUES else value
     for part in _members(schema.get("allOf"), root, inlined, effort):
         flat = _both(flat, part)

@@ -12,8 +12,6 @@ from cursord.sessions.intake import validation
 
 Said = TypeVar("Said", StartTurnRequest, SteerRequest)
 
-NAMED = 3  # How many omissions a notice lists.
-
 
 class Omissions(NamedTuple):
     """What was left out of a request's new message, and of its history."""
@@ -23,12 +21,8 @@ class Omissions(NamedTuple):
 
     def notices(self, *, with_history: bool) -> list[Notice]:
         """A caller sends its history again and again, and is told of it only when the session takes it in."""
-        parts = {"the message": self.new, "earlier messages": self.old if with_history else ()}
-        return [
-            {"code": "LEFT_OUT", "text": f"Left out of {where}: {_listed(what)}."}
-            for where, what in parts.items()
-            if what
-        ]
+        old = attachments.left_out_notices("earlier messages", self.old) if with_history else []
+        return [*attachments.left_out_notices("the message", self.new), *old]
 
 
 async def message(request: Said, *, essential: bool = True) -> tuple[Said, Omissions]:
@@ -38,7 +32,9 @@ async def message(request: Said, *, essential: bool = True) -> tuple[Said, Omiss
     content = await trio.to_thread.run_sync(attachments.usable, text, attached) if attached else None
     if essential and not (text.strip() or (content and len(content.left_out) < len(attached))):
         if content:
-            problem = f"The message has only {_listed(content.left_out)}. Send text, or an image of up to 20 MiB."
+            problem = (
+                f"The message has only {attachments.listed(content.left_out)}. Send text, or an image of up to 20 MiB."
+            )
             too_large = any(attachments.image_bytes(each) > attachments.MAX_IMAGE_BYTES for each in attached)
             raise CursordError(Code.LIMIT_EXCEEDED if too_large else Code.INVALID_ARGUMENT, problem)
         raise validation.invalid("`text` is empty. Give the model something to answer.")
@@ -75,9 +71,3 @@ def _history(messages: list[Message]) -> tuple[list[Message], list[str]]:
         repaired.append(each)
         left_out += content.left_out
     return histories.paired(repaired), left_out
-
-
-def _listed(omissions: Sequence[str]) -> str:
-    distinct = list(dict.fromkeys(omissions))
-    more = [f"and {len(distinct) - NAMED} more"] if len(distinct) > NAMED else []
-    return "; ".join([*distinct[:NAMED], *more])

@@ -45,7 +45,7 @@ async def serve(session: Session, ask: Ask) -> ToolResult:
     else:
         return {}
     call = CallState(ask.name, "", [], 0, builtin=True, extent="whole" if ask.arguments.get("whole") else "")
-    return results.bounded(result, call)
+    return results.bounded(result, call)[0]
 
 
 async def _store(session: Session, path: str, data: bytes) -> ToolResult:
