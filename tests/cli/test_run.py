@@ -269,10 +269,10 @@ def test_yes_is_not_advised_where_it_would_not_help(stage):
 
 def test_a_config_that_breaks_while_the_daemon_runs_ends_the_turn(stage, home):
     home.mkdir(exist_ok=True)
-    (home / "config.toml").write_text('[permission]\ndeny = ["shell"]')
+    (home / "config.toml").write_text("[turn]\nmax_steps = 9")  # One with rules is read before the turn.
     stage.sim.script([Shell("touch made"), FOREVER])
     done = stage.run("run", "go", "--yes")
-    assert done.returncode == Exit.USAGE and "Did you mean `permissions`?" in done.stderr.splitlines()[-1]
+    assert done.returncode == Exit.USAGE and "Did you mean `turns`?" in done.stderr.splitlines()[-1]
     assert list(stage.workspace.iterdir()) == []
     stage.until(lambda: stage.sim.runs[-1].cancelled)
 
