@@ -8,7 +8,7 @@ import trio
 from cursord.api.exits import Exit
 from cursord.cli.confirming import confirm
 from cursord.cli.screen import PAUSE_SECONDS
-from cursord.sim import Delete, Edit, Fault, Plan, Shell
+from cursord.sim import Delete, Edit, Exec, Fault, Plan, Shell
 from cursord.toolbox.requests import Decision
 
 QUESTION = "[y/a/N]"
@@ -199,3 +199,12 @@ def test_what_the_sessions_mode_refuses_is_counted_and_explained(stage, command,
     last = done.stderr.splitlines()[-1]
     assert done.stdout == "Done.\n"
     assert last.startswith("2 tool calls were refused (edit a: not allowed in ask mode; shell: ") and remedy in last
+
+
+@pytest.mark.parametrize(("mode", "is_counted"), [("ask", True), ("agent", False)])
+def test_a_subagents_refusal_is_counted_if_the_sessions_mode_caused_it(stage, mode, is_counted):
+    parent = [Exec("subagent_args", {"prompt": "look around", "readonly": True}), "Done."]
+    stage.sim.script(when={"delegate": parent, "look around": [Shell("touch made"), "Made."]})
+    done = stage.run("run", "delegate", "--mode", mode, "--yes")
+    assert len(stage.sim.runs) == 2
+    assert ("1 tool call was refused (shell: not allowed in ask mode)" in done.stderr) == is_counted

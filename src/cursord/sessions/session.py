@@ -178,6 +178,9 @@ class Session:
         if any(row.kind in ("toolCall", "interaction") for row in entry.events):
             self.call_upwards()
         if self.parent and (owner := self.owner):
+            # What a read-only subagent is refused concerns the user only if their own choice of mode is the cause.
+            limited = self.root.turn is not None and self.root.turn.row.mode != "agent"
             for event in events:
-                if "toolResult" in event or "answer" in event:
+                refused = limited and event.get("notice", {}).get("code") == "REFUSED_BY_MODE"
+                if "toolResult" in event or "answer" in event or refused:
                     owner.push_aside(event)
