@@ -40,6 +40,11 @@ def test_any_other_pattern_is_an_error(pattern):
         grep(pattern)
 
 
+def test_a_search_across_lines_is_an_error():
+    with pytest.raises(Failed, match="Use the Read tool"):
+        grep("slow.*ok", multiline=True)
+
+
 def test_no_match_in_part_of_the_output_is_not_passed_off_as_none_at_all():
     bench = Bench()
     for pattern in ("first", "middle"):

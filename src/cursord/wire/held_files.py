@@ -50,6 +50,8 @@ def _matcher(arguments: Mapping[str, Any]) -> Callable[[str], bool]:
     refusal = Failed(f"A pattern for this file cannot have groups, or repetition other than `.*`. {USE_READ}")
     if len(pattern) > MAX_PATTERN or not (arguments.get("literal") or "".join(tokens) == pattern):
         raise refusal
+    if arguments.get("multiline"):
+        raise Failed(f"This file is searched line by line only. {USE_READ}")
     choices = [[""]]
     for token in tokens:
         if token == "|":
