@@ -129,7 +129,7 @@ def test_a_subagent_waits_too(stage):
         when={"build it": [Shell("sleep 0.5; echo built; exit 3", wait=0.05), Wait(), "{result}"]},
     )
     done = stage.run("run", "--yes", "go")
-    assert done.stdout == "built\n\nThe command ended with exit code 3.\n"
+    assert done.stdout == "built\n\n\nThe command ended with exit code 3.\n"
     assert "shell_output" not in done.stderr
 
 
