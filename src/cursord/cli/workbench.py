@@ -25,7 +25,7 @@ class Workbench:
 
     def __init__(self, cwd: str, screen: Screen, *, yes: bool, tools: bool) -> None:
         self.bad_config: CursordError | None = None
-        """Why no tool can work. The permission rules are first read when one is called."""
+        """Why no tool can work. A config with no deny rules is first read when one is called."""
         self._screen = screen
         self._yes = yes
         self._tools = tools
