@@ -49,6 +49,13 @@ def test_a_line_that_the_user_changed_may_be_replaced_once_any_tool_has_shown_it
     assert not judge(record.after_reading("b = 9\n", whole=False), before, after)
 
 
+def test_an_edit_within_a_line_applies_after_a_tool_has_rewritten_every_line():
+    record = Seen().after_reading("a = 1\nb = 2\n", whole=True)
+    current = "a: int = 1\nb: int = 2\n"
+    assert not judge(record, current, current.replace("2", "3"))
+    assert judge(record, current, "a = 1\nb = 3\n") == CHANGED
+
+
 def test_a_line_that_the_model_removed_and_the_user_put_back_is_the_users():
     record = Seen().after_reading(F + G, whole=True).after_writing(F + G, F)
     assert judge(record, F + G, function("first")) == CHANGED

@@ -62,12 +62,17 @@ class Seen(msgspec.Struct, frozen=True, omit_defaults=True):
 
     def objection(self, before: str, after: str, output: "Seen", *, may_be_edit: bool) -> str:
         """Why the model may not make this change, with a place for the path. Empty if it may."""
-        if may_be_edit and sum(edits.shared_ends(before, after)) > LONGEST_WRITE:
+        head, tail = edits.shared_ends(before, after)
+        if may_be_edit and head + tail > LONGEST_WRITE:
             return ""
         old, new, shown = _marks(before), _marks(after), {*self.shown, *output.shown}
         unseen = old - new - shown
-        lost = unseen.intersection(map(_line_mark, _lines(before)))
+        lines = set(map(_line_mark, _lines(before)))
+        lost = unseen & lines
         if self.unread is not None:
+            keeps_new_lines = bool((lines & new).difference(shown, self.unread))
+            if may_be_edit and keeps_new_lines and "\n" not in before[head : len(before) - tail]:
+                return ""  # It was made from the file as it is now, and stays within one line.
             foreign = unseen.difference(self.unread)
             restored = (new - old).intersection(self.shown + self.unread)
             # A part that was read may have shown the model that something is gone, which it may then put back.
