@@ -21,7 +21,12 @@ def answer(request):
     number, method, params = request.get("id"), request.get("method"), request.get("params", {})
     if number is None or method is None:
         return b""
-    if method == "initialize":
+    if method == "initialize" and HABITS.get("stateless"):
+        error = {"code": -32022, "message": "No.", "data": {"supported": ["2026-07-28"], "requested": "older"}}
+        return json.dumps({"jsonrpc": "2.0", "id": number, "error": error}).encode()
+    if method == "server/discover" and HABITS.get("stateless"):
+        result = {"supportedVersions": ["2026-07-28"], "capabilities": {"tools": {}}}
+    elif method == "initialize":
         result = {"protocolVersion": "2025-06-18", "capabilities": {"tools": {}, "resources": {}}}
         result = HABITS.get("initialize", {**result, "serverInfo": {"name": "sloppy", "version": "1"}})
     elif method == "tools/list":
@@ -32,7 +37,12 @@ def answer(request):
         with open("calls", "a") as calls:
             print(params["name"], file=calls)
         if params["name"] == "raw":
-            return params["arguments"]["bytes"].replace("ID", str(number)).encode("latin-1")
+            return (
+                params["arguments"]["bytes"]
+                .replace("ID", str(number))
+                .replace("LONG", "x" * HABITS.get("long", 0))
+                .encode("latin-1")
+            )
         if params["name"] == "die":
             subprocess.Popen(["sleep", "5"])  # It keeps standard output open.
             print("out of memory", file=sys.stderr, flush=True)
@@ -44,6 +54,8 @@ def answer(request):
         sys.exit("unknown method")
     else:
         return json.dumps({"jsonrpc": "2.0", "id": number, "error": {"code": -32601, "message": "No."}}).encode()
+    if HABITS.get("stateless"):
+        result |= {"resultType": "complete", "ttlMs": 0, "cacheScope": "private"}
     return json.dumps({"jsonrpc": "2.0", "id": number, "result": result}).encode()
 
 

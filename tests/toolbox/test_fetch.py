@@ -100,6 +100,7 @@ def test_limits(use, site, work, get):
         ("application/rss+xml", '<?xml version="1.0" encoding="windows-1251"?><a>да</a>', "cp1251"),
         ("application/json", '{"é": "<meta charset=koi8-r>"}', "utf-8"),
         ("application/json", '{"é": 1}', "utf-16"),
+        ("text/plain", "привет мир, как дела", "cp1251"),
         ("application/octet-stream", "#!/bin/sh\necho é", "utf-8"),
     ],
 )

@@ -91,6 +91,19 @@ def test_a_server_with_bad_habits_is_usable(start, habits):
     assert use.warnings == []
 
 
+def test_a_server_of_the_stateless_protocol_alone_is_kept_running(start, work):
+    use = start(stateless=True)
+    use.box.offer()
+    pid = (work / "pid").read_text()
+    assert use("mcp__s__variable")["text"] == "ok"
+    assert (work / "pid").read_text() == pid
+
+
+@pytest.mark.parametrize("transport", ["stdio", "events"])
+def test_an_answer_of_megabytes_arrives(start, transport):
+    assert len(start(transport, long=3_000_000)("mcp__s__raw", bytes=reply("LONG"))["text"]) == 3_000_000
+
+
 def test_json_under_another_content_type_is_read(start):
     assert start("json", kind="text/html")("mcp__s__variable")["text"] == "ok"
 

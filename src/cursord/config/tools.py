@@ -27,7 +27,7 @@ class McpServer(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     args: tuple[str, ...] = ()
     """That program's arguments."""
     env: dict[str, str] = {}
-    """Variables for it. Of your own it inherits only basic ones, such as PATH and HOME."""
+    """Variables for it. Of your own it inherits only basic ones, such as PATH, HOME and those for proxies."""
     cwd: str = "~"
     """The folder that it starts in. With "." that is the workspace, whose files `npx` or `python -m` may then run."""
     url: str = ""
@@ -35,7 +35,7 @@ class McpServer(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     headers: dict[str, str] = {}
     """Headers to send to that address."""
     sse: bool = False
-    """Whether that server uses MCP's older SSE transport."""
+    """Whether that server uses MCP's older SSE transport. It is also tried if the address takes no POST."""
 
     def __post_init__(self) -> None:
         if bool(self.command) == bool(self.url):

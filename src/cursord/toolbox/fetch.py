@@ -6,7 +6,7 @@ import time
 from http.cookiejar import CookieJar
 
 import httpx2
-from w3lib.encoding import html_to_unicode, http_content_type_encoding
+from w3lib.encoding import html_body_declared_encoding, html_to_unicode, http_content_type_encoding
 
 from cursord import __version__
 from cursord.api.errors import CursordError
@@ -72,7 +72,7 @@ def _result(response: httpx2.Response, body: bytes) -> ToolResult:
     content_type = response.headers.get("content-type", "")
     kind = content_type.partition(";")[0].strip().lower()
     result: ToolResult = {"download": {"status": response.status_code, "contentType": content_type}}
-    if not _MARKUP.search(kind) and not http_content_type_encoding(content_type):
+    if not (_MARKUP.search(kind) or http_content_type_encoding(content_type)) and html_body_declared_encoding(body):
         content_type = "; charset=utf-8"  # A <meta> tag that is quoted in JSON or plain text says nothing about it.
     _, text = html_to_unicode(content_type, body)
     if _BINARY.search(text[:_SNIFFED]) and ("\0" in text or not kind.startswith("text/")):

@@ -48,6 +48,8 @@ class Route:
         while cause:
             if isinstance(cause, ssl.SSLCertVerificationError):
                 return f"The certificate is not trusted: {cause.verify_message}{proxy}. {UNTRUSTED_ADVICE}"
+            if isinstance(cause, ConnectionError) and cause.errno:  # Asyncio puts its own words in `strerror`.
+                return f"{os.strerror(cause.errno)}{proxy}."
             if isinstance(cause, OSError) and cause.strerror:
                 return f"{cause.strerror}{proxy}."
             cause = cause.__cause__ or cause.__context__

@@ -165,12 +165,15 @@ class Connection:
                     second = self._client(link, "auto", sse=self._server.sse)
                 else:
                     raise
+                link.retired = False  # That was the end of the first attempt.
                 client = await stack.enter_async_context(second)
             yield client
 
     def _client(self, link: _Link, mode: str, *, sse: bool) -> Client:
         server = self._server
         if server.command:
+            if not os.path.isdir(self._cwd):
+                raise ToolError(f"Its `cwd`, {self._cwd}, is not a folder.")
             inherited = {name: os.environ[name] for name in _INHERITED if name in os.environ}
             env = get_default_environment() | inherited | network_variables(self._network) | server.env
             command = [os.path.expanduser(server.command), *server.args]
@@ -229,6 +232,8 @@ def _describe(error: BaseException) -> str:
             return "It exited, or the connection broke."
         case MCPError(message=words):
             return f"{words.rstrip('.')}."
+        case ValueError() as invalid if "null" in str(invalid):
+            return "Its `command`, `args` or `env` holds a NUL character."
         case httpx2.InvalidURL():
             return "Its `url` is not a valid address."
     return "What it sent is not MCP."
