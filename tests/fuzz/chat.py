@@ -81,7 +81,9 @@ def _check_transcript(transcript, sent):
     assert len(parts) <= history.PARTS and text.count("</history>") == len(parts)
     spoken = [message["role"] for message in transcript if message.get("text") or message.get("images")]
     assert text.count("<user>") == text.count("</user>") == spoken.count("user")
-    assert text.count("</tool_observation>") == sum(message["role"] == "tool" for message in transcript)
+    results = [message["callId"] for message in transcript if message["role"] == "tool"]
+    unanswered = [call for message in transcript for call in message.get("toolCalls", []) if call["id"] not in results]
+    assert text.count("</tool_observation>") == len(results) + len(unanswered)
     for number, message in enumerate(sent):
         if message["role"] != "system" and isinstance(message["content"], list):
             assert text.count(f"(said {number})") == 1

@@ -291,3 +291,11 @@ async def test_a_retry_whose_result_holds_a_secret_is_still_a_retry(door, sim):
     chat.results(await chat.say("work"), sim.token)
     assert [(await chat.send(keep=False)).text for _ in range(2)] == ["Done."] * 2
     assert len(sim.runs) == 1
+
+
+async def test_the_model_is_told_of_a_call_with_no_result_and_of_images_that_no_longer_fit(door, sim):
+    step = {"role": "assistant", "tool_calls": [call("a", '{"text":"deploy"}')]}
+    answer = await ask(door, {"role": "user", "content": [IMAGE] * 23}, step)
+    prompt = sim.runs[0].prompt
+    assert '"deploy"}</arguments>\n<output>\nThis call has no recorded result' in prompt.text
+    assert len(prompt.images) == 20 and "oldest 3 " in prompt.text and "oldest 3 " in answer["x_notices"][0]["text"]

@@ -16,6 +16,11 @@ PREAMBLE = (
     "This is a record of the conversation so far. Each tool_observation is the real output of a call that has "
     "already run; do not run it again, and never write such blocks yourself."
 )
+NO_RESULT: Message = {
+    "role": "tool",
+    "text": "This call has no recorded result: it may or may not have run.",
+    "isError": True,
+}
 _OWN_TAGS = re.compile(r"<(?=/?(?:history|user|assistant|tool_observation|arguments|output|instructions)\b)")
 
 
@@ -36,9 +41,11 @@ def render(transcript: Sequence[Message], window: int) -> tuple[list[str], int]:
     """Return at most five texts, and how many messages had to be left out for the model's window."""
     calls: dict[str, Call] = {}
     entries: list[tuple[Message, Call]] = []
+    answered = {message.get("callId") for message in transcript}
     for message in transcript:
         calls |= {call.get("id", ""): call for call in message.get("toolCalls", [])}
         entries.append((message, calls.get(message.get("callId", ""), {})))
+        entries += [(NO_RESULT, call) for call in message.get("toolCalls", []) if call.get("id") not in answered]
     blocks = [_block(message, call, RESULT_LIMITS[0]) for message, call in entries]
     size = sum(map(len, blocks))
     for index, (message, call) in enumerate(entries):

@@ -98,6 +98,11 @@ async def first_action(turn: Turn, entry: Entry, offered: offer.Offer, config: T
             text = f"{dropped} early messages no longer fit the model's window, and were left out."
             turn.tell(entry, {"notice": {"code": "HISTORY_SHORTENED", "text": text}})
         hold_steers(turn, entry)
+    images = _newest_images([*earlier, turn.message])
+    if lost := sum(len(message.get("images", [])) for message in (*earlier, turn.message)) - len(images):
+        text = f"The oldest {lost} of this conversation's images no longer fit, and were left out."
+        turn.tell(entry, {"notice": {"code": "HISTORY_SHORTENED", "text": text}})
+        texts.insert(0, f"({text})")
     current = fingerprint(instructions(session.setup))
     texts.insert(0, _shell_note(turn, disoriented=told != current or not session.checkpoint))
     texts.insert(0, changed_instructions(session.setup, told))
@@ -105,7 +110,7 @@ async def first_action(turn: Turn, entry: Entry, offered: offer.Offer, config: T
         texts, parts = [*parts, *texts], []
     state.told = current
     turn.save(entry)
-    return requests.ask("\n\n".join(filter(None, texts)), _newest_images([*earlier, turn.message]), parts, offered)
+    return requests.ask("\n\n".join(filter(None, texts)), images, parts, offered)
 
 
 def hold_steers(turn: Turn, entry: Entry) -> None:

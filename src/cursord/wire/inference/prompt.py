@@ -8,10 +8,10 @@ import msgspec
 
 from cursord.api.messages import Call, Image, Message
 from cursord.generated import aiserver as ai
+from cursord.wire.history import NO_RESULT
 from cursord.wire.offer import Offer
 
 MAX_CALL_ID = 64
-NO_RESULT = "This call has no recorded result."
 LEFT_OUT = "\n(An image was left out: images are switched off on this channel.)"
 
 
@@ -52,7 +52,7 @@ def history(
             made = [tool_call(f"call_{n}", _name(call, names), call.get("arguments", {})) for n, call in calls.items()]
             messages.append(assistant(text, made))
             for n, repeated in zip(calls, made, strict=True):
-                found = results.get(n, {"text": NO_RESULT, "isError": True})
+                found = results.get(n, NO_RESULT)
                 messages.append(tool_result(repeated, found, with_images=with_images))
         elif message.get("role") == "user":
             messages.append(user(text, images, with_images=with_images))
