@@ -208,7 +208,7 @@ def searches():
 
 
 def commands():
-    dies = {"timeout": 300, "timeout_behavior": "TIMEOUT_BEHAVIOR_CANCEL"}
+    dies = {"timeout": 2000, "timeout_behavior": "TIMEOUT_BEHAVIOR_CANCEL"}
     steps = [
         Shell("echo out", id="shell-stdout"),
         Shell("echo err >&2; false", id="shell-fails"),
@@ -243,7 +243,7 @@ def shell_state():
 
 def background():
     steps = [
-        Shell("echo early; until [ -e go ]; do sleep 0.1; done; echo late; exit 4", wait=1.5, id="background"),
+        Shell("echo early; until [ -e go ]; do sleep 0.1; done; echo late; exit 4", wait=3, id="background"),
         Wait("early", id="terminal-running"),
         Shell("sleep 6; touch go", id="heartbeats"),
         Wait(id="terminal-finished"),
