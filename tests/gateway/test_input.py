@@ -10,6 +10,7 @@ import trio
 
 from cursord.api.attachments import MAX_IMAGE_BYTES
 from cursord.sim import Edit, Pause
+from tests.gateway.hosts.requests import AGENTS
 from tests.gateway.test_chats import IMAGE, PNG, conversations, note, with_and_without_an_id
 from tests.gateway.test_native_tools import OpenCode
 
@@ -249,8 +250,8 @@ def places(value):
         yield from places(value[key])
 
 
-def spoiled(dice):
-    history = json.loads(json.dumps(VALID))
+def spoiled(dice, valid):
+    history = json.loads(json.dumps(valid))
     holder, key = dice.choice(list(places(history)))
     match dice.choice(["replace"] * 4 + ["delete", "wrap", "cut", "repeat"]), holder[key]:
         case "delete", _:
@@ -258,7 +259,7 @@ def spoiled(dice):
         case "wrap", value:
             holder[key] = dice.choice([[value], {"value": value}, json.dumps(value)])
         case "cut", (str() | list()) as value:
-            holder[key] = value[: dice.randrange(len(value))]
+            holder[key] = value[: dice.randrange(len(value) or 1)]
         case "repeat", (str() | list()) as value:
             holder[key] = value * 2
         case _:
@@ -277,7 +278,20 @@ async def test_whatever_is_spoiled_in_an_old_part_the_next_message_completes(doo
     for _ in range(10):
         async with trio.open_nursery() as nursery:
             for _ in range(5):
-                nursery.start_soon(check, spoiled(dice))
+                nursery.start_soon(check, spoiled(dice, VALID))
+
+
+@pytest.mark.parametrize("seed", range(2))
+async def test_the_same_holds_for_a_chat_that_the_daemon_has_been_part_of(door, sim, seed):
+    sim.model = lambda prompt: "Fine." if prompt.results or "go on" in prompt.request else [note("a"), note("b")]
+    dice = random.Random(seed)
+    for number in range(10):
+        chat = door.chat(dice.choice([None, f"s{number}"]), headers={"user-agent": dice.choice(list(AGENTS.values()))})
+        chat.results(await chat.say(VALID[1]["content"]), "saved", VALID[4]["content"])
+        if dice.random() < 0.5:  # Otherwise the Run is still parked.
+            await chat.send()
+        chat.messages = spoiled(dice, chat.messages)
+        assert (await chat.say("go on")).text == "Fine.", chat.messages
 
 
 async def test_the_daemons_own_secret_is_replaced_in_an_attached_text(door, sim):

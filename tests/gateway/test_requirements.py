@@ -190,3 +190,12 @@ async def test_a_program_that_takes_one_call_at_a_time_gets_one(door, sim):
 async def test_an_unknown_model_is_not_found(door):
     answer = await door.chat(model="no-such-model").say("hello")
     assert (answer.status, answer.error["code"]) == (404, "model_not_found")
+
+
+async def test_an_answer_that_the_program_continues_after_a_stop_is_the_programs(door, sim):
+    in_turn(sim, ["Action: look\nObservation: invented", Pause(600)], "Next.")
+    chat = door.chat("s", stop="\nObservation:")
+    await chat.say("work")
+    chat.messages[-1]["content"] += "\nObservation: real"
+    assert (await chat.send()).text == "Next."
+    assert "Observation: real" in sim.runs[-1].prompt.text and "invented" not in sim.runs[-1].prompt.text

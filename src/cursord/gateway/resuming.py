@@ -47,7 +47,7 @@ async def resume(service: Service, name: str, prompt: Prompt, *, repeated: bool)
         return await _carry_on(service, {"turn": prompt.turn(name, as_history=True)}, replay)
     if running and session.get("host") == prompt.host.name:  # Its host has moved on without it.
         await service.cancel_turn({"session": name})
-    if prompt.message and _differs_unseen(session, prompt, tail):
+    if _differs_unseen(session, prompt, tail):
         return _from_start(session, await service.continue_turn({"turn": prompt.turn(name), "rewound": True}))
     if prompt.message:
         return _from_start(session, await service.start_turn(prompt.turn(name)))

@@ -9,7 +9,6 @@ from typing import Any
 import msgspec
 
 from cursord.api.errors import CursordError
-from cursord.api.json_text import unsplittable
 from cursord.api.messages import ModelList
 from cursord.gateway.chat.reading import Form
 from cursord.gateway.errors import Fault, fault_of
@@ -108,7 +107,7 @@ def models(listed: ModelList) -> list[dict[str, Any]]:
 
 
 def _event(data: object) -> bytes:
-    return b"data: " + unsplittable(msgspec.json.encode(data)) + b"\n\n"
+    return b"data: " + msgspec.json.encode(data) + b"\n\n"
 
 
 def _usage(tokens: Tokens) -> dict[str, Any]:
