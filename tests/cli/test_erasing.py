@@ -4,32 +4,21 @@ import contextlib
 import sqlite3
 from pathlib import Path
 
-import pytest
-
 from cursord.cli.lifecycle import stop_daemon
 from cursord.sim import Plan
-from tests.support.sim import sim_env
-from tests.support.terminal import Stage
-
-
-@pytest.fixture
-def stage(threaded_sim, tmp_path, monkeypatch, stop_self_started):
-    for name, value in sim_env(threaded_sim).items():
-        monkeypatch.setenv(name, value)
-    with Stage(threaded_sim, tmp_path) as stage:
-        yield stage
+from tests.support.terminal import alone as alone
 
 
 def holding(folder, word):
     return {path.name for path in folder.rglob("*") if path.is_file() and word.encode() in path.read_bytes()}
 
 
-def test_a_deleted_session_is_nowhere_in_the_state_folder_and_its_neighbour_is_whole(stage, home):
-    stage.sim.script(when={word: [Plan(f"# Feed the {word}"), "Planned."] for word in ("aardvark", "badger")})
+def test_a_deleted_session_is_nowhere_in_the_state_folder_and_its_neighbour_is_whole(alone, home):
+    alone.sim.script(when={word: [Plan(f"# Feed the {word}"), "Planned."] for word in ("aardvark", "badger")})
     for session, word in (("gone", "aardvark"), ("kept", "badger")):
-        assert stage.run("run", "-s", session, "--yes", "--capture", f"One {word},\nplease").returncode == 0
+        assert alone.run("run", "-s", session, "--yes", "--capture", f"One {word},\nplease").returncode == 0
     (home / "chat-history").write_text("\n# As 0.1.0 wrote it\n+One aardvark,\n+please\n\n# Then\n+One badger\n")
-    chat = stage.at_terminal("chat", "-s", "gone")
+    chat = alone.at_terminal("chat", "-s", "gone")
     chat.expect("gone")
     chat.type("/unsent aardvark\r")
     chat.expect("is not a command")
@@ -43,14 +32,14 @@ def test_a_deleted_session_is_nowhere_in_the_state_folder_and_its_neighbour_is_w
     neighbours = holding(home, "badger")
     assert len(holding(home, "aardvark")) == len(neighbours) + 1 == 7
 
-    assert stage.run("sessions", "delete", "gone").returncode == 0
+    assert alone.run("sessions", "delete", "gone").returncode == 0
 
     assert holding(home, "aardvark") == set()
     assert holding(home, "badger") == neighbours
     assert len(list((home / "captures").iterdir())) == 1
 
 
-def test_purge_asks_and_then_leaves_nothing_of_ours(stage, monkeypatch):
+def test_purge_asks_and_then_leaves_nothing_of_ours(alone, monkeypatch):
     monkeypatch.delenv("CURSORD_HOME")
     user = Path.home()
     for name, text in (
@@ -59,12 +48,12 @@ def test_purge_asks_and_then_leaves_nothing_of_ours(stage, monkeypatch):
     ):
         (user / name).parent.mkdir(parents=True)
         (user / name).write_text(text)
-    assert stage.run("setup", "opencode").returncode == 0
+    assert alone.run("setup", "opencode").returncode == 0
     assert len(holding(user, "secret")) == 4
 
     for answer, status in (("", 1), ("y", 0)):
         assert (user / ".local/state/cursord/cursord.sock").exists()
-        terminal = stage.at_terminal("uninstall", "--purge")
+        terminal = alone.at_terminal("uninstall", "--purge")
         terminal.expect("journal.db")
         terminal.expect("[y/N]")
         terminal.type(f"{answer}\n")

@@ -11,16 +11,8 @@ from cursord.api.exits import Exit
 from cursord.client import Client
 from cursord.sim import Say, Shell
 from tests.support.daemon import CURSORD
-from tests.support.sim import sim_env
-from tests.support.terminal import PATIENCE, Stage
-
-
-@pytest.fixture
-def alone(threaded_sim, tmp_path, monkeypatch, stop_self_started):
-    for name, value in sim_env(threaded_sim).items():
-        monkeypatch.setenv(name, value)
-    with Stage(threaded_sim, tmp_path) as stage:
-        yield stage
+from tests.support.terminal import PATIENCE
+from tests.support.terminal import alone as alone
 
 
 @pytest.mark.parametrize(

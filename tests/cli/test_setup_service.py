@@ -46,6 +46,9 @@ def test_by_default_the_service_is_installed_with_all_that_the_shell_gave_the_da
         assert status["account"]["source"] == "stored API key"
         assert status["network"]["proxy"] == variables["HTTPS_PROXY"]
         assert "hello" in stage.run("run", "hello").stdout
+        assert "the service has what this shell" in stage.run("doctor", env=os.environ | variables).stdout
+        another_key = os.environ | {"CURSOR_API_KEY": "x"}
+        assert "lacks this shell's CURSOR_API_KEY" in stage.run("doctor", env=another_key).stdout
     assert tomllib.loads((home / "config.toml").read_text())["network"]["ca_files"] == [variables["SSL_CERT_FILE"]]
     assert cursord("key").stdout == "my-own-key\n"
     assert os.environ["CURSOR_API_KEY"].encode() not in terminal.seen + Launchd().files[0].read_bytes()

@@ -133,3 +133,9 @@ def test_a_process_that_dies_in_any_write_leaves_a_file_that_opens_whole(tmp_pat
         assert rows(path, "PRAGMA auto_vacuum") == [(2,)]
         assert not earlier or rows(path.with_name("j.v1.backup"), "SELECT * FROM notes") == earlier
     assert not list(tmp_path.glob("*/*damaged*"))
+
+
+async def test_an_sqlite_that_is_too_old_is_named(tmp_path, monkeypatch):
+    monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 7, 17))
+    with pytest.raises(CursordError, match=r"needs 3\.25 or later"):
+        await note(tmp_path / "j.db", [FIRST])

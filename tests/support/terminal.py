@@ -110,3 +110,12 @@ def stage(shared_daemon, tmp_path, monkeypatch):
         stage.client.delete_session({"session": session["session"]})
     sim.injections.clear()
     assert take_violations(sim) == []
+
+
+@pytest.fixture
+def alone(threaded_sim, tmp_path, monkeypatch, stop_self_started):
+    """A stage with no daemon, whose commands start their own."""
+    for name, value in sim_env(threaded_sim).items():
+        monkeypatch.setenv(name, value)
+    with Stage(threaded_sim, tmp_path) as stage:
+        yield stage

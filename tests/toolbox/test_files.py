@@ -10,6 +10,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from cursord.api import system
 from cursord.api.plans import save_plan
 from cursord.toolbox import charsets, disk, files
 from cursord.toolbox.diffs import unified_diff
@@ -203,7 +204,7 @@ def on_a_mac(monkeypatch, work):
             setxattr(target, name, getxattr(source, name))
         return 0
 
-    monkeypatch.setattr(disk, "sys", SimpleNamespace(platform="darwin"))
+    monkeypatch.setattr(system, "local", system.MacOS())
     monkeypatch.setattr(ctypes, "CDLL", lambda name: SimpleNamespace(copyfile=copyfile))
     monkeypatch.setattr(os, "listxattr", lambda *_, **__: [])
     monkeypatch.delattr(os, "O_TMPFILE")

@@ -85,15 +85,16 @@ class Launchd:
             _run("launchctl", "enable", f"{domain}/{LABEL}")
         with _with_the_daemons_error():
             self._bootstrap(domain)
-            _await_daemon()
+            self._await_daemon(f"{domain}/{LABEL}")
 
     def start(self) -> None:
         with _with_the_daemons_error():
             if loaded := self._loaded():
-                _run("launchctl", "kickstart", loaded[0])
+                self._await_daemon(loaded[0])
             else:
-                _run("launchctl", "bootstrap", self._domain(), str(self.files[0]))
-            _await_daemon()
+                domain = self._domain()
+                _run("launchctl", "bootstrap", domain, str(self.files[0]))
+                self._await_daemon(f"{domain}/{LABEL}")
 
     def disable(self) -> None:
         for service in self._loaded():
@@ -108,6 +109,18 @@ class Launchd:
                 if error.status != STILL_UNLOADING or time.monotonic() > deadline:
                     raise
             time.sleep(0.25)
+
+    def _await_daemon(self, service: str) -> None:
+        """launchd does not say when an agent is ready, and ignores a kickstart while the last daemon is exiting."""
+        began = next_kick = time.monotonic()
+        while not pidfile.server_pid(paths.socket_path()):
+            patience = COMMAND_SECONDS if pidfile.home_is_locked() else LAUNCHD_SECONDS
+            if _recorded_error() or time.monotonic() - began > patience:
+                raise CursordError(Code.DAEMON_UNAVAILABLE, f"launchd's daemon does not answer. {_why_silent()}")
+            if time.monotonic() >= next_kick:
+                _run("launchctl", "kickstart", service)
+                next_kick = time.monotonic() + 1
+            time.sleep(0.05)
 
     def _domain(self) -> str:
         desktop, background = self.domains
@@ -134,16 +147,6 @@ def local_supervisor() -> Supervisor:
 def installed_supervisor() -> Supervisor | None:
     """The one that runs this home's daemon, if any does."""
     return local_supervisor() if os.path.exists(paths.service_link()) else None
-
-
-def _await_daemon() -> None:
-    """launchd does not say when an agent is ready, so this has to look."""
-    began = time.monotonic()
-    while not pidfile.server_pid(paths.socket_path()):
-        patience = COMMAND_SECONDS if pidfile.home_is_locked() else LAUNCHD_SECONDS
-        if _recorded_error() or time.monotonic() - began > patience:
-            raise CursordError(Code.DAEMON_UNAVAILABLE, f"launchd's daemon does not answer. {_why_silent()}")
-        time.sleep(0.05)
 
 
 def _why_silent() -> str:

@@ -22,6 +22,7 @@ class Linux:
     state_home = ".local/state"
     longest_socket_path = 107  # In bytes: sun_path, less its terminator.
     has_keychain = False
+    has_proc = True
 
     def peer_uid(self, connection: socket.socket) -> int:
         import socket
@@ -40,6 +41,9 @@ class Linux:
     def is_suspended(self, pid: int) -> bool:
         state = _read(f"/proc/{pid}/stat").rpartition(") ")[2]
         return state.startswith(("T", "t"))
+
+    def copy_attributes(self, source: str, target: str) -> None:
+        """Copies the access list and extended attributes, where `shutil.copystat` does not."""
 
     def has_desktop(self) -> bool:
         return "DISPLAY" in os.environ or "WAYLAND_DISPLAY" in os.environ
@@ -64,8 +68,10 @@ class MacOS:
     config_home = state_home = "Library/Application Support"
     longest_socket_path = 103
     has_keychain = True
+    has_proc = False
 
     SOL_LOCAL, LOCAL_PEERCRED, XUCRED_BYTES = 0, 1, 76  # From sys/un.h and sys/ucred.h.
+    COPYFILE_ACL, COPYFILE_XATTR = 1, 4  # From copyfile.h.
 
     def peer_uid(self, connection: socket.socket) -> int:
         import struct
@@ -79,6 +85,13 @@ class MacOS:
 
     def is_suspended(self, pid: int) -> bool:
         return _output("/bin/ps", "-o", "stat=", "-p", str(pid)).lstrip().startswith("T")
+
+    def copy_attributes(self, source: str, target: str) -> None:
+        import ctypes
+
+        # As in copystat, attributes that the system keeps to itself do not stand in the way of the change.
+        flags = self.COPYFILE_ACL | self.COPYFILE_XATTR
+        ctypes.CDLL(None).copyfile(os.fsencode(source), os.fsencode(target), None, flags)
 
     def has_desktop(self) -> bool:
         return True

@@ -1,6 +1,7 @@
 """`cursord doctor`: what state things are in. It prints no secret, and only --live sends anything to Cursor."""
 
 import argparse
+import contextlib
 import json
 import os
 import platform
@@ -23,8 +24,10 @@ from cursord.api.credentials import (
 from cursord.api.errors import CursordError
 from cursord.api.exits import Exit
 from cursord.api.messages import AccountStatus, NetworkStatus, SessionsStatus, Status
+from cursord.api.supervisors import installed_supervisor
 from cursord.cli.figures import moment
 from cursord.cli.lifecycle import running_status
+from cursord.cli.service_variables import ServiceVariables
 from cursord.cli.terminal import one_line, print_json, styled
 from cursord.config import load_config
 from cursord.toolbox.guidance import Guidance
@@ -141,10 +144,22 @@ def _running(status: Status) -> Iterator[Finding]:
         yield Finding("Config", "changed since the daemon started. Run `cursord restart` to apply it.", True)
     if "httpUrl" in status:
         yield Finding("HTTP endpoint", status["httpUrl"])
-    yield _environment(environment_digests(pid, started_at), status.get("environment", {}))
+    if "supervisor" in status and installed_supervisor():
+        yield from _service_environment()
+    else:
+        yield _environment(environment_digests(pid, started_at), status.get("environment", {}))
     yield from _account(status.get("account", {}))
     yield from _network(status.get("network", {}))
     yield from _sessions(status.get("sessions", {}))
+
+
+def _service_environment() -> Iterator[Finding]:
+    with contextlib.suppress(CursordError):  # A faulty config has its own finding.
+        if names := ServiceVariables().unmoved:
+            text = f"the service lacks this shell's {', '.join(names)}. `cursord service install` moves them."
+            yield Finding("Environment", text, True)
+        else:
+            yield Finding("Environment", "the service has what this shell's variables say")
 
 
 def _environment(ours: dict[str, str], theirs: dict[str, str]) -> Finding:

@@ -50,6 +50,11 @@ class ServiceVariables:
         """The variable whose credential is not stored yet, if any."""
         return self._credential[0] if self._credential else ""
 
+    @property
+    def unmoved(self) -> list[str]:
+        """The variables that say something which the service cannot find elsewhere."""
+        return list(filter(None, [self.credential_variable, *(setting.variable for setting in self._settings)]))
+
     def obstacle(self) -> str:
         """Why not everything can be moved, and what to do. Empty if it can."""
         daemons = (running_status() or {}).get("environment", {})

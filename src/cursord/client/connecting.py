@@ -63,6 +63,8 @@ def _refuse_suspended(path: str) -> None:
     """The kernel accepts connections for a suspended daemon, and a request would wait on one in silence."""
     if not (pid := pidfile.server_pid(path)):
         return
+    if system.local.has_proc and not system.local.is_suspended(pid):  # Without /proc, the probe is the cheaper look.
+        return
     with contextlib.suppress(OSError), socket.socket(socket.AF_UNIX) as probe:
         probe.settimeout(SILENCE_SECONDS)
         probe.connect(path)

@@ -12,6 +12,7 @@ from cursord.api.errors import Code, CursordError
 
 log = structlog.get_logger()
 
+OLDEST_SQLITE = (3, 25)  # For window functions.
 DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 PAGE_BYTES = 2048  # Half the default: most commits change a few bytes in each of several pages, and log them whole.
 CACHE_KIB = 256  # For each connection. The kernel caches the file too, so more would only add to our memory.
@@ -26,6 +27,11 @@ def connect(path: Path) -> sqlite3.Connection:
 
 
 def open_for_writing(path: Path, migrations: Sequence[str]) -> sqlite3.Connection:
+    if sqlite3.sqlite_version_info < OLDEST_SQLITE:
+        needed = ".".join(map(str, OLDEST_SQLITE))
+        advice = "Install cursord with another Python, such as one from `uv python install`."
+        message = f"This Python has SQLite {sqlite3.sqlite_version}, and the journal needs {needed} or later. {advice}"
+        raise CursordError(Code.STORAGE, message)
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     try:
         return _open_current(path, migrations)

@@ -5,19 +5,18 @@ import fcntl
 import os
 import shutil
 import stat
-import sys
 import tempfile
 import time
 from collections.abc import Iterator
 from typing import BinaryIO
 
+from cursord.api import system
 from cursord.toolbox.failures import ToolError
 
 MAX_FILE_BYTES = 50 << 20  # The most that Cursor takes for an edit.
 LOCK_SECONDS = 30
 DRAFT = ".cursord-draft"  # One name will do, since a folder's files are changed one at a time.
 DESCRIPTORS = "/proc/self/fd"
-COPYFILE_ACL, COPYFILE_XATTR = 1, 4  # From <copyfile.h>.
 
 
 class Changed(ToolError):
@@ -167,11 +166,7 @@ def _copy_metadata(path: str, old: os.stat_result, draft: str) -> None:
     if (new.st_uid, new.st_gid) != (old.st_uid, old.st_gid):
         os.chown(draft, old.st_uid, old.st_gid)
     shutil.copystat(path, draft)
-    if sys.platform == "darwin":  # There, Python has no call for the last two.
-        import ctypes
-
-        # As in copystat, attributes that the system keeps to itself do not stand in the way of the change.
-        ctypes.CDLL(None).copyfile(os.fsencode(path), os.fsencode(draft), None, COPYFILE_ACL | COPYFILE_XATTR)
+    system.local.copy_attributes(path, draft)
     os.utime(draft)
 
 
