@@ -110,6 +110,10 @@ class AgentLoop:
             self._since = now
             text, is_error, images = tools.outcome(message.exec_client_message)
             self._answer(message.exec_client_message.id, {"text": text, "isError": is_error, "images": _images(images)})
+        elif message.exec_client_control_message.HasField("throw"):
+            thrown = message.exec_client_control_message.throw
+            self._since = now
+            self._answer(thrown.id, {"text": thrown.error, "isError": True})
         elif action.HasField("cancel_action"):
             self.finish()
         elif action.HasField("inject_context_action"):
