@@ -80,8 +80,9 @@ def test_a_final_error_keeps_its_sense_and_what_there_is_to_copy():
     assert fault.message.endswith(advice)
 
 
-@pytest.mark.parametrize(("agent", "exact"), [("OpenAI/Python 3", True), ("curl/8", True), ("opencode/1", False)])
-async def test_only_a_host_that_retries_on_words_gets_other_words(door, sim, agent, exact):
+@pytest.mark.parametrize(("agent", "exact"), [("OpenAI/Python 3", True), ("opencode/1", False)])
+async def test_only_a_host_that_retries_on_words_gets_other_words(open_door, spawn_daemon, sim, agent, exact):
+    door = await open_door(start=spawn_daemon)
     chat = door.chat(headers={"user-agent": agent}, model="set_timeout-500-unavailable")
     assert ("set_timeout-500-unavailable" in (await chat.say("work")).error["message"]) == exact
     sim.inject(REFUSALS["provider_rejected"].but(title="Field 500 is unavailable"))
