@@ -7,7 +7,7 @@ import pytest
 from cursord.account.dashboard import BilledEvent
 from cursord.account.plan import OnDemand, period_from_summary, read_grok_bot, read_plan
 from cursord.journal.usage import BilledRun
-from cursord.sessions.upkeep.ledger import match_events
+from cursord.sessions.retention.ledger import match_events
 
 RESET = datetime(2026, 11, 1, tzinfo=UTC).timestamp()
 INFO = {"planInfo": {"planName": "Pro", "includedAmountCents": 2000, "billingCycleEnd": "1793491200000"}}

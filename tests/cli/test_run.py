@@ -238,7 +238,7 @@ def test_a_reader_that_goes_away_cancels_the_turn(stage):
     ("script", "arguments", "status"),
     [
         ([Fault("error", "allowance_spent")], ["go"], Exit.QUOTA),
-        ([Fault("error", "overloaded", times=99)], ["go"], Exit.TRANSIENT),
+        ([Think("Hm."), Fault("error", "overloaded", times=99)], ["go"], Exit.TRANSIENT),
         ([FOREVER], ["go", "--timeout", "0.1"], Exit.TIMEOUT),
         ([Read("a"), Read("b"), Read("c"), "Done."], ["go", "--max-steps", "1"], Exit.STEPS),
         ([], ["go", "--model", "no-such-model"], Exit.USAGE),

@@ -9,10 +9,10 @@ import msgspec
 from google.protobuf import json_format
 
 from cursord.api.errors import CursordError
+from cursord.channels import history
 from cursord.gateway.chat import reading
 from cursord.gateway.prompt import prepare
 from cursord.generated.cursord.v1 import control_pb2
-from cursord.wire import history
 from tests.fuzz.dice import WORDS
 from tests.gateway.hosts.requests import ADDED, AGENTS, CATALOGUES, SYSTEM, tool
 

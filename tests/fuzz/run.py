@@ -10,11 +10,10 @@ import msgspec
 from google.protobuf import json_format
 from google.protobuf.message import DecodeError
 
+from cursord.channels.agent.machine import Phase
+from cursord.channels.agent.server_requests import Exec
 from cursord.generated import agent as pb
 from cursord.generated.cursord.v1 import control_pb2
-from cursord.wire.jobs import Exec
-from cursord.wire.run import Phase
-from cursord.wire.signals import Withdrawn
 from tests.fuzz.dice import WORDS
 from tests.support.machine import EVERYTHING, Bench
 
@@ -31,7 +30,7 @@ def check(dice):
         if body := _act(dice, bench, number):
             heard.append(body)
         while bench.asks and not dice.one_in(4):
-            bench.answer(_result(dice, bench.asks[0].need))
+            bench.answer(_result(dice, bench.asks[0].request))
     for event in bench.events:
         json_format.ParseDict(event, control_pb2.Event())
     _check_execs(bench, heard)
@@ -50,8 +49,8 @@ def _act(dice, bench, number):
     body = dice.damaged(body) if dice.one_in(16) else body
     listening = not bench.machine.closed
     bench.feed(body)
-    for wanted in bench.asks:
-        msgspec.json.encode(dict(wanted.need.arguments))
+    for ask in bench.asks:
+        msgspec.json.encode(dict(ask.request.arguments))
     try:
         return pb.AgentServerMessage.FromString(body) if listening else None
     except DecodeError:
@@ -84,6 +83,6 @@ def _check_execs(bench, heard):
     asked = Counter(message.exec_server_message.id for message in heard if message.HasField("exec_server_message"))
     controls = [message.exec_client_control_message for message in bench.sent]
     settled = Counter(control.stream_close.id for control in controls if control.HasField("stream_close"))
-    settled.update(signal.job.number for signal in bench.signals if isinstance(signal, Withdrawn))
-    settled.update(job.number for job in bench.machine._desk.jobs if isinstance(job, Exec))
+    settled.update(bench.withdrawn)
+    settled.update(request.number for request in bench.machine._requests.pending if isinstance(request, Exec))
     assert settled.keys() == asked.keys() and settled <= asked

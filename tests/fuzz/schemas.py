@@ -2,8 +2,8 @@
 
 from jsonschema import Draft202012Validator
 
-from cursord.wire.host_tools import Catalogue
-from cursord.wire.schemas import mend, simplify
+from cursord.channels.tools.catalogue import Catalogue
+from cursord.channels.tools.schemas import mend, simplify
 
 COMBINATIONS = ("anyOf", "oneOf", "allOf")
 TYPES = ("string", "integer", "number", "null", "object", "array", "boolean")

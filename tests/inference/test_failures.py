@@ -134,7 +134,7 @@ async def test_what_breaks_the_protocol_fails_the_turn_and_runs_nothing(sim, cli
 
 async def test_a_transcript_over_16_mib_is_refused_here(sim, client):
     history = [{"role": role, "text": "x" * (1 << 20)} for role in ("user", "assistant") * 9]
-    assert failure(await client.turn("Hi.", history=history)) == "CONTEXT_TOO_LONG"
+    assert failure(await client.turn("Hi.", history=history, compactsHistory=True)) == "CONTEXT_TOO_LONG"
     assert sim.inferences[0].invocations == []
 
 

@@ -1,8 +1,8 @@
 """What an invocation repeats of earlier replies."""
 
+from cursord.channels.inference.reply import Reply
 from cursord.generated import aiserver as ai
 from cursord.sim import Mcp
-from cursord.wire.inference.reply import Reply
 from tests.support.turns import completed, serve
 
 

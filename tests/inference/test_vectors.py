@@ -2,12 +2,12 @@
 
 import pytest
 
+from cursord.account import Selection
+from cursord.channels.events import Closed, Output, TurnFinished
+from cursord.channels.inference import loop, prompt
+from cursord.channels.tools.catalogue import Catalogue
+from cursord.channels.tools.context import ToolContext
 from cursord.config.turns import TurnsConfig
-from cursord.generated import agent as pb
-from cursord.wire.host_tools import Catalogue
-from cursord.wire.inference import loop, prompt
-from cursord.wire.offer import Offer
-from cursord.wire.requests import requested_model
 
 HEARTBEAT, READY = "0a00", "12050a030a016d"
 
@@ -16,17 +16,16 @@ HEARTBEAT, READY = "0a00", "12050a030a016d"
 def agent_loop(monkeypatch):
     monkeypatch.setattr(loop.uuid, "uuid4", lambda: "i1")
     messages = prompt.history([{"role": "user", "text": "hi"}], {}, with_images=False)
-    return loop.AgentLoop(messages, Offer("", frozenset(), Catalogue([])), 0, TurnsConfig())
+    return loop.AgentLoop(messages, "m", ToolContext("", frozenset(), Catalogue([])), TurnsConfig(), 0)
 
 
 def feed(agent_loop, *messages):
-    for message in messages:
-        agent_loop.from_cursor(bytes.fromhex(message), 0)
-    return [sent.hex() for sent in agent_loop.to_cursor]
+    agent_loop.receive([bytes.fromhex(message) for message in messages], 0)
+    return [sent.hex() for sent in agent_loop.take_outgoing()]
 
 
 def test_the_run_request():
-    request = loop.run_request("c1", requested_model("m", [("fast", "false")], max_mode=False), "hi")
+    request = loop.run_request("c1", Selection("m", "m", (("fast", "false"),)), "hi")
     assert request.hex() == "0a270a0263311a120a016d1a0d0a0466617374120566616c736522060801120268692a056167656e74"
 
 
@@ -34,11 +33,13 @@ def test_an_invocation(agent_loop):
     assert feed(agent_loop, HEARTBEAT) == []
     sent = feed(agent_loop, READY, "1a0c0a02693112060a040a026f6b", "22040a026931")
     assert sent == ["120e0a02693112080a06080112026869", "2200"]
-    updates = [pb.AgentServerMessage.FromString(body).interaction_update for body in agent_loop.to_machine]
-    assert ("".join(update.text_delta.text for update in updates), updates[-1].HasField("turn_ended")) == ("ok", True)
+    said, finished, closed = agent_loop.take_events()
+    assert said == Output({"text": {"text": "ok"}})
+    assert isinstance(finished, TurnFinished)
+    assert closed == Closed(reached_model=True, unsafe_to_repeat=True)
 
 
 def test_a_cancel(agent_loop):
     feed(agent_loop, READY)
-    agent_loop.finish()
-    assert feed(agent_loop)[1:] == ["1a040a026931", "2200"]
+    agent_loop.close(None)
+    assert feed(agent_loop) == ["1a040a026931", "2200"]

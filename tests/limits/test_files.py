@@ -1,15 +1,16 @@
 """Files past the limits of docs/limits.md."""
 
-from cursord.sessions.runs import project_folder
+from cursord.channels.agent import project_folder
+from cursord.channels.tools.files import MAX_EDIT
+from cursord.sessions.running import store
 from cursord.sim import Read, Write
-from cursord.wire.execs.files import MAX_EDIT
 from tests.support.machine import Bench
 from tests.support.turns import completed
 
 
 async def test_the_project_folder_refuses_a_large_file_and_lets_the_oldest_go(sim, daemon, monkeypatch):
     monkeypatch.setattr(project_folder, "FILE_BYTES", 100)
-    monkeypatch.setattr(project_folder, "FOLDER_BYTES", 250)
+    monkeypatch.setattr(store, "FOLDER_BYTES", 250)
     sizes = {"a": 100, "b": 100, "c": 100, "d": 101}
     writes = [Write(f"{{project}}/{name}", "x" * size) for name, size in sizes.items()]
     sim.script([*writes, *(Read(f"{{project}}/{name}") for name in sizes), "Done."])

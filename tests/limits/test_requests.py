@@ -10,14 +10,14 @@ import pytest
 from cursord.api.attachments import MAX_IMAGE_BYTES
 from cursord.api.errors import CursordError
 from cursord.api.structure import MAX_DEPTH, MAX_VALUES
+from cursord.channels.tools.catalogue import MAX_TOOLS
+from cursord.channels.tools.results import MAX_BINARY
 from cursord.control.grpc_requests import decode
 from cursord.control.methods import MAX_REQUEST_BYTES, METHODS
 from cursord.gateway.chat import reading
 from cursord.generated.cursord.v1 import control_pb2
-from cursord.sessions.intake.validation import MAX_HISTORY, MAX_TEXT
-from cursord.sessions.results import MAX_BINARY
+from cursord.sessions.start.validation import MAX_HISTORY, MAX_TEXT
 from cursord.sim import Mcp
-from cursord.wire.host_tools import MAX_TOOLS
 from tests.daemon.grpc_client import GrpcClient, in_thread
 from tests.gateway.client import Door, http_client
 from tests.limits.bystander import SCRIPT, bystander, peak_mib

@@ -4,7 +4,7 @@ import os
 
 import trio
 
-from cursord.sessions.runs.keeper import BATCH_BYTES
+from cursord.channels.agent.checkpoint_store import BATCH_BYTES
 from cursord.sim import Mcp, Pause, Say
 from cursord.transport.response import BaseStream
 from tests.support.sim import sim_env

@@ -5,9 +5,9 @@ import json
 import pytest
 import trio
 
+from cursord.channels.agent import checkpoints
 from cursord.generated import agent as pb
 from cursord.sim import Checkpoint, Edit, Fault, Mcp, Read, Say, Write
-from cursord.wire import checkpoints
 from tests.support.rpc import RpcError
 from tests.support.turns import TOOLS, bodies, completed, executed, failure, job, one_turn, paths, serve, submit, work
 

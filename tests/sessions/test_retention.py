@@ -162,6 +162,7 @@ async def test_f46_a_thousand_sessions_leave_a_bounded_daemon(clock, sim, daemon
         if run.text != "Finish.":
             await run.start_exec(mcp_args={"tool_name": "work"})
             await trio.sleep_forever()
+        await run.say("Done.")
         await run.end_turn()
 
     async def pass_through(number):
@@ -182,7 +183,7 @@ async def test_f46_a_thousand_sessions_leave_a_bounded_daemon(clock, sim, daemon
             clock.jump(5)
         await daemon.settle()
         assert all(run.ending for run in sim.runs)
-        for record in (sim.runs, sim.requests, daemon._clients):
+        for record in (sim.runs, sim.requests, sim.marks, daemon._clients):
             record.clear()
         gc.collect()
         now = await daemon.call("GetStatus")

@@ -86,6 +86,7 @@ async def test_the_next_turn_waits_for_a_checkpoint_that_comes_after_the_end(clo
 
     @sim.raw
     async def second(run):
+        await run.say("Second.")
         await run.end_turn()
 
     await client.start("One.")
@@ -287,7 +288,7 @@ async def test_a_message_that_got_no_answer_is_background_for_the_next(sim, clie
 async def test_a_message_that_is_too_long_does_not_poison_the_session(sim, client):
     sim.switches.set(last_checkpoint="never")
     await client.turn("Hello.")
-    sim.inject("context_too_long")
+    sim.inject("context_too_long", times=2)  # With the history, and then without it.
     assert failure(await client.turn("Enormous.")) == "CONTEXT_TOO_LONG"
     await client.turn("Small.")
     assert "Hello." in sim.runs[-1].prompt.text and "Enormous" not in sim.runs[-1].prompt.text
@@ -353,7 +354,6 @@ async def test_a_request_id_starts_one_turn_even_across_a_restart(sim, daemon, c
         ({"cwd": "src"}, "absolute"),
         ({"capabilities": ["teleport"]}, "'teleport'"),
         ({"text": "", "images": [{"mimeType": "application/pdf", "data": "JVBERg=="}]}, "application/pdf"),
-        ({"tools": TOOLS * 2}, "'work'"),
         ({"timeoutSeconds": "NaN"}, "timeoutSeconds"),
     ],
 )
@@ -380,17 +380,14 @@ async def test_unknown_checkpoint_fields_come_back_after_a_restart(sim, daemon, 
 
 
 @pytest.mark.parametrize(("depth", "accepted"), [(30, True), (31, False)])
-async def test_a_deep_schema_reaches_the_model_or_is_refused_by_its_limit(sim, client, depth, accepted):
+async def test_a_deep_schema_reaches_the_model_or_is_left_out_by_its_limit(sim, client, depth, accepted):
     schema = {"maximum": 10**30}
     for _ in range(depth - 1):
         schema = {"items": schema}
-    tools = [{"name": "deep", "inputSchema": schema}]
-    if accepted:
-        completed(await client.turn("Go.", tools=tools))
-        assert len(sim.runs[0].prompt.tools) == 1
-    else:
-        with pytest.raises(RpcError, match="30 deep"):
-            await client.turn("Go.", tools=tools)
+    events = await client.turn("Go.", tools=[{"name": "deep", "inputSchema": schema}])
+    completed(events)
+    assert len(sim.runs[0].prompt.tools) == accepted
+    assert any("30 deep" in event.get("notice", {}).get("text", "") for event in events) != accepted
 
 
 async def test_retrying_a_cancelled_turn_does_not_take_half_an_answer_for_the_whole(clock, sim, daemon, client):

@@ -2,25 +2,35 @@
 
 from collections import defaultdict
 
+from cursord.api.tool_facts import CAPABILITIES
+from cursord.channels import events
+from cursord.channels.agent.machine import RunMachine
+from cursord.channels.tools.catalogue import Catalogue
+from cursord.channels.tools.context import ToolContext
+from cursord.channels.tools.requests import RecallSeen, ToolRequest
+from cursord.channels.tools.seen import Seen
 from cursord.config.turns import TurnsConfig
 from cursord.generated import agent as pb
-from cursord.wire.asking import Ask, RecallSeen, Tell
-from cursord.wire.host_tools import Catalogue
-from cursord.wire.offer import CAPABILITIES, Offer
-from cursord.wire.run import RunMachine
-from cursord.wire.seen import Seen
-from cursord.wire.signals import Stepped, Wanted
 
 EVERYTHING = CAPABILITIES - {"delegate"}
 
 
 class Bench:
-    def __init__(self, capabilities=EVERYTHING, tools=({"name": "weather"},), **offer):
-        self.offer = Offer("/src", frozenset(capabilities), Catalogue(tools), **offer)
-        self.machine = RunMachine("run", self.offer, TurnsConfig(), 0, edits=(), composer=False)
-        self.now = self.steps = 0
-        self.sent, self.signals, self.asks, self.reads = [], [], [], {}
+    """Stands in for the runner. `asks` holds the requests that wait for a client, and `signals` the other news."""
+
+    def __init__(self, capabilities=EVERYTHING, tools=({"name": "weather"},), **context):
+        self.context = ToolContext("/src", frozenset(capabilities), Catalogue(tools), **context)
+        self.machine = RunMachine("run", "gpt", self.context, TurnsConfig(), 0, edit_ids=())
+        self.now = 0
+        self.steps = 0
+        self.batches = 0
+        self.sent = []
+        self.signals = []
+        self.asks = []
+        self.withdrawn = []
+        self.reads = {}
         self.seen = defaultdict(Seen)
+        self._requests = {}
 
     def feed(self, *messages, **message):
         bodies = [*messages, *([pb.AgentServerMessage(**message).SerializeToString()] if message else [])]
@@ -34,12 +44,12 @@ class Bench:
         self.feed(interaction_update=update)
 
     def answer(self, result, index=0):
-        wanted = self.asks.pop(index)
-        if wanted.need.name == "read":
-            self.reads[wanted.job.call_id] = result
-        self.machine.resolve(wanted.job, {"callId": "cr_1", **result}, self.now)
+        ask = self.asks.pop(index)
+        if ask.request.name == "read":
+            self.reads[ask.call_id] = result
+        self.machine.resolve(ask.ticket, {"callId": "cr_1", **result}, self.now)
         self.collect()
-        return wanted.need
+        return ask.request
 
     def wait(self, seconds, heartbeats=True):
         until = self.now + seconds
@@ -48,34 +58,46 @@ class Bench:
             if heartbeats:
                 self.update(heartbeat={})
             self.machine.tick(self.now)
-            self.machine.steps.close_batch(self.now)
             self.collect()
         self.now = until
 
     def collect(self):
-        while signals := self.machine.take_signals():
+        while True:
+            signals = self.machine.take_signals()
+            self.batches += events.BatchClosed() in self.machine.closing_events(signals, self.now)
+            if not signals:
+                break
             for signal in signals:
-                if isinstance(signal, Stepped):
-                    self.steps += 1
-                elif not isinstance(signal, Wanted):
-                    self.signals.append(signal)
-                elif isinstance(signal.need, Ask):
-                    self.asks.append(signal)
-                elif isinstance(signal.need, RecallSeen):
-                    if signal.need.update:
-                        self.seen[signal.need.path] = signal.need.update(self.seen[signal.need.path])
-                    self.machine.resolve(signal.job, self.seen[signal.need.path], self.now)
-                else:
-                    self.machine.resolve(signal.job, self.reads.get(signal.job.call_id), self.now)
+                self._take(signal)
         self.sent += map(pb.AgentClientMessage.FromString, self.machine.take_outgoing())
+
+    def _take(self, signal):
+        match signal:
+            case events.StepStarted():
+                self.steps += 1
+            case events.CallFinished():
+                pass
+            case events.CallWithdrawn(ticket):
+                self.withdrawn.append(self._requests[ticket].number)
+            case events.CallRequested(ticket, ToolRequest()):
+                self._requests[ticket] = signal
+                self.asks.append(signal)
+            case events.CallRequested(ticket, RecallSeen(path, update)):
+                if update:
+                    self.seen[path] = update(self.seen[path])
+                self.machine.resolve(ticket, self.seen[path], self.now)
+            case events.CallRequested(ticket):
+                self.machine.resolve(ticket, self.reads.get(signal.call_id), self.now)
+            case _:
+                self.signals.append(signal)
 
     @property
     def asked(self):
-        return [(wanted.need.name, dict(wanted.need.arguments)) for wanted in self.asks]
+        return [(ask.request.name, dict(ask.request.arguments)) for ask in self.asks]
 
     @property
     def events(self):
-        return [signal.event for signal in self.signals if isinstance(signal, Tell)]
+        return [signal.event for signal in self.signals if isinstance(signal, events.Output)]
 
     @property
     def results(self):

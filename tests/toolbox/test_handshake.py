@@ -7,10 +7,10 @@ import trio
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from cursord.channels.tools.edits import plain
 from cursord.client import Client
 from cursord.sim import Edit, Exec, Read, Write
 from cursord.toolbox import Toolbox
-from cursord.wire.edits import plain
 
 WORDS = ["same", "same", "café", "\ttab ", "", "x" * 5000, "\x0c\x1c", "}"]
 ENDINGS = [["\n"], ["\r\n"], ["\n", "\r\n", "\r"]]

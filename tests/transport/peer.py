@@ -3,6 +3,7 @@
 import json
 import ssl
 import struct
+import uuid
 from collections import defaultdict
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
@@ -316,7 +317,7 @@ class Client:
         return trio.current_time() + self.slept
 
     async def run(self, first=b"first", caller=CALLER):
-        return await self.network.open_run(first, caller, RequestIds(), HiddenTools())
+        return await self.network.open_run(first, caller, RequestIds(str(uuid.uuid4())), HiddenTools())
 
 
 @asynccontextmanager

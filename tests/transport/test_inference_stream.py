@@ -5,8 +5,8 @@ import pytest
 import trio
 from h2.errors import ErrorCodes
 
+from cursord.api import system
 from cursord.api.errors import Code, CursordError
-from cursord.transport import device
 from tests.transport.peer import CALLER, connect, frame, settle
 
 CALLER = CALLER._replace(token="0123456789abcdefghij", team_id=7)
@@ -14,7 +14,8 @@ CALLER = CALLER._replace(token="0123456789abcdefghij", team_id=7)
 
 @pytest.fixture(autouse=True)
 def machine(monkeypatch):
-    monkeypatch.setattr(device, "_identify", lambda: ("hardware", []))
+    monkeypatch.setattr(system.local, "hardware_id", lambda: "hardware")
+    monkeypatch.setattr(system.local, "mac_addresses", list)
 
 
 @pytest.fixture
@@ -81,7 +82,7 @@ async def test_there_is_no_fallback(peer, network):
 
 
 async def test_a_machine_without_an_id_fails_locally(peer, network, monkeypatch):
-    monkeypatch.setattr(device, "_identify", lambda: ("", []))
+    monkeypatch.setattr(system.local, "hardware_id", lambda: "")
     with pytest.raises(CursordError, match="machine's id"):
         await network.open_inference(b"first", CALLER)
     assert peer.accepted == 0

@@ -1,6 +1,7 @@
 """What a Run can rely on, whichever HTTP version carries it."""
 
 import json
+import uuid
 
 import pytest
 import trio
@@ -51,7 +52,9 @@ async def test_messages_go_both_ways_in_order(peer, client):
 
 
 async def test_headers(peer, client):
-    await client.network.open_run(b"", CALLER._replace(team_id=7), RequestIds(), HiddenTools(every=True))
+    await client.network.open_run(
+        b"", CALLER._replace(team_id=7), RequestIds(str(uuid.uuid4())), HiddenTools(every=True)
+    )
     await client.run()
     first, second = (run.headers for run in peer.runs)
     assert first.items() >= {

@@ -21,13 +21,12 @@ from cursord.account.options import checked, split
 from cursord.account.selection import ALLOW_MAX_ALWAYS, Selection
 from cursord.account.signin import SignIn
 from cursord.account.tokens import Token
-from cursord.api.errors import Code, CursordError
+from cursord.api.errors import Code, CursordError, UpstreamError
 from cursord.api.messages import AccountStatus, ModelList, ModelOptions, NetworkStatus, Notice, UsageReport
 from cursord.config import Config
 from cursord.transport import Caller, Network, open_network
 from cursord.transport.headers import HiddenTools, RequestIds
 from cursord.transport.stream import RunStream
-from cursord.wire.errors import UpstreamError
 
 FIRST_LOOK_SECONDS = 10  # How long a turn waits for a catalogue, or for figures that it must have, with none saved.
 SECOND_LOOK_SECONDS = 3  # How long a turn that is about to fail waits for fresher facts.

@@ -13,11 +13,10 @@ from cursord.account.borrowed import NONE_FOUND, Borrowed
 from cursord.account.credentials import ApiKey, BrowserSession, Credential, FixedToken, Login, Unusable
 from cursord.account.tokens import Token, account_id, fits_a_header, is_api_key
 from cursord.api.credentials import CREDENTIAL_VARIABLES, LOGIN_FILE, credential_digest, digest, environment_credential
-from cursord.api.errors import Code, CursordError
+from cursord.api.errors import Code, CursordError, UpstreamError
 from cursord.api.messages import AccountStatus, PendingLogin
 from cursord.config.account import AccountConfig
 from cursord.transport import Caller, Network
-from cursord.wire.errors import UpstreamError
 
 PENDING_LOGINS = 8  # One person has no use for more, and an abandoned one is never collected otherwise.
 EMAIL_SECONDS = 5  # The address is a courtesy, and not worth a longer wait.

@@ -6,7 +6,11 @@ from enum import StrEnum
 
 TYPE_CHECKING = False  # Importing typing would add to every client's start-up.
 if TYPE_CHECKING:
+    from typing import Literal
+
     from cursord.api.messages import Error
+
+    Blame = Literal["", "an image", "the input"]
 
 
 class Code(StrEnum):
@@ -83,3 +87,26 @@ class CursordError(Exception):
     def from_json(cls, error: Error) -> CursordError:
         code = Code.__members__.get(error.get("code", ""), Code.INTERNAL)
         return cls(code, error.get("message", ""), retryable=error.get("retryable", False))
+
+
+class UpstreamError(CursordError):
+    """A failure of Cursor or of the way there.
+
+    `retryable` means that the same request may be sent again. `blames` is set for a refusal of the request's size or
+    form, which a smaller request may get past. It is never set for a refusal on grounds of policy.
+    """
+
+    def __init__(
+        self,
+        code: Code,
+        message: str,
+        *,
+        retryable: bool = False,
+        retry_after: float | None = None,
+        status: int | None = None,
+        blames: Blame = "",
+    ) -> None:
+        super().__init__(code, message, retryable=retryable)
+        self.retry_after = retry_after
+        self.status = status
+        self.blames = blames

@@ -258,6 +258,8 @@ class Retrying(TypedDict, total=False):
     cause: Error
     attempt: int
     delaySeconds: float
+    since: float
+    until: float
 
 
 class Notice(TypedDict, total=False):

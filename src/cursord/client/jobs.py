@@ -5,6 +5,7 @@ from __future__ import annotations
 import threading
 
 from cursord.api.errors import CursordError
+from cursord.api.tool_facts import REPEATABLE
 
 TYPE_CHECKING = False  # Importing typing would add to every client's start-up.
 if TYPE_CHECKING:
@@ -13,8 +14,6 @@ if TYPE_CHECKING:
     from cursord.api.messages import Call, InteractionAnswer, ToolResult
 
     Reply = ToolResult | InteractionAnswer
-
-_PLAIN_READS = frozenset({"read", "grep", "glob", "ls", "diagnostics"})
 
 
 class Job:
@@ -43,7 +42,7 @@ class Job:
     @property
     def repeatable(self) -> bool:
         """Whether it is harmless to do this although somebody may have done it already."""
-        return self.interaction or (self.call.get("builtin", False) and self.call["name"] in _PLAIN_READS)
+        return self.interaction or (self.call.get("builtin", False) and self.call["name"] in REPEATABLE)
 
     def failed(self, error: BaseException) -> Reply:
         if isinstance(error, CursordError):

@@ -17,11 +17,13 @@ class TurnsConfig(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     web_search: Literal["ask", "allow", "deny"] = "ask"
     """Cursor's hosted web search and fetch. With ask, a host that cannot ask declines."""
     retries: Count = 3
-    """Further attempts after a Run breaks, counted since the turn last advanced."""
+    """Further attempts after a Run that reached the model breaks, counted since the turn last advanced."""
     backoff_seconds: SecondsOrZero = 0.5
     """The longest wait before the first retry. It doubles with each attempt."""
     max_backoff_seconds: Seconds = 8
     """Where that doubling stops."""
+    outage_seconds: Seconds = 600
+    """How long a turn that has begun sits out failures that spend nothing. With `retries` at 0 it does not."""
     offline_seconds: Seconds = 86_400
     """How long a turn that has begun waits for the network to come back."""
     heartbeat_seconds: Seconds = 5

@@ -11,17 +11,20 @@ import structlog
 import trio
 
 import cursord
-from cursord.account import open_account
+from cursord.account import Account, open_account
 from cursord.api import pidfile
 from cursord.api.credentials import environment_digests
 from cursord.api.messages import Status
+from cursord.channels.agent.channel import AgentChannel
+from cursord.channels.base import Channel
+from cursord.channels.inference.channel import InferenceChannel
 from cursord.config import Config
 from cursord.control import Door
 from cursord.daemon.premises import Premises, occupy
 from cursord.journal import open_journal
 from cursord.service import Service
 from cursord.service.redaction import Redactor
-from cursord.sessions import open_sessions
+from cursord.sessions.registry import open_sessions
 
 log = structlog.get_logger()
 
@@ -75,6 +78,11 @@ class Daemon:
                 self.shutdown()
 
 
+def build_channels(account: Account, config: Config) -> dict[str, Channel]:
+    """By the names that requests and the config choose them with."""
+    return {"agent": AgentChannel(account, config.turns), "inference": InferenceChannel(account, config.turns)}
+
+
 def installed_version() -> str:
     """Empty while the package is being replaced."""
     try:
@@ -100,11 +108,18 @@ async def open_daemon(
         async with (
             open_account(config, premises.state_dir, environ) as account,
             open_journal(premises.state_dir, config.journal) as journal,
-            open_sessions(journal, account, config.turns) as sessions,
+            open_sessions(journal, build_channels(account, config), config.turns) as sessions,
         ):
             http_key = premises.http.key if premises.http else environ.get("CURSORD_HTTP_KEY", "")
             redactor = Redactor(lambda: [*account.sign_in.secrets(), http_key])
-            service = Service(sessions=sessions, journal=journal, account=account, daemon=daemon, redactor=redactor)
+            service = Service(
+                sessions=sessions,
+                journal=journal,
+                channels=sessions.channels,
+                default_channel=config.turns.channel,
+                daemon=daemon,
+                redactor=redactor,
+            )
             idle_exit_seconds = config.daemon.idle_exit_seconds if on_demand and not premises.http else 0
             async with trio.open_nursery() as doors:
                 doors.start_soon(door.serve, service)

@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+from collections import Counter
 from collections.abc import AsyncIterator
 
 import msgspec
@@ -26,10 +27,9 @@ from cursord.api.messages import (
 from cursord.journal import reports
 from cursord.journal.rows import TurnRow, turn_id
 from cursord.service.base import Base
-from cursord.sessions import rewind, transcript
-from cursord.sessions.intake import repair, starting
+from cursord.sessions import fingerprints, transcript
 from cursord.sessions.session import Session
-from cursord.sessions.upkeep import archive
+from cursord.sessions.start import repair, starting
 
 RECENT_DECISIONS = 10
 
@@ -49,7 +49,7 @@ class SessionMethods(Base):
         async with self.sessions.use(request.get("session", "")) as session:
             described = await self._describe(session)
             if request.get("transcript"):
-                described["messages"] = transcript.messages_of(await session.passages())
+                described["messages"] = transcript.messages_of(await session.exchanges())
             return described
 
     async def find_session(self, request: FindSessionRequest) -> SessionRef:
@@ -58,31 +58,32 @@ class SessionMethods(Base):
             return {"session": names[0]} if names else {}
         history, _ = await repair.history(self.redactor.redact(request.get("history", [])))
         host = request.get("host", "")
-        trail, doubts = rewind.trail(history), {}
-        for name in await self.journal.db.read(lambda db: reports.sessions_on_trail(db, trail, host)):
+        key = fingerprints.history_key(history)
+        doubts = {}
+        for name in await self.journal.db.read(lambda db: reports.sessions_on_trail(db, key, host)):
             async with self.sessions.use(name) as session:
                 asked: StartTurnRequest = {"history": history, "ownsHistory": True, "host": host}
-                if session.turn and session.turn.ending and await starting.history_matches(session, asked):
+                if session.turn and session.turn.is_over and await starting.history_matches(session, asked):
                     # Any answer matches one that was cut short, so that session may be another chat's.
-                    inexact = any(mark.answer is None for mark in await session.marks())
-                    doubts[name] = (session.setup.system != request.get("system", ""), inexact)
+                    inexact = any(each.answer is None for each in await session.fingerprints())
+                    doubts[name] = (session.record.setup.system != request.get("system", ""), inexact)
                     if not any(doubts[name]):
                         break
         return {"session": min(doubts, key=doubts.__getitem__)} if doubts else {}
 
     async def fork_session(self, request: ForkSessionRequest) -> messages.Session:
         async with self._pair(request.get("session", ""), request.get("name", "")) as (source, target):
-            await archive.fork(source, target, request.get("turnId", ""))
+            await self.sessions.archive.fork(source, target, request.get("turnId", ""))
             return await self._describe(target)
 
     async def rename_session(self, request: RenameSessionRequest) -> messages.Session:
         async with self._pair(request.get("session", ""), request.get("name", "")) as (source, target):
-            await archive.rename(self.sessions, source, target)
+            await self.sessions.archive.rename(source, target)
             return await self._describe(target)
 
     async def delete_session(self, request: SessionRef) -> Empty:
         async with self.sessions.use(request.get("session", "")) as session, session.changing:
-            await archive.erase(self.sessions, session)
+            await self.sessions.archive.erase(session)
         await self.journal.shed()
         return {}
 
@@ -106,14 +107,14 @@ class SessionMethods(Base):
             "network": self.account.network_status(),
             "sessions": {
                 "inMemory": len(sessions),
-                "activeTurns": sum(not driver.settled.is_set() for driver in sessions.drivers),
-                "parkedRuns": sum(run.machine.parked for driver in sessions.drivers if (run := driver.course.run)),
+                "activeTurns": sessions.active_turns,
+                "parkedRuns": sessions.parked_runs,
                 "journalBytes": self.journal.size_on_disk(),
                 "unsettledRuns": await sessions.ledger.unsettled(),
                 "recentDecisions": await self.journal.db.read(
                     lambda db: reports.recent_decisions(db, RECENT_DECISIONS)
                 ),
-                "unknownFields": dict(sessions.unknown_fields),
+                "unknownFields": dict(sum((each.unknown_fields for each in self.channels.values()), Counter())),
             },
         }
 
@@ -133,14 +134,14 @@ class SessionMethods(Base):
     async def _describe(self, session: Session) -> messages.Session:
         row, turn = session.existing()
         described = await self.journal.db.read(lambda db: reports.describe_session(db, row.id))
-        if session.context:
-            described["context"] = session.context
-        if turn.state.selection.options:
-            described["modelOptions"] = turn.state.selection.options
+        if context := turn.record.context(session.record):
+            described["context"] = context
+        if turn.record.state.selection.options:
+            described["modelOptions"] = turn.record.state.selection.options
         if session.owner:
             described["hasOwner"] = True
-        if turn.book.open:
-            described["openCalls"] = [call.body for call in turn.book.open.values() if call.body]
+        if turn.calls.open:
+            described["openCalls"] = [call.body for call in turn.calls.open.values() if call.body]
         return described
 
 

@@ -19,36 +19,34 @@ from cursord.api.messages import (
     TurnRef,
 )
 from cursord.service.base import Base
-from cursord.sessions import ownership
-from cursord.sessions.intake import continuing, starting
 
 
 class TurnMethods(Base):
     async def start_turn(self, request: StartTurnRequest) -> TurnRef:
         async with self.sessions.use(request.get("session", "")) as session:
-            return await starting.start(self.sessions, session, self.redactor.redact(request))
+            return await self.sessions.starter.start(session, self.redactor.redact(request))
 
     def attach(self, request: AttachRequest) -> AbstractAsyncContextManager[AsyncIterator[list[Event]]]:
-        return ownership.attach(self.sessions, request)
+        return self.sessions.clients.attach(request)
 
     async def submit_tool_result(self, request: ToolResult) -> Empty:
-        await ownership.submit(self.sessions, self.redactor.redact(request), to_interaction=False)
+        await self.sessions.clients.submit(self.redactor.redact(request), to_interaction=False)
         return {}
 
     async def answer(self, request: InteractionAnswer) -> Empty:
-        await ownership.submit(self.sessions, self.redactor.redact(request), to_interaction=True)
+        await self.sessions.clients.submit(self.redactor.redact(request), to_interaction=True)
         return {}
 
     async def continue_turn(self, request: ContinueTurnRequest) -> TurnRef:
         async with self.sessions.use(request.get("turn", {}).get("session", "")) as session:
-            return await continuing.carry_on(self.sessions, session, self.redactor.redact(request))
+            return await self.sessions.continuer.carry_on(session, self.redactor.redact(request))
 
     async def claim_steps(self, request: ClaimStepsRequest) -> Claims:
-        return await ownership.claim_steps(self.sessions, request)
+        return await self.sessions.clients.claim_steps(request)
 
     async def steer(self, request: SteerRequest) -> Empty:
         async with self.sessions.use(request.get("session", "")) as session:
-            await continuing.steer(session, self.redactor.redact(request))
+            await self.sessions.continuer.steer(session, self.redactor.redact(request))
         return {}
 
     async def cancel_turn(self, request: SessionRef) -> Empty:
@@ -59,8 +57,8 @@ class TurnMethods(Base):
 
     async def retry_turn(self, request: RetryTurnRequest) -> TurnRef:
         async with self.sessions.use(request.get("session", "")) as session:
-            return await starting.retry(self.sessions, session, self.redactor.redact(request))
+            return await self.sessions.starter.retry(session, self.redactor.redact(request))
 
     async def compact(self, request: SessionRef) -> TurnRef:
         async with self.sessions.use(request.get("session", "")) as session:
-            return await starting.compact(self.sessions, session)
+            return await self.sessions.starter.compact(session)

@@ -1,5 +1,10 @@
-"""A turn's life: planned, driven, parked, recovered and watched."""
+"""A turn's life: started, run, parked, recovered and watched. The modules form a stack, and imports point down.
 
-from cursord.sessions.registry import Sessions, open_sessions
+registry            which sessions are in memory, and which turns have a runner
+retention, start    pruning and erasing; starting, continuing and attaching. They know only `interfaces`
+running             the runner of one turn, and the dispatch of its calls
+watcher, session    what is in memory of a session. It changes only through a `transaction`, and knows no runner
+the rest            pure: calls, recovery, retries, transcript, state
 
-__all__ = ["Sessions", "open_sessions"]
+The only way up is the turn's `inbox`: a commit posts notices to it, and the runner reads them.
+"""

@@ -1,60 +1,104 @@
-"""A turn's tool calls and interactions, and the rules by which a repeated one finds its record."""
+"""The call log: a turn's tool calls and interactions, and the rules by which a repeated one finds its record.
 
+Theory of operation. A call is journalled before any client sees it, and its result before the model does. When a Run
+breaks, the next one may ask for some of the same calls again, and no tool may run twice. So each request is first
+looked up in the log, in one of two ways:
+
+- By id. The same id with the same arguments is the same call, at any time in the turn.
+- By arguments alone, since a resumed or rebuilt model gives its calls new ids. That is right only while the model is
+  catching up, so `Replay` allows it once for each call that the new Run lacks, and stops at the end of the first step
+  that makes a new change. After that, the same command twice is two executions.
+
+A call is *held* once a checkpoint or a rebuilt transcript is known to contain its result. After a resume, any call
+that is not held is *owed*: if the Run ends without asking for it, the model never saw that result.
+"""
+
+import dataclasses
 import itertools
 import secrets
-from collections.abc import Iterable
+from collections import ChainMap
+from collections.abc import Iterable, Iterator, MutableMapping
 from typing import Any
 
 import msgspec
 
 from cursord.api import messages
+from cursord.api.tool_facts import INTERACTIONS, REPEATABLE
+from cursord.channels.tools.requests import ToolRequest
+from cursord.channels.tools.results import Extent
 from cursord.journal.rows import CallRow
 from cursord.sessions.state import CallState, digest
-from cursord.wire.asking import Ask
-from cursord.wire.offer import INTERACTIONS
 
 # A model that writes the same command again seldom words these the same.
 INCIDENTAL = ("description", "timeoutMs", "backgroundAfterMs")
-LOOKING_TOOLS = ("read", "grep", "glob", "ls", "diagnostics", "shell_output")
 POLL_PREFIX = "cr_" + "0" * 16  # A poll leaves no record, so a late answer to one is known by its id alone.
 
 
+@dataclasses.dataclass(frozen=True, slots=True)
 class Call:
-    __slots__ = ("body", "id", "reserved_for", "seq", "state", "turn")
+    """One tool call or interaction, as it stood at some commit."""
 
-    def __init__(self, call_id: str, turn: int, seq: int, state: CallState) -> None:
-        self.id, self.turn, self.seq, self.state = call_id, turn, seq, state
-        self.body: messages.Call | None = None  # Set while it is journalled and unanswered.
-        self.reserved_for: object = None  # The owner for whom it is not a redelivery.
+    id: str
+    turn: int
+    seq: int
+    state: CallState
+    body: messages.Call | None = None  # Set while it is open, which is to say unanswered.
+    first_owner: object = None  # The one for whom it is not a redelivery.
 
     @classmethod
     def from_row(cls, row: CallRow) -> "Call":
         return cls(row.id, row.turn, row.seq, msgspec.json.decode(row.state, type=CallState))
 
     @classmethod
-    def poll(cls, ask: Ask, turn: int, seq: int) -> "Call":
-        """One read of a wait. It is open until it is answered, and is never journalled."""
-        call = cls(POLL_PREFIX + secrets.token_hex(8), turn, seq, CallState(ask.name, "", [], 0, builtin=True))
-        call.body = {"id": call.id, "name": ask.name, "arguments": dict(ask.arguments), "builtin": True, "poll": True}
-        return call
-
-    def to_row(self, **changed: Any) -> CallRow:
-        return CallRow(
-            self.id, self.turn, self.seq, msgspec.json.encode(msgspec.structs.replace(self.state, **changed))
+    def new(cls, request: ToolRequest, upstream_id: str, *, turn: int, seq: int, step: int) -> "Call":
+        state = CallState(
+            request.name,
+            _signature(request),
+            [upstream_id],
+            step,
+            request.builtin,
+            request.changes,
+            subject=request.path,
+            extent=_extent(request),
+            background=request.is_interaction and bool(request.arguments.get("nonBlocking")),
         )
+        call_id = f"cr_{secrets.token_hex(16)}"
+        return cls(call_id, turn, seq, state, _body(call_id, request))
+
+    @classmethod
+    def poll(cls, request: ToolRequest, *, turn: int, seq: int) -> "Call":
+        """One read of a wait. It is open until it is answered, and is never journalled."""
+        call_id = POLL_PREFIX + secrets.token_hex(8)
+        state = CallState(request.name, "", [], 0, builtin=True)
+        return cls(call_id, turn, seq, state, {**_body(call_id, request), "poll": True})
+
+    def to_row(self) -> CallRow:
+        return CallRow(self.id, self.turn, self.seq, msgspec.json.encode(self.state))
+
+    def but(self, **state: Any) -> "Call":
+        """A copy, with these fields of its state changed."""
+        return dataclasses.replace(self, state=msgspec.structs.replace(self.state, **state))
+
+    def is_builtin(self, name: str) -> bool:
+        return self.state.builtin and self.state.name == name
 
     @property
     def is_poll(self) -> bool:
         return self.id.startswith(POLL_PREFIX)
 
     @property
-    def only_looks(self) -> bool:
-        """Whether asking again may give another answer, and can do no harm."""
-        return self.state.builtin and self.state.name in LOOKING_TOOLS and self.state.extent != "whole"
-
-    @property
     def is_interaction(self) -> bool:
         return self.state.builtin and self.state.name in INTERACTIONS
+
+    @property
+    def is_edit_read(self) -> bool:
+        """The first half of an edit, which the model never sees."""
+        return self.state.extent == "whole"
+
+    @property
+    def only_looks(self) -> bool:
+        """Whether asking again may give another answer, and can do no harm."""
+        return self.state.builtin and self.state.name in REPEATABLE and not self.is_edit_read
 
     @property
     def is_void(self) -> bool:
@@ -62,148 +106,155 @@ class Call:
         return (self.state.unanswered or self.state.withdrawn) and not self.state.changes
 
     @property
-    def must_be_asked_again(self) -> bool:
-        """Whether, after a resume, Cursor has to ask for this for the model to know all that it should."""
-        state = self.state
-        if state.held_by or state.withdrawn or self.is_void or state.extent == "whole":
+    def is_news_to_model(self) -> bool:
+        """Whether the model is meant to see its result, and is not known to have it."""
+        return not (self.state.held_by or self.state.withdrawn or self.is_edit_read)
+
+    @property
+    def is_owed_after_resume(self) -> bool:
+        if not self.is_news_to_model or self.is_void or (self.state.background and not self.state.result_seq):
             return False
-        if state.background and not state.result_seq:
-            return False
-        return not (self.is_interaction and state.name == "mode_switch")  # A repeat is approved without asking.
+        return not self.is_builtin("mode_switch")  # A repeat is approved without asking.
 
 
-class CallBook:
+class CallLog:
+    """The calls of a turn and of the turns that retry it, in order.
+
+    A transaction works on a `draft`, which shows the log with its own changes on top. The log adopts those after the
+    commit.
+    """
+
     def __init__(self, calls: Iterable[Call] = ()) -> None:
-        self.calls: dict[str, Call] = {}
         self.open: dict[str, Call] = {}
-        self.step = 0
-        self._by_upstream_id: dict[str, list[Call]] = {}
-        self._step_marker: object = None
-        self._repeatable: list[Call] = []
-        self._repeated: set[Call] = set()
-        self._changed_in: object = None  # The step of the first new change since the recovery.
-        self._owed: set[Call] = set()
+        self.last_step = 0
+        self._calls: MutableMapping[str, Call] = {}
+        self._by_upstream_id: MutableMapping[str, tuple[str, ...]] = {}
         for call in calls:
-            self._index(call)
+            self.put(call)
+
+    def __iter__(self) -> Iterator[Call]:
+        return iter(self._calls.values())
+
+    def __len__(self) -> int:
+        return len(self._calls)
+
+    def get(self, call_id: str) -> Call | None:
+        return self.open.get(call_id) or self._calls.get(call_id)
+
+    def known_as(self, upstream_id: str) -> list[Call]:
+        """The calls that the model's call of this id has made. An edit makes two."""
+        return [self._calls[call_id] for call_id in self._by_upstream_id.get(upstream_id, ())]
+
+    @property
+    def blocks_turn(self) -> bool:
+        return any(not call.state.background for call in self.open.values())
+
+    def superseded(self, read: Call) -> bool:
+        """Whether a change to the file was handed out after this read."""
+        later = itertools.dropwhile(lambda call: call.seq <= read.seq, self)
+        return any(call.state.changes and call.state.subject == read.state.subject for call in later)
+
+    def put(self, call: Call) -> None:
+        """Add a call, or replace it with a later version of itself."""
+        if call.body:
+            self.open[call.id] = call
+        else:
+            self.open.pop(call.id, None)
+        if call.is_poll:
+            return
+        self._calls[call.id] = call
+        self.last_step = max(self.last_step, call.state.step)
+        for upstream_id in call.state.upstream_ids:
+            known = self._by_upstream_id.get(upstream_id, ())
+            if call.id not in known:
+                self._by_upstream_id[upstream_id] = (*known, call.id)
+
+    def draft(self) -> "CallLog":
+        draft = CallLog()
+        draft.open = dict(self.open)
+        draft.last_step = self.last_step
+        draft._calls = ChainMap({}, self._calls)
+        draft._by_upstream_id = ChainMap({}, self._by_upstream_id)
+        return draft
+
+
+class Replay:
+    """One Run's view of which recorded calls its model may still repeat under new ids, and which it owes."""
+
+    def __init__(self, log: CallLog, *, resuming: bool) -> None:
+        self._owed = {call.id for call in log if resuming and call.is_owed_after_resume}
+        self._repeatable: list[Call] = []
+        self._repeated: set[str] = set()
+        self._run_step: int | None = None  # This Run's number for the log's last step.
+        self._changed_in: int | None = None  # This Run's step with the first new change.
+        for call in log:
+            # Even a model that is given every result may repeat the step that was interrupted.
+            interrupted = call.state.step == log.last_step and call.state.held_by != "checkpoint"
+            if interrupted and call.state.changes and not resuming:
+                self._forget_reads()
+            if interrupted or (resuming and not call.state.held_by):
+                self._repeatable.append(call)
+        self.repeatable_steps = len({call.state.step for call in self._repeatable})
 
     @property
     def owes_results(self) -> bool:
         """A resumed Run has not asked for something that its checkpoint lacks."""
         return bool(self._owed)
 
-    @property
-    def all_held(self) -> bool:
-        return all(
-            call.state.held_by or call.state.withdrawn or call.state.extent == "whole" for call in self.calls.values()
-        )
-
-    def known_as(self, upstream_id: str) -> list[Call]:
-        return self._by_upstream_id.get(upstream_id, [])
-
-    @property
-    def blocks_turn(self) -> bool:
-        return any(not call.state.background for call in self.open.values())
-
-    @property
-    def repeatable_steps(self) -> int:
-        return len({call.state.step for call in self._repeatable})
-
-    def superseded(self, read: Call) -> bool:
-        """Whether a change to the file was handed out after this read."""
-        later = itertools.takewhile(lambda call: call is not read, reversed(self.calls.values()))
-        return any(call.state.changes and call.state.subject == read.state.subject for call in later)
-
-    def edit_ids(self) -> list[str]:
-        return [
-            name for call in self.calls.values() if call.state.extent == "whole" for name in call.state.upstream_ids
-        ]
-
-    def expect_resume(self) -> None:
-        """Cursor may now ask again, under any id, for whatever its checkpoint lacks."""
-        calls, self._changed_in = self.calls.values(), None
-        self._owed = {call for call in calls if call.must_be_asked_again}
-        self._repeatable = [call for call in calls if not call.state.held_by or self._interrupted(call)]
-
-    def expect_rebuild(self) -> list[Call]:
-        """The model now sees every result, but may still repeat its last step. Returns the calls that changed."""
-        self._owed, self._repeatable, self._changed_in = set(), [], None
-        for call in filter(self._interrupted, self.calls.values()):
-            if call.state.changes:
-                self._forget_what_was_seen()
-            self._repeatable.append(call)
-        unheld = [call for call in self.calls.values() if not call.state.held_by]
-        for call in unheld:
-            call.state.held_by = "transcript"
-        return unheld
-
-    def join(self, upstream_id: str, ask: Ask, step_marker: object) -> Call | None:
-        """Find the record that this request repeats."""
-        if self._changed_in not in (None, step_marker):
+    def find(self, log: CallLog, upstream_id: str, request: ToolRequest, run_step: int) -> Call | None:
+        """The call that this request repeats, as the log has it now."""
+        if self._changed_in not in (None, run_step):
             self._repeatable = []
-        signature = _signature(ask)
-        candidates = (*self.known_as(upstream_id), *self._repeatable)
-        call = next((call for call in candidates if call.state.signature == signature and not call.is_void), None)
-        if call is None:
+        signature = _signature(request)
+        candidates = (*log.known_as(upstream_id), *self._repeatable)
+        matching = (log.get(call.id) for call in candidates if call.state.signature == signature)
+        found = next((call for call in matching if call and not call.is_void), None)
+        if found is None:
             return None
-        self._owed.discard(call)
-        if call in self._repeatable:
-            self._repeatable.remove(call)
-            self._repeated.add(call)
-            if call.state.step == self.step:
-                self._step_marker = step_marker
-        if upstream_id not in call.state.upstream_ids:
-            call.state.upstream_ids.append(upstream_id)
-            self._by_upstream_id.setdefault(upstream_id, []).append(call)
-        return call
+        self._owed.discard(found.id)
+        if any(call.id == found.id for call in self._repeatable):
+            self._repeatable = [call for call in self._repeatable if call.id != found.id]
+            self._repeated.add(found.id)
+            if found.state.step == log.last_step:
+                self._run_step = run_step
+        return found
 
-    def add(self, upstream_id: str, ask: Ask, step_marker: object, turn: int, seq: int) -> Call:
-        self.step += step_marker != self._step_marker
-        self._step_marker = step_marker
-        if ask.changes:
-            self._forget_what_was_seen()
-        # The write of a repeated edit is no new call. And one step's calls come in any order, so the rest of
-        # this one may still be repeats.
-        if (
-            ask.changes
-            and self._changed_in is None
-            and not any(call in self._repeated for call in self.known_as(upstream_id))
-        ):
-            self._changed_in = step_marker
-        state = CallState(ask.name, _signature(ask), [upstream_id], self.step, ask.builtin, ask.changes)
-        state.subject, state.background = ask.path, ask.is_interaction and bool(ask.arguments.get("nonBlocking"))
-        if ask.builtin and ask.name == "read":
-            ranged = "offset" in ask.arguments or "limit" in ask.arguments
-            state.extent = "whole" if ask.arguments.get("whole") else "range" if ranged else ""
-        call = Call(f"cr_{secrets.token_hex(16)}", turn, seq, state)
-        self._index(call)
-        return call
+    def place(self, log: CallLog, upstream_id: str, request: ToolRequest, run_step: int) -> int:
+        """Take note of a request that repeats nothing, and return the step of the turn that it belongs to."""
+        step = log.last_step + (run_step != self._run_step)
+        self._run_step = run_step
+        if request.changes:
+            self._forget_reads()
+            # The write of a repeated edit is no new call. And a step's calls come in any order, so the rest of this
+            # step may still be repeats.
+            ends_repeated_edit = any(call.id in self._repeated for call in log.known_as(upstream_id))
+            if self._changed_in is None and not ends_repeated_edit:
+                self._changed_in = run_step
+        return step
 
-    def discard(self, call: Call) -> None:
-        """Forget a call that the journal could not take."""
-        del self.calls[call.id]
-        for upstream_id in call.state.upstream_ids:
-            self._by_upstream_id[upstream_id].remove(call)
-
-    def _forget_what_was_seen(self) -> None:
-        """What was merely looked at before a change may look different now."""
+    def _forget_reads(self) -> None:
+        """Stop replaying earlier reads: a change may have altered their results."""
         self._repeatable = [
-            call
-            for call in self._repeatable
-            if call.state.changes or call.state.extent == "whole" or call.is_interaction
+            call for call in self._repeatable if call.state.changes or call.is_edit_read or call.is_interaction
         ]
 
-    def _interrupted(self, call: Call) -> bool:
-        return call.state.step == self.step and call.state.held_by != "checkpoint"
 
-    def _index(self, call: Call) -> None:
-        self.calls[call.id] = call
-        self.step = max(self.step, call.state.step)
-        for upstream_id in call.state.upstream_ids:
-            self._by_upstream_id.setdefault(upstream_id, []).append(call)
+def _signature(request: ToolRequest) -> str:
+    incidental = INCIDENTAL if request.builtin else ()
+    arguments = {key: value for key, value in request.arguments.items() if key not in incidental}
+    return digest([request.name, request.builtin, arguments])
 
 
-def _signature(ask: Ask) -> str:
-    incidental = INCIDENTAL if ask.builtin else ()
-    return digest(
-        [ask.name, ask.builtin, {key: value for key, value in ask.arguments.items() if key not in incidental}]
-    )
+def _extent(request: ToolRequest) -> Extent:
+    if not (request.builtin and request.name == "read"):
+        return ""
+    if request.arguments.get("whole"):
+        return "whole"
+    return "range" if "offset" in request.arguments or "limit" in request.arguments else ""
+
+
+def _body(call_id: str, request: ToolRequest) -> messages.Call:
+    body: messages.Call = {"id": call_id, "name": request.name, "arguments": dict(request.arguments)}
+    if request.builtin:
+        body["builtin"] = True
+    return body

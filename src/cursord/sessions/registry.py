@@ -1,50 +1,76 @@
-"""The sessions that are in memory, and the tasks that drive their turns."""
+"""Which sessions are in memory, and which turns have a runner."""
 
 import contextlib
-import shlex
 from collections import Counter
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterable, Mapping
 
 import trio
 
-from cursord.account import Account
 from cursord.api.errors import Code, CursordError
+from cursord.channels.base import Channel
 from cursord.config.turns import TurnsConfig
 from cursord.journal import Journal, reports
-from cursord.sessions.driving.driver import Driver
-from cursord.sessions.intake import validation
+from cursord.sessions.inbox import OwnerChanged, Stop, StopLingering
+from cursord.sessions.retention.archive import Archive
+from cursord.sessions.retention.ledger import Ledger
+from cursord.sessions.retention.sweeper import Sweeper
+from cursord.sessions.running.runner import Environment, TurnRunner
 from cursord.sessions.session import Session
-from cursord.sessions.turn import Turn
-from cursord.sessions.upkeep.janitor import Janitor
-from cursord.sessions.upkeep.ledger import Ledger
-
-MAX_UNKNOWN_FIELDS = 200
+from cursord.sessions.start import validation
+from cursord.sessions.start.attaching import Clients
+from cursord.sessions.start.continuing import TurnContinuer
+from cursord.sessions.start.starting import TurnStarter
+from cursord.sessions.start.subagents import Subagents
+from cursord.sessions.turn import Stage, Turn
 
 
 class Sessions:
-    def __init__(self, journal: Journal, account: Account, config: TurnsConfig, nursery: trio.Nursery) -> None:
-        self.journal, self.account, self.config = journal, account, config
-        self.ledger = Ledger(journal, account)
-        self.janitor = Janitor(self)
-        self.drivers: dict[Driver, Session] = {}
-        self.unknown_fields: Counter[str] = Counter()
+    """The top of the stack. It is the `Directory` and the `Runners` of `interfaces`, and builds the layers below.
+
+    A session is in memory while it is in use or has a runner. After that, the most recent ones stay as a cache.
+    """
+
+    def __init__(
+        self, journal: Journal, channels: Mapping[str, Channel], config: TurnsConfig, nursery: trio.Nursery
+    ) -> None:
+        self.channels = channels
+        self.starter = TurnStarter(self, channels, config)
+        self.continuer = TurnContinuer(self, self.starter)
+        self.clients = Clients(self, self)
+        self.archive = Archive(self, self)
+        self.ledger = Ledger(journal, channels[config.channel].account)
+        self.sweeper = Sweeper(journal, self, self.archive)
+        self._environment = Environment(
+            channels, config, Subagents(self, self, self.starter, config), self.ledger.notify
+        )
+        self._journal = journal
+        self._config = config
         self._nursery = nursery
-        self._bound: dict[str, Session] = {}
+        self._runners: set[TurnRunner] = set()
+        self._in_memory: dict[str, Session] = {}
+        self._users: Counter[str] = Counter()
         self._idle: dict[str, int] = {}  # Names and weights, the least recently used first.
         self._idle_weight = 0
 
     def __len__(self) -> int:
-        return len(self._bound)
+        return len(self._in_memory)
 
     @property
     def idle(self) -> bool:
-        return len(self._idle) == len(self._bound)
+        return not self._users
+
+    @property
+    def active_turns(self) -> int:
+        return sum(runner.turn.stage is Stage.RUNNING for runner in self._runners)
+
+    @property
+    def parked_runs(self) -> int:
+        return sum(runner.is_parked for runner in self._runners)
 
     @contextlib.asynccontextmanager
     async def use(self, name: str) -> AsyncIterator[Session]:
-        """Bind a session, which need not exist yet, and keep it in memory meanwhile."""
-        if (session := self._bound.get(name)) is None:
-            session = self._bound[name] = Session(validation.check_name(name), self.journal)
+        if (session := self._in_memory.get(name)) is None:
+            session = self._in_memory[name] = Session(validation.check_name(name), self._journal)
         self._pin(session)
         try:
             if not session.loaded:
@@ -53,103 +79,97 @@ class Sessions:
         finally:
             self._unpin(session)
 
+    def users_of(self, session: Session) -> int:
+        return self._users[session.name]
+
+    def running(self) -> Iterable[Session]:
+        return [runner.session for runner in self._runners]
+
     def wake(self, session: Session, predecessor: Turn | None = None) -> None:
-        """Somebody is waiting for the session's turn: see that it is being driven."""
         turn = session.turn
-        if turn is None or turn.ending or self._nursery.cancel_scope.cancel_called:
+        if turn is None or turn.is_over or self._nursery.cancel_scope.cancel_called:
             return
         for child in session.children:
             self.wake(child)
-        if turn.driver:
-            turn.nudge()
+        if turn.has_runner:
+            turn.inbox.post(OwnerChanged())
             return
-        turn.driver = Driver(self, turn)
-        self.drivers[turn.driver] = session
+        runner = TurnRunner(session, turn, self._environment)
+        self._runners.add(runner)
         self._pin(session)
-        self._nursery.start_soon(self._drive, turn, turn.driver, predecessor)
+        self._nursery.start_soon(self._run, runner, predecessor)
 
     async def wake_family(self, session: Session) -> None:
-        """Wake a session, and the parents that wait for it if it is a subagent's."""
         self.wake(session)
-        if (parent := session.row and session.row.parent) and not session.parent:
-            for name in await self.journal.db.read(lambda db: reports.name_of(db, parent)):
+        row = session.record.row
+        if (parent := row and row.parent) and not session.parent:
+            for name in await self._journal.db.read(lambda db: reports.name_of(db, parent)):
                 async with self.use(name) as waiting:
                     await self.wake_family(waiting)
 
     async def cancel(self, session: Session) -> None:
-        """Only a driver ends a turn, so one that has none is given one that is already stopped."""
+        """Only a runner ends a turn, so one that has none is given one, which finds the Stop waiting."""
         turn = session.turn
-        while turn and not turn.ending:
+        while turn and not turn.is_over:
             self.wake(session)
-            if (driver := turn.driver) is None:
+            if not turn.has_runner:
                 raise CursordError(Code.DAEMON_UNAVAILABLE, "The daemon is stopping. Try again.", retryable=True)
-            driver.stop()
-            await (driver.released if driver.settled.is_set() else driver.settled).wait()
-            if driver.fault and not turn.ending:
-                raise driver.fault
+            turn.inbox.post(Stop())
+            await turn.moved()
+            if turn.fault:
+                raise turn.fault
 
-    async def quiet(self, session: Session) -> None:
-        """Wait until no Run can write to the session any more."""
-        for driver in [driver for driver, driven in self.drivers.items() if driven is session]:
-            driver.hurry()
-            await driver.released.wait()
+    async def drain(self, session: Session) -> None:
+        for turn in [runner.turn for runner in self._runners if runner.session is session]:
+            while turn.has_runner:
+                turn.inbox.post(StopLingering())
+                await turn.moved()
 
-    async def make_room(self, session: Session) -> None:
-        """End a turn that nobody is waiting for, so that another can start."""
-        if (turn := session.turn) and not turn.ending:
-            if turn.driver and not (session.abandoned or turn.state.answered):
-                raise busy(session)
-            await self.cancel(session)
-        if len(self.drivers) >= self.config.max_active:
-            message = f"{len(self.drivers)} turns are active already. Cancel some, or raise turns.max_active."
+    def check_capacity(self) -> None:
+        if len(self._runners) >= self._config.max_active:
+            message = f"{len(self._runners)} turns are active already. Cancel some, or raise turns.max_active."
             raise CursordError(Code.LIMIT_EXCEEDED, message, retryable=True)
 
-    def note_unknown(self, field: str) -> None:
-        if field in self.unknown_fields or len(self.unknown_fields) < MAX_UNKNOWN_FIELDS:
-            self.unknown_fields[field] += 1
-
-    async def _drive(self, turn: Turn, driver: Driver, predecessor: Turn | None) -> None:
+    async def _run(self, runner: TurnRunner, predecessor: Turn | None) -> None:
         try:
-            await driver.drive(predecessor)
+            await runner.run(predecessor)
         finally:
-            turn.driver = None
-            del self.drivers[driver]
-            if driver.course.bell.rung and not driver.fault:  # A client came just as the turn was left to wait.
-                self.wake(turn.session)
-            self._unpin(turn.session)
-            self.janitor.nudge()
+            self._runners.remove(runner)
+            if runner.turn.inbox:  # A client came just as the turn was left to wait.
+                self.wake(runner.session)
+            self._unpin(runner.session)
+            self.sweeper.notify()
 
     def _pin(self, session: Session) -> None:
-        session.pins += 1
+        self._users[session.name] += 1
         self._idle_weight -= self._idle.pop(session.name, 0)
 
     def _unpin(self, session: Session) -> None:
-        session.pins -= 1
-        if session.pins:
+        name = session.name
+        self._users[name] -= 1
+        if self._users[name]:
             return
-        if not (session.loaded and session.row):
-            del self._bound[session.name]
+        del self._users[name]
+        if not (session.loaded and session.record.row):
+            del self._in_memory[name]
             return
-        self._idle[session.name] = session.weight
-        self._idle_weight += session.weight
-        while len(self._idle) > self.config.idle_sessions or self._idle_weight > self.config.idle_sessions_mib << 20:
+        self._idle[name] = session.weight
+        self._idle_weight += self._idle[name]
+        while len(self._idle) > self._config.idle_sessions or self._idle_weight > self._config.idle_sessions_mib << 20:
             oldest = next(iter(self._idle))
             self._idle_weight -= self._idle.pop(oldest)
-            del self._bound[oldest]
-
-
-def busy(session: Session) -> CursordError:
-    advice = f"Wait for it, or end it with `cursord cancel {shlex.quote(session.name)}`."
-    return CursordError(Code.SESSION_BUSY, f"Session {session.name!r} has a turn running. {advice}")
+            del self._in_memory[oldest]
 
 
 @contextlib.asynccontextmanager
-async def open_sessions(journal: Journal, account: Account, config: TurnsConfig) -> AsyncIterator[Sessions]:
+async def open_sessions(
+    journal: Journal, channels: Mapping[str, Channel], config: TurnsConfig
+) -> AsyncIterator[Sessions]:
     """Leaving the block closes the Runs. Their turns stay in the journal, unfinished, for the next daemon."""
     async with trio.open_nursery() as nursery:
-        sessions = Sessions(journal, account, config, nursery)
+        sessions = Sessions(journal, channels, config, nursery)
         nursery.start_soon(sessions.ledger.run)
-        nursery.start_soon(sessions.janitor.run)
+        nursery.start_soon(sessions.sweeper.run)
         try:
             yield sessions
         finally:

@@ -1,95 +1,105 @@
-"""A session's binding: the part of its journal that is kept in memory, and who is attached to it."""
-
-from __future__ import annotations
+"""A session in memory: its records, its latest turn, and who is attached to it."""
 
 import contextlib
+import dataclasses
+import itertools
 from collections.abc import AsyncIterator, Iterator
+from typing import Protocol, cast
 
 import msgspec
 import trio
 
 from cursord.api.errors import Code, CursordError
-from cursord.api.messages import ContextUsage
+from cursord.api.messages import Event
+from cursord.channels.setup import Conversation, Setup
 from cursord.journal import Journal
-from cursord.journal.rows import SessionRow
-from cursord.sessions import rewind, transcript
-from cursord.sessions.calls import Call
-from cursord.sessions.entry import Entry, to_event
+from cursord.journal.rows import EventRow, SessionRow, Snapshot, TurnRow, turn_id
+from cursord.sessions import fingerprints, transcript
+from cursord.sessions.calls import Call, CallLog
+from cursord.sessions.inbox import OwnerChanged
+from cursord.sessions.records import OUTPUT, SessionRecord, TurnRecord
 from cursord.sessions.shell_state import ShellState
-from cursord.sessions.state import Checkpoint, Conversation, Setup
-from cursord.sessions.turn import Turn, load_turn
-from cursord.sessions.watcher import Watcher
+from cursord.sessions.state import Checkpoint, TurnState
+from cursord.sessions.transaction import Transaction
+from cursord.sessions.turn import Turn
 
-BASE_WEIGHT, MARK_WEIGHT, CALL_WEIGHT = 4096, 400, 800  # Rough bytes in memory.
+BASE_WEIGHT = 4096  # Rough bytes in memory.
+FINGERPRINT_WEIGHT = 400
+
+
+class Subscriber(Protocol):
+    """An attached client, as its session sees it. No method blocks."""
+
+    owner_id: str
+
+    def push(self, events: list[Event]) -> None: ...
+
+    def push_unjournalled(self, event: Event) -> None: ...
+
+    def notify(self) -> None: ...
+
+    def restart(self) -> None: ...
 
 
 class Session:
+    """A name, and what the journal has under it, which may be nothing yet. It changes only through `transaction`."""
+
     def __init__(self, name: str, journal: Journal) -> None:
         self.name = name
         self.journal = journal
-        self.pins = 0
         self.loaded = False
-        self.changing = trio.Lock()  # Held while a turn is started, or the session is forked, renamed or deleted.
-        self._writing = trio.Lock()
-        self.watchers: list[Watcher] = []
-        self.owners: list[Watcher] = []  # Those who asked for the tools. The last one has them.
-        self.parent: Session | None = None  # While it runs as a subagent.
-        self.children: list[Session] = []
-        self._clear()
-
-    def _clear(self) -> None:
-        self.id = self.journal.new_id()
-        self.row: SessionRow | None = None  # None until its first turn.
-        self.seq = 0
-        self.setup = Setup()
-        self.shell = ShellState()
-        self.conversation: Conversation | None = None
-        self.checkpoint: Checkpoint | None = None
-        self.checkpoint_raw = b""
+        self.record = SessionRecord(journal.new_id())
         self.turn: Turn | None = None
-        self.document_bytes = 0
-        self._marks: list[rewind.Mark] = []
+        self.changing = trio.Lock()
+        """Held while a turn is started, or the session is forked, renamed or deleted."""
+        self.watchers: list[Subscriber] = []
+        self.owners: list[Subscriber] = []
+        """The watchers that asked for the tools. The last one has them."""
+        self.parent: Session | None = None
+        """Set while it runs as a subagent."""
+        self.children: list[Session] = []
+        self._writing = trio.Lock()
+        self._fingerprints: list[fingerprints.Fingerprint] = []
 
     async def load(self, *, again: bool = False) -> None:
+        """Read the session from the journal. Do so `again` once its name stands for something else there."""
         async with self._writing:
             if self.loaded and not again:
                 return
             self.loaded = False
             for watcher in self.watchers:
                 watcher.restart()
-            self._clear()
+            self.record = SessionRecord(self.journal.new_id())
+            self.turn = None
+            self._fingerprints = []
             if snapshot := await self.journal.snapshot(self.name):
-                self.row, self.id, self.seq = snapshot.session, snapshot.session.id, snapshot.seq
-                self.setup = msgspec.json.decode(snapshot.documents["setup"], type=Setup)
-                self.conversation = msgspec.json.decode(
-                    snapshot.documents.get("conversation", b"null"), type=Conversation | None
-                )
-                self.shell = msgspec.json.decode(snapshot.documents.get("shell", b"{}"), type=ShellState)
-                self.document_bytes = len(snapshot.documents["setup"])
-                if saved := snapshot.checkpoint:
-                    self.checkpoint, self.checkpoint_raw = msgspec.json.decode(saved.state, type=Checkpoint), saved.raw
-                self.turn = snapshot.turn and await load_turn(self, snapshot.turn)
+                self.turn = snapshot.turn and await _load_turn(self.journal, snapshot.session.id, snapshot.turn)
+                self.record = _record_of(snapshot)
             self.loaded = True
             for watcher in self.watchers:
-                watcher.nudge()
+                watcher.notify()
 
     def existing(self) -> tuple[SessionRow, Turn]:
-        if self.row is None or self.turn is None:
+        """Raises NOT_FOUND unless the session has had a turn."""
+        if self.record.row is None or self.turn is None:
             raise CursordError(Code.NOT_FOUND, f"There is no session {self.name!r}. `cursord sessions` lists them.")
-        return self.row, self.turn
+        return self.record.row, self.turn
 
     @property
     def weight(self) -> int:
-        turn = self.turn.weight + CALL_WEIGHT * len(self.turn.book.calls) if self.turn else 0
         # Decoded JSON takes several times its text, and the conversation may hold a copy of the project's.
-        return BASE_WEIGHT + 4 * self.document_bytes + len(self.checkpoint_raw) + MARK_WEIGHT * len(self._marks) + turn
+        stored = 4 * self.record.setup_bytes + len(self.record.checkpoint_raw)
+        return (
+            BASE_WEIGHT + stored + FINGERPRINT_WEIGHT * len(self._fingerprints) + (self.turn.weight if self.turn else 0)
+        )
 
     @property
-    def root(self) -> Session:
+    def root(self) -> "Session":
         return self.parent.root if self.parent else self
 
     @property
-    def owner(self) -> Watcher | None:
+    def owner(self) -> Subscriber | None:
+        """The client that runs its tools. A subagent's go to its parent's owner."""
         owners = self.root.owners
         return owners[-1] if owners else None
 
@@ -98,89 +108,116 @@ class Session:
         """It waits on calls, its subagents' included, that nobody is there to answer."""
         return self.owner is None and any(self.calls_for_owner())
 
-    @property
-    def context(self) -> ContextUsage | None:
-        if not (self.checkpoint and self.checkpoint.context):
-            return None
-        behind = self.turn is not None and self.turn.news_seq > self.checkpoint.seq
-        return {**self.checkpoint.context, "stale": True} if behind else self.checkpoint.context
-
-    def calls_for_owner(self) -> Iterator[tuple[Session, Call]]:
+    def calls_for_owner(self) -> Iterator[tuple["Session", Call]]:
         if self.turn:
-            yield from ((self, call) for call in self.turn.book.open.values() if not call.state.internal)
+            yield from ((self, call) for call in self.turn.calls.open.values() if not call.state.internal)
         for child in self.children:
             yield from child.calls_for_owner()
 
     @contextlib.asynccontextmanager
-    async def writing(self) -> AsyncIterator[Entry]:
-        """Journal first, then tell. What others may act on changes in `on_commit`, never before."""
+    async def transaction(self, turn: Turn | None = None) -> AsyncIterator[Transaction]:
+        """Commits at the end of the block, unless it raises. Raises STORAGE if the commit fails.
+
+        It is about the latest turn, unless `turn` names an earlier one whose Run is still closing.
+        """
         async with self._writing:
-            entry = Entry(self.id, self.seq)
-            try:
-                yield entry
-                if entry:
-                    await self.journal.commit(entry)
-            except BaseException:
-                for undo in reversed(entry.on_failure):
-                    undo()
-                raise
-            for apply in entry.on_commit:
-                apply()
-            self._publish(entry)
+            turn = turn or self.turn
+            transaction = Transaction(self.record, turn)
+            yield transaction
+            if changes := transaction.finish():
+                await self.journal.commit(changes)
+            self._apply(transaction, turn)
 
-    def call_upwards(self) -> None:
-        """A subagent may have calls: tell the owner, or else its ancestors, who need wait no longer."""
-        if self.parent and self.owner:
-            self.owner.nudge()
+    def offer_calls(self) -> None:
+        """Tell the owner that there may be calls for it. With none, the ancestors need wait no longer."""
+        if self.owner:
+            self.owner.notify()
         elif self.parent and self.parent.turn:
-            self.parent.turn.nudge()
-            self.parent.call_upwards()
+            self.parent.turn.inbox.post(OwnerChanged())
+            self.parent.offer_calls()
 
-    def put_shell(self, entry: Entry, shell: ShellState) -> None:
-        if shell != self.shell:
-            entry.put_document("shell", shell)
-            entry.on_commit.append(lambda: setattr(self, "shell", shell))
+    async def exchanges(self, after: int = 0, until: int = 0) -> list[transcript.Exchange]:
+        """The transcript, from the events past `after`, and up to `until` if that is given."""
 
-    def forget_checkpoint(self, entry: Entry) -> None:
-        def forget() -> None:
-            self.checkpoint, self.checkpoint_raw = None, b""
+        def fold(events: Iterator[EventRow]) -> list[transcript.Exchange]:
+            return transcript.fold(itertools.takewhile(lambda event: event.seq <= until, events) if until else events)
 
-        entry.drop_checkpoint()
-        entry.on_commit.append(forget)
+        return await self.journal.fold_events(self.record.id, after, transcript.KINDS, fold)
 
-    async def passages(self, after: int = 0) -> list[transcript.Passage]:
-        return await self.journal.fold_events(self.id, after, transcript.KINDS, transcript.fold)
-
-    async def marks(self) -> list[rewind.Mark]:
-        """Only the latest passage is read again, so a turn's cost does not grow with the session."""
-        marks = self._marks
-        last = next((index for index in reversed(range(len(marks))) if marks[index].seq), None)
-        kept, after = ([], 0) if last is None else (marks[:last], marks[last].seq - 1)
+    async def fingerprints(self) -> list[fingerprints.Fingerprint]:
+        """Only the latest exchange is read again, so a turn's cost does not grow with the session."""
+        known = self._fingerprints
+        last = next((index for index in reversed(range(len(known))) if known[index].seq), None)
+        kept = known[: last or 0]
+        after = 0 if last is None else known[last].seq - 1
         fresh = await self.journal.fold_events(
-            self.id,
-            after,
-            transcript.KINDS,
-            lambda events: [rewind.mark(passage) for passage in transcript.fold(events)],
+            self.record.id, after, transcript.KINDS, lambda events: [*map(fingerprints.of, transcript.fold(events))]
         )
-        if self._marks is marks:
-            self._marks = kept + fresh
+        if self._fingerprints is known:
+            self._fingerprints = kept + fresh
         return kept + fresh
 
-    def _publish(self, entry: Entry) -> None:
-        if not entry.events:
-            return
-        self.seq = entry.seq
-        if any(row.kind == "historyReplaced" for row in entry.events):
-            self._marks = []
-        events = [to_event(self.name, row) for row in entry.events]
+    def _apply(self, transaction: Transaction, turn: Turn | None) -> None:
+        self.record = transaction.session
+        if transaction.begins_turn:
+            self.turn = Turn(transaction.turn, transaction.calls)
+        elif turn:
+            turn.record = transaction.turn
+            for call in transaction.changed_calls.values():
+                turn.calls.put(call)
+            for notice in transaction.notices:
+                turn.inbox.post(notice)
+        if transaction.events:
+            self._publish(transaction.events)
+        if any(call.body for call in transaction.changed_calls.values()):
+            self.offer_calls()
+
+    def _publish(self, rows: list[EventRow]) -> None:
+        if any(row.kind == "historyReplaced" for row in rows):
+            self._fingerprints = []
+        events = [to_event(self.name, row) for row in rows]
         for watcher in self.watchers:
             watcher.push(events)
-        if any(row.kind in ("toolCall", "interaction") for row in entry.events):
-            self.call_upwards()
         if self.parent and (owner := self.owner):
             # What a read-only subagent is refused concerns the user only if their own choice of mode is the cause.
-            limited = self.root.turn is not None and self.root.turn.row.mode != "agent"
+            limited = self.root.turn is not None and self.root.turn.record.row.mode != "agent"
             for event in events:
                 refused = limited and event.get("notice", {}).get("code") == "REFUSED_BY_MODE"
                 if "toolResult" in event or "answer" in event or refused:
-                    owner.push_aside(event)
+                    owner.push_unjournalled(event)
+
+
+def to_event(session: str, row: EventRow) -> Event:
+    return cast(Event, {"session": session, "turnId": turn_id(row.turn), "seq": row.seq, row.kind: row.body})
+
+
+def _record_of(snapshot: Snapshot) -> SessionRecord:
+    documents, saved = snapshot.documents, snapshot.checkpoint
+    return SessionRecord(
+        id=snapshot.session.id,
+        row=snapshot.session,
+        seq=snapshot.seq,
+        setup=msgspec.json.decode(documents["setup"], type=Setup),
+        setup_bytes=len(documents["setup"]),
+        shell=msgspec.json.decode(documents.get("shell", b"{}"), type=ShellState),
+        conversation=msgspec.json.decode(documents.get("conversation", b"null"), type=Conversation | None),
+        checkpoint=msgspec.json.decode(saved.state, type=Checkpoint) if saved else None,
+        checkpoint_raw=saved.raw if saved else b"",
+    )
+
+
+async def _load_turn(journal: Journal, session: int, row: TurnRow) -> Turn:
+    state = msgspec.json.decode(row.state, type=TurnState)
+    message = transcript.user_message(await journal.event_body(session, state.origin_seq))
+    calls = CallLog()
+    for call in map(Call.from_row, await journal.calls(session, state.origin)):
+        body = None if call.state.result_seq else await journal.event_body(session, call.seq)
+        calls.put(dataclasses.replace(call, body=body))
+
+    def with_events(events: Iterator[EventRow]) -> TurnRecord:
+        record = TurnRecord(row._replace(state=b""), state, message, msgspec.json.decode(row.ending or b"null"))
+        for event in events:
+            record = record.after_event(event.kind, event.seq)
+        return record
+
+    return Turn(await journal.fold_events(session, state.origin_seq, OUTPUT, with_events), calls)

@@ -5,7 +5,7 @@ from typing import Any
 import msgspec
 
 from cursord.api.messages import Call, ToolResult
-from cursord.sessions.state import Setup
+from cursord.channels.setup import Setup
 
 
 class ShellState(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -24,12 +24,18 @@ class ShellState(msgspec.Struct, frozen=True, omit_defaults=True):
         """The variables that earlier turns set, and that the client of the turn at `turn_seq` does not have."""
         return [name for name in self.variables if name not in setup.shell_variables] if self.seq < turn_seq else []
 
+    def note(self, setup: Setup, turn_seq: int, *, disoriented: bool) -> str:
+        """After a rebuild, a fork or a change of client, the model's last result may not say where the shell is."""
+        where = f"The next command starts in {self.folder(setup)}."
+        if lost := ", ".join(self.lost_before(setup, turn_seq)):
+            return f"The shell was restarted, so earlier changes to these variables are gone: {lost}. {where}"
+        return where if disoriented and self.cwd else ""
+
     def arguments(self, setup: Setup, turn_seq: int, last_id: int, *, inherits_cwd: bool) -> dict[str, Any]:
         """What a client that keeps shell state needs besides the command."""
         if "shell_state" not in setup.capabilities:
             return {}
-        # The model hears of lost variables in the turn's message, which the inference channel words for itself.
-        told = self.lost_before(setup, turn_seq) if setup.channel == "agent" else []
+        told = self.lost_before(setup, turn_seq)  # The model has heard of these ahead of the turn's message.
         arguments = {
             "cwd": self.folder(setup) if inherits_cwd else "",
             "variables": [name for name in self.variables if name not in told],

@@ -8,8 +8,8 @@ import msgspec
 
 from cursord.api.errors import Code
 from cursord.api.messages import Call, InteractionAnswer, Message, ToolResult, TurnEnded
+from cursord.channels.tools import commands, listings
 from cursord.journal.rows import EventRow
-from cursord.wire.execs import search, shell
 
 KINDS = (
     *("historyReplaced", "turnStarted", "steered", "text", "retracted", "summary"),
@@ -24,7 +24,7 @@ CUT_OFF = {
 
 
 @dataclass(slots=True)
-class Passage:
+class Exchange:
     """A user's message and all that answered it."""
 
     asked: Message
@@ -43,26 +43,26 @@ def is_poisonous(ending: TurnEnded) -> bool:
     return ending.get("error", {}).get("code") in POISONOUS
 
 
-def with_ending(passage: Passage) -> Passage:
-    """The passage as the model is to read it, which would otherwise take half an answer for the whole."""
-    if passage.status not in CUT_OFF:
-        return passage
-    return replace(passage, replies=[*passage.replies, {"role": "assistant", "text": CUT_OFF[passage.status]}])
+def with_ending(exchange: Exchange) -> Exchange:
+    """The exchange as the model is to read it, which would otherwise take half an answer for the whole."""
+    if exchange.status not in CUT_OFF:
+        return exchange
+    return replace(exchange, replies=[*exchange.replies, {"role": "assistant", "text": CUT_OFF[exchange.status]}])
 
 
-def split(messages: Iterable[Message]) -> list[Passage]:
-    passages: list[Passage] = []
+def split(messages: Iterable[Message]) -> list[Exchange]:
+    exchanges: list[Exchange] = []
     for message in messages:
         if message.get("role") == "user":
-            passages.append(Passage(message))
+            exchanges.append(Exchange(message))
         else:
-            passages = passages or [Passage({"role": "user"})]
-            passages[-1].replies.append(message)
-    return passages
+            exchanges = exchanges or [Exchange({"role": "user"})]
+            exchanges[-1].replies.append(message)
+    return exchanges
 
 
-def messages_of(passages: Iterable[Passage]) -> list[Message]:
-    return [message for passage in passages for message in (passage.asked, *passage.replies) if len(message) > 1]
+def messages_of(exchanges: Iterable[Exchange]) -> list[Message]:
+    return [message for exchange in exchanges for message in (exchange.asked, *exchange.replies) if len(message) > 1]
 
 
 def content(body: Mapping[str, Any]) -> Any:
@@ -76,19 +76,19 @@ def user_message(body: Mapping[str, Any]) -> Message:
     return message
 
 
-def fold(events: Iterator[EventRow]) -> list[Passage]:
+def fold(events: Iterator[EventRow]) -> list[Exchange]:
     reader = _Reader()
     for event in events:
         reader.read(event)
     reader.flush()
-    return reader.passages
+    return reader.exchanges
 
 
 class _Reader:
     def __init__(self) -> None:
-        self.passages: list[Passage] = []
-        self._history: list[Passage] | None = None
-        # Text can be retracted from behind a call, so a passage's replies are put together when it is over.
+        self.exchanges: list[Exchange] = []
+        self._history: list[Exchange] | None = None
+        # Text can be retracted from behind a call, so an exchange's replies are put together when it is over.
         self._pieces: list[tuple[int, str | Message]] = []
         self._unshown: set[str] = set()
         self._exact = True
@@ -119,62 +119,62 @@ class _Reader:
             case "steered":
                 self._pieces.append((event.seq, user_message(body)))
                 self._exact = False
-            case "summary" if self.passages:
-                self.passages[-1].summary += body.get("text", "")
+            case "summary" if self.exchanges:
+                self.exchanges[-1].summary += body.get("text", "")
             case "historyReplaced":
                 self._history = split(body.get("messages", []))
             case "turnStarted":
                 self._start(event)
                 self._running = True
-            case "turnEnded" if self.passages:
+            case "turnEnded" if self.exchanges:
                 self._exact &= body["status"] == "COMPLETED"
                 self._status = self._status or body["status"]
-                self._running, silent = False, not (self._pieces or self.passages[-1].replies)
-                self.passages[-1].poisonous = silent and is_poisonous(body)
+                self._running, silent = False, not (self._pieces or self.exchanges[-1].replies)
+                self.exchanges[-1].poisonous = silent and is_poisonous(body)
 
     def _start(self, event: EventRow) -> None:
         body, host = event.body, event.body.get("host", "")
         if self._history is not None:
-            self.passages, self._history, self._pieces, self._exact = self._history, None, [], True
-            for passage in self.passages:
-                passage.host = host
-        if body.get("continues") and self.passages:
+            self.exchanges, self._history, self._pieces, self._exact = self._history, None, [], True
+            for exchange in self.exchanges:
+                exchange.host = host
+        if body.get("continues") and self.exchanges:
             self._exact = False
         elif not body.get("compacts"):
             self.flush()
-            self.passages.append(Passage(user_message(body), event.seq, host, corrects=body.get("corrects", False)))
+            self.exchanges.append(Exchange(user_message(body), event.seq, host, corrects=body.get("corrects", False)))
         if not body.get("compacts"):  # How a compaction ends says nothing of the answer before it.
             self._status = ""
 
     def flush(self) -> None:
         pieces, exact, self._pieces, self._exact = self._pieces, self._exact, [], True
-        if not self.passages:
+        if not self.exchanges:
             return
-        self.passages[-1].exact &= exact and not self._running
+        self.exchanges[-1].exact &= exact and not self._running
         words: list[str] = []
         for _, piece in [*pieces, (0, Message())]:
             if isinstance(piece, str):
                 words.append(piece)
                 continue
-            replies = self.passages[-1].replies
+            replies = self.exchanges[-1].replies
             if words:
                 replies.append({"role": "assistant", "text": "".join(words)})
                 words = []
             if piece.get("role") == "user":
-                self.passages.append(Passage(piece, host=self.passages[-1].host, exact=False, steer=True))
+                self.exchanges.append(Exchange(piece, host=self.exchanges[-1].host, exact=False, steer=True))
             elif "toolCalls" in piece and replies and replies[-1].get("role") == "assistant":
                 replies[-1].setdefault("toolCalls", []).extend(piece["toolCalls"])
             elif piece:
                 replies.append(piece)
-        self.passages[-1].status = self._status
+        self.exchanges[-1].status = self._status
 
 
 def _observation(result: ToolResult) -> Message:
     text = result.get("text", "")
     if "shell" in result:
-        text = shell.describe(result)
+        text = commands.describe(result)
     elif "listing" in result:
-        text = search.describe(result["listing"])
+        text = listings.describe(result["listing"])
     elif details := result.get("diagnostics") or result.get("resources"):
         text = msgspec.json.encode(details).decode()
     elif result.get("file", {}).get("partial"):

@@ -10,9 +10,9 @@ from collections.abc import Callable
 
 import msgspec
 
-from cursord.api.messages import Call, Message
-from cursord.sessions.transcript import Passage, messages_of
-from cursord.wire.history import shorten
+from cursord.api.messages import Call, Message, Notice
+from cursord.channels.history import shorten
+from cursord.sessions.transcript import Exchange, messages_of
 
 RESULT_CHARACTERS = 300
 MESSAGE_CHARACTERS = 8000
@@ -36,47 +36,54 @@ LEFT_OUT = {
 }
 
 
-def trimmed(passages: list[Passage], level: Trim, current_seq: int) -> list[Passage]:
+def notice(level: Trim) -> Notice:
+    text = f"Cursor refused the conversation's size or form, so it goes again without {LEFT_OUT[level]}."
+    return {"code": "HISTORY_SHORTENED", "text": text}
+
+
+def trimmed(exchanges: list[Exchange], level: Trim, current_seq: int) -> list[Exchange]:
     """The current request is never touched. Its calls all stay, or the model would make them again."""
-    current = next((index for index, passage in enumerate(passages) if passage.seq == current_seq), len(passages) - 1)
+    current = next(
+        (index for index, exchange in enumerate(exchanges) if exchange.seq == current_seq), len(exchanges) - 1
+    )
     first = {Trim.OLDER_TURNS: current * 3 // 4, Trim.EARLIER_TURNS: current}.get(level, 0)
-    kept = passages[first:]
+    kept = exchanges[first:]
     if level >= Trim.IMAGES:
-        kept = [_changed(passage, _without_images, current_seq) for passage in kept]
+        kept = [_changed(exchange, _without_images, current_seq) for exchange in kept]
     if level >= Trim.LONG_TEXTS:
-        kept = [_changed(passage, _shortened, current_seq) for passage in kept]
+        kept = [_changed(exchange, _shortened, current_seq) for exchange in kept]
     if first > 0:
         note = (
             f"({first} earlier exchanges were left out here, because the service refused the conversation with them.)"
         )
-        kept.insert(0, Passage({"role": "user", "text": note}))
+        kept.insert(0, Exchange({"role": "user", "text": note}))
     return kept
 
 
 def after_refusal(
-    passages: list[Passage], level: Trim, current_seq: int, *, blames_image: bool, just_rebuilt: bool
+    exchanges: list[Exchange], level: Trim, current_seq: int, *, blames_image: bool, just_rebuilt: bool
 ) -> Trim | None:
     """The level to rebuild at, or None if the history cannot be what Cursor objects to."""
-    lightest = _next_level(passages, Trim.NOTHING, current_seq)
+    lightest = _next_level(exchanges, Trim.NOTHING, current_seq)
     if lightest is Trim.IMAGES and level is Trim.NOTHING:
         return Trim.IMAGES
     if lightest is None or (blames_image and lightest is not Trim.IMAGES):
         return None
     if not just_rebuilt:  # A transcript is shorter and plainer than Cursor's own copy, so it may do as it is.
         return level
-    return None if blames_image else _next_level(passages, level, current_seq)
+    return None if blames_image else _next_level(exchanges, level, current_seq)
 
 
-def _next_level(passages: list[Passage], level: Trim, current_seq: int) -> Trim | None:
+def _next_level(exchanges: list[Exchange], level: Trim, current_seq: int) -> Trim | None:
     """The first level past `level` that leaves something more out."""
-    before = messages_of(trimmed(passages, level, current_seq))
+    before = messages_of(trimmed(exchanges, level, current_seq))
     deeper = (each for each in Trim if each > level)
-    return next((each for each in deeper if messages_of(trimmed(passages, each, current_seq)) != before), None)
+    return next((each for each in deeper if messages_of(trimmed(exchanges, each, current_seq)) != before), None)
 
 
-def _changed(passage: Passage, change: Callable[[Message], Message], current_seq: int) -> Passage:
-    asked = passage.asked if passage.seq == current_seq else change(passage.asked)
-    return dataclasses.replace(passage, asked=asked, replies=[change(reply) for reply in passage.replies])
+def _changed(exchange: Exchange, change: Callable[[Message], Message], current_seq: int) -> Exchange:
+    asked = exchange.asked if exchange.seq == current_seq else change(exchange.asked)
+    return dataclasses.replace(exchange, asked=asked, replies=[change(reply) for reply in exchange.replies])
 
 
 def _without_images(message: Message) -> Message:

@@ -1,18 +1,15 @@
 """One attached client's view of a session."""
 
-from __future__ import annotations
+import dataclasses
+from typing import NamedTuple
 
-from typing import TYPE_CHECKING, NamedTuple
+import trio
 
 from cursord.api.errors import Code, CursordError
 from cursord.api.messages import Event
 from cursord.journal.rows import EventRow
-from cursord.sessions.bell import Bell
 from cursord.sessions.calls import Call
-from cursord.sessions.entry import to_event
-
-if TYPE_CHECKING:
-    from cursord.sessions.session import Session
+from cursord.sessions.session import Session, to_event
 
 MAX_QUEUED = 256  # A client that falls further behind reads the journal, so it costs a Run nothing.
 
@@ -26,67 +23,70 @@ class _Former(NamedTuple):
 
 
 class Watcher:
-    """Iterate for batches of events. Cancelling a wait loses nothing."""
+    """Iterate for batches of events. Cancelling a wait loses nothing.
 
-    __slots__ = ("_asides", "_bell", "_former", "_offered", "_queued", "cursor", "owner_id", "session")
+    While it owns the tools, it also gets each open call, once, marked `execute`. Raises NOT_FOUND if the session is
+    deleted before the client has read all of it.
+    """
+
+    __slots__ = ("_changed", "_former", "_offered", "_queued", "_unjournalled", "cursor", "owner_id", "session")
 
     def __init__(self, session: Session, after: int, owner_id: str) -> None:
         self.session = session
-        self.cursor = min(after, session.seq)
+        self.cursor = min(after, session.record.seq)
         self.owner_id = owner_id
         self._queued: list[Event] = []
         self._former: list[_Former] = []
-        self._asides: list[Event] = []
+        self._unjournalled: list[Event] = []
         self._offered: set[str] = set()
-        self._bell = Bell()
+        self._changed = trio.Event()
 
     def push(self, events: list[Event]) -> None:
         if len(self._queued) > MAX_QUEUED:
             self._queued = []
         self._queued += events
-        self.nudge()
+        self.notify()
 
-    def push_aside(self, event: Event) -> None:
+    def push_unjournalled(self, event: Event) -> None:
         """Send an event that is not in this session's journal, after those that are."""
-        self._asides.append(event)
-        self.nudge()
+        self._unjournalled.append(event)
+        self.notify()
 
-    def nudge(self) -> None:
-        self._bell.ring()
+    def notify(self) -> None:
+        self._changed.set()
 
     def restart(self) -> None:
-        """The name is about to stand for another session. What is unread of the old one comes first."""
-        self._former.append(_Former(self.session.id, self.session.seq, self._queued))
+        """The name is about to stand for another session. What is still unread of the old one comes first."""
+        self._former.append(_Former(self.session.record.id, self.session.record.seq, self._queued))
         self._queued = []
 
-    def __aiter__(self) -> Watcher:
+    def __aiter__(self) -> "Watcher":
         return self
 
     async def __anext__(self) -> list[Event]:
         while True:
-            self._bell.silence()
+            if self._changed.is_set():
+                self._changed = trio.Event()
             if batch := await self._next_batch():
                 return batch
-            await self._bell.wait()
+            await self._changed.wait()
 
     async def _next_batch(self) -> list[Event]:
-        session = self.session
         while self._former:
             if self.cursor < self._former[0].seq:
                 return await self._rest_of(self._former[0])
             del self._former[0]
             self.cursor = 0
-        events = await self._unread(session.id, session.seq, self._queued)
+        events = await self._unread(self.session.record.id, self.session.record.seq, self._queued)
         cursor = events[-1]["seq"] if events else self.cursor
         offers = await self._claim_calls(cursor)
         self.cursor = cursor
         self._queued = [event for event in self._queued if event["seq"] > cursor]
         if offers:
-            own = {offer["seq"]: offer for offer in offers if self._is_journalled_here(offer)}
-            events = [own.pop(event["seq"], event) for event in events]
-            events = [*own.values(), *events, *(offer for offer in offers if not self._is_journalled_here(offer))]
-        if cursor >= session.seq:
-            events, self._asides = events + self._asides, []
+            events = self._with_offers(events, offers)
+        if cursor >= self.session.record.seq:
+            events = events + self._unjournalled
+            self._unjournalled = []
         return events
 
     async def _unread(self, session_id: int, last: int, queued: list[Event]) -> list[Event]:
@@ -104,11 +104,18 @@ class Watcher:
         self.cursor = events[-1]["seq"]
         return events
 
-    def _is_journalled_here(self, offer: Event) -> bool:
-        return offer["session"] == self.session.name and not offer.get("toolCall", {}).get("poll")
+    def _with_offers(self, events: list[Event], offers: list[Event]) -> list[Event]:
+        """An offer takes the place of its event. Older calls come before the events, and those of subagents after."""
+
+        def is_journalled_here(offer: Event) -> bool:
+            return offer["session"] == self.session.name and not offer.get("toolCall", {}).get("poll")
+
+        own = {offer["seq"]: offer for offer in offers if is_journalled_here(offer)}
+        events = [own.pop(event["seq"], event) for event in events]
+        return [*own.values(), *events, *(offer for offer in offers if not is_journalled_here(offer))]
 
     async def _claim_calls(self, cursor: int) -> list[Event]:
-        """The unanswered calls that this client, if it owns the tools, has yet to be given."""
+        """The open calls that this client, if it owns the tools, has yet to be given."""
         if self.session.owner is not self:
             return []
         wanted = [
@@ -118,31 +125,28 @@ class Watcher:
         ]
         for session, call in wanted:
             if not call.is_poll and call.state.holder not in ("", self.owner_id):
-                await self._record_delivery(session, call)
-        self._offered &= {call.id for _, call in self.session.calls_for_owner()}
-        offers = [self._offer(session, call) for session, call in wanted if call.body]
-        return offers if self.session.owner is self else []
+                await self._record_delivery(session, call.id)
+        if self.session.owner is not self:
+            return []
+        # Some may have been answered meanwhile.
+        still_open = {call.id: call for _, call in self.session.calls_for_owner()}
+        offers = [self._offer(session, still_open[call.id]) for session, call in wanted if call.id in still_open]
+        self._offered = self._offered.union(call.id for _, call in wanted) & still_open.keys()
+        return offers
 
-    async def _record_delivery(self, session: Session, call: Call) -> None:
-        """Journalled first, or a crash could hide from the next owner that the call may have run."""
-        async with session.writing() as entry:
-            first = call.state.holder is None
-            holder = self.owner_id if first else ""
-            entry.put_call(call.to_row(holder=holder))
-            entry.durable = True
-
-            def delivered() -> None:
-                call.state.holder, call.reserved_for = holder, self if first else None
-
-            entry.on_commit.append(delivered)
+    async def _record_delivery(self, session: Session, call_id: str) -> None:
+        """It is journalled first, or a crash could hide from the next owner that the call may have run."""
+        async with session.transaction() as transaction:
+            if call := transaction.calls.open.get(call_id):
+                first = call.state.holder is None
+                call = call.but(holder=self.owner_id if first else "")
+                transaction.put_call(dataclasses.replace(call, first_owner=self if first else None))
+                transaction.changes.durable = True
 
     def _offer(self, session: Session, call: Call) -> Event:
-        if self.session.owner is self:
-            self._offered.add(call.id)
         body = {**(call.body or {}), "execute": True}
-        is_its_own = call.reserved_for is self or (self.owner_id and call.state.holder == self.owner_id)
+        is_its_own = call.first_owner is self or (self.owner_id and call.state.holder == self.owner_id)
         if not (is_its_own or call.is_poll):
             body["redelivered"] = True
-        return to_event(
-            session.name, EventRow(call.seq, call.turn, "interaction" if call.is_interaction else "toolCall", body)
-        )
+        kind = "interaction" if call.is_interaction else "toolCall"
+        return to_event(session.name, EventRow(call.seq, call.turn, kind, body))

@@ -10,7 +10,7 @@ from math import inf
 import structlog
 import trio
 
-from cursord.api.errors import Code
+from cursord.api.errors import Code, UpstreamError
 from cursord.config.network import NetworkConfig
 from cursord.net.origin import Origin
 from cursord.transport.headers import Caller, RequestIds
@@ -21,7 +21,6 @@ from cursord.transport.routes import Route, Routes
 from cursord.transport.sleep import SleepWatch
 from cursord.transport.sse import SseStream
 from cursord.transport.stream import RunStream
-from cursord.wire.errors import UpstreamError
 
 log = structlog.get_logger()
 

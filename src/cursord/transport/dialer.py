@@ -8,14 +8,13 @@ from typing import Any
 import httpcore2
 import trio
 
-from cursord.api.errors import Code
+from cursord.api.errors import Code, UpstreamError
 from cursord.config.network import NetworkConfig
 from cursord.net.certificates import UNTRUSTED_ADVICE
 from cursord.net.origin import Origin
 from cursord.net.proxies import Proxy
 from cursord.transport.proxies import Proxies
 from cursord.transport.tls import Socket, Tls
-from cursord.wire.errors import UpstreamError
 
 SOCKET_ERRORS = (httpcore2.NetworkError, httpcore2.ProtocolError, OSError)
 

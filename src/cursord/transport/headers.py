@@ -40,9 +40,9 @@ class Caller(NamedTuple):
 class RequestIds:
     """The ids of a turn's attempts, as Cursor's own client gives them: the first has the run id, and all name it."""
 
-    def __init__(self, used_run_id: str = "") -> None:
-        self.run_id = used_run_id or str(uuid.uuid4())
-        self._used = bool(used_run_id)
+    def __init__(self, run_id: str, *, used: bool = False) -> None:
+        self.run_id = run_id
+        self._used = used
 
     def next_attempt(self, headers: Mapping[str, str]) -> dict[str, str]:
         request_id = str(uuid.uuid4()) if self._used else self.run_id

@@ -9,13 +9,13 @@ import httpcore2
 import msgspec
 import trio
 
-from cursord.api.errors import Code
+from cursord.api.errors import Code, UpstreamError
 from cursord.config.network import NetworkConfig
 from cursord.net.origin import Origin
 from cursord.transport.dialer import SOCKET_ERRORS, Dialer, hang_up, http11, url
 from cursord.transport.sleep import SleepWatch
 from cursord.transport.tls import Socket
-from cursord.wire.errors import UpstreamError, interrupted
+from cursord.wire.errors import interrupted
 from cursord.wire.framing import MAX_MESSAGE_BYTES
 
 _MAX_IDLE = 16  # For each host. Enough for the appends of the Runs that stream at one time.

@@ -16,7 +16,7 @@ import trio
 from h2.errors import ErrorCodes
 from h2.settings import SettingCodes, Settings
 
-from cursord.api.errors import Code
+from cursord.api.errors import Code, UpstreamError
 from cursord.config.network import NetworkConfig
 from cursord.net.origin import Origin
 from cursord.transport.dialer import SOCKET_ERRORS, hang_up
@@ -25,7 +25,7 @@ from cursord.transport.response import RECEIVE_WINDOW, BaseStream, blocked_uploa
 from cursord.transport.sieve import GoAway, Sieve
 from cursord.transport.sleep import SleepWatch
 from cursord.transport.tls import Socket
-from cursord.wire.errors import UpstreamError, interrupted
+from cursord.wire.errors import interrupted
 from cursord.wire.framing import enframe
 
 log = structlog.get_logger()

@@ -8,10 +8,9 @@ from collections.abc import Callable, Mapping
 
 import trio
 
-from cursord.api.errors import Code
+from cursord.api.errors import Code, UpstreamError
 from cursord.transport.http2 import Http2Stream
 from cursord.transport.stream import Arrival
-from cursord.wire.errors import UpstreamError
 
 PATH = "/aiserver.v1.InferenceService/RunInference"
 VERSION = "3.18.9"  # The desktop release that the schema comes from.

@@ -8,14 +8,14 @@ from math import inf
 import structlog
 import trio
 
-from cursord.api.errors import Code
+from cursord.api.errors import Code, UpstreamError
 from cursord.config.network import NetworkConfig
 from cursord.net.origin import Origin
 from cursord.transport.dialer import Dialer, hang_up
 from cursord.transport.errand import Errand
 from cursord.transport.http2 import Connection, Http2Blocked, Http2Stream
 from cursord.transport.sleep import SleepWatch
-from cursord.wire.errors import UpstreamError, interrupted
+from cursord.wire.errors import interrupted
 
 log = structlog.get_logger()
 

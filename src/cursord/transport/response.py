@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable
 
 import trio
 
-from cursord.api.errors import Code
+from cursord.api.errors import Code, UpstreamError
 from cursord.transport.stream import Arrival
-from cursord.wire.errors import UpstreamError, empty_stream, from_grpc_status, from_response, interrupted
+from cursord.wire.errors import empty_stream, from_grpc_status, from_response, interrupted
 from cursord.wire.framing import MAX_MESSAGE_BYTES, Decoder
 
 # What may arrive for a Run that nobody reads. It also bounds throughput: 80 MB/s at a round trip of 50 ms.

@@ -10,13 +10,12 @@ from typing import Any, NamedTuple
 import structlog
 import trio
 
-from cursord.api.errors import Code
+from cursord.api.errors import Code, UpstreamError
 from cursord.config.network import NetworkConfig
 from cursord.net.origin import Origin
 from cursord.transport.errand import Errand
 from cursord.transport.headers import Caller
 from cursord.transport.origins import Origins
-from cursord.wire.errors import UpstreamError
 
 log = structlog.get_logger()
 

@@ -5,8 +5,7 @@ from collections.abc import Callable
 import structlog
 import trio
 
-from cursord.api.errors import Code
-from cursord.wire.errors import UpstreamError
+from cursord.api.errors import Code, UpstreamError
 
 log = structlog.get_logger()
 

@@ -7,7 +7,7 @@ from math import ceil
 
 import trio
 
-from cursord.api.errors import Code
+from cursord.api.errors import Code, UpstreamError
 from cursord.config.network import NetworkConfig
 from cursord.generated.agent import BidiRequestId
 from cursord.generated.aiserver import BidiAppendRequest
@@ -16,7 +16,7 @@ from cursord.transport.headers import bearer
 from cursord.transport.http1 import Http1
 from cursord.transport.response import RECEIVE_WINDOW, BaseStream, blocked_upload
 from cursord.transport.sleep import SleepWatch
-from cursord.wire.errors import UpstreamError, from_response
+from cursord.wire.errors import from_response
 from cursord.wire.framing import prefix
 
 _DOWN = "/agent.v1.AgentService/RunSSE"

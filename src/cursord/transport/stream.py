@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple, Protocol
 
-from cursord.wire.errors import UpstreamError
+from cursord.api.errors import UpstreamError
 
 
 class Arrival(NamedTuple):

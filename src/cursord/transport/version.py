@@ -11,11 +11,10 @@ from typing import NamedTuple
 
 import trio
 
-from cursord.api.errors import Code, CursordError
+from cursord.api.errors import Code, CursordError, UpstreamError
 from cursord.config.network import CLIENT_VERSION, NetworkConfig
 from cursord.transport.errand import Errand
 from cursord.transport.http1 import Reply
-from cursord.wire.errors import UpstreamError
 
 _BUILD = re.compile(r"\d{4}\.\d\d\.\d\d-[0-9A-Za-z._-]+", re.ASCII)
 _DOWNLOAD = re.compile(rf"downloads\.cursor\.com/lab/({_BUILD.pattern})/".encode())

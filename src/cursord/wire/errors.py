@@ -16,37 +16,12 @@ import msgspec
 from google.protobuf import json_format
 from google.protobuf.message import DecodeError, Message
 
-from cursord.api.errors import Code, CursordError
+from cursord.api.errors import Code, UpstreamError
 from cursord.generated.aiserver import ErrorDetails
 from cursord.generated.google.rpc.retry_info_pb2 import RetryInfo
 
 MAX_RETRY_AFTER_SECONDS = 30  # A longer wait would look like a hang.
 _MAX_QUOTE = 600  # Room for every explanation seen, but not for a page of HTML.
-
-Blame = Literal["", "an image", "the input"]
-
-
-class UpstreamError(CursordError):
-    """A failure of Cursor or of the way there.
-
-    `retryable` means that the same request may be sent again. `blames` is set for a refusal of the request's size or
-    form, which a smaller request may get past. It is never set for a refusal on grounds of policy.
-    """
-
-    def __init__(
-        self,
-        code: Code,
-        message: str,
-        *,
-        retryable: bool = False,
-        retry_after: float | None = None,
-        status: int | None = None,
-        blames: Blame = "",
-    ) -> None:
-        super().__init__(code, message, retryable=retryable)
-        self.retry_after = retry_after
-        self.status = status
-        self.blames = blames
 
 
 class Case(NamedTuple):
@@ -169,6 +144,10 @@ def interrupted(cause: str) -> UpstreamError:
     return UpstreamError(Code.INTERRUPTED, f"The stream from Cursor broke: {cause}. Try again.", retryable=True)
 
 
+def ended_early() -> UpstreamError:
+    return UpstreamError(Code.INTERRUPTED, "Cursor closed the stream before the turn ended. Try again.", retryable=True)
+
+
 def empty_stream() -> UpstreamError:
     """How a host of the wrong region sometimes refuses, though a passing fault looks the same."""
     message = "Cursor closed the stream with no reply, as a host of the wrong region does. Run `cursord doctor`."
@@ -204,8 +183,9 @@ def from_response(status: int, body: bytes, secret: str = "", *, transient: bool
         return _classify(error, secret, status)
     case = _by_status(status, transient)
     message = f"{case.summary} (HTTP {status}). {case.advice}."
-    blames: Blame = "the input" if status == 413 else ""
-    return UpstreamError(case.code, message, retryable=case.retry, status=status, blames=blames)
+    return UpstreamError(
+        case.code, message, retryable=case.retry, status=status, blames="the input" if status == 413 else ""
+    )
 
 
 def _by_status(status: int, transient: bool) -> Case:
@@ -307,7 +287,7 @@ def _classify(error: _ConnectError, secret: str, status: int | None = None) -> U
     )
 
 
-def _blame(case: Case, text: str, *, bad_input: bool) -> Blame:
+def _blame(case: Case, text: str, *, bad_input: bool) -> Literal["", "an image", "the input"]:
     if case.code not in (Code.REFUSED, Code.CONTEXT_TOO_LONG) or _POLICY.search(text):
         return ""
     if _BAD_IMAGE.search(text):

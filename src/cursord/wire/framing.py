@@ -5,7 +5,8 @@ import zlib
 from bisect import bisect_left
 from itertools import accumulate
 
-from cursord.wire.errors import UpstreamError, from_end_frame, interrupted
+from cursord.api.errors import UpstreamError
+from cursord.wire.errors import from_end_frame, interrupted
 
 MAX_MESSAGE_BYTES = 64 << 20  # The largest request that Cursor is known to accept.
 # A flood is taken in parts that are handled in a few milliseconds each, and between them other Runs get their turn.

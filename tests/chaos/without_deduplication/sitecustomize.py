@@ -1,6 +1,6 @@
 """On a daemon's PYTHONPATH, this makes it take every repeated call for a new one."""
 
-from cursord.sessions.calls import CallBook
+from cursord.sessions.calls import Replay
 
-assert callable(CallBook.join)
-CallBook.join = lambda *_: None
+assert callable(Replay.find)
+Replay.find = lambda *_: None

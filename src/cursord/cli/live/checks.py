@@ -93,11 +93,12 @@ def shell(probe: Probe) -> None:
 
 
 def crlf_edit(probe: Probe) -> None:
-    first, second, third, new = (fact() for _ in range(4))
-    probe.note.write_bytes(before := f"\ufeff{first}\r\n{second}\r\n{third}\r\n".encode())
+    first, second, new = (fact() for _ in range(3))
+    rest = "".join(f"{fact()}\r\n" for _ in range(4))  # An edit must keep most of a file that the model has not read.
+    probe.note.write_bytes(before := f"\ufeff{first}\r\n{second}\r\n{rest}".encode())
     text = f"Edit the file {NOTE} once: replace the two lines {first} and {second} with the one line {new}."
     probe.ask(text, {"capabilities": ["read", "write", "edit"]})
-    if (after := probe.note.read_bytes()) != f"\ufeff{new}\r\n{third}\r\n".encode():
+    if (after := probe.note.read_bytes()) != f"\ufeff{new}\r\n{rest}".encode():
         raise Failed("The file was not changed" if after == before else f"The file became {after!r}")
 
 

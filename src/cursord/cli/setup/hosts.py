@@ -21,7 +21,7 @@ OPENCODE_LEVELS = ("low", "medium", "high")  # It offers these for any reasoning
 
 
 @dataclass(frozen=True)
-class Offer:
+class ToolContext:
     url: str
     models: list[Entry]
 
@@ -47,11 +47,11 @@ class Settings:
 class Host:
     title: str
     folder: Callable[[], Path]
-    settings: Callable[[Offer], list[Settings]]
+    settings: Callable[[ToolContext], list[Settings]]
     starts_daemon: bool
 
 
-def _opencode(name: str, offer: Offer) -> list[Settings]:
+def _opencode(name: str, offer: ToolContext) -> list[Settings]:
     key = f"{{env:{KEY_VARIABLE}}}" if os.environ.get(KEY_VARIABLE) else f"{{file:{paths.http_key_file()}}}"
     provider: dict[Keys, object] = {
         ("name",): PROVIDER_NAME,
@@ -79,7 +79,7 @@ def _opencode_model(model: Entry) -> dict[str, object]:
     return entry
 
 
-def _pi(offer: Offer) -> list[Settings]:
+def _pi(offer: ToolContext) -> list[Settings]:
     def thinking(model: Entry) -> dict[str, object]:
         return {"thinkingLevelMap": {each: _on_the_wire(each) if each in model.efforts else None for each in LEVELS}}
 
@@ -88,7 +88,7 @@ def _pi(offer: Offer) -> list[Settings]:
     return [Settings(("models.json",), ("providers", PROVIDER), _pi_provider(offer, compat, thinking))]
 
 
-def _omp(offer: Offer) -> list[Settings]:
+def _omp(offer: ToolContext) -> list[Settings]:
     def thinking(model: Entry) -> dict[str, object]:
         return {"thinking": {"mode": "effort", "efforts": [each for each in model.efforts if each != "off"]}}
 
@@ -106,7 +106,7 @@ def _omp(offer: Offer) -> list[Settings]:
 
 
 def _pi_provider(
-    offer: Offer, compat: dict[str, object], thinking: Callable[[Entry], dict[str, object]]
+    offer: ToolContext, compat: dict[str, object], thinking: Callable[[Entry], dict[str, object]]
 ) -> dict[Keys, object]:
     models = [
         {"id": each.id, "name": each.name, "input": each.inputs, "contextWindow": each.window, "maxTokens": each.output}

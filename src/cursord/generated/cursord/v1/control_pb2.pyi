@@ -460,16 +460,20 @@ class Retracted(_message.Message):
     def __init__(self, from_seq: _Optional[int] = ..., text: _Optional[str] = ...) -> None: ...
 
 class Retrying(_message.Message):
-    __slots__ = ("path", "cause", "attempt", "delay_seconds")
+    __slots__ = ("path", "cause", "attempt", "delay_seconds", "since", "until")
     PATH_FIELD_NUMBER: _ClassVar[int]
     CAUSE_FIELD_NUMBER: _ClassVar[int]
     ATTEMPT_FIELD_NUMBER: _ClassVar[int]
     DELAY_SECONDS_FIELD_NUMBER: _ClassVar[int]
+    SINCE_FIELD_NUMBER: _ClassVar[int]
+    UNTIL_FIELD_NUMBER: _ClassVar[int]
     path: str
     cause: Error
     attempt: int
     delay_seconds: float
-    def __init__(self, path: _Optional[str] = ..., cause: _Optional[_Union[Error, _Mapping]] = ..., attempt: _Optional[int] = ..., delay_seconds: _Optional[float] = ...) -> None: ...
+    since: float
+    until: float
+    def __init__(self, path: _Optional[str] = ..., cause: _Optional[_Union[Error, _Mapping]] = ..., attempt: _Optional[int] = ..., delay_seconds: _Optional[float] = ..., since: _Optional[float] = ..., until: _Optional[float] = ...) -> None: ...
 
 class Notice(_message.Message):
     __slots__ = ("code", "text")

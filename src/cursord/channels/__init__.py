@@ -1,0 +1,1 @@
+"""The ways to reach a model, as peers behind the interface in `base`."""

@@ -1,0 +1,145 @@
+"""Reading and changing files, including the read-then-write handshake by which Cursor edits."""
+
+import base64
+import posixpath
+
+from cursord.api.messages import FileInfo, ToolResult
+from cursord.channels.tools import edits, files
+from cursord.channels.tools.context import ToolContext, in_project_folder
+from cursord.channels.tools.requests import (
+    Declined,
+    Failed,
+    RecallRead,
+    Refused,
+    Steps,
+    require,
+    use,
+)
+from cursord.generated import agent as pb
+
+MAX_INT32 = 2**31 - 1
+SEVERITIES = {
+    "error": pb.DIAGNOSTIC_SEVERITY_ERROR,
+    "warning": pb.DIAGNOSTIC_SEVERITY_WARNING,
+    "information": pb.DIAGNOSTIC_SEVERITY_INFORMATION,
+    "hint": pb.DIAGNOSTIC_SEVERITY_HINT,
+}
+
+
+def read(args: pb.ReadArgs, context: ToolContext) -> Steps[pb.ReadResult]:
+    result = yield from files.read(context, args.path, args.offset, args.limit)
+    return pb.ReadResult(success=_read_success(context.absolute(args.path), result, args.offset, args.limit))
+
+
+def read_for_edit(args: pb.ReadArgs, context: ToolContext) -> Steps[pb.ReadResult]:
+    """Cursor writes back whatever this returns, so it is the exact file or an error."""
+    path = context.absolute(args.path)
+    require(context, "edit" if context.can("edit") else "write", path)
+    # An error for a missing file would send the model to the shell to create it.
+    result = yield from files.read_if_present(context, path)
+    return pb.ReadResult(success=_read_success(path, result))
+
+
+def write(args: pb.WriteArgs, context: ToolContext) -> Steps[pb.WriteResult]:
+    path = context.absolute(args.path)
+    if data := args.file_bytes:  # Each access to a field would copy it again.
+        yield from files.create(context, path, data)
+        return pb.WriteResult(success=pb.WriteSuccess(path=path, file_size=len(data)))
+    text = args.file_text
+    if (base := (yield RecallRead(path))) is None:
+        size = yield from files.overwrite(context, path, text)
+    else:
+        size = yield from files.write_text(context, path, text, base, "either")
+    success = pb.WriteSuccess(path=path, lines_created=text.count("\n") + 1, file_size=size)
+    if args.return_file_content_after_write:
+        success.file_content_after_write = edits.plain(text)
+    return pb.WriteResult(success=success)
+
+
+def save_generated_image(args: pb.WriteArgs, context: ToolContext) -> Steps[pb.WriteResult]:
+    """By default Cursor saves to its own folder, where the user would never find it."""
+    path = context.absolute(args.path)
+    if in_project_folder(path):
+        path = context.absolute(f"assets/{posixpath.basename(path)}")
+    try:
+        if in_project_folder(path) or not posixpath.isabs(path):
+            raise Refused("There is no workspace to save the image in.")
+        yield from files.create(context, path, args.file_bytes)
+    except Declined as reason:
+        return pb.WriteResult(permission_denied=pb.WritePermissionDenied(path=args.path, error=str(reason)))
+    return pb.WriteResult(success=pb.WriteSuccess(path=path, file_size=len(args.file_bytes)))
+
+
+def delete(args: pb.DeleteArgs, context: ToolContext) -> Steps[pb.DeleteResult]:
+    path = context.absolute(args.path)
+    result = yield from use(context, "delete", {"path": path})
+    # Cursor stalls on a success with no size, so a client that cannot tell is given the least there is.
+    size = int(result["file"].get("size", 0)) if "file" in result else 1
+    return pb.DeleteResult(success=pb.DeleteSuccess(path=path, deleted_file=path, file_size=size))
+
+
+def diagnostics(args: pb.DiagnosticsArgs, context: ToolContext) -> Steps[pb.DiagnosticsResult]:
+    result = yield from use(context, "diagnostics", {"path": context.absolute(args.path)})
+    success = pb.DiagnosticsSuccess(path=args.path, total_diagnostics=len(result.get("diagnostics", [])))
+    for found in result.get("diagnostics", []):
+        position = pb.Position(line=found.get("line"), column=found.get("column"))
+        success.diagnostics.add(
+            severity=SEVERITIES.get(found.get("severity", "")),
+            message=found.get("message"),
+            source=found.get("source"),
+            range=pb.Range(start=position, end=position),
+        )
+    return pb.DiagnosticsResult(success=success)
+
+
+def pi_read(args: pb.PiReadExecArgs, context: ToolContext) -> Steps[pb.PiReadExecResult]:
+    result = yield from files.read(context, args.path, args.offset, args.limit)
+    shown = _read_success(args.path, result, args.offset, args.limit)
+    if shown.data:
+        raise Failed("This is an image, which this tool cannot return.")
+    truncation = pb.PiTruncation(truncated=True, total_lines=shown.total_lines) if shown.truncated else None
+    return pb.PiReadExecResult(success=pb.PiReadExecSuccess(output=shown.content, truncation=truncation))
+
+
+def pi_write(args: pb.PiWriteExecArgs, context: ToolContext) -> Steps[pb.PiWriteExecResult]:
+    yield from files.overwrite(context, context.absolute(args.path), args.content)
+    return pb.PiWriteExecResult(success=pb.PiWriteExecSuccess(output=f"Wrote {args.path}."))
+
+
+def pi_edit(args: pb.PiEditExecArgs, context: ToolContext) -> Steps[pb.PiEditExecResult]:
+    yield from files.edit(context, context.absolute(args.path), [(edit.old_text, edit.new_text) for edit in args.edits])
+    return pb.PiEditExecResult(
+        success=pb.PiEditExecSuccess(output=f"Made {len(args.edits)} replacements in {args.path}.")
+    )
+
+
+def _read_success(path: str, result: ToolResult, offset: int = 0, limit: int = 0) -> pb.ReadSuccess:
+    if images := result.get("images"):
+        data = base64.b64decode(images[0]["data"])
+        return pb.ReadSuccess(path=path, data=data, file_size=len(data))
+    file = result.get("file", {})
+    text = edits.plain(result.get("text", ""))
+    size = int(file.get("size") or len(result.get("text", "").encode()))
+    success = pb.ReadSuccess(
+        path=path,
+        total_lines=min(_total_lines(text, file, offset), MAX_INT32),
+        file_size=size,
+        truncated=file.get("partial"),
+        range_applied=bool(offset or limit) and bool(text or offset > 1),  # An empty file has no ranges.
+    )
+    if (
+        limit and text.count("\n") == limit and not success.truncated
+    ):  # Cursor would number one more line, an empty one.
+        success.content = text.removesuffix("\n")
+    else:
+        success.content = files.shown_text(result)
+    return success
+
+
+def _total_lines(text: str, file: FileInfo, offset: int) -> int:
+    """Cursor counts the empty line after a final newline."""
+    lines = file.get("totalLines") or max(offset - 1, 0) + files.count_lines(text)
+    if offset < 0:  # Cursor numbers these lines back from the total, and the last of them is not the empty one.
+        return lines
+    ends_unterminated = bool(text) and not text.endswith("\n") and not file.get("partial")
+    return lines + (not (ends_unterminated or file.get("noFinalNewline")))

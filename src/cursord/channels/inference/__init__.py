@@ -1,0 +1,1 @@
+"""The inference channel: plain model calls, with the loop run by the daemon."""

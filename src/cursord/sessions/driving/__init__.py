@@ -1,1 +1,0 @@
-"""Seeing a turn through: its task, its recovery, and its subagents."""

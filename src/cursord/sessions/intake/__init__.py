@@ -1,1 +1,0 @@
-"""Taking requests in: checking them, and beginning or adding to a turn."""

@@ -1,0 +1,77 @@
+"""What is kept in memory of a session and of a turn, as of some commit. Both are values that a transaction replaces."""
+
+import msgspec
+
+from cursord.api.messages import ContextUsage, Message, TurnEnded
+from cursord.channels.setup import Conversation, Setup
+from cursord.journal.rows import SessionRow, TurnRow
+from cursord.sessions import transcript
+from cursord.sessions.calls import CallLog
+from cursord.sessions.shell_state import ShellState
+from cursord.sessions.state import Checkpoint, Leftover, TurnState
+
+NEWS = ("text", "toolResult", "answer")  # The events that a later turn must remember.
+OUTPUT = (*NEWS, "thinking", "activity", "toolCall", "interaction")
+UNANSWERED_KEPT = 3
+
+
+class SessionRecord(msgspec.Struct, frozen=True):
+    id: int
+    row: SessionRow | None = None  # None until its first turn.
+    seq: int = 0  # Of its latest event.
+    setup: Setup = Setup()
+    setup_bytes: int = 0
+    shell: ShellState = ShellState()
+    conversation: Conversation | None = None
+    checkpoint: Checkpoint | None = None
+    checkpoint_raw: bytes = b""
+
+
+class TurnRecord(msgspec.Struct, frozen=True):
+    row: TurnRow
+    state: TurnState
+    message: Message
+    ending: TurnEnded | None = None
+    news_seq: int = 0  # Of its latest event that is news. A retry counts those of the turn that it goes on with.
+    has_output: bool = False
+
+    def after_event(self, kind: str, seq: int) -> "TurnRecord":
+        if kind not in OUTPUT:
+            return self
+        return msgspec.structs.replace(self, has_output=True, news_seq=seq if kind in NEWS else self.news_seq)
+
+    def own_checkpoint(self, session: SessionRecord) -> Checkpoint | None:
+        """The session's checkpoint, if it holds this turn's message."""
+        return session.checkpoint if session.checkpoint and session.checkpoint.turn == self.state.origin else None
+
+    def context(self, session: SessionRecord) -> ContextUsage | None:
+        """How full the model's window is."""
+        checkpoint = session.checkpoint
+        if not (checkpoint and checkpoint.context):
+            return None
+        return {**checkpoint.context, "stale": True} if self.news_seq > checkpoint.seq else checkpoint.context
+
+    def rebuild_reason(self, session: SessionRecord, calls: CallLog) -> str:
+        """Why the next turn cannot simply continue from the session's checkpoint. Empty if it can."""
+        checkpoint = self.own_checkpoint(session)
+        if checkpoint is None:
+            return "the last turn has no checkpoint" if self.news_seq else self.state.rebuild_reason
+        if checkpoint.seq < self.news_seq:
+            return "the last turn went on after its last complete checkpoint"
+        if checkpoint.has_open_calls or (not self.state.answered and any(call.is_news_to_model for call in calls)):
+            return "the last checkpoint has calls still open"
+        return ""
+
+    def leftovers(self, session: SessionRecord) -> list[Leftover]:
+        """The user's messages that the checkpoint lacks, which go with the next turn."""
+        state = self.state
+        held = self.own_checkpoint(session) is not None
+        ending = self.ending or {}
+        left = [] if held and not state.compacts else [*state.leftovers]
+        if not (held or state.compacts or transcript.is_poisonous(ending)):
+            left.append(Leftover(self.message, background=True))
+        if self.news_seq and (cut_off := transcript.CUT_OFF.get(ending.get("status", ""))):
+            left.append(Leftover({"role": "user", "text": cut_off}))
+        left += [Leftover(steer.message) for steer in state.steers if not steer.held]
+        too_old = [leftover for leftover in left if leftover.background][:-UNANSWERED_KEPT]
+        return [leftover for leftover in left if leftover not in too_old]

@@ -1,0 +1,502 @@
+"""The runner: the one task that carries a turn to its end, through as many Runs as that takes.
+
+Theory of operation. The runner goes round one loop: decide, open a Run, pump it, count the failure. `recovery.decide`
+picks the path for each Run from what the journal holds, so a turn is taken up in the same way after a broken stream, a
+client's crash or a restart of the daemon.
+
+While a Run is open, the runner waits on two things. Events come from the Run, and each list of them is one commit.
+Notices come from the turn's inbox, where other commits post them, and go on to the Run as commands. A Stop in the inbox
+interrupts whatever the runner is waiting for, but never a commit.
+
+The runner leaves in one of two ways. It ends the turn, and then lingers for the Run's last checkpoint. Or it finds that
+the turn waits on calls that nobody is there to answer, and pauses it: a result or a new owner starts another runner.
+"""
+
+import math
+import time
+from collections.abc import Callable, Mapping
+from typing import NamedTuple, Protocol, cast
+
+import msgspec
+import structlog
+import trio
+
+from cursord.api.errors import Code, CursordError, UpstreamError
+from cursord.api.messages import InteractionAnswer, Retrying, TurnEnded
+from cursord.channels import events
+from cursord.channels.base import Channel
+from cursord.channels.capture import Capture
+from cursord.config.turns import TurnsConfig
+from cursord.journal.rows import RunRow, turn_id
+from cursord.sessions import inbox, transcript, trimming
+from cursord.sessions.calls import Call
+from cursord.sessions.recovery import AFRESH, Decision, Failure, Path, Saved, Situation, decide, given_up
+from cursord.sessions.retries import Retries
+from cursord.sessions.running import opening
+from cursord.sessions.running.attempt import Attempt
+from cursord.sessions.running.loop_guard import LoopGuard
+from cursord.sessions.running.store import JournalStore
+from cursord.sessions.session import Session
+from cursord.sessions.turn import CANCELLED, COMPLETED, Stage, Turn, failed
+
+log = structlog.get_logger()
+
+# After the model's last word, how long clients wait for the last checkpoint or a late error if the stream stays open.
+GRACE_SECONDS = 0.5
+# These say that the service is busy or out of reach, and nothing about the checkpoint that a Run resumed from.
+NOT_THE_CHECKPOINT = (Code.OFFLINE, Code.OVERLOADED, Code.RATE_LIMITED)
+
+
+class SubagentHost(Protocol):
+    async def serve(self, parent: Session, turn: Turn, call: Call) -> None:
+        """Run the subagent, or rejoin it, and record the call's result."""
+
+    async def cancel(self, parent: Session, call: Call) -> None: ...
+
+
+class Environment(NamedTuple):
+    """What all runners share."""
+
+    channels: Mapping[str, Channel]
+    config: TurnsConfig
+    subagents: SubagentHost
+    on_unknown_usage: Callable[[], None]
+
+
+class TurnRunner:
+    """Making one moves its turn to RUNNING, and `run` must then be awaited. It raises nothing but a cancellation."""
+
+    def __init__(self, session: Session, turn: Turn, environment: Environment) -> None:
+        self.session = session
+        self.turn = turn
+        self._environment = environment
+        self._config = environment.config
+        self._channel = environment.channels[session.record.setup.channel]
+        self._attempt: Attempt | None = None
+        self._retries = Retries(self._config)
+        self._guard = LoopGuard()
+        self._capture = Capture(session.journal.db.path.parent) if turn.record.state.capture else None
+        self._admitted = False
+        self._hurried = False
+        self._just_rebuilt = False  # The conversation holds the transcript, and no result since.
+        # What this runner has learnt. The rest of each Situation comes from the session as it then stands.
+        self._learnt = Situation(reached_cursor=turn.record.has_output, unsafe_to_repeat=turn.record.has_output)
+        if not self._channel.features.resumes:
+            self._learn(rebuild_reason=f"the {session.record.setup.channel} channel keeps no history")
+        turn.move_to(Stage.RUNNING)
+
+    @property
+    def is_parked(self) -> bool:
+        """Whether it has a Run open that waits for a client."""
+        return self._attempt is not None and not self._attempt.is_decided and self._attempt.dispatcher.waits_for_client
+
+    async def run(self, predecessor: Turn | None) -> None:
+        fault = None
+        try:
+            if ending := await self._outcome(predecessor):
+                await self._end(ending)
+                await self._linger()
+        except Exception as error:
+            fault = _explain(error)
+            self._report_unjournalled(fault)
+        finally:
+            if self._attempt:
+                await self._attempt.run.aclose()
+            if fault or self.turn.is_over:
+                self.turn.inbox.clear()
+            if self.turn.is_over:
+                self.turn.move_to(Stage.CLOSED)
+            else:
+                self.turn.move_to(Stage.PAUSED, fault)
+
+    # The turn as a whole
+
+    async def _outcome(self, predecessor: Turn | None) -> TurnEnded | None:
+        """How the turn ends, or None to pause it."""
+        turn, ending = self.turn, None
+        limit = turn.record.state.deadline
+        with turn.inbox.until_stopped(trio.current_time() + limit - time.time() if limit else math.inf) as scope:
+            async with trio.open_nursery() as self._subagents:
+                try:
+                    if predecessor:
+                        await self._take_over_from(predecessor)
+                    for call in turn.calls.open.values():
+                        if call.state.internal:
+                            self._subagents.start_soon(self._environment.subagents.serve, self.session, turn, call)
+                    ending = await self._follow()
+                except Exception as error:
+                    ending = failed(_explain(error))
+                self._subagents.cancel_scope.cancel()
+        if ending or not scope.cancel_called:
+            return ending
+        if turn.record.state.answered:
+            return COMPLETED
+        if stop := turn.inbox.stop:
+            return failed(stop.error) if stop.error else CANCELLED
+        return failed(
+            CursordError(Code.TIMEOUT, "The turn ran out of time. Raise --timeout, or go on with `cursord retry`.")
+        )
+
+    async def _take_over_from(self, predecessor: Turn) -> None:
+        """The last turn's Run may still be delivering the checkpoint that this one needs."""
+        if not predecessor.has_runner:
+            return
+        predecessor.inbox.post(inbox.StopLingering())
+        with trio.CancelScope(shield=True):  # Its linger is short, and two Runs must not write checkpoints at once.
+            while predecessor.has_runner:
+                await predecessor.moved()
+            async with self.session.transaction(self.turn) as transaction:
+                last, state = predecessor.record, transaction.turn.state
+                if last.own_checkpoint(transaction.session) and state.origin != last.state.origin:
+                    transaction.update_state(
+                        rebuild_reason=last.rebuild_reason(transaction.session, predecessor.calls),
+                        leftovers=[each for each in last.leftovers(transaction.session) if each in state.leftovers],
+                    )
+
+    async def _follow(self) -> TurnEnded | None:
+        error: CursordError | None = None
+        announced = None
+        while not self.turn.record.state.answered:
+            await self._read_inbox()
+            situation = self._situation()
+            decision = decide(situation, self._config)
+            if decision != announced:
+                await self._announce(decision, error if given_up(situation, self._config) else None)
+                announced = decision
+            if error and decision.path is Path.FAIL:
+                return failed(await self._final_error(error))
+            if decision.path is Path.WAIT:
+                if self.session.abandoned:
+                    return None
+                with self.turn.inbox.until_posted():
+                    await trio.sleep_forever()
+                continue
+            is_news = await self._back_off(decision, error) if error else True
+            error = None
+            self._learn(failure=None)
+            try:
+                if ending := await self._try(decision, journalled=is_news):
+                    return ending
+            except CursordError as broken:
+                error = broken
+                await self._count(broken)
+        return COMPLETED
+
+    async def _end(self, ending: TurnEnded) -> None:
+        session, turn = self.session, self.turn
+        if self._attempt:
+            self._attempt.run.send(events.Cancel())
+        if self._capture:
+            await self._capture.save()
+        for call in [call for call in turn.calls.open.values() if call.state.internal]:
+            await self._environment.subagents.cancel(session, call)
+        if turn.record.state.answered and turn.calls:
+            await session.journal.blobs.drop_whole_reads(session.record.id)
+        async with session.transaction(turn) as transaction:
+            transaction.end_turn(ending)
+        turn.move_to(Stage.CLOSING)
+        log.info(
+            "turn ended", session=session.record.id, status=ending["status"], code=ending.get("error", {}).get("code")
+        )
+
+    async def _linger(self) -> None:
+        """Take in the last blobs and checkpoint. If something waits, stop as soon as the checkpoint lacks nothing."""
+        if (attempt := self._attempt) is None:
+            return
+
+        def lacks_nothing() -> bool:
+            record, session = self.turn.record, self.session.record
+            verified = attempt.new_checkpoint is not None and attempt.new_checkpoint.verified
+            return verified and not record.rebuild_reason(session, self.turn.calls)
+
+        await self._pump(attempt, until=lambda: self._hurried and lacks_nothing())
+        await self._close_attempt()
+
+    def _report_unjournalled(self, error: CursordError) -> None:
+        """Tell those who wait that the turn has failed, when not even that can be journalled."""
+        if not self.turn.is_over:
+            number = turn_id(self.turn.record.row.number)
+            for watcher in self.session.watchers:
+                watcher.push_unjournalled({"session": self.session.name, "turnId": number, "turnEnded": failed(error)})
+
+    # One Run
+
+    async def _try(self, decision: Decision, *, journalled: bool) -> TurnEnded | None:
+        """One Run. None means that the decision is to be taken again."""
+        account = await self._channel.account.identity()
+        if decision.path not in AFRESH and (reason := opening.mismatch(self.session.record, account)):
+            self._learn(rebuild_reason=reason)
+            return None
+        attempt = self._attempt = await self._open(decision, account, journalled=journalled)
+        attempt.send_steers()
+        try:
+            await self._pump(attempt, until=lambda: attempt.is_decided)
+            if self.turn.record.state.answered:
+                await self._pump(attempt, until=lambda: False, deadline=trio.current_time() + GRACE_SECONDS)
+        finally:
+            self._take_stock(attempt)
+        error = attempt.closed.error if attempt.closed else None
+        if self.turn.record.state.answered:
+            return {**COMPLETED, "error": error.to_json()} if error else COMPLETED
+        if attempt.cancel_requested:
+            return CANCELLED
+        if problem := attempt.fault or error:
+            raise problem
+        self._learn(park_timed_out=True)
+        await self._close_attempt()
+        return None
+
+    async def _open(self, decision: Decision, account: str, *, journalled: bool) -> Attempt:
+        session, channel = self.session, self._channel
+        key = session.journal.new_id()
+        async with session.transaction(self.turn) as transaction:
+            selection = transaction.turn.state.selection
+            if not self._admitted:
+                transaction.notify(
+                    [*channel.account.admit(selection), *(self._capture.notices if self._capture else ())]
+                )
+            await opening.rewind(session, transaction, decision.path, account, self._config)
+            request = opening.run_request(session, transaction, channel.features, self._capture)
+            row = transaction.turn.row
+            billing = (account, request.conversation.id, selection.name, selection.fast, row.host)
+            transaction.changes.open_run(RunRow(key, row.number, *billing, time.time()))
+            if journalled:
+                transaction.decide(*decision)
+                log.debug("decided", session=session.record.id, path=decision.path.value, reason=decision.reason)
+        self._admitted = True
+        self._just_rebuilt |= decision.path is Path.REBUILD
+        self._learn(sent=True, unsafe_to_repeat=False, park_timed_out=False, rebuild_reason="")
+        if decision.path in AFRESH:
+            self._retries.stale_resumes = 0
+        try:
+            run = await channel.open(request, JournalStore(session.journal, session.record.id, request.conversation.id))
+        except (CursordError, trio.Cancelled) as error:
+            with trio.CancelScope(shield=True):
+                await self._settle_unopened(key, may_be_billed=isinstance(error, trio.Cancelled))
+            raise
+        return Attempt(session, self.turn, run, key, decision.path, self._guard)
+
+    async def _settle_unopened(self, key: int, *, may_be_billed: bool) -> None:
+        async with self.session.transaction(self.turn) as transaction:
+            if may_be_billed:
+                transaction.changes.close_run(key, None)
+            else:
+                transaction.changes.drop_run(key)
+        if may_be_billed:
+            self._environment.on_unknown_usage()
+
+    async def _pump(self, attempt: Attempt, until: Callable[[], bool], deadline: float = math.inf) -> None:
+        """Carry notices down and events up, until the condition holds or the Run has closed."""
+        while True:
+            await self._read_inbox()
+            if until() or attempt.closed or trio.current_time() >= deadline:
+                return
+            batch = []
+            with self.turn.inbox.until_posted(deadline):
+                batch = await attempt.run.receive()
+            if batch:
+                with trio.CancelScope(shield=True):
+                    await attempt.commit(batch)
+
+    async def _close_attempt(self) -> None:
+        attempt, self._attempt = self._attempt, None
+        with trio.CancelScope(shield=True):
+            if attempt and await attempt.close():
+                self._environment.on_unknown_usage()
+
+    # The inbox
+
+    async def _read_inbox(self) -> None:
+        await trio.lowlevel.checkpoint_if_cancelled()  # Results that came with a Stop are for the record only.
+        notices = self.turn.inbox.take()
+        self._hurried |= inbox.StopLingering() in notices
+        if not notices or self.turn.is_over:
+            return
+        if self._attempt:  # These go ahead of the results, so that the model's next step has them too.
+            if inbox.SetupChanged() in notices:
+                self._attempt.run.send(events.ToolsChanged(self.session.record.setup))
+            self._attempt.send_steers()
+        for notice in notices:
+            if isinstance(notice, inbox.ResultRecorded):
+                await self._on_result(notice)
+            elif isinstance(notice, inbox.SubagentRequested):
+                self._subagents.start_soon(self._environment.subagents.serve, self.session, self.turn, notice.call)
+
+    async def _on_result(self, recorded: inbox.ResultRecorded) -> None:
+        call, attempt = recorded.call, self._attempt
+        if not call.is_poll:
+            self._retries.result_came()
+            self._just_rebuilt = False
+            if self._learnt.failure and self._learnt.failure.retryable:  # The turn has moved on, so try afresh.
+                self._learn(failure=None)
+        if call.state.internal and call.state.withdrawn:
+            self._subagents.start_soon(self._environment.subagents.cancel, self.session, call)
+        if call.state.background and not (attempt and not attempt.is_decided and attempt.dispatcher.awaits(call)):
+            await self._answer_by_steering(call, cast(InteractionAnswer, recorded.reply))
+        elif attempt:
+            attempt.dispatcher.pass_on(recorded)
+
+    async def _answer_by_steering(self, question: Call, answer: InteractionAnswer) -> None:
+        """The Run that asked is gone, and Cursor, which was not waiting, will not ask again."""
+        with trio.CancelScope(shield=True):
+            async with self.session.transaction(self.turn) as transaction:
+                if answered := transaction.calls.get(question.id):
+                    transaction.put_call(answered.but(held_by="transcript"))
+                if answer.get("choices"):
+                    asked = msgspec.json.encode((question.body or {}).get("arguments")).decode()
+                    text = f"You asked {asked}. {transcript.describe_answer(answer)}"
+                    transaction.add_steer({"role": "user", "text": text})
+
+    # Failures
+
+    def _learn(self, **facts: object) -> None:
+        self._learnt = msgspec.structs.replace(self._learnt, **facts)
+
+    def _situation(self) -> Situation:
+        session, turn, learnt = self.session.record, self.turn.record, self._learnt
+        own = turn.own_checkpoint(session)
+        if own:
+            reason = "its checkpoint was taken at a cancel" if own.after_cancel else ""
+        else:
+            reason = "" if learnt.sent else turn.state.rebuild_reason
+        return msgspec.structs.replace(
+            learnt,
+            saved=Saved.THIS_TURN if own else Saved.EARLIER_TURN if session.checkpoint else Saved.NOTHING,
+            has_history=turn.state.origin_seq > 1,
+            rebuild_reason=learnt.rebuild_reason or reason,
+            unsafe_to_repeat=learnt.unsafe_to_repeat and not turn.state.compacts,
+            stale_resumes=self._retries.stale_resumes,
+            open_calls=self.turn.calls.blocks_turn,
+            attended=self.session.owner is not None,
+        )
+
+    def _take_stock(self, attempt: Attempt) -> None:
+        closed = attempt.closed or events.Closed(unsafe_to_repeat=True)
+        self._learn(
+            unsafe_to_repeat=closed.unsafe_to_repeat,
+            reached_cursor=self._learnt.reached_cursor or closed.got_response,
+        )
+        if attempt.model_acted or closed.reached_model:
+            self._channel.account.confirm(self.turn.record.state.selection)
+        if attempt.new_checkpoint:
+            self._retries.checkpoint_came()
+        elif attempt.path is Path.RESUME and closed.got_response and closed.error:
+            self._retries.stale_resumes += closed.error.code not in NOT_THE_CHECKPOINT
+
+    async def _count(self, error: CursordError) -> None:
+        attempt = self._attempt
+        reached_model = attempt is not None and attempt.spent_allowance
+        if attempt and attempt.is_decided:  # Otherwise we stopped it, and it stays open for its last checkpoint.
+            await self._close_attempt()
+        corrected = await self._correct_model(error) or await self._show_all_tools(error) or await self._trim(error)
+        failure = self._retries.count(
+            error,
+            trio.current_time(),
+            corrected=corrected,
+            reached_cursor=self._learnt.reached_cursor,
+            reached_model=reached_model,
+        )
+        self._learn(failure=failure)
+
+    async def _correct_model(self, error: CursordError) -> bool:
+        """Have the account put right its token, its host or the model's id, once for each kind of error."""
+        before = self.turn.record.state.selection
+        if self._retries.has_seen(error.code) or not (selection := await self._channel.account.correct(error, before)):
+            return False
+        async with self.session.transaction(self.turn) as transaction:
+            transaction.update_state(selection=selection)
+            transaction.notify([notice for notice in selection.notices if notice not in before.notices])
+        return True
+
+    async def _show_all_tools(self, error: CursordError) -> bool:
+        """Cursor may not take the header that hides tools. A call of a hidden tool is refused with or without it."""
+        setup = self.session.record.setup
+        hides = self._channel.features.native_tools and (setup.hide_native_tools or setup.replacements)
+        if error.code is not Code.REFUSED or self._learnt.unsafe_to_repeat:
+            return False
+        if not hides or self.turn.record.state.shows_all_tools:
+            return False
+        async with self.session.transaction(self.turn) as transaction:
+            transaction.update_state(shows_all_tools=True)
+        return True
+
+    async def _trim(self, error: CursordError) -> bool:
+        """After a refusal of the request's size or form, prepare a smaller one. False if there is none to try."""
+        state = self.turn.record.state
+        if not (isinstance(error, UpstreamError) and error.blames) or state.compacts:
+            return False
+        if error.code is Code.CONTEXT_TOO_LONG and self.session.record.setup.compacts_history:
+            return False
+        level = trimming.after_refusal(
+            await opening.standing_exchanges(self.session, self.turn.record),
+            trimming.Trim(state.trim),
+            state.origin_seq,
+            blames_image=error.blames == "an image",
+            just_rebuilt=self._just_rebuilt,
+        )
+        if level is None:
+            return False
+        if level > state.trim:
+            async with self.session.transaction(self.turn) as transaction:
+                transaction.update_state(trim=level)
+                transaction.notify([trimming.notice(level)])
+        self._learn(rebuild_reason="Cursor refused the conversation for its size or form")
+        return True
+
+    async def _announce(self, decision: Decision, given_up_on: CursordError | None) -> None:
+        # A host that waits for a step's calls gets those that there are: the Run that counted them is gone.
+        closes_batch = self.turn.calls.open and not self._learnt.park_timed_out and decision.path is not Path.FAIL
+        if not (closes_batch or decision.path in (Path.WAIT, Path.FAIL)):
+            return  # The other decisions are journalled with their Run.
+        async with self.session.transaction(self.turn) as transaction:
+            if decision.path in (Path.WAIT, Path.FAIL):
+                transaction.decide(*decision)
+            if given_up_on and decision.path is Path.WAIT:
+                text = f"{given_up_on.message} The tools that are running are left to finish first."
+                transaction.notify([{"code": "WAITING_FOR_TOOLS", "text": text}])
+            if closes_batch:
+                transaction.close_batch()
+
+    async def _back_off(self, decision: Decision, error: CursordError) -> bool:
+        """Wait before the next attempt. Returns False if it is one of many in an outage, and not worth recording."""
+        if (failure := self._learnt.failure) is None:
+            return True
+        delay = self._retries.delay(error, failure)
+        is_news = self._retries.is_news(failure, decision.path, trio.current_time())
+        if is_news:
+            async with self.session.transaction(self.turn) as transaction:
+                transaction.emit({"retrying": _retrying(decision, error, failure, delay)})
+        await trio.sleep(delay)
+        return is_news or failure.corrected
+
+    async def _final_error(self, error: CursordError) -> CursordError:
+        failure = self._learnt.failure
+        if failure and failure.patience:
+            # It is not marked retryable, or a host would sit through the whole wait again.
+            cause = error.message.removesuffix(" Try again.")
+            waited = f"{failure.waited / 60:.0f} minutes" if failure.waited >= 120 else f"{failure.waited:.0f} s"
+            return CursordError(
+                error.code, f"{cause} That went on for {waited}. `cursord retry` takes the turn up again."
+            )
+        return await self._channel.account.explain(error, self.turn.record.state.selection)
+
+
+def _retrying(decision: Decision, error: CursordError, failure: Failure, delay: float) -> Retrying:
+    retrying: Retrying = {
+        "path": (decision.path if decision.path in (Path.RESUME, Path.REBUILD) else Path.REPEAT).value,
+        "cause": {**error.to_json(), "message": error.message.removesuffix(" Try again.")},
+        "attempt": failure.attempts,
+        "delaySeconds": round(delay, 3),
+    }
+    if failure.patience:
+        retrying["since"] = round(time.time() - failure.waited, 3)
+        retrying["until"] = retrying["since"] + failure.patience
+    return retrying
+
+
+def _explain(error: Exception) -> CursordError:
+    if isinstance(error, CursordError):
+        return error
+    log.error("turn crashed", exc_info=error)
+    message = f"cursord hit a bug ({type(error).__name__}). Its log has the details; please report it."
+    return CursordError(Code.INTERNAL, message)

@@ -1,1 +1,0 @@
-"""The experimental inference channel: plain model calls, with the agent loop run here instead of at Cursor."""
