@@ -4,7 +4,7 @@ import msgspec
 import pytest
 
 from cursord.account import Selection
-from cursord.account.catalogue import Catalogue, read_models
+from cursord.account.catalogue import ModelCatalogue, read_models
 from cursord.account.listing import model_list
 from cursord.account.options import checked, split
 from cursord.account.prices import price_of
@@ -108,7 +108,7 @@ def refusal(*args, **options):
 
 
 def listed(**config):
-    models = model_list(Catalogue(tuple(MODELS), 1), ModelsConfig(**config), with_hidden=False)["models"]
+    models = model_list(ModelCatalogue(tuple(MODELS), 1), ModelsConfig(**config), with_hidden=False)["models"]
     return {model["name"]: model for model in models}
 
 

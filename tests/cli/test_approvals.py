@@ -9,7 +9,7 @@ from cursord.api.exits import Exit
 from cursord.cli.confirming import confirm
 from cursord.cli.screen import PAUSE_SECONDS
 from cursord.sim import Delete, Edit, Exec, Fault, Plan, Shell
-from cursord.toolbox.requests import Decision
+from cursord.toolbox.requests import PermissionDecision
 
 QUESTION = "[y/a/N]"
 
@@ -121,14 +121,14 @@ class Answering:
 @pytest.mark.parametrize(
     ("answers", "decision"),
     [
-        (["Y"], Decision(True)),
-        ([""], Decision(False)),
-        ([None], Decision(False)),
-        (["No, use make"], Decision(False, reason="use make")),
-        (["not that file"], Decision(False, reason="not that file")),
-        (["ok", "yes please", "go ahead", "looks good", "yy", "да", "a", "y"], Decision(True)),
-        (["ok", "n"], Decision(False)),
-        (["不要删除", "n"], Decision(False, reason="不要删除")),
+        (["Y"], PermissionDecision(True)),
+        ([""], PermissionDecision(False)),
+        ([None], PermissionDecision(False)),
+        (["No, use make"], PermissionDecision(False, reason="use make")),
+        (["not that file"], PermissionDecision(False, reason="not that file")),
+        (["ok", "yes please", "go ahead", "looks good", "yy", "да", "a", "y"], PermissionDecision(True)),
+        (["ok", "n"], PermissionDecision(False)),
+        (["不要删除", "n"], PermissionDecision(False, reason="不要删除")),
     ],
 )
 def test_only_a_clear_answer_settles_a_question(answers, decision):

@@ -9,7 +9,7 @@ import pytest
 from cursord.api import paths
 from cursord.api.errors import Code, CursordError
 from cursord.cli.live.checks import CHECKS
-from cursord.cli.live.examination import Examination
+from cursord.cli.live.runner import CheckRunner
 from cursord.cli.live.scratch import open_scratch
 from cursord.config import load_config
 
@@ -24,7 +24,7 @@ def test_on_a_real_account(check, original_environ):
         config = load_config(Path(paths.config_file()))
         try:
             with open_scratch(config) as scratch:
-                verdict = Examination(scratch, config.models.default).judge(check)
+                verdict = CheckRunner(scratch, config.models.default).run(check)
         except CursordError as error:
             if error.code is Code.NOT_SIGNED_IN and "need an account" in error.message:
                 pytest.skip(error.message)

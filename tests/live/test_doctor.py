@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 
 from cursord.cli.live.checks import CHECKS
-from cursord.cli.live.examination import Examination, Verdict
 from cursord.cli.live.probe import Probe
+from cursord.cli.live.runner import CheckRunner, Verdict
 from cursord.cli.live.scratch import open_scratch
 from cursord.client import Client
 from cursord.config import Config
@@ -98,31 +98,31 @@ def test_it_stops_when_the_allowance_is_spent(sim):
 def test_the_other_transport_is_found(sim):
     sim.override("/Run", 403)
     with open_scratch(Config()) as scratch:
-        assert Examination(scratch, "auto").judge(CHECK["connection"]).cure == {"network.transport": "http1"}
+        assert CheckRunner(scratch, "auto").run(CHECK["connection"]).fix == {"network.transport": "http1"}
 
 
 def test_the_remaining_ways_to_fail_or_be_skipped(sim, tmp_path):
     with open_scratch(Config()) as scratch:
-        judge = Examination(scratch, "auto").judge
+        run = CheckRunner(scratch, "auto").run
         sim.inject("provider_rejected")
-        assert judge(CHECK["system prompt"]) == Verdict("pass")
+        assert run(CHECK["system prompt"]) == Verdict("pass")
         sim.override("/GetCurrentPeriodUsage", 403)
         sim.override("/auth/usage", 403)
         sim.override("/usage-summary", 403)
-        assert "could not be read" in judge(CHECK["usage"]).detail
+        assert "could not be read" in run(CHECK["usage"]).detail
         sim.switches.set(steering="ignore", withheld=["host_tools"])
-        assert judge(CHECK["host tool"]).outcome == "fail"
-        assert Examination(scratch, "kimi-k3").judge(CHECK["image"]).outcome == "skip"
+        assert run(CHECK["host tool"]).outcome == "fail"
+        assert CheckRunner(scratch, "kimi-k3").run(CHECK["image"]).outcome == "skip"
         sim.script([Edit("note.txt", "third", "last"), "Done."])
-        assert "not as asked" in judge(CHECK["edit"]).detail
+        assert "not as asked" in run(CHECK["edit"]).detail
         sim.script(
             [Shell("cd inner && export NAME=note.txt"), Shell("cat $NAME", {"working_directory": "."}), "{result}"]
         )
-        assert judge(CHECK["shell state"]).outcome == "fail"
+        assert run(CHECK["shell state"]).outcome == "fail"
         sim.script([Shell("sh slow.sh", wait=0.01), Read("/.cursord/project/terminals/1.txt"), "{result}"])
-        assert "did not see the command end" in judge(CHECK["waiting"]).detail
+        assert "did not see the command end" in run(CHECK["waiting"]).detail
         sim.script("I forget.")
-        assert "forgotten" in judge(CHECK["checkpoint"]).detail
+        assert "forgotten" in run(CHECK["checkpoint"]).detail
 
         (outside := tmp_path / "private").write_text("mine")
         sim.script([[Shell(f"cat note.txt; rm {outside}"), Read(str(outside)), Write("other.txt", "x")], "Done."])
@@ -132,7 +132,7 @@ def test_the_remaining_ways_to_fail_or_be_skipped(sim, tmp_path):
         assert (outside.read_text(), list(probe.workspace.iterdir())) == ("mine", [])
 
         sim.inject("model_not_in_plan")
-        assert judge(CHECK["model id"]).outcome == "skip"
+        assert run(CHECK["model id"]).outcome == "skip"
 
 
 def test_a_login_is_lent_without_its_refresh_token(sim, home, monkeypatch):
@@ -140,7 +140,7 @@ def test_a_login_is_lent_without_its_refresh_token(sim, home, monkeypatch):
     store(home, monkeypatch, access_token=due_for_renewal, refresh_token=due_for_renewal)
     before, environ = (home / "credentials.json").read_text(), dict(os.environ)
     with open_scratch(Config()) as scratch:
-        assert Examination(scratch, "auto").judge(CHECK["connection"]).outcome == "pass"
+        assert CheckRunner(scratch, "auto").run(CHECK["connection"]).outcome == "pass"
     assert sim.requests_to("/oauth/token") == []
     assert ((home / "credentials.json").read_text(), dict(os.environ)) == (before, environ)
 

@@ -14,7 +14,7 @@ from cursord.api import system
 from cursord.api.plans import save_plan
 from cursord.toolbox import charsets, disk, files
 from cursord.toolbox.diffs import unified_diff
-from cursord.toolbox.requests import Decision
+from cursord.toolbox.requests import PermissionDecision
 
 PNG = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"
 
@@ -133,7 +133,7 @@ def test_creating_makes_folders_and_never_overwrites(use, work):
 def test_what_the_user_saves_while_being_asked_is_kept(bench, work, tool, before):
     def answer(_):
         (work / "a").write_text("old, and mine")
-        return Decision(True)
+        return PermissionDecision(True)
 
     if before:
         (work / "a").write_text(before)

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from cursord.api.errors import CursordError
-from cursord.toolbox.requests import Decision
+from cursord.toolbox.requests import PermissionDecision
 
 
 def refused(result):
@@ -31,14 +31,14 @@ def test_with_nobody_to_ask_only_reading_is_allowed(bench, work):
 
 
 def test_the_user_sees_the_diff_and_the_model_hears_the_reason(bench, work):
-    use = bench(Decision(False, reason="Use tabs."))
+    use = bench(PermissionDecision(False, reason="Use tabs."))
     (work / "a").write_text("old\n")
     assert "Use tabs." in use("edit", path="a", oldText="old", newText="new")["text"]
     assert use.asked[0].detail == "@@ -1 +1 @@\n-old\n+new\n"
 
 
 def test_leave_for_the_session_covers_its_scope_and_no_more(bench, secret):
-    use = bench(Decision(True, remember=True))
+    use = bench(PermissionDecision(True, remember=True))
     for path in ("a", "b", "link", ".git/config"):
         use("write", path=path, content="x")
     for command in ("true", "true", "false"):
@@ -47,7 +47,7 @@ def test_leave_for_the_session_covers_its_scope_and_no_more(bench, secret):
 
 
 def test_leave_given_once_is_asked_for_again(bench):
-    use = bench(Decision(True))
+    use = bench(PermissionDecision(True))
     use("shell", command="true")
     use("shell", command="true")
     assert [request.detail for request in use.asked] == ["true", "true"]
@@ -96,14 +96,14 @@ def test_our_own_config_and_login_are_never_workspace_files(bench, home):
 def test_a_link_swapped_in_during_the_question_is_not_followed(bench, work):
     def answer(_):
         (work / "sub").symlink_to(work.parent)
-        return Decision(True)
+        return PermissionDecision(True)
 
     assert bench(answer)("write", path="sub/a", content="x")["isError"]
     assert not (work.parent / "a").exists()
 
 
 def test_a_call_withdrawn_during_the_question_does_nothing(bench, work):
-    use = bench(lambda _: job.stop() or Decision(True))
+    use = bench(lambda _: job.stop() or PermissionDecision(True))
     job = use.job("write", path="a", content="x")
     assert use.box.perform(job)["cause"] == "WITHDRAWN"
     assert not (work / "a").exists()

@@ -9,7 +9,7 @@ import pytest
 from cursord.toolbox import project_context
 from cursord.toolbox.ignore_files import IgnoreFile
 from cursord.toolbox.protections import Protections
-from cursord.toolbox.requests import Decision
+from cursord.toolbox.requests import PermissionDecision
 from tests.support.projects import denying, write
 
 
@@ -108,7 +108,7 @@ def test_the_projects_files_hold_in_its_subfolders_and_allow_nothing(bench, work
 @pytest.mark.parametrize("rule", ["Bash(rm", "Bash rm", "Bash(run_in_background:true)"])
 def test_an_unclear_rule_makes_its_tool_ask_whatever_allows_it(bench, work, rule):
     write(work, {".claude/settings.json": denying(rule)})
-    use = bench(Decision(True), yes=True, allow=["shell"])
+    use = bench(PermissionDecision(True), yes=True, allow=["shell"])
     use("write", path="a", content="x")
     use("shell", command="true")
     (request,) = use.asked
@@ -121,12 +121,12 @@ def test_a_file_that_cannot_be_read_makes_every_tool_ask(bench, work, text):
     use = bench(yes=True, allow=["read", "write", "shell", "fetch"])
     for tool in ("read", "write", "grep", "ls", "shell", "fetch"):
         assert refused(use(tool, path="a", pattern="x", content="", command="true", url="http://127.0.0.1:1/"))
-    assert found(bench(Decision(True))("grep", pattern="x")) == ["a"]
+    assert found(bench(PermissionDecision(True))("grep", pattern="x")) == ["a"]
 
 
 def test_an_ask_rule_asks_although_the_user_allowed_changes(bench, work):
     write(work, {".claude/settings.json": '{"permissions": {"ask": ["Edit(*.lock)", "Read(b)"]}}', "b": "x"})
-    use = bench(Decision(True, remember=True))
+    use = bench(PermissionDecision(True, remember=True))
     for path in ("a", "c", "a.lock"):
         use("write", path=path, content="")
     assert [request.title.split()[1] for request in use.asked] == ["a", "a.lock"]
@@ -221,7 +221,7 @@ def test_a_rule_that_says_where_or_an_answer_opens_a_secret_file(bench, work):
     use = bench(allow=["read(.env)", "read(**)"])
     assert use("read", path=".env")["text"] == "key"
     assert found(use("grep", pattern="key")) == [".env"]
-    assert found(bench(Decision(True))("grep", pattern="key", path="a.pem")) == ["a.pem"]
+    assert found(bench(PermissionDecision(True))("grep", pattern="key", path="a.pem")) == ["a.pem"]
 
 
 def test_the_home_folders_dotfiles_are_outside_unless_the_workspace_is_among_them(bench):

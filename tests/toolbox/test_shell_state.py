@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from cursord.toolbox import shell_state
-from cursord.toolbox.requests import Decision
+from cursord.toolbox.requests import PermissionDecision
 
 SET = "cd sub; export A=1; "
 
@@ -157,7 +157,7 @@ def test_only_a_plain_word_in_an_ordinary_variable_is_trusted(work, name, value,
 
 
 def test_an_answer_for_the_session_holds_for_one_folder_and_one_set_of_variables(bench):
-    use = bench(Decision(True, remember=True))
+    use = bench(PermissionDecision(True, remember=True))
     for command in ("ls", "ls", "export PATH=/bin", "ls", "ls", "export PATH=/usr/bin", "ls"):
         use("shell", command=command)
     use("shell", command="ls", cwd="sub")

@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from cursord.toolbox import process_groups, processes
-from cursord.toolbox.requests import Decision
+from cursord.toolbox.requests import PermissionDecision
 
 HOLD = "exec 9>alive; "  # Every descendant then holds the pipe open for as long as it lives.
 
@@ -70,7 +70,7 @@ def test_endless_output_keeps_its_two_ends(use):
 
 
 def test_a_background_shell_takes_input_with_leave(bench, work):
-    use = bench(Decision(True))
+    use = bench(PermissionDecision(True))
     os.mkfifo(work / "done")
     started = use("shell", command="read line; echo got $line >done", backgroundAfterMs=0)["shell"]
     assert use("shell_output", shellId=started["shellId"])["shell"]["running"]

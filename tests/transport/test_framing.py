@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cursord.api.errors import Code
-from cursord.transport.sieve import GoAway, Sieve
+from cursord.transport.prefilter import FramePrefilter, GoAway
 from cursord.wire import framing
 from cursord.wire.framing import MAX_MESSAGE_BYTES, Decoder, prefix
 from tests.transport.peer import END, frame
@@ -120,14 +120,14 @@ def atoms(frames):
     st.lists(st.builds(h2_frame, st.sampled_from([0, 1]), st.sampled_from([0, 1, 8]), st.integers(1, 2), st.binary())),
     st.lists(st.integers(0)),
 )
-def test_the_sieve_keeps_content_and_order(frames, points):
-    sieve = Sieve()
-    sifted = [each for piece in cut(b"".join(frames), points) for each in sieve.feed(piece)]
+def test_the_prefilter_keeps_content_and_order(frames, points):
+    prefilter = FramePrefilter()
+    sifted = [each for piece in cut(b"".join(frames), points) for each in prefilter.feed(piece)]
     assert list(atoms(sifted)) == list(atoms(frames))
 
 
-def test_the_sieve_joins_data_and_lifts_out_goaway():
+def test_the_prefilter_joins_data_and_lifts_out_goaway():
     data = h2_frame(0, 0, 1, b"a") + h2_frame(0, 0, 1, b"b") + h2_frame(7, 0, 0, struct.pack(">II", 5, 0) + b"bye")
-    assert Sieve().feed(data) == [h2_frame(0, 0, 1, b"ab"), GoAway(5, 0)]
+    assert FramePrefilter().feed(data) == [h2_frame(0, 0, 1, b"ab"), GoAway(5, 0)]
     with pytest.raises(ProtocolError):
-        Sieve().feed(b"HTTP/1.1 400 Bad Request")
+        FramePrefilter().feed(b"HTTP/1.1 400 Bad Request")

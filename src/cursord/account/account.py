@@ -14,7 +14,7 @@ import trio
 from msgspec.structs import replace
 
 from cursord.account import listing, selection
-from cursord.account.catalogue import AUTO, Catalogue, Model, public_name
+from cursord.account.catalogue import AUTO, Model, ModelCatalogue, public_name
 from cursord.account.dashboard import BilledEvent, Dashboard, reset_clause
 from cursord.account.discovery import Discovery
 from cursord.account.options import checked, split
@@ -210,7 +210,9 @@ class Account:
         return self._accounts[account]
 
 
-async def _pick_or_look_again(pick: Callable[[Sequence[Model]], T], catalogue: Catalogue, discovery: Discovery) -> T:
+async def _pick_or_look_again(
+    pick: Callable[[Sequence[Model]], T], catalogue: ModelCatalogue, discovery: Discovery
+) -> T:
     try:
         return pick(catalogue.models)
     except CursordError as error:
@@ -221,7 +223,7 @@ async def _pick_or_look_again(pick: Callable[[Sequence[Model]], T], catalogue: C
     return pick(catalogue.models)
 
 
-async def _within(seconds: float, fetch: Callable[[], Awaitable[Catalogue]]) -> Catalogue:
+async def _within(seconds: float, fetch: Callable[[], Awaitable[ModelCatalogue]]) -> ModelCatalogue:
     with trio.move_on_after(seconds):
         return await fetch()
     raise CursordError(Code.STALLED, f"Cursor did not send it within {seconds} s. Try again shortly.", retryable=True)

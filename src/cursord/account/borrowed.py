@@ -27,7 +27,7 @@ SHUNNED_SECONDS = 600  # A refused token is not tried over and over, nor lost fo
 NONE_FOUND = "No live login of the Cursor CLI or IDE was found. Sign in there, or run `cursord login`."
 
 
-class Borrowed(Credential):
+class BorrowedLogin(Credential):
     """Read again for each request, since the app that owns it renews it."""
 
     remedy = "The login is borrowed, and cursord never renews it: sign in again in that app, or run `cursord login`."

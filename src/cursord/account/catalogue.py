@@ -71,7 +71,7 @@ class Model(msgspec.Struct, frozen=True):
         return tokens_in(variant.context) or in_max_mode or self.limit or (published.window if published else None)
 
 
-class Catalogue(msgspec.Struct, frozen=True):
+class ModelCatalogue(msgspec.Struct, frozen=True):
     models: tuple[Model, ...]
     fetched_at: float
 

@@ -7,7 +7,7 @@ from collections.abc import Awaitable, Callable
 import msgspec
 
 from cursord.account import auth
-from cursord.account.job import Job
+from cursord.account.background import BackgroundTask
 from cursord.account.tokens import Token, account_id
 from cursord.api.errors import Code, CursordError
 from cursord.transport import Caller, Network
@@ -93,7 +93,7 @@ class Renewable(Credential):
         self.token = Token.read(login.access_token) if login.access_token else None
         self._network = network
         self._keep = keep
-        self._renewal = Job("token renewal", network.nursery, self._renew)
+        self._renewal = BackgroundTask("token renewal", network.nursery, self._renew)
         self._rejected = False
         self._backoff = FIRST_BACKOFF_SECONDS
         self._quiet_until = 0.0

@@ -10,8 +10,8 @@ from urllib.parse import quote
 import trio
 
 from cursord.account import files
+from cursord.account.background import BackgroundTask
 from cursord.account.discovery import Call, gather
-from cursord.account.job import Job
 from cursord.account.plan import Plan, number, period_from_summary, read_grok_bot, read_plan
 from cursord.account.tokens import Token
 from cursord.api.errors import Code, CursordError
@@ -40,7 +40,7 @@ class Dashboard:
         self._call = call
         self._config = config
         self._network = network
-        self._refresh = Job("usage look-up", network.nursery, self._fetch)
+        self._refresh = BackgroundTask("usage look-up", network.nursery, self._fetch)
         self._saved = files.load(path, Plan)
         self._fresh_until = 0.0
         self._replies: dict[str, Any] = {}

@@ -10,8 +10,17 @@ from typing import Any, Protocol
 import trio
 
 from cursord.account import files
-from cursord.account.catalogue import AUTO, Catalogue, Model, names_in, names_of, only_usable, read_models, slug_model
-from cursord.account.job import Job
+from cursord.account.background import BackgroundTask
+from cursord.account.catalogue import (
+    AUTO,
+    Model,
+    ModelCatalogue,
+    names_in,
+    names_of,
+    only_usable,
+    read_models,
+    slug_model,
+)
 from cursord.api.errors import Code, CursordError
 from cursord.config.account import ModelsConfig
 
@@ -52,14 +61,14 @@ async def gather(calls: Mapping[str, Callable[[], Awaitable[Any]]]) -> tuple[dic
 
 class Discovery:
     def __init__(self, path: Path, call: Call, config: ModelsConfig, nursery: trio.Nursery) -> None:
-        self.saved = files.load(path, Catalogue)
+        self.saved = files.load(path, ModelCatalogue)
         self._path = path
         self._call = call
         self._config = config
-        self._refresh = Job("model discovery", nursery, self._fetch)
+        self._refresh = BackgroundTask("model discovery", nursery, self._fetch)
         self._fresh_until = 0.0
 
-    async def catalogue(self) -> Catalogue:
+    async def catalogue(self) -> ModelCatalogue:
         """Waits only if there has never been one."""
         if self.saved is None:
             return await self.fresh_catalogue()
@@ -67,7 +76,7 @@ class Discovery:
             self._refresh.start()
         return self.saved
 
-    async def fresh_catalogue(self) -> Catalogue:
+    async def fresh_catalogue(self) -> ModelCatalogue:
         await self._refresh.finish()
         assert self.saved
         return self.saved
@@ -85,7 +94,7 @@ class Discovery:
         if not models:
             # The usable list alone knows no parameters, so it may add to a saved list but never replace it.
             if self.saved and (extra := await self._slug_models(usable, names_of(self.saved.models))):
-                await self._save(Catalogue((*self.saved.models, *extra), self.saved.fetched_at))
+                await self._save(ModelCatalogue((*self.saved.models, *extra), self.saved.fetched_at))
             empty = CursordError(
                 Code.UPSTREAM_FAULT, "Cursor sent an empty model list. Try again later.", retryable=True
             )
@@ -95,7 +104,7 @@ class Discovery:
             models += [model for model in self.saved.models if model.is_slug and model.name not in known]
         models += await self._slug_models(usable, known)
         self._fresh_until = time.time() + self._config.refresh_seconds
-        await self._save(Catalogue(tuple(models), time.time()))
+        await self._save(ModelCatalogue(tuple(models), time.time()))
 
     async def _slug_models(self, usable: Mapping[str, Any], known: set[str]) -> list[Model]:
         """The models that only the usable list has, with their parameters and limits if Cursor will give them."""
@@ -106,6 +115,6 @@ class Discovery:
             everything = await self._call(AVAILABLE, EVERY_MODEL, timeout=self._config.list_seconds)
         return [slug_model(entry, everything) for entry in entries]
 
-    async def _save(self, catalogue: Catalogue) -> None:
+    async def _save(self, catalogue: ModelCatalogue) -> None:
         self.saved = catalogue
         await files.save_if_possible(self._path, catalogue)

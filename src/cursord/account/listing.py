@@ -4,14 +4,14 @@ from fnmatch import fnmatchcase
 from typing import cast
 
 from cursord.account import prices
-from cursord.account.catalogue import EFFORTS, GUESSED_WINDOW, Catalogue, Model, Variant, public_name, tokens_in
+from cursord.account.catalogue import EFFORTS, GUESSED_WINDOW, Model, ModelCatalogue, Variant, public_name, tokens_in
 from cursord.account.options import suffixes
 from cursord.account.selection import choose, options_of
 from cursord.api import messages
 from cursord.config.account import ModelsConfig
 
 
-def model_list(catalogue: Catalogue, config: ModelsConfig, *, with_hidden: bool) -> messages.ModelList:
+def model_list(catalogue: ModelCatalogue, config: ModelsConfig, *, with_hidden: bool) -> messages.ModelList:
     return {
         "models": [_entry(model, config) for model in catalogue.models if with_hidden or not is_hidden(model, config)],
         "defaultModel": config.default,

@@ -9,7 +9,7 @@ import msgspec
 import trio
 
 from cursord.account import auth, files
-from cursord.account.borrowed import NONE_FOUND, Borrowed
+from cursord.account.borrowed import NONE_FOUND, BorrowedLogin
 from cursord.account.credentials import ApiKey, BrowserSession, Credential, FixedToken, Login, Unusable
 from cursord.account.tokens import Token, account_id, fits_a_header, is_api_key
 from cursord.api.credentials import CREDENTIAL_VARIABLES, LOGIN_FILE, credential_digest, digest, environment_credential
@@ -24,7 +24,7 @@ SIGN_IN_AGAIN = "Run `cursord login` to sign in again."
 NOBODY = "You are not signed in to Cursor. Run `cursord login`, or set CURSOR_API_KEY and run `cursord restart`."
 
 
-class Stored(msgspec.Struct, frozen=True, omit_defaults=True):
+class StoredSignIn(msgspec.Struct, frozen=True, omit_defaults=True):
     notice_accepted: bool = False
     borrow: bool | None = None
     login: Login | None = None
@@ -42,7 +42,7 @@ class SignIn:
         self._environ = environ
         self._network = network
         self._path = state_dir / LOGIN_FILE
-        self._stored = files.load(self._path, Stored) or Stored()
+        self._stored = files.load(self._path, StoredSignIn) or StoredSignIn()
         self._saving = trio.Lock()
         self._pending: dict[str, auth.BrowserLogin] = {}
         self._from_environment = self._environment_credential()
@@ -54,7 +54,7 @@ class SignIn:
 
     async def look_around(self) -> None:
         """Find a borrowed login, so that the status can name it before any request has."""
-        if isinstance(self.credential, Borrowed):
+        if isinstance(self.credential, BorrowedLogin):
             await self.credential.look()
 
     async def call(self, method: str, body: Mapping[str, Any], account: str, timeout: float | None = None) -> Any:
@@ -173,7 +173,7 @@ class SignIn:
             raise CursordError(
                 Code.LOGIN_FAILED, "Borrowing is switched off. Remove `local_logins = false` from config.toml first."
             )
-        borrowed = Borrowed(self._environ)
+        borrowed = BorrowedLogin(self._environ)
         if consent and await borrowed.look():
             await self._store(borrow=True, login=None)
             self._own = borrowed
@@ -224,7 +224,9 @@ class SignIn:
         login = self._stored.login
         if login is None:
             return (
-                Borrowed(self._environ) if self._stored.borrow and self._config.local_logins else Unusable("", NOBODY)
+                BorrowedLogin(self._environ)
+                if self._stored.borrow and self._config.local_logins
+                else Unusable("", NOBODY)
             )
         if login.ended:  # Falling back on a borrowed login could bill another account.
             return Unusable("browser login", login.ended)

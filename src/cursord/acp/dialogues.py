@@ -13,14 +13,14 @@ from cursord.api.messages import Choice, InteractionAnswer, PlanArguments, Quest
 from cursord.api.plans import plan_markdown, save_plan
 from cursord.api.text import exact, unpadded
 from cursord.client import Job
-from cursord.toolbox.requests import Change, Decision, Request
+from cursord.toolbox.requests import Change, PermissionDecision, PermissionRequest
 
 _YES = ("yes", "Yes", "allow_once")
 _NO = ("reject", "Reject", "reject_once")
 _UNANSWERED = "The user did not answer. If you cannot go on without it, ask in your reply and stop."
 
 
-async def permission(editor: Editor, request: Request, job: Job) -> Decision:
+async def permission(editor: Editor, request: PermissionRequest, job: Job) -> PermissionDecision:
     subject, title = request.subject, request.title
     always = f"Allow {request.scope} for this session"
     if isinstance(subject, Change):
@@ -32,7 +32,7 @@ async def permission(editor: Editor, request: Request, job: Job) -> Decision:
             title = f"{title}: {subject}"
     options = [("once", "Allow", "allow_once"), ("session", always, "allow_always"), _NO]
     picked = await _pick(editor, _card(job, title, content), options)
-    return Decision(picked in ("once", "session"), remember=picked == "session")
+    return PermissionDecision(picked in ("once", "session"), remember=picked == "session")
 
 
 async def interaction(editor: Editor, job: Job) -> InteractionAnswer:

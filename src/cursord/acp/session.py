@@ -8,9 +8,9 @@ import anyio
 
 from cursord.acp import commands, dialogues, servers, updates
 from cursord.acp.editor import Editor, Json
+from cursord.acp.executor import ToolExecutor
 from cursord.acp.prompts import Prompt
 from cursord.acp.settings import Settings
-from cursord.acp.workbench import Workbench
 from cursord.api.credentials import credential_digest
 from cursord.api.errors import Code, CursordError
 from cursord.api.messages import ModelList, StartTurnRequest, ToolResult, TurnEnded, Usage
@@ -44,9 +44,9 @@ class EditorSession:
         self.cwd = cwd
         self._client = client
         self._editor = editor
-        self._narrator = updates.Narrator(cwd, notices=editor.has_notices)
+        self._builder = updates.UpdateBuilder(cwd, notices=editor.has_notices)
         usable_servers, self._warnings = servers.read(mcp_servers)
-        self._workbench = Workbench(editor, self._narrator, cwd, usable_servers)
+        self._executor = ToolExecutor(editor, self._builder, cwd, usable_servers)
         self._busy = asyncio.Lock()  # A prompt waits for the turn before it.
         self._turn: AsyncTurn | None = None
         self._cancels = 0
@@ -59,9 +59,9 @@ class EditorSession:
     async def load(self, *, replay: bool) -> None:
         """Raises NOT_FOUND unless the session has had a turn."""
         self.settings.session = await self._client.get_session({"session": self.name, "transcript": replay})
-        await self._editor.update(*self._narrator.history(self.settings.session.pop("messages", [])))
+        await self._editor.update(*self._builder.history(self.settings.session.pop("messages", [])))
         if not self._unfinished():
-            await self._editor.update(*self._narrator.abandon())
+            await self._editor.update(*self._builder.abandon())
 
     def open(self) -> Json:
         """The reply to the request that opened the session. What only an open session can be told follows it."""
@@ -113,11 +113,11 @@ class EditorSession:
         """An unfinished turn is left for whoever opens the session next."""
         self._editor.gone = True
         await self._end_greeting()
-        for job in self._workbench.take_unapproved():  # The next owner could only call their outcome unknown.
+        for job in self._executor.take_unapproved():  # The next owner could only call their outcome unknown.
             result: ToolResult = {**_NOT_RUN, "session": job.session, "callId": job.call["id"]}
             with suppress(CursordError):
                 await self._client.submit_tool_result(result, timeout=PARTING_SECONDS)
-        await self._workbench.close()
+        await self._executor.close()
 
     async def _end_greeting(self) -> None:
         if self._greeting:
@@ -135,7 +135,7 @@ class EditorSession:
         self._watching = False
 
     async def _obey(self, message: StartTurnRequest, cancels: int) -> TurnEnded:
-        perform, chosen = self._workbench.perform, self.settings.chosen.copy()
+        perform, chosen = self._executor.perform, self.settings.chosen.copy()
         match message["text"].split(maxsplit=2):
             case ["/usage"]:
                 report = await self._client.get_usage({"session": self.name, "credentialDigest": credential_digest()})
@@ -149,12 +149,12 @@ class EditorSession:
             case _ if not await self._may_work_here(cancels):
                 return {}
             case ["/retry"]:
-                await self._workbench.offer()
+                await self._executor.offer()
                 model, options = chosen.get("model", ""), chosen.get("modelOptions", {})
                 retry = self._client.retry({"session": self.name, "model": model, "modelOptions": options}, perform)
                 return await self._follow(retry, cancels)
         request: StartTurnRequest = {"session": self.name, "cwd": self.cwd, "host": HOST}
-        request |= {**chosen, **message, **await self._workbench.offer()}
+        request |= {**chosen, **message, **await self._executor.offer()}
         if cancels != self._cancels:
             return {}
         return await self._follow(self._client.start(request, perform), cancels, applies=chosen)
@@ -180,7 +180,7 @@ class EditorSession:
         applies: StartTurnRequest | None = None,
         shown_through: int = 0,
     ) -> TurnEnded:
-        self._narrator.begin()
+        self._builder.begin()
         async with opening as turn:
             self._turn = turn
             try:
@@ -190,13 +190,13 @@ class EditorSession:
                     await self._refresh(applies)
                 async for event in turn:
                     if event["session"] != self.name or event.get("seq", shown_through + 1) > shown_through:
-                        await self._editor.update(*self._narrator.updates(event, self.name))
+                        await self._editor.update(*self._builder.updates(event, self.name))
                     if "modeChanged" in event:
                         await self._refresh()
             finally:
                 self._turn = None
-        self._workbench.take_unapproved()  # They ended with the turn.
-        await self._editor.update(*self._narrator.abandon())
+        self._executor.take_unapproved()  # They ended with the turn.
+        await self._editor.update(*self._builder.abandon())
         await self._refresh()
         await self._editor.update(*updates.context_fill((turn.ended or {}).get("context", {})))
         return turn.ended or {}
@@ -214,7 +214,7 @@ class EditorSession:
             return
         try:
             async with self._busy:
-                opening = self._client.join(self.name, self._workbench.perform if ours else None)
+                opening = self._client.join(self.name, self._executor.perform if ours else None)
                 ended = await self._follow(opening, cancels, shown_through=session.get("seq", 0))
             if ended.get("status") == "FAILED":
                 raise CursordError.from_json(ended.get("error", {}))
@@ -229,7 +229,7 @@ class EditorSession:
         return is_free and not other_folder(session, self.cwd)
 
     async def _warn(self, text: str) -> None:
-        await self._editor.update(self._narrator.notice(text))
+        await self._editor.update(self._builder.notice(text))
 
     def _unfinished(self) -> bool:
         return "turnSeq" in self.settings.session and "status" not in self.settings.session

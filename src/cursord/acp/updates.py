@@ -26,7 +26,7 @@ _KINDS = {
 _SUBJECTS = ("pattern", "path", "url", "uri", "prompt", "query", "title", "name", "mode", "subject")
 
 
-class Narrator:
+class UpdateBuilder:
     """Remembers the open calls, so that each is announced once and closed once."""
 
     def __init__(self, cwd: str, *, notices: bool) -> None:

@@ -39,7 +39,7 @@ def _line_by_line(args: argparse.Namespace, *, at_terminal: bool) -> int:
     def follow(turn: Turn) -> None:
         with Interrupts(args.timeout) as interrupts:
             interrupts.protect(turn)
-            relay(turn, printer, conversation.workbench)
+            relay(turn, printer, conversation.executor)
         interrupts.exit_if_signalled()
         if printer.status and not at_terminal:
             raise SystemExit(printer.status)
@@ -168,6 +168,6 @@ class LiveChat:
         try:
             for event in turn:
                 self._screen.show(event)
-                self._conversation.workbench.note(event)
+                self._conversation.executor.note(event)
         finally:
             self._turn = None

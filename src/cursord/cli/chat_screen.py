@@ -25,7 +25,7 @@ from cursord.api import chat_history
 from cursord.api.messages import Event, Message, TurnEnded
 from cursord.api.paths import state_dir
 from cursord.api.text import WholeSequences
-from cursord.cli.describing import Line, Narrator, ending
+from cursord.cli.describing import EventDescriber, Line, ending
 from cursord.cli.markdown import MarkdownStream
 from cursord.cli.screen import Screen
 from cursord.cli.terminal import has_colour, one_line, safe
@@ -36,7 +36,7 @@ PREVIEW_LINES = 6  # Of text that is still arriving, shown above the input line.
 LONGEST_UNFINISHED_LINE = 2000  # Characters. A longer one is printed without waiting for its end.
 RECALLED_WIDTH = 400  # Of an earlier message of the user's, which may hold a whole piped file.
 REDRAW_SECONDS = 0.03
-_STYLE = Style.from_dict({"aside": "dim", "prompt": "bold"})
+_STYLE = Style.from_dict({"dim": "dim", "prompt": "bold"})
 
 
 @dataclass
@@ -77,10 +77,10 @@ class ChatScreen(Screen):
 
     def __init__(self, cwd: str, history: ChatHistory, commands: list[str]) -> None:
         super().__init__()
-        self._narrator = Narrator(cwd)
+        self._describer = EventDescriber(cwd)
         self._answer = Answer()
         self._answer_pieces = WholeSequences()
-        self._aside = ""  # The unfinished line of thinking, or of a command's output.
+        self._dim_line = ""  # The unfinished line of thinking, or of a command's output.
         self._question: _Question | None = None
         self._session: PromptSession[str] = PromptSession(
             multiline=True,
@@ -162,7 +162,7 @@ class ChatScreen(Screen):
         elif message.get("role") == "assistant":
             self._markdown.feed(safe(message.get("text", "")))
             self._markdown.finish()
-            self._say(self._narrator.call_line(call) for call in message.get("toolCalls", []))
+            self._say(self._describer.call_line(call) for call in message.get("toolCalls", []))
 
     def _read_answer(self, question: str, job: Job | None) -> str | None:
         asked = _Question(question)
@@ -210,30 +210,30 @@ class ChatScreen(Screen):
     def _prompt(self, status: str) -> StyleAndTextTuples:
         if question := self._question:
             if question.draft is None:
-                return [("class:aside", f"{question.text}(once you pause typing)\n"), ("class:prompt", "> ")]
+                return [("class:dim", f"{question.text}(once you pause typing)\n"), ("class:prompt", "> ")]
             kept = "Your draft comes back after you answer.\n" if question.draft.text else ""
-            return [("class:aside", kept), ("class:prompt", question.text)]
-        style, text = ("class:aside", self._aside) if self._aside else ("", self._markdown.pending)
+            return [("class:dim", kept), ("class:prompt", question.text)]
+        style, text = ("class:dim", self._dim_line) if self._dim_line else ("", self._markdown.pending)
         width = self._console.width
         rows = [line[i : i + width] for line in text.expandtabs().split("\n") for i in range(0, len(line), width)]
         return [
             (style, "".join(row + "\n" for row in rows[-PREVIEW_LINES:])),
-            ("class:aside", f"\n{one_line(status, max(width - 1, 1))}\n"),
+            ("class:dim", f"\n{one_line(status, max(width - 1, 1))}\n"),
             ("class:prompt", "> "),
         ]
 
     def _show(self, event: Event) -> None:
         if text := self._answer_pieces.feed(self._answer.add(event)):
-            self._finish_aside()
+            self._finish_dim_line()
             self._markdown.feed(safe(text))
         if "thinking" in event:
             self._show_output(event["thinking"].get("text", ""))
-        self._say(self._narrator.lines(event))
+        self._say(self._describer.lines(event))
         if "turnEnded" in event:
             self._end(event["turnEnded"])
 
     def _end(self, ended: TurnEnded) -> None:
-        self._finish_aside()
+        self._finish_dim_line()
         self._markdown.finish()
         self._answer = Answer()
         self._answer_pieces = WholeSequences()
@@ -241,22 +241,22 @@ class ChatScreen(Screen):
 
     def _say(self, lines: Iterable[Line]) -> None:
         for text, style in lines:
-            self._finish_aside()
+            self._finish_dim_line()
             self._markdown.finish()
             self._print(text, style)
 
     def _show_output(self, text: str) -> None:
         self._markdown.finish()
-        whole, newline, self._aside = (self._aside + safe(text)).rpartition("\n")
+        whole, newline, self._dim_line = (self._dim_line + safe(text)).rpartition("\n")
         if newline:
             self._print(whole, "dim")
-        if len(self._aside) > LONGEST_UNFINISHED_LINE:
-            self._finish_aside()
+        if len(self._dim_line) > LONGEST_UNFINISHED_LINE:
+            self._finish_dim_line()
 
-    def _finish_aside(self) -> None:
-        if self._aside:
-            self._print(self._aside, "dim")
-            self._aside = ""
+    def _finish_dim_line(self) -> None:
+        if self._dim_line:
+            self._print(self._dim_line, "dim")
+            self._dim_line = ""
 
     def _print(self, text: str, style: str) -> None:
         # A character that the locale lacks would become a question mark, and a command must be shown as it is.

@@ -9,7 +9,7 @@ from cursord.cli.describing import Line
 from cursord.cli.screen import Screen, is_yes
 from cursord.cli.terminal import one_line
 from cursord.client import Job
-from cursord.toolbox.requests import Decision, other_folder
+from cursord.toolbox.requests import PermissionDecision, other_folder
 
 _REFUSAL = re.compile(r"no?(?:[\s,.:;!]+(.*))?|", re.IGNORECASE | re.DOTALL)
 # A sentence that opens like this may be meant as a yes, so it is not taken for a reason to refuse.
@@ -22,22 +22,22 @@ _AGREEING = re.compile(
 
 def confirm(
     screen: Screen, lines: Iterable[Line], question: str, job: Job | None = None, *, may_remember: bool = False
-) -> Decision:
+) -> PermissionDecision:
     """Only y or a allows. A refusal is n, nothing, or a sentence that says why. Anything else is asked about again."""
     reason = ""
     while (answer := screen.ask(lines, question, job)) is not None:
         if is_yes(answer):
-            return Decision(True)
+            return PermissionDecision(True)
         if may_remember and answer.lower() in ("a", "always"):
-            return Decision(True, remember=True)
+            return PermissionDecision(True, remember=True)
         if refusal := _REFUSAL.fullmatch(answer):
-            return Decision(False, reason=refusal[1] or reason)
+            return PermissionDecision(False, reason=refusal[1] or reason)
         if " " in answer and not _AGREEING.match(answer):
             screen.say([("Taken as a no.", "yellow")])
-            return Decision(False, reason=answer)
+            return PermissionDecision(False, reason=answer)
         reason = "" if _AGREEING.match(answer) else answer
         lines = [(f'"{one_line(answer, 60)}" is not a clear answer. Type y for yes, or n for no.', "yellow")]
-    return Decision(False)
+    return PermissionDecision(False)
 
 
 def confirm_folder(screen: Screen, session: Session, cwd: str) -> None:

@@ -10,8 +10,8 @@ from cursord.cli import options
 from cursord.cli.account import usage_sections
 from cursord.cli.confirming import confirm_folder
 from cursord.cli.describing import context_fill
+from cursord.cli.executor import ToolExecutor
 from cursord.cli.screen import Screen
-from cursord.cli.workbench import Workbench
 from cursord.client import Client, Turn
 
 COMMANDS = {
@@ -38,14 +38,14 @@ class Conversation:
         self._screen = screen
         self._follow = follow
         tools = not args.no_tools
-        self.workbench = Workbench(options.workspace(tools=tools), screen, yes=args.yes, tools=tools)
+        self.executor = ToolExecutor(options.workspace(tools=tools), screen, yes=args.yes, tools=tools)
         self._any_folder = args.any_folder
         self._confirmed_folder = ""
         self.session: Session = {}
         self._refresh()
 
     def close(self) -> None:
-        self.workbench.close()
+        self.executor.close()
 
     @property
     def status(self) -> str:
@@ -76,8 +76,8 @@ class Conversation:
         if not is_command(text) or text == "/retry":
             self.confirm_folder()
         if not is_command(text):
-            request = self.workbench.equip({**self._next, "text": text})
-            self._turn(self.client.start(request, self.workbench.perform), applies=True)
+            request = self.executor.add_offer({**self._next, "text": text})
+            self._turn(self.client.start(request, self.executor.perform), applies=True)
             return
         name, _, argument = text.partition(" ")
         match name, argument.strip():
@@ -97,14 +97,14 @@ class Conversation:
                 raise CursordError(Code.INVALID_ARGUMENT, f"There is nothing to {name[1:]} yet. Send a message first.")
             case "/compact", "":
                 self.client.compact({"session": self.name})
-                self._turn(self.client.join(self.name, self.workbench.perform))
+                self._turn(self.client.join(self.name, self.executor.perform))
             case "/retry", "" if self.unfinished:
-                self._turn(self.client.join(self.name, self.workbench.perform))
+                self._turn(self.client.join(self.name, self.executor.perform))
             case "/retry", "":
                 model, chosen = self._next["model"], self._next["modelOptions"]
                 self._turn(
                     self.client.retry(
-                        {"session": self.name, "model": model, "modelOptions": chosen}, self.workbench.perform
+                        {"session": self.name, "model": model, "modelOptions": chosen}, self.executor.perform
                     )
                 )
             case "/usage", "":
@@ -130,7 +130,7 @@ class Conversation:
                 self._refresh()
                 self._next |= {"model": "", "modelOptions": {}, "mode": ""}
             self._follow(turn)
-        self._screen.say(self.workbench.refusals("/mode agent"))
+        self._screen.say(self.executor.refusals("/mode agent"))
         self._refresh()
 
     def _models(self, model_id: str = "") -> list[Model]:

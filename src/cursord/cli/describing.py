@@ -26,7 +26,7 @@ _CLOSED_UNANSWERED = {"UNKNOWN": "left without a result", "WITHDRAWN": "withdraw
 _RECOVERIES = {"repeat": "Asking again", "resume": "Resuming", "rebuild": "Rebuilding the conversation"}
 
 
-class Narrator:
+class EventDescriber:
     """Remembers the open calls, so that a result can be told with the call that it answers."""
 
     def __init__(self, cwd: str) -> None:

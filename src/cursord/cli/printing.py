@@ -8,7 +8,7 @@ import sys
 from cursord.api.errors import CursordError
 from cursord.api.exits import Exit, exit_code
 from cursord.api.text import WholeSequences
-from cursord.cli.describing import Narrator, ending
+from cursord.cli.describing import EventDescriber, ending
 from cursord.cli.keyboard import Keyboard
 from cursord.cli.screen import Screen
 from cursord.cli.terminal import print_json, safe, styled, tell
@@ -34,7 +34,7 @@ class Printer(Screen):
         """The exit status that the last turn earned."""
         self._as_json = as_json
         self._prompts = prompts
-        self._narrator = Narrator(cwd)
+        self._describer = EventDescriber(cwd)
         self._answer = Answer()
         self._answer_pieces = WholeSequences()
         self._mid_line: set[TextIO] = set()
@@ -75,7 +75,7 @@ class Printer(Screen):
             self._write(sys.stderr, event["thinking"].get("text", ""), "dim")
         if self._prompts and (asked := event.get("turnStarted", {}).get("text")):
             self._say([(f"> {asked}", "bold")])
-        self._say(self._narrator.lines(event))
+        self._say(self._describer.lines(event))
 
     def _end(self, ended: TurnEnded) -> None:
         self.end_lines()

@@ -8,9 +8,9 @@ from contextlib import closing
 from cursord.api.errors import Code, CursordError
 from cursord.cli import options, prompt
 from cursord.cli.describing import context_fill, tokens
+from cursord.cli.executor import ToolExecutor
 from cursord.cli.interrupts import Interrupts
 from cursord.cli.printing import Printer
-from cursord.cli.workbench import Workbench
 from cursord.client import Client
 
 TYPE_CHECKING = False  # Importing typing would add to every client's start-up.
@@ -43,7 +43,7 @@ def run(argv: list[str]) -> int:
         from cursord.cli.images import load_images
 
         request["images"] = load_images(args.image)
-    return Run(client, args).start(request)
+    return RunCommand(client, args).start(request)
 
 
 def retry(argv: list[str]) -> int:
@@ -61,11 +61,11 @@ def retry(argv: list[str]) -> int:
     request: RetryTurnRequest = {"session": name, "model": args.model, "capture": args.capture}
     request["modelOptions"] = options.model_options(args)
     if "status" in session or session.get("hasOwner") or args.model or request["modelOptions"]:
-        return Run(client, args).retry(session, request)
-    return Run(client, args).take_over(session)
+        return RunCommand(client, args).retry(session, request)
+    return RunCommand(client, args).take_over(session)
 
 
-class Run:
+class RunCommand:
     """A turn whose tools this process owns, shown on the standard streams."""
 
     def __init__(self, client: Client, args: Namespace) -> None:
@@ -74,25 +74,25 @@ class Run:
         tools = not getattr(args, "no_tools", False)
         self._cwd = options.workspace(tools=tools)
         self._printer = Printer(self._cwd, as_json=args.json, prompts="prompt" not in args)
-        self._workbench = Workbench(self._cwd, self._printer, yes=args.yes, tools=tools)
+        self._executor = ToolExecutor(self._cwd, self._printer, yes=args.yes, tools=tools)
 
     def start(self, request: StartTurnRequest) -> int:
         if self._args.session:
             self._confirm_folder(options.find_session(self._client, self._args.session))
         if self._printer.interactive:
             sign_in_if_needed(self._client)
-        request = self._workbench.equip(request)
-        return self._follow(lambda: self._client.start(request, self._workbench.perform))
+        request = self._executor.add_offer(request)
+        return self._follow(lambda: self._client.start(request, self._executor.perform))
 
     def retry(self, session: Session, request: RetryTurnRequest) -> int:
         self._confirm_folder(session)
-        return self._follow(lambda: self._client.retry(request, self._workbench.perform))
+        return self._follow(lambda: self._client.retry(request, self._executor.perform))
 
     def take_over(self, session: Session) -> int:
         if "status" in session:
             raise CursordError(Code.NO_TURN, f"{session['session']!r} has no unfinished turn. Use `cursord run`.")
         self._confirm_folder(session)
-        return self._follow(lambda: self._client.join(session["session"], self._workbench.perform))
+        return self._follow(lambda: self._client.join(session["session"], self._executor.perform))
 
     def _confirm_folder(self, session: Session) -> None:
         if session.get("cwd", self._cwd) != self._cwd and not self._args.any_folder:
@@ -101,26 +101,26 @@ class Run:
             confirm_folder(self._printer, session, self._cwd)
 
     def _follow(self, begin: Callable[[], Turn]) -> int:
-        with Interrupts(getattr(self._args, "timeout", None)) as interrupts, closing(self._workbench), begin() as turn:
+        with Interrupts(getattr(self._args, "timeout", None)) as interrupts, closing(self._executor), begin() as turn:
             interrupts.protect(turn)
-            relay(turn, self._printer, self._workbench)
+            relay(turn, self._printer, self._executor)
         if self._printer.interactive and turn.ended:
             spent, context = tokens(turn.ended.get("usage", {})), context_fill(turn.ended.get("context", {}))
             self._printer.say([(f"session {turn.session} · tokens {spent} · {context}", "dim")])
-        self._printer.say(self._workbench.refusals())
+        self._printer.say(self._executor.refusals())
         interrupts.exit_if_signalled()
         return self._printer.status
 
 
-def relay(turn: Turn, printer: Printer, workbench: Workbench) -> None:
+def relay(turn: Turn, printer: Printer, executor: ToolExecutor) -> None:
     """Show a turn to its end. Cancel it if going on would spend the allowance for nothing."""
     try:
         for event in turn:
             printer.show(event)
-            workbench.note(event)
-            if workbench.bad_config:
+            executor.note(event)
+            if executor.bad_config:
                 Client().cancel_turn({"session": turn.session})
-                raise workbench.bad_config
+                raise executor.bad_config
     except OSError as error:  # Nobody gets the answer: the pipe is closed, the disk full or the terminal gone.
         Client().cancel_turn({"session": turn.session})
         if isinstance(error, BrokenPipeError):

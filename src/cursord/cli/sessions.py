@@ -10,7 +10,7 @@ from cursord.api.messages import Session, TurnReport
 from cursord.cli.describing import context_fill, tokens
 from cursord.cli.options import add_permission_options, parser_for, workspace
 from cursord.cli.printing import Printer
-from cursord.cli.run import Run
+from cursord.cli.run import RunCommand
 from cursord.cli.terminal import one_line, print_json, safe, table, tell
 from cursord.cli.transcripts import markdown
 from cursord.client import Client
@@ -129,7 +129,7 @@ def attach(argv: list[str]) -> int:
     client = Client()
     session = client.get_session({"session": args.session})
     if args.take:
-        return Run(client, args).take_over(session)
+        return RunCommand(client, args).take_over(session)
     printer = Printer(session.get("cwd", ""), as_json=args.json, prompts=True)
     after_seq = max(session.get("turnSeq", 0) - 1, 0)
     with client.join(args.session) if args.once else client.watch(args.session, after_seq) as turn:

@@ -1,5 +1,5 @@
-"""The control socket: one door, two protocols."""
+"""The control socket: one listener, two protocols."""
 
-from cursord.control.door import Door
+from cursord.control.server import ControlServer
 
-__all__ = ["Door"]
+__all__ = ["ControlServer"]

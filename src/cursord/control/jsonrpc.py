@@ -12,7 +12,7 @@ from cursord.api.errors import Code, CursordError
 from cursord.api.json_text import unsplittable
 from cursord.control.methods import INLINE_BYTES, Json
 from cursord.control.outbox import Outbox
-from cursord.control.parsing import Cancellation, Entry, Failure, Id, Lines, Request, RpcCode, parse
+from cursord.control.parsing import Cancellation, Entry, Failure, Id, Lines, RpcCode, RpcRequest, parse
 from cursord.control.peer import receive
 
 MAX_UNANSWERED = 256  # Past this, or the next, the client's further lines wait in its socket.
@@ -56,7 +56,7 @@ class _Replies:
 
 @dataclass(eq=False)
 class _Call:
-    request: Request
+    request: RpcRequest
     replies: _Replies
     scope: trio.CancelScope = field(default_factory=trio.CancelScope)
     answered: trio.Event = field(default_factory=trio.Event)
@@ -120,7 +120,7 @@ class Connection:
                     if target.answered.is_set():  # A stream: no event of it may follow this reply.
                         await target.ended.wait()
                 replies.add(_success(entry.id, {}))
-            case Request():
+            case RpcRequest():
                 await self._room.acquire()
                 call = self._by_id[entry.id] = _Call(entry, replies)
                 ahead = self._last_of_session.get(entry.session)

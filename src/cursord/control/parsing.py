@@ -34,7 +34,7 @@ class RpcCode(IntEnum):
 
 
 @dataclass(frozen=True, slots=True)
-class Request:
+class RpcRequest:
     id: Id
     method: Method
     params: Json
@@ -67,7 +67,7 @@ class Failure:
         return {"jsonrpc": "2.0", "id": self.id, "error": error}
 
 
-Entry = Request | Cancellation | Failure
+Entry = RpcRequest | Cancellation | Failure
 
 
 class Lines:
@@ -133,7 +133,7 @@ def _entry(message: object) -> Entry:
             return _invalid(id, RpcCode.INVALID_PARAMS, "Give the id of the request to cancel.")
         return Cancellation(id, target)
     try:
-        return Request(id, METHODS[name], canonical(METHODS[name], params))
+        return RpcRequest(id, METHODS[name], canonical(METHODS[name], params))
     except (json_format.Error, ValueError, LookupError, OverflowError) as error:
         return _invalid(id, RpcCode.INVALID_PARAMS, f"{_brief(error)}. See {name} in the reference.")
 

@@ -13,7 +13,7 @@ from cursord.api.errors import CursordError
 from cursord.api.supervisors import Refused, installed_supervisor
 from cursord.config import load_config
 from cursord.daemon.command import run_daemon
-from cursord.daemon.premises import AlreadyRunning, answers, explained, locked, private_state_dir
+from cursord.daemon.resources import AlreadyRunning, explain_os_errors, is_listening, locked, private_state_dir
 
 QUEUE_SECONDS = 45  # The client ahead may be migrating a large journal on a busy machine.
 # The client may itself be a service, whose sockets and supervisor are not the daemon's.
@@ -35,9 +35,9 @@ def main() -> None:
 def _start() -> None:
     address = paths.socket_path()
     with contextlib.ExitStack() as starting:
-        with explained():  # Clients that start at once queue here, and all but the first find the work done.
+        with explain_os_errors():  # Clients that start at once queue here, and all but the first find the work done.
             starting.enter_context(locked(private_state_dir(os.environ) / "start.lock", QUEUE_SECONDS))
-        if pidfile.server_pid(address) or answers(address) or _started_by_supervisor():
+        if pidfile.server_pid(address) or is_listening(address) or _started_by_supervisor():
             return
 
         def ready() -> None:

@@ -23,7 +23,7 @@ from cursord.api.exits import Exit
 from cursord.api.supervisors import LABEL
 from cursord.config import Config, load_config
 from cursord.daemon import failed_start, logs, systemd
-from cursord.daemon.premises import explained, private_state_dir
+from cursord.daemon.resources import explain_os_errors, private_state_dir
 from cursord.daemon.wiring import Daemon, open_daemon
 
 log = structlog.get_logger()
@@ -54,7 +54,7 @@ def _load_and_serve(
     inherited: Sequence[socket.socket], supervisor: str, on_demand: bool, ready: Callable[[], None]
 ) -> Daemon:
     config = load_config(Path(paths.config_file()))
-    with explained():
+    with explain_os_errors():
         private_state_dir(os.environ)
         to_file = on_demand or supervisor == "launchd"
         logs.configure(config.daemon.log_level, os.environ, paths.log_file() if to_file else None)

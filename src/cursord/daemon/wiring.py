@@ -19,8 +19,8 @@ from cursord.channels.agent.channel import AgentChannel
 from cursord.channels.base import Channel
 from cursord.channels.inference.channel import InferenceChannel
 from cursord.config import Config
-from cursord.control import Door
-from cursord.daemon.premises import Premises, occupy
+from cursord.control import ControlServer
+from cursord.daemon.resources import DaemonResources, acquire
 from cursord.journal import open_journal
 from cursord.service import Service
 from cursord.service.redaction import Redactor
@@ -34,27 +34,33 @@ LOOK_SECONDS = 30  # Between looks at the installed version, whose change nothin
 class Daemon:
     """The running process, as the service and `serve` see it."""
 
-    def __init__(self, premises: Premises, door: Door, environ: Mapping[str, str], supervisor: str) -> None:
-        self.premises = premises
+    def __init__(
+        self, resources: DaemonResources, server: ControlServer, environ: Mapping[str, str], supervisor: str
+    ) -> None:
+        self.resources = resources
         self.stopping = trio.Event()
         self.upgraded = False
-        self._door = door
+        self._server = server
         pid, started_at = os.getpid(), time.time()
         self._facts: Status = {
             "version": cursord.__version__,
             "pid": pid,
             "startedAt": started_at,
-            "socket": os.fsdecode(premises.control[0].getsockname()),
+            "socket": os.fsdecode(resources.control[0].getsockname()),
         }
         if supervisor:
             self._facts["supervisor"] = supervisor
-        if premises.http:
-            self._facts["httpUrl"] = premises.http.url
+        if resources.http:
+            self._facts["httpUrl"] = resources.http.url
         if digests := environment_digests(pid, started_at, environ):
             self._facts["environment"] = digests
 
     def status(self) -> Status:
-        return {**self._facts, "clients": self._door.clients, "tasks": trio.lowlevel.current_statistics().tasks_living}
+        return {
+            **self._facts,
+            "clients": self._server.clients,
+            "tasks": trio.lowlevel.current_statistics().tasks_living,
+        }
 
     def shutdown(self) -> None:
         self.stopping.set()
@@ -66,14 +72,14 @@ class Daemon:
             await trio.sleep(min(LOOK_SECONDS, idle_exit_seconds or LOOK_SECONDS))
             installed = await trio.to_thread.run_sync(installed_version)
             settled, seen = installed == seen, installed  # Seen twice, so that the installer has finished.
-            unused = trio.current_time() - max(last_busy, self._door.last_used)
-            if not service.sessions.idle or self._door.busy:
+            unused = trio.current_time() - max(last_busy, self._server.last_used)
+            if not service.sessions.idle or self._server.busy:
                 last_busy = trio.current_time()
             elif settled and installed not in ("", cursord.__version__):
                 log.info("restarting after an upgrade", version=installed)
                 self.upgraded = True
                 self.shutdown()
-            elif not self._door.clients and 0 < idle_exit_seconds <= unused:
+            elif not self._server.clients and 0 < idle_exit_seconds <= unused:
                 log.info("exiting unused")
                 self.shutdown()
 
@@ -101,16 +107,16 @@ async def open_daemon(
     on_demand: bool = False,
 ) -> AsyncIterator[Daemon]:
     """Serves for the length of the block. Leaving it parks unfinished turns in the journal."""
-    with contextlib.ExitStack() as last_of_all, occupy(config, environ, inherited) as premises:
-        door = Door(premises.control, config.daemon.max_connections)
-        last_of_all.callback(door.hang_up)
-        daemon = Daemon(premises, door, environ, supervisor)
+    with contextlib.ExitStack() as last_of_all, acquire(config, environ, inherited) as resources:
+        server = ControlServer(resources.control, config.daemon.max_connections)
+        last_of_all.callback(server.close_clients)
+        daemon = Daemon(resources, server, environ, supervisor)
         async with (
-            open_account(config, premises.state_dir, environ) as account,
-            open_journal(premises.state_dir, config.journal) as journal,
+            open_account(config, resources.state_dir, environ) as account,
+            open_journal(resources.state_dir, config.journal) as journal,
             open_sessions(journal, build_channels(account, config), config.turns) as sessions,
         ):
-            http_key = premises.http.key if premises.http else environ.get("CURSORD_HTTP_KEY", "")
+            http_key = resources.http.key if resources.http else environ.get("CURSORD_HTTP_KEY", "")
             redactor = Redactor(lambda: [*account.sign_in.secrets(), http_key])
             service = Service(
                 sessions=sessions,
@@ -120,15 +126,15 @@ async def open_daemon(
                 daemon=daemon,
                 redactor=redactor,
             )
-            idle_exit_seconds = config.daemon.idle_exit_seconds if on_demand and not premises.http else 0
-            async with trio.open_nursery() as doors:
-                doors.start_soon(door.serve, service)
-                if http := premises.http:
+            idle_exit_seconds = config.daemon.idle_exit_seconds if on_demand and not resources.http else 0
+            async with trio.open_nursery() as servers:
+                servers.start_soon(server.serve, service)
+                if http := resources.http:
                     from cursord import gateway  # Here, so that a daemon without the endpoint does not pay for it.
 
-                    doors.start_soon(gateway.serve, service, http.sockets, http.key, http.settings.native_tools)
-                doors.start_soon(daemon.retire_when_idle, service, idle_exit_seconds)
+                    servers.start_soon(gateway.serve, service, http.sockets, http.key, http.settings.native_tools)
+                servers.start_soon(daemon.retire_when_idle, service, idle_exit_seconds)
                 with pidfile.published(daemon.status()["socket"], environ):
                     yield daemon
-                doors.cancel_scope.cancel()
-            premises.stop_listening()  # A client that comes while turns are being parked starts the next daemon.
+                servers.cancel_scope.cancel()
+            resources.stop_listening()  # A client that comes while turns are being parked starts the next daemon.

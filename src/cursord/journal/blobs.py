@@ -19,7 +19,7 @@ class StoredConversation(NamedTuple):
     pruned_bytes: int
 
 
-class Shelf:
+class ConversationBlobs:
     """One conversation's blobs, for use inside a worker thread."""
 
     def __init__(self, db: sqlite3.Connection, conversation: str) -> None:
@@ -44,27 +44,29 @@ class BlobStore:
     def __init__(self, db: Database) -> None:
         self.db = db
 
-    async def inspect(self, conversation: str, look: Callable[[Shelf], T]) -> T:
-        return await self.db.read(lambda db: look(Shelf(db, conversation)))
+    async def inspect(self, conversation: str, look: Callable[[ConversationBlobs], T]) -> T:
+        return await self.db.read(lambda db: look(ConversationBlobs(db, conversation)))
 
-    async def put(self, session: int, conversation: str, blobs: Mapping[bytes, bytes], look: Callable[[Shelf], T]) -> T:
-        """Store blobs, then `look` at the shelf without a second trip to the thread."""
+    async def put(
+        self, session: int, conversation: str, blobs: Mapping[bytes, bytes], look: Callable[[ConversationBlobs], T]
+    ) -> T:
+        """Store blobs, then `look` at them without a second trip to the thread."""
 
         def put(db: sqlite3.Connection) -> T:
             db.execute("INSERT OR IGNORE INTO conversations VALUES (NULL, ?, ?, 0, 0, 0)", (conversation, session))
-            shelf, added = Shelf(db, conversation), 0
+            stored, added = ConversationBlobs(db, conversation), 0
             for blob_id, data in blobs.items():
                 # Ids are opaque keys, so the same one may bring new data; an unchanged blob is not written again.
                 added += len(data) * (
                     db.execute(
                         "INSERT INTO blobs VALUES (?, ?, ?) ON CONFLICT (conversation, id) "
                         "DO UPDATE SET data = excluded.data WHERE data != excluded.data",
-                        (shelf.key, blob_id, data),
+                        (stored.key, blob_id, data),
                     ).rowcount
                 )
             update = "UPDATE conversations SET bytes = bytes + ?, used_at = ? WHERE id = ?"
-            db.execute(update, (added, time.time(), shelf.key))
-            return look(shelf)
+            db.execute(update, (added, time.time(), stored.key))
+            return look(stored)
 
         return await self.db.write(put)
 
@@ -83,10 +85,10 @@ class BlobStore:
         await self.db.write(lambda db: db.execute(update, (conversation,)).rowcount)
 
     async def drop(self, conversation: str) -> None:
-        await self.prune(conversation, await self.inspect(conversation, Shelf.ids), allowed=lambda: True)
+        await self.prune(conversation, await self.inspect(conversation, ConversationBlobs.ids), allowed=lambda: True)
 
         def forget(db: sqlite3.Connection) -> None:
-            key = Shelf(db, conversation).key
+            key = ConversationBlobs(db, conversation).key
             db.execute("DELETE FROM blobs WHERE conversation = ?", (key,))
             db.execute("DELETE FROM conversations WHERE id = ?", (key,))
 
@@ -107,7 +109,7 @@ class BlobStore:
 
     async def _delete(self, conversation: str, blob_ids: Iterable[bytes]) -> None:
         def delete(db: sqlite3.Connection) -> None:
-            key = Shelf(db, conversation).key
+            key = ConversationBlobs(db, conversation).key
             rows = [(key, blob_id) for blob_id in blob_ids]
             measure = "SELECT length(data) FROM blobs WHERE conversation = ? AND id = ?"
             freed = sum(size for row in rows for (size,) in db.execute(measure, row))

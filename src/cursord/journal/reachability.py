@@ -1,11 +1,11 @@
 """Which of a conversation's blobs its checkpoint still needs."""
 
-from cursord.journal.blobs import Shelf
+from cursord.journal.blobs import ConversationBlobs
 
 WORD = 8
 
 
-def unreachable_blobs(raw: bytes, blobs: Shelf) -> list[bytes]:
+def unreachable_blobs(raw: bytes, blobs: ConversationBlobs) -> list[bytes]:
     """The blobs whose id occurs neither in the checkpoint nor in a blob that it reaches.
 
     Checkpoints have fields that the schema lacks, so this searches bytes, not structure. Wherever an id sits, it

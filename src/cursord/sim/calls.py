@@ -299,10 +299,10 @@ class CallPlay:
 
     # Requests
 
-    def _any(self, carrier: Any, call: steps.Exec | steps.Query) -> dict[str, Any]:
+    def _any(self, envelope: Any, call: steps.Exec | steps.Query) -> dict[str, Any]:
         if isinstance(call.kind, int):
             return {"unknown": call.kind}
-        kind = carrier.DESCRIPTOR.fields_by_name[call.kind].message_type
+        kind = envelope.DESCRIPTOR.fields_by_name[call.kind].message_type
         if kind is None:
             return {call.kind: b""}
         named = {"tool_call_id": self.id} if "tool_call_id" in kind.fields_by_name else {}

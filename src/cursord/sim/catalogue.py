@@ -106,7 +106,7 @@ def _standard_models() -> list[Json]:
     ]
 
 
-class Catalogue:
+class ServedModels:
     def __init__(self) -> None:
         self.models = _standard_models()
         self.default = "composer-2.5"

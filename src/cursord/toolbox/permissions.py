@@ -22,7 +22,7 @@ from cursord.toolbox.globs import alternatives, fold, glob_regex, is_within, par
 from cursord.toolbox.guidance import guidance_folders
 from cursord.toolbox.names import as_on_disk
 from cursord.toolbox.protections import Protections, names_of
-from cursord.toolbox.requests import Ask, Change, Request
+from cursord.toolbox.requests import Ask, Change, PermissionRequest
 from cursord.toolbox.restrictions import Restriction
 
 Access = Literal["read", "write"]
@@ -71,16 +71,16 @@ class Permissions:
         names = names_of(self.absolute(path))
         restriction = self.protections.on_file("read", names)
         if why := self._why_special("read", real, names):
-            request = Request(f"Read {real} ({why})", f"reading {real}")
+            request = PermissionRequest(f"Read {real} ({why})", f"reading {real}")
             self._decide_special("read", real, restriction, request, job)
         else:
-            request = Request(f"Read {self.shown(real)}", "reading in the workspace")
+            request = PermissionRequest(f"Read {self.shown(real)}", "reading in the workspace")
             self._decide(request, job, restriction, allowed=True)
         return real
 
     def to_search(self, tool: str, path: str, job: Job) -> str:
         """As `to_read`, for a tool that a rule may also name."""
-        request = Request(f"Use {tool} in {self.shown(self.absolute(path))}", f"using {tool}")
+        request = PermissionRequest(f"Use {tool} in {self.shown(self.absolute(path))}", f"using {tool}")
         self._decide(request, job, self.protections.on(tool, ""), allowed=True)
         return self.to_read(path, job)
 
@@ -89,13 +89,15 @@ class Permissions:
         names = self._names(path, real)
         restriction = self.protections.on_file("write", names)
         if self.protections.is_source(names):
-            request = Request(f"{verb} {real} (it says what the model may not do)", f"{scope} {real}", subject)
+            request = PermissionRequest(
+                f"{verb} {real} (it says what the model may not do)", f"{scope} {real}", subject
+            )
             self._decide(request, job, restriction, allowed=False, remedy="")
         elif why := self._why_special("write", real, names):
-            request = Request(f"{verb} {real} ({why})", f"{scope} {real}", subject)
+            request = PermissionRequest(f"{verb} {real} ({why})", f"{scope} {real}", subject)
             self._decide_special("write", real, restriction, request, job)
         else:
-            request = Request(f"{verb} {self.shown(real)}", f"{scope} files in the workspace", subject)
+            request = PermissionRequest(f"{verb} {self.shown(real)}", f"{scope} files in the workspace", subject)
             self._decide(request, job, restriction, allowed=self._yes or bool(self._writable.fullmatch(real)))
 
     def to_run(self, command: str, cwd: str, job: Job, variables: Mapping[str, str | None]) -> None:
@@ -108,17 +110,17 @@ class Permissions:
             part = uncovered(self._allow["shell"], command, cwd, may_enter=self._may_enter, may_name=self._may_name)
             allowed = part is None
             title += "" if allowed else f" (no rule allows `{part:.100}`)"
-        request = Request(title, "this command", command)
+        request = PermissionRequest(title, "this command", command)
         self._decide(request, job, self._on_command(command, real), allowed=allowed, key=(real, command, variables))
 
     def to_type(self, text: str, shell_id: int, command: str, job: Job) -> None:
         """Input to a shell or an interpreter is a command too, and permission to start one does not cover it."""
-        request = Request(f"Send input to `{command}`", "input to this command", text)
+        request = PermissionRequest(f"Send input to `{command}`", "input to this command", text)
         allowed = self._yes or "" in self._allow["shell"]
         self._decide(request, job, self._on_command(text, self._root), allowed=allowed, key=shell_id)
 
     def to_fetch(self, url: str, host: str, job: Job) -> None:
-        request = Request(f"Fetch from {host}", f"fetching from {host}", url)
+        request = PermissionRequest(f"Fetch from {host}", f"fetching from {host}", url)
         self._by_name("fetch", host.rstrip("."), request, job)
 
     def to_browse(self, action: str, subject: str, job: Job) -> bool:
@@ -128,12 +130,14 @@ class Permissions:
         restrictions = list(filter(None, (self.protections.on(*name) for name in names)))
         for restriction in restrictions:
             title = "Let Cursor fetch a page" if action == "web_fetch" else "Let Cursor search the web"
-            self._decide(Request(title, "this use of the web", subject), job, restriction, allowed=False, key=subject)
+            self._decide(
+                PermissionRequest(title, "this use of the web", subject), job, restriction, allowed=False, key=subject
+            )
         return bool(restrictions)
 
     def to_call(self, server: str, tool: str, arguments: Mapping[str, object], job: Job) -> None:
         shown = json.dumps(arguments, ensure_ascii=False, indent=2)
-        request = Request(f"Use {tool} of the MCP server {server}", f"{tool} of {server}", shown)
+        request = PermissionRequest(f"Use {tool} of the MCP server {server}", f"{tool} of {server}", shown)
         self._by_name("mcp", f"{server}/{tool}", request, job)
 
     def check_rules(self, access: Access, path: str, real: str) -> None:
@@ -178,7 +182,7 @@ class Permissions:
         return "not a workspace file" if is_gits or is_setting or not is_within(real, self._root) else ""
 
     def _decide_special(
-        self, access: Access, real: str, restriction: Restriction | None, request: Request, job: Job
+        self, access: Access, real: str, restriction: Restriction | None, request: PermissionRequest, job: Job
     ) -> None:
         """Beyond the workspace's ordinary files --yes does not count, and only a rule that says where does."""
         if fold(real) in self._own_files:
@@ -225,7 +229,7 @@ class Permissions:
                 return Restriction(["shell"], found.source, found.rule, asks=True)
         return None
 
-    def _by_name(self, action: str, name: str, request: Request, job: Job) -> None:
+    def _by_name(self, action: str, name: str, request: PermissionRequest, job: Job) -> None:
         forms = (name.lower(), name.lower().partition("/")[0])  # A server's name stands for all its tools.
         patterns = [pattern.lower() or "*" for pattern in self._allow[action]]
         listed = any(fnmatchcase(form, pattern) for pattern in patterns for form in forms)
@@ -233,7 +237,7 @@ class Permissions:
 
     def _decide(
         self,
-        request: Request,
+        request: PermissionRequest,
         job: Job,
         restriction: Restriction | None,
         *,

@@ -19,7 +19,7 @@ class Change:
 
 
 @dataclass(frozen=True)
-class Request:
+class PermissionRequest:
     title: str
     scope: str
     """What allowing it for the session would cover."""
@@ -38,7 +38,7 @@ class Request:
 
 
 @dataclass(frozen=True)
-class Decision:
+class PermissionDecision:
     allowed: bool
     remember: bool = False
     """Allow the request's whole scope for the session."""
@@ -46,7 +46,7 @@ class Decision:
     """Why not, for the model."""
 
 
-Ask = Callable[[Request, Job], Decision]
+Ask = Callable[[PermissionRequest, Job], PermissionDecision]
 
 
 def other_folder(session: Session, cwd: str) -> str:

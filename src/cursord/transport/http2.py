@@ -21,8 +21,8 @@ from cursord.config.network import NetworkConfig
 from cursord.net.origin import Origin
 from cursord.transport.dialer import SOCKET_ERRORS, hang_up
 from cursord.transport.headers import bearer
+from cursord.transport.prefilter import FramePrefilter, GoAway
 from cursord.transport.response import RECEIVE_WINDOW, BaseStream, blocked_upload
-from cursord.transport.sieve import GoAway, Sieve
 from cursord.transport.sleep import SleepWatch
 from cursord.transport.tls import Socket
 from cursord.wire.errors import interrupted
@@ -107,7 +107,7 @@ class Connection:
         self._h2.local_settings = Settings(
             initial_values={SettingCodes.ENABLE_PUSH: 0, SettingCodes.INITIAL_WINDOW_SIZE: RECEIVE_WINDOW}
         )
-        self._h2.max_inbound_frame_size = 2 * _READ_BYTES  # For the frames that the sieve joins.
+        self._h2.max_inbound_frame_size = 2 * _READ_BYTES  # For the frames that the prefilter joins.
         self._h2.initiate_connection()
         self._top_up()
 
@@ -259,11 +259,11 @@ class Connection:
     # Reading.
 
     async def _read(self) -> None:
-        sieve = Sieve()
+        prefilter = FramePrefilter()
         while data := await self._socket.read(_READ_BYTES):
             if self._life.deadline != inf:
                 self._life.deadline = inf
-            for frame in sieve.feed(data):
+            for frame in prefilter.feed(data):
                 if isinstance(frame, GoAway):
                     self._go_away(frame)
                     continue

@@ -15,9 +15,7 @@ from cursord.api.messages import NetworkStatus
 from cursord.config.network import NetworkConfig
 from cursord.net.origin import Origin
 from cursord.transport import device, inference
-from cursord.transport.carrier import Carrier
 from cursord.transport.dialer import Dialer
-from cursord.transport.errand import Errand
 from cursord.transport.headers import (
     STREAM,
     Caller,
@@ -33,6 +31,8 @@ from cursord.transport.origins import Origins
 from cursord.transport.pool import Pool
 from cursord.transport.proxies import Proxies
 from cursord.transport.routes import Routes
+from cursord.transport.selector import TransportSelector
+from cursord.transport.single_flight import SingleFlight
 from cursord.transport.sleep import SleepWatch
 from cursord.transport.stream import RunStream
 from cursord.transport.version import ClientVersion
@@ -66,8 +66,8 @@ class Network:
         self._pool = Pool(config, nursery, dialer, sleep)
         server_config = partial(self.call, "aiserver.v1.ServerConfigService/GetServerConfig", {})
         routes = Routes(config, nursery, self._origins, server_config)
-        self._carrier = Carrier(config, nursery, self._origins.api, routes, self._pool, self._http, sleep)
-        self._warming = Errand(nursery)
+        self._selector = TransportSelector(config, nursery, self._origins.api, routes, self._pool, self._http, sleep)
+        self._warming = SingleFlight(nursery)
         self.website_url = str(self._origins.website)
 
     async def request(
@@ -104,7 +104,7 @@ class Network:
     async def open_run(self, first: bytes, caller: Caller, ids: RequestIds, hidden: HiddenTools) -> RunStream:
         """Send `first` at once, and return at the response headers. An HTTP status is reported by the stream."""
         headers = await self._headers(caller, STREAM)
-        return await self._carrier.open(first, caller, headers | hidden.headers, ids)
+        return await self._selector.open(first, caller, headers | hidden.headers, ids)
 
     async def open_inference(self, first: bytes, caller: Caller) -> RunStream:
         """The same for RunInference, which has no HTTP/1.1 form and always identifies the machine."""
@@ -125,7 +125,7 @@ class Network:
 
     async def refresh_agent_host(self, caller: Caller) -> bool:
         """After WRONG_REGION: whether another attempt is worthwhile."""
-        return await self._carrier.reroute(caller)
+        return await self._selector.reroute(caller)
 
     async def rediscover_client_version(self) -> bool:
         """After CLIENT_OUTDATED: whether another attempt is worthwhile."""
@@ -133,10 +133,10 @@ class Network:
 
     def warm(self, caller: Caller) -> None:
         """Get a connection ready in the background."""
-        self._warming.start(partial(self._carrier.warm, caller))
+        self._warming.start(partial(self._selector.warm, caller))
 
     def status(self) -> NetworkStatus:
-        transport, reason = self._carrier.choice()
+        transport, reason = self._selector.choice()
         connections = [connection for connection in self._pool.connections if not connection.error]
         status = NetworkStatus(
             transport=transport,
@@ -145,13 +145,13 @@ class Network:
             clientVersion=self._version.current.value,
             clientVersionSource=self._version.current.source,
         )
-        if agent := self._carrier.route.agent:
+        if agent := self._selector.route.agent:
             status["agentHost"] = agent.authority
         if proxy := self._proxies.choose(self._origins.api):
             status["proxy"] = str(proxy.origin)
-        if count := len(connections) + self._carrier.http1_streams:
+        if count := len(connections) + self._selector.http1_streams:
             status["connections"] = count
-        if count := sum(len(connection.streams) for connection in connections) + self._carrier.http1_streams:
+        if count := sum(len(connection.streams) for connection in connections) + self._selector.http1_streams:
             status["streams"] = count
         return status
 

@@ -12,8 +12,8 @@ from cursord.api.errors import Code, UpstreamError
 from cursord.config.network import NetworkConfig
 from cursord.net.origin import Origin
 from cursord.transport.dialer import Dialer, hang_up
-from cursord.transport.errand import Errand
 from cursord.transport.http2 import Connection, Http2Blocked, Http2Stream
+from cursord.transport.single_flight import SingleFlight
 from cursord.transport.sleep import SleepWatch
 from cursord.wire.errors import interrupted
 
@@ -30,7 +30,7 @@ class Pool:
         self._dialer = dialer
         self._sleep = sleep
         self.connections: list[Connection] = []
-        self._dialling: defaultdict[Origin, Errand] = defaultdict(lambda: Errand(nursery))
+        self._dialling: defaultdict[Origin, SingleFlight] = defaultdict(lambda: SingleFlight(nursery))
         self._wanted_at: defaultdict[Origin, float] = defaultdict(lambda: -inf)
         sleep.listeners.add(self._drop_all)
 

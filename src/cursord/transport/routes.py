@@ -13,9 +13,9 @@ import trio
 from cursord.api.errors import Code, UpstreamError
 from cursord.config.network import NetworkConfig
 from cursord.net.origin import Origin
-from cursord.transport.errand import Errand
 from cursord.transport.headers import Caller
 from cursord.transport.origins import Origins
+from cursord.transport.single_flight import SingleFlight
 
 log = structlog.get_logger()
 
@@ -27,12 +27,12 @@ class Route(NamedTuple):
     http1_only: bool = False
 
 
-class _Entry:
+class _CachedRoute:
     def __init__(self, nursery: trio.Nursery) -> None:
         self.route: Route | None = None
         self.stale_at = -inf
         self.moved_at = -inf
-        self.lookup = Errand(nursery)
+        self.lookup = SingleFlight(nursery)
 
 
 class Routes:
@@ -46,7 +46,7 @@ class Routes:
         self._config = config
         self._origins = origins
         self._server_config = server_config
-        self._entries: defaultdict[str, _Entry] = defaultdict(lambda: _Entry(nursery))
+        self._entries: defaultdict[str, _CachedRoute] = defaultdict(lambda: _CachedRoute(nursery))
 
     async def get(self, caller: Caller) -> Route:
         """Only an account's first Run waits. After that a stale route is served while it is refreshed."""
@@ -66,7 +66,7 @@ class Routes:
             entry.route = Route(entry.route.agent)
         return trio.current_time() - entry.moved_at < self._config.lookup_retry_seconds
 
-    async def _look_up(self, entry: _Entry, caller: Caller) -> None:
+    async def _look_up(self, entry: _CachedRoute, caller: Caller) -> None:
         previous, lifetime = entry.route, self._config.agent_host_seconds
         try:
             entry.route = self._read(await self._server_config(caller))

@@ -13,8 +13,8 @@ import trio
 
 from cursord.api.errors import Code, CursordError, UpstreamError
 from cursord.config.network import CLIENT_VERSION, NetworkConfig
-from cursord.transport.errand import Errand
 from cursord.transport.http1 import Reply
+from cursord.transport.single_flight import SingleFlight
 
 _BUILD = re.compile(r"\d{4}\.\d\d\.\d\d-[0-9A-Za-z._-]+", re.ASCII)
 _DOWNLOAD = re.compile(rf"downloads\.cursor\.com/lab/({_BUILD.pattern})/".encode())
@@ -43,7 +43,7 @@ class ClientVersion:
         self._environ = environ
         self._cache = cache
         self._installer = installer
-        self._lookup = Errand(nursery)
+        self._lookup = SingleFlight(nursery)
         self._outdated = False
         self._changed_at = -inf
         self._chosen = _chosen(config, environ)

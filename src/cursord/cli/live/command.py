@@ -11,7 +11,7 @@ from cursord.api import paths
 from cursord.api.exits import Exit
 from cursord.cli.interrupts import SIGNALLED
 from cursord.cli.live.checks import CHECKS, CONNECTION, Check
-from cursord.cli.live.examination import Examination, Verdict
+from cursord.cli.live.runner import CheckRunner, Verdict
 from cursord.cli.live.scratch import Settings, open_scratch
 from cursord.cli.screen import is_yes
 from cursord.cli.setup.changes import edited
@@ -37,16 +37,16 @@ def check_live(model: str, *, yes: bool, as_json: bool) -> int:
         signal.signal(number, lambda number, _: sys.exit(SIGNALLED + number))
     failed = False
     with open_scratch(config) as scratch:
-        examination = Examination(scratch, model)
+        runner = CheckRunner(scratch, model)
         for check in CHECKS:
-            verdict = examination.judge(check)
+            verdict = runner.run(check)
             (_print_json if as_json else _print_line)(check, verdict)
             failed |= verdict.outcome == "fail"
-            if check is CONNECTION and failed and not verdict.cure:
+            if check is CONNECTION and failed and not verdict.fix:
                 tell("The other checks need a turn that completes, so they were not run.")
                 break
-    if examination.cures and not as_json:
-        _offer(path, examination.cures)
+    if runner.fixes and not as_json:
+        _offer(path, runner.fixes)
     return Exit.FAILED if failed else Exit.OK
 
 
@@ -58,15 +58,15 @@ def _print_line(check: Check, verdict: Verdict) -> None:
     width = max(len(each.name) for each in CHECKS)
     outcome = styled(verdict.outcome, STYLES[verdict.outcome], sys.stdout)
     print(f"{outcome}  {check.name:{width}}  {one_line(verdict.detail or check.claim)}", flush=True)
-    for name, value in verdict.cure.items():
+    for name, value in verdict.fix.items():
         section, key = name.split(".")
         print(f'{"":{width + 8}}It works with {key} = "{value}" under [{section}].', flush=True)
 
 
-def _offer(path: Path, cures: Settings) -> None:
+def _offer(path: Path, fixes: Settings) -> None:
     def with_cures(text: str) -> str:
         document = tomlkit.parse(text)
-        for name, value in cures.items():
+        for name, value in fixes.items():
             section, key = name.split(".")
             document.setdefault(section, {})[key] = value
         return tomlkit.dumps(document)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from cursord.api.messages import Call, StartTurnRequest, Tool, ToolResult, Usage
-from cursord.cli.live.scratch import Scratch
+from cursord.cli.live.scratch import ScratchDaemon
 from cursord.cli.terminal import one_line
 from cursord.client import Job
 from cursord.toolbox import Toolbox
@@ -38,7 +38,7 @@ def expect(answer: str, *facts: str, otherwise: str) -> None:
 
 
 class Probe:
-    def __init__(self, scratch: Scratch, model: str) -> None:
+    def __init__(self, scratch: ScratchDaemon, model: str) -> None:
         self.scratch, self.client, self.model = scratch, scratch.client, model
         self.workspace = Path(tempfile.mkdtemp(prefix="check-", dir=scratch.folder))
         self.session = self.workspace.name

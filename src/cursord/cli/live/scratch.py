@@ -29,7 +29,7 @@ TOKEN_SECONDS = 3600  # More than the checks can take.
 IDLE_SECONDS = 60  # If this process is killed, its daemon goes by itself.
 
 
-class Scratch:
+class ScratchDaemon:
     def __init__(self, folder: Path, config: Config) -> None:
         self.folder = folder
         self.client = Client()
@@ -62,7 +62,7 @@ class Scratch:
 
 
 @contextlib.contextmanager
-def open_scratch(config: Config) -> Iterator[Scratch]:
+def open_scratch(config: Config) -> Iterator[ScratchDaemon]:
     """Inside the block, this process's environment names the scratch home."""
     variables, stored = _lend_credential()
     cache, environ = Path(paths.cache_dir()), dict(os.environ)
@@ -79,7 +79,7 @@ def open_scratch(config: Config) -> Iterator[Scratch]:
             if cache.is_dir():  # It holds the device ids, and Cursor must not see a second computer.
                 shutil.copytree(cache, paths.cache_dir())
             try:
-                yield Scratch(Path(folder).resolve(), config)
+                yield ScratchDaemon(Path(folder).resolve(), config)
             finally:
                 stop_daemon()
         finally:

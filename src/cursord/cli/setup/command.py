@@ -15,7 +15,7 @@ from cursord.cli.service import file_errors_explained, install_service, service_
 from cursord.cli.service_variables import ServiceVariables
 from cursord.cli.setup import endpoint, installing, models
 from cursord.cli.setup.changes import Change
-from cursord.cli.setup.hosts import HOSTS, PROVIDER, Host, ToolContext
+from cursord.cli.setup.hosts import HOSTS, PROVIDER, EndpointInfo, Host
 from cursord.cli.setup.key import key_for
 from cursord.cli.terminal import agrees, safe, tell
 from cursord.client import Client
@@ -127,12 +127,12 @@ def _show_endpoint(consent: Consent, *, print_only: bool) -> None:
     print(f"OPENAI_BASE_URL={url}\nOPENAI_API_KEY={key_for(url)}")
 
 
-def _offer(url: str, asks: bool) -> ToolContext:
+def _offer(url: str, asks: bool) -> EndpointInfo:
     _sign_in(asks)
     listing = Client().list_models({"refresh": True, "credentialDigest": credential_digest()})
     if not listing.get("models"):
         raise CursordError(Code.BAD_CONFIG, "There are no models to add. Check `hidden_models` in config.toml.")
-    return ToolContext(url, models.entries(listing))
+    return EndpointInfo(url, models.entries(listing))
 
 
 def _sign_in(asks: bool) -> None:

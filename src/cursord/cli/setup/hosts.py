@@ -13,7 +13,7 @@ from pathlib import Path
 from cursord.api import paths
 from cursord.cli.setup.document import Keys
 from cursord.cli.setup.key import KEY_VARIABLE, own_command
-from cursord.cli.setup.models import LEVELS, Entry
+from cursord.cli.setup.models import LEVELS, PickerModel
 
 PROVIDER = "cursord"  # Not "cursor", which omp has built in.
 PROVIDER_NAME = "Cursor (cursord)"
@@ -21,9 +21,9 @@ OPENCODE_LEVELS = ("low", "medium", "high")  # It offers these for any reasoning
 
 
 @dataclass(frozen=True)
-class ToolContext:
+class EndpointInfo:
     url: str
-    models: list[Entry]
+    models: list[PickerModel]
 
 
 @dataclass(frozen=True)
@@ -47,11 +47,11 @@ class Settings:
 class Host:
     title: str
     folder: Callable[[], Path]
-    settings: Callable[[ToolContext], list[Settings]]
+    settings: Callable[[EndpointInfo], list[Settings]]
     starts_daemon: bool
 
 
-def _opencode(name: str, offer: ToolContext) -> list[Settings]:
+def _opencode(name: str, offer: EndpointInfo) -> list[Settings]:
     key = f"{{env:{KEY_VARIABLE}}}" if os.environ.get(KEY_VARIABLE) else f"{{file:{paths.http_key_file()}}}"
     provider: dict[Keys, object] = {
         ("name",): PROVIDER_NAME,
@@ -64,7 +64,7 @@ def _opencode(name: str, offer: ToolContext) -> list[Settings]:
     return [Settings(names, ("provider", PROVIDER), provider, withdrawn=(("small_model",),), default_model=("model",))]
 
 
-def _opencode_model(model: Entry) -> dict[str, object]:
+def _opencode_model(model: PickerModel) -> dict[str, object]:
     entry: dict[str, object] = {
         "name": model.name,
         "limit": {"context": model.window, "output": model.output},
@@ -79,8 +79,8 @@ def _opencode_model(model: Entry) -> dict[str, object]:
     return entry
 
 
-def _pi(offer: ToolContext) -> list[Settings]:
-    def thinking(model: Entry) -> dict[str, object]:
+def _pi(offer: EndpointInfo) -> list[Settings]:
+    def thinking(model: PickerModel) -> dict[str, object]:
         return {"thinkingLevelMap": {each: _on_the_wire(each) if each in model.efforts else None for each in LEVELS}}
 
     # Without these it names no conversation.
@@ -88,8 +88,8 @@ def _pi(offer: ToolContext) -> list[Settings]:
     return [Settings(("models.json",), ("providers", PROVIDER), _pi_provider(offer, compat, thinking))]
 
 
-def _omp(offer: ToolContext) -> list[Settings]:
-    def thinking(model: Entry) -> dict[str, object]:
+def _omp(offer: EndpointInfo) -> list[Settings]:
+    def thinking(model: PickerModel) -> dict[str, object]:
         return {"thinking": {"mode": "effort", "efforts": [each for each in model.efforts if each != "off"]}}
 
     compat = {"supportsPromptCacheKey": True, "promptCacheSessionHeader": "x-session-id"}
@@ -106,7 +106,7 @@ def _omp(offer: ToolContext) -> list[Settings]:
 
 
 def _pi_provider(
-    offer: ToolContext, compat: dict[str, object], thinking: Callable[[Entry], dict[str, object]]
+    offer: EndpointInfo, compat: dict[str, object], thinking: Callable[[PickerModel], dict[str, object]]
 ) -> dict[Keys, object]:
     models = [
         {"id": each.id, "name": each.name, "input": each.inputs, "contextWindow": each.window, "maxTokens": each.output}

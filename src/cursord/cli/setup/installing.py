@@ -10,13 +10,13 @@ import msgspec
 from cursord.api import paths
 from cursord.cli.setup.changes import Change, edited, explained, read_settings, write_whole
 from cursord.cli.setup.document import Document, Keys
-from cursord.cli.setup.hosts import PROVIDER, Host, Settings, ToolContext
+from cursord.cli.setup.hosts import PROVIDER, EndpointInfo, Host, Settings
 from cursord.cli.setup.jsonc import JsonDocument
 from cursord.cli.setup.yml import YamlDocument
 
 # By file, the defaults that we filled in. The file itself cannot tell them from the user's own choices.
 Added = dict[str, list[tuple[Keys, Any]]]
-NOTHING = ToolContext("", [])
+NOTHING = EndpointInfo("", [])
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ def record_file() -> Path:
     return Path(paths.state_dir(), "setup.json")
 
 
-def installation(host: Host, offer: ToolContext) -> Plan:
+def installation(host: Host, offer: EndpointInfo) -> Plan:
     plan = Plan([], _added(), [])
     for settings in host.settings(offer):
         _install(host.folder(), settings, plan)
@@ -57,7 +57,7 @@ def check_readable(host: Host) -> None:
     installation(host, NOTHING)
 
 
-def printed(host: Host, offer: ToolContext) -> dict[Path, str]:
+def printed(host: Host, offer: EndpointInfo) -> dict[Path, str]:
     """Each file as it would be with nothing else in it."""
     files = {}
     for settings in host.settings(offer):

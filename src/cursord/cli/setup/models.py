@@ -10,7 +10,7 @@ OUTPUT_TOKENS = 32_000  # Cursor publishes no limit. Hosts keep this much of the
 
 
 @dataclass(frozen=True)
-class Entry:
+class PickerModel:
     id: str
     name: str
     window: int
@@ -26,12 +26,12 @@ class Entry:
         return ["text", "image"] if self.images else ["text"]
 
 
-def entries(listing: ModelList) -> list[Entry]:
+def entries(listing: ModelList) -> list[PickerModel]:
     """Hosts can choose an effort but nothing else, so each longer window and the fast tier get an entry."""
     return [entry for model in listing.get("models", ()) for entry in _entries(model)]
 
 
-def _entries(model: Model) -> Iterator[Entry]:
+def _entries(model: Model) -> Iterator[PickerModel]:
     usual, variants = _usual(model), model.get("variants", [])
     yield _entry(model, usual, [])
     longer = {
@@ -47,13 +47,13 @@ def _entries(model: Model) -> Iterator[Entry]:
         yield _entry(model, min(fast, key=lambda each: (_needs_max(each), each["contextWindow"])), ["fast"])
 
 
-def _entry(model: Model, variant: Variant, suffixes: list[str]) -> Entry:
+def _entry(model: Model, variant: Variant, suffixes: list[str]) -> PickerModel:
     max_mode = _needs_max(variant)
     alike = [each for each in model.get("variants", ()) if _tier(each) == _tier(variant)]
     efforts = {each.get("options", {}).get("effort", "").partition("-")[0] for each in alike}
     efforts |= {"high"} if "on" in efforts else set()  # The daemon takes any level for "on".
     notes = ", ".join(suffixes + ["Max Mode"] * max_mode)
-    return Entry(
+    return PickerModel(
         id="@".join([model["name"], *suffixes] + ["max"] * max_mode),
         name=model.get("displayName", model["name"]) + (f" ({notes})" if notes else ""),
         window=variant["contextWindow"],

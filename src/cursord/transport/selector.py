@@ -27,7 +27,7 @@ log = structlog.get_logger()
 _RUN = "/agent.v1.AgentService/Run"
 
 
-class Carrier:
+class TransportSelector:
     def __init__(
         self,
         config: NetworkConfig,

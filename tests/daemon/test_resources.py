@@ -14,7 +14,7 @@ from cursord.api import paths
 from cursord.api.errors import CursordError
 from cursord.config import Config
 from cursord.daemon import premises, wiring
-from cursord.daemon.premises import occupy
+from cursord.daemon.resources import occupy
 
 NOBODY = 65534
 

@@ -8,7 +8,7 @@ from cursord.api.errors import Code, CursordError
 from cursord.api.exits import Exit, exit_code
 from cursord.cli.live.checks import Check
 from cursord.cli.live.probe import Failed, Probe, Skipped
-from cursord.cli.live.scratch import Scratch, Settings
+from cursord.cli.live.scratch import ScratchDaemon, Settings
 
 # `auto` tries both forms, which would hide the one that Cursor refuses.
 TRIED_AS = {("models.id_form", "auto"): "name"}
@@ -17,17 +17,17 @@ TRIED_AS = {("models.id_form", "auto"): "name"}
 class Verdict(msgspec.Struct, frozen=True):
     outcome: Literal["pass", "fail", "skip"]
     detail: str = ""
-    cure: Settings = {}
+    fix: Settings = {}
     """The setting with which a failed check passed."""
 
 
-class Examination:
-    def __init__(self, scratch: Scratch, model: str) -> None:
-        self.cures: dict[str, str] = {}
+class CheckRunner:
+    def __init__(self, scratch: ScratchDaemon, model: str) -> None:
+        self.fixes: dict[str, str] = {}
         """Later checks run with them, so that one fault is reported once."""
         self._scratch, self._model = scratch, model
 
-    def judge(self, check: Check) -> Verdict:
+    def run(self, check: Check) -> Verdict:
         """Raises CursordError if no other check could do better, as when the allowance is spent."""
         if not check.setting:
             return self._try(check, {})
@@ -37,13 +37,13 @@ class Examination:
         if verdict.outcome == "fail":  # A passing fault must not get a setting changed.
             verdict = self._try(check, {check.setting: chosen})
         for value in check.values if verdict.outcome == "fail" else ():
-            if value != chosen and self._try(check, cure := {check.setting: value}).outcome == "pass":
-                self.cures |= cure
-                return Verdict("fail", verdict.detail, cure)
+            if value != chosen and self._try(check, fix := {check.setting: value}).outcome == "pass":
+                self.fixes |= fix
+                return Verdict("fail", verdict.detail, fix)
         return verdict
 
     def _try(self, check: Check, settings: Settings) -> Verdict:
-        self._scratch.use({**self.cures, **check.forces, **settings})
+        self._scratch.use({**self.fixes, **check.forces, **settings})
         try:
             check.run(Probe(self._scratch, self._model))
         except Failed as failure:

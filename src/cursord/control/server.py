@@ -23,7 +23,7 @@ RESERVED_DESCRIPTORS = 64  # For the journal and Cursor: running turns matter mo
 ACCEPT_PAUSE_SECONDS = 0.1  # Nothing signals that a descriptor has become free.
 
 
-class Door:
+class ControlServer:
     def __init__(self, listeners: Sequence[socket.socket], max_connections: int) -> None:
         self._listeners = listeners
         descriptors, _ = resource.getrlimit(resource.RLIMIT_NOFILE)
@@ -43,13 +43,13 @@ class Door:
         return any(connection and connection.busy for connection in self._clients.values())
 
     async def serve(self, service: object) -> None:
-        """Runs until cancelled, and then leaves its clients connected until `hang_up`."""
+        """Runs until cancelled, and then leaves its clients connected until `close_clients`."""
         async with trio.open_nursery() as nursery:
             relay = GrpcRelay(service, nursery)
             for listener in self._listeners:
                 nursery.start_soon(self._accept, listener, service, relay, nursery)
 
-    def hang_up(self) -> None:
+    def close_clients(self) -> None:
         """Called last of all, so that a client that sees the end can start the next daemon at once."""
         while self._clients:
             self._clients.popitem()[0].close()
@@ -73,7 +73,7 @@ class Door:
             sock.setblocking(False)
             if self._admit(sock):
                 self._clients[sock] = None
-                nursery.start_soon(self._attend, sock, service, relay)
+                nursery.start_soon(self._serve_client, sock, service, relay)
             else:
                 sock.close()
 
@@ -92,7 +92,7 @@ class Door:
             sock.send(refusal(error))
         return False
 
-    async def _attend(self, sock: socket.socket, service: object, relay: GrpcRelay) -> None:
+    async def _serve_client(self, sock: socket.socket, service: object, relay: GrpcRelay) -> None:
         try:
             first = b""
             while HTTP2_PREFACE[:-1].startswith(first) and (more := await receive(sock)):

@@ -39,7 +39,7 @@ class Endpoint:
 
 
 @dataclass(frozen=True)
-class Premises:
+class DaemonResources:
     state_dir: Path
     control: Sequence[socket.socket]
     http: Endpoint | None
@@ -47,13 +47,15 @@ class Premises:
 
 
 @contextlib.contextmanager
-def occupy(config: Config, environ: Mapping[str, str], inherited: Sequence[socket.socket] = ()) -> Iterator[Premises]:
+def acquire(
+    config: Config, environ: Mapping[str, str], inherited: Sequence[socket.socket] = ()
+) -> Iterator[DaemonResources]:
     control = [sock for sock in inherited if sock.family == socket.AF_UNIX]
     tcp = [sock for sock in inherited if sock.family != socket.AF_UNIX]
     http = _http_settings(config, environ)
     with contextlib.ExitStack() as held, contextlib.ExitStack() as listening:
-        with explained():
-            if not control and answers(paths.socket_path(environ)):
+        with explain_os_errors():
+            if not control and is_listening(paths.socket_path(environ)):
                 raise AlreadyRunning(paths.socket_path(environ))
             state_dir = private_state_dir(environ)
             held.enter_context(locked(Path(paths.lock_file(environ)), HANDOVER_SECONDS))
@@ -61,10 +63,10 @@ def occupy(config: Config, environ: Mapping[str, str], inherited: Sequence[socke
                 tcp = [listening.enter_context(_listen_on_loopback(http.port))]
             endpoint = Endpoint(_only_loopback(tcp), _http_key(environ), http or HttpConfig()) if tcp else None
             control = control or [listening.enter_context(_listen(paths.socket_path(environ)))]
-        yield Premises(state_dir, control, endpoint, listening.close)
+        yield DaemonResources(state_dir, control, endpoint, listening.close)
 
 
-def answers(address: str) -> bool:
+def is_listening(address: str) -> bool:
     with socket.socket(socket.AF_UNIX) as probe:
         probe.setblocking(False)
         try:
@@ -88,10 +90,10 @@ def private_state_dir(environ: Mapping[str, str]) -> Path:
 
 
 @contextlib.contextmanager
-def locked(path: Path, patience: float) -> Iterator[None]:
+def locked(path: Path, timeout: float) -> Iterator[None]:
     lock = filelock.FileLock(path, mode=0o600)
     try:
-        lock.acquire(timeout=patience)
+        lock.acquire(timeout=timeout)
     except filelock.Timeout:
         advice = "It may listen on another CURSORD_SOCKET, or be stuck. Stop it, or use another CURSORD_HOME."
         raise CursordError(Code.DAEMON_UNAVAILABLE, f"Another daemon holds {path}. {advice}") from None
@@ -102,7 +104,7 @@ def locked(path: Path, patience: float) -> Iterator[None]:
 
 
 @contextlib.contextmanager
-def explained() -> Iterator[None]:
+def explain_os_errors() -> Iterator[None]:
     try:
         yield
     except OSError as error:

@@ -20,7 +20,7 @@ class GoAway(NamedTuple):
     error_code: int
 
 
-class Sieve:
+class FramePrefilter:
     def __init__(self) -> None:
         self._rest = b""
 

@@ -6,25 +6,25 @@ import structlog
 import trio
 
 from cursord.api.errors import Code, CursordError
-from cursord.transport.errand import Errand
+from cursord.transport.single_flight import SingleFlight
 
 log = structlog.get_logger()
 
 
-class Job:
+class BackgroundTask:
     """A waiter that is cancelled leaves the work running, so a token that Cursor has rotated is still saved."""
 
     def __init__(self, name: str, nursery: trio.Nursery, work: Callable[[], Awaitable[None]]) -> None:
         self._name = name
         self._work = work
-        self._errand = Errand(nursery)
+        self._flight = SingleFlight(nursery)
 
     def start(self) -> None:
-        self._errand.start(self._run)
+        self._flight.start(self._run)
 
     async def finish(self) -> None:
         """Start the work unless it is under way, wait for it, and raise what it raised."""
-        await self._errand.run(self._run)
+        await self._flight.run(self._run)
 
     async def _run(self) -> None:
         try:

@@ -14,13 +14,13 @@ if TYPE_CHECKING:
     from cursord.cli.describing import Line
     from cursord.cli.screen import Screen
     from cursord.client.jobs import Job, Reply
-    from cursord.toolbox.requests import Decision, Request
+    from cursord.toolbox.requests import PermissionDecision, PermissionRequest
 
 DIFF_LINES_SHOWN = 40  # Of a change that needed no approval. One that does is shown whole.
 REFUSALS_NAMED = 3
 
 
-class Workbench:
+class ToolExecutor:
     """Performs a turn's jobs in a folder, asks at the screen, and counts what was refused."""
 
     def __init__(self, cwd: str, screen: Screen, *, yes: bool, tools: bool) -> None:
@@ -43,7 +43,7 @@ class Workbench:
     def close(self) -> None:
         self._toolbox.close()
 
-    def equip(self, request: StartTurnRequest) -> StartTurnRequest:
+    def add_offer(self, request: StartTurnRequest) -> StartTurnRequest:
         """The request, with what this client can do and what it knows of the project."""
         if not self._tools:
             return request
@@ -93,7 +93,7 @@ class Workbench:
         count = "1 tool call was" if len(titles) == 1 else f"{len(titles)} tool calls were"
         return [(f"{count} refused ({named}).{advice}", "yellow")]
 
-    def _ask(self, request: Request, job: Job) -> Decision:
+    def _ask(self, request: PermissionRequest, job: Job) -> PermissionDecision:
         from cursord.cli.confirming import confirm
 
         self._shown.add(job)

@@ -15,16 +15,18 @@ from cursord.config.tools import McpServer
 from cursord.toolbox import Toolbox
 from cursord.toolbox.failures import Withdrawn
 from cursord.toolbox.processes import Command, LocalProcess, Process
-from cursord.toolbox.requests import Decision, Request
+from cursord.toolbox.requests import PermissionDecision, PermissionRequest
 
 INTERACTIONS = ("question", "plan", "mode_switch", "approval")
 REDRAW_SECONDS = 0.1  # An update replaces all of a command's output, so they are spaced out.
 
 
-class Workbench:
-    def __init__(self, editor: Editor, narrator: updates.Narrator, cwd: str, servers: Mapping[str, McpServer]) -> None:
+class ToolExecutor:
+    def __init__(
+        self, editor: Editor, builder: updates.UpdateBuilder, cwd: str, servers: Mapping[str, McpServer]
+    ) -> None:
         self._editor = editor
-        self._narrator = narrator
+        self._builder = builder
         self._output: dict[Job, str] = {}
         self._redrawing: set[Job] = set()
         self._unapproved: set[Job] = set()
@@ -46,7 +48,7 @@ class Workbench:
     async def perform(self, job: Job) -> ToolResult | InteractionAnswer:
         try:
             if job.interaction:
-                self._narrator.illustrated.add(job.call["id"])
+                self._builder.illustrated.add(job.call["id"])
                 settled = await anyio.to_thread.run_sync(self._toolbox.settle, job, abandon_on_cancel=True)
                 return settled or await dialogues.interaction(self._editor, job)
             return await anyio.to_thread.run_sync(self._toolbox.perform, job, abandon_on_cancel=True)
@@ -63,7 +65,7 @@ class Workbench:
         jobs, self._unapproved = self._unapproved, set()
         return jobs
 
-    async def _permission(self, request: Request, job: Job) -> Decision:
+    async def _permission(self, request: PermissionRequest, job: Job) -> PermissionDecision:
         self._unapproved.add(job)
         decision = await dialogues.permission(self._editor, request, job)
         if self._editor.gone:
@@ -75,12 +77,12 @@ class Workbench:
 
     # The toolbox calls the rest on its own threads.
 
-    def _ask(self, request: Request, job: Job) -> Decision:
+    def _ask(self, request: PermissionRequest, job: Job) -> PermissionDecision:
         return self._editor.wait(self._permission(request, job), job)
 
     def _launch(self, command: Command) -> Process:
         def embed(terminal: Json) -> None:
-            self._narrator.illustrated.add(command.job.call["id"])
+            self._builder.illustrated.add(command.job.call["id"])
             self._editor.start(self._editor.update(updates.call_update(command.job.call["id"], content=[terminal])))
 
         if self._editor.has_terminals and not command.takes_input:  # ACP has no way to type into a terminal.
@@ -88,7 +90,7 @@ class Workbench:
         return LocalProcess(command)
 
     def _warn(self, text: str) -> None:
-        self._editor.start(self._editor.update(self._narrator.notice(text)))
+        self._editor.start(self._editor.update(self._builder.notice(text)))
 
     def _printed(self, text: str, job: Job) -> None:
         self._output[job] = (self._output.get(job, "") + text)[-updates.SHOWN_CHARACTERS :]
