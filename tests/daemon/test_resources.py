@@ -13,7 +13,7 @@ import trio
 from cursord.api import paths
 from cursord.api.errors import CursordError
 from cursord.config import Config
-from cursord.daemon import premises, wiring
+from cursord.daemon import resources, wiring
 from cursord.daemon.resources import occupy
 
 NOBODY = 65534
@@ -49,14 +49,14 @@ async def test_a_home_too_long_for_a_socket_is_explained_and_the_advice_works(st
 
 
 def test_one_daemon_to_a_home_whatever_its_socket(home, monkeypatch):
-    monkeypatch.setattr(premises, "HANDOVER_SECONDS", 0)
+    monkeypatch.setattr(resources, "HANDOVER_SECONDS", 0)
     with occupy(Config(), os.environ):
         with pytest.raises(CursordError, match="already serves"), occupy(Config(), os.environ):
             pass
         elsewhere = {**os.environ, "CURSORD_SOCKET": str(home / "other")}
         with pytest.raises(CursordError, match="Another daemon holds"), occupy(Config(), elsewhere):
             pass
-        assert premises.answers(paths.socket_path())
+        assert resources.is_listening(paths.socket_path())
 
 
 def test_a_file_in_the_sockets_place_is_left_alone(home):
