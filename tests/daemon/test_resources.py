@@ -14,7 +14,7 @@ from cursord.api import paths
 from cursord.api.errors import CursordError
 from cursord.config import Config
 from cursord.daemon import resources, wiring
-from cursord.daemon.resources import occupy
+from cursord.daemon.resources import acquire
 
 NOBODY = 65534
 
@@ -50,11 +50,11 @@ async def test_a_home_too_long_for_a_socket_is_explained_and_the_advice_works(st
 
 def test_one_daemon_to_a_home_whatever_its_socket(home, monkeypatch):
     monkeypatch.setattr(resources, "HANDOVER_SECONDS", 0)
-    with occupy(Config(), os.environ):
-        with pytest.raises(CursordError, match="already serves"), occupy(Config(), os.environ):
+    with acquire(Config(), os.environ):
+        with pytest.raises(CursordError, match="already serves"), acquire(Config(), os.environ):
             pass
         elsewhere = {**os.environ, "CURSORD_SOCKET": str(home / "other")}
-        with pytest.raises(CursordError, match="Another daemon holds"), occupy(Config(), elsewhere):
+        with pytest.raises(CursordError, match="Another daemon holds"), acquire(Config(), elsewhere):
             pass
         assert resources.is_listening(paths.socket_path())
 
@@ -62,21 +62,21 @@ def test_one_daemon_to_a_home_whatever_its_socket(home, monkeypatch):
 def test_a_file_in_the_sockets_place_is_left_alone(home):
     home.mkdir()
     (home / "cursord.sock").write_text("mine")
-    with pytest.raises(CursordError, match="not a socket"), occupy(Config(), os.environ):
+    with pytest.raises(CursordError, match="not a socket"), acquire(Config(), os.environ):
         pass
     assert (home / "cursord.sock").read_text() == "mine"
 
 
 def test_the_http_endpoint_is_off_until_asked_for_and_keeps_its_key():
-    with occupy(Config(), os.environ) as held:
+    with acquire(Config(), os.environ) as held:
         assert held.http is None
     on = {**os.environ, "CURSORD_HTTP_PORT": "0"}
-    with occupy(Config(), on) as first:
+    with acquire(Config(), on) as first:
         assert first.http.url.startswith("http://127.0.0.1:")
-    with occupy(Config(), on) as second:
+    with acquire(Config(), on) as second:
         assert second.http.key == first.http.key == Path(paths.http_key_file()).read_text()
     assert mode(paths.http_key_file()) == 0o600 and len(first.http.key) > 40
-    with occupy(Config(), {**on, "CURSORD_HTTP_KEY": "mine"}) as third:
+    with acquire(Config(), {**on, "CURSORD_HTTP_KEY": "mine"}) as third:
         assert third.http.key == "mine"
 
 
@@ -84,13 +84,13 @@ def test_a_port_that_cannot_be_used_is_explained():
     with socket.create_server(("127.0.0.1", 0)) as taken:
         for port, words in ((taken.getsockname()[1], "in use"), ("http", "0 to 65535"), (70000, "0 to 65535")):
             environ = {**os.environ, "CURSORD_HTTP_PORT": str(port)}
-            with pytest.raises(CursordError, match=words), occupy(Config(), environ):
+            with pytest.raises(CursordError, match=words), acquire(Config(), environ):
                 pass
 
 
 def test_a_handed_down_port_must_be_on_loopback():
     refusal = pytest.raises(CursordError, match="this machine only")
-    with socket.socket() as unbound, refusal, occupy(Config(), os.environ, [unbound]):
+    with socket.socket() as unbound, refusal, acquire(Config(), os.environ, [unbound]):
         pass
 
 

@@ -1,7 +1,7 @@
 """A simulated Cursor service. docs/simulator.md is its reference."""
 
 from cursord.sim.faults import Fault, Frame
-from cursord.sim.http import HttpRequest, HttpResponse
+from cursord.sim.http import Request, Response
 from cursord.sim.prompt import Prompt, ToolResult
 from cursord.sim.refusals import REFUSALS, Refusal
 from cursord.sim.run import Run
@@ -53,8 +53,6 @@ __all__ = [
     "Glob",
     "Grep",
     "Hosted",
-    "HttpRequest",
-    "HttpResponse",
     "Ls",
     "Mcp",
     "Pause",
@@ -64,6 +62,8 @@ __all__ = [
     "Question",
     "Read",
     "Refusal",
+    "Request",
+    "Response",
     "Run",
     "Say",
     "Script",

@@ -10,14 +10,14 @@ from collections.abc import Callable
 from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
-from cursord.sim.http import HttpRequest, HttpResponse
+from cursord.sim.http import Request, Response
 from cursord.sim.refusals import REFUSALS, Refused
 
 CLIENT_ID = "KbZUR41cY7W6zRSdpSUJ7I7mLYBKOCmB"
 SESSION_LIFETIME = 60 * 86400
 DEFAULT_ACCOUNT = "sim"
 POLICY_VIOLATION = {"error": "sign_in_policy_violation"}
-INVALID_KEY = HttpResponse(401, {"code": "error", "message": "Invalid User API Key"})
+INVALID_KEY = Response(401, {"code": "error", "message": "Invalid User API Key"})
 
 
 def _base64(data: bytes) -> str:
@@ -94,37 +94,37 @@ class Auth:
             return None
         return json.loads(base64.urlsafe_b64decode(signed.partition(".")[2] + "=="))
 
-    def login_page(self, request: HttpRequest) -> HttpResponse:
+    def login_page(self, request: Request) -> Response:
         if not {"uuid", "challenge"} <= request.query.keys():
-            return HttpResponse(400, "The login link is incomplete.")
+            return Response(400, "The login link is incomplete.")
         self._logins.setdefault(request.query["uuid"], (request.query["challenge"], DEFAULT_ACCOUNT))
-        return HttpResponse(200, "Signed in to the simulator. You can close this page.")
+        return Response(200, "Signed in to the simulator. You can close this page.")
 
-    def poll(self, request: HttpRequest) -> HttpResponse:
+    def poll(self, request: Request) -> Response:
         given = request.json() if request.method == "POST" else request.query
         challenge, account = self._logins.get(given.get("uuid", ""), ("", None))
         if challenge != _base64(hashlib.sha256(given.get("verifier", "").encode()).digest()):
-            return HttpResponse(404, "Not found")
+            return Response(404, "Not found")
         if account is None:
-            return HttpResponse(403, POLICY_VIOLATION)
+            return Response(403, POLICY_VIOLATION)
         tokens = {"accessToken": self.mint(account), "refreshToken": self.mint(account)}
-        return HttpResponse(200, tokens | {"authId": f"auth0|user_{account}"})
+        return Response(200, tokens | {"authId": f"auth0|user_{account}"})
 
-    def exchange(self, request: HttpRequest) -> HttpResponse:
+    def exchange(self, request: Request) -> Response:
         account = self.key_owner(request.bearer)
         if account is None:
             return INVALID_KEY
         access, refresh = (self.mint(account, lifetime=self.key_token_lifetime, session=False) for _ in range(2))
-        return HttpResponse(200, {"accessToken": access, "refreshToken": refresh})
+        return Response(200, {"accessToken": access, "refreshToken": refresh})
 
-    def renew(self, request: HttpRequest) -> HttpResponse:
+    def renew(self, request: Request) -> Response:
         body = request.json()
         expected = body.get("grant_type") == "refresh_token" and body.get("client_id") == CLIENT_ID
         if not expected or "authorization" in request.headers:
-            return HttpResponse(400, {"error": "invalid_request"})
+            return Response(400, {"error": "invalid_request"})
         claims = self._claims(body.get("refresh_token", ""))
         if claims is None or claims["type"] != "session" or claims["exp"] <= self.now():
-            return HttpResponse(200, {"access_token": "", "shouldLogout": True})
+            return Response(200, {"access_token": "", "shouldLogout": True})
         account = claims["sub"].removeprefix("auth0|user_")
         reply = {
             "access_token": self.mint(
@@ -134,4 +134,4 @@ class Auth:
         if self.rotate_refresh_tokens:
             self.revoke(body["refresh_token"])
             reply["refresh_token"] = self.mint(account)
-        return HttpResponse(200, reply)
+        return Response(200, reply)

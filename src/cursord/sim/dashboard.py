@@ -7,7 +7,7 @@ from urllib.parse import unquote
 import trio
 
 from cursord.sim.auth import Auth
-from cursord.sim.http import HttpRequest, HttpResponse
+from cursord.sim.http import Request, Response
 from cursord.sim.record import RunRecord
 from cursord.sim.refusals import REFUSALS, Refusal, Refused
 
@@ -96,7 +96,7 @@ class Dashboard:
         page = found[(int(query.get("page", 1)) - 1) * size :][:size]
         return ({"totalUsageEventsCount": len(found)} if found else {}) | ({"usageEventsDisplay": page} if page else {})
 
-    def website(self, request: HttpRequest) -> HttpResponse:
+    def website(self, request: Request) -> Response:
         """The cookie-authenticated calls on cursor.com."""
         user, _, token = unquote(request.headers.get("cookie", "").partition("WorkosCursorSessionToken=")[2]).partition(
             "::"
@@ -104,5 +104,5 @@ class Dashboard:
         if user != f"user_{self._auth.account_of(token.partition(';')[0])}":
             raise Refused(REFUSALS["not_signed_in"])
         if request.method == "POST" and "origin" not in request.headers:
-            return HttpResponse(403, {"error": "Invalid origin for state-changing request"})
-        return HttpResponse(200, self.replies[request.path.rpartition("/")[2]])
+            return Response(403, {"error": "Invalid origin for state-changing request"})
+        return Response(200, self.replies[request.path.rpartition("/")[2]])

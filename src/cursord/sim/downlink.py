@@ -8,7 +8,7 @@ from urllib.parse import quote
 import trio
 
 from cursord.sim.faults import Fault
-from cursord.sim.http import Exchange, HttpResponse, Signal
+from cursord.sim.http import Exchange, Response, Signal
 from cursord.sim.refusals import HTTP_STATUS, Form, Refusal
 from cursord.sim.switches import Switches
 
@@ -130,6 +130,6 @@ class Downlink:
                 await self._close({"grpc-status": status, "grpc-message": quote(refusal.detail or refusal.message)})
             case "http_error" if exchange.request.status is None:
                 body = refusal.to_json(fault.form or self._switches.error_form)
-                await exchange.reply(HttpResponse(HTTP_STATUS.get(refusal.code, 500), body))
+                await exchange.reply(Response(HTTP_STATUS.get(refusal.code, 500), body))
             case "error" | "http_error" | "error_part" | "error_message" | "invocation_error":
                 await self.finish(refusal, fault.form)

@@ -6,7 +6,7 @@ import re
 from typing import TYPE_CHECKING
 
 from cursord.sim.faults import kind_of
-from cursord.sim.http import HttpRequest
+from cursord.sim.http import Request
 from cursord.sim.refusals import REFUSALS, Refused, invalid
 
 if TYPE_CHECKING:
@@ -27,7 +27,7 @@ class Gate:
         self._machines: dict[str, str] = {}
         self._refused_for_good: set[tuple[object, ...]] = set()
 
-    def authorize(self, request: HttpRequest, required: tuple[str, ...]) -> str:
+    def authorize(self, request: Request, required: tuple[str, ...]) -> str:
         """Check the headers of any RPC, and return the caller's account."""
         sim, headers = self._sim, request.headers
         missing = [name for name in required if name not in headers]
@@ -43,7 +43,7 @@ class Gate:
                 raise Refused(REFUSALS["too_many_devices"], "the machine id changed")
         return account
 
-    async def admit(self, run: Run, request: HttpRequest) -> None:
+    async def admit(self, run: Run, request: Request) -> None:
         sim, switches = self._sim, self._sim.switches
         if self._refused_for_good and _fingerprint(run) in self._refused_for_good:
             run.violate("a request was repeated after an error marked isRetryable: false")

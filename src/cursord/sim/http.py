@@ -35,7 +35,7 @@ class Connection:
 
 
 @dataclass
-class HttpRequest:
+class Request:
     method: str
     path: str
     query: dict[str, str]
@@ -45,7 +45,7 @@ class HttpRequest:
     status: int | None = None
 
     @classmethod
-    def parse(cls, method: str, target: str, headers: Iterable[tuple[bytes, bytes]], via: Connection) -> "HttpRequest":
+    def parse(cls, method: str, target: str, headers: Iterable[tuple[bytes, bytes]], via: Connection) -> "Request":
         url = urlsplit(target)
         via.requests += 1
         named = {name.decode("latin-1"): value.decode("latin-1") for name, value in headers}
@@ -61,7 +61,7 @@ class HttpRequest:
 
 
 @dataclass
-class HttpResponse:
+class Response:
     """A whole reply. A body that is neither bytes nor text is sent as JSON."""
 
     status: int = 200
@@ -72,7 +72,7 @@ class HttpResponse:
 class Exchange(ABC):
     """One request and its response, both as streams."""
 
-    request: HttpRequest
+    request: Request
     reset_by_client = False
 
     @abstractmethod
@@ -101,7 +101,7 @@ class Exchange(ABC):
             pieces.append(piece)
         self.request.body = b"".join(pieces)
 
-    async def reply(self, response: HttpResponse) -> None:
+    async def reply(self, response: Response) -> None:
         body, kind = response.body, "application/proto"
         if isinstance(body, str):
             body, kind = body.encode(), "text/plain; charset=utf-8"

@@ -5,7 +5,7 @@ from contextlib import suppress
 import h11
 import trio
 
-from cursord.sim.http import HANGUPS, Connection, Exchange, Handler, HttpRequest
+from cursord.sim.http import HANGUPS, Connection, Exchange, Handler, Request
 
 
 async def serve_http1(stream: trio.abc.Stream, opening: bytes, connection: Connection, handle: Handler) -> None:
@@ -13,7 +13,7 @@ async def serve_http1(stream: trio.abc.Stream, opening: bytes, connection: Conne
     parser.receive_data(opening)
     with suppress(h11.RemoteProtocolError):
         while isinstance(event := await _next_event(stream, parser), h11.Request):
-            request = HttpRequest.parse(event.method.decode(), event.target.decode(), event.headers, connection)
+            request = Request.parse(event.method.decode(), event.target.decode(), event.headers, connection)
             exchange = _Http1Exchange(stream, parser, request)
             if connection.mute:
                 await trio.sleep_forever()
@@ -33,7 +33,7 @@ async def _next_event(stream: trio.abc.Stream, parser: h11.Connection) -> object
 
 
 class _Http1Exchange(Exchange):
-    def __init__(self, stream: trio.abc.Stream, parser: h11.Connection, request: HttpRequest) -> None:
+    def __init__(self, stream: trio.abc.Stream, parser: h11.Connection, request: Request) -> None:
         self.request = request
         self._stream = stream
         self._parser = parser

@@ -13,7 +13,7 @@ import trio
 from h2.errors import ErrorCodes
 from h2.settings import SettingCodes
 
-from cursord.sim.http import HANGUPS, Connection, Exchange, Handler, HttpRequest, Signal
+from cursord.sim.http import HANGUPS, Connection, Exchange, Handler, Request, Signal
 from cursord.sim.switches import Switches
 
 CONNECTION_CREDIT = 1 << 24  # Ample, so that only stream windows hold a client back.
@@ -119,7 +119,7 @@ class Http2Server:
                 self.h2.reset_stream(event.stream_id, ErrorCodes.REFUSED_STREAM)
             return
         headers = dict(event.headers)
-        request = HttpRequest.parse(
+        request = Request.parse(
             headers[b":method"].decode(), headers.get(b":path", b"").decode(), headers.items(), self._connection
         )
         self._exchanges[event.stream_id] = exchange = _Http2Exchange(self, event.stream_id, request)
@@ -132,7 +132,7 @@ class Http2Server:
 
 
 class _Http2Exchange(Exchange):
-    def __init__(self, server: Http2Server, stream_id: int, request: HttpRequest) -> None:
+    def __init__(self, server: Http2Server, stream_id: int, request: Request) -> None:
         self.id = stream_id
         self.request = request
         self.inbox: deque[bytes] = deque()

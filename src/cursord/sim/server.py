@@ -21,7 +21,7 @@ from cursord.sim.catalogue import ServedModels
 from cursord.sim.dashboard import Dashboard
 from cursord.sim.faults import Fault, Frame, Injection
 from cursord.sim.gate import Gate
-from cursord.sim.http import HANGUPS, Connection, Exchange, Handler, HttpRequest, HttpResponse, Signal
+from cursord.sim.http import HANGUPS, Connection, Exchange, Handler, Request, Response, Signal
 from cursord.sim.http1 import serve_http1
 from cursord.sim.http2 import Http2Server
 from cursord.sim.inference.run import InferenceRun, InferenceScript
@@ -43,7 +43,7 @@ class Override:
     """Stands before the routes whose path ends in `path`. With no response it holds requests until released."""
 
     path: str
-    response: HttpResponse | None
+    response: Response | None
     times: float
     released: trio.Event = field(default_factory=trio.Event)
 
@@ -73,7 +73,7 @@ class Simulator:
 
         self.runs: list[Run] = []
         self.inferences: list[InferenceRun] = []
-        self.requests: list[HttpRequest] = []
+        self.requests: list[Request] = []
         self.connections: list[Connection] = []
         self.violations: list[str] = []
         self.injections: list[Injection] = []
@@ -123,7 +123,7 @@ class Simulator:
         headers: dict[str, str] | None = None,
         times: float = float("inf"),
     ) -> Override:
-        self._overrides.append(Override(path, HttpResponse(status, body, headers or {}), times))
+        self._overrides.append(Override(path, Response(status, body, headers or {}), times))
         return self._overrides[-1]
 
     def hold(self, path: str, *, times: float = float("inf")) -> Override:
@@ -132,7 +132,7 @@ class Simulator:
 
     # Inspection
 
-    def requests_to(self, path: str) -> list[HttpRequest]:
+    def requests_to(self, path: str) -> list[Request]:
         return [request for request in self.requests if request.path.endswith(path)]
 
     async def until(self, condition: Callable[[], object]) -> None:
@@ -233,11 +233,11 @@ class Simulator:
             if refused.violation:
                 self.violate(refused.violation)
             refusal = refused.refusal
-            response = HttpResponse(HTTP_STATUS.get(refusal.code, 500), refusal.to_json(self.switches.error_form))
+            response = Response(HTTP_STATUS.get(refusal.code, 500), refusal.to_json(self.switches.error_form))
         await exchange.reply(response)
         self.changed.notify()
 
-    async def _overridden(self, request: HttpRequest) -> HttpResponse | None:
+    async def _overridden(self, request: Request) -> Response | None:
         for override in self._overrides:
             if override.times and request.path.endswith(override.path):
                 override.times -= 1
@@ -246,10 +246,10 @@ class Simulator:
                 await override.released.wait()
         return None
 
-    def _answer(self, request: HttpRequest) -> HttpResponse:
+    def _answer(self, request: Request) -> Response:
         route = self.routes.get((request.method, request.path))
         try:
-            return route(request) if route else HttpResponse(404, "Not found")
+            return route(request) if route else Response(404, "Not found")
         except (ValueError, DecodeError, ParseError, msgspec.DecodeError):
             raise invalid(f"the body of {request.path} does not decode") from None
 

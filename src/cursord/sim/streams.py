@@ -12,7 +12,7 @@ from cursord.generated import agent as pb
 from cursord.generated import aiserver
 from cursord.sim.downlink import take_frames
 from cursord.sim.gate import STREAM_HEADERS
-from cursord.sim.http import Exchange, HttpRequest, HttpResponse
+from cursord.sim.http import Exchange, Request, Response
 from cursord.sim.inference.run import InferenceRun
 from cursord.sim.refusals import invalid
 from cursord.sim.run import Run
@@ -53,7 +53,7 @@ class RunRoutes:
 
     async def _is_duplex(self, exchange: Exchange) -> bool:
         if exchange.request.connection.protocol != "h2":
-            await exchange.reply(HttpResponse(464))
+            await exchange.reply(Response(464))
         elif exchange.request.headers.get("content-type") != STREAM_TYPE:
             await exchange.reply(self._unsupported(exchange.request))
         return exchange.request.status is None
@@ -79,7 +79,7 @@ class RunRoutes:
         finally:
             self._uplinks[request_id] = None
 
-    def append(self, request: HttpRequest) -> HttpResponse:
+    def append(self, request: Request) -> Response:
         if request.headers.get("content-type") != "application/proto" or request.body[:1] == b"\0":
             return self._unsupported(request)
         append = aiserver.BidiAppendRequest.FromString(request.body)
@@ -90,15 +90,15 @@ class RunRoutes:
             raise invalid("the data of an append is not lower-case hex")
         uplink = self._uplinks.setdefault(request_id, _Uplink())
         if uplink is None:
-            return HttpResponse()
+            return Response()
         if append.append_seqno:  # The first is judged with its Run, whose stream carries the refusal.
             self._sim.gate.authorize(request, STREAM_HEADERS)
         if append.append_seqno < uplink.next or append.append_seqno in uplink.waiting:
             raise invalid(f"append {append.append_seqno} came twice")
         uplink.waiting[append.append_seqno] = bytes.fromhex(append.data)
         uplink.deliver()
-        return HttpResponse()
+        return Response()
 
-    def _unsupported(self, request: HttpRequest) -> HttpResponse:
+    def _unsupported(self, request: Request) -> Response:
         self._sim.violate(f"{request.path} has the wrong content type or framing")
-        return HttpResponse(415)
+        return Response(415)

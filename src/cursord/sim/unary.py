@@ -13,14 +13,14 @@ from cursord.generated import aiserver
 from cursord.sim.auth import INVALID_KEY
 from cursord.sim.downlink import frame
 from cursord.sim.gate import DASHBOARD_HEADERS, UNARY_HEADERS
-from cursord.sim.http import HttpRequest, HttpResponse
+from cursord.sim.http import Request, Response
 from cursord.sim.run import unknown_field
 
 if TYPE_CHECKING:
     from cursord.sim.server import Simulator
 
 Json = dict[str, Any]
-Route = Callable[[HttpRequest], HttpResponse]
+Route = Callable[[Request], Response]
 DASHBOARD_METHODS = ("GetMe", "GetPlanInfo", "GetCurrentPeriodUsage", "GetHardLimit", "GetFilteredUsageEvents")
 TEAM_METHODS = ("GetTeamAdminSettingsOrEmptyIfNotInTeam", "GetTeamReposOrEmptyIfNotInTeam")
 USE_HTTP2 = b"\x38\x04"  # `http2Config` is field 7, the only one of the server's configuration with a known number.
@@ -49,7 +49,7 @@ def unary_routes(sim: Simulator) -> dict[tuple[str, str], Route]:
             ("GetUsableModels", catalogue.usable),
             ("GetDefaultModelForCli", catalogue.default_for_cli),
         ):
-            types = getattr(pb, f"{method}HttpRequest"), getattr(pb, f"{method}HttpResponse")
+            types = getattr(pb, f"{method}Request"), getattr(pb, f"{method}Response")
             routes["POST", f"/{service}/{method}"] = partial(_rpc, sim, answer, *types)
     for method in DASHBOARD_METHODS:
         routes["POST", f"/aiserver.v1.DashboardService/{method}"] = partial(_dashboard, sim, method)
@@ -59,65 +59,61 @@ def unary_routes(sim: Simulator) -> dict[tuple[str, str], Route]:
     return routes
 
 
-def _installer(sim: Simulator, request: HttpRequest) -> HttpResponse:
+def _installer(sim: Simulator, request: Request) -> Response:
     url = f"https://downloads.cursor.com/lab/{sim.installer_build}/${{OS}}/${{ARCH}}/agent-cli-package.tar.gz"
-    return HttpResponse(200, f'#!/usr/bin/env bash\nDOWNLOAD_URL="{url}"\n')
+    return Response(200, f'#!/usr/bin/env bash\nDOWNLOAD_URL="{url}"\n')
 
 
-def _server_config(sim: Simulator, request: HttpRequest) -> HttpResponse:
+def _server_config(sim: Simulator, request: Request) -> Response:
     sim.gate.authorize(request, DASHBOARD_HEADERS)
     if _is_protobuf(request):
         # With no TLS to agree on a version, Cursor's own client uses HTTP/2 only if it is told to.
-        return HttpResponse(200, b"" if request.connection.tls else USE_HTTP2)
+        return Response(200, b"" if request.connection.tls else USE_HTTP2)
     url = sim.url if sim.switches.region_bound == "no" else sim.regional_url
     return _json(request, {"agentUrlConfig": {"agentUrl": url, "agentnUrl": url}} | sim.server_config)
 
 
-def _dashboard(sim: Simulator, method: str, request: HttpRequest) -> HttpResponse:
+def _dashboard(sim: Simulator, method: str, request: Request) -> Response:
     account = sim.gate.authorize(request, DASHBOARD_HEADERS)
     if method == "GetMe" and _is_protobuf(request):
-        return HttpResponse(200, unknown_field(3, sim.dashboard.call(method, {}, account)["email"].encode()))
+        return Response(200, unknown_field(3, sim.dashboard.call(method, {}, account)["email"].encode()))
     return _json(request, sim.dashboard.call(method, request.json(), account))
 
 
-def _no_team(sim: Simulator, request: HttpRequest) -> HttpResponse:
+def _no_team(sim: Simulator, request: Request) -> Response:
     sim.gate.authorize(request, DASHBOARD_HEADERS)
-    return HttpResponse() if _is_protobuf(request) else _json(request, {})
+    return Response() if _is_protobuf(request) else _json(request, {})
 
 
-def _create_key(sim: Simulator, request: HttpRequest) -> HttpResponse:
+def _create_key(sim: Simulator, request: Request) -> Response:
     key = sim.auth.api_key(sim.gate.authorize(request, DASHBOARD_HEADERS))
-    return (
-        HttpResponse(200, unknown_field(1, key.encode())) if _is_protobuf(request) else _json(request, {"apiKey": key})
-    )
+    return Response(200, unknown_field(1, key.encode())) if _is_protobuf(request) else _json(request, {"apiKey": key})
 
 
-def _public(sim: Simulator, answer: Callable[[str], Json], request: HttpRequest) -> HttpResponse:
+def _public(sim: Simulator, answer: Callable[[str], Json], request: Request) -> Response:
     """A call of the public API, which takes the key itself and no token."""
     account = sim.auth.key_owner(request.bearer)
-    return INVALID_KEY if account is None else HttpResponse(200, answer(account))
+    return INVALID_KEY if account is None else Response(200, answer(account))
 
 
 def _key_details(account: str) -> Json:
     return {"apiKeyName": "Simulated", "userEmail": f"{account}@example.com", "createdAt": "2026-01-01T00:00:00.000Z"}
 
 
-def _is_protobuf(request: HttpRequest) -> bool:
+def _is_protobuf(request: Request) -> bool:
     return request.headers.get("content-type") == "application/proto"
 
 
-def _rpc(
-    sim: Simulator, answer: Callable[[Json], Json], asked: Any, answered: Any, request: HttpRequest
-) -> HttpResponse:
+def _rpc(sim: Simulator, answer: Callable[[Json], Json], asked: Any, answered: Any, request: Request) -> Response:
     sim.gate.authorize(request, UNARY_HEADERS)
     if not _is_protobuf(request):
         return _json(request, answer(MessageToDict(ParseDict(request.json(), asked(), ignore_unknown_fields=True))))
     reply = answer(MessageToDict(asked.FromString(request.body)))
     body = ParseDict(reply, answered(), ignore_unknown_fields=True).SerializeToString()
-    return HttpResponse(200, frame(body) if sim.switches.framed_unary_replies else body)
+    return Response(200, frame(body) if sim.switches.framed_unary_replies else body)
 
 
-def _json(request: HttpRequest, reply: Json) -> HttpResponse:
+def _json(request: Request, reply: Json) -> Response:
     if not request.headers.get("content-type", "").startswith("application/json"):
-        return HttpResponse(415)
-    return HttpResponse(200, reply | {"addedLater": {"kind": "KIND_NOT_YET_KNOWN"}})
+        return Response(415)
+    return Response(200, reply | {"addedLater": {"kind": "KIND_NOT_YET_KNOWN"}})
