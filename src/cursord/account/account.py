@@ -22,7 +22,17 @@ from cursord.account.selection import ALLOW_MAX_ALWAYS, Selection
 from cursord.account.signin import SignIn
 from cursord.account.tokens import Token
 from cursord.api.errors import Code, CursordError, UpstreamError
-from cursord.api.messages import AccountStatus, ModelList, ModelOptions, NetworkStatus, Notice, UsageReport
+from cursord.api.messages import (
+    AccountStatus,
+    LoginRequest,
+    ModelList,
+    ModelOptions,
+    NetworkStatus,
+    Notice,
+    PendingLogin,
+    StartLoginRequest,
+    UsageReport,
+)
 from cursord.config import Config
 from cursord.transport import Caller, Network, open_network
 from cursord.transport.headers import HiddenTools, RequestIds
@@ -48,12 +58,36 @@ class _Known:
 
 
 class Account:
+    """The account of the direct channels, reached through Cursor's private endpoints."""
+
     def __init__(self, config: Config, state_dir: Path, environ: Mapping[str, str], network: Network) -> None:
         self.config = config
         self.sign_in = SignIn(config.account, state_dir, environ, network)
         self._cache_dir = state_dir / "cache"
         self._network = network
         self._accounts: dict[str, _Known] = {}
+
+    async def start_login(self, request: StartLoginRequest) -> PendingLogin:
+        await self.sign_in.require_notice(request.get("noticeAccepted", False))
+        return self.sign_in.start_browser_login()
+
+    async def login(self, request: LoginRequest) -> None:
+        if request.get("borrow", True) or request.get("noticeAccepted"):  # Saying no needs no warning.
+            await self.sign_in.require_notice(request.get("noticeAccepted", False))
+        if "loginId" in request:
+            await self.sign_in.finish_browser_login(request["loginId"])
+        elif "apiKey" in request:
+            await self.sign_in.use_api_key(request["apiKey"])
+        elif "accessToken" in request:
+            await self.sign_in.use_access_token(request["accessToken"])
+        else:
+            await self.sign_in.borrow(request["borrow"])
+
+    async def logout(self) -> None:
+        await self.sign_in.logout()
+
+    def secrets(self) -> list[str]:
+        return self.sign_in.secrets()
 
     def check_credential(self, digest: str) -> None:
         """Refuse a client whose environment holds a credential other than the one in use."""

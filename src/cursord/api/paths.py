@@ -28,6 +28,10 @@ def cache_dir(environ: Mapping[str, str] = os.environ) -> str:
     return os.path.join(state_dir(environ), "cache")
 
 
+def sdk_dir(environ: Mapping[str, str] = os.environ) -> str:
+    return os.path.join(state_dir(environ), "sdk")
+
+
 def log_file(environ: Mapping[str, str] = os.environ) -> str:
     return os.path.join(state_dir(environ), "cursord.log")
 

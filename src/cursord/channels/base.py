@@ -11,8 +11,9 @@ from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol, TypeVar
 
-from cursord.account import Account, Selection
+from cursord.account import Selection
 from cursord.api.messages import Message, StartTurnRequest
+from cursord.channels.account import ChannelAccount
 from cursord.channels.capture import Capture
 from cursord.channels.events import Command, RunEvent
 from cursord.channels.setup import Conversation, Setup
@@ -100,8 +101,7 @@ class Channel(Protocol):
     def features(self) -> Features: ...
 
     @property
-    def account(self) -> Account:
-        """Its sign-in, models and usage."""
+    def account(self) -> ChannelAccount: ...
 
     @property
     def unknown_fields(self) -> Counter[str]:

@@ -8,6 +8,7 @@ from cursord.config.account import AccountConfig, ModelsConfig
 from cursord.config.daemon import DaemonConfig, HttpConfig
 from cursord.config.network import NetworkConfig
 from cursord.config.reading import read_settings
+from cursord.config.sdk import SdkConfig
 from cursord.config.tools import McpServer, PermissionsConfig
 from cursord.config.turns import JournalConfig, TurnsConfig
 
@@ -19,6 +20,7 @@ class Config(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     models: ModelsConfig = msgspec.field(default_factory=ModelsConfig)
     network: NetworkConfig = msgspec.field(default_factory=NetworkConfig)
     turns: TurnsConfig = msgspec.field(default_factory=TurnsConfig)
+    sdk: SdkConfig = msgspec.field(default_factory=SdkConfig)
     journal: JournalConfig = msgspec.field(default_factory=JournalConfig)
     daemon: DaemonConfig = msgspec.field(default_factory=DaemonConfig)
     http: HttpConfig | None = None

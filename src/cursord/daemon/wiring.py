@@ -117,12 +117,13 @@ async def open_daemon(
             open_sessions(journal, build_channels(account, config), config.turns) as sessions,
         ):
             http_key = resources.http.key if resources.http else environ.get("CURSORD_HTTP_KEY", "")
-            redactor = Redactor(lambda: [*account.sign_in.secrets(), http_key])
+            accounts = {channel.account for channel in sessions.channels.values()}
+            redactor = Redactor(lambda: [*(secret for each in accounts for secret in each.secrets()), http_key])
             service = Service(
                 sessions=sessions,
                 journal=journal,
                 channels=sessions.channels,
-                default_channel=config.turns.channel,
+                config=config,
                 daemon=daemon,
                 redactor=redactor,
             )

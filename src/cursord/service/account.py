@@ -30,27 +30,17 @@ MOST_DAYS = 10_000  # Longer than any journal, and short enough to stay a date.
 
 class AccountMethods(Base):
     async def start_login(self, request: StartLoginRequest) -> PendingLogin:
-        await self.account.sign_in.require_notice(request.get("noticeAccepted", False))
-        return self.account.sign_in.start_browser_login()
+        return await self.account.start_login(request)
 
     async def login(self, request: LoginRequest) -> AccountStatus:
-        sign_in = self.account.sign_in
         if len(request.keys() & {"loginId", "apiKey", "accessToken", "borrow"}) != 1:
             raise CursordError(Code.INVALID_ARGUMENT, "Login takes one of loginId, apiKey, accessToken and borrow.")
-        if request.get("borrow", True) or request.get("noticeAccepted"):  # Saying no needs no warning.
-            await sign_in.require_notice(request.get("noticeAccepted", False))
-        if "loginId" in request:
-            await sign_in.finish_browser_login(request["loginId"])
-        elif "apiKey" in request:
-            await sign_in.use_api_key(request["apiKey"])
-        elif "accessToken" in request:
-            await sign_in.use_access_token(request["accessToken"])
-        else:
-            await sign_in.borrow(request["borrow"])
+        await self.account.login(request)
         return self.account.status()
 
     async def logout(self, request: Empty) -> AccountStatus:
-        await self.account.sign_in.logout()
+        for account in {channel.account for channel in self.channels.values()}:
+            await account.logout()
         return self.account.status()
 
     async def list_models(self, request: ListModelsRequest) -> ModelList:
@@ -72,7 +62,7 @@ class AccountMethods(Base):
         first_day = date.today() - timedelta(days=min(request.get("days") or DEFAULT_DAYS, MOST_DAYS) - 1)
         since = datetime.combine(first_day, time.min).timestamp()
         counted = await self.journal.db.read(partial(tallies, since=since, session=request.get("session", "")))
-        by = partial(_totals, counted, self.account.config.models.prices)
+        by = partial(_totals, counted, self.config.models.prices)
         report |= {
             "byDay": sorted(by(lambda tally: tally.day), key=lambda total: total["key"]),
             "byModel": by(lambda tally: public_name(tally.model) + "@fast" * tally.fast),

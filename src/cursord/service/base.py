@@ -4,9 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Protocol
 
-from cursord.account import Account
 from cursord.api.messages import Status
+from cursord.channels.account import ChannelAccount
 from cursord.channels.base import Channel
+from cursord.config import Config
 from cursord.journal import Journal
 from cursord.service.redaction import Redactor
 from cursord.sessions.registry import Sessions
@@ -24,11 +25,11 @@ class Base:
     sessions: Sessions
     journal: Journal
     channels: Mapping[str, Channel]
-    default_channel: str
+    config: Config
     daemon: DaemonControl
     redactor: Redactor
 
     @property
-    def account(self) -> Account:
+    def account(self) -> ChannelAccount:
         """That of the channel on which new sessions start."""
-        return self.channels[self.default_channel].account
+        return self.channels[self.config.turns.channel].account

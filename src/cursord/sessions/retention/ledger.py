@@ -8,9 +8,9 @@ from functools import partial
 import structlog
 import trio
 
-from cursord.account import Account
 from cursord.account.dashboard import BilledEvent
 from cursord.api.errors import CursordError, UpstreamError
+from cursord.channels.account import ChannelAccount
 from cursord.journal import Journal, usage
 from cursord.journal.usage import BilledRun
 
@@ -27,7 +27,7 @@ CLOCK_SKEW_SECONDS = 1
 class Ledger:
     """Looks at the dashboard, at growing intervals, for as long as the journal has Runs of unknown usage."""
 
-    def __init__(self, journal: Journal, account: Account) -> None:
+    def __init__(self, journal: Journal, account: ChannelAccount) -> None:
         self._db = journal.db
         self._account = account
         self._wanted = trio.Event()
