@@ -24,7 +24,7 @@ COMMANDS = {
     "usage": ("cli.account", "Show your plan's allowance and the tokens spent"),
     "doctor": ("cli.doctor", "Check the set-up and say what to fix"),
     "setup": ("cli.setup.command", "Connect OpenCode, Kilo, pi, an editor or any OpenAI client"),
-    "key": ("cli.setup.key", "Print the HTTP endpoint's key, once the daemon holds its port"),
+    "key": ("cli.key", "Print the HTTP endpoint's key, once the daemon holds its port"),
     "acp": ("acp.command", "Serve an editor over the Agent Client Protocol"),
     "status": ("cli.lifecycle", "Show the daemon's state"),
     "stop": ("cli.lifecycle", "Stop the daemon"),
@@ -35,8 +35,11 @@ COMMANDS = {
     "demo": ("cli.demo", "See a whole turn against a simulated Cursor, with no account"),
     "sim": ("sim.command", "Run the simulated Cursor service"),
 }
-FAILED, USAGE_ERROR = 1, 2
-INTERRUPTED, BROKEN_PIPE = 130, 141  # As a shell reports SIGINT and SIGPIPE.
+FAILED = 1
+USAGE_ERROR = 2
+# As a shell reports SIGINT and SIGPIPE.
+INTERRUPTED = 130
+BROKEN_PIPE = 141
 
 
 def main() -> int:

@@ -14,11 +14,11 @@ import pytest
 import yaml
 
 from cursord.api.errors import CursordError
+from cursord.cli.key import key
 from cursord.cli.lifecycle import stop_daemon
 from cursord.cli.setup import endpoint
 from cursord.cli.setup.command import remove_everywhere, setup
 from cursord.cli.setup.jsonc import JsonDocument
-from cursord.cli.setup.key import key
 from cursord.client import Client
 from cursord.config.daemon import HttpConfig
 from cursord.sim import simulator_thread

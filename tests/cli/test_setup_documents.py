@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cursord.api.errors import CursordError
-from cursord.cli.setup.changes import edited
+from cursord.cli.settings_files import edited
 from cursord.cli.setup.jsonc import JsonDocument
 from cursord.cli.setup.yml import YamlDocument
 

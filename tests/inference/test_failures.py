@@ -5,7 +5,7 @@ import trio
 
 from cursord.generated import aiserver as ai
 from cursord.sim import REFUSALS, Fault, Mcp, Pause
-from cursord.sim.downlink import frame
+from cursord.sim.frames import frame
 from cursord.sim.run import unknown_field
 from tests.inference.conftest import CONFIG
 from tests.support.sim import sim_env

@@ -7,7 +7,7 @@ import trio
 
 from cursord.generated import agent as pb
 from cursord.sim import AWKWARD, Edit, Exec, Fault, Hosted, Mcp, Pause, Query, Read, Say, Shell, Think, Usage, Write
-from cursord.sim.downlink import FINAL, frame
+from cursord.sim.frames import FINAL, frame
 from tests.support.rpc import RpcError
 from tests.support.turns import TOOLS, bodies, completed, executed, failure, paths, serve, submit, work
 

@@ -14,7 +14,7 @@ from cursord.generated import agent as pb
 from cursord.generated import aiserver
 from cursord.sim import open_simulator
 from cursord.sim.auth import CLIENT_ID
-from cursord.sim.downlink import take_frames
+from cursord.sim.frames import take_frames
 from tests.sim.client import framed, headers
 from tests.support.sim import authority, server_tls, take_violations
 

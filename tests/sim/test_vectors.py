@@ -7,7 +7,7 @@ import pytest
 from cursord.generated import agent as pb
 from cursord.generated import aiserver
 from cursord.sim import REFUSALS
-from cursord.sim.downlink import frame
+from cursord.sim.frames import frame
 
 UUID = "00000000-0000-4000-8000-000000000001"
 ID = "0a24" + UUID.encode().hex()

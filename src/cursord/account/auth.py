@@ -15,7 +15,9 @@ from cursord.transport import Network, Reply
 CLIENT_ID = "KbZUR41cY7W6zRSdpSUJ7I7mLYBKOCmB"  # Public: every Cursor app sends it.
 
 POLLS = 150  # About 24 minutes, at the pace below.
-FIRST_POLL_SECONDS, POLL_GROWTH, SLOWEST_POLL_SECONDS = 1.0, 1.2, 10.0
+FIRST_POLL_SECONDS = 1.0
+POLL_GROWTH = 1.2
+SLOWEST_POLL_SECONDS = 10.0
 FAILED_POLLS_IN_A_ROW = 3
 POLICY_REFUSAL = "Your organisation's sign-in policy forbids this login. Ask its Cursor administrator."
 
@@ -44,7 +46,8 @@ class BrowserLogin:
         return f"{website}/loginDeepControl?challenge={self.challenge}&uuid={self.id}&mode=login&redirectTarget=cli"
 
     async def approval(self, network: Network) -> Grant:
-        pause, failures = FIRST_POLL_SECONDS, 0
+        pause = FIRST_POLL_SECONDS
+        failures = 0
         for _ in range(POLLS):
             await trio.sleep(pause)
             pause = min(pause * POLL_GROWTH, SLOWEST_POLL_SECONDS)

@@ -33,11 +33,13 @@ class BorrowedLogin(Credential):
     remedy = "The login is borrowed, and cursord never renews it: sign in again in that app, or run `cursord login`."
 
     def __init__(self, environ: Mapping[str, str]) -> None:
-        self.source, self.problem = "", CursordError(Code.NOT_SIGNED_IN, NONE_FOUND)
+        self.source = ""
+        self.problem = CursordError(Code.NOT_SIGNED_IN, NONE_FOUND)
         self._environ = environ
         self._home = Path(environ.get("HOME") or Path.home())
         self._shunned_until: dict[str, float] = {}
-        self._keychain, self._keychain_until = "", 0.0
+        self._keychain = ""
+        self._keychain_until = 0.0
         self._subject = ""  # Once a login has been found, another account's is never taken in its place.
 
     async def caller(self) -> Caller:
@@ -78,11 +80,13 @@ class BorrowedLogin(Credential):
 
     def _stores(self) -> Iterator[tuple[str, Callable[[], str]]]:
         if system.local.has_keychain:
-            cli, ide = [self._home / ".cursor"], [self._home / system.local.config_home / "Cursor"]
+            cli = [self._home / ".cursor"]
+            ide = [self._home / system.local.config_home / "Cursor"]
         else:
             config = Path(self._environ.get("XDG_CONFIG_HOME") or self._home / ".config")
             windows = self._windows_folder()
-            cli, ide = [config / "cursor", self._home / ".cursor", *windows], [config / "Cursor", *windows]
+            cli = [config / "cursor", self._home / ".cursor", *windows]
+            ide = [config / "Cursor", *windows]
         for folder in cli:
             yield f"Cursor CLI ({folder / 'auth.json'})", partial(_cli_token, folder / "auth.json")
         if system.local.has_keychain:
@@ -104,7 +108,8 @@ class BorrowedLogin(Credential):
 
     def _keychain_token(self) -> str:
         if time.time() >= self._keychain_until:
-            self._keychain, self._keychain_until = "", time.time() + KEYCHAIN_MEMORY_SECONDS
+            self._keychain = ""
+            self._keychain_until = time.time() + KEYCHAIN_MEMORY_SECONDS
             with contextlib.suppress(OSError, subprocess.SubprocessError):
                 self._keychain = subprocess.run(
                     KEYCHAIN_COMMAND, env=self._environ, capture_output=True, text=True, timeout=KEYCHAIN_SECONDS

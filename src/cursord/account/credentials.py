@@ -12,9 +12,11 @@ from cursord.account.tokens import Token, account_id
 from cursord.api.errors import Code, CursordError
 from cursord.transport import Caller, Network
 
-HOUR, DAY = 3600, 86_400
+HOUR = 3600
+DAY = 86_400
 USABLE_SECONDS = 30  # A token with less left than this could lapse on its way to Cursor.
-FIRST_BACKOFF_SECONDS, LONGEST_BACKOFF_SECONDS = 30, 900
+FIRST_BACKOFF_SECONDS = 30
+LONGEST_BACKOFF_SECONDS = 900
 
 
 class Login(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -67,7 +69,8 @@ class Credential(ABC):
 
 class FixedToken(Credential):
     def __init__(self, value: str, source: str, remedy: str) -> None:
-        self.source, self.remedy = source, remedy
+        self.source = source
+        self.remedy = remedy
         self.token = self._token = Token.read(value)
 
     async def caller(self) -> Caller:
@@ -76,7 +79,8 @@ class FixedToken(Credential):
 
 class Unusable(Credential):
     def __init__(self, source: str, why: str) -> None:
-        self.source, self.remedy = source, ""
+        self.source = source
+        self.remedy = ""
         self.problem = CursordError(Code.NOT_SIGNED_IN, why)
         self._why = why
 
@@ -88,7 +92,10 @@ class Renewable(Credential):
     """Renews early and behind the caller's back. Only a caller with no usable token waits."""
 
     def __init__(self, login: Login, source: str, remedy: str, network: Network, keep: Keep | None = None) -> None:
-        self.source, self.remedy, self.key, self.email = source, remedy, login.api_key, login.email
+        self.source = source
+        self.remedy = remedy
+        self.key = login.api_key
+        self.email = login.email
         self.login = login
         self.token = Token.read(login.access_token) if login.access_token else None
         self._network = network
@@ -136,7 +143,8 @@ class Renewable(Credential):
             raise
         if self._keep:
             await self._keep(self, self.login)
-        self.token, self._rejected = Token.read(self.login.access_token), False
+        self.token = Token.read(self.login.access_token)
+        self._rejected = False
         self._backoff = FIRST_BACKOFF_SECONDS
 
 

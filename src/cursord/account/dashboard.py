@@ -20,11 +20,15 @@ from cursord.config.account import AccountConfig
 from cursord.transport import Network
 
 SERVICE = "aiserver.v1.DashboardService/"
-INFO, PERIOD, HARD_LIMIT = "GetPlanInfo", "GetCurrentPeriodUsage", "GetHardLimit"
+INFO = "GetPlanInfo"
+PERIOD = "GetCurrentPeriodUsage"
+HARD_LIMIT = "GetHardLimit"
 INFO_SECONDS = 3600  # A plan's name and kind hardly change.
 WARNING_PERCENT = 80
 REMINDER_SECONDS = 3600  # Often enough to reach each host, and not so often that it is tuned out.
-EVENTS_PER_PAGE, EVENT_PAGES = 50, 40  # 2,000 events is more than one person's ten minutes can hold.
+# 2,000 events is more than one person's ten minutes can hold.
+EVENTS_PER_PAGE = 50
+EVENT_PAGES = 40
 
 
 class BilledEvent(NamedTuple):

@@ -89,7 +89,8 @@ class Discovery:
                 for method, body in REQUESTS.items()
             }
         )
-        available, usable = replies.get(AVAILABLE, {}), replies.get(USABLE, {})
+        available = replies.get(AVAILABLE, {})
+        usable = replies.get(USABLE, {})
         models = read_models(available, usable, replies.get(DEFAULT, {}))
         if not models:
             # The usable list alone knows no parameters, so it may add to a saved list but never replace it.

@@ -16,13 +16,11 @@ from cursord.api.messages import UsageWindow
 
 Reply = Mapping[str, Any]
 
-CURSOR_MODELS, OTHER_MODELS, ON_DEMAND, GROK_BOT, TOTAL = (
-    "Cursor Models",
-    "Other Models",
-    "On-demand",
-    "Grok Bot",
-    "Total",
-)
+CURSOR_MODELS = "Cursor Models"
+OTHER_MODELS = "Other Models"
+ON_DEMAND = "On-demand"
+GROK_BOT = "Grok Bot"
+TOTAL = "Total"
 NO_LIMIT_DOLLARS = 2**31 - 1
 ALWAYS_CURSOR_MODELS = re.compile(r"auto|default|composer.*|grok-4\.[567]")
 VARIANT_WORDS = re.compile(r"^cursor-|(-(none|minimal|low|medium|extra-high|xhigh|high|max|fast|thinking))*(@.*)?$")
@@ -114,7 +112,8 @@ def number(reply: Reply, key: str) -> float:
 
 def _on_demand(limits: Reply, hard_limit: Reply | None) -> OnDemand:
     spent = number(limits, "individualUsed") / 100
-    has_own, is_team = "individualLimit" in limits, limits.get("limitType") == "team"
+    has_own = "individualLimit" in limits
+    is_team = limits.get("limitType") == "team"
     if has_own and (is_team or hard_limit is None):
         own = number(limits, "individualLimit") / 100
         return OnDemand("fixed", spent, own) if own > 0 else OnDemand("disabled")

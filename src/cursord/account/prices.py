@@ -15,9 +15,13 @@ class PublishedPrice(NamedTuple):
     fast: PriceConfig | None = None
 
 
-K, M = 1000, 1_000_000
-_OPUS, _SONNET, _GPT_5_2 = PriceConfig(5, 25, 0.5, 6.25), PriceConfig(3, 15, 0.3, 3.75), PriceConfig(1.75, 14, 0.175)
-_GROK, _GROK_FAST = PriceConfig(2, 6, 0.5), PriceConfig(4, 12, 1)
+K = 1000
+M = 1_000_000
+_OPUS = PriceConfig(5, 25, 0.5, 6.25)
+_SONNET = PriceConfig(3, 15, 0.3, 3.75)
+_GPT_5_2 = PriceConfig(1.75, 14, 0.175)
+_GROK = PriceConfig(2, 6, 0.5)
+_GROK_FAST = PriceConfig(4, 12, 1)
 
 _PUBLISHED = {
     "claude-fable-5": PublishedPrice(PriceConfig(10, 50, 1, 12.5), 300 * K, M),

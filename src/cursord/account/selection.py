@@ -52,7 +52,8 @@ def select_blind(name: str, wanted: ModelOptions) -> Selection | None:
     text = f"Cursor's model list could not be fetched, so {name} was not checked"
     if name.startswith("composer"):  # Left to itself it runs as the dearer, fast variant.
         if name.endswith("-fast"):
-            name, wanted = name.removesuffix("-fast"), {"fast": True, **wanted}
+            name = name.removesuffix("-fast")
+            wanted = {"fast": True, **wanted}
         parameters = (("fast", "true" if wanted.get("fast") else "false"),)
     elif "fast" in wanted:
         return None
@@ -88,7 +89,8 @@ def select(
     variant = choose(model, wanted)
     needs_max = bool(variant and variant.needs_max)
     if variant is None and "context" in wanted and "max" not in wanted:  # Max Mode alone widens some windows.
-        variant, needs_max = choose(model, wanted | {"max": True}), True
+        variant = choose(model, wanted | {"max": True})
+        needs_max = True
     if variant is None:
         has = " ".join(suffixes(options_of(model, each)) for each in model.variants).strip()
         raise CursordError(

@@ -59,7 +59,8 @@ class SignIn:
 
     async def call(self, method: str, body: Mapping[str, Any], account: str, timeout: float | None = None) -> Any:
         """A unary call on behalf of `account`, repeated once if its token or our client version has to be renewed."""
-        credential, sent = self.credential, ""
+        credential = self.credential
+        sent = ""
 
         async def attempt() -> Any:
             nonlocal sent

@@ -35,7 +35,8 @@ from cursord.client.aio import AsyncClient
 CATALOGUE_SECONDS = 10  # A session opens without the list of models rather than not at all.
 PAGE_SESSIONS = 200
 _OWN_NAME = re.compile(rf"{HOST}-[0-9a-f]{{12}}")
-_AUTH_REQUIRED, _INTERNAL = -32000, -32603
+_AUTH_REQUIRED = -32000
+_INTERNAL = -32603
 _RPC_CODES = {
     **dict.fromkeys((Code.NOT_SIGNED_IN, Code.LOGIN_FAILED, Code.NOTICE_REQUIRED), _AUTH_REQUIRED),
     Code.NOT_FOUND: -32002,

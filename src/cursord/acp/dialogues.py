@@ -21,7 +21,8 @@ _UNANSWERED = "The user did not answer. If you cannot go on without it, ask in y
 
 
 async def permission(editor: Editor, request: PermissionRequest, job: Job) -> PermissionDecision:
-    subject, title = request.subject, request.title
+    subject = request.subject
+    title = request.title
     always = f"Allow {request.scope} for this session"
     if isinstance(subject, Change):
         content = [updates.diff(subject.path, subject.before, subject.after or "")]
@@ -63,7 +64,8 @@ async def confirm(editor: Editor, title: str) -> bool:
 
 
 async def _plan(editor: Editor, job: Job, plan: PlanArguments) -> InteractionAnswer:
-    uri, text = save_plan(plan), plan_markdown(plan)
+    uri = save_plan(plan)
+    text = plan_markdown(plan)
     if plan.get("todos"):
         await editor.update(updates.plan(plan["todos"]))
     card = _card(job, "Carry out this plan?", [updates.markdown(f"{text}\nSaved as <{uri}>")])
@@ -137,7 +139,8 @@ async def _one_button_each(editor: Editor, job: Job, question: Question) -> list
 
 async def _one_request_each(editor: Editor, job: Job, question: Question) -> list[str]:
     """Offers the options in turn, each for a yes or a no, under a title that lists them all."""
-    options, picked = question.get("options", []), []
+    options = question.get("options", [])
+    picked = []
     labels = " / ".join(option.get("label", "") for option in options)
     for option in options:
         title = f'Answer "{option.get("label", "")}" to: {question.get("prompt", "")} ({labels})'
@@ -162,7 +165,8 @@ async def _by_form(editor: Editor, job: Job, asked: QuestionArguments) -> list[C
     filled = (reply.get("action") == "accept" and reply.get("content")) or {}
     choices: list[Choice] = []
     for number, question in questions:
-        picked, words = filled.get(f"choice{number}") or [], filled.get(f"words{number}") or ""
+        picked = filled.get(f"choice{number}") or []
+        words = filled.get(f"words{number}") or ""
         if picked or words:
             ids = [picked] if isinstance(picked, str) else picked
             choices.append({"questionId": question.get("id", ""), "optionIds": ids, "text": words})
@@ -174,7 +178,8 @@ def _fields(number: int, question: Question) -> Json:
     options = [{"const": one.get("id", ""), "title": one.get("label", "")} for one in question.get("options", [])]
     if not options:
         return {f"words{number}": {"type": "string", "title": prompt}}
-    one, several = {"type": "string", "oneOf": options}, {"type": "array", "items": {"anyOf": options}}
+    one = {"type": "string", "oneOf": options}
+    several = {"type": "array", "items": {"anyOf": options}}
     return {
         f"choice{number}": {"title": prompt, **(several if question.get("multiple") else one)},
         f"words{number}": {"type": "string", "title": "Or in your own words"},

@@ -62,7 +62,8 @@ class ToolExecutor:
 
     def take_unapproved(self) -> set[Job]:
         """The calls that stopped at a question to the user, and so are known not to have run."""
-        jobs, self._unapproved = self._unapproved, set()
+        jobs = self._unapproved
+        self._unapproved = set()
         return jobs
 
     async def _permission(self, request: PermissionRequest, job: Job) -> PermissionDecision:

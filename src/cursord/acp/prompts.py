@@ -77,7 +77,8 @@ class _Draft:
         self.embedded.append(f'<attachment of="{mention}">\n{text}\n</attachment>')
 
     def _attach(self, part: dict[str, object], data: str) -> None:
-        name, kind = _mention(str(part.get("uri", ""))), str(part.get("mimeType", ""))
+        name = _mention(str(part.get("uri", "")))
+        kind = str(part.get("mimeType", ""))
         self.attachments.append({"name": name, "mimeType": kind, "data": data.rpartition(";base64,")[2]})
 
     def _link(self, uri: str) -> None:

@@ -135,7 +135,8 @@ class EditorSession:
         self._watching = False
 
     async def _obey(self, message: StartTurnRequest, cancels: int) -> TurnEnded:
-        perform, chosen = self._executor.perform, self.settings.chosen.copy()
+        perform = self._executor.perform
+        chosen = self.settings.chosen.copy()
         match message["text"].split(maxsplit=2):
             case ["/usage"]:
                 report = await self._client.get_usage({"session": self.name, "credentialDigest": credential_digest()})
@@ -150,7 +151,8 @@ class EditorSession:
                 return {}
             case ["/retry"]:
                 await self._executor.offer()
-                model, options = chosen.get("model", ""), chosen.get("modelOptions", {})
+                model = chosen.get("model", "")
+                options = chosen.get("modelOptions", {})
                 retry = self._client.retry({"session": self.name, "model": model, "modelOptions": options}, perform)
                 return await self._follow(retry, cancels)
         request: StartTurnRequest = {"session": self.name, "cwd": self.cwd, "host": HOST}
@@ -202,7 +204,10 @@ class EditorSession:
         return turn.ended or {}
 
     async def _greet(self) -> None:
-        cancels, session, unfinished, ours = self._cancels, self.settings.session, self._unfinished(), self._is_ours()
+        cancels = self._cancels
+        session = self.settings.session
+        unfinished = self._unfinished()
+        ours = self._is_ours()
         await self._replied.wait()
         await self._editor.update(
             commands.AVAILABLE, *self._changes(), *updates.context_fill(session.get("context", {}))
@@ -248,7 +253,8 @@ class EditorSession:
         await self._editor.update(*self._changes())
 
     def _changes(self) -> Iterator[Json]:
-        known, title = self._announced, self.settings.session.get("title")
+        known = self._announced
+        title = self.settings.session.get("title")
         self._announced = now = {"mode": self.settings.mode, "options": self.settings.options(), "title": title}
         if now["mode"] != known.get("mode"):
             yield {"sessionUpdate": "current_mode_update", "currentModeId": now["mode"]}

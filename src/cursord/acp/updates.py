@@ -89,7 +89,8 @@ class UpdateBuilder:
         elif "todos" in event:
             yield plan(event["todos"].get("items", []))
         elif (activity := event.get("activity", {})).get("hosted") and activity.get("name") != "todo":
-            name, call_id = activity.get("name", ""), activity.get("id", "")
+            name = activity.get("name", "")
+            call_id = activity.get("id", "")
             yield from self._call(
                 {"id": call_id, "name": name, "arguments": activity.get("arguments", {})}, builtin=True
             )
@@ -103,7 +104,8 @@ class UpdateBuilder:
             yield self.notice("Cursor summarised the conversation so far.")
 
     def _call(self, call: Call, *, builtin: bool) -> Iterator[Json]:
-        name, arguments = call["name"], call.get("arguments", {})
+        name = call["name"]
+        arguments = call.get("arguments", {})
         if call["id"] in self._open or (builtin and arguments.get("whole")):  # That read is half of an edit.
             return
         self._open.add(call["id"])
@@ -116,7 +118,8 @@ class UpdateBuilder:
         yield update
 
     def _result(self, result: ToolResult) -> Iterator[Json]:
-        call_id, shell = result["callId"], result.get("shell", {})
+        call_id = result["callId"]
+        shell = result.get("shell", {})
         if call_id not in self._open:
             return
         self._open.remove(call_id)

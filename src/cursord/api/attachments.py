@@ -47,9 +47,12 @@ def image_bytes(image: Image) -> int:
 
 def usable(text: str, attachments: Iterable[Image], room: int = MAX_IMAGE_BYTES) -> Content:
     """Keep the images that fit in `room` bytes, and put text files into the text. A second pass changes nothing."""
-    texts, images, left_out = [text], list[Image](), []
+    texts = [text]
+    images = list[Image]()
+    left_out = []
     for attachment in attachments:
-        data, declared = decoded(attachment.get("data", "")), attachment.get("mimeType", "").lower()
+        data = decoded(attachment.get("data", ""))
+        declared = attachment.get("mimeType", "").lower()
         label = _one_line(" ".join(filter(None, (attachment.get("name"), declared and f"({declared})"))))
         kind = image_type(data)
         if kind and len(data) <= room:

@@ -32,7 +32,8 @@ def paired(history: Iterable[Message]) -> list[Message]:
             steps[-1][1].append(message)
     known = {call["id"] for calls, _ in steps for call in calls if call.get("id")}
     for number, (calls, results) in enumerate(steps):
-        pairs, used = _match(calls, results, known), set()
+        pairs = _match(calls, results, known)
+        used = set()
         for index, call in enumerate(calls):
             result = pairs.get(index, {})
             fullest = max(call.get("id", ""), result.get("callId", ""), key=len)

@@ -70,8 +70,13 @@ class MacOS:
     has_keychain = True
     has_proc = False
 
-    SOL_LOCAL, LOCAL_PEERCRED, XUCRED_BYTES = 0, 1, 76  # From sys/un.h and sys/ucred.h.
-    COPYFILE_ACL, COPYFILE_XATTR = 1, 4  # From copyfile.h.
+    # From sys/un.h and sys/ucred.h.
+    SOL_LOCAL = 0
+    LOCAL_PEERCRED = 1
+    XUCRED_BYTES = 76
+    # From copyfile.h.
+    COPYFILE_ACL = 1
+    COPYFILE_XATTR = 4
 
     def peer_uid(self, connection: socket.socket) -> int:
         import struct

@@ -34,7 +34,9 @@ _SPELLING = (
 # Colours, the moves of a progress bar, the character set that `tput sgr0` chooses, and the two ends of a hyperlink.
 _STYLING = r"\x1b(?:\[[0-?]{0,64}[A-GKhlm]|\(B|\]8;[^\a\x1b\n]{0,2048}(?:\a|\x1b\\))"
 _UNFINISHED_STYLING = r"(?:\x1b(?:\[[0-?]{0,64}|\(|\]8?|\]8;[^\a\x1b\n]{0,2048}\x1b?)?|\r)\Z"
-_BLANK_LINES, _BLANK_CHARACTERS = 8, 200  # More than these can push the rest of a command out of sight.
+# More than these can push the rest of a command out of sight.
+_BLANK_LINES = 8
+_BLANK_CHARACTERS = 200
 
 
 def safe(text: str) -> str:
@@ -82,7 +84,8 @@ def cut_middle(text: str) -> str:
     if len(data := text.encode(errors="replace")) <= MAX_RESULT_TEXT:
         return text
     keep = MAX_RESULT_TEXT // 2 - 100
-    head, tail = data[:keep].decode(errors="ignore"), data[-keep:].decode(errors="ignore")
+    head = data[:keep].decode(errors="ignore")
+    tail = data[-keep:].decode(errors="ignore")
     return f"{head}\n[Output truncated: {len(data) - 2 * keep} of its {len(data)} bytes were left out here.]\n{tail}"
 
 

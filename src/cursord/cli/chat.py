@@ -152,7 +152,8 @@ class LiveChat:
             self._screen.leave()
 
     def _handle(self, text: str) -> None:
-        self._busy, self._cancelled = True, False
+        self._busy = True
+        self._cancelled = False
         self._screen.say([("", ""), (f"> {text}", "bold")])
         try:
             self._conversation.handle(text)

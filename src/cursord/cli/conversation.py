@@ -101,7 +101,8 @@ class Conversation:
             case "/retry", "" if self.unfinished:
                 self._turn(self.client.join(self.name, self.executor.perform))
             case "/retry", "":
-                model, chosen = self._next["model"], self._next["modelOptions"]
+                model = self._next["model"]
+                chosen = self._next["modelOptions"]
                 self._turn(
                     self.client.retry(
                         {"session": self.name, "model": model, "modelOptions": chosen}, self.executor.perform

@@ -125,7 +125,8 @@ def tokens(usage: Usage) -> str:
 
 
 def context_fill(context: ContextUsage) -> str:
-    used, window = context.get("usedTokens", 0), context.get("maxTokens", 0)
+    used = context.get("usedTokens", 0)
+    window = context.get("maxTokens", 0)
     if not used or not window:
         return "context unknown"
     return f"context {'~' if context.get('stale') else ''}{used / window:.0%} of {window // 1000}k"

@@ -2,7 +2,9 @@
 
 import time
 
-MINUTE, HOUR, DAY = 60, 3600, 86_400
+MINUTE = 60
+HOUR = 3600
+DAY = 86_400
 
 
 def count(tokens: float) -> str:

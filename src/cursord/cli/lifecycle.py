@@ -115,7 +115,9 @@ def _signal(pid: int, number: int) -> None:
 
 
 def _describe(report: Status) -> dict[str, str]:
-    account, network, sessions = report.get("account", {}), report.get("network", {}), report.get("sessions", {})
+    account = report.get("account", {})
+    network = report.get("network", {})
+    sessions = report.get("sessions", {})
     started = time.strftime("%Y-%m-%d %H:%M", time.localtime(report["startedAt"]))
     under = f" under {report['supervisor']}" if "supervisor" in report else ""
     signed_in = ", ".join(filter(None, (account.get("email"), account.get("source"))))

@@ -51,11 +51,13 @@ class MarkdownStream:
 
     def finish(self) -> None:
         """Render what is left. What comes next starts afresh."""
-        line, self._line = self._line, ""
+        line = self._line
+        self._line = ""
         if line:
             self._take(line)
         self._render()
-        self._fence, self._gap = "", False
+        self._fence = ""
+        self._gap = False
 
     def _take(self, line: str) -> None:
         fence = _FENCE.match(line)
@@ -66,7 +68,8 @@ class MarkdownStream:
                 return
         elif fence:
             self._render()
-            self._fence, self._language = fence[1], fence[2]
+            self._fence = fence[1]
+            self._language = fence[2]
             return
         elif not line.strip():
             self._render()
@@ -84,7 +87,8 @@ class MarkdownStream:
     def _render(self) -> None:
         if not self._block:
             return
-        source, self._block = "\n".join(self._block), []
+        source = "\n".join(self._block)
+        self._block = []
         renderable: RenderableType = self._document
         if self._fence:
             code = Syntax(source, self._language or "text", theme=CODE_THEME, word_wrap=True)

@@ -105,7 +105,8 @@ class RunCommand:
             interrupts.protect(turn)
             relay(turn, self._printer, self._executor)
         if self._printer.interactive and turn.ended:
-            spent, context = tokens(turn.ended.get("usage", {})), context_fill(turn.ended.get("context", {}))
+            spent = tokens(turn.ended.get("usage", {}))
+            context = context_fill(turn.ended.get("context", {}))
             self._printer.say([(f"session {turn.session} · tokens {spent} · {context}", "dim")])
         self._printer.say(self._executor.refusals())
         interrupts.exit_if_signalled()

@@ -11,10 +11,10 @@ import tomlkit
 from cursord.api import paths
 from cursord.api.credentials import CREDENTIAL_VARIABLES, LOGIN_FILE, PROXY_VARIABLES, claims, environment_credential
 from cursord.api.messages import LoginRequest
+from cursord.cli.key import KEY_VARIABLE
 from cursord.cli.lifecycle import running_status
 from cursord.cli.login import show_notice, stored_credentials
-from cursord.cli.setup.changes import edited, write_whole
-from cursord.cli.setup.key import KEY_VARIABLE
+from cursord.cli.settings_files import edited, write_whole
 from cursord.cli.terminal import tell
 from cursord.client import Client
 from cursord.config import Config, load_config

@@ -56,7 +56,8 @@ def _list(client: Client, args: argparse.Namespace) -> None:
 
 
 def _row(session: Session) -> list[object]:
-    used, title = _when(session.get("usedAt", 0)), one_line(session.get("title", ""), TITLE_WIDTH)
+    used = _when(session.get("usedAt", 0))
+    title = one_line(session.get("title", ""), TITLE_WIDTH)
     folder = os.path.basename(session.get("cwd", ""))  # `sessions show` gives the whole path.
     return [session["session"], used, session.get("turns", 0), _state(session), session.get("host", ""), folder, title]
 
@@ -159,7 +160,8 @@ def journal(argv: list[str]) -> int:
 
 
 def _explanation(turn: TurnReport) -> str:
-    ended, started = turn.get("ended", {}), turn.get("startedAt", 0)
+    ended = turn.get("ended", {})
+    started = turn.get("startedAt", 0)
     timing = [f"first token after {turn['firstTokenSeconds']:.2f} s"] if "firstTokenSeconds" in turn else []
     timing += [f"{turn['seconds']:.2f} s in all"] if "seconds" in turn else []
     share = f" ({turn['cacheShare']:.0%} of input from cache)" if "cacheShare" in turn else ""

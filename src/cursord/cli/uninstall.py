@@ -13,7 +13,7 @@ from cursord.api.errors import Code, CursordError
 from cursord.api.exits import Exit
 from cursord.cli.lifecycle import stop_daemon
 from cursord.cli.service import file_errors_explained, remove_service, service_is_for_this_home
-from cursord.cli.setup.changes import backups_in
+from cursord.cli.settings_files import backups_in
 from cursord.cli.setup.command import remove_everywhere
 from cursord.cli.setup.hosts import HOSTS
 from cursord.cli.terminal import agrees, tell

@@ -39,7 +39,8 @@ def _settings() -> dict[str, str]:
 
 def _template(supervisor: Supervisor, name: str) -> bytes:
     package = Path(cursord.__file__).parent
-    shipped, checkout = package / "daemon" / "units", package.parents[1]
+    shipped = package / "daemon" / "units"
+    checkout = package.parents[1]
     return ((shipped if shipped.is_dir() else checkout) / supervisor.name / name).read_bytes()
 
 

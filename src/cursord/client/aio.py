@@ -94,7 +94,7 @@ class AsyncTurn:
         self._follower.stop_jobs()
         try:
             await anyio.aclose_forcefully(self._stream)
-        finally:  # Last, or under asyncio this scope would take a cancellation from outside for its own.
+        finally:  # Cancel last, or under asyncio this scope would swallow a cancellation from outside.
             self._tasks.cancel_scope.cancel()
 
     async def _receive(self) -> None:
@@ -128,13 +128,13 @@ class AsyncTurn:
             self._flush()
 
     def _flush(self) -> None:
-        # In a task of its own, so that cancelling a job or the reader cannot leave half a line on the wire.
+        # Send in a separate task, so that cancelling a job or the reader cannot leave half a line on the wire.
         if self._follower.has_outgoing:
             self._tasks.start_soon(self._send)
 
     async def _send(self) -> None:
         async with self._sending:
-            with suppress(*_LOST):  # The reader meets the same loss, and the follower sends it all again.
+            with suppress(*_LOST):  # The reader will notice the lost connection, and the follower then resends.
                 await self._stream.send(self._follower.outgoing())
 
 
@@ -143,7 +143,8 @@ class AsyncClient(Methods[AbstractAsyncContextManager[AsyncTurn], Perform]):
 
     async def call(self, method: str, params: object = None, *, timeout: float | None = CALL_TIMEOUT) -> Any:
         """Make one RPC, by its name in control.proto."""
-        line, decoder = rpc.request(1, method, params or {}), rpc.Decoder()
+        line = rpc.request(1, method, params or {})
+        decoder = rpc.Decoder()
         async with await self._connect() as stream:
             with anyio.move_on_after(timeout), suppress(*_LOST):
                 await stream.send(line)
@@ -171,7 +172,7 @@ class AsyncClient(Methods[AbstractAsyncContextManager[AsyncTurn], Perform]):
         if failure:
             raise failure
 
-    def _performer(self, functions: Functions) -> Perform:
+    def _make_perform(self, functions: Functions) -> Perform:
         from cursord.client.functions import as_result
 
         in_thread = partial(anyio.to_thread.run_sync, abandon_on_cancel=True)
@@ -180,7 +181,7 @@ class AsyncClient(Methods[AbstractAsyncContextManager[AsyncTurn], Perform]):
             call = functions.bind(job)
             if inspect.iscoroutinefunction(call):
                 value = call()
-            else:  # In a list, as trio would refuse the coroutine that a plain decorator hands on.
+            else:  # Wrap the value in a list: trio refuses the coroutine that a plain decorator may return.
                 (value,) = await in_thread(lambda: [call()])
             if inspect.isawaitable(value):
                 value = await value

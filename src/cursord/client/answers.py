@@ -10,13 +10,15 @@ if TYPE_CHECKING:
 
 
 class Answer:
+    """Collects a turn's text events, both as the final answer and as a stream that can only grow."""
+
     def __init__(self) -> None:
         self._pieces: list[tuple[int, str]] = []
         self._stream = AppendOnlyAnswer()
         self._interrupted = False
 
     def __str__(self) -> str:
-        """All of it, without what was retracted."""
+        """The whole answer so far, without the text that was retracted."""
         return "".join(text for _, text in self._pieces)
 
     def add(self, event: Event) -> str:

@@ -38,7 +38,7 @@ class Turn:
         self._lock = threading.Lock()  # Guards the follower, and keeps writes whole.
         self._closed = False
         self._socket = connect(client.socket, autostart=client.autostart)
-        self._tell(follower.connected)
+        self._update_follower(follower.connected)
         while not follower.opened:
             self._receive()
 
@@ -68,14 +68,14 @@ class Turn:
 
     def cancel(self) -> None:
         """Ask for the turn to end, from any thread. Its events go on up to `turnEnded`."""
-        self._tell(self._follower.cancel)
+        self._update_follower(self._follower.cancel)
 
     def close(self) -> None:
         """Disconnect, from any thread."""
         self._closed = True
         with suppress(OSError):
             self._socket.shutdown(socket.SHUT_RDWR)  # Unlike closing, this wakes a thread that is reading.
-        self._tell(self._follower.stop_jobs)
+        self._update_follower(self._follower.stop_jobs)
         self._socket.close()
 
     def __enter__(self) -> Self:
@@ -89,7 +89,7 @@ class Turn:
             threading.Thread(target=self._work, args=[job], name=job.call["name"], daemon=True).start()
         try:
             if data := self._read():
-                self._tell(lambda: self._follower.receive(data))
+                self._update_follower(lambda: self._follower.receive(data))
             elif not self._closed:
                 self._reconnect()
         except Exception:
@@ -118,23 +118,26 @@ class Turn:
             reply = self._perform(job) if self._perform else job.unserved()
         except BaseException as error:  # Even SystemExit, which would end this thread and leave the turn waiting.
             reply = job.failed(error)
-        self._tell(lambda: self._follower.finish(job, reply))
+        self._update_follower(lambda: self._follower.finish(job, reply))
 
-    def _tell(self, change: Callable[[], None]) -> None:
+    def _update_follower(self, change: Callable[[], None]) -> None:
         with self._lock:
             change()
             self._flush()
 
     def _flush(self) -> None:
         if data := self._follower.outgoing():
-            with suppress(OSError):  # The reader meets the same loss, and the follower sends it all again.
+            with suppress(OSError):  # The reader will notice the lost connection, and the follower then resends.
                 self._socket.sendall(data)
 
 
 class Client(Methods[Turn, "Perform"]):
+    """Makes RPCs and follows turns, blocking. Every failure is a CursordError; `errors` lists its subclasses."""
+
     def call(self, method: str, params: object = None, *, timeout: float | None = CALL_TIMEOUT) -> Any:
         """Make one RPC, by its name in control.proto."""
-        line, decoder = rpc.request(1, method, params or {}), rpc.Decoder()
+        line = rpc.request(1, method, params or {})
+        decoder = rpc.Decoder()
         with connect(self.socket, autostart=self.autostart) as connection:
             connection.settimeout(timeout)
             try:
@@ -149,6 +152,6 @@ class Client(Methods[Turn, "Perform"]):
     def _follow(self, follower: Follower, perform: Perform | None) -> Turn:
         return Turn(self, follower, perform)
 
-    def _performer(self, functions: Functions) -> Perform:
+    def _make_perform(self, functions: Functions) -> Perform:
         functions.refuse_async()
         return functions.perform

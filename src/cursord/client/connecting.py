@@ -13,7 +13,7 @@ from cursord.client.errors import DaemonUnavailable, unavailable
 
 # How long a turn waits for a daemon that was stopped on purpose: enough for `cursord restart`, or for a new tunnel.
 RETURN_SECONDS = 10.0
-# Nothing tells a process that a socket has begun to listen.
+# We poll, because nothing tells a process that a socket has begun to listen.
 DIAL_INTERVAL = 0.02
 SILENCE_SECONDS = 3.0  # How long a daemon may ignore a new client before the reason is looked into.
 
@@ -51,7 +51,7 @@ def dial(path: str) -> socket.socket | None:
     while not (connection := _dial_once(path)):
         if not (pid := pidfile.server_pid(path)):
             return None
-        if not os.path.exists(path) and pidfile.server_pid(path) == pid:  # It was not merely stopping.
+        if not os.path.exists(path) and pidfile.server_pid(path) == pid:  # The daemon is not just stopping.
             raise unavailable(f"The daemon (process {pid}) runs, but {path} has been removed. Run `cursord restart`.")
         if time.monotonic() > deadline:
             raise unavailable(f"The daemon (process {pid}) takes no connections on {path}. Run `cursord restart`.")
@@ -63,13 +63,13 @@ def _refuse_suspended(path: str) -> None:
     """The kernel accepts connections for a suspended daemon, and a request would wait on one in silence."""
     if not (pid := pidfile.server_pid(path)):
         return
-    if system.local.has_proc and not system.local.is_suspended(pid):  # Without /proc, the probe is the cheaper look.
+    if system.local.has_proc and not system.local.is_suspended(pid):  # Without /proc, a probe costs less than ps.
         return
     with contextlib.suppress(OSError), socket.socket(socket.AF_UNIX) as probe:
         probe.settimeout(SILENCE_SECONDS)
         probe.connect(path)
         probe.shutdown(socket.SHUT_WR)
-        probe.recv(1)  # A daemon at work hangs up in turn.
+        probe.recv(1)  # A running daemon closes its side too.
         return
     if system.local.is_suspended(pid):
         raise unavailable(f"The daemon (process {pid}) is suspended. Run `kill -CONT {pid}`, or `cursord restart`.")

@@ -26,8 +26,8 @@ if TYPE_CHECKING:
     from cursord.api.messages import AttachRequest, Event, ToolResult, TurnEnded
     from cursord.client.jobs import Reply
 
-# Before each reconnection that follows no progress. The first is at once, since a single kill is the usual case;
-# the list ends so that a daemon which dies of this very turn is not started for ever.
+# The waits between reconnections that make no progress. The first is zero, since a single kill is the usual case.
+# The list is finite so that a daemon which this very turn crashes is not restarted for ever.
 RECONNECT_DELAYS = (0.0, 0.1, 0.2, 0.5, 1.0, 2.0, 4.0)
 HEALTHY_SECONDS = 10.0  # A connection that lasted this long counts as progress, even if the turn was quiet.
 _TOO_LATE = (Code.RESULT_CONFLICT, Code.NOT_FOUND, Code.NO_TURN)  # After a hand-over or a cancel.
@@ -43,12 +43,12 @@ def random_id() -> str:
 
 
 def _sendable(reply: Any) -> Any:
-    """A tool's result, cut if need be to fit in a line. The daemon would keep far less of it anyway."""
+    """A tool's result, cut to fit in one JSON-RPC line. The daemon would keep far less of it anyway."""
     text = reply.get("text")
     if isinstance(text, str) and len(text) > rpc.MAX_LINE // 8:
         reply = {**reply, "text": cut_middle(text)}
     if sum(len(image.get("data", "")) for image in reply.get("images") or ()) > rpc.MAX_LINE // 2:
-        from cursord.api.attachments import usable  # It would add to every client's start-up.
+        from cursord.api.attachments import usable  # Importing this at the top would slow every client's start.
 
         content = usable(reply.get("text", ""), reply["images"])
         reply = {**reply, "text": content.text, "images": content.images}
@@ -56,6 +56,12 @@ def _sendable(reply: Any) -> Any:
 
 
 class Follower:
+    """Keeps a client's place in a turn, its unanswered requests and its jobs, so that a reconnection loses nothing.
+
+    `receive` raises the CursordError with which the daemon refused a request, and `lost` raises DaemonUnavailable when
+    reconnecting no longer helps.
+    """
+
     def __init__(self, attach: AttachRequest, opening: tuple[str, Mapping[str, object]] | None = None) -> None:
         """Follow the turn that the `opening` request starts or names. With none, follow the session for ever."""
         self.session = attach["session"]
@@ -67,10 +73,10 @@ class Follower:
         self.events: deque[Event] = deque()
         self._attach = attach.copy()
         self._endless = opening is None
-        self._placed = self._endless  # Whether `afterSeq` is known.
+        self._position_known = self._endless
         self._joined_at = 0
         self._cancelling = False
-        self._losses = 0
+        self._disconnects = 0
         self._connected_at = 0.0
         self._numbers = count(1)
         self._unanswered: dict[int, tuple[bytes, Callable[[dict[str, Any]], None]]] = {}
@@ -89,7 +95,7 @@ class Follower:
         self._decoder = rpc.Decoder()
         self._outbox = []
         self._connected_at = time.monotonic()
-        if self._placed:
+        if self._position_known:
             self._send_attach()
         self._outbox += [line for line, _ in self._unanswered.values()]
         if self.opened and not self._endless:
@@ -101,17 +107,18 @@ class Follower:
         return bool(self._outbox)
 
     def outgoing(self) -> bytes:
-        data, self._outbox = b"".join(self._outbox), []
+        data = b"".join(self._outbox)
+        self._outbox = []
         return data
 
     def lost(self) -> float:
         """How long to wait before connecting again."""
         if time.monotonic() - self._connected_at > HEALTHY_SECONDS:
-            self._losses = 0
-        if self._losses == len(RECONNECT_DELAYS):
+            self._disconnects = 0
+        if self._disconnects == len(RECONNECT_DELAYS):
             raise unavailable("The daemon keeps dropping the connection. Run `cursord doctor`.")
-        self._losses += 1
-        return RECONNECT_DELAYS[self._losses - 1]
+        self._disconnects += 1
+        return RECONNECT_DELAYS[self._disconnects - 1]
 
     def receive(self, data: bytes) -> None:
         for message in self._decoder.feed(data):
@@ -119,7 +126,7 @@ class Follower:
                 break
             if message.get("method") == "event":
                 if not message["params"].get("toolCall", {}).get("poll"):
-                    self._note(message["params"])
+                    self._accept_event(message["params"])
                 self._accept_call(message["params"])
             elif waiting := self._unanswered.pop(message.get("id", 0), None):
                 waiting[1](message)
@@ -128,15 +135,16 @@ class Follower:
                 self.opened = True
 
     def take_jobs(self) -> list[Job]:
-        jobs, self._unstarted = self._unstarted, []
+        jobs = self._unstarted
+        self._unstarted = []
         return [job for job in jobs if not job.stopped.is_set()]
 
     # ---- Requests ----
 
     def cancel(self) -> None:
-        # Held back until the turn is known to be ours: if the session is busy, it would end somebody else's.
+        # Hold the cancel until the turn is known to be ours: in a busy session it would end another client's turn.
         self._cancelling = True
-        if self._placed:
+        if self._position_known:
             self._request("CancelTurn", {"session": self.session}, rpc.result)
 
     def finish(self, job: Job, reply: Reply) -> None:
@@ -177,22 +185,24 @@ class Follower:
     def _on_opening(self, message: dict[str, Any]) -> None:
         found = rpc.result(message)
         if "turnId" in found:
-            self.turn_id, first = found["turnId"], found["seq"]
+            self.turn_id = found["turnId"]
+            first = found["seq"]
         elif "turnSeq" in found:
-            first, self._joined_at = found["turnSeq"], found["seq"]
+            first = found["turnSeq"]
+            self._joined_at = found["seq"]
         else:
             raise CursordError(Code.NO_TURN, f"The session {self.session!r} has no turn yet. Start one.")
         self._attach["afterSeq"] = first - 1
-        self._placed = True
+        self._position_known = True
         self._send_attach()
         if self._cancelling:
             self.cancel()
 
     # ---- Events ----
 
-    def _note(self, event: Event) -> None:
+    def _accept_event(self, event: Event) -> None:
         if closed := event.get("toolResult") or event.get("answer"):
-            self._losses = 0  # A subagent's results are progress too.
+            self._disconnects = 0  # A subagent's results are progress too.
             self._known_calls.add(closed["callId"])
             if job := self._running.pop(closed["callId"], None):
                 job.stop()
@@ -201,9 +211,9 @@ class Follower:
             return
         if "seq" in event:
             if event["seq"] <= self._attach.get("afterSeq", 0):
-                return  # An old call, handed over.
+                return  # The daemon is handing us an earlier call, whose event we have already passed on.
             self._attach["afterSeq"] = event["seq"]
-        self._losses = 0
+        self._disconnects = 0
         if "ownerChanged" in event and "owner" in self._attach and event["seq"] > self._joined_at:
             self._attach["runTools"] = event["ownerChanged"].get("owner") == self._attach["owner"]
         if not self._endless:

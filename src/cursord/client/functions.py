@@ -18,7 +18,10 @@ from cursord.client.jobs import Job
 
 
 class Functions:
-    """The name, docstring and signature of each function are what the model sees of it."""
+    """Offers Python functions as tools: the model sees each one's name, docstring and signature.
+
+    Raises RequestError for a function that cannot be a tool, and for a call whose arguments do not fit.
+    """
 
     def __init__(self, functions: Iterable[Callable[..., object]]) -> None:
         self.definitions: list[Tool] = []

@@ -47,7 +47,7 @@ class Job:
     def failed(self, error: BaseException) -> Reply:
         if isinstance(error, CursordError):
             return self._refusal(error.message)
-        import traceback  # It copes with an exception that cannot be printed.
+        import traceback  # Unlike str(), it copes with an exception that cannot be printed.
 
         return self._refusal("".join(traceback.format_exception_only(error)).strip())
 

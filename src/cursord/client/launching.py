@@ -8,7 +8,7 @@ import sys
 from cursord.client.errors import typed, unavailable
 
 START_SECONDS = 60  # Room for migrating a large journal.
-# A go-between that exits at once, so that the daemon is not the client's child. It spawns, and does not fork: on
+# This script exits at once, so that the daemon is not the client's child. It spawns, and does not fork: on
 # macOS, the trust store and name look-ups can crash a process that was forked and has not called exec.
 DETACH = "import os, sys; os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ)"
 

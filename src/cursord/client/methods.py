@@ -11,24 +11,27 @@ from cursord.client.following import Follower, random_id
 TYPE_CHECKING = False  # Importing typing would add to every client's start-up.
 if TYPE_CHECKING:
     from collections.abc import Awaitable, Callable, Iterable, Mapping
+    from contextlib import AbstractAsyncContextManager
     from typing import Any, Generic, Protocol, TypeVar, overload
 
     from cursord.api import messages as m
-    from cursord.client.aio import AsyncClient
-    from cursord.client.blocking import Client
     from cursord.client.functions import Functions
 
-    Request = TypeVar("Request", contravariant=True)
+    Params = TypeVar("Params", contravariant=True)
     Response = TypeVar("Response", covariant=True)
 
-    class Bound(Protocol[Request, Response]):
-        def __call__(self, request: Request = ..., /, *, timeout: float | None = ...) -> Response: ...
+    class Bound(Protocol[Params, Response]):
+        def __call__(self, request: Params = ..., /, *, timeout: float | None = ...) -> Response: ...
 
-    class Rpc(Generic[Request, Response]):
+    class Rpc(Generic[Params, Response]):
+        """An RPC's result is awaited on a client whose turns are async context managers, and plain on any other."""
+
         @overload
-        def __get__(self, client: Client, owner: type) -> Bound[Request, Response]: ...
+        def __get__(
+            self, client: Methods[AbstractAsyncContextManager[Any], Any], owner: type
+        ) -> Bound[Params, Awaitable[Response]]: ...
         @overload
-        def __get__(self, client: AsyncClient, owner: type) -> Bound[Request, Awaitable[Response]]: ...
+        def __get__(self, client: object, owner: type) -> Bound[Params, Response]: ...
         def __get__(self, client: Any, owner: type) -> Any: ...
 
 else:
@@ -53,10 +56,12 @@ else:
 TurnT = TypeVar("TurnT")
 PerformT = TypeVar("PerformT")
 
-CALL_TIMEOUT = 120.0  # Beyond the daemon's own deadlines for asking Cursor, so that its better error comes first.
+CALL_TIMEOUT = 120.0  # Longer than the daemon's deadlines for Cursor, so that its more exact error comes first.
 
 
 class Methods(Generic[TurnT, PerformT]):
+    """The base of both clients. A subclass supplies `call`, and its own way to follow a turn and to run a function."""
+
     start_turn: Rpc[m.StartTurnRequest, m.TurnRef] = Rpc()
     submit_tool_result: Rpc[m.ToolResult, m.Empty] = Rpc()
     answer: Rpc[m.InteractionAnswer, m.Empty] = Rpc()
@@ -107,7 +112,7 @@ class Methods(Generic[TurnT, PerformT]):
         from cursord.client.functions import Functions
 
         functions = Functions(tools)
-        return self.start({**request, "tools": functions.definitions}, self._performer(functions))
+        return self.start({**request, "tools": functions.definitions}, self._make_perform(functions))
 
     def start(self, request: m.StartTurnRequest, perform: PerformT | None = None) -> TurnT:
         """Start a turn. `perform` is given each of its jobs, and returns the reply."""
@@ -131,12 +136,12 @@ class Methods(Generic[TurnT, PerformT]):
 
     def _open(self, method: str, request: Mapping[str, Any], perform: PerformT | None) -> TurnT:
         params = {"requestId": random_id(), "owner": random_id(), "credentialDigest": credential_digest(), **request}
-        # It owns the tools even if it has none, because only an owner revives a turn after a restart.
+        # The client owns the tools even if it has none, because only an owner revives a turn after a restart.
         attach: m.AttachRequest = {"session": request["session"], "runTools": True, "owner": params["owner"]}
         return self._follow(Follower(attach, (method, params)), perform)
 
     def _follow(self, follower: Follower, perform: PerformT | None) -> TurnT:
         raise NotImplementedError
 
-    def _performer(self, functions: Functions) -> PerformT:
+    def _make_perform(self, functions: Functions) -> PerformT:
         raise NotImplementedError

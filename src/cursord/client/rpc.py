@@ -48,6 +48,8 @@ def result(reply: dict[str, Any]) -> Any:
 
 
 class Decoder:
+    """Splits the daemon's byte stream into messages. Raises DaemonUnavailable if a line is not JSON."""
+
     def __init__(self) -> None:
         self._pending = bytearray()
 

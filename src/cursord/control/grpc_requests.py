@@ -11,7 +11,8 @@ from cursord.api.errors import Code, CursordError
 from cursord.api.structure import MAX_VALUES, TOO_MANY
 from cursord.control.methods import SERVICE, Json, Method
 
-VARINT, LENGTH_DELIMITED = 0, 2
+VARINT = 0
+LENGTH_DELIMITED = 2
 FIXED_WIDTHS = {1: 8, 5: 4}  # By wire type. The others are groups, which proto3 does not have.
 LONGEST_VARINT = 10
 
@@ -41,7 +42,8 @@ def _with_valid_text(request: bytes, root: Descriptor) -> bytes:
 
 def fields_of(data: bytes, root: Descriptor) -> Iterator[slice | None]:
     """One item for each field, at every level: for a string, its place. The library would have to build them all."""
-    position, around = 0, [(root, len(data))]
+    position = 0
+    around = [(root, len(data))]
     while position < len(data):
         while position >= around[-1][1]:
             around.pop()

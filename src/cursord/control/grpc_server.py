@@ -28,8 +28,10 @@ GRACE_SECONDS = 0.5  # At shutdown, for replies that are on their way out, such 
 
 async def serve(service: object, address: str, task_status: trio.TaskStatus[str]) -> None:
     """Runs until cancelled."""
-    loop, stop = asyncio.new_event_loop(), asyncio.Event()
-    token, ready = trio.lowlevel.current_trio_token(), trio.Event()
+    loop = asyncio.new_event_loop()
+    stop = asyncio.Event()
+    token = trio.lowlevel.current_trio_token()
+    ready = trio.Event()
 
     def run_loop(calls: _Calls) -> None:
         with asyncio.Runner(loop_factory=lambda: loop) as runner:

@@ -35,7 +35,8 @@ class Method:
     @classmethod
     def of(cls, rpc: MethodDescriptor) -> "Method":
         attribute = re.sub(r"(?<=.)(?=[A-Z])", "_", rpc.name).lower()
-        request, response = GetMessageClass(rpc.input_type), GetMessageClass(rpc.output_type)
+        request = GetMessageClass(rpc.input_type)
+        response = GetMessageClass(rpc.output_type)
         return cls(rpc.name, attribute, request, response, rpc.server_streaming)
 
     async def call(self, service: object, request: Json) -> Json:

@@ -80,13 +80,16 @@ class Lines:
     def feed(self, data: bytes) -> Iterator[bytes | None]:
         for index, piece in enumerate(data.split(b"\n")):
             if index:
-                line, self._partial, self._skipping = bytes(self._partial), bytearray(), False
+                line = bytes(self._partial)
+                self._partial = bytearray()
+                self._skipping = False
                 if line and not line.isspace():
                     yield line
             if not self._skipping:
                 self._partial += piece
                 if len(self._partial) > MAX_REQUEST_BYTES:
-                    self._partial, self._skipping = bytearray(), True
+                    self._partial = bytearray()
+                    self._skipping = True
                     yield None
 
 
@@ -117,7 +120,8 @@ def _loads(line: bytes) -> object:
 def _entry(message: object) -> Entry:
     if not isinstance(message, dict) or not _is_id(id := message.get("id", msgspec.UNSET)):
         return _invalid(None, RpcCode.INVALID_REQUEST, "Send a JSON object whose id is a string or a number.")
-    name, params = message.get("method"), message.get("params")
+    name = message.get("method")
+    params = message.get("params")
     if message.get("jsonrpc") != "2.0" or not isinstance(name, str):
         advice = 'A request needs "jsonrpc": "2.0" and the name of a "method".'
         return _invalid(None if id is msgspec.UNSET else id, RpcCode.INVALID_REQUEST, advice)

@@ -43,7 +43,8 @@ def _prepare(kind: Descriptor, message: object, path: Steps) -> Iterator[tuple[S
         if (field := kind.fields_by_camelcase_name.get(key) or kind.fields_by_name.get(key)) is None or given is None:
             continue
         value = message[key] = _respelled(field, given)
-        here, inner = (*path, field.json_name), field.message_type
+        here = (*path, field.json_name)
+        inner = field.message_type
         if field.type == field.TYPE_STRING and isinstance(value, str) and len(value) > LONG_TEXT:
             message[key] = "text"
             yield here, value

@@ -8,7 +8,8 @@ from collections.abc import Mapping
 import structlog
 from structlog.typing import EventDict, Processor
 
-ROTATE_BYTES, ROTATED_FILES = 5 << 20, 2
+ROTATE_BYTES = 5 << 20
+ROTATED_FILES = 2
 PRIORITIES = {"debug": 7, "info": 6, "warning": 4, "error": 3, "critical": 2}  # syslog's, which journald reads.
 
 

@@ -41,7 +41,8 @@ class Daemon:
         self.stopping = trio.Event()
         self.upgraded = False
         self._server = server
-        pid, started_at = os.getpid(), time.time()
+        pid = os.getpid()
+        started_at = time.time()
         self._facts: Status = {
             "version": cursord.__version__,
             "pid": pid,
@@ -67,11 +68,14 @@ class Daemon:
 
     async def retire_when_idle(self, service: Service, idle_exit_seconds: float) -> None:
         """Stops a daemon that has gone unused, or whose installation now holds another version."""
-        seen, last_busy = cursord.__version__, trio.current_time()
+        seen = cursord.__version__
+        last_busy = trio.current_time()
         while not self.stopping.is_set():
             await trio.sleep(min(LOOK_SECONDS, idle_exit_seconds or LOOK_SECONDS))
             installed = await trio.to_thread.run_sync(installed_version)
-            settled, seen = installed == seen, installed  # Seen twice, so that the installer has finished.
+            # Seen twice, so that the installer has finished.
+            settled = installed == seen
+            seen = installed
             unused = trio.current_time() - max(last_busy, self._server.last_used)
             if not service.sessions.idle or self._server.busy:
                 last_busy = trio.current_time()

@@ -54,7 +54,8 @@ class BlobStore:
 
         def put(db: sqlite3.Connection) -> T:
             db.execute("INSERT OR IGNORE INTO conversations VALUES (NULL, ?, ?, 0, 0, 0)", (conversation, session))
-            stored, added = ConversationBlobs(db, conversation), 0
+            stored = ConversationBlobs(db, conversation)
+            added = 0
             for blob_id, data in blobs.items():
                 # Ids are opaque keys, so the same one may bring new data; an unchanged blob is not written again.
                 added += len(data) * (

@@ -49,7 +49,8 @@ class Database:
         with trio.CancelScope(shield=True):
             async with self._writing:
                 if write.result is None:
-                    writes, self._waiting = self._waiting, []
+                    writes = self._waiting
+                    self._waiting = []
                     await trio.to_thread.run_sync(self._commit_together, writes)
         assert write.result is not None
         return cast(T, write.result.unwrap())

@@ -30,7 +30,9 @@ from cursord.journal.rows import (
 
 T = TypeVar("T")
 
-PAGE_EVENTS, PAGE_BYTES = 2000, 1 << 20  # A page is decoded and sent in a few milliseconds.
+# A page is decoded and sent in a few milliseconds.
+PAGE_EVENTS = 2000
+PAGE_BYTES = 1 << 20
 ERASED_AT_ONCE = 5000  # Events. Other sessions' writes get their turn between commits.
 ERASED_BYTES = 2 << 20  # Overwriting passes through the log, which a full disk leaves only the reserve for.
 TURN_COLUMNS = ", ".join(TurnRow._fields)
@@ -79,7 +81,8 @@ class Journal:
 
     async def event_page(self, session: int, after: int, last: int) -> list[EventRow]:
         def read(db: sqlite3.Connection) -> list[EventRow]:
-            page, size = [], 0
+            page = []
+            size = 0
             query = "SELECT * FROM events WHERE id BETWEEN ? AND ? LIMIT ?"
             for row in db.execute(query, (*_span(session, after, last), PAGE_EVENTS)):
                 page.append(_event(row))

@@ -85,7 +85,8 @@ def _totals(
 
 
 def _total(key: str, group: Sequence[Tally], rates: Mapping[str, PriceConfig]) -> UsageTotal:
-    costs, unpriced = [], 0
+    costs = []
+    unpriced = 0
     for tally in group:
         known_runs = tally.runs - tally.unknown_runs
         price = prices.price_of(tally.model, rates, fast=tally.fast)

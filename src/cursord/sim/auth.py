@@ -30,6 +30,8 @@ def _signature(signed: str) -> str:
 
 
 class Auth:
+    """Issues and checks credentials, and serves the sign-in routes. `account_of` raises Refused for a bad token."""
+
     def __init__(self) -> None:
         self.now: Callable[[], float] = time.time
         self.key_token_lifetime: float = 3600

@@ -27,7 +27,9 @@ class _Failed(Exception):
     """The call went wrong; the model reads the text."""
 
 
-class CallPlay:
+class CallPlayer:
+    """Plays one of the model's calls against the client. A call that fails still ends with a `result`."""
+
     def __init__(
         self, run: Run, call: steps.Call, context: pb.RequestContext, tools: tuple[Tool, ...], state: Conversation
     ) -> None:
@@ -51,9 +53,11 @@ class CallPlay:
         if run.switches.request_context == "every_call":
             await run.request_context()
         try:
-            text, failed = await self._perform(), False
+            text = await self._perform()
+            failed = False
         except _Failed as failure:
-            text, failed = str(failure), True
+            text = str(failure)
+            failed = True
         self.result = ToolResult(self.id, self.result.name, text, failed, tuple(self._images))
         run.results.append(self.result)
         if member(self.display)[0]:
@@ -108,7 +112,7 @@ class CallPlay:
         shown = await self._start("read_tool_call", args)
         reply = await self._exec(read_args=args | {"tool_call_id": self.id})
         if reply.case not in ACCEPTED:
-            shown.result.error.error_message = _complaint(reply)
+            shown.result.error.error_message = _error_text(reply)
         found = _accepted(reply).success
         shown.result.success.MergeFrom(pb.ReadToolSuccess(path=found.path, total_lines=found.total_lines))
         if found.data:
@@ -183,11 +187,13 @@ class CallPlay:
             if isinstance(event, pb.ShellStreamExit):
                 failed = event.code or event.aborted
                 outcome = shown.result.failure if failed else shown.result.success
-                outcome.command, outcome.exit_code, outcome.stdout = args.command, event.code & 0xFF, output
+                outcome.command = args.command
+                outcome.exit_code = event.code & 0xFF
+                outcome.stdout = output
                 if failed:
                     raise _Failed(f"{output}\n" + ("Aborted." if event.aborted else f"Exit code {event.code}."))
                 return output
-        raise _Failed(_complaint(reply))
+        raise _Failed(_error_text(reply))
 
     async def _wait(self, call: steps.Wait) -> str:
         shell_id = shells.latest(self._state.messages).get("shell") if call.shell is None else call.shell
@@ -227,7 +233,7 @@ class CallPlay:
             _accepted(probe)
         reply = await self._exec(mcp_args=args)
         if reply.case not in ACCEPTED:
-            shown.result.error.error = _complaint(reply)
+            shown.result.error.error = _error_text(reply)
         success = _accepted(reply).success
         shown.result.success.CopyFrom(success)
         images = [item.image for item in success.content if item.HasField("image")]
@@ -259,7 +265,8 @@ class CallPlay:
     # Queries
 
     async def _interact(self) -> str:
-        call, call_id = self._call, {"tool_call_id": self.id}
+        call = self._call
+        call_id = {"tool_call_id": self.id}
         args: dict[str, Any]
         match call:
             case steps.Question():
@@ -347,7 +354,8 @@ class CallPlay:
 
 def _edited(text: str, call: steps.Edit) -> str:
     """A model ends its lines with LF, whatever it has read."""
-    old, new = call.old.replace("\r\n", "\n"), call.new.replace("\r\n", "\n")
+    old = call.old.replace("\r\n", "\n")
+    new = call.new.replace("\r\n", "\n")
     if text.count(old) != 1:
         raise _Failed(f"The text to replace occurs {text.count(old)} times in {call.path}.")
     return text.replace(old, new)
@@ -355,11 +363,11 @@ def _edited(text: str, call: steps.Edit) -> str:
 
 def _accepted(reply: ExecReply | QueryReply) -> Any:
     if reply.case not in ACCEPTED:
-        raise _Failed(_complaint(reply))
+        raise _Failed(_error_text(reply))
     return reply.result
 
 
-def _complaint(reply: ExecReply | QueryReply) -> str:
+def _error_text(reply: ExecReply | QueryReply) -> str:
     return reply.thrown if isinstance(reply, ExecReply) and reply.thrown is not None else _render(reply.result)
 
 

@@ -62,7 +62,8 @@ def _published(entry: Json) -> Json:
 
 
 def _standard_models() -> list[Json]:
-    default, opus = "isDefaultNonMaxConfig", "claude-opus-5-thinking-high"
+    default = "isDefaultNonMaxConfig"
+    opus = "claude-opus-5-thinking-high"
     return [
         model("default", "Auto", variant("default", default)),
         model(
@@ -107,6 +108,8 @@ def _standard_models() -> list[Json]:
 
 
 class ServedModels:
+    """The models that the simulator lists. `check` raises Refused for a choice that Cursor would not run."""
+
     def __init__(self) -> None:
         self.models = _standard_models()
         self.default = "composer-2.5"

@@ -15,7 +15,7 @@ from cursord.sim.prompt import Message, ToolResult
 from cursord.sim.refusals import REFUSALS, Refused, invalid
 from cursord.sim.run import Run, blob_id, unknown_field
 
-SEAL_NUMBER = 1034  # Missing from the schema, so only a client that keeps the raw bytes returns it.
+SEAL_NUMBER = 1034  # The schema lacks this field, so only a client that keeps the raw bytes returns it.
 SYSTEM_PROMPT = "You are a simulated coding agent."
 CHARACTERS_PER_TOKEN = 4
 
@@ -34,6 +34,8 @@ def _seal(state: pb.ConversationStateStructure) -> bytes:
 
 
 class Conversation:
+    """The messages of one chat during a Run. `load` raises Refused for a checkpoint that Cursor would not take."""
+
     def __init__(self, run: Run) -> None:
         self.messages: list[Message] = []
         self.pending: Message | None = None
@@ -56,10 +58,10 @@ class Conversation:
             raise invalid("conversation_state does not decode") from None
         unknown: Any = UnknownFieldSet(state)
         seals = [field.data for field in unknown if field.field_number == SEAL_NUMBER]
-        ours = seals or (run.request.conversation_state and run.conversation_id in run.sim.gate.checkpointed)
+        ours = seals or (run.request.conversation_state and run.conversation_id in run.sim.checkpointed)
         if ours and seals != [_seal(state)] and run.switches.require_checkpoint_intact:
             raise invalid("the checkpoint came back changed, or without its unknown fields")
-        if run.sim.gate.open_call_owners.get(_seal(state), run.conversation_id) != run.conversation_id:
+        if run.sim.open_call_owners.get(_seal(state), run.conversation_id) != run.conversation_id:
             raise invalid("pending_tool_calls were carried into a new conversation id")
         state.DiscardUnknownFields()
 
@@ -67,7 +69,8 @@ class Conversation:
         blobs = await self._fetch([*root, *state.turns, *state.todos])
         for key in root:
             if blobs[key]:
-                self.messages.append(message := _parse(blobs[key]))
+                message = _parse(blobs[key])
+                self.messages.append(message)
                 self._ids[id(message)] = message, key
         seeded = _call_ids(message for message in self.messages if message.origin == "seeded")
         if any("|" in call for call in seeded) or len(set(seeded)) < len(seeded):
@@ -110,7 +113,8 @@ class Conversation:
         self._turn = pb.AgentConversationTurnStructure(user_message=self._keep(action.user_message.SerializeToString()))
 
     async def add_user(self, message: pb.UserMessage, origin: str) -> None:
-        run, parts = self._run, []
+        run = self._run
+        parts = []
         for image in () if "images" in run.switches.withheld else message.selected_context.selected_images:
             if image.blob_id:
                 data = (await self._fetch([image.blob_id]))[image.blob_id]
@@ -119,7 +123,7 @@ class Conversation:
             parts.append({"type": "image", "image": data_url(image.mime_type, data), "mediaType": image.mime_type})
         self.messages.append(Message.of("user", origin, message.text, *parts))
 
-    def add_step(self, **fields: Any) -> None:
+    def add_to_turn(self, **fields: Any) -> None:
         if self._turn is not None:
             self._turn.steps.append(self._keep(pb.ConversationStep(**fields).SerializeToString()))
 
@@ -143,8 +147,9 @@ class Conversation:
         return sum(tokens(message.text) for message in self.messages)
 
     async def checkpoint(self, *, cancelled: bool = False, in_background: bool = False) -> None:
-        """With `late_checkpoints`, one made in the background is sent after the model's next text."""
-        run, state = self._run, pb.ConversationStateStructure()
+        """With `late_checkpoints`, a checkpoint made in the background is sent after the model's next text."""
+        run = self._run
+        state = pb.ConversationStateStructure()
         state.CopyFrom(self.state)
         state.root_prompt_messages_json[:] = [self._id_of(message) for message in self.messages]
         state.pending_tool_calls[:] = [json.dumps(self.pending.json)] if self.pending else []
@@ -154,9 +159,9 @@ class Conversation:
         self._measure(state.token_details, cancelled=cancelled)
         sealed = state.SerializeToString() + unknown_field(SEAL_NUMBER, _seal(state))
 
-        run.sim.gate.checkpointed.add(run.conversation_id)
+        run.sim.checkpointed.add(run.conversation_id)
         if self.pending:
-            run.sim.gate.open_call_owners[_seal(state)] = run.conversation_id
+            run.sim.open_call_owners[_seal(state)] = run.conversation_id
         self._delayed.append(sealed)
         if not (in_background and run.switches.late_checkpoints):
             await self.send_delayed()
@@ -166,7 +171,8 @@ class Conversation:
             await self._send(self._delayed.pop(0))
 
     async def _send(self, sealed: bytes) -> None:
-        run, blobs = self._run, dict(self._unsent)
+        run = self._run
+        blobs = dict(self._unsent)
         if not run.switches.blobs_after_checkpoint:
             await run.set_blobs(blobs)
         await run.checkpoint(sealed)

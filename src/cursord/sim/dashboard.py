@@ -8,7 +8,6 @@ import trio
 
 from cursord.sim.auth import Auth
 from cursord.sim.http import Request, Response
-from cursord.sim.record import RunRecord
 from cursord.sim.refusals import REFUSALS, Refusal, Refused
 
 Json = dict[str, Any]
@@ -16,10 +15,13 @@ DAY = 86400
 
 
 class Dashboard:
+    """Answers the calls about the plan and its usage, and lists each scripted Run as a usage event."""
+
     def __init__(self, auth: Auth) -> None:
         self._auth = auth
         now = int(auth.now())
-        start, end = str((now - 10 * DAY) * 1000), str((now + 20 * DAY) * 1000)
+        start = str((now - 10 * DAY) * 1000)
+        end = str((now + 20 * DAY) * 1000)
         resets = datetime.fromtimestamp(now + 20 * DAY, UTC).strftime("%Y-%m-%dT%H:%M:%S.000Z")
         plan = {"remaining": 1160, "limit": 2000, "autoPercentUsed": 42, "apiPercentUsed": 10, "totalPercentUsed": 35}
         self.replies: dict[str, Json] = {
@@ -65,11 +67,11 @@ class Dashboard:
         self.events.append(event)
         return event
 
-    def bill(self, run: RunRecord, counters: dict[str, int]) -> None:
+    def bill(self, conversation_id: str, model: str, counters: dict[str, int]) -> None:
         if self.bills_runs and counters["output"]:
             self.add_event(
-                run.conversation_id,
-                model=run.model.model_id,
+                conversation_id,
+                model=model,
                 inputTokens=counters["input"] - counters["cache_read"],
                 outputTokens=counters["output"],
                 cacheReadTokens=counters["cache_read"],
@@ -89,7 +91,8 @@ class Dashboard:
         now = trio.current_time()
         self.events += [event for due, event in self._late if due <= now]
         self._late = [(due, event) for due, event in self._late if due > now]
-        start, end = int(query.get("startDate", 0)), int(query.get("endDate", 1 << 62))
+        start = int(query.get("startDate", 0))
+        end = int(query.get("endDate", 1 << 62))
         found = [event for event in self.events if start <= int(event["timestamp"]) <= end]
         found.sort(key=lambda event: -int(event["timestamp"]))
         size = int(query.get("pageSize", 50))
@@ -98,9 +101,8 @@ class Dashboard:
 
     def website(self, request: Request) -> Response:
         """The cookie-authenticated calls on cursor.com."""
-        user, _, token = unquote(request.headers.get("cookie", "").partition("WorkosCursorSessionToken=")[2]).partition(
-            "::"
-        )
+        cookie = request.headers.get("cookie", "").partition("WorkosCursorSessionToken=")[2]
+        user, _, token = unquote(cookie).partition("::")
         if user != f"user_{self._auth.account_of(token.partition(';')[0])}":
             raise Refused(REFUSALS["not_signed_in"])
         if request.method == "POST" and "origin" not in request.headers:

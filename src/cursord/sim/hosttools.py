@@ -10,7 +10,8 @@ from cursord.sim.run import Run
 
 async def discover_tools(run: Run, context: pb.RequestContext) -> tuple[Tool, ...]:
     """The tools in both the request context and the state answer, whose schema is a Value."""
-    definitions, switches = list(context.tools), run.switches
+    definitions = list(context.tools)
+    switches = run.switches
     if definitions and switches.require_mcp_state:
         state = await run.exec(mcp_state_exec_args={})
         servers = state.result.success.servers if state.case == "success" else []

@@ -102,11 +102,14 @@ class Exchange(ABC):
         self.request.body = b"".join(pieces)
 
     async def reply(self, response: Response) -> None:
-        body, kind = response.body, "application/proto"
+        body = response.body
+        kind = "application/proto"
         if isinstance(body, str):
-            body, kind = body.encode(), "text/plain; charset=utf-8"
+            body = body.encode()
+            kind = "text/plain; charset=utf-8"
         elif not isinstance(body, bytes):
-            body, kind = json.dumps(body).encode(), "application/json"
+            body = json.dumps(body).encode()
+            kind = "application/json"
         await self.respond(response.status, {"content-type": kind, "content-length": str(len(body))} | response.headers)
         await self.send(body)
         await self.end()

@@ -12,7 +12,10 @@ async def serve_http1(stream: trio.abc.Stream, opening: bytes, connection: Conne
     parser = h11.Connection(h11.SERVER)
     parser.receive_data(opening)
     with suppress(h11.RemoteProtocolError):
-        while isinstance(event := await _next_event(stream, parser), h11.Request):
+        while True:
+            event = await _next_event(stream, parser)
+            if not isinstance(event, h11.Request):
+                return
             request = Request.parse(event.method.decode(), event.target.decode(), event.headers, connection)
             exchange = _Http1Exchange(stream, parser, request)
             if connection.mute:

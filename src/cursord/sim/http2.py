@@ -21,6 +21,8 @@ BACKLOG = 1 << 18  # Senders wait while this much is unwritten.
 
 
 class Http2Server:
+    """Serves one HTTP/2 connection, with a task for each request. A protocol error is recorded as a violation."""
+
     def __init__(
         self,
         stream: trio.abc.Stream,
@@ -69,7 +71,9 @@ class Http2Server:
         with suppress(*HANGUPS):
             while True:
                 await self.changed.until(lambda: self.outbox)
-                data, self.outbox, self.writing = self.outbox, bytearray(), True
+                data = self.outbox
+                self.outbox = bytearray()
+                self.writing = True
                 if not self._connection.mute:
                     await self._stream.send_all(data)
                 self.writing = False

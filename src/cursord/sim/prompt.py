@@ -73,6 +73,8 @@ class Tool:
 
 @dataclass(frozen=True)
 class Prompt:
+    """Everything that the model is given for one step, with shortcuts for scripts and tests."""
+
     messages: tuple[Message, ...]
     tools: tuple[Tool, ...] = ()
     model: str = ""

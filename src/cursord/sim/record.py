@@ -1,29 +1,27 @@
 """The client's half of a Run: everything it sent, checked as it arrives."""
 
-from __future__ import annotations
-
 import gzip
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from google.protobuf.message import DecodeError
 
 from cursord.generated import agent as pb
-from cursord.sim.downlink import COMPRESSED
-from cursord.sim.duplex import Duplex
 from cursord.sim.faults import kind_of, member
+from cursord.sim.frames import COMPRESSED
 from cursord.sim.http import Exchange
 from cursord.sim.prompt import ToolResult
 from cursord.sim.replies import BlobReply, ExecReply, QueryReply
+from cursord.sim.state import ServerState
+from cursord.sim.streaming_call import StreamingCall
 
-if TYPE_CHECKING:
-    from cursord.sim.server import Simulator
 
+class RunRecord(StreamingCall):
+    """Records what the client sends on a Run, matches each reply to its request, and notes every violation."""
 
-class RunRecord(Duplex):
     heartbeat = pb.AgentServerMessage(interaction_update={"heartbeat": {}})
 
-    def __init__(self, sim: Simulator, exchange: Exchange, transport: str) -> None:
+    def __init__(self, sim: ServerState, exchange: Exchange, transport: str) -> None:
         super().__init__(sim, exchange, transport)
         self.request = pb.AgentRunRequest()
         self.received: list[pb.AgentClientMessage] = []
@@ -38,7 +36,7 @@ class RunRecord(Duplex):
         self.heartbeats = 0
         self.cancelled = False
         self.turn_ended = False
-        self._deaf = False
+        self._ignoring_input = False
         self._execs_by_id: dict[int, ExecReply] = {}
 
     @property
@@ -71,7 +69,7 @@ class RunRecord(Duplex):
     def messages(self, kind: str) -> list[pb.AgentClientMessage]:
         return [message for message in self.received if kind_of(message) == kind]
 
-    def _judge_half_close(self) -> None:
+    def _check_half_close(self) -> None:
         if self.owed and not (self.cancelled or self.turn_ended or self.faults):
             self.violate(f"the client ended its side while it owed {self.owed[0]}")
 
@@ -79,9 +77,9 @@ class RunRecord(Duplex):
         if flags & COMPRESSED and not self.switches.require_uncompressed:
             payload = gzip.decompress(payload)
         elif flags:
-            self._deaf = True
+            self._ignoring_input = True
             self.violate("the client sent a compressed or flagged frame")
-        if self._deaf:
+        if self._ignoring_input:
             return
         try:
             message = pb.AgentClientMessage.FromString(payload)

@@ -132,7 +132,8 @@ class BlobReply:
         return f"a reply to {member(self.request)[0]} {self.request.id}" if self.response is None else ""
 
     def accept(self, response: pb.KvClientMessage) -> str:
-        asked, given = member(self.request)[0], member(response)[0]
+        asked = member(self.request)[0]
+        given = member(response)[0]
         if given != asked.replace("_args", "_result"):
             return f"{asked} was answered with {given or 'no result'}"
         self.response = response

@@ -12,6 +12,7 @@ from cursord.sim.faults import Fault, kind_of
 from cursord.sim.record import RunRecord
 from cursord.sim.refusals import REFUSALS, Refusal, Refused, invalid
 from cursord.sim.replies import BlobReply, ExecReply, QueryReply
+from cursord.sim.state import STREAM_HEADERS
 
 RawScript = Callable[["Run"], Awaitable[None]]
 UNKNOWN_NUMBER = 999
@@ -31,7 +32,11 @@ def blob_id(data: bytes) -> bytes:
 
 
 class Run(RunRecord):
-    """Message arguments are given by field name, as generated messages or as dicts."""
+    """The server's side of one Run: sends updates, execs, queries and blob requests, and waits for the replies.
+
+    Message arguments are given by field name, as generated messages or as dicts. A reply that Cursor would not accept
+    raises Refused.
+    """
 
     # Sending
 
@@ -43,11 +48,11 @@ class Run(RunRecord):
             message.MergeFromString(unknown_field())
             if message.HasField("interaction_update"):
                 message.interaction_update.message_started_at_ms = 1
-        await self._pass(kind, message)
+        await self._before_frame(kind, message)
         async with self.sending:
             self.sent.append(message)
             self.turn_ended |= kind == "turn_ended"
-            await self._downlink.send(message.SerializeToString())
+            await self._writer.send(message.SerializeToString())
         self.notify()
 
     async def update(self, **fields: Any) -> None:
@@ -96,7 +101,8 @@ class Run(RunRecord):
         request = pb.InteractionQuery(id=len(self.queries), **fields)
         if unknown:
             request.MergeFromString(unknown_field(unknown))
-        self.queries.append(pending := QueryReply(request))
+        pending = QueryReply(request)
+        self.queries.append(pending)
         await self.send(interaction_query=request)
         return pending
 
@@ -132,7 +138,8 @@ class Run(RunRecord):
     async def _ask_store(self, requests: list[dict[str, Any]]) -> list[pb.KvClientMessage]:
         asked = []
         for fields in requests:
-            asked.append(pending := BlobReply(pb.KvServerMessage(id=len(self.blob_requests), **fields)))
+            pending = BlobReply(pb.KvServerMessage(id=len(self.blob_requests), **fields))
+            asked.append(pending)
             self.blob_requests.append(pending)
             await self.send(kv_server_message=pending.request)
         await self.wait(*asked)
@@ -157,8 +164,42 @@ class Run(RunRecord):
     async def fail(self, fault: Fault | Refusal | str) -> None:
         fault = Fault.of(fault)
         if fault.kind in ("error", "http_error") and fault.refusal.retryable is False:
-            self.sim.gate.note_final(self)
+            self.sim.refused_for_good.add(self._fingerprint())
         await super().fail(fault)
 
     async def _admit(self) -> None:
-        await self.sim.gate.admit(self, self._exchange.request)
+        sim = self.sim
+        switches = self.switches
+        if sim.refused_for_good and self._fingerprint() in sim.refused_for_good:
+            self.violate("a request was repeated after an error marked isRetryable: false")
+        self.account = sim.authorize(self._exchange.request, STREAM_HEADERS)
+        if switches.region_bound != "no" and not (self.connection.regional and self.transport == "Run"):
+            await self.fail("wrong_region" if switches.region_bound == "error" else "eof")
+        if kind_of(self.received[0]) != "run_request":
+            raise invalid("the first message is not a run request")
+        if not self.request.HasField("conversation_state"):
+            raise invalid("conversation_state is absent")
+        if self.action not in ("user_message_action", "resume_action", "summarize_action"):
+            raise invalid("the run request has no usable action")
+        if self.request.HasField("custom_system_prompt"):
+            raise invalid("custom_system_prompt is set")
+        names_two_models = self.request.HasField("model_details") and self.request.HasField("requested_model")
+        if names_two_models and switches.refuse_model_details:
+            raise Refused(REFUSALS["unknown_model"], "model_details is set beside requested_model")
+        sim.catalogue.check(self.model, switches.model_id_form)
+        if self.conversation_id in sim.bad_conversations:
+            raise Refused(REFUSALS["bare_exhausted"])
+
+    def _fingerprint(self) -> tuple[object, ...]:
+        """What must change for a second attempt to be a correction, and not a repeat."""
+        request = self.request
+        return (
+            self.headers.get("authorization"),
+            self.headers.get("x-cursor-client-version"),
+            self.transport,
+            self.connection.regional,
+            request.conversation_id,
+            hash(request.conversation_state),
+            request.action.user_message_action.user_message.message_id,
+            self.model.SerializeToString(),
+        )

@@ -48,7 +48,8 @@ def _steps_told(turn: list[list[Action]], recap: str) -> int:
         if -1 in ends:
             break
         if ends:
-            done, position = number, max(ends)
+            done = number
+            position = max(ends)
     return done
 
 

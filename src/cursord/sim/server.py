@@ -1,9 +1,9 @@
-"""The simulator: its state, its routing, and the ways to start it."""
+"""The simulator: its routing, its records, and the ways to start it."""
 
 import ssl
 import threading
 from collections import deque
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mapping
+from collections.abc import AsyncIterator, Callable, Iterator, Mapping
 from concurrent.futures import Future
 from contextlib import asynccontextmanager, contextmanager, suppress
 from dataclasses import dataclass, field
@@ -16,31 +16,27 @@ import trio
 from google.protobuf.json_format import ParseError
 from google.protobuf.message import DecodeError
 
-from cursord.sim.auth import Auth
-from cursord.sim.catalogue import ServedModels
-from cursord.sim.dashboard import Dashboard
-from cursord.sim.faults import Fault, Frame, Injection
-from cursord.sim.gate import Gate
-from cursord.sim.http import HANGUPS, Connection, Exchange, Handler, Request, Response, Signal
+from cursord.sim.faults import Fault, Injection
+from cursord.sim.http import HANGUPS, Connection, Exchange, Handler, Request, Response
 from cursord.sim.http1 import serve_http1
 from cursord.sim.http2 import Http2Server
+from cursord.sim.inference.answer import play_inference
 from cursord.sim.inference.run import InferenceRun, InferenceScript
-from cursord.sim.refusals import HTTP_STATUS, Refusal, Refused, invalid
+from cursord.sim.refusals import HTTP_STATUS, Refused, invalid
 from cursord.sim.run import RawScript, Run
 from cursord.sim.script import Script, Turn, default_model
+from cursord.sim.state import FaultLike, ServerState
 from cursord.sim.steps import Model
 from cursord.sim.streams import RunRoutes
-from cursord.sim.switches import Switches
-from cursord.sim.turn import TurnMark, play
+from cursord.sim.turn import play
 from cursord.sim.unary import unary_routes
 
 HOST = "127.0.0.1"
-FaultLike = Fault | Refusal | str
 
 
 @dataclass
 class Override:
-    """Stands before the routes whose path ends in `path`. With no response it holds requests until released."""
+    """Replaces the reply of the routes whose path ends in `path`. With no response, it holds them until released."""
 
     path: str
     response: Response | None
@@ -52,42 +48,27 @@ class Override:
         self.released.set()
 
 
-class Simulator:
-    def __init__(self, *, keep: int | None = None, **switches: object) -> None:
-        self.switches = Switches()
-        self.switches.set(**switches)
-        self.url = self.regional_url = ""
-        self.auth = Auth()
-        self.token = self.auth.mint()
-        self.catalogue = ServedModels()
-        self.dashboard = Dashboard(self.auth)
-        self.gate = Gate(self)
-        self.model: Model = default_model
-        self.before_frame: Callable[[Any, Frame], FaultLike | Awaitable[FaultLike | None] | None] | None = None
-        self.on_violation: Callable[[str], None] | None = None
-        self.server_config: dict[str, Any] = {}
-        self.installer_build = "2026.09.23-86fc751"
-        self.outdated_versions: set[str] = set()
-        self.bad_conversations: set[str] = set()
-        self.empty_files: set[str] = set()
+class Simulator(ServerState):
+    """A stand-in for Cursor on loopback: script it, point a client at `url`, and inspect what it recorded.
 
+    An unknown switch, or a wrong value for one, raises msgspec.ValidationError.
+    """
+
+    def __init__(self, *, keep: int | None = None, **switches: object) -> None:
+        super().__init__(keep=keep, **switches)
+        self.model: Model = default_model
         self.runs: list[Run] = []
         self.inferences: list[InferenceRun] = []
         self.requests: list[Request] = []
         self.connections: list[Connection] = []
-        self.violations: list[str] = []
-        self.injections: list[Injection] = []
-        self.marks: dict[str, TurnMark] = {}
-        self.changed = Signal()
 
-        routes = RunRoutes(self)
+        routes = RunRoutes(self, self._serve_run, self._serve_inference)
         self.streaming_routes: dict[str, Handler] = {
             "/agent.v1.AgentService/Run": routes.run,
             "/agent.v1.AgentService/RunSSE": routes.run_sse,
             "/aiserver.v1.InferenceService/RunInference": routes.run_inference,
         }
         self.routes = unary_routes(self) | {("POST", "/aiserver.v1.BidiService/BidiAppend"): routes.append}
-        self._keep = keep
         self._raw: deque[RawScript] = deque()
         self._raw_inference: deque[InferenceScript] = deque()
         self._overrides: list[Override] = []
@@ -105,7 +86,7 @@ class Simulator:
         return script
 
     def raw_inference(self, script: InferenceScript) -> InferenceScript:
-        """The same for one RunInference."""
+        """Queue a script that drives one RunInference in place of the model. Usable as a decorator."""
         self._raw_inference.append(script)
         return script
 
@@ -148,17 +129,6 @@ class Simulator:
 
         return trio.from_thread.run(call, trio_token=self._trio)
 
-    def violate(self, violation: str) -> None:
-        self._note(self.violations, violation)
-        if self.on_violation:
-            self.on_violation(violation)
-
-    def _note(self, log: list[Any], entry: object) -> None:
-        log.append(entry)
-        if self._keep is not None:
-            del log[: -self._keep]
-        self.changed.notify()
-
     # Serving
 
     async def serve(
@@ -178,24 +148,24 @@ class Simulator:
             self.url, self.regional_url = urls
             task_status.started()
 
-    async def serve_run(self, run: Run) -> None:
+    async def _serve_run(self, run: Run) -> None:
         async def script(run: Run) -> None:
             await (self._raw.popleft()(run) if self._raw else play(run, self.model))
 
-        self._note(self.runs, run)
+        self._record(self.runs, run)
         await run.serve(script)
 
-    async def serve_inference(self, run: InferenceRun) -> None:
+    async def _serve_inference(self, run: InferenceRun) -> None:
         async def script(run: InferenceRun) -> None:
-            await (self._raw_inference.popleft()(run) if self._raw_inference else run.play(self.model))
+            await (self._raw_inference.popleft()(run) if self._raw_inference else play_inference(run, self.model))
 
-        self._note(self.inferences, run)
+        self._record(self.inferences, run)
         await run.serve(script)
 
     async def _accept(self, socket: trio.SocketStream, *, tls: ssl.SSLContext | None, regional: bool) -> None:
         number = self.connections[-1].number + 1 if self.connections else 0
         connection = Connection(number, tls=tls is not None, regional=regional)
-        self._note(self.connections, connection)
+        self._record(self.connections, connection)
         stream: trio.abc.Stream = (
             trio.SSLStream(socket, tls, server_side=True, https_compatible=True) if tls else socket
         )
@@ -222,7 +192,7 @@ class Simulator:
         stream = self.streaming_routes.get(request.path) if request.method == "POST" else None
         if not stream:
             await exchange.read_body()
-        self._note(self.requests, request)
+        self._record(self.requests, request)
         response = await self._overridden(request)
         try:
             if stream and not response:

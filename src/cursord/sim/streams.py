@@ -1,24 +1,19 @@
 """The routes that carry a Run or a RunInference: one HTTP/2 stream, or RunSSE with BidiAppend."""
 
-from __future__ import annotations
-
 import re
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 from google.protobuf.message import DecodeError
 
 from cursord.generated import agent as pb
 from cursord.generated import aiserver
-from cursord.sim.downlink import take_frames
-from cursord.sim.gate import STREAM_HEADERS
+from cursord.sim.frames import take_frames
 from cursord.sim.http import Exchange, Request, Response
 from cursord.sim.inference.run import InferenceRun
 from cursord.sim.refusals import invalid
 from cursord.sim.run import Run
-
-if TYPE_CHECKING:
-    from cursord.sim.server import Simulator
+from cursord.sim.state import STREAM_HEADERS, ServerState
 
 STREAM_TYPE = "application/connect+proto"
 HEX = re.compile(r"[0-9a-f]*")
@@ -39,17 +34,29 @@ class _Uplink:
 
 
 class RunRoutes:
-    def __init__(self, sim: Simulator) -> None:
+    """Turns each streaming request into a `Run` or an `InferenceRun`, and hands it on to be served.
+
+    A malformed request raises Refused.
+    """
+
+    def __init__(
+        self,
+        sim: ServerState,
+        serve_run: Callable[[Run], Awaitable[None]],
+        serve_inference: Callable[[InferenceRun], Awaitable[None]],
+    ) -> None:
         self._sim = sim
+        self._serve_run = serve_run
+        self._serve_inference = serve_inference
         self._uplinks: dict[str, _Uplink | None] = {}
 
     async def run(self, exchange: Exchange) -> None:
         if await self._is_duplex(exchange):
-            await self._sim.serve_run(Run(self._sim, exchange, "Run"))
+            await self._serve_run(Run(self._sim, exchange, "Run"))
 
     async def run_inference(self, exchange: Exchange) -> None:
         if await self._is_duplex(exchange):
-            await self._sim.serve_inference(InferenceRun(self._sim, exchange))
+            await self._serve_inference(InferenceRun(self._sim, exchange))
 
     async def _is_duplex(self, exchange: Exchange) -> bool:
         if exchange.request.connection.protocol != "h2":
@@ -75,7 +82,7 @@ class RunRoutes:
         uplink.run = Run(self._sim, exchange, "RunSSE")
         uplink.deliver()
         try:
-            await self._sim.serve_run(uplink.run)
+            await self._serve_run(uplink.run)
         finally:
             self._uplinks[request_id] = None
 
@@ -91,8 +98,8 @@ class RunRoutes:
         uplink = self._uplinks.setdefault(request_id, _Uplink())
         if uplink is None:
             return Response()
-        if append.append_seqno:  # The first is judged with its Run, whose stream carries the refusal.
-            self._sim.gate.authorize(request, STREAM_HEADERS)
+        if append.append_seqno:  # The first append is checked with its Run, whose stream carries the refusal.
+            self._sim.authorize(request, STREAM_HEADERS)
         if append.append_seqno < uplink.next or append.append_seqno in uplink.waiting:
             raise invalid(f"append {append.append_seqno} came twice")
         uplink.waiting[append.append_seqno] = bytes.fromhex(append.data)

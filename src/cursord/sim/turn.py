@@ -3,7 +3,6 @@
 import copy
 import inspect
 import uuid
-from dataclasses import dataclass
 from typing import Any
 
 import msgspec
@@ -12,24 +11,14 @@ from google.protobuf.json_format import MessageToDict, ParseDict
 
 from cursord.generated import agent as pb
 from cursord.sim import steps
-from cursord.sim.calls import CallPlay
+from cursord.sim.calls import CallPlayer
 from cursord.sim.conversation import Conversation, tokens
 from cursord.sim.faults import Fault, member
 from cursord.sim.hosttools import discover_tools
 from cursord.sim.prompt import Message, Prompt, Tool
 from cursord.sim.refusals import REFUSALS, Refused, invalid
 from cursord.sim.run import Run, unknown_field
-
-
-@dataclass
-class TurnMark:
-    """Which turn of its chat a Run belongs to, so that a script can keep its place."""
-
-    number: int
-    task: str
-    message_id: str
-    conversation_id: str
-    over: bool = False
+from cursord.sim.state import TurnMark
 
 
 async def play(run: Run, model: steps.Model) -> None:
@@ -38,6 +27,8 @@ async def play(run: Run, model: steps.Model) -> None:
 
 
 class _Turn:
+    """Plays one turn: loads the conversation, asks the model step by step, takes steering and saves checkpoints."""
+
     def __init__(self, run: Run, model: steps.Model) -> None:
         self._run = run
         self._model = model
@@ -53,7 +44,8 @@ class _Turn:
         self._cached = 0
 
     async def play(self) -> None:
-        run, conversation = self._run, self._conversation
+        run = self._run
+        conversation = self._conversation
         await conversation.load()
         conversation.window = run.sim.catalogue.window(run.model)
         self._cached = conversation.size
@@ -66,16 +58,17 @@ class _Turn:
         try:
             async with trio.open_nursery() as nursery:
                 nursery.start_soon(self._listen, nursery.cancel_scope)
-                await self._converse()
+                await self._run_steps()
                 async with run.sending:
                     nursery.cancel_scope.cancel()
-            await (self._wind_down() if run.cancelled else self._close())
+            await (self._end_cancelled() if run.cancelled else self._close())
         finally:
             self._mark.over |= run.turn_ended or run.cancelled
-            run.sim.dashboard.bill(run, self._counters)
+            run.sim.dashboard.bill(run.conversation_id, run.model.model_id, self._counters)
 
     async def _open(self) -> None:
-        run, conversation = self._run, self._conversation
+        run = self._run
+        conversation = self._conversation
         action: Any = member(run.request.action)[1]
         if self._switches.request_context != "never":
             self._context = await run.request_context()
@@ -104,7 +97,7 @@ class _Turn:
             await conversation.checkpoint(in_background=True)
 
     async def _copy_attachments(self, message: pb.UserMessage) -> None:
-        """Each is a write that belongs to no call, and the turn goes on without its answer."""
+        """Each copy is a write that belongs to no call, and the turn does not wait for its reply."""
         for image in message.selected_context.selected_images:
             path = f"{self._context.env.project_folder}/assets/{image.uuid}.{image.mime_type.partition('/')[2]}"
             data = image.data or image.blob_id_with_data.data
@@ -112,10 +105,12 @@ class _Turn:
             write.awaited = False
 
     def _find_mark(self) -> TurnMark:
-        run, marks = self._run, self._run.sim.marks
+        run = self._run
+        marks = self._run.sim.marks
         chat = run.request.conversation_group_id or run.conversation_id
         message = run.request.action.user_message_action.user_message
-        prompt, last = Prompt(tuple(self._conversation.messages)), marks.get(chat)
+        prompt = Prompt(tuple(self._conversation.messages))
+        last = marks.get(chat)
         if last:
             moved = not run.request.conversation_state and run.conversation_id != last.conversation_id
             retold = last.task == message.text or (moved and last.task in prompt.text)
@@ -125,7 +120,7 @@ class _Turn:
         marks[chat] = TurnMark(number, prompt.request, message.message_id or str(uuid.uuid4()), run.conversation_id)
         return marks[chat]
 
-    async def _converse(self) -> None:
+    async def _run_steps(self) -> None:
         conversation = self._conversation
         if conversation.pending:
             await self._ask_again(conversation.pending)
@@ -135,7 +130,8 @@ class _Turn:
             await self._step(steps.actions_of(await step if inspect.isawaitable(step) else step))
 
     def _prompt(self) -> Prompt:
-        run, mark = self._run, self._mark
+        run = self._run
+        mark = self._mark
         prompt = Prompt(
             tuple(self._conversation.messages),
             self._tools,
@@ -165,8 +161,9 @@ class _Turn:
         await self._step(calls)
 
     async def _step(self, actions: list[steps.Action]) -> None:
-        run, conversation = self._run, self._conversation
-        plays: list[CallPlay] = []
+        run = self._run
+        conversation = self._conversation
+        players: list[CallPlayer] = []
         count = sum(isinstance(action, steps.Call) for action in actions)
         if self._switches.unknown_fields:
             await run.send(interaction_update=pb.InteractionUpdate.FromString(unknown_field()))
@@ -175,28 +172,30 @@ class _Turn:
                 if not isinstance(action, steps.Call):
                     await self._act(action)
                     continue
-                if plays:
+                if players:
                     await trio.sleep(self._switches.call_gap)
                 elif self._switches.call_count == "first":
                     await run.update(tool_requests_listed={"call_count": count})
-                plays.append(call := CallPlay(run, action, self._context, self._tools, conversation))
+                call = CallPlayer(run, action, self._context, self._tools, conversation)
+                players.append(call)
                 self._counters["output"] += tokens(str(call.part))
                 nursery.start_soon(call.play)
                 await call.asked.wait()
-            goes_on = bool(plays) or any(isinstance(action, steps.Checkpoint) for action in actions)
+            goes_on = bool(players) or any(isinstance(action, steps.Checkpoint) for action in actions)
             text = "".join(self._said)
-            answer = Message.of("assistant", "step" if goes_on else "answer", text, *(call.part for call in plays))
-            if plays and self._switches.call_count == "last":
+            answer = Message.of("assistant", "step" if goes_on else "answer", text, *(call.part for call in players))
+            if players and self._switches.call_count == "last":
                 await run.update(tool_requests_listed={"call_count": count})
-            if plays and self._switches.open_call_checkpoints:
+            if players and self._switches.open_call_checkpoints:
                 conversation.pending = answer
                 await conversation.checkpoint()
-        conversation.pending, self._said = None, []
-        conversation.messages += [answer, *(call.result.to_message() for call in plays)]
+        conversation.pending = None
+        self._said = []
+        conversation.messages += [answer, *(call.result.to_message() for call in players)]
         if text:
-            conversation.add_step(assistant_message={"text": text})
-        for call in plays:
-            conversation.add_step(tool_call=call.display)
+            conversation.add_to_turn(assistant_message={"text": text})
+        for call in players:
+            conversation.add_to_turn(tool_call=call.display)
         if goes_on:
             await self._deliver_steers()
             await conversation.checkpoint(in_background=True)
@@ -210,14 +209,16 @@ class _Turn:
                 with trio.move_on_after(seconds) as pause:
                     while tokens_every:
                         await trio.sleep(tokens_every)
-                        pause.deadline, deadline = float("inf"), pause.deadline  # A frame is never cut short.
+                        deadline = pause.deadline
+                        pause.deadline = float("inf")  # The end of the pause must not cut a frame short.
                         await run.update(token_delta={"tokens": 1})
                         pause.deadline = deadline
                     await trio.sleep_forever()
             case steps.Summarize():
                 await self._summarize(keep_turn=True)
             case steps.Usage(used_tokens, counters):
-                self._conversation.used_tokens, self._scripted_counters = used_tokens, counters
+                self._conversation.used_tokens = used_tokens
+                self._scripted_counters = counters
             case steps.Update(fields):
                 await run.send(interaction_update=ParseDict(fields, pb.InteractionUpdate()))
             case Fault() if action.times:
@@ -225,7 +226,8 @@ class _Turn:
                 await run.fail(action)
 
     async def _stream(self, action: steps.Say | steps.Think) -> None:
-        run, deltas = self._run, [action.text] if isinstance(action.text, str) else action.text
+        run = self._run
+        deltas = [action.text] if isinstance(action.text, str) else action.text
         for delta in deltas:
             if action.gap:
                 await trio.sleep(action.gap)
@@ -238,7 +240,7 @@ class _Turn:
                 self._counters["reasoning"] += tokens(delta)
         if isinstance(action, steps.Think):
             await run.update(thinking_completed={"thinking_duration_ms": 1})
-            self._conversation.add_step(thinking_message={"text": "".join(deltas)})
+            self._conversation.add_to_turn(thinking_message={"text": "".join(deltas)})
         await run.update(token_delta={"tokens": sum(map(tokens, deltas))})
         await self._conversation.send_delayed()
 
@@ -248,7 +250,8 @@ class _Turn:
         await self._run.update(summary_completed={})
 
     async def _close(self) -> None:
-        run, position = self._run, self._switches.last_checkpoint
+        run = self._run
+        position = self._switches.last_checkpoint
         for injection, _ in self._steers:
             await self._acknowledge(injection, queued_for_next_turn={})
         if position == "before":
@@ -259,7 +262,7 @@ class _Turn:
         if position == "after":
             await self._conversation.checkpoint()
 
-    async def _wind_down(self) -> None:
+    async def _end_cancelled(self) -> None:
         self._mark.over = True
         self._conversation.pending = None
         if self._said:
@@ -268,7 +271,8 @@ class _Turn:
 
     async def _listen(self, turn: trio.CancelScope) -> None:
         """Take steering as it comes, and stop the turn, between two frames, at a cancel."""
-        run, seen = self._run, 0
+        run = self._run
+        seen = 0
         while not run.cancelled:
             for action in run.steers[seen:]:
                 seen += 1
@@ -278,7 +282,8 @@ class _Turn:
             turn.cancel()
 
     async def _take_steer(self, action: pb.ConversationAction) -> None:
-        policy, injected = self._switches.steering, action.inject_context_action
+        policy = self._switches.steering
+        injected = action.inject_context_action
         form = "plain" if action.HasField("user_message_action") else "inject"
         if action.HasField("async_ask_question_completion_action"):
             answer = MessageToDict(action.async_ask_question_completion_action.result)

@@ -1,23 +1,18 @@
 """The routes that answer with one whole reply."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from google.protobuf.json_format import MessageToDict, ParseDict
 
 from cursord.generated import agent as pb
 from cursord.generated import aiserver
 from cursord.sim.auth import INVALID_KEY
-from cursord.sim.downlink import frame
-from cursord.sim.gate import DASHBOARD_HEADERS, UNARY_HEADERS
+from cursord.sim.frames import frame
 from cursord.sim.http import Request, Response
 from cursord.sim.run import unknown_field
-
-if TYPE_CHECKING:
-    from cursord.sim.server import Simulator
+from cursord.sim.state import DASHBOARD_HEADERS, UNARY_HEADERS, ServerState
 
 Json = dict[str, Any]
 Route = Callable[[Request], Response]
@@ -26,7 +21,7 @@ TEAM_METHODS = ("GetTeamAdminSettingsOrEmptyIfNotInTeam", "GetTeamReposOrEmptyIf
 USE_HTTP2 = b"\x38\x04"  # `http2Config` is field 7, the only one of the server's configuration with a known number.
 
 
-def unary_routes(sim: Simulator) -> dict[tuple[str, str], Route]:
+def unary_routes(sim: ServerState) -> dict[tuple[str, str], Route]:
     catalogue = sim.catalogue
     routes: dict[tuple[str, str], Route] = {
         ("GET", "/loginDeepControl"): sim.auth.login_page,
@@ -59,13 +54,13 @@ def unary_routes(sim: Simulator) -> dict[tuple[str, str], Route]:
     return routes
 
 
-def _installer(sim: Simulator, request: Request) -> Response:
+def _installer(sim: ServerState, request: Request) -> Response:
     url = f"https://downloads.cursor.com/lab/{sim.installer_build}/${{OS}}/${{ARCH}}/agent-cli-package.tar.gz"
     return Response(200, f'#!/usr/bin/env bash\nDOWNLOAD_URL="{url}"\n')
 
 
-def _server_config(sim: Simulator, request: Request) -> Response:
-    sim.gate.authorize(request, DASHBOARD_HEADERS)
+def _server_config(sim: ServerState, request: Request) -> Response:
+    sim.authorize(request, DASHBOARD_HEADERS)
     if _is_protobuf(request):
         # With no TLS to agree on a version, Cursor's own client uses HTTP/2 only if it is told to.
         return Response(200, b"" if request.connection.tls else USE_HTTP2)
@@ -73,24 +68,24 @@ def _server_config(sim: Simulator, request: Request) -> Response:
     return _json(request, {"agentUrlConfig": {"agentUrl": url, "agentnUrl": url}} | sim.server_config)
 
 
-def _dashboard(sim: Simulator, method: str, request: Request) -> Response:
-    account = sim.gate.authorize(request, DASHBOARD_HEADERS)
+def _dashboard(sim: ServerState, method: str, request: Request) -> Response:
+    account = sim.authorize(request, DASHBOARD_HEADERS)
     if method == "GetMe" and _is_protobuf(request):
         return Response(200, unknown_field(3, sim.dashboard.call(method, {}, account)["email"].encode()))
     return _json(request, sim.dashboard.call(method, request.json(), account))
 
 
-def _no_team(sim: Simulator, request: Request) -> Response:
-    sim.gate.authorize(request, DASHBOARD_HEADERS)
+def _no_team(sim: ServerState, request: Request) -> Response:
+    sim.authorize(request, DASHBOARD_HEADERS)
     return Response() if _is_protobuf(request) else _json(request, {})
 
 
-def _create_key(sim: Simulator, request: Request) -> Response:
-    key = sim.auth.api_key(sim.gate.authorize(request, DASHBOARD_HEADERS))
+def _create_key(sim: ServerState, request: Request) -> Response:
+    key = sim.auth.api_key(sim.authorize(request, DASHBOARD_HEADERS))
     return Response(200, unknown_field(1, key.encode())) if _is_protobuf(request) else _json(request, {"apiKey": key})
 
 
-def _public(sim: Simulator, answer: Callable[[str], Json], request: Request) -> Response:
+def _public(sim: ServerState, answer: Callable[[str], Json], request: Request) -> Response:
     """A call of the public API, which takes the key itself and no token."""
     account = sim.auth.key_owner(request.bearer)
     return INVALID_KEY if account is None else Response(200, answer(account))
@@ -104,8 +99,8 @@ def _is_protobuf(request: Request) -> bool:
     return request.headers.get("content-type") == "application/proto"
 
 
-def _rpc(sim: Simulator, answer: Callable[[Json], Json], asked: Any, answered: Any, request: Request) -> Response:
-    sim.gate.authorize(request, UNARY_HEADERS)
+def _rpc(sim: ServerState, answer: Callable[[Json], Json], asked: Any, answered: Any, request: Request) -> Response:
+    sim.authorize(request, UNARY_HEADERS)
     if not _is_protobuf(request):
         return _json(request, answer(MessageToDict(ParseDict(request.json(), asked(), ignore_unknown_fields=True))))
     reply = answer(MessageToDict(asked.FromString(request.body)))

@@ -62,7 +62,8 @@ def split(line: str) -> list[Part]:
     parts = [Part()]
     position = 0
     while position < len(line):
-        token, part = _TOKEN.match(line, position), parts[-1]
+        token = _TOKEN.match(line, position)
+        part = parts[-1]
         # To a shell that is not bash, `a &>/dev/null b` is two commands.
         if not token or (token["word"] and part.redirected):
             rest = _EXCERPT.findall(line[position:])[0]

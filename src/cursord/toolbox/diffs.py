@@ -24,7 +24,8 @@ def changed_lines(before: str, after: str) -> tuple[int, list[str], list[str]]:
     old, new = (list(io.StringIO(text, newline="\n")) for text in (before, after))
     head = _shared(old, new)
     tail = _shared(old[head:][::-1], new[head:][::-1])
-    head, tail = max(head - CONTEXT_LINES, 0), max(tail - CONTEXT_LINES, 0)
+    head = max(head - CONTEXT_LINES, 0)
+    tail = max(tail - CONTEXT_LINES, 0)
     return head, old[head : len(old) - tail], new[head : len(new) - tail]
 
 

@@ -154,7 +154,8 @@ def _open_unnamed(folder: str, mode: int) -> int | None:
 
 def _move(draft: str, path: str) -> None:
     if draft.startswith(DESCRIPTORS):  # It must have a name to be renamed.
-        unnamed, draft = draft, os.path.join(os.path.dirname(path), DRAFT)
+        unnamed = draft
+        draft = os.path.join(os.path.dirname(path), DRAFT)
         # Python follows the link only when it is given a descriptor, which an absolute path then leaves unused.
         os.link(unnamed, draft, src_dir_fd=0)
     os.replace(draft, path)

@@ -57,7 +57,9 @@ class Files:
         return {"text": f"Wrote {path}.", "file": {"size": len(after)}}
 
     def edit(self, arguments: EditArguments, job: Job) -> ToolResult:
-        path, old, new = arguments.get("path", ""), arguments.get("oldText", ""), arguments.get("newText", "")
+        path = arguments.get("path", "")
+        old = arguments.get("oldText", "")
+        new = arguments.get("newText", "")
         if not old:
             raise ToolError("An edit needs the text to replace. Give a unique piece of the file as the old text.")
         real, before = self._current(path)

@@ -105,7 +105,8 @@ def _git(root: str, settings: dict[str, str], *arguments: str) -> str | None:
             return None
         finally:
             os.close(writer)
-        output, deadline = b"", time.monotonic() + PATIENCE_SECONDS
+        output = b""
+        deadline = time.monotonic() + PATIENCE_SECONDS
         while len(output) < MAX_OUTPUT_BYTES and select.select([pipe], [], [], max(deadline - time.monotonic(), 0))[0]:
             if not (chunk := pipe.read(1 << 16)):
                 return os.fsdecode(output) if os.waitpid(pid, 0)[1] == 0 else None

@@ -161,7 +161,8 @@ def _homes(folders: list[str]) -> dict[str, str]:
 def _rule(path: str, header: Header) -> Rule:
     rule: Rule = {"path": printable(path), "content": header.body}
     if header.fields and not header.flag("alwaysapply", if_unclear=True):
-        globs, description = header.items("globs"), header.text("description")
+        globs = header.items("globs")
+        description = header.text("description")
         rule |= {"globs": globs, "description": description, "manual": not globs and not description}
     return rule
 

@@ -164,7 +164,8 @@ class Permissions:
         return hides
 
     def take_refusals(self) -> list[str]:
-        refusals, self._refusals = self._refusals, []
+        refusals = self._refusals
+        self._refusals = []
         return refusals
 
     def _names(self, path: str, real: str) -> list[str]:

@@ -118,7 +118,8 @@ class LocalProcess:
         return Output(str(stdout), str(stderr), stdout.partial or stderr.partial)
 
     def send(self, text: str) -> None:
-        stdin, data = self._process.stdin, text.encode()
+        stdin = self._process.stdin
+        data = text.encode()
         if not stdin or stdin.closed:
             raise TakesNoInput
         os.set_blocking(stdin.fileno(), False)

@@ -71,7 +71,8 @@ def translate(rule: object, source: str, folders: Sequence[str], *, asks: bool =
     """None for a rule that restricts no tool of ours. A relative path counts from each of `folders`."""
     if not isinstance(rule, str) or not (parsed := re.fullmatch(r"\s*([\w*.-]+)\s*(.*?)\s*", rule, re.DOTALL)):
         raise Untranslatable("it names no tool")
-    tool, rest = parsed[1].lower(), parsed[2]
+    tool = parsed[1].lower()
+    rest = parsed[2]
     if tool.startswith("mcp__") and not rest:
         return Restriction(["mcp"], source, rule, _mcp_test(tool), asks=asks)
     if "*" in tool:

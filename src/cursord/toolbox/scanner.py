@@ -108,7 +108,9 @@ def _hits(text: str, regex: re.Pattern[str], query: GrepArguments, columns: int)
     if matched and query.get("outputMode") in ("count", "files_with_matches"):
         yield str(len(matched))
         return
-    before, after, unseen = int(query.get("before", 0)), int(query.get("after", 0)), 0
+    before = int(query.get("before", 0))
+    after = int(query.get("after", 0))
+    unseen = 0
     for match in sorted(matched):
         for number in range(max(match - before, unseen), min(match + after + 1, len(lines))):
             cut = " [... omitted end of long line]" * (len(lines[number]) > columns)

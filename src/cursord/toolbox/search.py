@@ -42,10 +42,12 @@ class Search:
             return {"listing": _page(entries, int(arguments.get("offset", 0)), int(arguments.get("limit", 0)))}
 
     def glob(self, arguments: GlobArguments, job: Job) -> ToolResult:
-        path, pattern = arguments.get("path", ""), arguments.get("pattern", "")
+        path = arguments.get("path", "")
+        pattern = arguments.get("pattern", "")
         if pattern.startswith(("/", "~/", "../")):  # The folders before the first wildcard are where to look.
             start, rest = split_at_wildcard(pattern)
-            path, pattern = os.path.join(path, os.path.expanduser(start)), f"./{rest}"
+            path = os.path.join(path, os.path.expanduser(start))
+            pattern = f"./{rest}"
         with contextlib.closing(self._entries({"path": path, "glob": pattern}, job)) as entries:
             return {"listing": _page(entries, 0, int(arguments.get("limit", 0)))}
 
@@ -65,15 +67,20 @@ class Search:
         is_grep = "pattern" in query
         real = self._permissions.to_search("grep" if is_grep else "glob", query.get("path", ""), job)
         hides = self._permissions.search_filter(query.get("path", ""), names_only=not is_grep)
-        folder, target = real, "./"
+        folder = real
+        target = "./"
         if not os.path.isdir(real):
             open_regular(real).close()
-            folder, target = os.path.dirname(real), f"./{os.path.basename(real)}"
+            folder = os.path.dirname(real)
+            target = f"./{os.path.basename(real)}"
         wanted, names = _glob_filter(query.get("glob", ""))
         shown = os.path.join(self._permissions.shown(folder), "").removeprefix("./")
         with contextlib.closing(_output(_command(query, names, folder, target), folder, job)) as lines:
             for hit in filter(None, map(_HIT.fullmatch, lines)):
-                path, number, mark, text = hit[1][2:], hit[2], hit[3], hit[4]
+                path = hit[1][2:]
+                number = hit[2]
+                mark = hit[3]
+                text = hit[4]
                 if not (wanted(path) or wanted(shown + path)) or (folder == real and hides(path)):
                     continue
                 entry: Entry = {"path": printable(shown + path)}
@@ -100,7 +107,8 @@ def _glob_filter(glob: str) -> tuple[Callable[[str], bool], list[str]]:
 
     The glob is not left to ripgrep, which would let it override .gitignore.
     """
-    excludes, pattern = glob.startswith("!"), glob.removeprefix("!") or "**"
+    excludes = glob.startswith("!")
+    pattern = glob.removeprefix("!") or "**"
     try:
         regex = re.compile(glob_regex(pattern))
     except (ValueError, re.error) as error:

@@ -64,7 +64,8 @@ class Servers:
         return self._known_tools()
 
     def perform(self, job: Job) -> ToolResult:
-        name, arguments = job.call["name"], job.call.get("arguments", {})
+        name = job.call["name"]
+        arguments = job.call.get("arguments", {})
         for tool in self._known_tools():
             if name == f"mcp__{tool['server']}__{tool['name']}":
                 self._permissions.to_call(tool["server"], tool["name"], arguments, job)

@@ -175,7 +175,8 @@ class Shells:
         return self._find(shell_id).result(shell_id, interleaved=True)
 
     def input(self, arguments: ShellInputArguments, job: Job) -> ToolResult:
-        shell_id, text = int(arguments.get("shellId", 0)), arguments.get("text", "")
+        shell_id = int(arguments.get("shellId", 0))
+        text = arguments.get("text", "")
         shell = self._find(shell_id)
         if not shell.running:
             raise ToolError(f"Background shell {shell_id} has ended.")

@@ -46,7 +46,8 @@ class Tools:
         self._servers: Servers | None = None
         self._starting = threading.Lock()
         self.shells = Shells(self.permissions, launch or LocalProcess, output)
-        files, search = Files(self.permissions, disk or Disk()), Search(self.permissions)
+        files = Files(self.permissions, disk or Disk())
+        search = Search(self.permissions)
         self._builtin: dict[str, Callable[[Any, Job], ToolResult]] = {
             "read": files.read,
             "write": files.write,
@@ -112,7 +113,8 @@ class Tools:
         with self._starting:
             if self._servers:
                 self._servers.close()
-            self._servers, self._wanted_servers = None, {}
+            self._servers = None
+            self._wanted_servers = {}
 
     def _fetch(self, arguments: FetchArguments, job: Job) -> ToolResult:
         from cursord.toolbox.fetch import fetch  # Few turns need httpx2.

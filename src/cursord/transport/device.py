@@ -19,7 +19,9 @@ _SHIFTS = (8, 0, 24, 16, 8, 0)
 
 
 def checksum(ids: str, now: float) -> str:
-    period, key, scrambled = int(now) // 1000, 165, bytearray()
+    period = int(now) // 1000
+    key = 165
+    scrambled = bytearray()
     for index, shift in enumerate(_SHIFTS):
         key = (((period >> shift) ^ key) + index) & 0xFF
         scrambled.append(key)

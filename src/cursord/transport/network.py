@@ -112,7 +112,9 @@ class Network:
             raise inference.refusal("HTTP/2", 'config.toml sets transport = "http1"')
         if not (checksum := self._checksum()):
             raise inference.refusal("this machine's id", "it has none")
-        caller, privacy = caller._replace(team_id=0), self.config.privacy_mode  # No client sends a team here.
+        # No client sends a team here.
+        caller = caller._replace(team_id=0)
+        privacy = self.config.privacy_mode
         common = connect_headers(caller, STREAM, version=inference.VERSION, privacy=privacy, checksum=checksum)
         headers = validated(common | inference.desktop_headers(caller.token, self._environ))
         try:
@@ -174,9 +176,11 @@ class Network:
     async def _send(
         self, origin: Origin, method: str, path: str, headers: Mapping[str, str] | None, json: object, timeout: float
     ) -> Reply:
-        fields, body = validated(headers or {}), b""
+        fields = validated(headers or {})
+        body = b""
         if json is not None:
-            fields["content-type"], body = _JSON, msgspec.json.encode(json)
+            fields["content-type"] = _JSON
+            body = msgspec.json.encode(json)
         return await self._http.request(origin, method, path, fields, body, timeout)
 
 

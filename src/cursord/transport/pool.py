@@ -109,7 +109,8 @@ class Pool:
             self.connections.remove(connection)
 
     async def _tend(self, connection: Connection) -> None:
-        config, origin = self._config, connection.origin
+        config = self._config
+        origin = connection.origin
         while True:
             await trio.sleep(config.keepalive_seconds)
             self._sleep.check()

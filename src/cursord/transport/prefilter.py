@@ -11,7 +11,8 @@ from h2.exceptions import ProtocolError
 
 _HEADER = struct.Struct(">IBI")  # Length and type in one word, flags, stream.
 _GOAWAY_BODY = struct.Struct(">II")
-_DATA, _GOAWAY = 0x0, 0x7
+_DATA = 0x0
+_GOAWAY = 0x7
 _MAX_PAYLOAD = 16_384  # The protocol's default, which we leave alone.
 
 
@@ -32,7 +33,9 @@ class FramePrefilter:
         run_stream = offset = 0
         while len(data) - offset >= _HEADER.size:
             word, flags, stream = _HEADER.unpack_from(data, offset)
-            length, kind, start = word >> 8, word & 0xFF, offset + _HEADER.size
+            length = word >> 8
+            kind = word & 0xFF
+            start = offset + _HEADER.size
             if length > _MAX_PAYLOAD or (kind == _GOAWAY and length < _GOAWAY_BODY.size):
                 raise ProtocolError("frame of the wrong size")
             if start + length > len(data):

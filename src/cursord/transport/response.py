@@ -63,7 +63,8 @@ class BaseStream(ABC):
             return Arrival(messages)
         if self.finished:
             return Arrival(messages, True, self._error)
-        size, self._unread = self._unread, 0
+        size = self._unread
+        self._unread = 0
         self._consumed(size)
         return Arrival(messages)
 
@@ -132,7 +133,9 @@ class BaseStream(ABC):
             return
         if self.status not in (None, 200):
             error = from_response(self.status or 0, self._error_body, self._secret, transient=self.transient_statuses)
-        self.finished, self._error, self.on_drain = True, error, None
+        self.finished = True
+        self._error = error
+        self.on_drain = None
         self._release()
         self.backlog = 0
         self._changed.unpark_all()

@@ -67,7 +67,8 @@ class Routes:
         return trio.current_time() - entry.moved_at < self._config.lookup_retry_seconds
 
     async def _look_up(self, entry: _CachedRoute, caller: Caller) -> None:
-        previous, lifetime = entry.route, self._config.agent_host_seconds
+        previous = entry.route
+        lifetime = self._config.agent_host_seconds
         try:
             entry.route = self._read(await self._server_config(caller))
         except UpstreamError as error:
@@ -75,7 +76,8 @@ class Routes:
             cached = self._pick(caller.cached_hosts)
             if not (previous or cached):
                 raise
-            entry.route, lifetime = previous or Route(cached), self._config.lookup_retry_seconds
+            entry.route = previous or Route(cached)
+            lifetime = self._config.lookup_retry_seconds
         entry.stale_at = trio.current_time() + lifetime
         if previous and previous.agent != entry.route.agent:
             entry.moved_at = trio.current_time()

@@ -25,7 +25,8 @@ class SleepWatch:
 
     def check(self) -> None:
         lead = self._wall_clock() - trio.current_time()
-        slept, self._lead = lead - self._lead, lead
+        slept = lead - self._lead
+        self._lead = lead
         if slept > self._threshold:
             log.info("woke from sleep", seconds=round(slept))
             self.sleeps += 1

@@ -29,10 +29,12 @@ class ThinkingSplitter:
         self._answering = self._answer_begun = False
 
     def feed(self, delta: str) -> list[tuple[str, str]]:
-        text, self._held = self._held + delta, ""
+        text = self._held + delta
+        self._held = ""
         tail = text[text.rfind("<") :]
         if tail and tail not in MARKERS and any(marker.startswith(tail) for marker in MARKERS):
-            text, self._held = text.removesuffix(tail), tail
+            text = text.removesuffix(tail)
+            self._held = tail
         pieces = []
         for piece in _MARKER.split(text):
             if piece in MARKERS:

@@ -252,7 +252,8 @@ def _match(text: str, enum: str) -> Case | None:
 def _classify(error: _ConnectError, secret: str, status: int | None = None) -> UpstreamError:
     details = error.details or []
     found = _read(details, ErrorDetails())
-    said, enum = found.details, _enum_name(found, details)
+    said = found.details
+    enum = _enum_name(found, details)
     message = "" if error.message == "Error" else error.message or ""
     verdict = said.is_retryable if said.HasField("is_retryable") else None
 

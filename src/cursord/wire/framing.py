@@ -10,7 +10,8 @@ from cursord.wire.errors import from_end_frame, interrupted
 
 MAX_MESSAGE_BYTES = 64 << 20  # The largest request that Cursor is known to accept.
 # A flood is taken in parts that are handled in a few milliseconds each, and between them other Runs get their turn.
-PART_MESSAGES, PART_BYTES = 1000, 256 << 10
+PART_MESSAGES = 1000
+PART_BYTES = 256 << 10
 
 _PREFIX = struct.Struct(">BI")
 _COMPRESSED = 0x01
@@ -63,7 +64,9 @@ class Decoder:
         try:
             used = self._split(data, messages)
         except UpstreamError as error:
-            self.ended, self.error, used = True, error, len(data)
+            self.ended = True
+            self.error = error
+            used = len(data)
         self._pieces.insert(0, data[used:])
         self.buffered -= used
         return messages
@@ -71,11 +74,14 @@ class Decoder:
     def _join(self, wanted: int) -> bytes:
         """Remove and join the first pieces, as many as hold `wanted` bytes."""
         count = bisect_left(list(accumulate(map(len, self._pieces))), wanted) + 1
-        first, self._pieces = self._pieces[:count], self._pieces[count:]
+        first = self._pieces[:count]
+        self._pieces = self._pieces[count:]
         return b"".join(first)
 
     def _split(self, data: bytes, messages: list[bytes]) -> int:
-        offset, inflated, size = 0, 0, len(data)
+        offset = 0
+        inflated = 0
+        size = len(data)
         self._needed = _PREFIX.size
         for _ in range(PART_MESSAGES):
             if (start := offset + _PREFIX.size) > size:
@@ -94,7 +100,8 @@ class Decoder:
                 payload = _inflate(payload)
                 inflated += len(payload)
             if flags & _END:
-                self.ended, self.error = True, from_end_frame(payload, self._secret)
+                self.ended = True
+                self.error = from_end_frame(payload, self._secret)
                 break
             messages.append(payload)
             if inflated >= MAX_MESSAGE_BYTES:  # A small read can inflate to gigabytes.

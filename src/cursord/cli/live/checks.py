@@ -78,7 +78,8 @@ def read(probe: Probe) -> None:
 
 
 def edit(probe: Probe) -> None:
-    old, new = fact(), fact()
+    old = fact()
+    new = fact()
     text = f"first: {fact()}\nsecond: {old}\nthird: {fact()}\n"
     probe.note.write_text(text)
     probe.ask(f"Edit the file {NOTE}: replace {old} with {new}.", {"capabilities": ["read", "write", "edit"]})
@@ -140,7 +141,9 @@ def checkpoint(probe: Probe) -> None:
 
 
 def resume(probe: Probe) -> None:
-    first, second, cuts = fact(), fact(), [probe.scratch.kill]
+    first = fact()
+    second = fact()
+    cuts = [probe.scratch.kill]
 
     def cut() -> str:
         if cuts:

@@ -14,7 +14,7 @@ from cursord.cli.live.checks import CHECKS, CONNECTION, Check
 from cursord.cli.live.runner import CheckRunner, Verdict
 from cursord.cli.live.scratch import Settings, open_scratch
 from cursord.cli.screen import is_yes
-from cursord.cli.setup.changes import edited
+from cursord.cli.settings_files import edited
 from cursord.cli.terminal import one_line, print_json, styled, tell
 from cursord.config import load_config
 

@@ -13,7 +13,8 @@ COLOURS = {
     "purple": b"\x90\x00\xb0",
 }
 WHITE = b"\xff\xff\xff"
-SIDE, GAP = 64, 16
+SIDE = 64
+GAP = 16
 
 
 def squares(colours: Sequence[str]) -> bytes:

@@ -13,7 +13,9 @@ from cursord.toolbox import Toolbox
 
 NOTE = "note.txt"
 SHOW_NOTE = f"cat {NOTE}"
-TURN_SECONDS, TURN_STEPS = 180, 12  # Ample for two or three calls, and a bound on what a confused model spends.
+# Ample for two or three calls, and a bound on what a confused model spends.
+TURN_SECONDS = 180
+TURN_STEPS = 12
 QUOTED = 80
 
 Functions = Mapping[str, Callable[[], str]]
@@ -39,7 +41,9 @@ def expect(answer: str, *facts: str, otherwise: str) -> None:
 
 class Probe:
     def __init__(self, scratch: ScratchDaemon, model: str) -> None:
-        self.scratch, self.client, self.model = scratch, scratch.client, model
+        self.scratch = scratch
+        self.client = scratch.client
+        self.model = model
         self.workspace = Path(tempfile.mkdtemp(prefix="check-", dir=scratch.folder))
         self.session = self.workspace.name
         self.note = self.workspace / NOTE

@@ -25,7 +25,8 @@ class CheckRunner:
     def __init__(self, scratch: ScratchDaemon, model: str) -> None:
         self.fixes: dict[str, str] = {}
         """Later checks run with them, so that one fault is reported once."""
-        self._scratch, self._model = scratch, model
+        self._scratch = scratch
+        self._model = model
 
     def run(self, check: Check) -> Verdict:
         """Raises CursordError if no other check could do better, as when the allowance is spent."""

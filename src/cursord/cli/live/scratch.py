@@ -65,7 +65,8 @@ class ScratchDaemon:
 def open_scratch(config: Config) -> Iterator[ScratchDaemon]:
     """Inside the block, this process's environment names the scratch home."""
     variables, stored = _lend_credential()
-    cache, environ = Path(paths.cache_dir()), dict(os.environ)
+    cache = Path(paths.cache_dir())
+    environ = dict(os.environ)
     # Not in TMPDIR, whose path can leave no room for a socket's.
     with tempfile.TemporaryDirectory(prefix="cursord-live-", dir="/tmp") as folder:
         try:

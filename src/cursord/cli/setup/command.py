@@ -9,14 +9,13 @@ from cursord.api.credentials import credential_digest
 from cursord.api.errors import Code, CursordError
 from cursord.api.exits import Exit
 from cursord.api.supervisors import installed_supervisor, local_supervisor
-from cursord.cli import setup_editors
+from cursord.cli.key import key_for
 from cursord.cli.login import offer_sign_in
 from cursord.cli.service import file_errors_explained, install_service, service_is_for_this_home
 from cursord.cli.service_variables import ServiceVariables
-from cursord.cli.setup import endpoint, installing, models
-from cursord.cli.setup.changes import Change
+from cursord.cli.settings_files import Change
+from cursord.cli.setup import editors, endpoint, installing, models
 from cursord.cli.setup.hosts import HOSTS, PROVIDER, EndpointInfo, Host
-from cursord.cli.setup.key import key_for
 from cursord.cli.terminal import agrees, safe, tell
 from cursord.client import Client
 
@@ -35,7 +34,7 @@ class Consent(NamedTuple):
 
 
 def setup(argv: list[str]) -> int:
-    known = [*HOSTS, *setup_editors.EDITORS]
+    known = [*HOSTS, *editors.EDITORS]
     parser = argparse.ArgumentParser(
         "cursord setup", description="Add Cursor's models to a coding agent or editor. Repeat it to refresh the models."
     )
@@ -49,8 +48,8 @@ def setup(argv: list[str]) -> int:
     name = SPELLINGS.get(arguments.host.lower(), arguments.host.lower())
     at_terminal = sys.stdin.isatty()
     consent = Consent(asks=at_terminal and not arguments.yes, to_service=at_terminal and not arguments.no_service)
-    if name in setup_editors.EDITORS:
-        return setup_editors.setup_editor(name, print_only=arguments.print, remove=arguments.remove)
+    if name in editors.EDITORS:
+        return editors.setup_editor(name, print_only=arguments.print, remove=arguments.remove)
     if name not in HOSTS:
         if close := difflib.get_close_matches(name, known, n=1, cutoff=0.85):
             parser.error(f"did you mean {close[0]}? For any other client, use `cursord setup other`")

@@ -11,10 +11,10 @@ import tomlkit
 from cursord.api import paths
 from cursord.api.errors import Code, CursordError
 from cursord.api.supervisors import installed_supervisor
+from cursord.cli.key import key_for
 from cursord.cli.lifecycle import restart
 from cursord.cli.service import install_service
-from cursord.cli.setup.changes import Change, edited
-from cursord.cli.setup.key import key_for
+from cursord.cli.settings_files import Change, edited
 from cursord.client import Client
 from cursord.config import load_config
 from cursord.config.daemon import HttpConfig

@@ -11,8 +11,8 @@ from functools import partial
 from pathlib import Path
 
 from cursord.api import paths
+from cursord.cli.key import KEY_VARIABLE, own_command
 from cursord.cli.setup.document import Keys
-from cursord.cli.setup.key import KEY_VARIABLE, own_command
 from cursord.cli.setup.models import LEVELS, PickerModel
 
 PROVIDER = "cursord"  # Not "cursor", which omp has built in.

@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 
 from cursord.api import paths
-from cursord.cli.setup.changes import Change, edited, explained, read_settings, write_whole
+from cursord.cli.settings_files import Change, edited, explained, read_settings, write_whole
 from cursord.cli.setup.document import Document, Keys
 from cursord.cli.setup.hosts import PROVIDER, EndpointInfo, Host, Settings
 from cursord.cli.setup.jsonc import JsonDocument

@@ -1,11 +1,10 @@
 """One step of the model, as the parts of an invocation's reply."""
 
-from __future__ import annotations
-
+import inspect
 import json
 import uuid
 from itertools import chain, zip_longest
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import trio
 
@@ -13,16 +12,26 @@ from cursord.sim import steps
 from cursord.sim.conversation import tokens
 from cursord.sim.faults import Fault
 from cursord.sim.inference.calls import ToolCall, tool_call
+from cursord.sim.inference.run import InferenceRun
 from cursord.sim.inference.transcript import ASSISTANT
 from cursord.sim.prompt import Prompt
-
-if TYPE_CHECKING:
-    from cursord.sim.inference.run import InferenceRun
 
 END_MARKER = ("<|e", "os|>")
 
 
-class Answer:
+async def play_inference(run: InferenceRun, model: steps.Model) -> None:
+    """Answer each of the stream's invocations with one step of `model`."""
+
+    async def answer(prompt: Prompt) -> None:
+        step = model(prompt)
+        await _Answer(run, prompt).play(steps.actions_of(await step if inspect.isawaitable(step) else step))
+
+    await run.answer_invocations(answer)
+
+
+class _Answer:
+    """Sends the actions of one step, and then the summary and the token counts that close a reply."""
+
     def __init__(self, run: InferenceRun, prompt: Prompt) -> None:
         self._run = run
         self._switches = run.switches
@@ -74,7 +83,8 @@ class Answer:
         await self._run.respond(text_part={"text": closing, "is_final": True})
 
     async def _think(self, action: steps.Think) -> None:
-        text, signature = await self._stream("thinking_part", action), self._run.sign()
+        text = await self._stream("thinking_part", action)
+        signature = self._run.sign()
         streamed = {} if self._switches.call_parts == "unstreamed" else {"signature": signature}
         await self._run.respond(thinking_part={"is_final": True, **streamed})
         self._reasoning += [
@@ -83,7 +93,8 @@ class Answer:
         ]
 
     def _parts(self, call: ToolCall, number: int) -> list[dict[str, Any]]:
-        text, style = json.dumps(call.args) if call.args else "", self._switches.call_parts
+        text = json.dumps(call.args) if call.args else ""
+        style = self._switches.call_parts
         third = len(text) // 3
         pieces = [text[:third], text[third : 2 * third], text[2 * third :]]
         if style == "whole" or (style == "both" and number % 2):
@@ -102,7 +113,8 @@ class Answer:
         copy = {"role": ASSISTANT, "content": self._said, "tool_calls": calls, "reasoning_parts": self._reasoning}
         run.reply_ids.append(f"reply_{uuid.uuid4().hex[:12]}")
         await run.respond(response_info={"id": run.reply_ids[-1], "model": self._prompt.model, "messages": [copy]})
-        size, output = tokens(self._prompt.text), tokens(self._said + "".join(str(call.args) for call in self._calls))
+        size = tokens(self._prompt.text)
+        output = tokens(self._said + "".join(str(call.args) for call in self._calls))
         cached = size // 2
         counts = {"input_tokens": size - cached, "cache_read_tokens": cached, "output_tokens": output}
         await run.respond(extended_usage=counts | {"max_tokens": run.window})

@@ -1,32 +1,25 @@
 """One RunInference stream."""
 
-from __future__ import annotations
-
 import base64
 import gzip
-import inspect
 import re
 import uuid
 from collections.abc import Awaitable, Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import trio
 from google.protobuf.message import DecodeError
 
 from cursord.generated import agent as pb
 from cursord.generated import aiserver as ai
-from cursord.sim import steps
-from cursord.sim.downlink import COMPRESSED, GRPC_STATUS
-from cursord.sim.duplex import Duplex
 from cursord.sim.faults import INVOCATION_FAULTS, Fault, member
-from cursord.sim.gate import STREAM_HEADERS
+from cursord.sim.frames import COMPRESSED, GRPC_STATUS
 from cursord.sim.http import Exchange
-from cursord.sim.inference.answer import Answer
 from cursord.sim.inference.transcript import read_prompt
+from cursord.sim.prompt import Prompt
 from cursord.sim.refusals import REFUSALS, Refusal, Refused, invalid
-
-if TYPE_CHECKING:
-    from cursord.sim.server import Simulator
+from cursord.sim.state import STREAM_HEADERS, ServerState
+from cursord.sim.streaming_call import StreamingCall
 
 InferenceScript = Callable[["InferenceRun"], Awaitable[None]]
 MAX_MESSAGE = 16 << 20
@@ -48,10 +41,12 @@ DESKTOP_HEADERS = {
 }
 
 
-class InferenceRun(Duplex):
+class InferenceRun(StreamingCall):
+    """One RunInference stream: checks and records what the client sends, and lets a script answer it."""
+
     heartbeat = ai.RunInferenceServerMessage(heartbeat={})
 
-    def __init__(self, sim: Simulator, exchange: Exchange) -> None:
+    def __init__(self, sim: ServerState, exchange: Exchange) -> None:
         super().__init__(sim, exchange, "RunInference")
         self.request = ai.RunInferenceRunRequest()
         self.received: list[ai.RunInferenceClientMessage] = []
@@ -69,18 +64,18 @@ class InferenceRun(Duplex):
         self._signed: set[str] = set()
         self._invocation = trio.CancelScope()
         self._error: dict[str, Any] | None = None
-        self._downlink.compress = True
+        self._writer.compress = True
 
     # What a raw script uses
 
     async def send(self, **fields: Any) -> None:
         message = ai.RunInferenceServerMessage(**fields)
-        await self._pass(member(message.invocation_response.response)[0] or member(message)[0], message)
+        await self._before_frame(member(message.invocation_response.response)[0] or member(message)[0], message)
         async with self.sending:
             self.sent.append(message)
             self._ready |= message.HasField("run_ready")
             with trio.CancelScope(shield=True):  # A cancelled invocation never cuts a frame short.
-                await self._downlink.send(message.SerializeToString())
+                await self._writer.send(message.SerializeToString())
         self.notify()
 
     async def ready(self) -> None:
@@ -92,7 +87,8 @@ class InferenceRun(Duplex):
         if self._answered == len(self.invocations):
             return None
         invocation = self.invocations[self._answered]
-        self._answered, self.invocation_id = self._answered + 1, invocation.invocation_id
+        self._answered = self._answered + 1
+        self.invocation_id = invocation.invocation_id
         return invocation.request
 
     async def respond(self, **arm: Any) -> None:
@@ -103,21 +99,23 @@ class InferenceRun(Duplex):
 
     def sign(self) -> str:
         """A signature that is valid in this run alone."""
-        self._signed.add(signature := uuid.uuid4().hex)
+        signature = uuid.uuid4().hex
+        self._signed.add(signature)
         return signature
 
     # Playing a model
 
-    async def play(self, model: steps.Model) -> None:
+    async def answer_invocations(self, answer: Callable[[Prompt], Awaitable[None]]) -> None:
+        """Call `answer` for each invocation until the client finishes. A cancel or a fault interrupts that call."""
         await self.ready()
         while (request := await self.next_invocation()) is not None:
-            self.prompts.append(prompt := read_prompt(request, self.request, self._signed))
+            prompt = read_prompt(request, self.request, self._signed)
+            self.prompts.append(prompt)
             self.notify()
             self._error = None
             with trio.CancelScope() as self._invocation:
                 if self.invocation_id not in self.cancelled:
-                    step = model(prompt)
-                    await Answer(self, prompt).play(steps.actions_of(await step if inspect.isawaitable(step) else step))
+                    await answer(prompt)
             if self.invocation_id in self.cancelled:
                 await self.respond(text_part={"text": "Sent after the cancel."})
             await self.end_invocation(self._error)
@@ -145,8 +143,9 @@ class InferenceRun(Duplex):
     # The client's half
 
     async def _admit(self) -> None:
-        sim, request = self.sim, self._exchange.request
-        self.account = sim.gate.authorize(request, STREAM_HEADERS)
+        sim = self.sim
+        request = self._exchange.request
+        self.account = sim.authorize(request, STREAM_HEADERS)
         derived = {
             "x-amzn-trace-id": re.escape(f"Root={self.headers.get('x-request-id')}"),
             "cookie": re.escape(f"CursorCookie=Cookie-{request.bearer[:15]}"),
@@ -207,6 +206,6 @@ class InferenceRun(Duplex):
             case _:
                 raise invalid("a second run request, or an invocation id that is repeated or unknown")
 
-    def _judge_half_close(self) -> None:
+    def _check_half_close(self) -> None:
         if not (self.finished or self.faults):
             self.violate("the client ended its side without finish_run")

@@ -11,7 +11,10 @@ from cursord.sim.conversation import data_url
 from cursord.sim.prompt import Message, Prompt, Tool, ToolResult
 from cursord.sim.refusals import invalid
 
-USER, ASSISTANT, TOOL, SYSTEM = 1, 2, 3, 4
+USER = 1
+ASSISTANT = 2
+TOOL = 3
+SYSTEM = 4
 MAX_CALL_ID = 64
 
 
@@ -57,7 +60,8 @@ def _check_pairs(messages: Sequence[ai.InferenceCoreMessage]) -> None:
 
 def _requests(messages: Sequence[ai.InferenceCoreMessage], routed: str) -> list[int]:
     """Where turns begin. Text after a tool result steers, unless it is what the run was opened for."""
-    starts, in_turn = [], False
+    starts = []
+    in_turn = False
     for index, message in enumerate(messages):
         if message.role == USER and (not in_turn or message.text == routed):
             starts.append(index)

@@ -54,7 +54,9 @@ def _valid(message: dict[str, Any]) -> dict[str, Any] | None:
     if isinstance(number, float) and number.is_integer():
         number = int(number)
     valid: dict[str, Any] = {"jsonrpc": "2.0", "id": number if isinstance(number, int | str) else None}
-    result, error, params = message.get("result"), message.get("error"), message.get("params")
+    result = message.get("result")
+    error = message.get("error")
+    params = message.get("params")
     if error:
         details = error if isinstance(error, dict) else {"message": error}
         code = details["code"] if isinstance(details.get("code"), int) else types.INTERNAL_ERROR

@@ -4,7 +4,7 @@ import json
 import os
 
 from cursord.api.paths import chosen_places
-from cursord.cli.setup.key import own_command
+from cursord.cli.key import own_command
 from cursord.cli.terminal import tell
 
 _PLACES = {

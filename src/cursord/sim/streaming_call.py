@@ -1,30 +1,31 @@
 """A streaming call of either channel: its tasks, its faults and its ending."""
 
-from __future__ import annotations
-
 import inspect
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Sequence
-from typing import TYPE_CHECKING, Any, NoReturn, Self
+from typing import Any, NoReturn, Self
 
 import trio
 from google.protobuf.message import Message
 
-from cursord.sim.downlink import Downlink, take_frames
 from cursord.sim.faults import Fault, Frame
+from cursord.sim.frames import FrameWriter, take_frames
 from cursord.sim.http import Exchange, Signal
 from cursord.sim.prompt import Prompt
 from cursord.sim.refusals import Refusal, Refused
-
-if TYPE_CHECKING:
-    from cursord.sim.server import Simulator
+from cursord.sim.state import ServerState
 
 
-class Duplex(ABC):
+class StreamingCall(ABC):
+    """What a Run and a RunInference share: reading frames, sending heartbeats, and ending by script or by fault.
+
+    When a script or a check raises Refused, the stream ends with that error.
+    """
+
     received: Sequence[Message]
     heartbeat: Message
 
-    def __init__(self, sim: Simulator, exchange: Exchange, transport: str) -> None:
+    def __init__(self, sim: ServerState, exchange: Exchange, transport: str) -> None:
         self.sim = sim
         self.switches = sim.switches
         self.transport = transport
@@ -40,7 +41,7 @@ class Duplex(ABC):
         self.changed = Signal()
         self.sending = trio.StrictFIFOLock()
         self._exchange = exchange
-        self._downlink = Downlink(exchange, self.switches)
+        self._writer = FrameWriter(exchange, self.switches)
         self._scope = trio.CancelScope()
         self._reading = trio.CancelScope()
         self._frames = 0
@@ -54,10 +55,10 @@ class Duplex(ABC):
 
     @abstractmethod
     async def _admit(self) -> None:
-        """Judge the headers and the first message."""
+        """Check the headers and the first message. Raises Refused."""
 
     @abstractmethod
-    def _judge_half_close(self) -> None: ...
+    def _check_half_close(self) -> None: ...
 
     @property
     def prompt(self) -> Prompt:
@@ -76,18 +77,18 @@ class Duplex(ABC):
     async def send_bytes(self, data: bytes) -> None:
         """Write to the response body with no framing."""
         async with self.sending:
-            await self._downlink.write(data)
+            await self._writer.write(data)
 
     async def finish(self) -> NoReturn:
         """End the stream cleanly, as returning from the script does."""
-        await self._pass("end")
+        await self._before_frame("end")
         async with self.sending:
             self.ending = "end"
-            await self._downlink.finish()
+            await self._writer.finish()
             await self._stop()
 
     async def fail(self, fault: Fault | Refusal | str) -> None:
-        """Suffer a fault. Only `goaway_graceful` and `stop_reading` return."""
+        """Break the stream. This returns only for the faults `goaway_graceful` and `stop_reading`."""
         fault = Fault.of(fault)
         self.faults.append(fault)
         if fault.kind == "stop_reading":
@@ -97,11 +98,12 @@ class Duplex(ABC):
         async with self.sending:
             if fault.kind != "goaway_graceful" and not lingers:
                 self.ending = fault.kind
-            await self._downlink.suffer(fault)
+            await self._writer.apply_fault(fault)
             if self.ending:
                 await self._stop()
         if lingers:
-            self._stuck, self._silent = True, fault.kind != "heartbeats"
+            self._stuck = True
+            self._silent = fault.kind != "heartbeats"
             self.notify()
             await trio.sleep_forever()
 
@@ -109,12 +111,14 @@ class Duplex(ABC):
         self._scope.cancel()
         await trio.sleep_forever()
 
-    async def _pass(self, kind: str, message: Message | None = None) -> None:
+    async def _before_frame(self, kind: str, message: Message | None = None) -> None:
         """Give the injected faults and the hook their chance before a frame."""
         if self._stuck:
             await trio.sleep_forever()
-        frame, previous = Frame(kind, self._frames, message), self._previous
-        self._frames, self._previous = self._frames + 1, kind
+        frame = Frame(kind, self._frames, message)
+        previous = self._previous
+        self._frames = self._frames + 1
+        self._previous = kind
         fault: Any = next((rule.fault for rule in self.sim.injections if rule.fires(frame, previous)), None)
         if fault is None and self.sim.before_frame:
             fault = self.sim.before_frame(self, frame)
@@ -128,8 +132,8 @@ class Duplex(ABC):
                 async with trio.open_nursery() as nursery:
                     if self.transport != "RunSSE":
                         nursery.start_soon(self._read)
-                    nursery.start_soon(self._downlink.pump)
-                    nursery.start_soon(self._beat)
+                    nursery.start_soon(self._writer.pump)
+                    nursery.start_soon(self._send_heartbeats)
                     await self._play(script)
         finally:
             self.ending = self.ending or ("client_reset" if self._exchange.reset_by_client else "disconnected")
@@ -138,13 +142,13 @@ class Duplex(ABC):
     async def _play(self, script: Callable[[Self], Awaitable[None]]) -> None:
         held = self.switches.hold_headers
         if held == "never" or (held == "run" and self.transport == "RunSSE"):
-            await self._downlink.open()
+            await self._writer.open()
         await self.changed.until(lambda: self.received)
         refused: Any = None
         try:
-            await self._pass("headers")
+            await self._before_frame("headers")
             async with self.sending:
-                await self._downlink.open()
+                await self._writer.open()
             await self._admit()
             await script(self)
         except* Refused as group:
@@ -166,10 +170,10 @@ class Duplex(ABC):
                 if self.switches.read_delay:
                     await trio.sleep(self.switches.read_delay)
             self.half_closed = True
-            self._judge_half_close()
+            self._check_half_close()
             self.notify()
 
-    async def _beat(self) -> None:
+    async def _send_heartbeats(self) -> None:
         while True:
             await trio.sleep(self.switches.heartbeat_interval)
             await self._send_heartbeat()
@@ -177,4 +181,4 @@ class Duplex(ABC):
     async def _send_heartbeat(self) -> None:
         async with self.sending:
             if not self._silent and self._exchange.request.status:
-                await self._downlink.send(self.heartbeat.SerializeToString())
+                await self._writer.send(self.heartbeat.SerializeToString())

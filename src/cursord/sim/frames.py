@@ -12,7 +12,8 @@ from cursord.sim.http import Exchange, Response, Signal
 from cursord.sim.refusals import HTTP_STATUS, Form, Refusal
 from cursord.sim.switches import Switches
 
-COMPRESSED, FINAL = 1, 2
+COMPRESSED = 1
+FINAL = 2
 GRPC_STATUS = {
     "canceled": 1,
     "invalid_argument": 3,
@@ -39,8 +40,8 @@ def take_frames(buffer: bytearray) -> list[tuple[int, bytes]]:
     return frames
 
 
-class Downlink:
-    """Callers take turns: only `pump` may run beside another method."""
+class FrameWriter:
+    """Writes a call's response frames. Callers must take turns: only `pump` may run beside another method."""
 
     def __init__(self, exchange: Exchange, switches: Switches) -> None:
         self._exchange = exchange
@@ -59,7 +60,8 @@ class Downlink:
     async def send(self, payload: bytes, flags: int = 0) -> None:
         self._frames += 1
         if self.compress and (flags or self._frames % 2):
-            payload, flags = gzip.compress(payload), flags | COMPRESSED
+            payload = gzip.compress(payload)
+            flags = flags | COMPRESSED
         await self.write(frame(payload, flags))
 
     async def write(self, data: bytes) -> None:
@@ -83,7 +85,8 @@ class Downlink:
 
     async def _flush(self) -> None:
         async with self._writing:
-            data, self._held = bytes(self._held), bytearray()
+            data = bytes(self._held)
+            self._held = bytearray()
             size = self._switches.split_frames or len(data) or 1
             for start in range(0, len(data), size):
                 await self._exchange.send(data[start : start + size])
@@ -98,9 +101,10 @@ class Downlink:
         await self._flush()
         await self._exchange.end(trailers)
 
-    async def suffer(self, fault: Fault) -> None:
+    async def apply_fault(self, fault: Fault) -> None:
         """Do what the fault does to the bytes and the connection."""
-        exchange, refusal = self._exchange, fault.refusal
+        exchange = self._exchange
+        refusal = fault.refusal
         await self._flush()
         match fault.kind:
             case "reset" | "refuse_stream":
