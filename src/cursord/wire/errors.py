@@ -163,8 +163,13 @@ def from_end_frame(payload: bytes, secret: str = "") -> UpstreamError | None:
     return None if error is None else _classify(error, secret)
 
 
+def from_text(connect_code: str, message: str, secret: str = "", status: int | None = None) -> UpstreamError:
+    """A refusal that came with no detail."""
+    return _classify(_ConnectError(connect_code, message), secret, status)
+
+
 def from_grpc_status(status: str, message: str, secret: str = "") -> UpstreamError:
-    return _classify(_ConnectError(_GRPC_CODES.get(status, "unknown"), unquote(message)), secret)
+    return from_text(_GRPC_CODES.get(status, "unknown"), unquote(message), secret)
 
 
 def from_status(code: int, message: str, details: list[tuple[str, bytes]]) -> UpstreamError:
