@@ -7,9 +7,7 @@ import time
 from collections import Counter
 from pathlib import Path
 
-import trio
-
-from tests.chaos.campaign import CLIENTS, Campaign
+from tests.chaos.campaign import Campaign, Workload
 from tests.chaos.chat import KINDS
 from tests.chaos.saboteur import DAEMON_KILLED
 
@@ -17,21 +15,24 @@ from tests.chaos.saboteur import DAEMON_KILLED
 def main():
     parser = argparse.ArgumentParser("python -m tests.chaos", description="Break turns, and check that they survive.")
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--faults", type=int, default=1000, help="go on until this many have struck")
+    parser.add_argument("--faults", type=int, default=2000, help="go on until this many have struck")
     parser.add_argument("--kills", type=int, default=100, help="and this many were SIGKILLs of the daemon")
     parser.add_argument("--at-once", type=int, default=2, help="rounds, each with its own daemon, that run together")
     parser.add_argument("--first-round", type=int, default=0, help="begin with this round's work and switches")
-    parser.add_argument("--clients", nargs="+", choices=KINDS, default=CLIENTS, help="the chats of each round")
+    parser.add_argument("--clients", nargs="+", choices=KINDS, default=Workload().clients, help="each round's chats")
+    parser.add_argument("--real-outages", type=int, default=5, help="of five minutes each, by the wall clock")
+    parser.add_argument("--no-deduplication", action="store_true", help="break the daemon, to see the test fail")
     args = parser.parse_args()
     folder, began = Path(tempfile.mkdtemp(prefix="chaos-", dir="/tmp")), time.monotonic()
-    campaign = Campaign(folder, args.seed, faults=args.faults, kills=args.kills, clients=args.clients)
+    options = {"faults": args.faults, "kills": args.kills, "deduplicate": not args.no_deduplication}
+    campaign = Campaign(folder, args.seed, Workload(args.clients), **options)
     saboteur = campaign.saboteur
 
-    def show(number, problems):
-        print(f"round {number}: {saboteur.count()} faults so far, {saboteur.count(DAEMON_KILLED)} daemon kills")
-        print(*(f"  {folder / str(number)}: {problem}\n" for problem in problems), sep="", end="", flush=True)
+    def show(name, problems):
+        print(f"round {name}: {saboteur.count()} faults so far, {saboteur.count(DAEMON_KILLED)} daemon kills")
+        print(*(f"  {folder / name}: {problem}\n" for problem in problems), sep="", end="", flush=True)
 
-    trio.run(campaign.run, args.at_once, args.first_round, show)
+    campaign.run(args.at_once, first=args.first_round, real_outages=args.real_outages, on_round=show)
     points, kinds = Counter(), Counter()
     for (point, kind), count in saboteur.struck.items():
         points[point] += count

@@ -18,13 +18,18 @@ def main(session, request, way_in):
         line.reach("before_tool", job=name)
         if job.interaction:
             reply = {"choices": [{"questionId": "q1", "optionIds": ["o1"], "text": work.note_fact(name)}]}
+        elif job.call.get("builtin"):
+            reply = toolbox.perform(job)
         else:
-            reply = toolbox.perform(job) if job.call.get("builtin") else {"text": work.note_fact(name)}
+            text, images = work.use_tool(name, job.call["arguments"])
+            reply = {"text": text, "images": [{"mimeType": "image/png", "data": data} for data in images]}
+        if job.stopped.is_set():
+            line.tell(stopped=name)
         line.reach("after_tool", job=name)
         return reply
 
     def open_turn():
-        line.reach("before_opening")
+        line.reach("before_opening", task=work.job_of(request), may_begin_turn=way_in == "start")
         if way_in == "join":
             return client.join(session, perform)
         offer = toolbox.offer()
@@ -39,7 +44,7 @@ def main(session, request, way_in):
         except DaemonUnavailable:  # It may not start one itself here, so it waits for the harness to.
             continue
     for event in turn:
-        line.tell(event=event)
+        line.reach("event", event=work.abridged(event))
         if call := event.get("toolCall") or event.get("interaction"):
             jobs[call["id"]] = work.job_of(call["arguments"])
         elif result := event.get("toolResult") or event.get("answer"):

@@ -1,45 +1,72 @@
-"""Rounds, a few at a time, until enough faults have struck."""
+"""Rounds, a few at a time, until enough faults have struck. Beside them run the outages of real length."""
 
 import itertools
 import shutil
+import threading
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from random import Random
-
-import trio
+from typing import NamedTuple
 
 from tests.chaos.rounds import Round, habits
-from tests.chaos.saboteur import Saboteur
+from tests.chaos.saboteur import OneOutage, Saboteur
+from tests.chaos.service import OUTAGES
+from tests.chaos.work import MAX_IMAGE
 
-CLIENTS = ("bundled", "bundled", "bundled", "opencode", "eager", "named", "anonymous")
+
+class Workload(NamedTuple):
+    clients: tuple[str, ...] = ("bundled", "bundled", "bundled", "opencode", "eager", "named", "anonymous")
+    turns: int = 2
+    largest: int = MAX_IMAGE  # Bytes of one result.
+    kinds: tuple[str, ...] = ()  # Of calls. By default, all that each client has.
+
+
+COMMANDS = Workload(("bundled", "opencode"), turns=1, largest=0, kinds=("shell",))
 
 
 class Campaign:
-    def __init__(self, folder, seed, *, faults, kills, clients=CLIENTS, turns=2):
+    """The folder of a round that finds a problem is kept."""
+
+    def __init__(self, folder, seed, workload, *, faults, kills, deduplicate=True):
         self.saboteur = Saboteur(Random(seed), faults, kills)
         self.problems = []
         self.counts = Counter()
-        self._folder, self._seed, self._clients, self._turns = folder, seed, clients, turns
+        self._folder, self._seed, self._workload, self._deduplicate = folder, seed, workload, deduplicate
+        self._lock = threading.Lock()
 
-    async def run(self, at_once, first=0, on_round=lambda number, problems: None):
-        """The folder of a round that finds a problem is kept."""
+    def run(self, at_once, *, first=0, real_outages=0, on_round=lambda name, problems: None):
         numbers = itertools.count(first)
 
-        async def play_rounds():
+        def play_rounds():
             while not self.saboteur.done:
-                on_round(number := next(numbers), await self._play(number))
+                number = next(numbers)
+                on_round(str(number), self._play(str(number), number, self.saboteur, self._workload))
 
-        async with trio.open_nursery() as nursery:
-            for _ in range(at_once):
-                nursery.start_soon(play_rounds)
+        def sit_out(number, form):
+            saboteur, name = OneOutage(form), f"real-{number}"
+            for _ in range(3):  # The calls of one chat may all be over before Cursor has answered the other.
+                on_round(name, self._play(name, number, saboteur, COMMANDS, real_time=True))
+                if saboteur.struck or (self._folder / name).exists():
+                    break
+                number += real_outages
 
-    async def _play(self, number):
-        random, folder = Random(f"{self._seed} {number}"), self._folder / str(number)
-        transport, switches = habits(random, number)
-        options = {"clients": self._clients, "turns": self._turns, "transport": transport, "switches": switches}
-        played = Round(folder, random, self.saboteur, **options)
-        await played.play()
-        self.problems += [f"round {number}: {problem}" for problem in played.problems]
-        self.counts += played.counts + Counter({f"rounds over {transport}": 1})
+        with ThreadPoolExecutor(at_once + real_outages) as pool:
+            forms = itertools.islice(itertools.cycle(OUTAGES), real_outages)
+            jobs = [pool.submit(sit_out, *each) for each in enumerate(forms)]
+            for job in [*jobs, *(pool.submit(play_rounds) for _ in range(at_once))]:
+                job.result()
+
+    def _play(self, name, number, saboteur, workload, *, real_time=False):
+        random, folder = Random(f"{self._seed} {number}"), self._folder / name
+        config, switches = habits(random, number)
+        options = {"config": config, "switches": switches, "real_time": real_time, "deduplicate": self._deduplicate}
+        played = Round(folder, random, saboteur, workload, **options)
+        played.play()
+        prefix = "in real time: " if real_time else ""
+        with self._lock:
+            self.problems += [f"round {name}: {problem}" for problem in played.problems]
+            self.counts += Counter({prefix + what: count for what, count in played.counts.items()})
+            self.counts[f"{prefix}rounds"] += 1
         if not played.problems:
             shutil.rmtree(folder)
         return played.problems

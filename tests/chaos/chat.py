@@ -14,9 +14,7 @@ from tests.chaos import work
 ROOT = Path(__file__).parents[2]
 EVERYTHING = ("shell", "shell", "tool", "edit", "edit", "read", "question", "subagent")
 KINDS = {"bundled": EVERYTHING, "opencode": EVERYTHING, "eager": EVERYTHING, "named": ("tool",), "anonymous": ("tool",)}
-MAX_FAULTS = 8  # Aimed at one turn. It also suffers its neighbours' lost connections and daemons.
 MAX_LOSSES = 6  # Of the daemon, with no progress between. The bundled client is meant to give up after seven.
-PATIENCE = 60  # Seconds without a word from the client or a frame for it. Only a hang takes this long.
 
 
 class Turn:
@@ -29,7 +27,9 @@ class Turn:
         self.error = ""
         self.ended_upstream = False
         self.client_kills = self.repeated_requests = 0
-        self.begun, self.holding = set(), set()
+        self.begun = {}
+        """When each job was first begun."""
+        self.holding, self.stopped = set(), set()
         self.orphaned = []
         """Jobs that a client had begun, and whose result was not yet safe, each time that one was killed."""
 
@@ -43,11 +43,27 @@ class Chat:
         self._process = None
         self._killed = False
         self._losses = 0
-        self._patience = trio.CancelScope()
+        self._last_note = {}
+        self._is_at_point = False
 
     @property
     def turn(self):
         return self.turns[-1]
+
+    @property
+    def is_playing(self):
+        return bool(self.turns) and self.turn.ended is None and not self.turn.error
+
+    @property
+    def is_waiting(self):
+        """Whether its client waits for the daemon or the harness, as far as can be told from outside."""
+        if self._is_at_point or not self.is_playing:
+            return True
+        if self._last_note.get("point") == "before_tool":
+            return (self.workspace / work.HELD).exists()
+        if self.client == "bundled":
+            return "event" in self._last_note
+        return "waiting" in self._last_note or self._last_note.get("point") == "answer_begun"
 
     @property
     def killable(self):
@@ -59,35 +75,29 @@ class Chat:
 
     def lose_daemon(self):
         self._losses += 1
-        self._write("the daemon is killed")
+        self.note("the daemon is killed")
 
     def note(self, *words):
-        self._patience.deadline = trio.current_time() + PATIENCE
-        self._write(*words)
-
-    def _write(self, *words):
+        trio.lowlevel.current_clock().note_activity()
         with self._trace.open("a") as trace:
-            print(f"{trio.current_time() % 1000:.3f}", *words, file=trace)
+            print(f"{trio.current_time():.3f}", *words, file=trace)
 
     def keep_prompts(self, texts):
-        self._trace.with_suffix(".prompts").write_text(f"\n{'=' * 80}\n".join(texts))
+        self._trace.with_suffix(".prompts").write_text(f"\n{'=' * 80}\n".join(texts).replace(work.PADDING, "."))
 
     def kill_client(self):
         self._killed = True
         self._process.kill()
 
     async def play(self, environ, at_point):
-        """`await at_point(chat, point)` gives the line that lets the client go on. Stops at a turn that is lost."""
+        """`await at_point(chat, note)` gives the line that lets the client go on. Stops at a turn that is lost."""
         self.workspace.mkdir()
         environ = {**environ, "PYTHONPATH": os.pathsep.join(filter(None, (os.environ.get("PYTHONPATH"), str(ROOT))))}
         for task in self.tasks:
             work.prepare(self.workspace, task)
             self.turns.append(turn := Turn(task))
-            with trio.move_on_after(PATIENCE) as self._patience:
-                while turn.ended is None and not turn.error:
-                    await self._live(environ, at_point)
-            if self._patience.cancelled_caught:
-                turn.error = "it hangs"
+            while self.is_playing:
+                await self._live(environ, at_point)
             if turn.error or turn.ended["status"] != "COMPLETED":
                 return
 
@@ -98,6 +108,7 @@ class Chat:
         else:
             arguments = ["tests.chaos.host", self.client, self.name, turn.task.request]
         turn.lives.append([])
+        self._last_note = {}
         self.note("client started:", *arguments)
         errors = self._trace.with_suffix(".stderr")
         with errors.open("wb") as stderr:
@@ -129,16 +140,18 @@ class Chat:
                 self.note("client:", row.decode())
                 self._take(note := json.loads(row))
                 if "point" in note:
-                    reply = await at_point(self, note["point"])
+                    self._is_at_point = True
+                    reply = await at_point(self, note)
+                    self._is_at_point = False
                     if not self._killed:
                         with contextlib.suppress(trio.BrokenResourceError):  # Why it has gone is looked into later.
                             await process.stdin.send_all(f"{reply}\n".encode())
 
     def _take(self, note):
-        turn = self.turn
+        turn, self._last_note = self.turn, note
         match note:
             case {"point": "before_tool", "job": job}:
-                turn.begun.add(job)
+                turn.begun.setdefault(job, trio.current_time())
                 turn.holding.add(job)
             case {"point": "result_kept", "job": job}:
                 turn.holding.discard(job)
@@ -146,6 +159,8 @@ class Chat:
                 turn.lives[-1].append(event)
                 if "toolCall" not in event and "interaction" not in event:  # Open calls come again at each attach.
                     self._losses = 0
+            case {"stopped": job}:
+                turn.stopped.add(job)
             case {"answer": _}:
                 self._losses = 0
             case {"broken": _}:

@@ -11,8 +11,9 @@ def check_chat(chat, reports):
     for number, turn in enumerate(chat.turns):
         name = turn.task.name
         yield from _executions(chat, turn)
-        if turn.error or turn.ended["status"] != "COMPLETED":
-            yield f"turn lost: {name}: {turn.error or turn.ended}"
+        yield from (f"tool stopped: {job}" for job in turn.stopped)
+        if turn.error or turn.ended is None or turn.ended["status"] != "COMPLETED":
+            yield f"turn lost: {name}: {turn.error or turn.ended or 'it hangs'}"
             continue
         own = [event for event in turn.lives[-1] if event["session"] == chat.name]
         text = answer(own) if chat.client == "bundled" else turn.text

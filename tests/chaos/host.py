@@ -33,7 +33,7 @@ class Chat:
         self._kind, self._file = kind, Path(f"{name}.transcript")
         self._headers = {"authorization": f"Bearer {os.environ['CURSORD_HTTP_KEY']}"}
         self._headers |= {} if kind == "anonymous" else {"x-session-id": name}
-        tools = {"work": "job"}
+        tools = {"work": "job text image"}
         if kind in ("opencode", "eager"):
             self._headers["user-agent"] = "opencode/1.19.5"
             tools |= OPENCODE
@@ -42,13 +42,15 @@ class Chat:
         self._messages = json.loads(self._file.read_text()) if self._file.exists() else [system]
 
     def turn(self, request):
+        self._task = work.job_of(request)
+        self._has_asked = False
         if (asked := {"role": "user", "content": request}) not in self._messages:
             self._keep(asked)
         elif unanswered := self._unanswered():
             self._keep(*(_result(call, INTERRUPTED) for call in unanswered), {"role": "user", "content": "Go on."})
         while self._messages[-1]["role"] != "assistant":
             answer = self._ask()
-            line.reach("answer_received")
+            line.reach("answer_received", task=self._task)
             if self._kind == "eager":
                 self._run(answer["tool_calls"], answer)
             else:
@@ -71,12 +73,16 @@ class Chat:
     def _ask(self):
         body = json.dumps({"model": "auto", "stream": True, "messages": self._messages, "tools": self._tools})
         for _ in range(ATTEMPTS):
-            address = urlsplit(line.reach("before_request"))
+            # With no chat id and no result, even a request that is repeated begins a turn.
+            may_begin_turn = not self._has_asked or (self._kind == "anonymous" and self._messages[-1]["role"] == "user")
+            address = urlsplit(line.reach("before_request", task=self._task, may_begin_turn=may_begin_turn))
+            self._has_asked = True
             connection = http.client.HTTPConnection(address.netloc)
             try:
                 connection.request("POST", f"{address.path.rstrip('/')}/chat/completions", body, self._headers)
+                line.tell(waiting=True)
                 if answer := _read(connection.getresponse()):
-                    line.tell(answer=answer)
+                    line.tell(answer=work.abridged(answer))
                     return answer
                 line.tell(broken="The stream ended early.")
             except (OSError, http.client.HTTPException) as error:
@@ -100,7 +106,11 @@ class Chat:
     def _perform(self, tool, arguments, name):
         match tool:
             case "work":
-                return work.note_fact(name)
+                text, images = work.use_tool(name, arguments)
+                parts = [
+                    {"type": "image_url", "image_url": {"url": f"data:image/png;base64,{data}"}} for data in images
+                ]
+                return [{"type": "text", "text": text}, *parts] if parts else text
             case "bash":
                 return subprocess.run(["sh", "-c", arguments["command"]], capture_output=True, text=True).stdout
             case "question":
@@ -127,8 +137,8 @@ def _tool(name, arguments):
     return {"type": "function", "function": {"name": name, "description": description, "parameters": schema}}
 
 
-def _result(call, text):
-    return {"role": "tool", "tool_call_id": call["id"], "content": text}
+def _result(call, content):
+    return {"role": "tool", "tool_call_id": call["id"], "content": content}
 
 
 def _read(response):

@@ -9,6 +9,8 @@ OBSERVATION = re.compile(
     r'<tool_observation name="[^"]*" status="(\w+)">\n<arguments>(.*?)</arguments>\n<output>(.*?)</output>', re.DOTALL
 )
 UNKNOWN = re.compile("may or may not have run|Tool execution was interrupted|The turn ended first")
+THOUGHT_BYTES = 1 << 18  # Of one delta, when the model thinks at length.
+NO_BACKGROUND_SECONDS = 3600
 STALE = "The file has changed since it was read."
 REPORT = re.compile(rf"Report on {work.NAME}:((?: \[[\w-]+\]=\w+)*) That is all\.")
 
@@ -27,6 +29,8 @@ class Model:
     def __init__(self):
         self.reports = {}
         """Every final answer given, by task."""
+        self.results_seen = set()
+        self.damage = set()
         self._tasks = {}
 
     def learn(self, tasks):
@@ -39,11 +43,14 @@ class Model:
         asked = [message.text for message in prompt.messages if message.role == "user"]
         task, earlier = self._tasks[task_named(asked)]
         seen = _observations(prompt)
+        self.results_seen |= seen.keys()
+        self.damage.update(_damage(task, prompt))
         for number, step in enumerate(task.steps, 1):
             # Whatever has a result is done with, even if that says only that the outcome is unknown.
             if wanted := [job for job in step if job.name not in seen]:
+                thoughts = [work.padding(THOUGHT_BYTES)] * (task.text // THOUGHT_BYTES)
                 words = Say([f"Step {number} ", f"of {task.name}. "])
-                return [Think("What is left?"), words, *(_call(task, job, prompt) for job in wanted)]
+                return [Think(["What is left?", *thoughts]), words, *(_call(task, job, prompt) for job in wanted)]
         facts = [fact for each in (*earlier, task) for job in each.jobs for fact in _facts(job, seen.get(job.name))]
         deltas = [f"Report on [{task.name}]:", "".join(f" [{name}]={value}" for name, value in facts), " That is all."]
         self.reports.setdefault(task.name, set()).add("".join(deltas))
@@ -53,11 +60,11 @@ class Model:
 def _call(task, job, prompt):
     match job.kind:
         case "shell" if any(tool.name == "bash" for tool in prompt.tools):  # OpenCode's own.
-            return Mcp("bash", {"command": work.command(job.name)})
+            return Mcp("bash", {"command": work.command(job)})
         case "shell":
-            return Shell(work.command(job.name))
+            return Shell(work.command(job), wait=NO_BACKGROUND_SECONDS)
         case "tool":
-            return Mcp("work", {"job": f"[{job.name}]"})
+            return Mcp("work", {"job": f"[{job.name}]", "text": job.text, "image": job.image})
         case "edit":
             return Edit(f"{task.name}.{work.NOTES}", work.END, f"[{job.name}]\n{work.END}")
         case "read":
@@ -86,6 +93,19 @@ def _results(prompt):
         if message.role == "user":
             for status, given, output in OBSERVATION.findall(message.text):
                 yield work.job_of(given), output, status == "error"
+
+
+def _damage(task, prompt):
+    """A tool's result within the limits must arrive whole. Only a rebuilt history may shorten it."""
+    jobs = {job.name: job for job in task.jobs if job.kind == "tool"}
+    for result in prompt.results:
+        if not (job := jobs.get(work.job_of(result.text[-100:]))):
+            continue
+        if job.text <= work.MAX_TEXT and result.text.rpartition("[")[0] != work.padding(job.text):
+            yield f"result damaged: the text of {job.name} has {len(result.text)} characters"
+        images = [url.partition(",")[2] for url in result.images]
+        if images != ([work.picture(job.name, job.image)] if job.image else []):
+            yield f"result damaged: the images of {job.name} have {[len(image) for image in images]} characters"
 
 
 def _facts(job, observation):

@@ -4,14 +4,14 @@ from random import Random
 
 import pytest
 
-from tests.chaos.campaign import Campaign
+from tests.chaos.campaign import Campaign, Workload
 from tests.chaos.rounds import Round
 from tests.chaos.saboteur import DAEMON_KILLED
 
 
-async def test_turns_survive_a_slice_of_chaos(home):
-    campaign = Campaign(home.parent, seed=1, faults=40, kills=4, turns=1)
-    await campaign.run(at_once=2)
+def test_turns_survive_a_slice_of_chaos(home):
+    campaign = Campaign(home.parent, 1, Workload(turns=1, largest=200_000), faults=40, kills=4)
+    campaign.run(at_once=2)
     assert campaign.problems == []
     assert campaign.saboteur.count() >= 40
     assert campaign.saboteur.count(DAEMON_KILLED) >= 4
@@ -30,8 +30,9 @@ class ResetAfterFirstResult:
 
 
 @pytest.mark.parametrize("deduplicate", [True, False])
-async def test_a_tool_that_runs_twice_is_found(home, deduplicate):
-    options = {"clients": ["named"], "turns": 1, "transport": "http2", "switches": {"opening_checkpoint": True}}
-    played = Round(home.parent / "round", Random(1), ResetAfterFirstResult(), deduplicate=deduplicate, **options)
-    await played.play()
+def test_a_tool_that_runs_twice_is_found(home, deduplicate):
+    options = {"config": {}, "switches": {"opening_checkpoint": True}, "deduplicate": deduplicate}
+    workload = Workload(("named",), turns=1, largest=0)
+    played = Round(home.parent / "round", Random(1), ResetAfterFirstResult(), workload, **options)
+    played.play()
     assert played.problems[:1] == ([] if deduplicate else ["run twice: tool c1-1-1 ran 2 times"])
