@@ -1,8 +1,9 @@
 """Faults that the chaos test found, each as the fixed exchange that shows it."""
 
 import pytest
+import trio
 
-from cursord.sim import Mcp, Pause
+from cursord.sim import Mcp, Pause, Subagent
 from tests.gateway.client import Door, http_client, http_env
 from tests.support.sim import sim_env
 from tests.support.turns import TOOLS, completed, executed, job, serve
@@ -68,3 +69,39 @@ async def test_a_call_is_not_sent_again_after_a_hang_up_and_a_restart(sim, start
         if hang_up == "before the call":
             assert (await chat.send(keep=False)).arguments == [{"text": "deploy"}]
         assert (await chat.send()).calls == []
+
+
+# An outage then takes more attempts than are allowed to one that counts, but little time.
+BRISK = {"turns": {"backoff_seconds": 0, "max_backoff_seconds": 0.001}}
+ATTEMPTS = 6
+
+
+async def test_a_subagent_sits_out_an_outage_that_begins_before_its_first_run(sim, start_daemon):
+    def model(prompt):
+        if prompt.request == "Look.":
+            return "Found."
+        if prompt.results:
+            return prompt.results[0].text
+        sim.inject("unavailable", times=ATTEMPTS)
+        return Subagent("Look.")
+
+    sim.model = model
+    client = await (await start_daemon(sim_env(sim), BRISK)).connect()
+    assert "Found." in completed(await client.turn("Go.", capabilities=["subagent"]))
+
+
+async def test_a_turn_with_no_output_yet_sits_out_an_outage_after_a_restart(sim, start_daemon):
+    @sim.raw
+    async def answered_and_no_more(run):
+        await run.request_context()
+        await trio.sleep_forever()
+
+    sim.script("Done.")
+    daemon = await start_daemon(sim_env(sim), BRISK)
+    await (await daemon.connect()).start("Go.")
+    await sim.until(lambda: sim.runs and sim.runs[0].messages("request_context_result"))
+    sim.inject("unavailable", times=ATTEMPTS)
+    await daemon.restart()
+    client = await daemon.connect()
+    await client.call("Attach", session="s", runTools=True)
+    assert completed(await client.until("turnEnded")) == "Done."

@@ -79,8 +79,10 @@ class TurnRunner:
         self._admitted = False
         self._hurried = False
         self._just_rebuilt = False  # The conversation holds the transcript, and no result since.
+        # Only the user's own first request fails quickly: not a subagent's, nor that of a turn which is taken up again.
+        under_way = bool(turn.record.has_output or turn.record.state.run_id or session.parent)
         # What this runner has learnt. The rest of each Situation comes from the session as it then stands.
-        self._learnt = Situation(reached_cursor=turn.record.has_output, unsafe_to_repeat=turn.record.has_output)
+        self._learnt = Situation(reached_cursor=under_way, unsafe_to_repeat=turn.record.has_output)
         if not self._channel.features.resumes:
             self._learn(rebuild_reason=f"the {session.record.setup.channel} channel keeps no history")
         turn.move_to(Stage.RUNNING)
