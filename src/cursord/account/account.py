@@ -1,25 +1,23 @@
 """The account as the rest of the daemon sees it."""
 
 import contextlib
-import os
-import time
-from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
+from collections.abc import AsyncIterator, Mapping
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
 
-import trio
 from msgspec.structs import replace
 
-from cursord.account import listing, selection
-from cursord.account.catalogue import AUTO, Model, ModelCatalogue, public_name
+from cursord.account import selection
+from cursord.account.catalogue import AUTO
 from cursord.account.dashboard import BilledEvent, Dashboard, reset_clause
 from cursord.account.discovery import Discovery
+from cursord.account.models import SECOND_LOOK_SECONDS, within
 from cursord.account.options import checked, split
 from cursord.account.selection import ALLOW_MAX_ALWAYS, Selection
 from cursord.account.signin import SignIn
+from cursord.account.store import CredentialStore
 from cursord.account.tokens import Token
 from cursord.api.errors import Code, CursordError, UpstreamError
 from cursord.api.messages import (
@@ -39,12 +37,8 @@ from cursord.transport.headers import HiddenTools, RequestIds
 from cursord.transport.stream import RunStream
 
 FIRST_LOOK_SECONDS = 10  # How long a turn waits for a catalogue, or for figures that it must have, with none saved.
-SECOND_LOOK_SECONDS = 3  # How long a turn that is about to fail waits for fresher facts.
-JUST_FETCHED_SECONDS = 5
 # Each turn has a task of its own, so a refusal is held against the token that its Run carried.
 _run_token = ContextVar("run_token", default="")
-
-T = TypeVar("T")
 
 
 @dataclass
@@ -60,9 +54,11 @@ class _Known:
 class Account:
     """The account of the direct channels, reached through Cursor's private endpoints."""
 
-    def __init__(self, config: Config, state_dir: Path, environ: Mapping[str, str], network: Network) -> None:
+    def __init__(
+        self, config: Config, state_dir: Path, store: CredentialStore, environ: Mapping[str, str], network: Network
+    ) -> None:
         self.config = config
-        self.sign_in = SignIn(config.account, state_dir, environ, network)
+        self.sign_in = SignIn(config.account, store, environ, network)
         self._cache_dir = state_dir / "cache"
         self._network = network
         self._accounts: dict[str, _Known] = {}
@@ -166,11 +162,7 @@ class Account:
 
     async def list_models(self, *, with_hidden: bool, refresh: bool, only: str = "") -> ModelList:
         discovery = self._known(await self.identity()).discovery
-        catalogue = await (discovery.fresh_catalogue() if refresh else discovery.catalogue())
-        if only:
-            pick = partial(selection.matching, model_id=only)
-            catalogue = replace(catalogue, models=await _pick_or_look_again(pick, catalogue, discovery))
-        return listing.model_list(catalogue, self.config.models, with_hidden=with_hidden or bool(only))
+        return await discovery.listing(with_hidden=with_hidden, refresh=refresh, only=only)
 
     async def plan_usage(self) -> UsageReport:
         caller = await self.sign_in.credential.caller()
@@ -181,12 +173,8 @@ class Account:
 
     def status(self) -> AccountStatus:
         """Sends nothing."""
-        status = self.sign_in.status()
-        if (known := self._known_now()) and (catalogue := known.discovery.saved):
-            status["catalogueFetchedAt"] = catalogue.fetched_at
-            if hidden := [model for model in catalogue.models if listing.is_hidden(model, self.config.models)]:
-                status["hiddenModels"] = [public_name(model.name) for model in hidden]
-        return status
+        known = self._known_now()
+        return self.sign_in.status() | (known.discovery.status() if known else {})
 
     def network_status(self) -> NetworkStatus:
         return self._network.status()
@@ -213,7 +201,7 @@ class Account:
             allow_max=self.config.models.allow_max_mode,
         )
         try:
-            catalogue = await _within(FIRST_LOOK_SECONDS, discovery.catalogue)
+            catalogue = await within(FIRST_LOOK_SECONDS, discovery.catalogue)
         except CursordError as error:
             if error.code in (Code.NOT_SIGNED_IN, Code.OFFLINE, Code.NETWORK_REFUSED):
                 raise
@@ -221,13 +209,10 @@ class Account:
                 return blind
             message = f"Those options for {name} need Cursor's model list, which could not be fetched. {error.message}"
             raise CursordError(error.code, message, retryable=error.retryable) from None
-        return await _pick_or_look_again(pick, catalogue, discovery)
+        return await discovery.pick(pick, catalogue)
 
     def _in_max_mode(self, chosen: Selection) -> Selection | None:
-        """None if it is on already, or the user has not allowed it."""
-        if chosen.max_mode or not chosen.options.get("max", self.config.models.allow_max_mode):
-            return None
-        return replace(chosen, max_mode=True, notices=(*chosen.notices, selection.max_mode_notice(chosen.name)))
+        return selection.in_max_mode(chosen, allow_max=self.config.models.allow_max_mode)
 
     def _known_now(self) -> _Known | None:
         account = self.sign_in.credential.account
@@ -244,31 +229,12 @@ class Account:
         return self._accounts[account]
 
 
-async def _pick_or_look_again(
-    pick: Callable[[Sequence[Model]], T], catalogue: ModelCatalogue, discovery: Discovery
-) -> T:
-    try:
-        return pick(catalogue.models)
-    except CursordError as error:
-        if error.code is not Code.UNKNOWN_MODEL or time.time() < catalogue.fetched_at + JUST_FETCHED_SECONDS:
-            raise
-    with contextlib.suppress(CursordError):  # The model may be newer than the saved list.
-        catalogue = await _within(SECOND_LOOK_SECONDS, discovery.fresh_catalogue)
-    return pick(catalogue.models)
-
-
-async def _within(seconds: float, fetch: Callable[[], Awaitable[ModelCatalogue]]) -> ModelCatalogue:
-    with trio.move_on_after(seconds):
-        return await fetch()
-    raise CursordError(Code.STALLED, f"Cursor did not send it within {seconds} s. Try again shortly.", retryable=True)
-
-
 @contextlib.asynccontextmanager
 async def open_account(
-    config: Config, state_dir: Path, environ: Mapping[str, str] = os.environ
+    config: Config, state_dir: Path, store: CredentialStore, environ: Mapping[str, str]
 ) -> AsyncIterator[Account]:
     """Contacts nothing until it is used."""
     async with open_network(config.network, state_dir / "cache", environ) as network:
-        account = Account(config, state_dir, environ, network)
+        account = Account(config, state_dir, store, environ, network)
         await account.sign_in.look_around()
         yield account

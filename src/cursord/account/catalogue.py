@@ -58,6 +58,7 @@ class Model(msgspec.Struct, frozen=True):
     has_max: bool = True
     limit: int = 0
     max_limit: int = 0
+    images_guessed: bool = False
 
     @property
     def is_slug(self) -> bool:

@@ -1,7 +1,6 @@
-"""One account's catalogue: served from the disk at once, and refreshed behind."""
+"""Fetching an account's models from the private endpoints that Cursor's own CLI uses."""
 
 import contextlib
-import time
 from collections.abc import Awaitable, Callable, Mapping
 from functools import partial
 from pathlib import Path
@@ -9,8 +8,6 @@ from typing import Any, Protocol
 
 import trio
 
-from cursord.account import files
-from cursord.account.background import BackgroundTask
 from cursord.account.catalogue import (
     AUTO,
     Model,
@@ -21,10 +18,10 @@ from cursord.account.catalogue import (
     read_models,
     slug_model,
 )
-from cursord.api.errors import Code, CursordError
+from cursord.account.models import Models
+from cursord.api.errors import CursordError
 from cursord.config.account import ModelsConfig
 
-RETRY_SECONDS = 5  # After a failure. Only a use of the list starts a refresh, so this is no timer.
 AVAILABLE = "aiserver.v1.AiService/AvailableModels"
 USABLE = "agent.v1.AgentService/GetUsableModels"
 DEFAULT = "agent.v1.AgentService/GetDefaultModelForCli"
@@ -59,30 +56,12 @@ async def gather(calls: Mapping[str, Callable[[], Awaitable[Any]]]) -> tuple[dic
     return replies, failures
 
 
-class Discovery:
+class Discovery(Models):
     def __init__(self, path: Path, call: Call, config: ModelsConfig, nursery: trio.Nursery) -> None:
-        self.saved = files.load(path, ModelCatalogue)
-        self._path = path
+        super().__init__(path, config, nursery)
         self._call = call
-        self._config = config
-        self._refresh = BackgroundTask("model discovery", nursery, self._fetch)
-        self._fresh_until = 0.0
 
-    async def catalogue(self) -> ModelCatalogue:
-        """Waits only if there has never been one."""
-        if self.saved is None:
-            return await self.fresh_catalogue()
-        if time.time() >= self._fresh_until:
-            self._refresh.start()
-        return self.saved
-
-    async def fresh_catalogue(self) -> ModelCatalogue:
-        await self._refresh.finish()
-        assert self.saved
-        return self.saved
-
-    async def _fetch(self) -> None:
-        self._fresh_until = time.time() + RETRY_SECONDS
+    async def _fetch(self) -> list[Model]:
         replies, failures = await gather(
             {
                 method: partial(self._call, method, body, timeout=self._config.list_seconds)
@@ -96,16 +75,13 @@ class Discovery:
             # The usable list alone knows no parameters, so it may add to a saved list but never replace it.
             if self.saved and (extra := await self._slug_models(usable, names_of(self.saved.models))):
                 await self._save(ModelCatalogue((*self.saved.models, *extra), self.saved.fetched_at))
-            empty = CursordError(
-                Code.UPSTREAM_FAULT, "Cursor sent an empty model list. Try again later.", retryable=True
-            )
-            raise failures.get(AVAILABLE, empty)
+            if AVAILABLE in failures:
+                raise failures[AVAILABLE]
+            return []
         known = names_in(available)
         if USABLE in failures and self.saved:
             models += [model for model in self.saved.models if model.is_slug and model.name not in known]
-        models += await self._slug_models(usable, known)
-        self._fresh_until = time.time() + self._config.refresh_seconds
-        await self._save(ModelCatalogue(tuple(models), time.time()))
+        return models + await self._slug_models(usable, known)
 
     async def _slug_models(self, usable: Mapping[str, Any], known: set[str]) -> list[Model]:
         """The models that only the usable list has, with their parameters and limits if Cursor will give them."""
@@ -115,7 +91,3 @@ class Discovery:
         with contextlib.suppress(CursordError):
             everything = await self._call(AVAILABLE, EVERY_MODEL, timeout=self._config.list_seconds)
         return [slug_model(entry, everything) for entry in entries]
-
-    async def _save(self, catalogue: ModelCatalogue) -> None:
-        self.saved = catalogue
-        await files.save_if_possible(self._path, catalogue)

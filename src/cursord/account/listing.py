@@ -38,6 +38,7 @@ def _entry(model: Model, config: ModelsConfig) -> messages.Model:
         "fast": any(variant.fast for variant in model.variants),
         "contexts": sorted({each.context for each in model.variants} - {""}, key=lambda size: tokens_in(size) or 0),
         "images": model.images,
+        "imagesGuessed": model.images_guessed,
         "thinking": model.thinking,
         "contextWindow": window or GUESSED_WINDOW,
         "contextWindowGuessed": window is None,

@@ -145,6 +145,13 @@ def options_of(model: Model, variant: Variant) -> ModelOptions:
     return options
 
 
+def in_max_mode(chosen: Selection, *, allow_max: bool) -> Selection | None:
+    """None if it is on already, or the user has not allowed it."""
+    if chosen.max_mode or not chosen.options.get("max", allow_max):
+        return None
+    return msgspec.structs.replace(chosen, max_mode=True, notices=(*chosen.notices, max_mode_notice(chosen.name)))
+
+
 def max_mode_notice(model: str) -> Notice:
     return {"code": "MAX_MODE", "text": f"{model} runs in Max Mode, which costs more."}
 

@@ -1,18 +1,17 @@
 """Which credential is in use, and changing it. The environment comes first, then our own login, then a borrowed one."""
 
 import contextlib
-from collections.abc import Mapping
-from pathlib import Path
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import msgspec
-import trio
 
-from cursord.account import auth, files
+from cursord.account import auth
 from cursord.account.borrowed import NONE_FOUND, BorrowedLogin
 from cursord.account.credentials import ApiKey, BrowserSession, Credential, FixedToken, Login, Unusable
+from cursord.account.store import CredentialStore
 from cursord.account.tokens import Token, account_id, fits_a_header, is_api_key
-from cursord.api.credentials import CREDENTIAL_VARIABLES, LOGIN_FILE, credential_digest, digest, environment_credential
+from cursord.api.credentials import CREDENTIAL_VARIABLES, credential_digest, digest, environment_credential
 from cursord.api.errors import Code, CursordError, UpstreamError
 from cursord.api.messages import AccountStatus, PendingLogin
 from cursord.config.account import AccountConfig
@@ -21,29 +20,45 @@ from cursord.transport import Caller, Network
 PENDING_LOGINS = 8  # One person has no use for more, and an abandoned one is never collected otherwise.
 EMAIL_SECONDS = 5  # The address is a courtesy, and not worth a longer wait.
 SIGN_IN_AGAIN = "Run `cursord login` to sign in again."
+KEY_REFUSED = "Cursor refused that API key. Check it in Cursor's dashboard."
+NO_SUCH_LOGIN = "No such sign-in is under way. Run `cursord login` to start one."
 NOBODY = "You are not signed in to Cursor. Run `cursord login`, or set CURSOR_API_KEY and run `cursord restart`."
 
 
-class StoredSignIn(msgspec.Struct, frozen=True, omit_defaults=True):
-    notice_accepted: bool = False
-    borrow: bool | None = None
-    login: Login | None = None
+def check_client(client_digest: str, environ: Mapping[str, str], in_use: Iterable[str], source: str) -> None:
+    """Refuse a client whose environment holds a credential that is neither the daemon's nor among those `in_use`."""
+    if client_digest not in ("", credential_digest(environ), *map(digest, filter(None, in_use))):
+        raise CursordError(
+            Code.OTHER_CREDENTIAL,
+            "The CURSOR_ACCESS_TOKEN or CURSOR_API_KEY of this environment is not the running daemon's credential "
+            f"({source or 'it has none'}). To use it, run `cursord restart` here, or with the service "
+            "`cursord service install`. Or unset it.",
+        )
+
+
+def checked_api_key(typed: str) -> str:
+    key = typed.strip()
+    if not fits_a_header(key):
+        message = "That is not an API key, which is one word with no spaces. Copy it again from Cursor's dashboard."
+        raise CursordError(Code.INVALID_ARGUMENT, message)
+    if not is_api_key(key):
+        message = "That is an access token, not an API key. Set CURSOR_ACCESS_TOKEN to it, or run `cursord login`."
+        raise CursordError(Code.INVALID_ARGUMENT, message)
+    return key
 
 
 class SignIn:
     def __init__(
         self,
         config: AccountConfig,
-        state_dir: Path,
+        store: CredentialStore,
         environ: Mapping[str, str],
         network: Network,
     ) -> None:
         self._config = config
         self._environ = environ
         self._network = network
-        self._path = state_dir / LOGIN_FILE
-        self._stored = files.load(self._path, StoredSignIn) or StoredSignIn()
-        self._saving = trio.Lock()
+        self._store = store
         self._pending: dict[str, auth.BrowserLogin] = {}
         self._from_environment = self._environment_credential()
         self._own = self._stored_credential()
@@ -92,18 +107,11 @@ class SignIn:
     def check(self, client_digest: str) -> None:
         credential = self.credential
         secrets = (credential.key, credential.token.value if credential.token else "")
-        if client_digest in ("", credential_digest(self._environ), *map(digest, filter(None, secrets))):
-            return
-        raise CursordError(
-            Code.OTHER_CREDENTIAL,
-            "The CURSOR_ACCESS_TOKEN or CURSOR_API_KEY of this environment is not the running daemon's credential "
-            f"({credential.source or 'it has none'}). To use it, run `cursord restart` here, or with the service "
-            "`cursord service install`. Or unset it.",
-        )
+        check_client(client_digest, self._environ, secrets, credential.source)
 
     def secrets(self) -> list[str]:
         """Every credential that the daemon holds, whether or not it is the one in use."""
-        login = self._stored.login or Login()
+        login = self._store.stored.login or Login()
         token = self.credential.token.value if self.credential.token else ""
         variables = [self._environ.get(name, "").strip() for name in CREDENTIAL_VARIABLES]
         return [token, login.api_key, login.access_token, login.refresh_token, *variables]
@@ -119,14 +127,14 @@ class SignIn:
             status["expiresAt"] = credential.token.expires_at
         if credential.problem:
             status["problem"] = credential.problem.to_json()
-        if self._stored.notice_accepted:
+        if self._store.stored.notice_accepted:
             status["noticeAccepted"] = True
-        if (borrow := self._config.local_logins and self._stored.borrow) is not None:
+        if (borrow := self._config.local_logins and self._store.stored.borrow) is not None:
             status["borrow"] = borrow
         return status
 
     async def require_notice(self, accepted: bool) -> None:
-        if self._stored.notice_accepted:
+        if self._store.stored.notice_accepted:
             return
         if not accepted:
             raise CursordError(
@@ -134,7 +142,7 @@ class SignIn:
                 "cursord is unofficial, and using it could get a Cursor account banned. Read and accept the whole "
                 "notice with `cursord login`; a program that has shown it passes noticeAccepted.",
             )
-        await self._store(notice_accepted=True)
+        await self._store.update(notice_accepted=True)
 
     def start_browser_login(self) -> PendingLogin:
         pending = auth.BrowserLogin()
@@ -145,22 +153,16 @@ class SignIn:
 
     async def finish_browser_login(self, login_id: str) -> None:
         if login_id not in self._pending:
-            raise CursordError(Code.NOT_FOUND, "No such sign-in is under way. Run `cursord login` to start one.")
+            raise CursordError(Code.NOT_FOUND, NO_SUCH_LOGIN)
         grant = await self._pending[login_id].approval(self._network)
         self._pending.pop(login_id, None)
         await self._adopt(Login(access_token=grant.access_token, refresh_token=grant.refresh_token))
 
     async def use_api_key(self, key: str) -> None:
-        key = key.strip()
-        if not fits_a_header(key):
-            message = "That is not an API key, which is one word with no spaces. Copy it again from Cursor's dashboard."
-            raise CursordError(Code.INVALID_ARGUMENT, message)
-        if not is_api_key(key):
-            message = "That is an access token, not an API key. Set CURSOR_ACCESS_TOKEN to it, or run `cursord login`."
-            raise CursordError(Code.INVALID_ARGUMENT, message)
+        key = checked_api_key(key)
         token = await auth.exchange_key(self._network, key)
         if token is None:
-            raise CursordError(Code.LOGIN_FAILED, "Cursor refused that API key. Check it in Cursor's dashboard.")
+            raise CursordError(Code.LOGIN_FAILED, KEY_REFUSED)
         await self._adopt(Login(api_key=key, access_token=token))
 
     async def use_access_token(self, token: str) -> None:
@@ -176,7 +178,7 @@ class SignIn:
             )
         borrowed = BorrowedLogin(self._environ)
         if consent and await borrowed.look():
-            await self._store(borrow=True, login=None)
+            await self._store.update(borrow=True, login=None)
             self._own = borrowed
             return
         await self._switch(borrow=consent)
@@ -195,20 +197,12 @@ class SignIn:
         self._network.warm(caller)  # A turn usually follows.
 
     async def _switch(self, **changes: object) -> None:
-        await self._store(**changes)
+        await self._store.update(**changes)
         self._own = self._stored_credential()
 
-    async def _store(self, **changes: object) -> None:
-        async with self._saving:
-            stored = msgspec.structs.replace(self._stored, **changes)
-            await files.save(self._path, stored)
-            self._stored = stored
-
     async def _keep(self, renewed: Credential, login: Login) -> None:
-        async with self._saving:
-            if renewed is self._own:  # Or else a login or a logout has overtaken the renewal.
-                self._stored = msgspec.structs.replace(self._stored, login=login)
-                await files.save_if_possible(self._path, self._stored)
+        """A login or a logout may have overtaken the renewal."""
+        await self._store.update_if_possible(lambda: renewed is self._own, login=login)
 
     def _environment_credential(self) -> Credential | None:
         if not (found := environment_credential(self._environ)):
@@ -222,11 +216,11 @@ class SignIn:
         return FixedToken(value, name, remedy)
 
     def _stored_credential(self) -> Credential:
-        login = self._stored.login
+        login = self._store.stored.login
         if login is None:
             return (
                 BorrowedLogin(self._environ)
-                if self._stored.borrow and self._config.local_logins
+                if self._store.stored.borrow and self._config.local_logins
                 else Unusable("", NOBODY)
             )
         if login.ended:  # Falling back on a borrowed login could bill another account.

@@ -607,6 +607,7 @@ class Decision(TypedDict, total=False):
 
 class StartLoginRequest(TypedDict, total=False):
     noticeAccepted: bool
+    channel: str
 
 
 class PendingLogin(TypedDict, total=False):
@@ -620,6 +621,7 @@ class LoginRequest(TypedDict, total=False):
     borrow: bool
     accessToken: str
     noticeAccepted: bool
+    channel: str
 
 
 class AccountStatus(TypedDict, total=False):
@@ -638,6 +640,7 @@ class ListModelsRequest(TypedDict, total=False):
     refresh: bool
     credentialDigest: str
     model: str
+    channel: str
 
 
 class ModelList(TypedDict, total=False):
@@ -661,6 +664,7 @@ class Model(TypedDict, total=False):
     price: Price
     hidden: bool
     variants: list[Variant]
+    imagesGuessed: bool
 
 
 class Variant(TypedDict, total=False):
@@ -693,6 +697,7 @@ class UsageReport(TypedDict, total=False):
     byHost: list[UsageTotal]
     bySession: list[UsageTotal]
     pricesAsOf: str
+    planUnavailable: str
 
 
 class UsageWindow(TypedDict, total=False):
@@ -728,6 +733,7 @@ class Status(TypedDict, total=False):
     environment: dict[str, str]
     clients: int
     tasks: int
+    channel: str
 
 
 class NetworkStatus(TypedDict, total=False):
@@ -740,6 +746,8 @@ class NetworkStatus(TypedDict, total=False):
     clientVersionSource: str
     connections: int
     streams: int
+    sdkPid: int
+    problem: Error
 
 
 class SessionsStatus(TypedDict, total=False):

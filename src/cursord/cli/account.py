@@ -118,7 +118,7 @@ def _model_table(listing: ModelList) -> str:
             "yes" if model.get("fast") else "-",
             " ".join(model.get("contexts", ()))
             or count(model["contextWindow"]) + "?" * model.get("contextWindowGuessed", False),
-            "yes" if model.get("images") else "-",
+            "?" if model.get("imagesGuessed") else "yes" if model.get("images") else "-",
             f"{price.get('input', 0):g} / {price.get('output', 0):g}" if (price := model.get("price")) else "unknown",
         )
         for model in listing.get("models", ())
@@ -148,6 +148,8 @@ def usage_sections(report: UsageReport, days: int) -> Iterator[str]:
         )
     elif "plan" in report:
         yield f"{one_line(report['plan'])} plan. Cursor gives no allowance figures for it."
+    elif "planUnavailable" in report:
+        yield one_line(report["planUnavailable"])
     period = "today" if days == 1 else f"in the last {days} days"
     if "byDay" not in report:
         yield f"No turns went through this machine {period}."

@@ -12,6 +12,7 @@ import trio
 
 import cursord
 from cursord.account import Account, open_account
+from cursord.account.store import CredentialStore
 from cursord.api import pidfile
 from cursord.api.credentials import environment_digests
 from cursord.api.messages import Status
@@ -115,8 +116,9 @@ async def open_daemon(
         server = ControlServer(resources.control, config.daemon.max_connections)
         last_of_all.callback(server.close_clients)
         daemon = Daemon(resources, server, environ, supervisor)
+        store = CredentialStore(resources.state_dir)
         async with (
-            open_account(config, resources.state_dir, environ) as account,
+            open_account(config, resources.state_dir, store, environ) as account,
             open_journal(resources.state_dir, config.journal) as journal,
             open_sessions(journal, build_channels(account, config), config.turns) as sessions,
         ):

@@ -20,6 +20,7 @@ from cursord.api.messages import (
     UsageReport,
     UsageTotal,
 )
+from cursord.channels.account import ChannelAccount
 from cursord.config.account import PriceConfig
 from cursord.journal.usage import Tally, tallies
 from cursord.service.base import Base
@@ -30,13 +31,14 @@ MOST_DAYS = 10_000  # Longer than any journal, and short enough to stay a date.
 
 class AccountMethods(Base):
     async def start_login(self, request: StartLoginRequest) -> PendingLogin:
-        return await self.account.start_login(request)
+        return await self._account_of(request).start_login(request)
 
     async def login(self, request: LoginRequest) -> AccountStatus:
         if len(request.keys() & {"loginId", "apiKey", "accessToken", "borrow"}) != 1:
             raise CursordError(Code.INVALID_ARGUMENT, "Login takes one of loginId, apiKey, accessToken and borrow.")
-        await self.account.login(request)
-        return self.account.status()
+        account = self._account_of(request)
+        await account.login(request)
+        return account.status()
 
     async def logout(self, request: Empty) -> AccountStatus:
         for account in {channel.account for channel in self.channels.values()}:
@@ -44,8 +46,9 @@ class AccountMethods(Base):
         return self.account.status()
 
     async def list_models(self, request: ListModelsRequest) -> ModelList:
-        self.account.check_credential(request.get("credentialDigest", ""))
-        return await self.account.list_models(
+        account = self._account_of(request)
+        account.check_credential(request.get("credentialDigest", ""))
+        return await account.list_models(
             with_hidden=request.get("hidden", False),
             refresh=request.get("refresh", False),
             only=request.get("model", ""),
@@ -71,6 +74,12 @@ class AccountMethods(Base):
             "pricesAsOf": prices.AS_OF,
         }
         return cast(UsageReport, {key: value for key, value in report.items() if value})
+
+    def _account_of(self, request: StartLoginRequest | LoginRequest | ListModelsRequest) -> ChannelAccount:
+        channel = request.get("channel") or self.config.turns.channel
+        if channel not in self.channels:
+            raise CursordError(Code.INVALID_ARGUMENT, f"`channel` must be one of: {', '.join(self.channels)}.")
+        return self.channels[channel].account
 
 
 def _totals(

@@ -103,6 +103,7 @@ class SessionMethods(Base):
         sessions = self.sessions
         return {
             **self.daemon.status(),
+            "channel": self.config.turns.channel,
             "account": self.account.status(),
             "network": self.account.network_status(),
             "sessions": {

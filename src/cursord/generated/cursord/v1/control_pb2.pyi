@@ -1095,10 +1095,12 @@ class Decision(_message.Message):
     def __init__(self, at: _Optional[float] = ..., path: _Optional[str] = ..., reason: _Optional[str] = ..., session: _Optional[str] = ..., turn_id: _Optional[str] = ...) -> None: ...
 
 class StartLoginRequest(_message.Message):
-    __slots__ = ("notice_accepted",)
+    __slots__ = ("notice_accepted", "channel")
     NOTICE_ACCEPTED_FIELD_NUMBER: _ClassVar[int]
+    CHANNEL_FIELD_NUMBER: _ClassVar[int]
     notice_accepted: bool
-    def __init__(self, notice_accepted: _Optional[bool] = ...) -> None: ...
+    channel: str
+    def __init__(self, notice_accepted: _Optional[bool] = ..., channel: _Optional[str] = ...) -> None: ...
 
 class PendingLogin(_message.Message):
     __slots__ = ("login_id", "url")
@@ -1109,18 +1111,20 @@ class PendingLogin(_message.Message):
     def __init__(self, login_id: _Optional[str] = ..., url: _Optional[str] = ...) -> None: ...
 
 class LoginRequest(_message.Message):
-    __slots__ = ("login_id", "api_key", "borrow", "access_token", "notice_accepted")
+    __slots__ = ("login_id", "api_key", "borrow", "access_token", "notice_accepted", "channel")
     LOGIN_ID_FIELD_NUMBER: _ClassVar[int]
     API_KEY_FIELD_NUMBER: _ClassVar[int]
     BORROW_FIELD_NUMBER: _ClassVar[int]
     ACCESS_TOKEN_FIELD_NUMBER: _ClassVar[int]
     NOTICE_ACCEPTED_FIELD_NUMBER: _ClassVar[int]
+    CHANNEL_FIELD_NUMBER: _ClassVar[int]
     login_id: str
     api_key: str
     borrow: bool
     access_token: str
     notice_accepted: bool
-    def __init__(self, login_id: _Optional[str] = ..., api_key: _Optional[str] = ..., borrow: _Optional[bool] = ..., access_token: _Optional[str] = ..., notice_accepted: _Optional[bool] = ...) -> None: ...
+    channel: str
+    def __init__(self, login_id: _Optional[str] = ..., api_key: _Optional[str] = ..., borrow: _Optional[bool] = ..., access_token: _Optional[str] = ..., notice_accepted: _Optional[bool] = ..., channel: _Optional[str] = ...) -> None: ...
 
 class AccountStatus(_message.Message):
     __slots__ = ("source", "email", "expires_at", "notice_accepted", "borrow", "problem", "hidden_models", "catalogue_fetched_at")
@@ -1143,16 +1147,18 @@ class AccountStatus(_message.Message):
     def __init__(self, source: _Optional[str] = ..., email: _Optional[str] = ..., expires_at: _Optional[float] = ..., notice_accepted: _Optional[bool] = ..., borrow: _Optional[bool] = ..., problem: _Optional[_Union[Error, _Mapping]] = ..., hidden_models: _Optional[_Iterable[str]] = ..., catalogue_fetched_at: _Optional[float] = ...) -> None: ...
 
 class ListModelsRequest(_message.Message):
-    __slots__ = ("hidden", "refresh", "credential_digest", "model")
+    __slots__ = ("hidden", "refresh", "credential_digest", "model", "channel")
     HIDDEN_FIELD_NUMBER: _ClassVar[int]
     REFRESH_FIELD_NUMBER: _ClassVar[int]
     CREDENTIAL_DIGEST_FIELD_NUMBER: _ClassVar[int]
     MODEL_FIELD_NUMBER: _ClassVar[int]
+    CHANNEL_FIELD_NUMBER: _ClassVar[int]
     hidden: bool
     refresh: bool
     credential_digest: str
     model: str
-    def __init__(self, hidden: _Optional[bool] = ..., refresh: _Optional[bool] = ..., credential_digest: _Optional[str] = ..., model: _Optional[str] = ...) -> None: ...
+    channel: str
+    def __init__(self, hidden: _Optional[bool] = ..., refresh: _Optional[bool] = ..., credential_digest: _Optional[str] = ..., model: _Optional[str] = ..., channel: _Optional[str] = ...) -> None: ...
 
 class ModelList(_message.Message):
     __slots__ = ("models", "default_model", "fetched_at", "prices_as_of")
@@ -1167,7 +1173,7 @@ class ModelList(_message.Message):
     def __init__(self, models: _Optional[_Iterable[_Union[Model, _Mapping]]] = ..., default_model: _Optional[str] = ..., fetched_at: _Optional[float] = ..., prices_as_of: _Optional[str] = ...) -> None: ...
 
 class Model(_message.Message):
-    __slots__ = ("name", "display_name", "aliases", "efforts", "fast", "contexts", "images", "thinking", "context_window", "context_window_guessed", "price", "hidden", "variants")
+    __slots__ = ("name", "display_name", "aliases", "efforts", "fast", "contexts", "images", "thinking", "context_window", "context_window_guessed", "price", "hidden", "variants", "images_guessed")
     NAME_FIELD_NUMBER: _ClassVar[int]
     DISPLAY_NAME_FIELD_NUMBER: _ClassVar[int]
     ALIASES_FIELD_NUMBER: _ClassVar[int]
@@ -1181,6 +1187,7 @@ class Model(_message.Message):
     PRICE_FIELD_NUMBER: _ClassVar[int]
     HIDDEN_FIELD_NUMBER: _ClassVar[int]
     VARIANTS_FIELD_NUMBER: _ClassVar[int]
+    IMAGES_GUESSED_FIELD_NUMBER: _ClassVar[int]
     name: str
     display_name: str
     aliases: _containers.RepeatedScalarFieldContainer[str]
@@ -1194,7 +1201,8 @@ class Model(_message.Message):
     price: Price
     hidden: bool
     variants: _containers.RepeatedCompositeFieldContainer[Variant]
-    def __init__(self, name: _Optional[str] = ..., display_name: _Optional[str] = ..., aliases: _Optional[_Iterable[str]] = ..., efforts: _Optional[_Iterable[str]] = ..., fast: _Optional[bool] = ..., contexts: _Optional[_Iterable[str]] = ..., images: _Optional[bool] = ..., thinking: _Optional[bool] = ..., context_window: _Optional[int] = ..., context_window_guessed: _Optional[bool] = ..., price: _Optional[_Union[Price, _Mapping]] = ..., hidden: _Optional[bool] = ..., variants: _Optional[_Iterable[_Union[Variant, _Mapping]]] = ...) -> None: ...
+    images_guessed: bool
+    def __init__(self, name: _Optional[str] = ..., display_name: _Optional[str] = ..., aliases: _Optional[_Iterable[str]] = ..., efforts: _Optional[_Iterable[str]] = ..., fast: _Optional[bool] = ..., contexts: _Optional[_Iterable[str]] = ..., images: _Optional[bool] = ..., thinking: _Optional[bool] = ..., context_window: _Optional[int] = ..., context_window_guessed: _Optional[bool] = ..., price: _Optional[_Union[Price, _Mapping]] = ..., hidden: _Optional[bool] = ..., variants: _Optional[_Iterable[_Union[Variant, _Mapping]]] = ..., images_guessed: _Optional[bool] = ...) -> None: ...
 
 class Variant(_message.Message):
     __slots__ = ("id", "options", "context_window", "is_default")
@@ -1233,7 +1241,7 @@ class GetUsageRequest(_message.Message):
     def __init__(self, days: _Optional[int] = ..., session: _Optional[str] = ..., local: _Optional[bool] = ..., credential_digest: _Optional[str] = ...) -> None: ...
 
 class UsageReport(_message.Message):
-    __slots__ = ("plan", "windows", "problems", "by_day", "by_model", "by_host", "by_session", "prices_as_of")
+    __slots__ = ("plan", "windows", "problems", "by_day", "by_model", "by_host", "by_session", "prices_as_of", "plan_unavailable")
     PLAN_FIELD_NUMBER: _ClassVar[int]
     WINDOWS_FIELD_NUMBER: _ClassVar[int]
     PROBLEMS_FIELD_NUMBER: _ClassVar[int]
@@ -1242,6 +1250,7 @@ class UsageReport(_message.Message):
     BY_HOST_FIELD_NUMBER: _ClassVar[int]
     BY_SESSION_FIELD_NUMBER: _ClassVar[int]
     PRICES_AS_OF_FIELD_NUMBER: _ClassVar[int]
+    PLAN_UNAVAILABLE_FIELD_NUMBER: _ClassVar[int]
     plan: str
     windows: _containers.RepeatedCompositeFieldContainer[UsageWindow]
     problems: _containers.RepeatedCompositeFieldContainer[Error]
@@ -1250,7 +1259,8 @@ class UsageReport(_message.Message):
     by_host: _containers.RepeatedCompositeFieldContainer[UsageTotal]
     by_session: _containers.RepeatedCompositeFieldContainer[UsageTotal]
     prices_as_of: str
-    def __init__(self, plan: _Optional[str] = ..., windows: _Optional[_Iterable[_Union[UsageWindow, _Mapping]]] = ..., problems: _Optional[_Iterable[_Union[Error, _Mapping]]] = ..., by_day: _Optional[_Iterable[_Union[UsageTotal, _Mapping]]] = ..., by_model: _Optional[_Iterable[_Union[UsageTotal, _Mapping]]] = ..., by_host: _Optional[_Iterable[_Union[UsageTotal, _Mapping]]] = ..., by_session: _Optional[_Iterable[_Union[UsageTotal, _Mapping]]] = ..., prices_as_of: _Optional[str] = ...) -> None: ...
+    plan_unavailable: str
+    def __init__(self, plan: _Optional[str] = ..., windows: _Optional[_Iterable[_Union[UsageWindow, _Mapping]]] = ..., problems: _Optional[_Iterable[_Union[Error, _Mapping]]] = ..., by_day: _Optional[_Iterable[_Union[UsageTotal, _Mapping]]] = ..., by_model: _Optional[_Iterable[_Union[UsageTotal, _Mapping]]] = ..., by_host: _Optional[_Iterable[_Union[UsageTotal, _Mapping]]] = ..., by_session: _Optional[_Iterable[_Union[UsageTotal, _Mapping]]] = ..., prices_as_of: _Optional[str] = ..., plan_unavailable: _Optional[str] = ...) -> None: ...
 
 class UsageWindow(_message.Message):
     __slots__ = ("name", "percent_used", "spent_dollars", "limit_dollars", "resets_at")
@@ -1289,7 +1299,7 @@ class UsageTotal(_message.Message):
     def __init__(self, key: _Optional[str] = ..., runs: _Optional[int] = ..., input_tokens: _Optional[float] = ..., output_tokens: _Optional[float] = ..., cache_read_tokens: _Optional[float] = ..., cache_write_tokens: _Optional[float] = ..., estimated_dollars: _Optional[float] = ..., unknown_runs: _Optional[int] = ..., unpriced_runs: _Optional[int] = ...) -> None: ...
 
 class Status(_message.Message):
-    __slots__ = ("version", "pid", "started_at", "socket", "supervisor", "http_url", "account", "network", "sessions", "environment", "clients", "tasks")
+    __slots__ = ("version", "pid", "started_at", "socket", "supervisor", "http_url", "account", "network", "sessions", "environment", "clients", "tasks", "channel")
     class EnvironmentEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -1309,6 +1319,7 @@ class Status(_message.Message):
     ENVIRONMENT_FIELD_NUMBER: _ClassVar[int]
     CLIENTS_FIELD_NUMBER: _ClassVar[int]
     TASKS_FIELD_NUMBER: _ClassVar[int]
+    CHANNEL_FIELD_NUMBER: _ClassVar[int]
     version: str
     pid: int
     started_at: float
@@ -1321,10 +1332,11 @@ class Status(_message.Message):
     environment: _containers.ScalarMap[str, str]
     clients: int
     tasks: int
-    def __init__(self, version: _Optional[str] = ..., pid: _Optional[int] = ..., started_at: _Optional[float] = ..., socket: _Optional[str] = ..., supervisor: _Optional[str] = ..., http_url: _Optional[str] = ..., account: _Optional[_Union[AccountStatus, _Mapping]] = ..., network: _Optional[_Union[NetworkStatus, _Mapping]] = ..., sessions: _Optional[_Union[SessionsStatus, _Mapping]] = ..., environment: _Optional[_Mapping[str, str]] = ..., clients: _Optional[int] = ..., tasks: _Optional[int] = ...) -> None: ...
+    channel: str
+    def __init__(self, version: _Optional[str] = ..., pid: _Optional[int] = ..., started_at: _Optional[float] = ..., socket: _Optional[str] = ..., supervisor: _Optional[str] = ..., http_url: _Optional[str] = ..., account: _Optional[_Union[AccountStatus, _Mapping]] = ..., network: _Optional[_Union[NetworkStatus, _Mapping]] = ..., sessions: _Optional[_Union[SessionsStatus, _Mapping]] = ..., environment: _Optional[_Mapping[str, str]] = ..., clients: _Optional[int] = ..., tasks: _Optional[int] = ..., channel: _Optional[str] = ...) -> None: ...
 
 class NetworkStatus(_message.Message):
-    __slots__ = ("transport", "transport_reason", "api_host", "agent_host", "proxy", "client_version", "client_version_source", "connections", "streams")
+    __slots__ = ("transport", "transport_reason", "api_host", "agent_host", "proxy", "client_version", "client_version_source", "connections", "streams", "sdk_pid", "problem")
     TRANSPORT_FIELD_NUMBER: _ClassVar[int]
     TRANSPORT_REASON_FIELD_NUMBER: _ClassVar[int]
     API_HOST_FIELD_NUMBER: _ClassVar[int]
@@ -1334,6 +1346,8 @@ class NetworkStatus(_message.Message):
     CLIENT_VERSION_SOURCE_FIELD_NUMBER: _ClassVar[int]
     CONNECTIONS_FIELD_NUMBER: _ClassVar[int]
     STREAMS_FIELD_NUMBER: _ClassVar[int]
+    SDK_PID_FIELD_NUMBER: _ClassVar[int]
+    PROBLEM_FIELD_NUMBER: _ClassVar[int]
     transport: str
     transport_reason: str
     api_host: str
@@ -1343,7 +1357,9 @@ class NetworkStatus(_message.Message):
     client_version_source: str
     connections: int
     streams: int
-    def __init__(self, transport: _Optional[str] = ..., transport_reason: _Optional[str] = ..., api_host: _Optional[str] = ..., agent_host: _Optional[str] = ..., proxy: _Optional[str] = ..., client_version: _Optional[str] = ..., client_version_source: _Optional[str] = ..., connections: _Optional[int] = ..., streams: _Optional[int] = ...) -> None: ...
+    sdk_pid: int
+    problem: Error
+    def __init__(self, transport: _Optional[str] = ..., transport_reason: _Optional[str] = ..., api_host: _Optional[str] = ..., agent_host: _Optional[str] = ..., proxy: _Optional[str] = ..., client_version: _Optional[str] = ..., client_version_source: _Optional[str] = ..., connections: _Optional[int] = ..., streams: _Optional[int] = ..., sdk_pid: _Optional[int] = ..., problem: _Optional[_Union[Error, _Mapping]] = ...) -> None: ...
 
 class SessionsStatus(_message.Message):
     __slots__ = ("in_memory", "active_turns", "parked_runs", "journal_bytes", "unsettled_runs", "recent_decisions", "unknown_fields")
