@@ -54,6 +54,8 @@ class _Known:
 class Account:
     """The account of the direct channels, reached through Cursor's private endpoints."""
 
+    is_direct = True
+
     def __init__(
         self, config: Config, state_dir: Path, store: CredentialStore, environ: Mapping[str, str], network: Network
     ) -> None:

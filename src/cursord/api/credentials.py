@@ -22,6 +22,12 @@ def environment_credential(environ: Mapping[str, str] = os.environ) -> tuple[str
     return None
 
 
+def environment_api_key(environ: Mapping[str, str] = os.environ) -> tuple[str, str] | None:
+    """The same for Cursor's SDK, which has no use for an access token."""
+    values = {name: environ.get(name, "").strip() for name in CREDENTIAL_VARIABLES}
+    return environment_credential({name: value for name, value in values.items() if not claims(value)})
+
+
 def credential_digest(environ: Mapping[str, str] = os.environ) -> str:
     """What a request carries as `credentialDigest`. Empty if the environment holds no credential."""
     found = environment_credential(environ)

@@ -4,3 +4,8 @@ CHANNEL = "sdk"
 PACKAGE = "@cursor/sdk"
 VERSION = "1.5.3"
 OLDEST_NODE = (22, 13)
+HOME = "sdk-home"  # The SDK's private home, in the state folder.
+PRIVACY = (
+    "Through Cursor's SDK, privacy mode follows your Cursor account, and `privacy_mode` in config.toml has no effect. "
+    "Check the setting at cursor.com/dashboard."
+)

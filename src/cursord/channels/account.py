@@ -22,6 +22,9 @@ from cursord.api.messages import (
 class ChannelAccount(Protocol):
     """It reaches Cursor only in the way that its channel does. Methods that wait raise CursordError."""
 
+    is_direct: bool
+    """It uses Cursor's private endpoints, which nothing may do unasked for a user who has chosen otherwise."""
+
     # Sign-in
 
     async def start_login(self, request: StartLoginRequest) -> PendingLogin: ...

@@ -21,6 +21,7 @@ class Setup(msgspec.Struct, frozen=True, omit_defaults=True):
     replacements: dict[str, str] = {}
     compacts_history: bool = False
     channel: str = "agent"
+    channel_named: bool = False  # By a request, and not by the config's default.
     shell_variables: list[str] = []
 
 

@@ -1,6 +1,22 @@
-"""The [sdk] section."""
+"""The [sdk] section, and the installation that it names."""
+
+import json
+import os
+import shutil
+from collections.abc import Mapping
+from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
+
+from cursord.api import paths, sdk
+from cursord.api.errors import Code, CursordError
+
+
+class SdkInstallation(NamedTuple):
+    node: str
+    folder: Path
+    version: str
 
 
 class SdkConfig(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -8,3 +24,25 @@ class SdkConfig(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """A folder whose node_modules holds @cursor/sdk. Empty means `sdk` in the state folder."""
     node: str = ""
     """The Node that runs it, 22.13 or later. Empty means the first `node` on the daemon's PATH."""
+
+    def folder(self, environ: Mapping[str, str]) -> Path:
+        """A relative one is beside config.toml, so that it is the same from everywhere."""
+        return Path(paths.config_file(environ)).parent / os.path.expanduser(self.dir or paths.sdk_dir(environ))
+
+    def locate(self, environ: Mapping[str, str]) -> SdkInstallation:
+        """Runs nothing. Raises BAD_CONFIG if either part is missing."""
+        folder = self.folder(environ)
+        if not (version := installed_version(folder)):
+            raise CursordError(Code.BAD_CONFIG, f"Cursor's SDK is not installed in {folder}. Run `cursord setup sdk`.")
+        if not (node := shutil.which(os.path.expanduser(self.node) or "node", path=environ.get("PATH"))):
+            message = f"Cursor's SDK needs Node, and {self.node or 'node'} was not found. Run `cursord setup sdk`."
+            raise CursordError(Code.BAD_CONFIG, message)
+        return SdkInstallation(node, folder, version)
+
+
+def installed_version(folder: Path) -> str:
+    """Empty if the folder holds no SDK."""
+    try:
+        return str(json.loads((folder / "node_modules" / sdk.PACKAGE / "package.json").read_bytes())["version"])
+    except (OSError, ValueError, LookupError, TypeError):
+        return ""

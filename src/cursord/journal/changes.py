@@ -110,12 +110,12 @@ class Changes:
         )
 
     def close_run(self, run: int, usage: Usage | None) -> None:
-        """Without `usage`, the Run is left for the dashboard to settle."""
+        """Without `usage`, a Run that names an account is left for that account's dashboard to settle."""
         now = time.time()
         counts = usage or {}
         self._add(
-            "UPDATE runs SET closed_at = ?3, settle_until = ?4, input_tokens = ?5, output_tokens = ?6, "
-            "cache_read_tokens = ?7, cache_write_tokens = ?8 WHERE session = ?1 AND id = ?2",
+            "UPDATE runs SET closed_at = ?3, settle_until = CASE WHEN account != '' THEN ?4 END, input_tokens = ?5, "
+            "output_tokens = ?6, cache_read_tokens = ?7, cache_write_tokens = ?8 WHERE session = ?1 AND id = ?2",
             run,
             now,
             now + SETTLE_SECONDS if usage is None else None,

@@ -33,6 +33,12 @@ def tls_context(ca_files: Iterable[str], environ: Mapping[str, str]) -> ssl.SSLC
     return context
 
 
+def named_bundles(ca_files: Iterable[str], environ: Mapping[str, str]) -> list[str]:
+    """The files that `tls_context` adds to the system's authorities, for a program that makes its own connections."""
+    variables = filter(None, map(environ.get, ("SSL_CERT_FILE", *_OTHER_PROGRAMS)))
+    return [os.path.expanduser(path) for path in (*ca_files, *variables)]
+
+
 def _trust(context: ssl.SSLContext, path: str, source: str) -> None:
     try:
         context.load_verify_locations(os.path.expanduser(path))

@@ -260,7 +260,8 @@ class TurnRunner:
             await opening.rewind(session, transaction, decision.path, account, self._config)
             request = opening.run_request(session, transaction, channel.features, self._capture)
             row = transaction.turn.row
-            billing = (account, request.conversation.id, selection.name, selection.fast, row.host)
+            billed_to = account if channel.account.is_direct else ""  # Only a private endpoint could settle a Run.
+            billing = (billed_to, request.conversation.id, selection.name, selection.fast, row.host)
             transaction.changes.open_run(RunRow(key, row.number, *billing, time.time()))
             if journalled:
                 transaction.decide(*decision)

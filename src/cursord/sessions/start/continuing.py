@@ -65,7 +65,9 @@ class TurnContinuer:
     ) -> None:
         before, state = transaction.session.setup, transaction.turn.state
         setup = self._starter.setup_for(session, request, state.selection)
-        setup = msgspec.structs.replace(setup, cwd=before.cwd, channel=before.channel)
+        setup = msgspec.structs.replace(
+            setup, cwd=before.cwd, channel=before.channel, channel_named=before.channel_named
+        )
         if setup != before:
             transaction.put_setup(setup)
             transaction.notices.append(SetupChanged())

@@ -28,6 +28,7 @@ def setup_for(before: Setup, request: StartTurnRequest, selection: Selection, ch
         compacts_history=request.get("compactsHistory", False),
         replacements=request.get("replacements", {}),
         channel=channel,
+        channel_named=bool(request.get("channel")) or before.channel_named,
         shell_variables=request.get("shellVariables", []),
     )
 

@@ -71,7 +71,7 @@ class TurnStarter:
 
     async def compact(self, session: Session) -> TurnRef:
         async with session.changing:
-            channel = session.record.setup.channel
+            channel = self._channel_for(session, {})
             if not self._channels[channel].features.compacts:
                 raise validation.invalid(f"The {channel} channel cannot compact a session. Start a new one.")
             _, last = session.existing()
@@ -125,7 +125,10 @@ class TurnStarter:
         return settings.setup_for(session.record.setup, request, selection, channel)
 
     def _channel_for(self, session: Session, request: StartTurnRequest) -> str:
-        return request.get("channel") or (session.record.setup.channel if session.record.row else self._config.channel)
+        """A session keeps its channel, but is on a direct one against the config's choice only if that was asked."""
+        setup, default = session.record.setup, self._config.channel
+        keeps_own = session.record.row and (setup.channel_named or self._channels[default].account.is_direct)
+        return request.get("channel") or (setup.channel if keeps_own else default)
 
     async def _select(self, session: Session, request: StartTurnRequest) -> Selection:
         model = request.get("model") or (session.turn.record.state.selection.name if session.turn else "")
