@@ -8,7 +8,7 @@ from cursord.account.catalogue import ModelCatalogue, read_models
 from cursord.account.listing import model_list
 from cursord.account.options import checked, split
 from cursord.account.prices import price_of
-from cursord.account.selection import select, select_auto, select_blind
+from cursord.account.selection import select, select_auto, select_unchecked
 from cursord.api.errors import CursordError
 from cursord.config.account import ModelsConfig, PriceConfig
 
@@ -245,8 +245,8 @@ def test_a_price_is_the_published_one_or_unknown(name, fast, rates):
 
 
 def test_with_no_catalogue_nothing_dearer_runs_untold():
-    assert wire(select_blind("composer-2.5", {})) == ("composer-2.5", "fast=false", False)
-    assert wire(select_blind("composer-2.5-fast", {})) == ("composer-2.5", "fast=true", False)
-    assert "default effort and speed" in select_blind("gpt-5.5", {}).notices[0]["text"]
-    assert select_blind("gpt-5.5", {"effort": "low"}) is None
-    assert select_blind("gpt-5.5", {"fast": False}) is None
+    assert wire(select_unchecked("composer-2.5", {})) == ("composer-2.5", "fast=false", False)
+    assert wire(select_unchecked("composer-2.5-fast", {})) == ("composer-2.5", "fast=true", False)
+    assert "default effort and speed" in select_unchecked("gpt-5.5", {}).notices[0]["text"]
+    assert select_unchecked("gpt-5.5", {"effort": "low"}) is None
+    assert select_unchecked("gpt-5.5", {"fast": False}) is None

@@ -1,9 +1,12 @@
 import ast
+import graphlib
 import re
 import sys
 import tomllib
 from importlib.metadata import packages_distributions
 from pathlib import Path
+
+import grimp
 
 ROOT = Path(__file__).parents[2]
 
@@ -27,3 +30,10 @@ def test_every_package_that_is_imported_is_declared():
     providers = packages_distributions()
     third_party = set(imported_packages()) - sys.stdlib_module_names - {"cursord"}
     assert [name for name in third_party if declared.isdisjoint(map(normalised, providers[name]))] == []
+
+
+def test_no_module_imports_a_package_that_imports_it():
+    """import-linter's contract compares siblings only, so it misses a circle through a package's __init__."""
+    graph = grimp.build_graph("cursord", cache_dir=None)
+    imports = {module: graph.find_modules_directly_imported_by(module) for module in graph.modules}
+    graphlib.TopologicalSorter(imports).prepare()  # Raises CycleError, which names the modules.

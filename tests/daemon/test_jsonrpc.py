@@ -1,4 +1,4 @@
-"""The JSON-RPC door by itself, before a service whose every step the test controls."""
+"""The JSON-RPC server by itself, before a service whose every step the test controls."""
 
 import contextlib
 import json
@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cursord.api.errors import Code, CursordError
-from cursord.control import Door, jsonrpc, parsing
+from cursord.control import ControlServer, jsonrpc, parsing
 from cursord.control.methods import MAX_REQUEST_BYTES, METHODS
 from cursord.service import Service
 from tests.support.daemon import RpcClient, RpcError, advance, settle
@@ -71,12 +71,12 @@ async def puppet(nursery, home):
     with socket.socket(socket.AF_UNIX) as listener:
         listener.bind(str(home))
         listener.listen()
-        puppet.door, puppet.connect = Door([listener], max_connections=3), connect
+        puppet.server, puppet.connect = ControlServer([listener], max_connections=3), connect
         async with trio.open_nursery() as serving:
-            serving.start_soon(puppet.door.serve, puppet)
+            serving.start_soon(puppet.server.serve, puppet)
             yield puppet
             serving.cancel_scope.cancel()
-        puppet.door.hang_up()
+        puppet.server.close_clients()
     for client in clients:
         client.close()
 
@@ -239,7 +239,7 @@ async def test_a_half_closed_client_stays_attached_until_it_really_leaves(puppet
     assert await client.event() == {"seq": 1}
     client.close()
     await advance(jsonrpc.PROBE_SECONDS)
-    assert (puppet.attached, puppet.door.clients) == ([], 0)
+    assert (puppet.attached, puppet.server.clients) == ([], 0)
 
 
 async def test_a_client_that_vanishes_is_detached_at_once_and_its_requests_still_count(puppet, clock):
@@ -252,7 +252,7 @@ async def test_a_client_that_vanishes_is_detached_at_once_and_its_requests_still
     assert puppet.attached == []
     puppet.gate.set()
     await settle()
-    assert (len(puppet.calls), puppet.door.clients) == (1, 0)
+    assert (len(puppet.calls), puppet.server.clients) == (1, 0)
 
 
 async def test_a_client_that_never_reads_is_given_no_more_and_others_are_served(puppet, nursery):
@@ -313,6 +313,6 @@ def test_any_params_give_a_request_or_a_failure(name, value, noise):
 @settings(derandomize=True, database=None, deadline=None)
 @given(st.lists(st.text("a \n", max_size=5).map(str.encode)))
 def test_lines_do_not_depend_on_how_the_bytes_arrive(chunks):
-    lines = parsing.Lines()
+    lines = parsing.LineSplitter()
     expected = [line for line in b"".join(chunks).split(b"\n")[:-1] if line.strip()]
     assert [line for chunk in chunks for line in lines.feed(chunk)] == expected

@@ -127,7 +127,7 @@ async def test_a_self_started_daemon_exits_once_it_has_gone_unused(start_daemon,
     client.close()
     await daemon.advance(99)
     assert not daemon.stopped.is_set()
-    await daemon.advance(wiring.LOOK_SECONDS + 1)
+    await daemon.advance(wiring.IDLE_CHECK_SECONDS + 1)
     assert daemon.stopped.is_set() and not daemon.running.upgraded
 
 
@@ -148,5 +148,5 @@ async def test_an_upgrade_waits_until_nobody_is_attached(start_daemon, clock, mo
     await daemon.advance(100)
     assert not daemon.stopped.is_set()
     await client.cancel(attach)
-    await daemon.advance(wiring.LOOK_SECONDS)
+    await daemon.advance(wiring.IDLE_CHECK_SECONDS)
     assert daemon.stopped.is_set() and daemon.running.upgraded

@@ -7,7 +7,7 @@ from google.protobuf import json_format
 
 from cursord.api.structure import MAX_DEPTH
 from cursord.control.methods import METHODS
-from cursord.control.parsing import CANCEL, Failure, Lines, Request, parse
+from cursord.control.parsing import CANCEL, Failure, LineSplitter, RpcRequest, parse
 from cursord.control.spelling import LONG_TEXT
 from tests.fuzz.dice import WORDS
 
@@ -16,14 +16,14 @@ SAID = (*WORDS, "x" * (LONG_TEXT + 1), "[" * (MAX_DEPTH + 1), "NaN", "QQ==", "se
 
 def check(dice):
     stream = b"\n".join(_line(dice) for _ in range(1 + dice.below(2))) + b"\n"
-    splitter = Lines()
+    splitter = LineSplitter()
     lines = [line for piece in dice.pieces(stream) for line in splitter.feed(piece)]
     assert lines == [line for line in stream.split(b"\n") if line.strip()]
     for line in lines:
         parsed = parse(line)
         for entry in parsed if isinstance(parsed, list) else [parsed]:
             _check_entry(entry)
-        if isinstance(parsed, Request):
+        if isinstance(parsed, RpcRequest):
             _check_meaning(line, parsed)
         _check_depth(line, parsed)
 
@@ -67,7 +67,7 @@ def _check_entry(entry):
     if isinstance(entry, Failure):
         msgspec.json.encode({**entry.to_json(), "id": None})
         assert "\n" not in entry.error.message and len(entry.error.message) < 1000
-    elif isinstance(entry, Request):
+    elif isinstance(entry, RpcRequest):
         assert isinstance(entry.session, str)
 
 

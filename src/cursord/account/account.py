@@ -13,7 +13,7 @@ from cursord.account import selection
 from cursord.account.catalogue import AUTO
 from cursord.account.dashboard import BilledEvent, Dashboard, reset_clause
 from cursord.account.discovery import Discovery
-from cursord.account.models import SECOND_LOOK_SECONDS, within
+from cursord.account.models import REFETCH_SECONDS, within
 from cursord.account.options import checked, split
 from cursord.account.selection import ALLOW_MAX_ALWAYS, Selection
 from cursord.account.signin import SignIn
@@ -36,13 +36,13 @@ from cursord.transport import Caller, Network, open_network
 from cursord.transport.headers import HiddenTools, RequestIds
 from cursord.transport.stream import RunStream
 
-FIRST_LOOK_SECONDS = 10  # How long a turn waits for a catalogue, or for figures that it must have, with none saved.
+FIRST_FETCH_SECONDS = 10  # How long a turn waits for a catalogue, or for figures that it must have, with none saved.
 # Each turn has a task of its own, so a refusal is held against the token that its Run carried.
 _run_token = ContextVar("run_token", default="")
 
 
 @dataclass
-class _Known:
+class _AccountState:
     """What has been learnt about one account. None of it is ever used for another."""
 
     discovery: Discovery
@@ -52,7 +52,10 @@ class _Known:
 
 
 class Account:
-    """The account of the direct channels, reached through Cursor's private endpoints."""
+    """The account of the direct channels: its credential, models and usage, through Cursor's private endpoints.
+
+    Methods raise CursordError: NOT_SIGNED_IN without a usable credential, or an UpstreamError if Cursor fails.
+    """
 
     is_direct = True
 
@@ -63,14 +66,14 @@ class Account:
         self.sign_in = SignIn(config.account, store, environ, network)
         self._cache_dir = state_dir / "cache"
         self._network = network
-        self._accounts: dict[str, _Known] = {}
+        self._accounts: dict[str, _AccountState] = {}
 
     async def start_login(self, request: StartLoginRequest) -> PendingLogin:
         await self.sign_in.require_notice(request.get("noticeAccepted", False))
         return self.sign_in.start_browser_login()
 
     async def login(self, request: LoginRequest) -> None:
-        if request.get("borrow", True) or request.get("noticeAccepted"):  # Saying no needs no warning.
+        if request.get("borrow", True) or request.get("noticeAccepted"):  # Declining to borrow needs no notice.
             await self.sign_in.require_notice(request.get("noticeAccepted", False))
         if "loginId" in request:
             await self.sign_in.finish_browser_login(request["loginId"])
@@ -99,7 +102,7 @@ class Account:
         name, suffixed = split(model or self.config.models.default)
         options = checked(options)
         if self.config.account.on_demand == "refuse":
-            await self._known(await self.identity()).dashboard.wait_for_figures(FIRST_LOOK_SECONDS)
+            await self._known(await self.identity()).dashboard.wait_for_figures(FIRST_FETCH_SECONDS)
         if name.lower() in ("auto", AUTO):
             return selection.select_auto((suffixed or remembered.get(AUTO, {})) | options)
         known = self._known(await self.identity())
@@ -110,7 +113,7 @@ class Account:
         return (chosen.name in known.max_only and self._in_max_mode(chosen)) or chosen
 
     def admit(self, chosen: Selection) -> list[Notice]:
-        """What a starting turn should be told. Never waits. Raises ON_DEMAND_REFUSED."""
+        """The notices for a starting turn, from figures already fetched. Raises ON_DEMAND_REFUSED."""
         known = self._known_now()
         return [*chosen.notices, *(known.dashboard.admit(chosen.name) if known else ())]
 
@@ -141,11 +144,11 @@ class Account:
         return None
 
     def confirm(self, chosen: Selection) -> None:
-        """A Run has produced output. Its id form works, and a look at the dashboard can no longer delay it."""
+        """Note that a Run has produced output: its form of model id works, and a usage refresh cannot delay it now."""
         if known := self._known_now():
             if chosen.slug not in ("", chosen.name):
                 known.takes_slugs = chosen.model_id == chosen.slug
-            known.dashboard.refresh_behind()
+            known.dashboard.refresh_in_background()
 
     async def explain(self, error: CursordError, chosen: Selection) -> CursordError:
         """A turn's final error, with what only the account can add."""
@@ -153,8 +156,8 @@ class Account:
         if error.code is Code.MAX_MODE_REQUIRED and isinstance(error, UpstreamError) and not chosen.max_mode:
             addition = ALLOW_MAX_ALWAYS
         elif error.code is Code.QUOTA_EXCEEDED and (known := self._known_now()):
-            known.dashboard.refresh_behind(even_if_fresh=True)
-            await known.dashboard.wait_for_figures(SECOND_LOOK_SECONDS)
+            known.dashboard.refresh_in_background(even_if_fresh=True)
+            await known.dashboard.wait_for_figures(REFETCH_SECONDS)
             plan = known.dashboard.plan
             clause = reset_clause(plan) if plan else ""
             addition = f"The allowance is per billing period{clause}." if clause else "The reset time is unknown."
@@ -174,7 +177,7 @@ class Account:
         return await self._known(account).dashboard.events(since, until)
 
     def status(self) -> AccountStatus:
-        """Sends nothing."""
+        """What is already known of the account. This sends no request."""
         known = self._known_now()
         return self.sign_in.status() | (known.discovery.status() if known else {})
 
@@ -203,12 +206,12 @@ class Account:
             allow_max=self.config.models.allow_max_mode,
         )
         try:
-            catalogue = await within(FIRST_LOOK_SECONDS, discovery.catalogue)
+            catalogue = await within(FIRST_FETCH_SECONDS, discovery.catalogue)
         except CursordError as error:
             if error.code in (Code.NOT_SIGNED_IN, Code.OFFLINE, Code.NETWORK_REFUSED):
                 raise
-            if blind := selection.select_blind(name, (suffixed or remembered.get(name, {})) | options):
-                return blind
+            if unchecked := selection.select_unchecked(name, (suffixed or remembered.get(name, {})) | options):
+                return unchecked
             message = f"Those options for {name} need Cursor's model list, which could not be fetched. {error.message}"
             raise CursordError(error.code, message, retryable=error.retryable) from None
         return await discovery.pick(pick, catalogue)
@@ -216,15 +219,15 @@ class Account:
     def _in_max_mode(self, chosen: Selection) -> Selection | None:
         return selection.in_max_mode(chosen, allow_max=self.config.models.allow_max_mode)
 
-    def _known_now(self) -> _Known | None:
+    def _known_now(self) -> _AccountState | None:
         account = self.sign_in.credential.account
         return self._known(account) if account else None
 
-    def _known(self, account: str) -> _Known:
+    def _known(self, account: str) -> _AccountState:
         if account not in self._accounts:
             call = partial(self.sign_in.call, account=account)
             models, plan = (self._cache_dir / f"{kind}-{account}.json" for kind in ("models", "plan"))
-            self._accounts[account] = _Known(
+            self._accounts[account] = _AccountState(
                 Discovery(models, call, self.config.models, self._network.nursery),
                 Dashboard(plan, call, self.config.account, self._network),
             )
@@ -238,5 +241,5 @@ async def open_account(
     """Contacts nothing until it is used."""
     async with open_network(config.network, state_dir / "cache", environ) as network:
         account = Account(config, state_dir, store, environ, network)
-        await account.sign_in.look_around()
+        await account.sign_in.find_borrowed_login()
         yield account

@@ -12,7 +12,10 @@ log = structlog.get_logger()
 
 
 class BackgroundTask:
-    """A waiter that is cancelled leaves the work running, so a token that Cursor has rotated is still saved."""
+    """Work that can be started without waiting, or waited for. A reply of an unknown shape raises UNKNOWN_MESSAGE.
+
+    A waiter that is cancelled leaves the work running, so a token that Cursor has rotated is still saved.
+    """
 
     def __init__(self, name: str, nursery: trio.Nursery, work: Callable[[], Awaitable[None]]) -> None:
         self._name = name
@@ -32,7 +35,7 @@ class BackgroundTask:
         except CursordError as error:
             log.info("background work failed", work=self._name, code=error.code.value)
             raise
-        except (AttributeError, TypeError, ValueError) as error:  # Its text could quote the reply, and so a token.
+        except (AttributeError, TypeError, ValueError) as error:  # Omit the error's text, which could quote a token.
             log.warning("reply of an unknown shape", work=self._name, error=type(error).__name__)
             message = f"Cursor's reply to the {self._name} has a shape that cursord does not know. Update cursord."
             raise CursordError(Code.UNKNOWN_MESSAGE, message) from None

@@ -21,14 +21,14 @@ from cursord.transport import Caller
 
 WINDOWS_PROFILES = Path("/mnt/c/Users")  # As WSL mounts them.
 KEYCHAIN_COMMAND = ("security", "find-generic-password", "-s", "cursor-access-token", "-a", "cursor-user", "-w")
-KEYCHAIN_SECONDS = 2  # It can raise a system prompt that nobody answers.
+KEYCHAIN_SECONDS = 2  # The keychain can show a system prompt that nobody answers.
 KEYCHAIN_MEMORY_SECONDS = 300  # So that neither that prompt nor the wait comes with every request.
-SHUNNED_SECONDS = 600  # A refused token is not tried over and over, nor lost for good to one stray refusal.
+SKIP_REFUSED_SECONDS = 600  # A refused token is skipped, but not for good: the refusal may have been a stray one.
 NONE_FOUND = "No live login of the Cursor CLI or IDE was found. Sign in there, or run `cursord login`."
 
 
 class BorrowedLogin(Credential):
-    """Read again for each request, since the app that owns it renews it."""
+    """The Cursor CLI's or IDE's token. It is read again for each request, since the app that owns it renews it."""
 
     remedy = "The login is borrowed, and cursord never renews it: sign in again in that app, or run `cursord login`."
 
@@ -37,7 +37,7 @@ class BorrowedLogin(Credential):
         self.problem = CursordError(Code.NOT_SIGNED_IN, NONE_FOUND)
         self._environ = environ
         self._home = Path(environ.get("HOME") or Path.home())
-        self._shunned_until: dict[str, float] = {}
+        self._skipped_until: dict[str, float] = {}
         self._keychain = ""
         self._keychain_until = 0.0
         self._subject = ""  # Once a login has been found, another account's is never taken in its place.
@@ -62,7 +62,7 @@ class BorrowedLogin(Credential):
         )
 
     async def reject(self, refused: str) -> bool:
-        self._shunned_until[refused] = time.time() + SHUNNED_SECONDS
+        self._skipped_until[refused] = time.time() + SKIP_REFUSED_SECONDS
         self._keychain_until = 0
         return await self.look() is not None
 
@@ -70,7 +70,7 @@ class BorrowedLogin(Credential):
         """The first live token, where it was, and the CLI's settings if they are the same user's."""
         for source, read in self._stores():
             value = read()
-            if claims(value) and fits_a_header(value) and time.time() >= self._shunned_until.get(value, 0):
+            if claims(value) and fits_a_header(value) and time.time() >= self._skipped_until.get(value, 0):
                 token = Token.read(value)
                 if token.seconds_left > USABLE_SECONDS and self._subject in ("", token.subject):
                     settings = _json_object(self._cli_folder() / "cli-config.json")

@@ -16,10 +16,12 @@ GUESSED_WINDOW = 200_000
 EFFORT_PARAMETERS = ("effort", "reasoning", "reasoning_effort", "thinking_effort")
 EFFORTS = ("off", "minimal", "low", "medium", "high", "xhigh", "max")
 EFFORT_SPELLINGS = {"none": "off", "extra-high": "xhigh"}
-SEES_IMAGES_ANYWAY = ("grok-4", "composer")  # Cursor flags these as blind, yet they describe photographs.
+SEES_IMAGES_ANYWAY = ("grok-4", "composer")  # Cursor says that these take no images, yet they describe photographs.
 
 
 class Variant(msgspec.Struct, frozen=True):
+    """One combination of a model's parameters that Cursor offers, such as high effort with a long context."""
+
     parameters: dict[str, str] = {}
     slug: str = ""
     needs_max: bool = False
@@ -48,6 +50,8 @@ class Variant(msgspec.Struct, frozen=True):
 
 
 class Model(msgspec.Struct, frozen=True):
+    """One of the account's models, with every variant that it may run as."""
+
     name: str
     display_name: str
     variants: tuple[Variant, ...]
@@ -66,13 +70,18 @@ class Model(msgspec.Struct, frozen=True):
         return all(variant.slug == self.name for variant in self.variants)
 
     def window(self, variant: Variant, max_mode: bool) -> int | None:
-        """None if nothing is known. The name is no guide: one with "1M" in it has 272k outside Max Mode."""
+        """The context window in tokens, if known.
+
+        The name is no guide: a model with "1M" in it has 272k outside Max Mode.
+        """
         published = prices.published(self.name)
         in_max_mode = max_mode and (self.max_limit or (published and published.max_window))
         return tokens_in(variant.context) or in_max_mode or self.limit or (published.window if published else None)
 
 
 class ModelCatalogue(msgspec.Struct, frozen=True):
+    """The account's models as last fetched. It is cached on the disk as JSON."""
+
     models: tuple[Model, ...]
     fetched_at: float
 

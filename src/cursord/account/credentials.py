@@ -33,15 +33,18 @@ class Login(msgspec.Struct, frozen=True, omit_defaults=True):
         return "Login(...)"
 
 
-Keep = Callable[["Credential", Login], Awaitable[None]]
+SaveLogin = Callable[["Credential", Login], Awaitable[None]]
 
 
 class Credential(ABC):
-    """The attributes are what was last learnt, and cost nothing to read."""
+    """A source of access tokens. `caller` raises NOT_SIGNED_IN if it cannot give one.
+
+    The attributes hold what was last learnt, so reading them sends no request.
+    """
 
     source: str
     remedy: str
-    """What to do when Cursor refuses it."""
+    """What the user should do when Cursor refuses this credential."""
     key = ""
     email = ""
     token: Token | None = None
@@ -68,6 +71,8 @@ class Credential(ABC):
 
 
 class FixedToken(Credential):
+    """An access token that cannot be renewed."""
+
     def __init__(self, value: str, source: str, remedy: str) -> None:
         self.source = source
         self.remedy = remedy
@@ -78,6 +83,8 @@ class FixedToken(Credential):
 
 
 class Unusable(Credential):
+    """Stands in when there is no credential or a faulty one, and raises NOT_SIGNED_IN with the reason."""
+
     def __init__(self, source: str, why: str) -> None:
         self.source = source
         self.remedy = ""
@@ -89,9 +96,9 @@ class Unusable(Credential):
 
 
 class Renewable(Credential):
-    """Renews early and behind the caller's back. Only a caller with no usable token waits."""
+    """A credential whose token is renewed early, in the background. Only a caller with no usable token waits."""
 
-    def __init__(self, login: Login, source: str, remedy: str, network: Network, keep: Keep | None = None) -> None:
+    def __init__(self, login: Login, source: str, remedy: str, network: Network, save: SaveLogin | None = None) -> None:
         self.source = source
         self.remedy = remedy
         self.key = login.api_key
@@ -99,7 +106,7 @@ class Renewable(Credential):
         self.login = login
         self.token = Token.read(login.access_token) if login.access_token else None
         self._network = network
-        self._keep = keep
+        self._save = save
         self._renewal = BackgroundTask("token renewal", network.nursery, self._renew)
         self._rejected = False
         self._backoff = FIRST_BACKOFF_SECONDS
@@ -138,17 +145,19 @@ class Renewable(Credential):
         except CursordError as error:
             if error.code is Code.NOT_SIGNED_IN:
                 self.problem = error
-                if self._keep and not self.key:
-                    await self._keep(self, Login(email=self.email, ended=error.message))
+                if self._save and not self.key:
+                    await self._save(self, Login(email=self.email, ended=error.message))
             raise
-        if self._keep:
-            await self._keep(self, self.login)
+        if self._save:
+            await self._save(self, self.login)
         self.token = Token.read(self.login.access_token)
         self._rejected = False
         self._backoff = FIRST_BACKOFF_SECONDS
 
 
 class ApiKey(Renewable):
+    """An API key, which is exchanged for a short-lived token."""
+
     EARLY_SECONDS = 300
 
     def _is_due(self, token: Token) -> bool:
@@ -162,6 +171,8 @@ class ApiKey(Renewable):
 
 
 class BrowserSession(Renewable):
+    """A browser login, which is renewed with its refresh token."""
+
     EARLY_SECONDS = 53 * DAY  # A week into its 60 days.
 
     def _is_due(self, token: Token) -> bool:

@@ -39,6 +39,8 @@ class BilledEvent(NamedTuple):
 
 
 class Dashboard:
+    """Caches one account's usage figures, so that a starting turn can be warned or refused without a request."""
+
     def __init__(self, path: Path, call: Call, config: AccountConfig, network: Network) -> None:
         self._path = path
         self._call = call
@@ -58,12 +60,12 @@ class Dashboard:
         saved = self._saved
         return None if saved and saved.resets_at and saved.resets_at < time.time() else saved
 
-    def refresh_behind(self, *, even_if_fresh: bool = False) -> None:
+    def refresh_in_background(self, *, even_if_fresh: bool = False) -> None:
         if even_if_fresh or time.time() >= self._fresh_until:
             self._refresh.start()
 
     async def wait_for_figures(self, seconds: float) -> None:
-        """Only if there are none at all."""
+        """If there are no figures at all, wait up to `seconds` for a fetch. A failure is ignored."""
         if self.plan is None:
             with trio.move_on_after(seconds), contextlib.suppress(CursordError):
                 await self._refresh.finish()
@@ -82,7 +84,7 @@ class Dashboard:
         notices: list[Notice] = [{"code": "USAGE_HIGH" if used < 100 else "USAGE_SPENT", "text": state}]
         if used >= 100 and plan.on_demand.state != "disabled":
             if self._config.on_demand == "refuse":
-                self.refresh_behind(even_if_fresh=True)
+                self.refresh_in_background(even_if_fresh=True)
                 raise CursordError(
                     Code.ON_DEMAND_REFUSED,
                     f"This turn could be billed on demand: {state} Choose a model from another pool, "
@@ -113,7 +115,7 @@ class Dashboard:
         return {"plan": plan.name, "windows": windows, "problems": list(problems.values())}
 
     async def events(self, since: float, until: float) -> list[BilledEvent]:
-        """Of every conversation, since Cursor cannot filter by one."""
+        """The billed events of every conversation, since Cursor cannot filter them by conversation."""
         query = {"teamId": 0, "startDate": f"{since * 1000:.0f}", "endDate": f"{until * 1000:.0f}"}
         entries: list[Any] = []
         for page in range(1, EVENT_PAGES + 1):

@@ -37,7 +37,7 @@ async def save(path: Path, value: object) -> None:
 
 
 async def save_if_possible(path: Path, value: object) -> None:
-    """For what is just as useful while it is only in memory."""
+    """Log a failure instead of raising it, for a value that is still useful while it is only in memory."""
     try:
         await save(path, value)
     except CursordError as error:

@@ -19,7 +19,7 @@ from cursord.api.messages import AccountStatus, ModelList
 from cursord.config.account import ModelsConfig
 
 RETRY_SECONDS = 5  # After a failure. Only a use of the list starts a refresh, so this is no timer.
-SECOND_LOOK_SECONDS = 3  # How long a turn that is about to fail waits for fresher facts.
+REFETCH_SECONDS = 3  # How long a turn that is about to fail waits for fresher facts.
 JUST_FETCHED_SECONDS = 5
 
 T = TypeVar("T")
@@ -63,7 +63,7 @@ class Models(ABC):
             if error.code is not Code.UNKNOWN_MODEL or time.time() < catalogue.fetched_at + JUST_FETCHED_SECONDS:
                 raise
         with contextlib.suppress(CursordError):
-            catalogue = await within(SECOND_LOOK_SECONDS, self.fresh_catalogue)
+            catalogue = await within(REFETCH_SECONDS, self.fresh_catalogue)
         return pick(catalogue.models)
 
     async def listing(self, *, with_hidden: bool, refresh: bool, only: str) -> ModelList:
@@ -98,4 +98,6 @@ class Models(ABC):
 async def within(seconds: float, fetch: Callable[[], Awaitable[ModelCatalogue]]) -> ModelCatalogue:
     with trio.move_on_after(seconds):
         return await fetch()
-    raise CursordError(Code.STALLED, f"Cursor did not send it within {seconds} s. Try again shortly.", retryable=True)
+    raise CursordError(
+        Code.STALLED, f"Cursor did not send the model list within {seconds} s. Try again shortly.", retryable=True
+    )

@@ -27,12 +27,16 @@ VARIANT_WORDS = re.compile(r"^cursor-|(-(none|minimal|low|medium|extra-high|xhig
 
 
 class OnDemand(msgspec.Struct, frozen=True):
+    """Spending beyond the plan's allowance, and its limit."""
+
     state: Literal["fixed", "unlimited", "disabled", "unknown"]
     spent_dollars: float = 0
     limit_dollars: float = 0
 
 
 class Plan(msgspec.Struct, frozen=True):
+    """A plan's figures for the current billing period. It is cached on the disk as JSON."""
+
     name: str
     pools: dict[str, float]
     """Percent used, as Cursor gives it, which is not spend over limit. An enterprise plan has none."""

@@ -44,8 +44,8 @@ def select_auto(asked: ModelOptions) -> Selection:
     return Selection(AUTO, AUTO, max_mode=max_mode, options={"max": True} if max_mode else {}, notices=tuple(notices))
 
 
-def select_blind(name: str, wanted: ModelOptions) -> Selection | None:
-    """With no catalogue. None if the options need one, since each model has its own parameters."""
+def select_unchecked(name: str, wanted: ModelOptions) -> Selection | None:
+    """Select without a catalogue. None if the options need one, since each model has its own parameters."""
     if wanted.get("effort") or wanted.get("context"):
         return None
     parameters: tuple[tuple[str, str], ...] = ()
@@ -168,7 +168,7 @@ def _offers(model: Model, variant: Variant, wanted: ModelOptions) -> bool:
 
 
 def _nearest_effort(model: Model, effort: str) -> str:
-    """Empty for a model that has no such setting. The higher level wins a tie."""
+    """The model's closest effort level, the higher in a tie. Empty for a model that has no levels."""
     has = {variant.effort for variant in model.variants} - {""}
     if effort in has or (has and effort.startswith("off-")):
         return effort
@@ -210,7 +210,7 @@ def _find(models: Sequence[Model], name: str) -> tuple[Model, ModelOptions]:
 
 
 def _names(models: Sequence[Model]) -> Iterator[tuple[str, Model, Variant | None]]:
-    """In order of precedence."""
+    """Every name that can select a model, in order of precedence."""
     for model in models:
         yield model.name, model, None
     for model in models:

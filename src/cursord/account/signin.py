@@ -48,6 +48,11 @@ def checked_api_key(typed: str) -> str:
 
 
 class SignIn:
+    """Holds the credential in use, and stores each login and logout.
+
+    A sign-in that fails raises CursordError, such as LOGIN_FAILED or NOTICE_REQUIRED.
+    """
+
     def __init__(
         self,
         config: AccountConfig,
@@ -67,7 +72,7 @@ class SignIn:
     def credential(self) -> Credential:
         return self._from_environment or self._own
 
-    async def look_around(self) -> None:
+    async def find_borrowed_login(self) -> None:
         """Find a borrowed login, so that the status can name it before any request has."""
         if isinstance(self.credential, BorrowedLogin):
             await self.credential.look()
@@ -98,7 +103,7 @@ class SignIn:
             raise self.with_remedy(error) from None
 
     def with_remedy(self, error: CursordError) -> CursordError:
-        """Cursor's refusal of a token, with the step that suits where the token came from."""
+        """Cursor's refusal of a token, with the advice that suits where the token came from."""
         credential = self.credential
         if not (isinstance(error, UpstreamError) and error.code is Code.NOT_SIGNED_IN and credential.remedy):
             return error

@@ -11,6 +11,8 @@ ASSUMED_LIFE_SECONDS = 3600  # Of a token with no readable expiry. If that is wr
 
 @dataclass(frozen=True)
 class Token:
+    """An access token with its unverified claims. Its repr omits the secret."""
+
     value: str = field(repr=False)
     subject: str
     issued_at: float

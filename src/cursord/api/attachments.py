@@ -35,7 +35,7 @@ def image_type(data: bytes) -> str | None:
 
 
 def is_text(attachment: Mapping[str, object]) -> bool:
-    """Whether it says that it holds text, and has data."""
+    """Whether the attachment is declared as text, and has data."""
     kind = str(attachment.get("mimeType")).lower()
     return isinstance(attachment.get("data"), str) and TEXT_TYPES.fullmatch(kind) is not None
 

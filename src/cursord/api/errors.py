@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 
 
 class Code(StrEnum):
+    """What went wrong, in a form that programs can rely on. The values never change."""
+
     # The request
     INVALID_ARGUMENT = "INVALID_ARGUMENT"
     LIMIT_EXCEEDED = "LIMIT_EXCEEDED"
@@ -52,7 +54,7 @@ class Code(StrEnum):
     ABORTED = "ABORTED"
     WRONG_REGION = "WRONG_REGION"
     UNKNOWN_MESSAGE = "UNKNOWN_MESSAGE"
-    # The way there
+    # The network
     OFFLINE = "OFFLINE"
     NETWORK_REFUSED = "NETWORK_REFUSED"
     INTERRUPTED = "INTERRUPTED"
@@ -90,7 +92,7 @@ class CursordError(Exception):
 
 
 class UpstreamError(CursordError):
-    """A failure of Cursor or of the way there.
+    """A failure of Cursor or of the network.
 
     `retryable` means that the same request may be sent again. `blames` is set for a refusal of the request's size or
     form, which a smaller request may get past. It is never set for a refusal on grounds of policy.

@@ -23,8 +23,9 @@ def paired(history: Iterable[Message]) -> list[Message]:
     """A copy in which each call of a message has an id of its own, and its result has the same id."""
     copied: list[Message] = []
     steps: list[tuple[list[Call], list[Message]]] = [([], [])]
-    for message in history:
-        copied.append(message := message.copy())
+    for original in history:
+        message = original.copy()
+        copied.append(message)
         if calls := message.get("toolCalls"):
             message["toolCalls"] = [call.copy() for call in calls]
             steps.append((message["toolCalls"], []))
@@ -47,7 +48,10 @@ def _match(calls: Sequence[Call], results: Sequence[Message], known: set[str]) -
     waiting: dict[str, list[int]] = {}
     for index, call in reversed(list(enumerate(calls))):
         waiting.setdefault(call.get("id", ""), []).append(index)
-    pairs = {waiting[given].pop(): result for result in results if waiting.get(given := result.get("callId", ""))}
+    pairs = {}
+    for result in results:
+        if positions := waiting.get(result.get("callId", "")):
+            pairs[positions.pop()] = result
     left = {index: _bare(call.get("id", "")) for index, call in enumerate(calls) if index not in pairs}
     taken = set(map(id, pairs.values()))
     for result in results:

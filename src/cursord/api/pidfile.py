@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 @contextlib.contextmanager
 def published(address: str, environ: Mapping[str, str]) -> Iterator[None]:
-    """For the daemon, which must hold its home's lock."""
+    """Publish this process as the server of `address`. The daemon must hold its home's lock."""
     with contextlib.ExitStack() as held:
         with contextlib.suppress(OSError):  # On a full disk the daemon must still start, to delete sessions.
             file = held.enter_context(open(paths.pid_file(environ), "wb", buffering=0))

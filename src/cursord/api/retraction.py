@@ -1,4 +1,4 @@
-"""Retractions, for doors that cannot take text back."""
+"""Retractions, for outputs that cannot take text back."""
 
 
 class AppendOnlyAnswer:

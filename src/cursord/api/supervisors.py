@@ -53,7 +53,7 @@ class Systemd:
         self.start()
 
     def start(self) -> None:
-        _run("systemctl", "--user", "stop", *self.units)  # It may hold an earlier socket, or one whose file has gone.
+        _run("systemctl", "--user", "stop", *self.units)  # systemd may hold an old socket, or one whose file is gone.
         with contextlib.suppress(Refused):  # It fails for a unit that is not loaded.
             _run("systemctl", "--user", "reset-failed", *self.units)
         with _with_the_daemons_error():
@@ -114,8 +114,8 @@ class Launchd:
         """launchd does not say when an agent is ready, and ignores a kickstart while the last daemon is exiting."""
         began = next_kick = time.monotonic()
         while not pidfile.server_pid(paths.socket_path()):
-            patience = COMMAND_SECONDS if pidfile.home_is_locked() else LAUNCHD_SECONDS
-            if _recorded_error() or time.monotonic() - began > patience:
+            timeout = COMMAND_SECONDS if pidfile.home_is_locked() else LAUNCHD_SECONDS
+            if _recorded_error() or time.monotonic() - began > timeout:
                 raise CursordError(Code.DAEMON_UNAVAILABLE, f"launchd's daemon does not answer. {_why_silent()}")
             if time.monotonic() >= next_kick:
                 _run("launchctl", "kickstart", service)

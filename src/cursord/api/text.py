@@ -80,8 +80,9 @@ def well_formed(text: str) -> str:
 
 
 def cut_middle(text: str) -> str:
-    """`text` within MAX_RESULT_TEXT. It keeps both ends, as a command's verdict comes last."""
-    if len(data := text.encode(errors="replace")) <= MAX_RESULT_TEXT:
+    """`text` within MAX_RESULT_TEXT. It keeps both ends, since a command's outcome comes last."""
+    data = text.encode(errors="replace")
+    if len(data) <= MAX_RESULT_TEXT:
         return text
     keep = MAX_RESULT_TEXT // 2 - 100
     head = data[:keep].decode(errors="ignore")

@@ -16,6 +16,8 @@ __all__ = ["Config", "load_config"]
 
 
 class Config(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """The whole of config.toml."""
+
     account: AccountConfig = msgspec.field(default_factory=AccountConfig)
     models: ModelsConfig = msgspec.field(default_factory=ModelsConfig)
     network: NetworkConfig = msgspec.field(default_factory=NetworkConfig)

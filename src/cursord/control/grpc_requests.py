@@ -1,4 +1,4 @@
-"""From a gRPC request's bytes to one that the service can trust, within the limits that JSON has."""
+"""Decoding a gRPC request for the service, under the same limits as a JSON-RPC request."""
 
 import itertools
 from collections.abc import Iterator
@@ -33,7 +33,7 @@ def decode(method: Method, request: bytes) -> Json:
 
 
 def _with_valid_text(request: bytes, root: Descriptor) -> bytes:
-    """A question mark for each byte of a string that is not UTF-8, so that every length stays true."""
+    """Replace each byte of a string that is not UTF-8 with a question mark, so that every length stays true."""
     repaired = bytearray(request)
     for text in filter(None, fields_of(request, root)):
         repaired[text] = request[text].decode(errors="surrogateescape").encode(errors="replace")
@@ -41,12 +41,15 @@ def _with_valid_text(request: bytes, root: Descriptor) -> bytes:
 
 
 def fields_of(data: bytes, root: Descriptor) -> Iterator[slice | None]:
-    """One item for each field, at every level: for a string, its place. The library would have to build them all."""
+    """Yield one item for each field, at every level: a string's position, or None.
+
+    This walks the bytes itself, because the protobuf library would have to build every value first.
+    """
     position = 0
-    around = [(root, len(data))]
+    enclosing = [(root, len(data))]
     while position < len(data):
-        while position >= around[-1][1]:
-            around.pop()
+        while position >= enclosing[-1][1]:
+            enclosing.pop()
         tag, position = _varint(data, position)
         number, wire_type = divmod(tag, 8)
         if not number or wire_type not in (VARINT, LENGTH_DELIMITED, *FIXED_WIDTHS):
@@ -57,11 +60,11 @@ def fields_of(data: bytes, root: Descriptor) -> Iterator[slice | None]:
         else:
             value, position = _varint(data, position)
         if wire_type == LENGTH_DELIMITED:
-            field = around[-1][0].fields_by_number.get(number)
+            field = enclosing[-1][0].fields_by_number.get(number)
             if field and field.type == field.TYPE_STRING:
                 text = slice(position, position + value)
             if field and field.message_type:
-                around.append((field.message_type, position + value))
+                enclosing.append((field.message_type, position + value))
             else:
                 position += value
         yield text

@@ -21,7 +21,7 @@ from cursord.generated.cursord.v1 import control_pb2
 
 Context = grpc.aio.ServicerContext[bytes, bytes]
 
-ATTACHED_HEADER = ("cursord-attached", "1")  # It stands for the empty result that JSON-RPC gives.
+ATTACHED_HEADER = ("cursord-attached", "1")  # This header stands for the empty result that Attach gives over JSON-RPC.
 ERROR_TRAILER = "cursord-error-bin"
 GRACE_SECONDS = 0.5  # At shutdown, for replies that are on their way out, such as Shutdown's own.
 
@@ -33,16 +33,16 @@ async def serve(service: object, address: str, task_status: trio.TaskStatus[str]
     token = trio.lowlevel.current_trio_token()
     ready = trio.Event()
 
-    def run_loop(calls: _Calls) -> None:
+    def run_loop(bridge: _TrioBridge) -> None:
         with asyncio.Runner(loop_factory=lambda: loop) as runner:
-            runner.run(_serve(calls, address, partial(token.run_sync_soon, ready.set), stop))
+            runner.run(_serve(bridge, address, partial(token.run_sync_soon, ready.set), stop))
 
-    async def run_thread(calls: _Calls) -> None:
-        with trio.CancelScope(shield=True):  # With a limiter of its own: it never returns a thread to the others.
-            await trio.to_thread.run_sync(run_loop, calls, thread_name="grpc", limiter=trio.CapacityLimiter(1))
+    async def run_thread(bridge: _TrioBridge) -> None:
+        with trio.CancelScope(shield=True):  # This thread never ends, so it must not count against the shared limiter.
+            await trio.to_thread.run_sync(run_loop, bridge, thread_name="grpc", limiter=trio.CapacityLimiter(1))
 
     async with trio.open_nursery() as nursery:
-        nursery.start_soon(run_thread, _Calls(service, nursery, loop))
+        nursery.start_soon(run_thread, _TrioBridge(service, nursery, loop))
         try:
             await ready.wait()
             task_status.started(address)
@@ -52,11 +52,11 @@ async def serve(service: object, address: str, task_status: trio.TaskStatus[str]
                 loop.call_soon_threadsafe(stop.set)
 
 
-async def _serve(calls: _Calls, address: str, ready: Callable[[], None], stop: asyncio.Event) -> None:
+async def _serve(bridge: _TrioBridge, address: str, ready: Callable[[], None], stop: asyncio.Event) -> None:
     handlers: dict[str, grpc.RpcMethodHandler[bytes, bytes]] = {
-        name: grpc.unary_stream_rpc_method_handler(partial(_stream, calls, method))
+        name: grpc.unary_stream_rpc_method_handler(partial(_stream, bridge, method))
         if method.streams
-        else grpc.unary_unary_rpc_method_handler(partial(_unary, calls, method))
+        else grpc.unary_unary_rpc_method_handler(partial(_unary, bridge, method))
         for name, method in METHODS.items()
     }
     server = grpc.aio.server(
@@ -75,14 +75,14 @@ async def _serve(calls: _Calls, address: str, ready: Callable[[], None], stop: a
     await server.stop(GRACE_SECONDS)
 
 
-async def _unary(calls: _Calls, method: Method, request: bytes, context: Context) -> bytes:
-    async with calls.open(method, request, context) as call:
+async def _unary(bridge: _TrioBridge, method: Method, request: bytes, context: Context) -> bytes:
+    async with bridge.open(method, request, context) as call:
         (reply,) = await call.next()
     return _encode(method, reply)
 
 
-async def _stream(calls: _Calls, method: Method, request: bytes, context: Context) -> None:
-    async with calls.open(method, request, context) as call:
+async def _stream(bridge: _TrioBridge, method: Method, request: bytes, context: Context) -> None:
+    async with bridge.open(method, request, context) as call:
         await call.next()
         await context.send_initial_metadata([ATTACHED_HEADER])
         while True:
@@ -96,7 +96,7 @@ def _encode(method: Method, message: Json) -> bytes:
 
 
 class _Call:
-    """One RPC, with a foot on each thread. `run` is trio's; the other public methods are asyncio's."""
+    """One RPC, shared by two threads: `run` executes under trio, and the other public methods under asyncio."""
 
     def __init__(self, loop: asyncio.AbstractEventLoop, token: trio.lowlevel.TrioToken) -> None:
         self._loop = loop
@@ -140,7 +140,9 @@ class _Call:
         self._token.run_sync_soon(self._scope.cancel)
 
 
-class _Calls:
+class _TrioBridge:
+    """Starts a trio task for each RPC that grpcio receives, and turns its CursordError into a gRPC status."""
+
     def __init__(self, service: object, nursery: trio.Nursery, loop: asyncio.AbstractEventLoop) -> None:
         self._service = service
         self._nursery = nursery

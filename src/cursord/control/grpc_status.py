@@ -40,7 +40,7 @@ _CODES = {
     StatusCode.INTERNAL: (Code.INTERNAL, Code.STORAGE, Code.UNKNOWN_MESSAGE),
 }
 
-# The rest say that something must be put right before the request can succeed.
+# Every other code means that the user must fix something before the request can succeed.
 STATUS = dict.fromkeys(Code, StatusCode.FAILED_PRECONDITION) | {
     code: status for status, codes in _CODES.items() for code in codes
 }

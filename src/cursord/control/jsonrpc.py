@@ -12,10 +12,10 @@ from cursord.api.errors import Code, CursordError
 from cursord.api.json_text import unsplittable
 from cursord.control.methods import INLINE_BYTES, Json
 from cursord.control.outbox import Outbox
-from cursord.control.parsing import Cancellation, Entry, Failure, Id, Lines, RpcCode, RpcRequest, parse
+from cursord.control.parsing import Cancellation, Failure, Id, LineSplitter, Parsed, RpcCode, RpcRequest, parse
 from cursord.control.peer import receive
 
-MAX_UNANSWERED = 256  # Past this, or the next, the client's further lines wait in its socket.
+MAX_UNANSWERED = 256  # Past this limit or the next one, the client's further lines wait in its socket.
 MAX_BACKLOG_BYTES = 8 << 20
 MAX_STREAMS = 8192  # Twice the turns that may be active by default.
 PROBE_SECONDS = 1  # No portable event tells that a half-closed client has closed its other half.
@@ -34,7 +34,7 @@ def refusal(error: CursordError) -> bytes:
 
 
 class _Replies:
-    """The replies to one line. A batch's go out together."""
+    """Collects the replies to one line, so that the replies to a batch go out together."""
 
     def __init__(self, outbox: Outbox, count: int, *, batch: bool) -> None:
         self._outbox = outbox
@@ -64,7 +64,10 @@ class _Call:
 
 
 class Connection:
-    """Requests that name one session run in the order sent. All others run side by side."""
+    """Serves one JSON-RPC client. A request that fails gets an error reply, and raises nothing here.
+
+    Requests that name the same session run in the order sent. All others run side by side.
+    """
 
     def __init__(
         self, sock: socket.socket, service: object, nursery: trio.Nursery, parsing: trio.CapacityLimiter
@@ -86,7 +89,7 @@ class Connection:
 
     async def serve(self, data: bytes) -> None:
         """Returns when no more will be read and no stream is open. The nursery finishes what is left."""
-        lines = Lines()
+        lines = LineSplitter()
         while data:
             for line in lines.feed(data):
                 await self._take(line)
@@ -104,29 +107,31 @@ class Connection:
             parsed = await trio.to_thread.run_sync(parse, line, limiter=self._parsing, abandon_on_cancel=True)
         else:
             parsed = parse(line)
-        entries = parsed if isinstance(parsed, list) else [parsed]
-        replies = _Replies(self._outbox, len(entries), batch=entries is parsed)
-        for entry in entries:
-            await self._begin(entry, replies)
+        items = parsed if isinstance(parsed, list) else [parsed]
+        replies = _Replies(self._outbox, len(items), batch=items is parsed)
+        for item in items:
+            await self._begin(item, replies)
 
-    async def _begin(self, entry: Entry, replies: _Replies) -> None:
-        match entry:
+    async def _begin(self, item: Parsed, replies: _Replies) -> None:
+        match item:
             case Failure():
-                replies.add(entry.to_json())
+                replies.add(item.to_json())
                 await trio.lowlevel.checkpoint()
             case Cancellation():
-                if target := self._by_id.get(entry.target):
+                if target := self._by_id.get(item.target):
                     target.scope.cancel()
-                    if target.answered.is_set():  # A stream: no event of it may follow this reply.
+                    if (
+                        target.answered.is_set()
+                    ):  # The target is a stream, and none of its events may follow this reply.
                         await target.ended.wait()
-                replies.add(_success(entry.id, {}))
+                replies.add(_success(item.id, {}))
             case RpcRequest():
                 await self._room.acquire()
-                call = self._by_id[entry.id] = _Call(entry, replies)
-                ahead = self._last_of_session.get(entry.session)
-                if entry.session:
-                    self._last_of_session[entry.session] = call
-                if entry.method.streams:
+                call = self._by_id[item.id] = _Call(item, replies)
+                ahead = self._last_of_session.get(item.session)
+                if item.session:
+                    self._last_of_session[item.session] = call
+                if item.method.streams:
                     self._open_streams.add(call)
                 self._nursery.start_soon(self._run, call, ahead.answered if ahead else None)
 
@@ -134,7 +139,7 @@ class Connection:
         request = call.request
         try:
             if ahead is not None:
-                await ahead.wait()  # Outside the scope: those behind a cancelled request still wait for those ahead.
+                await ahead.wait()  # Wait outside the scope, so that a cancel cannot let later requests overtake.
             with call.scope:
                 if request.method.streams:
                     await self._stream(call)
@@ -164,7 +169,7 @@ class Connection:
             raise CursordError(Code.LIMIT_EXCEEDED, message)
         async with request.method.stream(self._service, request.params) as batches:
             self._streams[request.session] = call
-            if earlier:  # Only now, so that a refused replacement leaves it standing.
+            if earlier:  # End the earlier stream only now, so that it survives a refused replacement.
                 earlier.scope.cancel()
                 await earlier.ended.wait()
             self._answer(call, _success(request.id, {}))

@@ -21,11 +21,13 @@ Json = dict[str, Any]
 SERVICE = control_pb2.DESCRIPTOR.services_by_name["Control"]
 MAX_REQUEST_BYTES = 64 << 20  # Room for 20 MiB of images in base64, beside a long history.
 INLINE_BYTES = 16 << 10  # A longer request could take over a millisecond to parse, so a thread does it.
-PARSERS = 2  # Such threads at once. It bounds the memory of large requests, yet one cannot hold up all.
+PARSERS = 2  # Parsing threads: few, to bound memory, but more than one, so that one request cannot block all.
 
 
 @dataclass(frozen=True)
 class Method:
+    """One RPC of control.proto, bound to the service's method of the same name. It raises only CursordError."""
+
     name: str
     attribute: str
     request: type[Message]
@@ -40,18 +42,18 @@ class Method:
         return cls(rpc.name, attribute, request, response, rpc.server_streaming)
 
     async def call(self, service: object, request: Json) -> Json:
-        with self._contained():
+        with self._bugs_as_errors():
             result: Json = await getattr(service, self.attribute)(request)
             return result
 
     @contextlib.asynccontextmanager
     async def stream(self, service: object, request: Json) -> AsyncIterator[AsyncIterable[list[Json]]]:
-        with self._contained():
+        with self._bugs_as_errors():
             async with getattr(service, self.attribute)(request) as batches:
                 yield batches
 
     @contextlib.contextmanager
-    def _contained(self) -> Iterator[None]:
+    def _bugs_as_errors(self) -> Iterator[None]:
         """A bug fails the request that met it, and nothing else."""
         try:
             yield

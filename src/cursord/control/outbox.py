@@ -7,7 +7,10 @@ import trio
 
 
 class Outbox:
-    """`put` never waits, so messages are whole and in order. Those who could put without end wait for room."""
+    """Queues writes to one client. A write to a client that has gone is dropped, and raises nothing.
+
+    `put` never waits, so messages stay whole and in order. A caller that could put without end must wait for room.
+    """
 
     def __init__(self, sock: socket.socket, nursery: trio.Nursery) -> None:
         self._socket = sock
@@ -27,7 +30,10 @@ class Outbox:
                 self._nursery.start_soon(self._drain)
 
     def put_paced(self, data: bytes) -> None:
-        """For those who wait until `drained` first. Their messages cannot pile up, so they count as no backlog."""
+        """Like `put`, for a caller that first waits until `drained`.
+
+        Such messages cannot pile up, so are no backlog.
+        """
         self._paced_bytes = len(data)
         self.put(data)
 

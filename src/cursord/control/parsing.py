@@ -1,4 +1,4 @@
-"""From a line to requests that the service can trust, within stated limits."""
+"""Parsing a JSON-RPC line into checked requests, within the limits on size and depth."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -14,11 +14,11 @@ from cursord.control.methods import MAX_REQUEST_BYTES, METHODS, Json, Method
 from cursord.control.spelling import canonical
 
 MAX_BATCH = 1024
-LONGEST_COMPLAINT = 200  # A parser's message can quote the whole of a bad value.
+MAX_ERROR_CHARACTERS = 200  # A parser's message can quote the whole of a bad value.
 CANCEL = "$/cancelRequest"
 _ONE_A_LINE = "Send one JSON-RPC message a line."
 
-Id = str | int | float | msgspec.UnsetType | None  # A notification's is unset.
+Id = str | int | float | msgspec.UnsetType | None  # A notification's id is unset.
 
 
 class RpcCode(IntEnum):
@@ -47,12 +47,16 @@ class RpcRequest:
 
 @dataclass(frozen=True, slots=True)
 class Cancellation:
+    """A `$/cancelRequest`, which names the request to cancel as its `target`."""
+
     id: Id
     target: Id
 
 
 @dataclass(frozen=True, slots=True)
 class Failure:
+    """A JSON-RPC error reply."""
+
     id: Id
     number: RpcCode
     error: CursordError
@@ -67,10 +71,10 @@ class Failure:
         return {"jsonrpc": "2.0", "id": self.id, "error": error}
 
 
-Entry = RpcRequest | Cancellation | Failure
+Parsed = RpcRequest | Cancellation | Failure
 
 
-class Lines:
+class LineSplitter:
     """Splits a stream into lines in linear time. A line past the limit comes out as None, at once, and is not kept."""
 
     def __init__(self) -> None:
@@ -93,7 +97,7 @@ class Lines:
                     yield None
 
 
-def parse(line: bytes | None) -> Entry | list[Entry]:
+def parse(line: bytes | None) -> Parsed | list[Parsed]:
     """A list stands for a batch. Never raises."""
     if line is None:
         return _too_much(f"The line is longer than {MAX_REQUEST_BYTES >> 20} MiB.")
@@ -104,10 +108,10 @@ def parse(line: bytes | None) -> Entry | list[Entry]:
     except (ValueError, RecursionError) as error:
         return _invalid(None, RpcCode.PARSE_ERROR, f"The JSON is malformed: {_brief(error)}. {_ONE_A_LINE}")
     if not isinstance(document, list) or not document:
-        return _entry(document)
+        return _parse_message(document)
     if len(document) > MAX_BATCH:
         return _too_much(f"The batch holds more than {MAX_BATCH} requests.")
-    return [_entry(message) for message in document]
+    return [_parse_message(message) for message in document]
 
 
 def _loads(line: bytes) -> object:
@@ -117,9 +121,10 @@ def _loads(line: bytes) -> object:
         return lenient_loads(line)
 
 
-def _entry(message: object) -> Entry:
-    if not isinstance(message, dict) or not _is_id(id := message.get("id", msgspec.UNSET)):
+def _parse_message(message: object) -> Parsed:
+    if not isinstance(message, dict) or not _is_id(message.get("id", msgspec.UNSET)):
         return _invalid(None, RpcCode.INVALID_REQUEST, "Send a JSON object whose id is a string or a number.")
+    id = message.get("id", msgspec.UNSET)
     name = message.get("method")
     params = message.get("params")
     if message.get("jsonrpc") != "2.0" or not isinstance(name, str):
@@ -133,7 +138,8 @@ def _entry(message: object) -> Entry:
     if not isinstance(params, dict):
         return _invalid(id, RpcCode.INVALID_PARAMS, "Give params by name, as a JSON object.")
     if name == CANCEL:
-        if not _is_id(target := params.get("id", ...)):
+        target = params.get("id", ...)
+        if not _is_id(target):
             return _invalid(id, RpcCode.INVALID_PARAMS, "Give the id of the request to cancel.")
         return Cancellation(id, target)
     try:
@@ -147,7 +153,7 @@ def _is_id(value: object) -> bool:
 
 
 def _brief(error: Exception) -> str:
-    return str(error).partition("\n")[0][:LONGEST_COMPLAINT].rstrip(". ")
+    return str(error).partition("\n")[0][:MAX_ERROR_CHARACTERS].rstrip(". ")
 
 
 def _invalid(id: Id, number: RpcCode, message: str) -> Failure:

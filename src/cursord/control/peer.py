@@ -1,4 +1,4 @@
-"""The other end of an accepted socket: what it sends."""
+"""Reading from an accepted socket."""
 
 import socket
 
@@ -8,7 +8,7 @@ READ_BYTES = 1 << 16
 
 
 async def receive(sock: socket.socket) -> bytes:
-    """Empty once the peer has nothing more to send, however that came about."""
+    """Return the next bytes, or b"" once the peer has finished sending or the connection has broken."""
     while True:
         await trio.lowlevel.wait_readable(sock)
         try:

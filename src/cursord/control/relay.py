@@ -10,11 +10,14 @@ import trio
 from cursord.control.outbox import Outbox
 from cursord.control.peer import receive
 
-FAREWELL_SECONDS = 1  # At shutdown, for the last replies to get through.
+SHUTDOWN_GRACE_SECONDS = 1  # At shutdown, for the last replies to get through.
 
 
 class GrpcRelay:
-    """The server starts with the first connection, so only those who use gRPC pay for its memory."""
+    """Copies bytes between a checked client and grpcio's private socket.
+
+    The gRPC server starts with the first connection, so a daemon that nobody reaches by gRPC never loads it.
+    """
 
     def __init__(self, service: object, nursery: trio.Nursery) -> None:
         self._service = service
@@ -39,7 +42,7 @@ class GrpcRelay:
 
 
 async def _join(client: socket.socket, server: socket.socket, first: bytes) -> None:
-    """Until either side leaves. When cancelled it carries on for a moment, as the server is stopping too."""
+    """Relay until either side leaves. When cancelled, go on for a moment, since the server is stopping too."""
     carrying = trio.CancelScope(shield=True)
 
     async def carry(outer: trio.CancelScope) -> None:
@@ -54,7 +57,7 @@ async def _join(client: socket.socket, server: socket.socket, first: bytes) -> N
         try:
             await trio.sleep_forever()
         finally:
-            carrying.relative_deadline = FAREWELL_SECONDS
+            carrying.relative_deadline = SHUTDOWN_GRACE_SECONDS
 
 
 async def _pump(source: socket.socket, sink: socket.socket, first: bytes, nursery: trio.Nursery) -> None:

@@ -19,11 +19,16 @@ from cursord.control.relay import GrpcRelay
 log = structlog.get_logger()
 
 HTTP2_PREFACE = b"PRI "
-RESERVED_DESCRIPTORS = 64  # For the journal and Cursor: running turns matter more than one more client.
+RESERVED_DESCRIPTORS = 64  # Kept for the journal and Cursor: running turns matter more than one more client.
 ACCEPT_PAUSE_SECONDS = 0.1  # Nothing signals that a descriptor has become free.
 
 
 class ControlServer:
+    """Accepts clients on the control socket, and serves each by JSON-RPC or gRPC, as its first bytes show.
+
+    Another user's client, or one past the limit, is sent an error and closed. A failing client affects no other.
+    """
+
     def __init__(self, listeners: Sequence[socket.socket], max_connections: int) -> None:
         self._listeners = listeners
         descriptors, _ = resource.getrlimit(resource.RLIMIT_NOFILE)
@@ -50,7 +55,7 @@ class ControlServer:
                 nursery.start_soon(self._accept, listener, service, relay, nursery)
 
     def close_clients(self) -> None:
-        """Called last of all, so that a client that sees the end can start the next daemon at once."""
+        """Call this last, so that a client that sees its connection end can start the next daemon at once."""
         while self._clients:
             self._clients.popitem()[0].close()
 
@@ -78,8 +83,8 @@ class ControlServer:
                 sock.close()
 
     def _admit(self, sock: socket.socket) -> bool:
-        """A socket gets the lowest free descriptor, so its number tells how many are in use, by anything."""
-        with contextlib.suppress(OSError):  # It has left already.
+        # A socket gets the lowest free descriptor, so its number tells how many descriptors the process has open.
+        with contextlib.suppress(OSError):  # The client has left already.
             if system.local.peer_uid(sock) != os.geteuid():
                 error = CursordError(Code.DAEMON_UNAVAILABLE, "This daemon serves another user. Start your own.")
             elif len(self._clients) >= self._max_connections or sock.fileno() >= self._first_reserved:

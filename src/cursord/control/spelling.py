@@ -1,4 +1,4 @@
-"""JSON has many spellings of one request, of which proto3 allows some. The service sees one."""
+"""Normalising a JSON request: clients spell values in many ways, and the service sees only one."""
 
 import base64
 import contextlib
@@ -19,20 +19,20 @@ LONG_TEXT = 1024
 _WHOLE_NUMBERS = (FieldDescriptor.CPPTYPE_INT32, FieldDescriptor.CPPTYPE_UINT32)
 _STRUCT = "google.protobuf.Struct"
 
-Steps = tuple[Any, ...]  # Names and indexes, from a message down to one of its values.
+KeyPath = tuple[Any, ...]  # Names and indexes, from a message down to one of its values.
 
 
 def canonical(method: Method, params: Json) -> Json:
-    """Raises json_format.Error for a value whose meaning is not plain."""
-    aside = list(_prepare(SERVICE.methods_by_name[method.name].input_type, params, ()))
+    """Raises json_format.Error for a value whose meaning is ambiguous."""
+    taken_out = list(_prepare(SERVICE.methods_by_name[method.name].input_type, params, ()))
     request = json_format.MessageToDict(json_format.ParseDict(params, method.request()))
-    for (*steps, name), value in aside:
-        functools.reduce(operator.getitem, steps, request)[name] = value
+    for (*keys, name), value in taken_out:
+        functools.reduce(operator.getitem, keys, request)[name] = value
     return request
 
 
-def _prepare(kind: Descriptor, message: object, path: Steps) -> Iterator[tuple[Steps, object]]:
-    """Respells the values in place. Takes out those that must not go through json_format, and leaves a token of each.
+def _prepare(kind: Descriptor, message: object, path: KeyPath) -> Iterator[tuple[KeyPath, object]]:
+    """Respells the values in place. Takes out those that must not go through json_format, and leaves placeholders.
 
     A Struct would lose the order of its keys and round large integers. Searching a long text for stray surrogates,
     which have been replaced already, would stop every other thread for up to a second.

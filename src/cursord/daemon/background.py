@@ -17,11 +17,11 @@ from cursord.daemon.resources import AlreadyRunning, explain_os_errors, is_liste
 
 QUEUE_SECONDS = 45  # The client ahead may be migrating a large journal on a busy machine.
 # The client may itself be a service, whose sockets and supervisor are not the daemon's.
-NOT_OURS = ("LISTEN_FDS", "LISTEN_PID", "NOTIFY_SOCKET", "WATCHDOG_USEC")
+SUPERVISOR_VARIABLES = ("LISTEN_FDS", "LISTEN_PID", "NOTIFY_SOCKET", "WATCHDOG_USEC")
 
 
 def main() -> None:
-    for name in NOT_OURS:
+    for name in SUPERVISOR_VARIABLES:
         os.environ.pop(name, None)
     try:
         _start()
@@ -56,7 +56,7 @@ def _started_by_supervisor() -> bool:
     try:
         supervisor.start()
     except Refused:
-        if supervisor.holds_sockets:  # It would later take the socket from a daemon that was started beside it.
+        if supervisor.holds_sockets:  # The supervisor would later take the socket from a daemon that we started.
             raise
         return False
     return True

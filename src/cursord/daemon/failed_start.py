@@ -18,13 +18,13 @@ READ_BYTES = 1 << 20
 
 
 def record(error: CursordError) -> None:
-    """For the command that asked the supervisor for this start."""
+    """Save the error for the command that asked the supervisor for this start."""
     with contextlib.suppress(OSError):
         Path(paths.start_error_file()).write_text(json.dumps(error.to_json()))
 
 
 def refuse_waiting(listeners: Sequence[socket.socket], error: CursordError) -> None:
-    """Answers every client in the queues of inherited sockets. One that is left would have the daemon started again."""
+    """Answer every client queued on the inherited sockets: an unanswered one would trigger another start."""
     while waiting := select.select(listeners, [], [], 0)[0]:
         for listener in waiting:
             with contextlib.suppress(OSError), listener.accept()[0] as client:
@@ -38,7 +38,7 @@ def another_client_comes(listeners: Sequence[socket.socket]) -> bool:
 
 
 def _http_refusal() -> bytes:
-    """It withholds the cause, since nobody's key has been checked. Hosts do not retry a 400."""
+    """The reply omits the cause, since the caller's key has not been checked. Hosts do not retry a 400."""
     body = json.dumps({"error": {"message": "cursord cannot start. `cursord restart` says why."}}).encode()
     head = f"HTTP/1.1 400 \r\ncontent-type: application/json\r\ncontent-length: {len(body)}\r\nconnection: close"
     return head.encode() + b"\r\n\r\n" + body

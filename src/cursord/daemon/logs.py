@@ -39,13 +39,13 @@ def configure(level: str, environ: Mapping[str, str], file: str | None) -> None:
 
 
 def _for_journald(logger: object, method: str, event: EventDict) -> str:
-    """The journal keeps the time itself, and takes the level as a prefix."""
+    """journald keeps the time itself, and takes the level as a prefix."""
     priority = PRIORITIES[event.pop("level")]
     return f"<{priority}>{structlog.processors.LogfmtRenderer(key_order=['event'])(logger, method, event)}"
 
 
 def _where(error: BaseException | None) -> str:
-    """Types and places only: an exception's message can quote a prompt or a token."""
+    """Give only types and source lines, since an exception's message can quote a prompt or a token."""
     if error is None:
         return ""
     if isinstance(error, BaseExceptionGroup):

@@ -28,17 +28,17 @@ from cursord.daemon.wiring import Daemon, open_daemon
 
 log = structlog.get_logger()
 
-# A token passes through some twenty system calls, and after each waits this long for a thread that is computing.
+# The GIL's switch interval. A token takes some twenty system calls, and may wait this long for the GIL after each.
 SWITCH_SECONDS = 0.0002
-STOP_SECONDS = 4.5  # Past this the process exits as it stands. The journal is made for that.
+STOP_SECONDS = 4.5  # Past this the process exits at once. The journal survives that as it does a crash.
 OPEN_FILES = 10_240  # The most that macOS grants by default.
 
 
 def run(*, on_demand: bool, ready: Callable[[], None]) -> None:
-    """`on_demand` says that a client started it."""
+    """Serve until stopped. `on_demand` means that a client started the daemon, not the user or a supervisor."""
     inherited = systemd.inherited_sockets(os.environ)
     supervisor = "" if on_demand else _supervisor(inherited)
-    _settle_in()
+    _prepare_process()
     try:
         daemon = _load_and_serve(inherited, supervisor, on_demand, ready)
     except CursordError as error:
@@ -69,7 +69,7 @@ def _give_up(error: CursordError, inherited: Sequence[socket.socket]) -> NoRetur
     print("cursord:", error.message, file=sys.stderr, flush=True)
     failed_start.record(error)
     if not inherited:
-        sys.exit(Exit.OK)  # launchd respawns an agent after any other.
+        sys.exit(Exit.OK)  # launchd respawns an agent that exits with any other status.
     failed_start.refuse_waiting(inherited, error)
     if failed_start.another_client_comes(inherited):  # The fault may have been corrected meanwhile.
         _start_again(on_demand=False)
@@ -77,7 +77,7 @@ def _give_up(error: CursordError, inherited: Sequence[socket.socket]) -> NoRetur
 
 
 def _start_again(*, on_demand: bool) -> NoReturn:
-    """In place, so that a supervisor or a terminal keeps its child."""
+    """Replace this process in place, so that a supervisor or a terminal keeps its child."""
     entry = ["cursord.daemon.background"] if on_demand else ["cursord", "serve"]
     os.execv(sys.executable, [sys.executable, "-P", "-m", *entry])
 
@@ -126,8 +126,8 @@ def _supervisor(inherited: Sequence[socket.socket]) -> str:
     return "launchd" if os.environ.get("XPC_SERVICE_NAME") == LABEL else ""
 
 
-def _settle_in() -> None:
-    """Keeps nothing of the folder that it was started in, and makes room for many clients."""
+def _prepare_process() -> None:
+    """Leave the folder that the daemon was started in, keep its files private, and make room for many clients."""
     os.environ.update(paths.chosen_places())
     if certificates := os.environ.get("SSL_CERT_FILE"):
         os.environ["SSL_CERT_FILE"] = os.path.abspath(certificates)

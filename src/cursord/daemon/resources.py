@@ -1,4 +1,4 @@
-"""What a daemon must hold before it can serve: its home, to itself, and its sockets."""
+"""What a daemon must hold before it can serve: the lock on its state folder, and its sockets."""
 
 import contextlib
 import os
@@ -17,7 +17,7 @@ from cursord.api.errors import Code, CursordError
 from cursord.config import Config
 from cursord.config.daemon import HttpConfig, Port
 
-HANDOVER_SECONDS = 8  # A daemon that is stopping lets go within 5.
+HANDOVER_SECONDS = 8  # A daemon that is stopping releases its lock within 5 seconds.
 BACKLOG = 4096  # Clients that connect during a start wait here.
 
 
@@ -27,7 +27,9 @@ class AlreadyRunning(CursordError):
 
 
 @dataclass(frozen=True)
-class Endpoint:
+class HttpListeners:
+    """The HTTP endpoint's listening sockets, with its key and its settings."""
+
     sockets: Sequence[socket.socket]
     key: str
     settings: HttpConfig
@@ -40,9 +42,11 @@ class Endpoint:
 
 @dataclass(frozen=True)
 class DaemonResources:
+    """The state folder and the listening sockets that `acquire` holds for one daemon."""
+
     state_dir: Path
     control: Sequence[socket.socket]
-    http: Endpoint | None
+    http: HttpListeners | None
     stop_listening: Callable[[], None]
 
 
@@ -50,6 +54,10 @@ class DaemonResources:
 def acquire(
     config: Config, environ: Mapping[str, str], inherited: Sequence[socket.socket] = ()
 ) -> Iterator[DaemonResources]:
+    """Lock the state folder, and listen on the sockets that were not inherited.
+
+    Raises AlreadyRunning if a daemon serves the socket, and CursordError if the folder, lock or port is unusable.
+    """
     control = [sock for sock in inherited if sock.family == socket.AF_UNIX]
     tcp = [sock for sock in inherited if sock.family != socket.AF_UNIX]
     http = _http_settings(config, environ)
@@ -61,7 +69,7 @@ def acquire(
             held.enter_context(locked(Path(paths.lock_file(environ)), HANDOVER_SECONDS))
             if http and not tcp:
                 tcp = [listening.enter_context(_listen_on_loopback(http.port))]
-            endpoint = Endpoint(_only_loopback(tcp), _http_key(environ), http or HttpConfig()) if tcp else None
+            endpoint = HttpListeners(_only_loopback(tcp), _http_key(environ), http or HttpConfig()) if tcp else None
             control = control or [listening.enter_context(_listen(paths.socket_path(environ)))]
         yield DaemonResources(state_dir, control, endpoint, listening.close)
 
@@ -71,7 +79,7 @@ def is_listening(address: str) -> bool:
         probe.setblocking(False)
         try:
             probe.connect(address)
-        except BlockingIOError:  # Its queue is full.
+        except BlockingIOError:  # The listener's queue is full.
             return True
         except OSError:
             return False
@@ -117,7 +125,7 @@ def explain_os_errors() -> Iterator[None]:
 def _listen(address: str) -> Iterator[socket.socket]:
     path = Path(address)
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    if path.is_socket():  # A daemon that was killed left it.
+    if path.is_socket():  # A daemon that was killed left this socket behind.
         path.unlink()
     elif os.path.lexists(path):
         raise CursordError(Code.BAD_CONFIG, f"{path} is not a socket. Move it away, or set CURSORD_SOCKET.")

@@ -13,7 +13,7 @@ FIRST_DESCRIPTOR = 3
 
 
 def inherited_sockets(environ: Mapping[str, str]) -> list[socket.socket]:
-    """Copies, so that the originals are still there for the next version after an upgrade."""
+    """Return copies, so that the original descriptors are still there for the next version after an upgrade."""
     if not _meant_for_us(environ, "LISTEN_PID"):
         return []
     try:
@@ -32,12 +32,14 @@ def notify(environ: Mapping[str, str], state: str) -> None:
 
 
 async def feed_watchdog(environ: Mapping[str, str]) -> None:
-    """From the event loop, so that a loop that is stuck gets the daemon restarted."""
+    """This runs in the event loop, so that systemd restarts a daemon whose loop is stuck."""
     microseconds = environ.get("WATCHDOG_USEC", "")
     if microseconds.isdecimal() and int(microseconds) and _meant_for_us(environ, "WATCHDOG_PID"):
         while True:
             notify(environ, "WATCHDOG=1")
-            await trio.sleep(int(microseconds) / 1e6 / 3)  # Two in a row may then be late.
+            await trio.sleep(
+                int(microseconds) / 1e6 / 3
+            )  # A third of the limit, so that a late notification does no harm.
 
 
 def _meant_for_us(environ: Mapping[str, str], variable: str) -> bool:

@@ -29,7 +29,7 @@ from cursord.sessions.registry import open_sessions
 
 log = structlog.get_logger()
 
-LOOK_SECONDS = 30  # Between looks at the installed version, whose change nothing announces, and at the idle time.
+IDLE_CHECK_SECONDS = 30  # Also how often the installed version is checked, since nothing announces an upgrade.
 
 
 class Daemon:
@@ -72,9 +72,9 @@ class Daemon:
         seen = cursord.__version__
         last_busy = trio.current_time()
         while not self.stopping.is_set():
-            await trio.sleep(min(LOOK_SECONDS, idle_exit_seconds or LOOK_SECONDS))
+            await trio.sleep(min(IDLE_CHECK_SECONDS, idle_exit_seconds or IDLE_CHECK_SECONDS))
             installed = await trio.to_thread.run_sync(installed_version)
-            # Seen twice, so that the installer has finished.
+            # Act on a new version only after seeing it twice, when the installer has finished.
             settled = installed == seen
             seen = installed
             unused = trio.current_time() - max(last_busy, self._server.last_used)
@@ -95,7 +95,7 @@ def build_channels(account: Account, config: Config) -> dict[str, Channel]:
 
 
 def installed_version() -> str:
-    """Empty while the package is being replaced."""
+    """The version on the disk. It is empty while the package is being replaced."""
     try:
         return str(runpy.run_path(cursord.__file__)["__version__"])
     except (OSError, ImportError, SyntaxError, KeyError):

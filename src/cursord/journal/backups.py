@@ -4,7 +4,7 @@ import contextlib
 import sqlite3
 from pathlib import Path
 
-# By file. Sessions keep their ids through migrations, and these tables are in every format.
+# The statements for each file. Sessions keep their ids through migrations, and these tables are in every format.
 _ERASE = {
     "journal": (
         "DELETE FROM sessions WHERE id = ?",
@@ -19,7 +19,7 @@ _ERASE = {
 
 
 def erase(folder: Path, session: int) -> None:
-    """A copy that cannot be edited is removed. A damaged journal stays, as it holds no session that still exists."""
+    """A backup that cannot be edited is removed. A damaged journal stays: none of its sessions still exists."""
     for name, statements in _ERASE.items():
         for path in folder.glob(f"{name}.v*.backup"):
             try:

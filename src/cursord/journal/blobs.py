@@ -41,16 +41,18 @@ class ConversationBlobs:
 
 
 class BlobStore:
+    """Stores each conversation's blobs, and the whole reads that edits start from. Raises STORAGE if SQLite fails."""
+
     def __init__(self, db: Database) -> None:
         self.db = db
 
-    async def inspect(self, conversation: str, look: Callable[[ConversationBlobs], T]) -> T:
-        return await self.db.read(lambda db: look(ConversationBlobs(db, conversation)))
+    async def inspect(self, conversation: str, examine: Callable[[ConversationBlobs], T]) -> T:
+        return await self.db.read(lambda db: examine(ConversationBlobs(db, conversation)))
 
     async def put(
-        self, session: int, conversation: str, blobs: Mapping[bytes, bytes], look: Callable[[ConversationBlobs], T]
+        self, session: int, conversation: str, blobs: Mapping[bytes, bytes], examine: Callable[[ConversationBlobs], T]
     ) -> T:
-        """Store blobs, then `look` at them without a second trip to the thread."""
+        """Store blobs, then `examine` them without a second trip to the thread."""
 
         def put(db: sqlite3.Connection) -> T:
             db.execute("INSERT OR IGNORE INTO conversations VALUES (NULL, ?, ?, 0, 0, 0)", (conversation, session))
@@ -67,17 +69,17 @@ class BlobStore:
                 )
             update = "UPDATE conversations SET bytes = bytes + ?, used_at = ? WHERE id = ?"
             db.execute(update, (added, time.time(), stored.key))
-            return look(stored)
+            return examine(stored)
 
         return await self.db.write(put)
 
     async def conversations(self) -> list[StoredConversation]:
-        """The least recently used first."""
+        """Every stored conversation, the least recently used first."""
         query = "SELECT uuid, session, bytes, pruned_bytes FROM conversations ORDER BY used_at"
         return await self.db.read(lambda db: [StoredConversation(*row) for row in db.execute(query)])
 
     async def prune(self, conversation: str, unreachable: Sequence[bytes], allowed: Callable[[], bool]) -> None:
-        """Delete blobs for as long as that stays `allowed`."""
+        """Delete the unreachable blobs in batches, and stop as soon as `allowed` returns false."""
         for start in range(0, len(unreachable), DELETED_AT_ONCE):
             if not allowed():
                 return

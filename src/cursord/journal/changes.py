@@ -9,14 +9,16 @@ import msgspec
 from cursord.api.messages import Usage
 from cursord.journal.rows import SEEN, CallRow, CheckpointRow, EventRow, RunRow, SessionRow, TurnRow, event_id
 
-SETTLE_SECONDS = 600  # The dashboard shows a Run within seconds; after ten minutes it is taken never to.
+SETTLE_SECONDS = 600  # The dashboard lists a Run within seconds. After ten minutes we stop looking for it.
 
 
 class Changes:
+    """Gathers one session's SQL statements for `Journal.commit`. Nothing is written before that."""
+
     def __init__(self, session: int) -> None:
         self.session = session
         self.durable = False
-        self.whole_reads: dict[str, str] = {}  # By call. They go to the blob store, ahead of the rest.
+        self.whole_reads: dict[str, str] = {}  # By call id. They are written to the blob store before the statements.
         self.seen_files: dict[str, bytes] = {}  # By path, for whoever reads them before the commit.
         self._statements: list[tuple[str, tuple[Any, ...]]] = []
 
@@ -35,14 +37,15 @@ class Changes:
                 row,
             )
         )
-        self._add("UPDATE sessions SET trail = ?2 WHERE id = ?1 AND trail != ?2", row.trail)
+        self._add("UPDATE sessions SET trail = ?2 WHERE id = ?1 AND trail != ?2", row.history_key)
 
     def rename(self, name: str) -> None:
         self._add("UPDATE sessions SET name = ?2 WHERE id = ?1", name)
 
     def put_document(self, name: str, document: object) -> int:
-        """Return its size."""
-        self._add("REPLACE INTO documents VALUES (?, ?, ?)", name, body := msgspec.json.encode(document))
+        """Store a document as JSON, and return its size in bytes."""
+        body = msgspec.json.encode(document)
+        self._add("REPLACE INTO documents VALUES (?, ?, ?)", name, body)
         return len(body)
 
     def put_seen_file(self, path: str, body: bytes) -> None:

@@ -14,7 +14,7 @@ from cursord.api.errors import Code, CursordError
 from cursord.journal import files
 
 T = TypeVar("T")
-Job = Callable[[sqlite3.Connection], T]
+Operation = Callable[[sqlite3.Connection], T]
 
 LONGEST_READ_SECONDS = 30
 READERS = 4  # A few long reads, such as an export, leave room for the short ones that turns wait on.
@@ -22,29 +22,32 @@ READERS = 4  # A few long reads, such as an export, leave room for the short one
 
 @dataclass(slots=True)
 class _Write:
-    job: Job[Any]
+    operation: Operation[Any]
     durable: bool
     result: outcome.Outcome[Any] | None = None
 
 
 class Database:
-    """Jobs run on worker threads. Writes that wait together share one commit."""
+    """Runs operations on one SQLite file, on worker threads. Writes that wait together share one commit.
+
+    A full, unwritable or damaged file raises CursordError with the code STORAGE.
+    """
 
     def __init__(self, path: Path, migrations: Sequence[str]) -> None:
         self.path = path
-        with self._explained():
+        with self._as_storage_errors():
             self._writer = files.open_for_writing(path, migrations)
             self._idle_readers = [files.open_for_reading(path) for _ in range(READERS)]
         self._waiting: list[_Write] = []
         self._writing = trio.Lock()
         self._reading = trio.CapacityLimiter(READERS)
 
-    async def read(self, job: Job[T]) -> T:
-        return await trio.to_thread.run_sync(self._read, job, limiter=self._reading)
+    async def read(self, operation: Operation[T]) -> T:
+        return await trio.to_thread.run_sync(self._read, operation, limiter=self._reading)
 
-    async def write(self, job: Job[T], *, durable: bool = False) -> T:
-        """Commit `job`, even if cancelled meanwhile. It then survives a crash; if `durable`, a power cut too."""
-        write = _Write(job, durable)
+    async def write(self, operation: Operation[T], *, durable: bool = False) -> T:
+        """Commit `operation`, even if cancelled meanwhile. It survives a crash, and if `durable` a power cut too."""
+        write = _Write(operation, durable)
         self._waiting.append(write)
         with trio.CancelScope(shield=True):
             async with self._writing:
@@ -55,11 +58,12 @@ class Database:
         assert write.result is not None
         return cast(T, write.result.unwrap())
 
-    async def shed(self) -> None:
+    async def vacuum(self) -> None:
         """Return free pages to the file system and empty the log, which still holds what was deleted."""
         while await self.read(lambda db: db.execute("PRAGMA freelist_count").fetchone()[0]):
             async with self._writing:
-                with self._explained():  # As a script: `execute` frees one page, and hides a commit that fails.
+                # Run it as a script: `execute` would free only one page, and would hide a commit that fails.
+                with self._as_storage_errors():
                     await trio.to_thread.run_sync(self._writer.executescript, "PRAGMA incremental_vacuum(512)")
         with trio.move_on_after(LONGEST_READ_SECONDS):
             while (await self._maintain("PRAGMA wal_checkpoint(TRUNCATE)"))[0][0]:
@@ -78,16 +82,16 @@ class Database:
                 self._writer.execute("PRAGMA busy_timeout = 5000")
 
         async with self._writing:
-            with self._explained():
+            with self._as_storage_errors():
                 return await trio.to_thread.run_sync(without_waiting)
 
-    def _read(self, job: Job[T]) -> T:
-        with self._explained():
+    def _read(self, operation: Operation[T]) -> T:
+        with self._as_storage_errors():
             reader = self._idle_readers.pop()
             try:
                 with reader:
                     reader.execute("BEGIN")
-                    return job(reader)
+                    return operation(reader)
             finally:
                 self._idle_readers.append(reader)
 
@@ -106,13 +110,13 @@ class Database:
 
     def _commit(self, writes: list[_Write]) -> list[Any]:
         durable = any(write.durable for write in writes)
-        with self._explained(), self._writer as db:
+        with self._as_storage_errors(), self._writer as db:
             db.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
             db.execute("BEGIN IMMEDIATE")
-            return [write.job(db) for write in writes]
+            return [write.operation(db) for write in writes]
 
     @contextlib.contextmanager
-    def _explained(self) -> Iterator[None]:
+    def _as_storage_errors(self) -> Iterator[None]:
         try:
             yield
         except (sqlite3.IntegrityError, sqlite3.ProgrammingError):

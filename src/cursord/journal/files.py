@@ -43,7 +43,7 @@ def open_for_writing(path: Path, migrations: Sequence[str]) -> sqlite3.Connectio
 
 
 def open_for_reading(path: Path) -> sqlite3.Connection:
-    """With its log open too, so that a turn's reads never need a free descriptor."""
+    """Open the write-ahead log too, so that a turn's reads never need a free descriptor."""
     connection = connect(path)
     connection.execute("PRAGMA user_version").fetchall()
     return connection
@@ -111,9 +111,9 @@ def _back_up(connection: sqlite3.Connection, path: Path) -> None:
 
 
 def _set_aside(path: Path) -> None:
-    aside = path.with_suffix(f".damaged-{time.strftime('%Y%m%d-%H%M%S')}")
+    renamed = path.with_suffix(f".damaged-{time.strftime('%Y%m%d-%H%M%S')}")
     for suffix in SUFFIXES:
         with contextlib.suppress(FileNotFoundError):
-            Path(f"{path}{suffix}").rename(f"{aside}{suffix}")
+            Path(f"{path}{suffix}").rename(f"{renamed}{suffix}")
     _suspect_mark(path).unlink(missing_ok=True)
-    log.error("damaged database set aside", path=str(aside))
+    log.error("damaged database set aside", path=str(renamed))

@@ -34,11 +34,16 @@ T = TypeVar("T")
 PAGE_EVENTS = 2000
 PAGE_BYTES = 1 << 20
 ERASED_AT_ONCE = 5000  # Events. Other sessions' writes get their turn between commits.
-ERASED_BYTES = 2 << 20  # Overwriting passes through the log, which a full disk leaves only the reserve for.
+ERASED_BYTES = 2 << 20  # Erased pages pass through the log, which on a full disk has only the reserve to grow into.
 TURN_COLUMNS = ", ".join(TurnRow._fields)
 
 
 class Journal:
+    """Everything that the daemon remembers of its sessions. Writes go through `commit`, one `Changes` at a time.
+
+    Every read and write raises CursordError with the code STORAGE if the disk or the file fails.
+    """
+
     def __init__(self, db: Database, blobs: BlobStore, config: JournalConfig, first_free_id: int) -> None:
         self.db = db
         self.blobs = blobs
@@ -46,7 +51,7 @@ class Journal:
         self._ids = itertools.count(first_free_id)
 
     def new_id(self) -> int:
-        """For a session or a Run, so that a row can be named before it is written."""
+        """An id for a session or a Run, so that a row can be named before it is written."""
         return next(self._ids)
 
     def size_on_disk(self) -> int:
@@ -86,7 +91,8 @@ class Journal:
             query = "SELECT * FROM events WHERE id BETWEEN ? AND ? LIMIT ?"
             for row in db.execute(query, (*_span(session, after, last), PAGE_EVENTS)):
                 page.append(_event(row))
-                if (size := size + len(row["body"])) > PAGE_BYTES:
+                size += len(row["body"])
+                if size > PAGE_BYTES:
                     break
             return page
 
@@ -133,13 +139,13 @@ class Journal:
         return await self.db.read(lambda db: dict(map(tuple, db.execute(query, (session, path)))))
 
     async def erase(self, session: int) -> None:
-        """Delete a session. `shed` then clears the last traces."""
-        roomy = await trio.to_thread.run_sync(reserve.balance, self.db.path.parent)
+        """Delete a session. `vacuum` then clears the last traces."""
+        has_reserve = await trio.to_thread.run_sync(reserve.balance, self.db.path.parent)
         delete = "DELETE FROM sessions WHERE id = ?"
         await self.db.write(lambda db: db.execute(delete, (session,)).rowcount, durable=True)
         await self._erase_events(session)
-        if not roomy:
-            await self.db.shed()
+        if not has_reserve:
+            await self.db.vacuum()
         await self.blobs.drop_whole_reads(session)
         for conversation in await self.blobs.conversations():
             if conversation.session == session:
@@ -157,9 +163,9 @@ class Journal:
         for (session,) in await self.db.read(lambda db: db.execute(query).fetchall()):
             await self._erase_events(session)
 
-    async def shed(self) -> None:
-        await self.db.shed()
-        await self.blobs.db.shed()
+    async def vacuum(self) -> None:
+        await self.db.vacuum()
+        await self.blobs.db.vacuum()
         await trio.to_thread.run_sync(reserve.balance, self.db.path.parent)
 
     async def _erase_events(self, session: int) -> None:
@@ -185,7 +191,7 @@ def _event(row: sqlite3.Row) -> EventRow:
     return EventRow(row[0] & LAST_SEQ, row[1], row[2], msgspec.json.decode(row[3]))
 
 
-def _take_stock(db: sqlite3.Connection) -> int:
+def _recover(db: sqlite3.Connection) -> int:
     """Close the Runs that the last daemon left open, and return the first id that nothing has used."""
     now = time.time()
     db.execute("UPDATE runs SET closed_at = ?, settle_until = ? WHERE closed_at IS NULL", (now, now + SETTLE_SECONDS))
@@ -202,4 +208,4 @@ async def open_journal(folder: Path, config: JournalConfig) -> AsyncIterator[Jou
         open_database(folder / "journal.db", schema.JOURNAL) as db,
         open_database(folder / "blobs.db", schema.BLOBS) as blobs,
     ):
-        yield Journal(db, BlobStore(blobs), config, await db.write(_take_stock))
+        yield Journal(db, BlobStore(blobs), config, await db.write(_recover))

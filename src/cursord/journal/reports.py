@@ -1,4 +1,4 @@
-"""Reads across sessions: listings, look-ups and explanations. Each is a job for `Database.read`."""
+"""Reads across sessions: listings, look-ups and explanations. Each is an operation for `Database.read`."""
 
 import sqlite3
 
@@ -44,14 +44,17 @@ def describe_session(db: sqlite3.Connection, session: int) -> Session:
 
 
 def session_of_call(db: sqlite3.Connection, call: str) -> list[str]:
-    """The start of an id will do, if it has six of the digits."""
+    """The session that made a call. A prefix of the call's id is enough, if it has at least six digits."""
     query = "SELECT name FROM calls JOIN sessions ON sessions.id = session WHERE calls.id BETWEEN ? AND ? LIMIT 1"
     return _names(db, query, call, f"{call}~" if len(call) >= len("cr_") + 6 else call)
 
 
-def sessions_on_trail(db: sqlite3.Connection, trail: str, host: str) -> list[str]:
+def sessions_with_history(db: sqlite3.Connection, history_key: str, host: str) -> list[str]:
     return _names(
-        db, "SELECT name FROM sessions WHERE trail = ? AND trail != '' ORDER BY host != ?, used_at DESC", trail, host
+        db,
+        "SELECT name FROM sessions WHERE trail = ? AND trail != '' ORDER BY host != ?, used_at DESC",
+        history_key,
+        host,
     )
 
 

@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 LAST_SEQ = 2**32 - 1
-SEEN = "seen "  # With a path after it, names the document of what the model has seen of that file.
+SEEN = "seen "  # This prefix and a path name the document that records what the model has seen of that file.
 
 
 def event_id(session: int, seq: int) -> int:
@@ -22,7 +22,7 @@ class SessionRow(NamedTuple):
     title: str
     host: str
     cwd: str
-    trail: str
+    history_key: str  # The `trail` column.
     created_at: float
     used_at: float
 
@@ -74,7 +74,7 @@ class RunRow(NamedTuple):
 
 
 class Snapshot(NamedTuple):
-    """What it takes to bind a session again."""
+    """Everything needed to load a session back into memory."""
 
     session: SessionRow
     seq: int

@@ -8,15 +8,15 @@ TOKENS = "input_tokens, output_tokens, cache_read_tokens, cache_write_tokens"
 
 
 class Tally(NamedTuple):
-    """The Runs that agree in the first five fields."""
+    """The totals of the Runs that agree in the first five fields."""
 
     day: str
     model: str
     fast: bool
     host: str
-    session: str  # Empty once it has been deleted.
+    session: str  # Empty once the session has been deleted.
     runs: int
-    unknown_runs: int  # Those that lack an input or an output count.
+    unknown_runs: int  # The Runs that lack an input or an output count.
     tokens: tuple[float, ...]
 
 
@@ -31,7 +31,7 @@ class BilledRun(NamedTuple):
 
 
 def tallies(db: sqlite3.Connection, since: float, session: str) -> list[Tally]:
-    """By local day. Those of one session include its subagents'."""
+    """Totals by local day. A session's totals include those of its subagents."""
     rows = db.execute(
         """
         WITH RECURSIVE family(id) AS (
@@ -55,7 +55,7 @@ def count_unsettled(db: sqlite3.Connection) -> int:
 
 
 def runs_to_settle(db: sqlite3.Connection) -> list[BilledRun]:
-    """The unsettled Runs, oldest first, among the others of their conversations, which have events of their own."""
+    """The unsettled Runs and every other Run of their conversations, oldest first: all compete for the events."""
     rows = db.execute(
         f"""
         SELECT id, account, conversation, started_at, billed_at, settle_until, {TOKENS} FROM runs

@@ -1,4 +1,4 @@
-"""One method per RPC. Every door calls this, and nothing below it."""
+"""One method per RPC. The control socket and the gateway call this, and nothing below it."""
 
 from cursord.service.account import AccountMethods
 from cursord.service.sessions import SessionMethods
@@ -6,4 +6,4 @@ from cursord.service.turns import TurnMethods
 
 
 class Service(TurnMethods, SessionMethods, AccountMethods):
-    pass
+    """The control API, as methods that take and return its messages. A method that fails raises CursordError."""

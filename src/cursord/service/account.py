@@ -23,13 +23,15 @@ from cursord.api.messages import (
 from cursord.channels.account import ChannelAccount
 from cursord.config.account import PriceConfig
 from cursord.journal.usage import Tally, tallies
-from cursord.service.base import Base
+from cursord.service.base import ServiceBase
 
 DEFAULT_DAYS = 30
 MOST_DAYS = 10_000  # Longer than any journal, and short enough to stay a date.
 
 
-class AccountMethods(Base):
+class AccountMethods(ServiceBase):
+    """The RPCs for signing in and out, listing models and reporting usage."""
+
     async def start_login(self, request: StartLoginRequest) -> PendingLogin:
         return await self._account_of(request).start_login(request)
 
@@ -85,7 +87,7 @@ class AccountMethods(Base):
 def _totals(
     counted: Sequence[Tally], rates: Mapping[str, PriceConfig], key: Callable[[Tally], str]
 ) -> list[UsageTotal]:
-    """The heaviest first."""
+    """Group the tallies by `key`. The group that used the most tokens comes first."""
     groups: dict[str, list[Tally]] = {}
     for tally in counted:
         groups.setdefault(key(tally), []).append(tally)

@@ -14,6 +14,8 @@ from cursord.sessions.registry import Sessions
 
 
 class DaemonControl(Protocol):
+    """What the service may ask of the process that it runs in."""
+
     def status(self) -> Status:
         """The fields that describe the process."""
 
@@ -21,7 +23,9 @@ class DaemonControl(Protocol):
 
 
 @dataclass(frozen=True)
-class Base:
+class ServiceBase:
+    """The parts of the daemon that every group of methods uses."""
+
     sessions: Sessions
     journal: Journal
     channels: Mapping[str, Channel]
@@ -31,5 +35,5 @@ class Base:
 
     @property
     def account(self) -> ChannelAccount:
-        """That of the channel on which new sessions start."""
+        """The account of the channel on which new sessions start."""
         return self.channels[self.config.turns.channel].account

@@ -13,7 +13,7 @@ SHORTEST_SECRET = 12  # Anything shorter could be an ordinary word.
 
 
 class Redactor:
-    """Replaces each secret that the daemon has held since it started: a renewed token's predecessor is still good."""
+    """Replaces every secret that the daemon has held since it started, since an old token may still be valid."""
 
     def __init__(self, current_secrets: Callable[[], Iterable[str]]) -> None:
         self._current_secrets = current_secrets
@@ -31,7 +31,7 @@ class Redactor:
         if isinstance(value, str):
             for secret, replacement in self._placeholders.items():
                 value = value.replace(secret, replacement)
-        elif isinstance(value, dict) and name == "images" and is_text(value):  # It will become part of the message.
+        elif isinstance(value, dict) and name == "images" and is_text(value):  # A text file joins the message.
             text = self._copy(decoded(value["data"]).decode("latin-1"))
             return {**value, "data": base64.b64encode(text.encode("latin-1")).decode()}
         elif isinstance(value, dict):

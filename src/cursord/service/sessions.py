@@ -26,7 +26,7 @@ from cursord.api.messages import (
 )
 from cursord.journal import reports
 from cursord.journal.rows import TurnRow, turn_id
-from cursord.service.base import Base
+from cursord.service.base import ServiceBase
 from cursord.sessions import fingerprints, transcript
 from cursord.sessions.session import Session
 from cursord.sessions.start import repair, starting
@@ -34,7 +34,9 @@ from cursord.sessions.start import repair, starting
 RECENT_DECISIONS = 10
 
 
-class SessionMethods(Base):
+class SessionMethods(ServiceBase):
+    """The RPCs that list, find, copy and delete sessions, and those that inspect or stop the daemon."""
+
     async def list_sessions(self, request: ListSessionsRequest) -> SessionList:
         query = functools.partial(
             reports.list_sessions,
@@ -59,17 +61,17 @@ class SessionMethods(Base):
         history, _ = await repair.history(self.redactor.redact(request.get("history", [])))
         host = request.get("host", "")
         key = fingerprints.history_key(history)
-        doubts = {}
-        for name in await self.journal.db.read(lambda db: reports.sessions_on_trail(db, key, host)):
+        mismatches = {}
+        for name in await self.journal.db.read(lambda db: reports.sessions_with_history(db, key, host)):
             async with self.sessions.use(name) as session:
                 asked: StartTurnRequest = {"history": history, "ownsHistory": True, "host": host}
                 if session.turn and session.turn.is_over and await starting.history_matches(session, asked):
-                    # Any answer matches one that was cut short, so that session may be another chat's.
+                    # An answer that was cut short matches any answer, so this session may be another chat's.
                     inexact = any(each.answer is None for each in await session.fingerprints())
-                    doubts[name] = (session.record.setup.system != request.get("system", ""), inexact)
-                    if not any(doubts[name]):
+                    mismatches[name] = (session.record.setup.system != request.get("system", ""), inexact)
+                    if not any(mismatches[name]):
                         break
-        return {"session": min(doubts, key=doubts.__getitem__)} if doubts else {}
+        return {"session": min(mismatches, key=mismatches.__getitem__)} if mismatches else {}
 
     async def fork_session(self, request: ForkSessionRequest) -> messages.Session:
         async with self._pair(request.get("session", ""), request.get("name", "")) as (source, target):
@@ -84,7 +86,7 @@ class SessionMethods(Base):
     async def delete_session(self, request: SessionRef) -> Empty:
         async with self.sessions.use(request.get("session", "")) as session, session.changing:
             await self.sessions.archive.erase(session)
-        await self.journal.shed()
+        await self.journal.vacuum()
         return {}
 
     async def get_journal(self, request: SessionRef) -> JournalReport:
@@ -128,7 +130,9 @@ class SessionMethods(Base):
         if source == target:
             raise CursordError(Code.ALREADY_EXISTS, "The new name is the same as the old. Choose another.")
         async with self.sessions.use(source) as old, self.sessions.use(target) as new:
-            first, second = sorted((old, new), key=lambda session: session.name)  # One order, so no deadlock.
+            first, second = sorted(
+                (old, new), key=lambda session: session.name
+            )  # A fixed lock order prevents deadlock.
             async with first.changing, second.changing:
                 yield old, new
 

@@ -18,10 +18,12 @@ from cursord.api.messages import (
     ToolResult,
     TurnRef,
 )
-from cursord.service.base import Base
+from cursord.service.base import ServiceBase
 
 
-class TurnMethods(Base):
+class TurnMethods(ServiceBase):
+    """The RPCs that drive a turn. Each redacts the daemon's secrets from its request before `sessions` sees it."""
+
     async def start_turn(self, request: StartTurnRequest) -> TurnRef:
         async with self.sessions.use(request.get("session", "")) as session:
             return await self.sessions.starter.start(session, self.redactor.redact(request))

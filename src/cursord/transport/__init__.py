@@ -1,4 +1,4 @@
-"""Moving frames to Cursor and back. `Network` is the way in."""
+"""Moving frames to Cursor and back. Other packages use it through `Network`."""
 
 from cursord.transport.headers import Caller
 from cursord.transport.http1 import Reply

@@ -20,6 +20,11 @@ SOCKET_ERRORS = (httpcore2.NetworkError, httpcore2.ProtocolError, OSError)
 
 
 class Dialer:
+    """Opens sockets to Cursor, through the proxy if there is one.
+
+    Raises UpstreamError: OFFLINE if the host cannot be reached, and NETWORK_REFUSED if a proxy or TLS says no.
+    """
+
     def __init__(self, config: NetworkConfig, environ: Mapping[str, str], proxies: Proxies) -> None:
         self._seconds = config.connect_seconds
         self._proxies = proxies
@@ -55,11 +60,11 @@ async def closing_on_failure(socket: Socket) -> AsyncIterator[None]:
     try:
         yield
     except BaseException:
-        await hang_up(socket)
+        await close_now(socket)
         raise
 
 
-async def hang_up(socket: Socket | httpcore2.AsyncHTTP11Connection) -> None:
+async def close_now(socket: Socket | httpcore2.AsyncHTTP11Connection) -> None:
     """Close without waiting for a peer that may be gone."""
     with trio.CancelScope() as scope:
         scope.cancel()

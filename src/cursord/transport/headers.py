@@ -26,6 +26,8 @@ class HiddenTools(NamedTuple):
 
 
 class Caller(NamedTuple):
+    """Whom a request is made for: the token to send, and what is known of its account."""
+
     token: str
     account: str
     """A stable key, under which the account's agent host is cached."""
@@ -38,7 +40,10 @@ class Caller(NamedTuple):
 
 
 class RequestIds:
-    """The ids of a turn's attempts, as Cursor's own client gives them: the first has the run id, and all name it."""
+    """The ids of a turn's attempts, as Cursor's own client gives them.
+
+    The first attempt's id is the run id, and every attempt names the run id as its original.
+    """
 
     def __init__(self, run_id: str, *, used: bool = False) -> None:
         self.run_id = run_id

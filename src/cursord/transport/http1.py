@@ -12,7 +12,7 @@ import trio
 from cursord.api.errors import Code, UpstreamError
 from cursord.config.network import NetworkConfig
 from cursord.net.origin import Origin
-from cursord.transport.dialer import SOCKET_ERRORS, Dialer, hang_up, http11, url
+from cursord.transport.dialer import SOCKET_ERRORS, Dialer, close_now, http11, url
 from cursord.transport.sleep import SleepWatch
 from cursord.transport.tls import Socket
 from cursord.wire.errors import interrupted
@@ -41,6 +41,11 @@ class _Connection(NamedTuple):
 
 
 class Http1:
+    """An HTTP/1.1 client that keeps a few idle connections for each host.
+
+    Any status is a reply. A timeout or a broken connection raises UpstreamError.
+    """
+
     def __init__(self, config: NetworkConfig, dialer: Dialer, sleep: SleepWatch) -> None:
         self._idle_seconds = config.idle_http1_seconds
         self._dialer = dialer
@@ -75,7 +80,7 @@ class Http1:
         with trio.CancelScope(shield=True):
             for idle in self._idle.values():
                 while idle:
-                    await hang_up(idle.pop().http)
+                    await close_now(idle.pop().http)
 
     async def _connection(self, origin: Origin) -> _Connection:
         self._sleep.check()
@@ -85,7 +90,7 @@ class Http1:
             hung_up = connection.socket.get_extra_info("is_readable")  # Nothing else can arrive between requests.
             if connection.sleeps == self._sleep.sleeps and not hung_up and not connection.http.has_expired():
                 return connection
-            await hang_up(connection.http)
+            await close_now(connection.http)
         socket = await self._dialer.open(origin, "http/1.1")
         return _Connection(http11(origin, socket, self._idle_seconds), socket, self._sleep.sleeps)
 
@@ -112,4 +117,4 @@ class Http1:
             if connection.http.is_idle() and len(self._idle[origin]) < _MAX_IDLE:
                 self._idle[origin].append(connection)
             else:
-                await hang_up(connection.http)
+                await close_now(connection.http)

@@ -19,7 +19,7 @@ from h2.settings import SettingCodes, Settings
 from cursord.api.errors import Code, UpstreamError
 from cursord.config.network import NetworkConfig
 from cursord.net.origin import Origin
-from cursord.transport.dialer import SOCKET_ERRORS, hang_up
+from cursord.transport.dialer import SOCKET_ERRORS, close_now
 from cursord.transport.headers import bearer
 from cursord.transport.prefilter import FramePrefilter, GoAway
 from cursord.transport.response import RECEIVE_WINDOW, BaseStream, blocked_upload
@@ -34,11 +34,11 @@ logging.getLogger("hpack").setLevel(logging.INFO)  # At DEBUG it prints encoded 
 # The connection's credit is returned on arrival and a stream's when it is read, so an unread Run stalls only itself.
 _CONNECTION_WINDOW = 4 * RECEIVE_WINDOW
 _READ_BYTES = 256 << 10
-_WRITE_BYTES = 256 << 10  # All that a small message can find ahead of it, on our side of the socket.
+_WRITE_BYTES = 256 << 10  # One write's size, and so the most that a small message waits behind on our side.
 
 
 class Http2Blocked(UpstreamError):
-    """The way to the host does not carry HTTP/2, and is not likely to soon."""
+    """The network path to the host does not carry HTTP/2, and is unlikely to do so soon."""
 
     def __init__(self, origin: Origin, cause: str, code: Code = Code.NETWORK_REFUSED) -> None:
         message = f'HTTP/2 to {origin.authority} failed: {cause}. Try transport = "http1" in config.toml.'
@@ -47,6 +47,8 @@ class Http2Blocked(UpstreamError):
 
 
 class Http2Stream(BaseStream):
+    """One Run on an HTTP/2 connection. It queues its own messages, and the connection's writer takes them."""
+
     def __init__(self, connection: "Connection", stream_id: int, headers: Mapping[str, str]) -> None:
         super().__init__(bearer(headers))
         self._gzip = headers.get("connect-content-encoding") == "gzip"
@@ -56,9 +58,9 @@ class Http2Stream(BaseStream):
         self.credit = 0
         self.ended_by_server = False
         self.reused = False
-        """Its connection was already in the pool, and may have died there unnoticed."""
+        """The stream's connection was already in the pool, and may have died there unnoticed."""
         self.worth_repeating = False
-        """Its failure says nothing against HTTP/2: another connection may do."""
+        """The stream failed for a reason that another HTTP/2 connection may not share."""
 
     def _queue(self, message: bytes) -> None:
         head, payload = enframe(message, gzip=self._gzip)
@@ -88,6 +90,11 @@ class Http2Stream(BaseStream):
 
 
 class Connection:
+    """Multiplexes Runs over one socket, with flow control, PINGs and fair turns for uploads.
+
+    `run` raises nothing when the connection breaks: every open stream ends with the UpstreamError instead.
+    """
+
     def __init__(self, config: NetworkConfig, origin: Origin, socket: Socket, sleep: SleepWatch) -> None:
         self.origin = origin
         self.streams: dict[int, Http2Stream] = {}
@@ -100,9 +107,9 @@ class Connection:
         self._config = config
         self._socket = socket
         self._sleep = sleep
-        self._uploads: dict[Http2Stream, float] = {}  # Those with a backlog, in turn, and when each last moved.
+        self._uploads: dict[Http2Stream, float] = {}  # When each stream with a backlog last moved, in turn order.
         self._writer = trio.lowlevel.ParkingLot()
-        self._life = trio.CancelScope()  # Has a deadline while a PING is unanswered.
+        self._scope = trio.CancelScope()  # Has a deadline while a PING is unanswered.
         self._h2 = h2.connection.H2Connection(h2.config.H2Configuration(client_side=True))
         self._h2.local_settings = Settings(
             initial_values={SettingCodes.ENABLE_PUSH: 0, SettingCodes.INITIAL_WINDOW_SIZE: RECEIVE_WINDOW}
@@ -117,7 +124,7 @@ class Connection:
 
     async def run(self) -> None:
         try:
-            with self._life:
+            with self._scope:
                 async with trio.open_nursery() as nursery:
                     nursery.start_soon(self._read)
                     await self._write()
@@ -133,12 +140,12 @@ class Connection:
             self.fail(interrupted("cursord met a fault of its own, which its log describes"))
         finally:
             self.fail(
-                interrupted("the connection went silent" if self._life.cancelled_caught else "cursord is stopping")
+                interrupted("the connection went silent" if self._scope.cancelled_caught else "cursord is stopping")
             )
-            await hang_up(self._socket)
+            await close_now(self._socket)
 
     def open_stream(self, path: str, headers: Mapping[str, str]) -> Http2Stream:
-        self.probe(self._config.ping_seconds)  # It travels with the request, so a live connection loses no time.
+        self.probe(self._config.ping_seconds)  # The PING travels with the request, and so adds no delay.
         stream = Http2Stream(self, self._h2.get_next_available_stream_id(), headers)
         target = {":method": "POST", ":scheme": self.origin.scheme, ":authority": self.origin.authority, ":path": path}
         self._h2.send_headers(stream.id, [*target.items(), *headers.items()])
@@ -148,8 +155,8 @@ class Connection:
     def probe(self, seconds: float) -> None:
         """Fail the connection unless the server shows life within `seconds`."""
         deadline = trio.current_time() + seconds
-        if deadline < self._life.deadline:
-            self._life.deadline = deadline
+        if deadline < self._scope.deadline:
+            self._scope.deadline = deadline
             self._h2.ping(bytes(8))
             self._writer.unpark()
 
@@ -170,7 +177,7 @@ class Connection:
         for stream in list(self.streams.values()):
             stream.worth_repeating = stream.reused and not isinstance(error, Http2Blocked)
             stream.finish(error)
-        self._life.cancel()
+        self._scope.cancel()
         self.settled.set()
         self.retire()
 
@@ -216,11 +223,13 @@ class Connection:
             if data := self._h2.data_to_send():
                 await self._socket.write(data, self._config.upload_seconds)
                 if len(data) >= _WRITE_BYTES:  # A PING may be queued behind an upload that is moving.
-                    self._life.deadline = max(self._life.deadline, trio.current_time() + self._config.keepalive_seconds)
+                    self._scope.deadline = max(
+                        self._scope.deadline, trio.current_time() + self._config.keepalive_seconds
+                    )
             elif self.retired and not self.streams:
                 return
             else:
-                await self._rest()
+                await self._wait_for_work()
 
     def _take_turns(self) -> None:
         room = _WRITE_BYTES
@@ -239,11 +248,12 @@ class Connection:
             window = self._h2.local_flow_control_window(stream.id)
             if (room := min(window, self._h2.max_outbound_frame_size, limit - total)) <= 0:
                 break
-            self._h2.send_data(stream.id, data := stream.take(room))
+            data = stream.take(room)
+            self._h2.send_data(stream.id, data)
             total += len(data)
         return total
 
-    async def _rest(self) -> None:
+    async def _wait_for_work(self) -> None:
         """Wait for something to write, or for the longest blocked upload to run out of time."""
         if not self._uploads:
             await self._writer.park()
@@ -261,8 +271,8 @@ class Connection:
     async def _read(self) -> None:
         prefilter = FramePrefilter()
         while data := await self._socket.read(_READ_BYTES):
-            if self._life.deadline != inf:
-                self._life.deadline = inf
+            if self._scope.deadline != inf:
+                self._scope.deadline = inf
             for frame in prefilter.feed(data):
                 if isinstance(frame, GoAway):
                     self._go_away(frame)

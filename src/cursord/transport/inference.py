@@ -18,11 +18,11 @@ VERSION = "3.18.9"  # The desktop release that the schema comes from.
 _COMMIT = "2ba48ff3f7514cc4643c52ca9f7b3173d9b66130"
 _CLIENT_KEY = secrets.token_hex(32)
 _NODE_ARCHITECTURES = {"x86_64": "x64", "aarch64": "arm64"}
-_FAREWELL_SECONDS = 2  # What other clients allow for the last frame.
+_LAST_FRAME_SECONDS = 2  # What other clients allow for the last frame.
 
 
 def desktop_headers(token: str, environ: Mapping[str, str]) -> dict[str, str]:
-    """The only set that is known to pass authentication. It goes over the common one."""
+    """The only headers that are known to pass authentication. They override the common ones."""
     zone = environ.get("TZ", "").removeprefix(":") or os.path.realpath("/etc/localtime")
     zone = zone.rpartition("zoneinfo/")[2]
     return {
@@ -82,7 +82,7 @@ class InferenceStream:
             self.on_drain()
 
     async def _linger(self) -> None:
-        with trio.move_on_after(_FAREWELL_SECONDS):
+        with trio.move_on_after(_LAST_FRAME_SECONDS):
             while not (await self._stream.receive()).closed:
                 pass
         self._stream.close()

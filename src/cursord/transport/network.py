@@ -42,6 +42,11 @@ _JSON = "application/json"
 
 
 class Network:
+    """The daemon's only way to Cursor: plain requests, unary Connect calls and Run streams.
+
+    A failure of Cursor or of the network raises UpstreamError. Faulty settings raise BAD_CONFIG on creation.
+    """
+
     def __init__(
         self,
         config: NetworkConfig,
@@ -107,12 +112,12 @@ class Network:
         return await self._selector.open(first, caller, headers | hidden.headers, ids)
 
     async def open_inference(self, first: bytes, caller: Caller) -> RunStream:
-        """The same for RunInference, which has no HTTP/1.1 form and always identifies the machine."""
+        """Like `open_run`, for RunInference, which has no HTTP/1.1 form and always identifies the machine."""
         if self.config.transport == "http1":
             raise inference.refusal("HTTP/2", 'config.toml sets transport = "http1"')
         if not (checksum := self._checksum()):
             raise inference.refusal("this machine's id", "it has none")
-        # No client sends a team here.
+        # No known client sends a team id on this channel.
         caller = caller._replace(team_id=0)
         privacy = self.config.privacy_mode
         common = connect_headers(caller, STREAM, version=inference.VERSION, privacy=privacy, checksum=checksum)

@@ -11,7 +11,7 @@ import trio
 from cursord.api.errors import Code, UpstreamError
 from cursord.config.network import NetworkConfig
 from cursord.net.origin import Origin
-from cursord.transport.dialer import Dialer, hang_up
+from cursord.transport.dialer import Dialer, close_now
 from cursord.transport.http2 import Connection, Http2Blocked, Http2Stream
 from cursord.transport.single_flight import SingleFlight
 from cursord.transport.sleep import SleepWatch
@@ -24,6 +24,11 @@ _ATTEMPTS = 3
 
 
 class Pool:
+    """Finds or opens an HTTP/2 connection for each Run, and keeps one ready for a while after the last Run.
+
+    `open` raises Http2Blocked if HTTP/2 cannot get through, and UpstreamError for any other failure.
+    """
+
     def __init__(self, config: NetworkConfig, nursery: trio.Nursery, dialer: Dialer, sleep: SleepWatch) -> None:
         self._config = config
         self._nursery = nursery
@@ -83,7 +88,7 @@ class Pool:
         socket = await self._dialer.open(origin, "h2", "http/1.1")
         tls = socket.get_extra_info("ssl_object")
         if origin.scheme == "https" and tls.selected_alpn_protocol() != "h2":
-            await hang_up(socket)
+            await close_now(socket)
             raise Http2Blocked(origin, "TLS did not negotiate it, as is usual behind an inspecting proxy")
         connection = Connection(self._config, origin, socket, self._sleep)
         self._nursery.start_soon(self._serve, connection)
@@ -102,13 +107,13 @@ class Pool:
 
     async def _serve(self, connection: Connection) -> None:
         async with trio.open_nursery() as nursery:
-            nursery.start_soon(self._tend, connection)
+            nursery.start_soon(self._keep_alive, connection)
             await connection.run()
             nursery.cancel_scope.cancel()
         if connection in self.connections:
             self.connections.remove(connection)
 
-    async def _tend(self, connection: Connection) -> None:
+    async def _keep_alive(self, connection: Connection) -> None:
         config = self._config
         origin = connection.origin
         while True:

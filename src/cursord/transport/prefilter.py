@@ -1,7 +1,7 @@
 """A pass over incoming HTTP/2 frames before h2 sees them, for two things that h2 does badly.
 
-It treats GOAWAY as the end of the connection, though the streams that the server has accepted may still finish.
-And it spends 11 µs on each DATA frame, while a model may send one for every token.
+h2 treats GOAWAY as the end of the connection, though the streams that the server has accepted may still finish.
+It also spends 11 µs on each DATA frame, while a model may send one for every token.
 """
 
 import struct
@@ -22,6 +22,8 @@ class GoAway(NamedTuple):
 
 
 class FramePrefilter:
+    """Splits bytes into frames for h2, and keeps GOAWAY from it. Raises ProtocolError for a frame of a wrong size."""
+
     def __init__(self) -> None:
         self._rest = b""
 

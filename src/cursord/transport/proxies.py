@@ -9,7 +9,10 @@ from cursord.transport.origins import Origins
 
 
 class Proxies:
-    """The proxy of config.toml carries every connection. A loopback base URL ignores every other."""
+    """Chooses the proxy for a connection. Raises BAD_CONFIG on creation if the setting is faulty.
+
+    A proxy in config.toml carries every connection. With a loopback base URL, no other proxy is used.
+    """
 
     def __init__(self, configured: str, environ: Mapping[str, str], origins: Origins) -> None:
         self._configured = configured

@@ -10,13 +10,13 @@ from cursord.transport.stream import Arrival
 from cursord.wire.errors import empty_stream, from_grpc_status, from_response, interrupted
 from cursord.wire.framing import MAX_MESSAGE_BYTES, Decoder
 
-# What may arrive for a Run that nobody reads. It also bounds throughput: 80 MB/s at a round trip of 50 ms.
+# The most that may arrive for a Run that nobody reads. It also bounds throughput: 80 MB/s at a round trip of 50 ms.
 RECEIVE_WINDOW = 4 << 20
 _MAX_ERROR_BYTES = 64 << 10  # Error objects are under a kilobyte; anything longer is a proxy's page.
 
 
 class BaseStream(ABC):
-    """A `RunStream`, less the way its bytes travel."""
+    """A `RunStream` without its transport: a subclass queues the bytes, and reports what arrives."""
 
     transient_statuses = False
 
@@ -59,7 +59,7 @@ class BaseStream(ABC):
         if decoder.ended:
             self.close()
             return Arrival(messages, True, decoder.error)
-        if decoder.ready:  # No more is let in until these have been read.
+        if decoder.ready:  # Grant no more window until the decoder's messages have been read.
             return Arrival(messages)
         if self.finished:
             return Arrival(messages, True, self._error)
@@ -75,10 +75,10 @@ class BaseStream(ABC):
         """Send `first` and wait for the response headers. They have `seconds` from the end of the upload."""
 
         def start_clock() -> None:
-            patience.deadline = trio.current_time() + seconds
+            headers_scope.deadline = trio.current_time() + seconds
 
         try:
-            with trio.CancelScope() as patience:
+            with trio.CancelScope() as headers_scope:
                 self.on_drain = start_clock
                 self.send(first)
                 await self._until(lambda: self.status is not None or self.finished)

@@ -23,6 +23,8 @@ _HTTP2_DISABLED = (1, 3, "HTTP2_CONFIG_FORCE_ALL_DISABLED", "HTTP2_CONFIG_FORCE_
 
 
 class Route(NamedTuple):
+    """An account's agent host, and whether Cursor has switched HTTP/2 off for it."""
+
     agent: Origin | None
     http1_only: bool = False
 
@@ -36,6 +38,8 @@ class _CachedRoute:
 
 
 class Routes:
+    """Caches each account's route. `get` raises UpstreamError only if the look-up fails and no route is known."""
+
     def __init__(
         self,
         config: NetworkConfig,
@@ -95,7 +99,7 @@ class Routes:
     def _pick(self, hosts: object) -> Origin | None:
         if not isinstance(hosts, Mapping):
             return None
-        # Clients disagree, and both work. One reports that agentUrl is the host for privacy mode.
+        # Other clients use either key, and both work. One reports that agentUrl is the host for privacy mode.
         keys = ("agentUrl", "agentnUrl") if self._config.privacy_mode else ("agentnUrl", "agentUrl")
-        admitted = (self._origins.admit(url) for key in keys if isinstance(url := hosts.get(key), str))
+        admitted = (self._origins.admit(url) for url in map(hosts.get, keys) if isinstance(url, str))
         return next(filter(None, admitted), None)

@@ -28,6 +28,11 @@ _RUN = "/agent.v1.AgentService/Run"
 
 
 class TransportSelector:
+    """Opens each Run over HTTP/2, or falls back to HTTP/1.1 and remembers for a while that HTTP/2 is blocked.
+
+    `open` raises UpstreamError if no permitted transport gets response headers.
+    """
+
     def __init__(
         self,
         config: NetworkConfig,
@@ -49,7 +54,7 @@ class TransportSelector:
         self._blocked_by = ""
         self._http1_at = -inf
         self.route = Route(None)
-        """That of the latest Run."""
+        """The route of the latest Run."""
         self.http1_streams = 0
 
     def choice(self) -> tuple[str, str]:

@@ -17,14 +17,17 @@ class _Flight:
 
 
 class SingleFlight:
-    """Runs in the nursery, one at a time, so it outlives a caller who gives up and is shared by all who ask."""
+    """Runs one piece of work at a time, and shares it among all callers. `run` raises what the work raised.
+
+    The work runs in the nursery, so it outlives a caller who is cancelled.
+    """
 
     def __init__(self, nursery: trio.Nursery) -> None:
         self._nursery = nursery
         self._flight: _Flight | None = None
 
     def start(self, work: Callable[[], Awaitable[object]]) -> _Flight:
-        """Begin `work` unless earlier work is under way. A failure reaches only those who wait."""
+        """Begin `work` unless earlier work is under way. Only callers of `run` see a failure."""
         if self._flight is None:
             self._flight = _Flight()
             self._nursery.start_soon(self._perform, self._flight, work)

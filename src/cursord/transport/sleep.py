@@ -11,9 +11,10 @@ log = structlog.get_logger()
 
 
 class SleepWatch:
-    """Trio's clock stands still during a suspend while the wall clock runs on.
+    """Tells its listeners when the machine has slept, so that they drop their connections.
 
-    The two are compared whenever the network is used, so the watch needs no timer of its own.
+    Trio's clock stands still during a suspend while the wall clock runs on. The two are compared whenever the
+    network is used, so the watch needs no timer of its own.
     """
 
     def __init__(self, wall_clock: Callable[[], float], threshold: float) -> None:

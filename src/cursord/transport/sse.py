@@ -23,10 +23,12 @@ _DOWN = "/agent.v1.AgentService/RunSSE"
 _UP = "/aiserver.v1.BidiService/BidiAppend"
 _SLOWEST_UPLOAD = 64 << 10  # Bytes a second.
 # An append also fails when its Run has just ended. The Run's own last frames then say more, so they get a head start.
-_LAST_WORD_SECONDS = 0.5
+_LAST_FRAMES_SECONDS = 0.5
 
 
 class SseStream(BaseStream):
+    """One Run over HTTP/1.1. `run` moves its bytes, and a failure ends the stream instead of raising."""
+
     transient_statuses = True
 
     def __init__(
@@ -40,11 +42,11 @@ class SseStream(BaseStream):
         self._headers = headers
         self._id = BidiRequestId(request_id=headers["x-request-id"])
         self._outbox: deque[bytes] = deque()
-        self._life = trio.CancelScope()
+        self._scope = trio.CancelScope()
         sleep.listeners.add(self.finish)
 
     async def run(self) -> None:
-        with self._life:
+        with self._scope:
             async with trio.open_nursery() as nursery:
                 nursery.start_soon(self._upload)
                 try:
@@ -64,7 +66,7 @@ class SseStream(BaseStream):
     def _release(self) -> None:
         self._sleep.listeners.discard(self.finish)
         self._outbox.clear()
-        self._life.cancel()
+        self._scope.cancel()
 
     async def _download(self) -> None:
         request = self._id.SerializeToString()
@@ -88,8 +90,8 @@ class SseStream(BaseStream):
                 if self.finished:
                     return
                 await self._append(self._outbox.popleft(), number)
-        except UpstreamError as error:  # It may have arrived, so it is never sent again.
-            await trio.sleep(_LAST_WORD_SECONDS)
+        except UpstreamError as error:  # The append may have arrived, so it is never sent again.
+            await trio.sleep(_LAST_FRAMES_SECONDS)
             self.finish(error)
 
     async def _append(self, message: bytes, number: int) -> None:

@@ -15,6 +15,8 @@ class Arrival(NamedTuple):
 
 
 class RunStream(Protocol):
+    """Sends and receives a Run's messages. A failure arrives as an `Arrival` with an error, and is never raised."""
+
     on_drain: Callable[[], None] | None
     """Called whenever the backlog empties."""
 

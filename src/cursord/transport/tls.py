@@ -26,7 +26,7 @@ class Tls:
         if not system.local.has_keychain:
             self._context.set_alpn_protocols(protocols)  # start_tls reads this before any other task can run.
             return await socket.start_tls(self._context, host)
-        context = await trio.to_thread.run_sync(self._new_context)  # Its own, since a check holds its context's lock.
+        context = await trio.to_thread.run_sync(self._new_context)  # Not shared: a check locks its context.
         context.set_alpn_protocols(protocols)
         deferred = _DeferredCheck(context)
         secured = await socket.start_tls(cast(ssl.SSLContext, deferred), host)
@@ -35,10 +35,10 @@ class Tls:
 
 
 class _DeferredCheck:
-    """A truststore context for one handshake, which leaves out the question to macOS: that can take seconds.
+    """A truststore context for one handshake, which postpones macOS's certificate check, as that can take seconds.
 
-    truststore asks in `do_handshake`, after OpenSSL's part. So the loop runs OpenSSL's part alone, and `check` is
-    truststore's whole method, which by then has only the question left.
+    truststore checks in `do_handshake`, after OpenSSL's part. So the loop runs OpenSSL's part alone, and `check` is
+    truststore's whole method, which by then has only that check left to do.
     """
 
     check: Callable[[], None]

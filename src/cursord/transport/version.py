@@ -29,7 +29,10 @@ BUILT_IN = Version("cli-2026.09.02-c22c1a3", "built in")  # The build that our s
 
 
 class ClientVersion:
-    """The first of: the user's choice, their installed Cursor CLI, Cursor's installer script, a constant."""
+    """Finds the version to report, and refreshes it in the background. Raises BAD_CONFIG for a malformed choice.
+
+    It takes the first of: the user's choice, their installed Cursor CLI, Cursor's installer script, a constant.
+    """
 
     def __init__(
         self,

@@ -33,7 +33,13 @@ class Archive:
             raise CursordError(Code.NOT_FOUND, message)
         now = time.time()
         copy = row._replace(
-            id=target.record.id, name=target.name, parent=None, retention="KEEP", trail="", created_at=now, used_at=now
+            id=target.record.id,
+            name=target.name,
+            parent=None,
+            retention="KEEP",
+            history_key="",
+            created_at=now,
+            used_at=now,
         )
         with trio.CancelScope(shield=True):
             async with target.transaction() as transaction:

@@ -62,7 +62,7 @@ class Sweeper:
             elif conversation.bytes > min(conversation.pruned_bytes * PRUNE_GROWTH + PRUNE_FLOOR, self._size_limit):
                 await self._prune(conversation, names[conversation.uuid])
         if await self._keep_to_budget(names) or erased:
-            await self._journal.shed()
+            await self._journal.vacuum()
         return next_expiry
 
     @property

@@ -60,7 +60,7 @@ def row_for(session: Session, request: StartTurnRequest, setup: Setup) -> Sessio
     if retention == "KEEP":  # Once anything but an HTTP host has used it, it no longer expires.
         row = row._replace(retention=retention)
     if claims_history(request):
-        row = row._replace(trail=fingerprints.history_key(said))
+        row = row._replace(history_key=fingerprints.history_key(said))
     return row
 
 
