@@ -18,7 +18,6 @@ from cursord.channels.events import (
     CallRequested,
     Cancel,
     Command,
-    Output,
     RunEvent,
     Steer,
     ToolReply,
@@ -55,7 +54,7 @@ class AgentChannel:
             rules=request.conversation.rules,
             project=_with_live_parts(request.conversation.project, setup.project),
         )
-        action, omissions = await opening(request, context, self._config)
+        action, notices = await opening(request, context, self._config)
         first = messages.run_request(request, action, context)
         hidden = HiddenTools(setup.hide_native_tools, setup.replacements) if request.hides_tools else HiddenTools()
         opened = self.account.open_run(first, RequestIds(request.run_id, used=request.is_retry), hidden)
@@ -65,8 +64,8 @@ class AgentChannel:
         machine = RunMachine(
             request.run_id, request.selection.name, context, self._config, trio.current_time(), request.edit_ids
         )
-        for text in omissions:
-            machine.report(Output({"notice": {"code": "HISTORY_SHORTENED", "text": text}}))
+        for notice in notices:
+            machine.report(notice)
         checkpoints = CheckpointStore(store, request.checkpoint, request.action)
         return AgentRun(stream, machine, store, checkpoints, self.unknown_fields)
 

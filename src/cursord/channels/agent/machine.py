@@ -20,10 +20,11 @@ from cursord.channels import events
 from cursord.channels.agent import checkpoints, display, messages, signals
 from cursord.channels.agent.execs import table
 from cursord.channels.agent.open_requests import OpenRequests
+from cursord.channels.agent.receipts import Receipts
 from cursord.channels.agent.server_requests import Exec, Query, ServerRequest
-from cursord.channels.agent.steps import Receipts, StepCounter
 from cursord.channels.buffer import EventBuffer
 from cursord.channels.events import CONNECTION_FAULTS, Output, RunEvent
+from cursord.channels.steps import StepCounter
 from cursord.channels.tools.context import ToolContext, in_project_folder
 from cursord.channels.tools.requests import Refused, Reply
 from cursord.config.turns import TurnsConfig

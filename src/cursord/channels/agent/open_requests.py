@@ -6,8 +6,8 @@ from collections.abc import Callable
 from google.protobuf.message import Message
 
 from cursord.channels.agent.execs import table
+from cursord.channels.agent.receipts import Receipts
 from cursord.channels.agent.server_requests import Exec, ServerRequest
-from cursord.channels.agent.steps import Receipts
 from cursord.channels.events import CallFinished, CallRefused, RunEvent
 from cursord.channels.pending import PendingRequests
 from cursord.channels.tools.requests import Declined, Reply

@@ -1,6 +1,5 @@
 """A transcript as the messages of an invocation. The server remembers nothing, so each one carries them all."""
 
-import posixpath
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -8,6 +7,7 @@ import msgspec
 
 from cursord.api.messages import Call, Image, Message
 from cursord.channels.history import NO_RESULT
+from cursord.channels.instructions import project_rules
 from cursord.channels.tools.context import ToolContext
 from cursord.generated import aiserver as ai
 
@@ -20,9 +20,7 @@ def system(instructions: str, context: ToolContext) -> list[ai.InferenceCoreMess
     parts = [instructions, f"The workspace root is {context.cwd}." if context.cwd else ""]
     if context.read_only:
         parts.append(f"You are in {context.mode} mode: change nothing.")
-    for rule in context.project.get("rules", []):
-        if not (rule.get("globs") or rule.get("description") or rule.get("manual")):
-            parts.append(f"Rules from {posixpath.basename(rule.get('path', ''))}:\n{rule.get('content', '')}")
+    parts += project_rules(context.project)
     text = "\n\n".join(filter(None, parts))
     return [ai.InferenceCoreMessage(role=ai.INFERENCE_MESSAGE_ROLE_SYSTEM, text=text)] if text else []
 

@@ -82,11 +82,17 @@ def guidance(cwd: str, capabilities: frozenset[str], catalogue: Catalogue) -> st
         parts.append("Your built-in file and command tools do not work here; do not call them.")
     elif not {"read", "write", "edit", "shell", "grep"} <= capabilities:
         parts.append(f"Of your built-in file and command tools, only these work here: {', '.join(usable)}.")
-    if "shell" in usable and "shell_state" not in capabilities:
-        parts.append(
+    return "\n".join([*parts, *shell_notes(capabilities), catalogue.guidance()]).strip()
+
+
+def shell_notes(capabilities: frozenset[str]) -> list[str]:
+    """How the client's shell falls short of what a model expects."""
+    notes = []
+    if "shell" in capabilities and "shell_state" not in capabilities:
+        notes.append(
             "The shell keeps no state here, whatever its results say: each command starts afresh in the workspace "
             "root, and no `cd` or `export` carries over. Repeat them in each command that needs them."
         )
-    if "shell" in usable and "background" not in capabilities:
-        parts.append("No command can go to the background: one that outlasts its wait is stopped.")
-    return "\n".join([*parts, catalogue.guidance()]).strip()
+    if "shell" in capabilities and "background" not in capabilities:
+        notes.append("No command can go to the background: one that outlasts its wait is stopped.")
+    return notes

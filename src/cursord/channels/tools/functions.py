@@ -8,7 +8,7 @@ from cursord.api.messages import Message
 from cursord.api.tool_facts import CHANGING
 from cursord.channels.tools import commands, files, listings
 from cursord.channels.tools.catalogue import HOST_SERVER, HostTool
-from cursord.channels.tools.context import ToolContext
+from cursord.channels.tools.context import ToolContext, shell_notes
 from cursord.channels.tools.requests import Failed, Refused, Steps, use, use_host_tool
 
 Arguments = dict[str, Any]
@@ -106,6 +106,19 @@ def definitions(context: ToolContext) -> list[Definition]:
         name = _function_name(tool)
         found[name] = Definition(name, tool.description, tool.schema)
     return list(found.values())
+
+
+def guidance(context: ToolContext) -> str:
+    """What the model is told of these functions, beyond their definitions."""
+    catalogue = context.catalogue
+    parts = [f"The workspace root is {context.cwd}."] if context.cwd else []
+    if names := [definition.name for definition in definitions(context)]:
+        parts.append(f"Use the tools that the user's program provides: {', '.join(names)}.")
+    parts += shell_notes(context.capabilities)
+    for server in catalogue.servers:
+        if server != HOST_SERVER:
+            parts += [f"On the mcp__{server} tools: {entry.instructions}" for entry in catalogue.instructions(server)]
+    return "\n".join(parts)
 
 
 def function_names(context: ToolContext) -> dict[str, str]:

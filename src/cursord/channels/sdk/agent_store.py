@@ -1,0 +1,71 @@
+"""The daemon as the SDK's storage: an agent's record and its blobs live in the journal, and the child keeps neither."""
+
+from typing import Any
+
+import msgspec
+
+from cursord.api.errors import Code, CursordError
+from cursord.channels.base import ConversationStore
+
+UNSAVED_BYTES = 4 << 20  # Blobs are written this much at a time, and at the end of the turn.
+
+
+class Checkpoint(msgspec.Struct, frozen=True):
+    """Stored as MessagePack, where ids are raw bytes: pruning keeps the blobs whose ids it finds in a checkpoint."""
+
+    agent: dict[str, Any] | None = None  # The SDK's own record, which names the root blob.
+    blob_ids: list[bytes] = []
+
+
+class AgentStore:
+    """One Run's view of an agent. It never looks inside a blob. The methods that wait raise STORAGE."""
+
+    def __init__(self, store: ConversationStore, checkpoint: bytes) -> None:
+        saved = msgspec.msgpack.decode(checkpoint, type=Checkpoint) if checkpoint else Checkpoint()
+        self.agent = saved.agent
+        self._store = store
+        self._ids = dict.fromkeys(saved.blob_ids)
+        self._superseded: set[bytes] = set()
+        self._unsaved: dict[bytes, bytes] = {}
+        self._unsaved_bytes = 0
+
+    def put_agent(self, agent: dict[str, Any]) -> bool:
+        """Returns whether the record names a new state of the conversation."""
+        before = _root(self.agent)
+        self.agent = agent
+        self._superseded.add(before)
+        self._superseded.discard(_root(agent))
+        return _root(agent) != before
+
+    async def get_blob(self, blob_id: bytes) -> bytes | None:
+        """Raises BLOB_MISSING for one that has been lost, which the SDK would pass on as blank history."""
+        if blob_id in self._unsaved or blob_id not in self._ids:
+            return self._unsaved.get(blob_id)
+        if (data := await self._store.with_blobs({}, lambda blobs: blobs.get(blob_id))) is None:
+            message = "Cursor asked for a piece of history that is not stored. Try again."
+            raise CursordError(Code.BLOB_MISSING, message, retryable=True)
+        return data
+
+    async def put_blob(self, blob_id: bytes, data: bytes) -> None:
+        if not data and blob_id in self._ids:  # Cursor can name a stored blob again without its data.
+            return
+        self._ids[blob_id] = None
+        self._unsaved[blob_id] = data
+        self._unsaved_bytes += len(data)
+        if self._unsaved_bytes >= UNSAVED_BYTES:
+            await self._save_blobs()
+
+    async def checkpoint(self) -> bytes:
+        await self._save_blobs()
+        needed = [blob_id for blob_id in self._ids if blob_id not in self._superseded]
+        return msgspec.msgpack.encode(Checkpoint(self.agent, needed))
+
+    async def _save_blobs(self) -> None:
+        await self._store.with_blobs(self._unsaved, lambda _: None)
+        self._unsaved = {}
+        self._unsaved_bytes = 0
+
+
+def _root(agent: dict[str, Any] | None) -> bytes:
+    latest = agent and agent.get("latestCheckpoint")
+    return bytes.fromhex(latest["rootBlobId"]) if latest else b""

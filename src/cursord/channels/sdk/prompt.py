@@ -1,0 +1,87 @@
+"""What the SDK is given for a Run: the agent's options, its file tree, the tools and the message."""
+
+import posixpath
+from pathlib import PurePosixPath
+from typing import Any
+
+from google.protobuf.json_format import MessageToDict
+
+from cursord.api.messages import ProjectContext
+from cursord.channels import instructions
+from cursord.channels.base import RunRequest
+from cursord.channels.first_message import FirstMessage
+from cursord.channels.sdk import pages
+from cursord.channels.tools import functions
+from cursord.channels.tools.context import ToolContext
+
+Json = dict[str, Any]
+
+
+def run_params(request: RunRequest, context: ToolContext, first: FirstMessage | None, api_key: str) -> Json:
+    """The child's RunParams, but for the saved agent. With no message, the Run summarises the conversation."""
+    selection = request.selection
+    parameters = [{"id": name, "value": value} for name, value in selection.parameters]
+    model: Json = {"id": selection.model_id, "params": parameters}
+    if selection.max_mode:
+        model["maxMode"] = True
+    offered = tools(context)
+    workspace = _workspace(context.cwd)
+    return {
+        "options": {
+            "agentId": request.conversation.id,
+            "apiKey": api_key,
+            "model": model,
+            "mode": "plan" if request.mode == "plan" else "agent",
+            "tools": ["mcp"] if offered else [],
+            "local": {"enableAgentRetries": False, "settingSources": ["project"], "reportedWorkspacePath": workspace},
+        },
+        "files": {posixpath.join(workspace, "AGENTS.md"): _rules(request)},
+        "tools": offered,
+        "message": _message(first, context) if first else None,
+    }
+
+
+def tools(context: ToolContext) -> dict[str, Json]:
+    offered = {name: _tool(description, schema) for name, description, schema in functions.definitions(context)}
+    # A client's own tools end at the same service as on the agent channel, so they are cut to the same limits.
+    names = functions.function_names(context)
+    for tool, fitted in zip(context.catalogue.tools, context.catalogue.definitions, strict=True):
+        offered[names[tool.name]] = _tool(fitted.description, MessageToDict(fitted.input_schema.struct_value))
+    if offered:
+        offered[pages.TOOL.name] = _tool(pages.TOOL.description, pages.TOOL.schema)
+    return offered
+
+
+def _tool(description: str, schema: Json) -> Json:
+    return {"description": description, "inputSchema": schema}
+
+
+def _workspace(cwd: str) -> str:
+    """Where the model is told that it works. The SDK keeps /tmp for itself, so there only the rules name the folder."""
+    path = PurePosixPath(posixpath.normpath(cwd))
+    return str(path) if path.root == "/" and not path.is_relative_to("/tmp") else "/"
+
+
+def _rules(request: RunRequest) -> str:
+    """The tree's AGENTS.md goes up as a rule. The SDK's own system prompt option needs an account enabled for it."""
+    project = request.conversation.project
+    parts = [*request.conversation.rules, *instructions.project_rules(project)]
+    if on_demand := _files_to_consult({**project, "skills": request.setup.project.get("skills", [])}):
+        parts.append("\n".join(["Read one of these files when it applies to the task:", *on_demand]))
+    return "\n\n".join(filter(None, parts))
+
+
+def _files_to_consult(project: ProjectContext) -> list[str]:
+    uses = {skill.get("path"): skill.get("description") for skill in project.get("skills", [])}
+    for rule in project.get("rules", []):
+        globs = ", ".join(rule.get("globs", []))
+        uses[rule.get("path")] = f"For files that match {globs}." if globs else rule.get("description")
+    return [f"- {path}: {use}" for path, use in uses.items() if use]
+
+
+def _message(first: FirstMessage, context: ToolContext) -> Json:
+    text = first.text_with_history
+    if context.read_only:  # The SDK has no ask mode.
+        note = instructions.note(f"For this request you are in {context.mode} mode: change nothing.")
+        text = f"{note}\n\n{text}"
+    return {"text": text, "images": [{"data": image["data"], "mimeType": image["mimeType"]} for image in first.images]}
