@@ -73,10 +73,11 @@ def test_a_line_that_the_model_removed_and_the_user_put_back_is_the_users():
         (NOTES, "note 0\nnew\nnote 99\n", UNREAD),
         (NOTES, "", UNREAD),
         (NOTES.replace("\n", " "), "new", UNREAD),
+        ("precious\n", "plans\n", UNREAD),
         ("precious\nnotes\n", "plans\n", UNREAD),
         ("#!/bin/sh\nmake\nmake install\n", "#!/bin/sh\nninja\n", UNREAD),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_in_an_unread_file_only_what_looks_like_a_targeted_edit_applies(before, after, objection):
     assert judge(Seen(), before, after) == objection

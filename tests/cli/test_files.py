@@ -71,6 +71,21 @@ def test_lines_are_counted_and_cut_as_by_cursors_own_client(stage):
     ]
 
 
+def test_an_empty_file_has_the_same_length_wherever_a_read_starts(stage):
+    (stage.workspace / "empty").touch()
+    play(stage, Read("empty"), Read("empty", 2), Read("empty", 50, 3), Read("empty", -1))
+    found = [reply.success for reply in replies(stage, "read_args")]
+    assert [(each.total_lines, each.range_applied) for each in found] == [(1, False)] * 4
+
+
+def test_a_file_of_one_line_is_overwritten_only_once_it_has_been_read(stage):
+    file = stage.workspace / "package.json"
+    file.write_text('{"name": "shop", "dependencies": {"left-pad": "1"}}\n')
+    results = play(stage, Write(file.name, '{"name": "new"}\n'), Read(file.name), Write(file.name, "{}\n"))
+    assert [result.is_error for result in results] == [True, False, False]
+    assert "left-pad" in results[1].text
+
+
 def test_a_folder_and_a_binary_file_are_of_the_wrong_kind(stage):
     (stage.workspace / "folder").mkdir()
     (stage.workspace / "binary").write_bytes(b"\x7fELF\0")

@@ -23,6 +23,7 @@ OUTPUT_MARKS = 8192  # Of those, only the latest are kept.
 OUTPUT_CHARACTERS = 128 << 10  # About as much as has that many.
 LONGEST_WRITE = 512 << 10  # Characters. No model writes that many, so a change that keeps more is a targeted edit.
 SMALL_EDIT = 200  # Characters.
+TINY_FILE = 6  # Bytes: one number or short word, so that any edit replaces all of it.
 LAYOUT = b" \t\r'\",;"
 
 CHANGED = (
@@ -98,7 +99,8 @@ def _is_targeted(before: str, after: str, shown: set[int]) -> bool:
     if 2 * replaced <= total:  # By chance a new text may share a line or two with the old one, but not half of it.
         return True
     # In a very short file, an edit of a line or two is most of it.
-    return replaced <= SMALL_EDIT and len(_lines(after)) >= len(lines) and (touched < total or len(lines) == 1)
+    is_tiny = len(lines) == 1 and total <= TINY_FILE
+    return replaced <= SMALL_EDIT and len(_lines(after)) >= len(lines) and (touched < total or is_tiny)
 
 
 def _marks(text: str) -> set[int]:

@@ -120,12 +120,14 @@ def _read_success(path: str, result: ToolResult, offset: int = 0, limit: int = 0
     file = result.get("file", {})
     text = edits.plain(result.get("text", ""))
     size = int(file.get("size") or len(result.get("text", "").encode()))
+    if "file" in result and not (text or any(file.values())):  # An empty file has no ranges.
+        offset = 0
     success = pb.ReadSuccess(
         path=path,
         total_lines=min(_total_lines(text, file, offset), MAX_INT32),
         file_size=size,
         truncated=file.get("partial"),
-        range_applied=bool(offset or limit) and bool(text or offset > 1),  # An empty file has no ranges.
+        range_applied=bool(offset or limit) and bool(text or offset > 1),
     )
     if (
         limit and text.count("\n") == limit and not success.truncated
