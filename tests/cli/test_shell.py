@@ -123,6 +123,15 @@ def test_a_background_command_is_waited_for_searched_and_stopped(stage, all_ende
     assert [event["seq"] for event in events] == list(range(1, len(events) + 1))
 
 
+@pytest.mark.parametrize("option", ["-INT", "-s SIGINT"])
+def test_an_interrupt_reaches_a_background_command_as_ctrl_c_would(stage, option):
+    program = "import time\ntry: print('up', flush=True); time.sleep(600)\nfinally: print('cleaned up')"
+    server = Shell(f'cd . && {sys.executable} -c "{program}"', wait=0.05)
+    told = play(stage, server, Wait("up"), Shell(f"kill {option} {{pid}}"), Wait(seconds=10))
+    assert "cleaned up" in told[3]
+    assert told[3].endswith("The command ended with exit code 130.")
+
+
 def test_a_subagent_waits_too(stage):
     stage.sim.script(
         [Subagent("build it"), "{result}"],

@@ -99,7 +99,7 @@ def test_the_bash_of_macos_is_given_no_trap_that_could_hide_a_failure(use, work,
 
 @pytest.mark.parametrize(("variables", "printed"), [({}, "ran\n"), ({"A": "1"}, "")])
 def test_an_editor_that_cannot_reach_the_pipes_runs_a_command_only_if_it_needs_no_variable(work, variables, printed):
-    pipes = shell_state.StatePipes(str(work / "pipe"), "echo ran", variables, lambda _: None)
+    pipes = shell_state.StatePipes(str(work / "pipe"), "echo ran", variables, [], lambda _: None)
     assert pipes.close() is None
     done = subprocess.run(pipes.editor_argv, capture_output=True, text=True)
     assert done.stdout == printed

@@ -64,6 +64,20 @@ deactivate() {
   PATH=${PATH%%"$VIRTUAL_ENV/bin:"*}${PATH#*"$VIRTUAL_ENV/bin:"}
   unset VIRTUAL_ENV VIRTUAL_ENV_PROMPT
 }"""
+# A shell that waits for a program sits out a SIGINT sent to it alone. So, like Ctrl-C, that one goes to its group.
+_KILL = """\
+kill() {
+  case "${1-} ${2-}" in
+    "-2 "* | "-INT "* | "-SIGINT "*) shift ;;
+    "-s INT" | "-s SIGINT" | "-n 2") shift 2 ;;
+    *) command kill "$@"; return ;;
+  esac
+  for __cursord_pid do
+    shift
+    case $__cursord_pid in --) ;; %s) set -- "$@" "-$__cursord_pid" ;; *) set -- "$@" "$__cursord_pid" ;; esac
+  done
+  command kill -s INT -- "$@"
+}"""
 # Leads a group, undoes Python's own setting for SIGPIPE, and runs the bare command if the pipes are out of reach.
 # With variables to restore it is given no pipe to look for, since the command must fail rather than run without them.
 _EDITOR_LAUNCHER = (
@@ -79,9 +93,14 @@ class Ending(NamedTuple):
 
 
 class StatePipes:
-    """The two named pipes of one command. `on_pid` hears the shell's pid, on another thread."""
+    """The two named pipes of one command.
 
-    def __init__(self, path: str, line: str, variables: Variables, on_pid: Callable[[int], None]) -> None:
+    `background` has the pids of the commands that it may signal. `on_pid` hears its own shell's, on another thread.
+    """
+
+    def __init__(
+        self, path: str, line: str, variables: Variables, background: list[int], on_pid: Callable[[int], None]
+    ) -> None:
         self._prelude_path = f"{path}.in"
         self._reports_path = f"{path}.out"
         os.mkfifo(self._prelude_path, 0o600)
@@ -96,7 +115,7 @@ class StatePipes:
         self.argv = [shell, "-c", script]
         optional_pipe = "-" if names(variables) else self._prelude_path
         self.editor_argv = [*PYTHON, "-c", _EDITOR_LAUNCHER, optional_pipe, shell, script, line]
-        prelude = _prelude(line, variables, self._reports_path)
+        prelude = _prelude(line, variables, background, self._reports_path)
         self._thread = threading.Thread(target=self._exchange, args=[prelude, on_pid], daemon=True)
         self._thread.start()
 
@@ -153,12 +172,14 @@ def potent(variables: Variables, cwd: str) -> Variables:
     return {name: variables[name] for name in names(variables) if not is_harmless(name, variables[name])}
 
 
-def _prelude(line: str, variables: Variables, reports_path: str) -> bytes:
+def _prelude(line: str, variables: Variables, background: list[int], reports_path: str) -> bytes:
     restore = [
         f"unset {name}" if value is None else f"export {name}={shlex.quote(value)}" for name, value in variables.items()
     ]
     if variables.get("VIRTUAL_ENV"):
         restore.append(_DEACTIVATE)
+    if background:
+        restore.append(_KILL % " | ".join(map(str, background)))
     as_utf8 = os.fsdecode(line.encode())  # As the model's files are, whatever the locale.
     parts = {"reports": shlex.quote(reports_path), "restore": "\n".join(restore), "line": shlex.quote(as_utf8)}
     return os.fsencode(_PRELUDE % parts)

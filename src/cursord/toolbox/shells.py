@@ -30,12 +30,12 @@ class Shell:
 
     def __init__(self, arguments: ShellArguments, cwd: str, watchdog: Watchdog) -> None:
         self.line = arguments.get("command", "")
+        self.pid = 0
         self.running = True
         self.ending: Ending | None = None
         self._arguments = arguments
         self._cwd = cwd
         self._watchdog = watchdog
-        self._pid = 0
         self._state: process_groups.State = "running"
         self._started_at = time.time()
         self._began = time.monotonic()
@@ -47,8 +47,8 @@ class Shell:
         self._room = LIVE_CHARACTERS
         self._has_pid = threading.Event()
 
-    def start(self, launch: Launch, pipes_path: str, variables: Variables, job: Job) -> None:
-        pipes = StatePipes(pipes_path, self.line, variables, self._found_pid)
+    def start(self, launch: Launch, pipes_path: str, variables: Variables, background: list[int], job: Job) -> None:
+        pipes = StatePipes(pipes_path, self.line, variables, background, self._found_pid)
         takes_input = self._arguments.get("backgroundAfterMs", INTERACTIVE_MS) < INTERACTIVE_MS
         command = Command(pipes.argv, pipes.editor_argv, self._cwd, takes_input, job, self._printed, self._exited.set)
         try:
@@ -73,7 +73,7 @@ class Shell:
     def end(self) -> None:
         """End the command and all that it started. Harmless if they have ended."""
         self.process.stop()
-        process_groups.end(self._pid, self._state)
+        process_groups.end(self.pid, self._state)
         self._exited.wait(process_groups.GRACE_SECONDS)  # For the last of its output.
 
     def result(self, shell_id: int = 0, *, interleaved: bool = False) -> ToolResult:
@@ -83,7 +83,7 @@ class Shell:
             "stderr": unstyled(output.stderr),
             "command": self.line,
             "cwd": self._cwd,
-            "pid": self._pid,
+            "pid": self.pid,
             "shellId": shell_id,
             "running": running,
             "timedOut": self._timed_out,
@@ -101,7 +101,7 @@ class Shell:
         return (self._ended or time.monotonic()) - self._began
 
     def _found_pid(self, pid: int) -> None:
-        self._pid = pid
+        self.pid = pid
         self._watchdog.note(pid, "running")
         self._has_pid.set()
 
@@ -121,8 +121,8 @@ class Shell:
         self._ended = time.monotonic()
         self.running = False  # Also if it is beyond our reach, as under sudo.
         self._news.put(None)
-        self._state = "orphans" if process_groups.has_processes(self._pid) else "gone"
-        self._watchdog.note(self._pid, self._state)
+        self._state = "orphans" if process_groups.has_processes(self.pid) else "gone"
+        self._watchdog.note(self.pid, self._state)
 
 
 class Shells:
@@ -203,7 +203,8 @@ class Shells:
                 self._pipes_prefix = os.path.join(tempfile.gettempdir(), f"cursord-shell-{os.urandom(8).hex()}-")
                 self._watchdog = Watchdog(self._pipes_prefix)
             shell = Shell(arguments, cwd, self._watchdog)
-            shell.start(self._launch, self._pipes_prefix + os.urandom(8).hex(), variables, job)
+            background = [other.pid for other in self._started if other.running and other.pid]
+            shell.start(self._launch, self._pipes_prefix + os.urandom(8).hex(), variables, background, job)
             self._started.append(shell)
         return shell
 
