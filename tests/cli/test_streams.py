@@ -66,6 +66,13 @@ def test_slow_input_is_waited_for_in_so_many_words(stage):
     assert process.communicate("late", timeout=PATIENCE)[0] == "The simulated model heard: early\nlate\n"
 
 
+def test_a_piped_chat_says_that_it_waits_for_a_line(stage):
+    process = stage.spawn("chat", stdin=subprocess.PIPE)
+    assert select.select([process.stderr], [], [], PATIENCE)[0]
+    assert "Waiting for a line" in process.stderr.readline()
+    assert process.communicate("late", timeout=PATIENCE)[0] == "The simulated model heard: late\n"
+
+
 @pytest.mark.parametrize("command", ["run", "chat"])
 @pytest.mark.parametrize(("source", "problem"), [("/dev/zero", "over 32 MiB"), ("picture", "not UTF-8 text")])
 def test_endless_or_binary_input_is_refused(stage, command, source, problem):

@@ -29,6 +29,8 @@ def message(words: list[str], timeout: float | None) -> str:
 
 def lines() -> Iterator[str]:
     """The lines of standard input, each as soon as it has come."""
+    if not sys.stdin.isatty() and not select.select([sys.stdin], [], [], PATIENCE_SECONDS)[0]:
+        tell("cursord: Waiting for a line on standard input. Each is a message, and closing it ends the chat.", "dim")
     while line := sys.stdin.buffer.readline(MAX_PIPED_BYTES + 1):
         yield _repaired(_text(line)).strip()
 
