@@ -128,6 +128,15 @@ def test_a_denied_host_is_not_fetched_by_cursor_either(stage):
     assert ["from-" in text for text in results(stage)] == [False, True]
 
 
+def test_yes_does_not_let_a_command_plainly_do_what_a_file_tool_may_not(stage):
+    files = {".env": f"KEY={MARK}", "a.lock": "locked", ".claude/settings.json": denying("Edit(*.lock)")}
+    write(stage.workspace, files)
+    stage.sim.script([Read(".env"), Shell("cat .env"), Shell("echo A=1 >.env"), Shell("echo x >> a.lock"), "Done."])
+    assert "4 tool calls were refused" in stage.run("run", "go", "--yes").stderr
+    assert MARK.encode() not in sent(stage)
+    assert {name: (stage.workspace / name).read_text() for name in files} == files
+
+
 def test_an_ignored_picture_is_not_attached(stage):
     write(stage.workspace, {".cursorignore": "scan.png\n"})
     (stage.workspace / "scan.png").write_bytes(PNG)

@@ -196,6 +196,18 @@ def test_a_command_that_would_print_a_protected_file_asks(bench, work):
     assert not refused(bench(yes=True)("shell", command="rm -r dist"))
 
 
+PLAIN_USES = ["head -3 <.env", "grep KEY '.env'", "cat .env*", "cd app && cat id_rsa", "cat .env.example 1>.env"]
+OTHER_USES = [". ./.env", "ls .env", "grep -q .env b", "grep -c '.*' b", "cat .env.example >new.env", "cat b 2>&1"]
+
+
+def test_a_command_that_would_plainly_print_or_overwrite_a_secret_file_asks(bench, work):
+    write(work, dict.fromkeys([".env", ".env.example", "app/id_rsa", "b"], ""))
+    use = bench(yes=True)
+    assert [line for line in PLAIN_USES + OTHER_USES if refused(use("shell", command=line))] == PLAIN_USES
+    assert not refused(bench(yes=True, allow=["read(.env)"])("shell", command="cat .env"))
+    assert not refused(bench(yes=True, allow=["write(.env)"])("shell", command="echo >.env"))
+
+
 SECRET = [".env", "a/.env.production", "prod.env", "id_ed25519", "example.com.key", "a.pem", ".npmrc", "a/.aws/config"]
 ORDINARY = [
     ".env.example",

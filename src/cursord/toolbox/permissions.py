@@ -16,7 +16,7 @@ from cursord.api.errors import Code, CursordError
 from cursord.client import Job
 from cursord.config.tools import ACTIONS, PermissionsConfig
 from cursord.toolbox.allowed_commands import uncovered
-from cursord.toolbox.denied_commands import END, loose_words
+from cursord.toolbox.command_files import named_files
 from cursord.toolbox.failures import ToolError, Withdrawn
 from cursord.toolbox.globs import alternatives, fold, glob_regex, is_within, parent_of, split_at_wildcard
 from cursord.toolbox.guidance import guidance_folders
@@ -27,8 +27,6 @@ from cursord.toolbox.restrictions import Restriction
 
 Access = Literal["read", "write"]
 MAX_DEPTH = 200  # Each folder of a path is judged.
-MAX_WORDS = 10_000  # Of a command, that are looked up as files.
-PRINTERS = frozenset({"awk", "base64", "cat", "grep", "head", "less", "nl", "rg", "sed", "strings", "tail", "xxd"})
 
 
 class Permissions:
@@ -206,28 +204,29 @@ class Permissions:
         if not os.path.isfile(path):
             return True
         names = names_of(path)
-        if self.protections.on_file("read", names) or fold(names[-1]) in self._own_files:
-            return False
+        return not (self.protections.on_file("read", names) or self._is_private("read", names))
+
+    def _is_private(self, access: Access, names: list[str]) -> bool:
+        """Whether the file with these names may hold secrets, and no rule opens it."""
+        if fold(names[-1]) in self._own_files:
+            return True
         is_private = any(self.protections.is_private(name, self._root) for name in names)
-        return not is_private or bool(self._named["read"].fullmatch(names[-1]))
+        return is_private and not self._named[access].fullmatch(names[-1])
 
     def _on_command(self, command: str, cwd: str) -> Restriction | None:
-        """Beside what a rule says, a command asks if it would plainly print a denied file or touch a deny list."""
+        """Beside what a rule says, a command asks if it would plainly do to a file what the file tools may not."""
         if restriction := self.protections.on("shell", command):
             return restriction
-        if not self.protections.restrictions:
-            return None
-        prints = False
-        for word in loose_words(command)[:MAX_WORDS]:
-            prints = word != END and (prints or os.path.basename(word) in PRINTERS)
-            path = os.path.join(cwd, os.path.expanduser(word.replace("\0", "")))
-            if not os.path.lexists(path):
-                continue
+        for path, use in named_files(command, cwd):
             names = names_of(path)
             if source := self.protections.source_among(names):
                 return Restriction(["shell"], source, "the protections", asks=True)
-            if prints and os.path.isfile(path) and (found := self.protections.on_file("read", names)):
+            if use == "other":
+                continue
+            if found := self.protections.on_file(use, names):
                 return Restriction(["shell"], found.source, found.rule, asks=True)
+            if self._is_private(use, names):
+                return Restriction(["shell"], names[-1], "possible secrets", asks=True)
         return None
 
     def _by_name(self, action: str, name: str, request: PermissionRequest, job: Job) -> None:
