@@ -19,15 +19,22 @@ class Target(NamedTuple):
 
 
 class Passage(NamedTuple):
-    door: str
+    interface: str
     first: str
     short: str
     answer: str
     prompt: str
     tool: str
 
-    title = "doors"
-    headings = ("Door", "First token", "Short turn", "Answer of 0.1, 1 MB", "Prompt of 0.1, 1 MB", "Tool round trip")
+    title = "interfaces"
+    headings = (
+        "Interface",
+        "First token",
+        "Short turn",
+        "Answer of 0.1, 1 MB",
+        "Prompt of 0.1, 1 MB",
+        "Tool round trip",
+    )
 
 
 class Growth(NamedTuple):

@@ -6,7 +6,7 @@ import subprocess
 import time
 from statistics import median
 
-from tests.benchmark.doors import Cli, Gateway, JsonRpc, NewPeer, Peer
+from tests.benchmark.interfaces import Cli, Gateway, JsonRpc, NewPeer, Peer
 from tests.benchmark.plays import WORD, cue
 from tests.benchmark.report import MIB, Target, kib, mib, ms, verdict
 from tests.benchmark.rig import Rig
@@ -27,10 +27,10 @@ def ratio(rig, what, show, ours, peer, factor):
 
 def both(rig):
     """The two long-lived sides, each after a first turn."""
-    doors = JsonRpc(rig.daemon()), Peer(rig)
-    for door in doors:
-        door.turn("warm", cue("say"))
-    return doors
+    interfaces = JsonRpc(rig.daemon()), Peer(rig)
+    for interface in interfaces:
+        interface.turn("warm", cue("say"))
+    return interfaces
 
 
 def sample(rig, count, measure):
@@ -40,8 +40,8 @@ def sample(rig, count, measure):
         return median(measure() for _ in range(rig.times(count)))
 
 
-def first_token(rig, door, count, **arguments):
-    return sample(rig, count, lambda: door.turn("first", cue("say", **arguments)).first)
+def first_token(rig, interface, count, **arguments):
+    return sample(rig, count, lambda: interface.turn("first", cue("say", **arguments)).first)
 
 
 def start(quick):
@@ -53,9 +53,9 @@ def start(quick):
 
 def distance(quick):
     with Rig(quick, ROUND_TRIP) as rig:
-        doors = both(rig)
+        interfaces = both(rig)
         for trips, server in ((1, "answers at once"), (2, "first asks for the context")):
-            ours, peer = (first_token(rig, door, 15, context=trips > 1) for door in doors)
+            ours, peer = (first_token(rig, interface, 15, context=trips > 1) for interface in interfaces)
             limit = trips * ROUND_TRIP + 0.005
             what = f"Next turn to first token, TLS, 50 ms round trip; the server {server}"
             shown = f"{ms(ours)} ({ours / peer:.2f} x)"
@@ -66,7 +66,7 @@ def session(quick):
     with Rig(quick) as rig:
         ours, peer = both(rig)
         before = ours.process.counter("io", "wchar")
-        (early, late), (peer_early, peer_late) = (_grow(rig, door) for door in (ours, peer))
+        (early, late), (peer_early, peer_late) = (_grow(rig, interface) for interface in (ours, peer))
         written = (ours.process.counter("io", "wchar") - before) / (200 * TURN_PAYLOAD)
         yield row(
             rig,
@@ -80,73 +80,73 @@ def session(quick):
         yield ratio(rig, "RSS after those turns", mib, ours.process.memory(), peer.process.memory(), 0.33)
 
 
-def _grow(rig, door):
+def _grow(rig, interface):
     """CPU seconds for turns 10 and 200, each as the median of the eleven turns around it."""
     costs = []
     with rig.measuring():
         for number in range(200):
-            before = door.process.cpu
-            assert int(door.turn("long", cue("grow")).text) == number, "the checkpoint did not come back"
+            before = interface.process.cpu
+            assert int(interface.turn("long", cue("grow")).text) == number, "the checkpoint did not come back"
             time.sleep(0.005)  # What follows the turn's end is part of its cost.
-            costs.append(door.process.cpu - before)
+            costs.append(interface.process.cpu - before)
     return median(costs[4:15]), median(costs[-11:])
 
 
 def parked(quick):
     for count in (200,) if quick else (200, 2000):
         with Rig(quick) as rig:
-            ours, peer = (_park(rig, door, count) for door in both(rig))
+            ours, peer = (_park(rig, interface, count) for interface in both(rig))
             yield ratio(rig, f"RSS per parked Run, at {count:,}", kib, ours, peer, 0.33)
 
 
-def _park(rig, door, count):
-    door.turn("warm", cue("call"))
-    before = door.process.memory()
+def _park(rig, interface, count):
+    interface.turn("warm", cue("call"))
+    before = interface.process.memory()
     with rig.measuring():
         for first in range(0, count, 10):
-            door.park([f"parked-{number}" for number in range(first, first + 10)], cue("call"))
+            interface.park([f"parked-{number}" for number in range(first, first + 10)], cue("call"))
     time.sleep(1)
-    return (door.process.memory() - before) / count
+    return (interface.process.memory() - before) / count
 
 
 def hosts(quick):
     with Rig(quick) as rig:
         daemon, totals = rig.daemon(gateway=True), []
-        for doors in ([Gateway(daemon) for _ in range(8)], [Peer(rig) for _ in range(8)]):
+        for interfaces in ([Gateway(daemon) for _ in range(8)], [Peer(rig) for _ in range(8)]):
             with rig.measuring():
                 for _ in range(rig.times(50)):
-                    for number, door in enumerate(doors):
-                        door.turn(f"host-{number}", cue("grow"))
-            totals.append(sum(process.memory() for process in {door.process for door in doors}))
+                    for number, interface in enumerate(interfaces):
+                        interface.turn(f"host-{number}", cue("grow"))
+            totals.append(sum(process.memory() for process in {interface.process for interface in interfaces}))
         yield ratio(rig, "Eight hosts on the gateway, 50 turns each: all RSS", mib, *totals, 0.15)
 
 
 def blob(quick):
     size = (8 if quick else 32) * MIB
     with Rig(quick) as rig:
-        doors, seconds = both(rig), []
-        for door, count in zip(doors, (3, 1), strict=True):  # The peer takes ten seconds.
+        interfaces, seconds = both(rig), []
+        for interface, count in zip(interfaces, (3, 1), strict=True):  # The peer takes ten seconds.
             with rig.measuring():
-                seconds.append(median(float(door.turn("blob", cue("blob", size=size)).text) for _ in range(count)))
+                seconds.append(median(float(interface.turn("blob", cue("blob", size=size)).text) for _ in range(count)))
         yield ratio(rig, f"A {size // MIB} MiB blob set and got", ms, *seconds, 0.1)
-        ours, peer = (door.process.memory("VmHWM") for door in doors)
+        ours, peer = (interface.process.memory("VmHWM") for interface in interfaces)
         yield row(rig, "Peak RSS meanwhile", mib(ours), mib(peer), f"under {8 * size // MIB} MiB", ours < 8 * size)
 
 
 def deltas(quick):
     with Rig(quick) as rig:
-        doors = both(rig)
+        interfaces = both(rig)
         for packed, name in ((True, "packed"), (False, "one per frame")):
-            ours, peer = (_delta_rate(rig, door, packed) for door in doors)
+            ours, peer = (_delta_rate(rig, interface, packed) for interface in interfaces)
             shown = f"{ours / 1000:,.0f}k ({ours / peer:.2f} x)", f"{peer / 1000:,.0f}k"
             yield row(rig, f"100,000 deltas per CPU second, {name}", *shown, "at least 0.5 x", ours >= peer / 2)
 
 
-def _delta_rate(rig, door, packed, count=100_000):
+def _delta_rate(rig, interface, packed, count=100_000):
     def rate():
-        before = door.process.cpu
-        assert door.turn(os.urandom(4).hex(), cue("say", count=count, packed=packed)).text == WORD * count
-        return count / (door.process.cpu - before)
+        before = interface.process.cpu
+        assert interface.turn(os.urandom(4).hex(), cue("say", count=count, packed=packed)).text == WORD * count
+        return count / (interface.process.cpu - before)
 
     return sample(rig, 5, rate)
 
@@ -155,8 +155,8 @@ def tools(quick):
     with Rig(quick) as rig:
         daemon = rig.daemon(gateway=True)
         peer, fsync = Peer(rig), _fsync_seconds(rig.folder / "probe")
-        for name, door, allowance in (("socket", JsonRpc(daemon), 0.0015), ("gateway", Gateway(daemon), 0.005)):
-            ours, theirs = (_tool_round_trip(rig, each) for each in (door, peer))
+        for name, interface, allowance in (("socket", JsonRpc(daemon), 0.0015), ("gateway", Gateway(daemon), 0.005)):
+            ours, theirs = (_tool_round_trip(rig, each) for each in (interface, peer))
             limit = 2 * fsync + allowance
             target = f"2 fsyncs of {ms(fsync)} + {allowance * 1000:g} ms = {ms(limit)}"
             yield row(
@@ -164,9 +164,9 @@ def tools(quick):
             )
 
 
-def _tool_round_trip(rig, door):
+def _tool_round_trip(rig, interface):
     with rig.measuring():
-        return float(door.turn(os.urandom(4).hex(), cue("call", count=rig.times(200))).text)
+        return float(interface.turn(os.urandom(4).hex(), cue("call", count=rig.times(200))).text)
 
 
 def _fsync_seconds(path):
@@ -205,7 +205,7 @@ def _outage(rig):
 
 def idle(quick):
     with Rig(quick) as rig:
-        ours, peer = (door.process for door in both(rig))
+        ours, peer = (interface.process for interface in both(rig))
         time.sleep(1 if quick else SETTLE_SECONDS)
         yield ratio(rig, "Idle RSS, with a warm connection", mib, ours.memory(), peer.memory(), 0.8)
         if not quick:

@@ -10,8 +10,8 @@ from tests.support.interop import ROOT
 
 
 @pytest.mark.interop
-def test_a_quick_run_drives_the_peer_and_every_door(request, original_environ):
-    command = [sys.executable, "-m", "tests.benchmark", "--quick", "--only", "tools", "--only", "doors"]
+def test_a_quick_run_drives_the_peer_and_every_interface(request, original_environ):
+    command = [sys.executable, "-m", "tests.benchmark", "--quick", "--only", "tools", "--only", "interfaces"]
     env = original_environ | {"CURSORD_INTEROP_DIR": str(ROOT)}
     done = subprocess.run(command, env=env, cwd=request.config.rootpath, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
@@ -21,8 +21,8 @@ def test_a_quick_run_drives_the_peer_and_every_door(request, original_environ):
 
 def test_writing_replaces_the_tables_and_keeps_the_prose(tmp_path):
     page = tmp_path / "page.md"
-    page.write_text("Before.\n<!-- doors -->\nold\n<!-- end -->\nBetween.\n<!-- growth -->\nkept\n<!-- end -->\n")
-    report.rewrite(page, {"doors": "new"})
+    page.write_text("Before.\n<!-- interfaces -->\nold\n<!-- end -->\nBetween.\n<!-- growth -->\nkept\n<!-- end -->\n")
+    report.rewrite(page, {"interfaces": "new"})
     assert page.read_text() == (
-        "Before.\n<!-- doors -->\nnew\n<!-- end -->\nBetween.\n<!-- growth -->\nkept\n<!-- end -->\n"
+        "Before.\n<!-- interfaces -->\nnew\n<!-- end -->\nBetween.\n<!-- growth -->\nkept\n<!-- end -->\n"
     )

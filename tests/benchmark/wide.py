@@ -1,4 +1,4 @@
-"""Every door, and heavy requests at two sizes while another client streams."""
+"""Every interface, and heavy requests at two sizes while another client streams."""
 
 import itertools
 import os
@@ -9,7 +9,7 @@ from functools import partial
 from statistics import median
 
 from cursord.generated.cursord.v1 import control_pb2
-from tests.benchmark.doors import Acp, Cli, Gateway, Grpc, JsonRpc, Python
+from tests.benchmark.interfaces import Acp, Cli, Gateway, Grpc, JsonRpc, Python
 from tests.benchmark.plays import WORD, cue
 from tests.benchmark.report import MIB, Growth, Passage, ms
 from tests.benchmark.rig import Rig
@@ -19,7 +19,7 @@ PROSE = "Grüße: the quick brown fox jumps over the lazy dog, and `x[0]` <b>too
 _names = (f"session-{number}" for number in itertools.count())
 
 
-def doors(quick):
+def interfaces(quick):
     with Rig(quick) as rig:
         daemon = rig.daemon(gateway=True)
         named = {"CLI": Cli, "JSON-RPC": JsonRpc, "gRPC": Grpc, "Python client": Python, "Gateway": Gateway, "ACP": Acp}
@@ -27,25 +27,25 @@ def doors(quick):
             yield _passage(rig, name, kind(daemon))
 
 
-def _passage(rig, name, door):
+def _passage(rig, name, interface):
     def new_turns(prompt, words):
-        timed = [door.turn(next(_names), prompt) for _ in range(rig.times(3))]
+        timed = [interface.turn(next(_names), prompt) for _ in range(rig.times(3))]
         assert all(turn.text.strip() == (WORD * words).strip() for turn in timed)
         return ms(median(turn.seconds for turn in timed))
 
     session, sizes = next(_names), (100_000, 1_000_000)
-    short = [door.turn(session, cue("say")) for _ in range(1 + rig.times(15))][1:]
+    short = [interface.turn(session, cue("say")) for _ in range(1 + rig.times(15))][1:]
     answers = [new_turns(cue("say", count=size // len(WORD)), size // len(WORD)) for size in sizes]
     prompts = [new_turns(_prose(size) + cue("say"), 20) for size in sizes]
     (file := rig.workspace / "note.txt").write_text("ok")
-    tool_calls = cue("call", count=20, path=str(file) if isinstance(door, Cli | Acp) else "")
+    tool_calls = cue("call", count=20, path=str(file) if isinstance(interface, Cli | Acp) else "")
     return Passage(
         name,
         ms(median(turn.first for turn in short)),
         ms(median(turn.seconds for turn in short)),
         ", ".join(answers),
         ", ".join(prompts),
-        ms(float(door.turn(next(_names), tool_calls).text)),
+        ms(float(interface.turn(next(_names), tool_calls).text)),
     )
 
 
@@ -105,29 +105,29 @@ def history(quick):
     def ask(size):
         session = next(_names)
         for number in range(size // 2):
-            door.chats[session].append({"role": "user", "content": f"{session} {number} {_prose(300)}"})
-            door.chats[session].append({"role": "assistant", "content": _prose(1000)})
-        door.turn(session, cue("say"))
+            interface.chats[session].append({"role": "user", "content": f"{session} {number} {_prose(300)}"})
+            interface.chats[session].append({"role": "assistant", "content": _prose(1000)})
+        interface.turn(session, cue("say"))
         return session
 
     with Rig(quick) as rig:
         load = Load(rig, gateway=True)
-        door = Gateway(load.daemon)
+        interface = Gateway(load.daemon)
         for size in load.sizes(2000):
             fields = {f"field_{number}": {"type": "string"} for number in range(4)}
             # Small, because Cursor takes about 128 KB of definitions in all.
             tool = {"description": _prose(160), "parameters": {"type": "object", "properties": fields}}
-            door.tools = [{"name": f"tool_{number}", **tool} for number in range(size * 3 // 20)]
+            interface.tools = [{"name": f"tool_{number}", **tool} for number in range(size * 3 // 20)]
             load.time("Gateway: a new chat, 3 tools to 20 messages", size, partial(ask, size))
-            load.time("Gateway: its next turn", size, partial(door.turn, ask(size), cue("say")))
+            load.time("Gateway: its next turn", size, partial(interface.turn, ask(size), cue("say")))
         yield from load.rows("messages")
 
 
 def replay(quick):
     def over_json_rpc():
-        door = JsonRpc(daemon)
-        door.send("Attach", session=session)
-        assert sum(1 for _ in door.follow()) == size // 2
+        interface = JsonRpc(daemon)
+        interface.send("Attach", session=session)
+        assert sum(1 for _ in interface.follow()) == size // 2
 
     with Rig(quick) as rig:
         load = Load(rig)
@@ -150,13 +150,13 @@ def replay(quick):
 def turns(quick):
     with Rig(quick) as rig:
         load = Load(rig)
-        daemon, door = load.daemon, JsonRpc(load.daemon)
+        daemon, interface = load.daemon, JsonRpc(load.daemon)
         for size in load.sizes(1000):
             session, fork = next(_names), next(_names)
             for _ in range(size):
-                door.turn(session, _prose(1000) + cue("say", count=200))
+                interface.turn(session, _prose(1000) + cue("say", count=200))
             for what, work in {
-                "A long session: one more turn": partial(door.turn, session, cue("say")),
+                "A long session: one more turn": partial(interface.turn, session, cue("say")),
                 "`cursord journal`": partial(_output, daemon, "journal", session),
                 "`cursord usage`": partial(_output, daemon, "usage"),
                 "`cursord sessions export`": partial(_output, daemon, "sessions", "export", session),
@@ -171,19 +171,21 @@ def turns(quick):
 def calls(quick):
     with Rig(quick) as rig:
         load = Load(rig)
-        door = JsonRpc(load.daemon)
+        interface = JsonRpc(load.daemon)
         for size in load.sizes(2000):
-            load.time("One turn's tool calls", size, partial(door.turn, next(_names), cue("call", count=size)), count=1)
+            load.time(
+                "One turn's tool calls", size, partial(interface.turn, next(_names), cue("call", count=size)), count=1
+            )
         yield from load.rows("calls")
 
 
 def listing(quick):
     with Rig(quick) as rig:
         load = Load(rig)
-        daemon, door, grpc = load.daemon, JsonRpc(load.daemon), Grpc(load.daemon)
+        daemon, interface, grpc = load.daemon, JsonRpc(load.daemon), Grpc(load.daemon)
         originals = list(itertools.islice(_names, 50))
         for name in originals:
-            door.turn(name, cue("say"))
+            interface.turn(name, cue("say"))
         ways = {
             "Python client": daemon.client.list_sessions,
             "gRPC": lambda: grpc.call("ListSessions", control_pb2.ListSessionsRequest(), control_pb2.SessionList),
@@ -192,9 +194,9 @@ def listing(quick):
         for size in load.sizes(10_000):
             for _ in range(len(daemon.client.list_sessions()["sessions"]), size, len(originals)):
                 for name in originals:  # Together, so that they share their commits.
-                    door.send("ForkSession", session=name, name=next(_names))
+                    interface.send("ForkSession", session=name, name=next(_names))
                 for _ in originals:
-                    door.read()
+                    interface.read()
             for name, work in ways.items():
                 load.time(f"Listing: {name}", size, work)
         yield from load.rows("sessions")
@@ -209,9 +211,9 @@ def journal(quick):
     with Rig(quick) as rig:
         daemon, sizes, seconds = rig.daemon(), [], []
         for size in (20 * MIB, 200 * MIB) if quick else (205 * MIB, 2048 * MIB):
-            door = JsonRpc(daemon)
+            interface = JsonRpc(daemon)
             while (stored := daemon.client.get_status()["sessions"]["journalBytes"]) < size:
-                door.turn(session := next(_names), cue("grow", count=10, size=MIB))
+                interface.turn(session := next(_names), cue("grow", count=10, size=MIB))
             sizes.append(f"{stored / MIB:,.0f}")
             seconds.append(median(restart() for _ in range(rig.times(3))))
         what, growth = "Start after `kill -9`, and one turn", f"{seconds[1] / seconds[0]:.1f} x"
@@ -221,11 +223,11 @@ def journal(quick):
 def watchers(quick):
     def watched(size):
         session, audience = next(_names), [JsonRpc(load.daemon) for _ in range(size)]
-        for door in audience:
-            door.send("Attach", session=session)
-            door.read()
+        for interface in audience:
+            interface.send("Attach", session=session)
+            interface.read()
         with ThreadPoolExecutor(size) as pool:
-            seen = pool.map(lambda door: "".join(door.follow()), audience)
+            seen = pool.map(lambda interface: "".join(interface.follow()), audience)
             assert [JsonRpc(load.daemon).turn(session, cue("alternate", count=2000)).text] * size == list(seen)
 
     with Rig(quick) as rig:
@@ -237,30 +239,30 @@ def watchers(quick):
 
 def repository(quick):
     def grep():
-        assert int(door.turn(next(_names), cue("grep", pattern="needle")).text) == size // 1000
+        assert int(interface.turn(next(_names), cue("grep", pattern="needle")).text) == size // 1000
 
     with Rig(quick) as rig:
         load = Load(rig)
-        door, made = Cli(load.daemon), 0
+        interface, made = Cli(load.daemon), 0
         for size in load.sizes(100_000):
             for number in range(made, made := size):
                 folder = rig.workspace / f"package_{number // 1000}/module_{number // 25}"
                 folder.mkdir(parents=True, exist_ok=True)
                 (folder / f"file_{number}.py").write_text(_prose(1000) + ("" if number % 1000 else "needle\n"))
             subprocess.run("git init -q && git add .", shell=True, check=True, cwd=rig.workspace, env=load.daemon.env)
-            load.time("`cursord run`, with project context", size, lambda: door.turn(next(_names), cue("say")))
+            load.time("`cursord run`, with project context", size, lambda: interface.turn(next(_names), cue("say")))
             load.time("`cursord run`, with a grep", size, grep)
         yield from load.rows("files")
 
 
 def edit(quick):
     def change():
-        answer = door.turn(next(_names), cue("edit", path=str(path), old="needle", new="needle!")).text
+        answer = interface.turn(next(_names), cue("edit", path=str(path), old="needle", new="needle!")).text
         assert answer.strip() == "edited", answer
 
     with Rig(quick) as rig:
         load = Load(rig)
-        door, path = Cli(load.daemon), rig.workspace / "large.txt"
+        interface, path = Cli(load.daemon), rig.workspace / "large.txt"
         for size in load.sizes(50_000_000):
             half = PROSE.encode() * (size // 2 // len(PROSE.encode()))
             path.write_bytes(half + b"needle\n" + half)
@@ -292,4 +294,4 @@ def render(quick):
         yield from load.rows("bytes")
 
 
-ROWS = [doors, calm, history, replay, turns, calls, listing, journal, watchers, repository, edit, render]
+ROWS = [interfaces, calm, history, replay, turns, calls, listing, journal, watchers, repository, edit, render]

@@ -70,7 +70,7 @@ def _message(dice, number):
 
 
 def _result(dice, ask):
-    """As a door would pass it on."""
+    """As the control socket would pass it on."""
     result = dice.fill(control_pb2.InteractionAnswer() if ask.is_interaction else control_pb2.ToolResult(), SAID)
     if not ask.is_interaction:
         result.is_error = dice.one_in(8)

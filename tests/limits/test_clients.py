@@ -1,4 +1,4 @@
-"""Clients that never read, send half a request or vanish, at each door of a real daemon."""
+"""Clients that never read, send half a request or vanish, at each interface of a real daemon."""
 
 import json
 import os
@@ -43,7 +43,7 @@ def http_request():
     return f"{head}Content-Length: {len(body)}\r\n\r\n{body}".encode()
 
 
-async def send_at_each_door(daemon, part=slice(None)):
+async def send_at_each_interface(daemon, part=slice(None)):
     port = urlsplit((await daemon.call("GetStatus"))["httpUrl"]).port
     streams = {
         jsonrpc_request(): await trio.open_unix_socket(daemon.socket),
@@ -67,7 +67,7 @@ async def test_clients_that_stop_halfway_or_vanish_hold_up_nobody_and_leave_noth
         before = await client.call("GetStatus")
         halfway = []
         for part in (slice(0), slice(2), slice(40), slice(-5)):
-            halfway += await send_at_each_door(process, part)
+            halfway += await send_at_each_interface(process, part)
         await halfway[-2].receive_some()  # The gRPC server has started.
         other = await process.connect()
         assert completed(await other.turn("Go.")) == "Fine."
@@ -82,7 +82,7 @@ async def test_clients_that_stop_halfway_or_vanish_hold_up_nobody_and_leave_noth
 async def test_clients_that_never_read_hold_up_neither_a_turn_nor_a_stop(sim, process):
     sim.script([FLOOD], when=SCRIPT)
     async with bystander(process):
-        deaf = await send_at_each_door(process)
+        deaf = await send_at_each_interface(process)
         await sim.until(lambda: len(sim.runs) == 2)
         assert len(completed(await (await process.connect()).turn("Flood."))) == 6_000_000
     assert await process.stop() == 0

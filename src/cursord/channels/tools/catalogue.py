@@ -55,7 +55,7 @@ class HostTool(NamedTuple):
 
 
 class Catalogue:
-    """Every door's tools, under the names that Cursor knows them by.
+    """A client's own tools, under the names that Cursor knows them by.
 
     A flawed tool is mended, or else left out: `notices` tell the user, and `guidance` the model. Raises CursordError
     only where sound tools are too many or too large together.

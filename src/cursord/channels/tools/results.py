@@ -1,4 +1,4 @@
-"""Where every door's tool results are reduced to what a Run can carry. Whatever is cut, the model is told."""
+"""Where all clients' tool results are reduced to what a Run can carry. Whatever is cut, the model is told."""
 
 import copy
 from typing import Literal

@@ -1,4 +1,4 @@
-"""Where every door's messages are made usable. What is left out, the model reads of in its place."""
+"""Where every client's messages are made usable. A note to the model takes the place of whatever is left out."""
 
 from collections.abc import Sequence
 from typing import NamedTuple, TypeVar

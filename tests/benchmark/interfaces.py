@@ -26,7 +26,7 @@ class Timed(NamedTuple):
     text: str
 
 
-class Door:
+class Interface:
     def turn(self, session, prompt):
         began = time.monotonic()
         pieces = filter(None, self.stream(session, prompt))
@@ -35,7 +35,7 @@ class Door:
         return Timed(first, time.monotonic() - began, text)
 
 
-class Peer(Door):
+class Peer(Interface):
     """pi-ai in a host that stays up."""
 
     def __init__(self, rig):
@@ -53,7 +53,7 @@ class Peer(Door):
             assert line == {"parked": True}, line
 
 
-class NewPeer(Door):
+class NewPeer(Interface):
     """pi-ai in a new process for each turn."""
 
     def __init__(self, rig):
@@ -72,7 +72,7 @@ def _peer_text(process):
         yield line["text"]
 
 
-class Cli(Door):
+class Cli(Interface):
     def __init__(self, daemon, cwd=None):
         self._daemon, self._cwd = daemon, cwd or daemon.rig.workspace
 
@@ -84,7 +84,7 @@ class Cli(Door):
             assert process.wait() == 0, process.stderr.read()
 
 
-class JsonRpc(Door):
+class JsonRpc(Interface):
     def __init__(self, daemon):
         self.process = daemon.process
         self._socket = daemon.rig.enter_context(socket.socket(socket.AF_UNIX))
@@ -136,7 +136,7 @@ class JsonRpc(Door):
             assert "toolCall" in event, event
 
 
-class Grpc(Door):
+class Grpc(Interface):
     def __init__(self, daemon):
         options = [("grpc.max_receive_message_length", -1)]
         self._channel = daemon.rig.enter_context(grpc.insecure_channel(f"unix:{daemon.socket}", options))
@@ -168,7 +168,7 @@ class Grpc(Door):
             yield event.text.text
 
 
-class Python(Door):
+class Python(Interface):
     def __init__(self, daemon):
         self._client = daemon.client
 
@@ -180,7 +180,7 @@ class Python(Door):
         return self._client.ask(prompt, session=session, system=SYSTEM, tools=[note]).text()
 
 
-class Gateway(Door):
+class Gateway(Interface):
     """A host that keeps its transcript, and sends all of it with every request."""
 
     def __init__(self, daemon):
@@ -216,7 +216,7 @@ class Gateway(Door):
                 yield from (choice["delta"] for choice in chunk["choices"])
 
 
-class Acp(Door):
+class Acp(Interface):
     def __init__(self, daemon):
         self._process, self._cwd = daemon.command("acp"), str(daemon.rig.workspace)
         self._sessions = {}
