@@ -144,7 +144,8 @@ async def test_quitting_ends_a_running_command_but_not_the_turn(sim, daemon, sta
     with pytest.raises(ProcessLookupError):
         os.kill(int((work / "pid").read_text()), 0)
     session = await daemon.call("GetSession", session=editor.session)
-    assert ("status" in session, len(session["openCalls"])) == (False, 1)
+    assert "status" not in session
+    assert len(session["openCalls"]) == 1
     later = await start_editor({})
     await later.open("session/load", editor.session)
     await later.until("Done.")

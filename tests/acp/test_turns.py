@@ -77,7 +77,8 @@ async def test_a_denial_and_a_deny_rule_change_nothing(sim, daemon, editor):
     editor.picks = ["reject_once"]
     sim.script([Write("a", "x"), Write("b", "x"), "Done."])
     await editor.prompt()
-    assert (editor.buffers, [call["status"] for call in editor.calls()]) == ({}, ["failed", "failed"])
+    assert editor.buffers == {}
+    assert [call["status"] for call in editor.calls()] == ["failed", "failed"]
     assert len(editor.requests("session/request_permission")) == 1
 
 
@@ -120,7 +121,8 @@ async def test_cancelling_while_the_user_is_asked(sim, daemon, editor, nursery, 
     try:
         assert (await editor.prompt())["stopReason"] == "cancelled"
     except Refused as error:
-        assert (method, error.code) == ("$/cancel_request", -32800)
+        assert method == "$/cancel_request"
+        assert error.code == -32800
     assert (await daemon.call("GetSession", session=editor.session))["status"] == "CANCELLED"
     assert editor.buffers == {}
 

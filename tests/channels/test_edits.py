@@ -17,7 +17,8 @@ def test_the_replacement_is_unique_and_gives_the_new_text(before, after):
 def test_one_changed_line_of_a_large_file_gives_a_small_edit():
     before = "".join(f"line {number}\r\n" for number in range(200_000))
     old, new = replacement(before, before.replace("line 199000\r", "line X\r"))
-    assert (old, new) == ("line 199000\r\n", "line X\r\n")
+    assert old == "line 199000\r\n"
+    assert new == "line X\r\n"
 
 
 def test_overlapping_occurrences_are_not_unique():

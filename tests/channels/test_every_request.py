@@ -81,11 +81,10 @@ def bench_for(capable):
 def test_the_tables_have_a_row_for_all_that_the_schema_has():
     execs = pb.ExecServerMessage.DESCRIPTOR.oneofs_by_name["message"].fields
     queries = pb.InteractionQuery.DESCRIPTOR.oneofs_by_name["query"].fields
-    assert ({field.name for field in execs}, {field.name for field in queries}) == (set(EXECS), set(QUERIES))
-    assert ({field.number for field in execs}, {field.number for field in queries}) == (
-        set(EXPECTED),
-        set(EXPECTED_QUERIES),
-    )
+    assert {field.name for field in execs} == set(EXECS)
+    assert {field.name for field in queries} == set(QUERIES)
+    assert {field.number for field in execs} == set(EXPECTED)
+    assert {field.number for field in queries} == set(EXPECTED_QUERIES)
 
 
 @pytest.mark.parametrize("capable", [True, False])
@@ -120,12 +119,10 @@ def test_f02_a_query_gets_the_response_of_its_number(number, capable):
         bench.sent[0].interaction_response.ListFields(), key=lambda f: f[0].type == 11
     )
     response = getattr(response, "result", response)
-    assert (len(bench.sent), echoed, field.number, response.WhichOneof("result")) == (
-        1,
-        3,
-        number,
-        members[not capable],
-    )
+    assert len(bench.sent) == 1
+    assert echoed == 3
+    assert field.number == number
+    assert response.WhichOneof("result") == members[not capable]
     if not capable and number != 8:
         assert getattr(response, members[1]).ListFields(), "a refusal gives its reason"
 
@@ -134,7 +131,9 @@ def test_f01_an_unknown_exec_is_thrown_back_and_noted():
     bench = Bench()
     bench.feed(bytes.fromhex("1205 0807 ea0400"))
     throw, close = (message.exec_client_control_message for message in bench.sent)
-    assert (throw.throw.id, close.stream_close.id, bench.machine.phase) == (7, 7, Phase.OPEN)
+    assert throw.throw.id == 7
+    assert close.stream_close.id == 7
+    assert bench.machine.phase == Phase.OPEN
     assert bench.signals == [UnknownField("ExecServerMessage.77"), CallRefused(None)]
 
 

@@ -41,4 +41,5 @@ def test_what_cannot_fit_loses_its_oldest_messages_but_not_its_opening():
     said = [{"role": "user", "text": f"fact {number}." + "x" * 80} for number in range(100)]
     parts, dropped = render(said, window=1000)
     kept = [number for number in range(100) if f"fact {number}." in "".join(parts)]
-    assert (kept, len(kept) > 30) == ([0, *range(dropped + 1, 100)], True)
+    assert kept == [0, *range(dropped + 1, 100)]
+    assert len(kept) > 30

@@ -75,7 +75,8 @@ def test_a_run_carries_on_through_kill_9_under_a_command_and_in_mid_answer(alone
     with open(alone.workspace / "gate", "w"):
         kill()
     assert process.communicate(timeout=PATIENCE)[0] == "One. Two. Three.\n"
-    assert (process.returncode, len(killed)) == (0, 2)
+    assert process.returncode == 0
+    assert len(killed) == 2
     assert (alone.workspace / "log").read_text() == "ran\n"
 
 

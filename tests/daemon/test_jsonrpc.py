@@ -189,7 +189,9 @@ async def test_cancelling_ends_a_stream_and_fails_a_request_that_waits(puppet):
     await client.cancel(99)
     with pytest.raises(RpcError) as caught:
         await client.result(slow)
-    assert (caught.value.number, puppet.attached, puppet.calls) == (-32800, [], [])
+    assert caught.value.number == -32800
+    assert puppet.attached == []
+    assert puppet.calls == []
 
 
 async def test_a_second_attach_replaces_the_first_unless_it_is_refused(puppet):

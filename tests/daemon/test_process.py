@@ -63,7 +63,8 @@ def test_a_self_started_daemon_keeps_nothing_of_its_client(tmp_path, monkeypatch
 
 
 def test_status_restart_and_stop(home, stop_self_started):
-    assert (cursord("status").returncode, home.exists()) == (8, False)
+    assert cursord("status").returncode == 8
+    assert not home.exists()
     assert cursord("restart").returncode == 0
     first = json.loads(cursord("status", "--json").stdout)["pid"]
     (home / "config.toml").write_text("[daemn]")
@@ -84,7 +85,9 @@ def test_a_bad_config_reaches_the_user_as_one_line_however_the_daemon_starts(hom
     with pytest.raises(CursordError, match="log_levl") as caught:
         Client().get_status()
     done = cursord("serve")
-    assert (caught.value.code, done.returncode, done.stderr) == ("BAD_CONFIG", 2, f"cursord: {caught.value.message}\n")
+    assert caught.value.code == "BAD_CONFIG"
+    assert done.returncode == 2
+    assert done.stderr == f"cursord: {caught.value.message}\n"
 
 
 def test_a_state_folder_that_cannot_be_written_is_explained(home):

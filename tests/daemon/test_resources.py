@@ -35,7 +35,9 @@ def test_the_folders_are_those_of_platformdirs(monkeypatch, base):
 async def test_the_socket_and_its_folder_are_private_and_the_socket_goes_with_the_daemon(start_daemon, home):
     home.mkdir(mode=0o755)
     daemon = await start_daemon()
-    assert (daemon.socket, mode(daemon.socket), mode(home)) == (str(home / "cursord.sock"), 0o600, 0o700)
+    assert daemon.socket == str(home / "cursord.sock")
+    assert mode(daemon.socket) == 0o600
+    assert mode(home) == 0o700
     await daemon.stop()
     assert not os.path.exists(daemon.socket)
 

@@ -38,7 +38,8 @@ async def test_final_errors_in_every_place(sim, client):
     ]
     for number, (turn, code) in enumerate(cases, 1):
         sim.script(turn)
-        assert (failure(await client.turn("Hi.", f"s{number}")), len(sim.inferences)) == (code, number)
+        assert failure(await client.turn("Hi.", f"s{number}")) == code
+        assert len(sim.inferences) == number
     sim.inject(Fault("http_error", "data_policy"))
     assert failure(await client.turn("Hi.")) == "DATA_POLICY"
 
@@ -65,7 +66,8 @@ async def test_a_refused_token_is_renewed_once(sim, start_daemon, times, ending)
 async def test_the_output_limit_after_content_completes_with_a_notice(sim, client):
     sim.script(["Half", part("OUTPUT_TOKEN_LIMIT")])
     events = await client.turn("Hi.")
-    assert (completed(events), "output limit" in bodies(events, "notice")[-1]["text"]) == ("Half", True)
+    assert completed(events) == "Half"
+    assert "output limit" in bodies(events, "notice")[-1]["text"]
 
 
 @pytest.mark.parametrize("fault", ["reset", "drop", "eof", "clean_end", "truncated_frame"])
@@ -171,4 +173,5 @@ async def test_a_slow_tool_is_no_stall(sim, start_daemon, clock):
     await submit(client, call)
     await daemon.advance(21)
     with trio.fail_after(1):
-        assert (completed(await client.until()), len(sim.inferences)) == ("Done.", 1)
+        assert completed(await client.until()) == "Done."
+        assert len(sim.inferences) == 1

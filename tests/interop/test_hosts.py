@@ -162,7 +162,8 @@ def two_turns(desk, model):
     assert "The second turn is done." in desk.say("-c", "Again", model=model)
 
     one, two = desk.runs
-    assert (one.conversation_id, desk.paths_taken()) == (two.conversation_id, ["start", "continue"])
+    assert one.conversation_id == two.conversation_id
+    assert desk.paths_taken() == ["start", "continue"]
     assert two.text.startswith("Again") and one.prompt.workspace == str(desk.project)
     read, edit, failed, *parallel = one.results
     assert read.text == "The code word is heron.\n" and not edit.is_error
@@ -222,7 +223,8 @@ def test_the_other_tools_with_a_chosen_effort_and_window(desk, host):
     assert "heron" in found.text and "big.txt" in listed.text and image.images
     assert not (desk.project / "notes.txt").exists()
     assert [path.read_bytes() for path in (desk.project / "assets").iterdir()] == [PNG]
-    assert (parameters(run)["context"], parameters(other)["reasoning"]) == ("1m", "low")
+    assert parameters(run)["context"] == "1m"
+    assert parameters(other)["reasoning"] == "low"
 
 
 class LocalModel(http.server.BaseHTTPRequestHandler):
@@ -378,6 +380,9 @@ def test_opencode_asks_a_question_and_has_a_plan_approved(desk):
     [run] = desk.runs
     answer, early, approval, late = run.results
     assert "o2" in answer.text or "That" in answer.text
-    assert (early.is_error, approval.is_error, late.is_error, run.turn_ended) == (True, False, False, True)
+    assert early.is_error is True
+    assert approval.is_error is False
+    assert late.is_error is False
+    assert run.turn_ended is True
     assert not (desk.project / "early").exists() and (desk.project / "late").exists()
     assert [path.read_text() for path in Path.home().glob(".local/share/opencode/plans/*.md")] == ["# The plan"]

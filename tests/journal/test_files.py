@@ -55,7 +55,8 @@ async def test_a_newer_journal_is_refused_untouched(tmp_path):
     before = path.read_bytes()
     with pytest.raises(CursordError, match="newer cursord") as refusal:
         await note(path, [FIRST])
-    assert (refusal.value.code, path.read_bytes()) == (Code.STORAGE, before)
+    assert refusal.value.code == Code.STORAGE
+    assert path.read_bytes() == before
 
 
 async def test_a_file_that_is_no_database_is_set_aside(tmp_path):

@@ -27,9 +27,11 @@ async def test_a_release_s_files_open_whole(sim, start_daemon, home, release):
     messages = (await client.call("GetSession", session="done", transcript=True))["messages"]
     assert [message.get("text") for message in messages] == ["Remember 7319.", None, "did a", "Got: did a"]
     completed(await work(client, "And?", session="done"))
-    assert (await paths(client, "done"), "7319" in sim.runs[0].prompt.text) == (["continue"], True)
+    assert await paths(client, "done") == ["continue"]
+    assert "7319" in sim.runs[0].prompt.text
 
     await client.call("Attach", session="parked", runTools=True)
     events = await serve(client)
     assert (completed(events), executed(events)) == ("Got: did a", [{"job": "a"}])
-    assert ((await paths(client, "parked"))[-1], sim.runs[1].prompt.text.count("and push")) == ("resume", 1)
+    assert (await paths(client, "parked"))[-1] == "resume"
+    assert sim.runs[1].prompt.text.count("and push") == 1

@@ -26,7 +26,8 @@ async def host(sim, client):
 
 async def test_f31_an_unchanged_history_continues_from_the_checkpoint(sim, daemon, client, host):
     await host("plum", "apple ", "Noted.\n", "pear", "Noted.")
-    assert (await paths(client), sim.runs[-1].text) == (["continue"], "plum")
+    assert await paths(client) == ["continue"]
+    assert sim.runs[-1].text == "plum"
     history = chat("apple", "Noted.", "pear", "Noted.", "plum", "Noted.")
     await daemon.restart()
     assert await daemon.call("FindSession", history=history, host="editor") == {"session": "s"}
@@ -50,7 +51,9 @@ async def test_f31_an_unchanged_history_continues_from_the_checkpoint(sim, daemo
 async def test_f12_a_changed_history_wins(sim, client, host, history, gone):
     await host("plum", *history, tools=TOOLS)
     prompt = sim.runs[-1].prompt
-    assert (await paths(client), gone in prompt.text, len(prompt.tools)) == (["rebuild"], False, 1)
+    assert await paths(client) == ["rebuild"]
+    assert gone not in prompt.text
+    assert len(prompt.tools) == 1
     assert all(text in prompt.text for text in history)
     await host("fig", *history, "plum", "Noted.", tools=TOOLS)
     assert await paths(client) == ["continue"]
@@ -59,7 +62,8 @@ async def test_f12_a_changed_history_wins(sim, client, host, history, gone):
 async def test_turns_made_elsewhere_are_no_rewind(sim, client, host):
     await client.turn("from the terminal", host="cli")
     await host("plum", "apple", "Noted.", "pear", "Noted.")
-    assert (await paths(client), "from the terminal" in sim.runs[-1].prompt.text) == (["continue"], True)
+    assert await paths(client) == ["continue"]
+    assert "from the terminal" in sim.runs[-1].prompt.text
 
 
 async def test_f17_a_history_from_another_provider_is_accepted(sim, client):
@@ -134,7 +138,8 @@ async def test_a_compaction_in_mid_turn_carries_on_from_the_callers_history(sim,
     turn = {"session": "s", "tools": TOOLS, "history": history}
     ref = await client.call("ContinueTurn", turn=turn, results=[{"callId": made["id"], "text": "ok 41"}])
     assert (await client.until())[-1]["turnEnded"]["status"] == "CANCELLED"
-    assert (completed(await client.until()), ref["turnId"]) == ("Carried on.", "t2")
+    assert completed(await client.until()) == "Carried on."
+    assert ref["turnId"] == "t2"
     assert [words in sim.runs[1].prompt.text for words in ("Summary", "ok 41", "Commit.")] == [True, True, False]
     assert sim.runs[0].results == []
     await work(client, "Next.", history=[*history, {"role": "assistant", "text": "Carried on."}])
@@ -154,7 +159,9 @@ async def test_compact_summarises_upstream_and_the_conversation_goes_on(sim, cli
     await client.turn("Remember 7319.")
     await client.call("Compact", session="s")
     events = await client.until()
-    assert (completed(events), len(bodies(events, "summary")), sim.runs[1].action) == ("", 1, "summarize_action")
+    assert completed(events) == ""
+    assert len(bodies(events, "summary")) == 1
+    assert sim.runs[1].action == "summarize_action"
     await client.turn("And?")
     assert sim.runs[2].request.conversation_state == sim.runs[1].checkpoints[-1]
 
@@ -188,7 +195,9 @@ async def test_a_rebuild_that_would_overflow_starts_from_the_last_summary(sim, c
     (summary,) = bodies(await client.until(), "summary")
     completed(await client.turn("Moved.", cwd="/elsewhere"))
     told = sim.runs[-1].prompt.text
-    assert (await paths(client), summary["text"][:50] in told, len(told) < 200_000 * 4) == (["rebuild"], True, True)
+    assert await paths(client) == ["rebuild"]
+    assert summary["text"][:50] in told
+    assert len(told) < 200_000 * 4
 
 
 async def test_compact_is_refused_without_a_complete_checkpoint_and_leaves_the_turn_to_retry(sim, client):

@@ -52,11 +52,14 @@ async def test_f16_half_an_answer_is_resumed_without_repeating_it(sim, client, f
 async def test_f16_when_the_attempts_run_out_the_turn_fails_and_can_be_retried(sim, client):
     sim.script([Mcp("work", A), Say("Half"), Fault("clean_end", times=4), Say(" and half.")])
     events = await work(client)
-    assert (failure(events), [retry["attempt"] for retry in bodies(events, "retrying")]) == ("INTERRUPTED", [1, 2, 3])
+    assert failure(events) == "INTERRUPTED"
+    assert [retry["attempt"] for retry in bodies(events, "retrying")] == [1, 2, 3]
     assert await paths(client) == ["start", "resume", "resume", "rebuild", "fail"]
     await client.call("RetryTurn", session="s", model="composer-2.5")
     events += await serve(client)
-    assert (completed(events), executed(events), sim.runs[-1].prompt.model) == ("Half and half.", [A], "composer-2.5")
+    assert completed(events) == "Half and half."
+    assert executed(events) == [A]
+    assert sim.runs[-1].prompt.model == "composer-2.5"
     assert "did a" in sim.runs[-1].prompt.text
 
 
@@ -141,7 +144,9 @@ async def test_a_checkpoint_that_names_a_call_as_open_does_not_hold_its_result(s
         await ends(run)
 
     events = await work(client)
-    assert (completed(events), executed(events), sim.runs[1].action) == ("Done.", [A], "resume_action")
+    assert completed(events) == "Done."
+    assert executed(events) == [A]
+    assert sim.runs[1].action == "resume_action"
 
 
 async def test_a_result_that_is_never_asked_for_again_goes_by_a_rebuild(sim, client):
@@ -168,7 +173,8 @@ async def test_f26_a_rebuild_waits_for_open_calls_and_shows_them_as_observations
     await daemon.settle()
     assert await paths(client) == ["start", "wait"]
     await submit(client, call, "3 passed")
-    assert (completed(await serve(client)), len(sim.runs)) == ("Done.", 2)
+    assert completed(await serve(client)) == "Done."
+    assert len(sim.runs) == 2
     prompt = sim.runs[1].prompt
     assert (
         '<tool_observation name="work" status="ok">\n<arguments>{"job":"a"}</arguments>\n<output>\n3 passed'
@@ -186,7 +192,8 @@ async def test_an_edit_is_computed_from_its_recorded_read_after_a_recovery(sim, 
     await client.start("Go.", cwd="/src", capabilities=["read", "edit"])
     events = await serve(client, text="start\nend\n")
     assert [call["name"] for call in bodies(events, "toolCall")] == ["read", "edit"]
-    assert (completed(events), sim.runs[1].results[0].is_error) == ("Done.", False)
+    assert completed(events) == "Done."
+    assert sim.runs[1].results[0].is_error is False
 
 
 async def test_a_second_different_result_is_an_error_even_in_a_later_turn(sim, client):
@@ -248,7 +255,8 @@ async def test_f44_an_oversized_checkpoint_is_replaced_by_a_rebuild(sim, client,
     sim.switches.header_checkpoint = False
     await client.turn("Remember 7319.")
     completed(await client.turn("What was it?"))
-    assert (await paths(client), "7319" in sim.runs[1].prompt.text) == (["rebuild", "evict"], True)
+    assert await paths(client) == ["rebuild", "evict"]
+    assert "7319" in sim.runs[1].prompt.text
 
 
 async def test_f40_a_refused_conversation_is_repeated_once_and_rebuilt_once(sim, daemon, client):

@@ -149,7 +149,8 @@ async def test_idle_sessions_leave_memory_and_come_back_whole(sim, daemon, limit
         with contextlib.closing(await daemon.connect()) as client:
             await client.turn(f"I am {name}.", name, system="x" * 200_000)
     await daemon.settle()
-    assert ((await status(daemon))["inMemory"], await paths(active, "a")) == (most, ["continue"])
+    assert (await status(daemon))["inMemory"] == most
+    assert await paths(active, "a") == ["continue"]
     await submit(active, call)
     assert (completed(await active.until()), await paths(active, "active")) == ("Done.", ["start"])
 
@@ -218,7 +219,8 @@ async def test_when_not_even_the_end_can_be_stored_the_client_is_told_and_the_tu
     with pytest.raises(RpcError, match="STORAGE"):
         await submit(client, call)
     ended = await client.event("turnEnded")
-    assert (failure([ended]), "seq" in ended) == ("STORAGE", False)
+    assert failure([ended]) == "STORAGE"
+    assert "seq" not in ended
     writer.execute("PRAGMA query_only = OFF")
     await submit(client, call)
     assert completed(await client.until()) == "Got: done"

@@ -108,7 +108,8 @@ async def test_f47_a_turn_with_no_owner_gives_way_to_a_new_one(sim, daemon, clie
 async def test_after_a_restart_a_result_alone_carries_the_turn_on(sim, daemon, parked):
     await daemon.restart()
     await submit(observer := await attach(daemon), parked, "late")
-    assert (completed(await observer.until()), sim.runs[1].action) == ("Got: late", "resume_action")
+    assert completed(await observer.until()) == "Got: late"
+    assert sim.runs[1].action == "resume_action"
 
 
 async def test_a_run_parked_too_long_is_closed_and_a_result_hours_later_continues(clock, sim, daemon):
@@ -149,7 +150,8 @@ async def test_a_turn_that_cursor_has_ended_is_not_run_again_after_a_restart(clo
     await client.start("Go.")
     await daemon.settle()
     await daemon.restart()
-    assert (completed(await (await attach(daemon, runTools=True)).until()), len(sim.runs)) == ("The answer.", 1)
+    assert completed(await (await attach(daemon, runTools=True)).until()) == "The answer."
+    assert len(sim.runs) == 1
 
 
 async def test_a_watcher_that_never_reads_slows_nothing_and_misses_nothing(sim, daemon, client, monkeypatch):

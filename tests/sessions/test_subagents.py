@@ -103,7 +103,8 @@ async def test_a_childs_steps_count_against_the_parents_limit(sim, client):
 async def test_a_host_with_its_own_task_tool_gets_an_ordinary_call(sim, client):
     sim.script([Subagent("Look into it."), "It says: {result}"])
     await start(client, capabilities=["delegate"])
-    assert (completed(await serve(client, text="mine")), len(sim.runs)) == ("It says: mine", 1)
+    assert completed(await serve(client, text="mine")) == "It says: mine"
+    assert len(sim.runs) == 1
 
 
 async def reply(client, **answer):
@@ -121,7 +122,9 @@ async def test_a_question_is_asked_once_across_a_break(sim, client, checkpoints)
     asked = await reply(client, choices=[{"questionId": "q1", "optionIds": ["o2"], "text": "navy"}])
     events = await client.until()
     assert [option["label"] for option in asked["arguments"]["questions"][0]["options"]] == ["Red", "Blue"]
-    assert (completed(events), bodies(events, "interaction"), "navy" in sim.runs[1].prompt.text) == ("Done.", [], True)
+    assert completed(events) == "Done."
+    assert bodies(events, "interaction") == []
+    assert "navy" in sim.runs[1].prompt.text
 
 
 async def test_an_approved_plan_lifts_plan_mode_for_good(sim, client):
@@ -129,10 +132,8 @@ async def test_an_approved_plan_lifts_plan_mode_for_good(sim, client):
     await client.start("Go.", mode="plan", capabilities=["plan", "shell"])
     await reply(client, approved=True)
     events = await serve(client)
-    assert ([call["command"] for call in executed(events)], bodies(events, "modeChanged")) == (
-        ["make"],
-        [{"mode": "agent"}],
-    )
+    assert [call["command"] for call in executed(events)] == ["make"]
+    assert bodies(events, "modeChanged") == [{"mode": "agent"}]
     await client.turn("On.")
     assert [run.request.action.user_message_action.user_message.mode for run in sim.runs] == [
         pb.AGENT_MODE_PLAN,
@@ -171,7 +172,8 @@ async def test_an_abandoned_family_holds_no_task(clock, sim, daemon):
     sim.script([Subagent("Look into it.")], when=CHILD)
     await daemon.call("StartTurn", session="s", text="Go.", tools=TOOLS, capabilities=["subagent"])
     await daemon.advance(3)
-    assert (len(sim.runs), (await daemon.call("GetStatus"))["sessions"].get("activeTurns", 0)) == (2, 0)
+    assert len(sim.runs) == 2
+    assert (await daemon.call("GetStatus"))["sessions"].get("activeTurns", 0) == 0
 
 
 @pytest.mark.parametrize("answered", [False, True])
@@ -183,7 +185,8 @@ async def test_a_non_blocking_question_does_not_hold_up_a_resumed_turn(sim, clie
         await client.call("Answer", session="s", callId=asked["interaction"]["id"], choices=[{"text": "teal"}])
     await submit(client, call)
     completed(await client.until())
-    assert (await paths(client), "teal" in sim.runs[1].prompt.text) == (["start", "resume"], answered)
+    assert await paths(client) == ["start", "resume"]
+    assert ("teal" in sim.runs[1].prompt.text) == answered
 
 
 async def test_an_approved_mode_switch_needs_no_rebuild_after_a_resume(sim, client):

@@ -63,7 +63,8 @@ async def test_f04_a_long_tool_and_long_reasoning_are_no_stall(clock, sim, daemo
     assert sim.runs[0].heartbeats >= 120 and sim.runs[0].execs[-1].heartbeats >= 199
     await submit(client, call)
     await daemon.advance(321)
-    assert (completed(await client.until()), len(sim.runs)) == ("Done.", 1)
+    assert completed(await client.until()) == "Done."
+    assert len(sim.runs) == 1
 
 
 async def test_f05_a_stream_left_open_after_the_end_is_closed_by_us(clock, sim, daemon, client):
@@ -158,7 +159,8 @@ async def test_f15_a_break_after_the_end_changes_nothing(sim, client, fault, lat
     sim.script("The answer.")
     sim.inject(fault, at="end")
     events = await client.turn("Go.")
-    assert (completed(events), len(sim.runs)) == ("The answer.", 1)
+    assert completed(events) == "The answer."
+    assert len(sim.runs) == 1
     assert events[-1]["turnEnded"].get("error", {}).get("code") == late_error
 
 
@@ -170,14 +172,16 @@ async def test_f15_an_error_in_the_same_read_as_the_end_changes_nothing(sim, cli
         await run.send_bytes(frame(ended) + frame(b'{"error": {"code": "unavailable"}}', FINAL))
 
     events = await client.turn("Go.")
-    assert (completed(events), len(sim.runs)) == ("The answer.", 1)
+    assert completed(events) == "The answer."
+    assert len(sim.runs) == 1
     assert events[-1]["turnEnded"]["error"]["code"] == "UPSTREAM_FAULT"
 
 
 async def test_f18_a_composer_answer_in_the_thinking_channel(sim, client):
     sim.script([Think(["Easy.</think><|fi", "nal|>Four.<|/final|>"])])
     events = await client.turn("2+2?", model="composer-2.5")
-    assert (completed(events), "".join(body["text"] for body in bodies(events, "thinking"))) == ("Four.", "Easy.")
+    assert completed(events) == "Four."
+    assert "".join(body["text"] for body in bodies(events, "thinking")) == "Easy."
 
 
 async def test_f23_only_the_exec_is_executed_in_each_chat(sim, client):
@@ -228,7 +232,8 @@ async def test_the_project_folder_is_served_from_the_journal(sim, daemon, client
     await daemon.restart()
     events += await (await daemon.connect()).turn("Again.")
     read, found = sim.runs[1].results
-    assert (bodies(events, "toolCall"), read.text) == ([], "three\n")
+    assert bodies(events, "toolCall") == []
+    assert read.text == "three\n"
     assert '"content": "three"' in found.text
 
 
@@ -300,11 +305,9 @@ async def test_the_timeout_covers_tools(clock, sim, daemon, client):
     await client.event("toolCall")
     await daemon.advance(21)
     events = await client.until()
-    assert (failure(events), bodies(events, "toolResult")[0]["cause"], sim.runs[0].cancelled) == (
-        "TIMEOUT",
-        "UNKNOWN",
-        True,
-    )
+    assert failure(events) == "TIMEOUT"
+    assert bodies(events, "toolResult")[0]["cause"] == "UNKNOWN"
+    assert sim.runs[0].cancelled is True
 
 
 async def test_max_steps_counts_steps_not_calls(sim, client):
@@ -360,7 +363,8 @@ async def test_a_request_id_starts_one_turn_even_across_a_restart(sim, daemon, c
 async def test_a_bad_request_is_refused_by_its_cause_and_leaves_nothing(client, params, named):
     with pytest.raises(RpcError) as refusal:
         await client.call("StartTurn", **{"session": "s", "text": "Go.", **params})
-    assert (refusal.value.code, named in refusal.value.message) == ("INVALID_ARGUMENT", True)
+    assert refusal.value.code == "INVALID_ARGUMENT"
+    assert named in refusal.value.message
     assert not (await client.call("ListSessions")).get("sessions")
 
 

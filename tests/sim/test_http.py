@@ -103,7 +103,8 @@ async def test_a_run_over_http1_takes_appends_by_their_numbers(sim, rpc, chat, o
             assert await append(rpc, messages[number], number) == 200
         (_, said), end = take_frames(bytearray(await reply.aread()))
     assert pb.AgentServerMessage.FromString(said).interaction_update.text_delta.text == "hello"
-    assert (end, sim.runs[0].transport) == ((2, b"{}"), "RunSSE")
+    assert end == (2, b"{}")
+    assert sim.runs[0].transport == "RunSSE"
 
 
 @pytest.mark.parametrize(

@@ -142,7 +142,9 @@ async def test_a_raw_script_drives_one_run(sim, chat):
 async def test_faults_break_one_run(sim, chat, clock, fault, end):
     sim.inject(fault, "text_delta")
     await chat.turn()
-    assert (chat.end, chat.text, "heartbeat" in chat.kinds) == (end, "", fault == "heartbeats")
+    assert chat.end == end
+    assert chat.text == ""
+    assert ("heartbeat" in chat.kinds) == (fault == "heartbeats")
     assert "turn_ended" in (await chat.turn()).kinds
 
 

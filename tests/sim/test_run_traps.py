@@ -111,7 +111,9 @@ async def test_only_typed_rules_of_the_first_turn_reach_the_model(sim, chat, fix
     rule.content = "late"
     await chat.turn()
     seen = sim.runs[1].prompt.texts("context")[0]
-    assert ("untyped" in seen, "early" in seen, "late" in seen) == (False, fixed, not fixed)
+    assert "untyped" not in seen
+    assert ("early" in seen) == fixed
+    assert ("late" in seen) == (not fixed)
 
 
 async def test_seeding_drops_system_entries_and_rules(sim, chat):
@@ -293,7 +295,8 @@ async def test_a_mute_connection_loses_even_heartbeats(sim, chat, clock):
 async def test_an_error_can_come_as_the_status(sim, chat):
     sim.inject(s.Fault("http_error", "rate_limited"))
     await chat.turn()
-    assert (sim.requests[0].status, chat.seen) == (429, [])
+    assert sim.requests[0].status == 429
+    assert chat.seen == []
 
 
 async def test_the_awkward_habits_show_on_the_wire(sim, chat):
@@ -301,7 +304,8 @@ async def test_the_awkward_habits_show_on_the_wire(sim, chat):
     sim.script([s.Mcp("never_advertised", {"n": 1}), "done"])
     await chat.turn()
     probe, real, again = [m.exec_server_message for m in chat.seen if kind_of(m) == "mcp_args"]
-    assert (probe.mcp_args.smart_mode_approval_only, real) == (True, again)
+    assert probe.mcp_args.smart_mode_approval_only is True
+    assert real == again
     assert "\n" in real.mcp_args.tool_call_id
     assert real.mcp_args.args["n"].WhichOneof("kind") == "number_value"
     assert chat.kinds.count("request_context_args") == 2

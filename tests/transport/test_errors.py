@@ -136,13 +136,16 @@ def test_either_form_stands_in_for_an_unreadable_or_newer_one():
 )
 def test_a_bare_status(status, code, code_on_http1):
     error = from_response(status, b"<html>")
-    assert (error.code, error.status, f"HTTP {status}" in error.message) == (code, status, True)
+    assert error.code == code
+    assert error.status == status
+    assert f"HTTP {status}" in error.message
     assert from_response(status, b"", transient=True).code is code_on_http1
 
 
 def test_grpc_status():
     error = from_grpc_status("8", "Too%20many%20computers")
-    assert (error.code, "Too many computers" in error.message) == (Code.TOO_MANY_DEVICES, True)
+    assert error.code == Code.TOO_MANY_DEVICES
+    assert "Too many computers" in error.message
     assert from_grpc_status("14", "").retryable
 
 

@@ -84,7 +84,8 @@ async def test_no_headers_on_http2_resets_the_stream_and_sticks_for_ten_minutes(
     peer.on_sse = lambda run: reset_first.append(peer.runs[0].reset_code) or run.answer()
     await client.run()
     await client.run()
-    assert (reset_first, len(peer.runs)) == ([ErrorCodes.CANCEL] * 2, 3)
+    assert reset_first == [ErrorCodes.CANCEL] * 2
+    assert len(peer.runs) == 3
     assert client.network.status()["transportReason"] == "HTTP/2 failed: no response headers in 15 s"
     await trio.sleep(600)
     peer.on_run = lambda run: run.answer()
@@ -95,13 +96,16 @@ async def test_no_headers_on_http2_resets_the_stream_and_sticks_for_ten_minutes(
 async def test_a_protocol_error_sticks(peer, client):
     peer.speaks_http2 = False
     await client.run()
-    assert (transport(client), len(peer.calls("RunSSE"))) == ("http1", 1)
+    assert transport(client) == "http1"
+    assert len(peer.calls("RunSSE")) == 1
 
 
 async def test_a_reset_before_the_headers_moves_only_that_run(peer, client):
     peer.on_run = lambda run: run.reset(ErrorCodes.INTERNAL_ERROR)
     await client.run()
-    assert (transport(client), len(peer.links), len(peer.calls("RunSSE"))) == ("http2", 1, 1)
+    assert transport(client) == "http2"
+    assert len(peer.links) == 1
+    assert len(peer.calls("RunSSE")) == 1
 
 
 async def test_an_unreachable_agent_host_moves_only_that_run(peer, client):
@@ -109,13 +113,15 @@ async def test_an_unreachable_agent_host_moves_only_that_run(peer, client):
         hosts = {"agentUrl": f"http://127.0.0.1:{closed.getsockname()[1]}"}
         peer.replies["GetServerConfig"] = lambda request: (200, {"agentUrlConfig": hosts})
         await client.run()
-    assert (transport(client), len(peer.calls("RunSSE"))) == ("http2", 1)
+    assert transport(client) == "http2"
+    assert len(peer.calls("RunSSE")) == 1
 
 
 async def test_a_status_does_not_fall_back(peer, client):
     peer.on_run = lambda run: run.answer(503) or run.end(b"")
     assert (await read_to_end(await client.run()))[1].code is Code.UPSTREAM_FAULT
-    assert (transport(client), peer.calls("RunSSE")) == ("http2", [])
+    assert transport(client) == "http2"
+    assert peer.calls("RunSSE") == []
 
 
 @pytest.mark.parametrize(
@@ -126,7 +132,8 @@ async def test_the_server_config_can_ask_for_http1(peer, client, setting, expect
     reply = {"agentUrlConfig": {"agentUrl": peer.url}, "http2Config": setting}
     peer.replies["GetServerConfig"] = lambda request: (200, reply)
     await client.run()
-    assert (transport(client), bool(peer.links)) == (expected, expected == "http2")
+    assert transport(client) == expected
+    assert bool(peer.links) == (expected == "http2")
 
 
 async def test_a_regional_refusal_over_http1_goes_back_to_http2(peer, client):

@@ -32,7 +32,9 @@ def test_vectors():
     heartbeat = bytes.fromhex("3a00")
     assert prefix(heartbeat) + heartbeat == bytes.fromhex("00 00000002 3a00")
     messages, decoder = decode(bytes.fromhex("00 00000002 3a00 02 00000002 7b7d"))
-    assert (messages, decoder.ended, decoder.error) == ([heartbeat], True, None)
+    assert messages == [heartbeat]
+    assert decoder.ended is True
+    assert decoder.error is None
 
 
 @given(st.lists(st.tuples(st.binary(max_size=40), st.booleans())), st.booleans(), st.lists(st.integers(0)))
@@ -48,7 +50,9 @@ def test_frames_split_and_merge_anywhere(messages, compress_end, points):
 def test_garbage_has_one_outcome_however_it_is_split(frames, tail, points):
     body = b"".join(frame(payload, flags) for flags, payload in frames) + tail
     (whole, first), (pieces, second) = decode(body), decode(*cut(body, points))
-    assert (whole, first.ended, str(first.error)) == (pieces, second.ended, str(second.error))
+    assert whole == pieces
+    assert first.ended == second.ended
+    assert str(first.error) == str(second.error)
 
 
 @pytest.mark.parametrize(
@@ -74,7 +78,8 @@ def test_inflation_is_bounded_for_a_frame_and_for_a_read(monkeypatch):
     monkeypatch.setattr(framing, "MAX_MESSAGE_BYTES", 1000)
     assert "over the limit" in decode(frame(gzip.compress(bytes(1001)), 1))[1].error.message
     messages, decoder = decode(frame(gzip.compress(bytes(1000)), 1) * 2)
-    assert (len(messages), decoder.ready) == (1, True)
+    assert len(messages) == 1
+    assert decoder.ready is True
     assert decoder.take() == [bytes(1000)]
 
 

@@ -71,7 +71,8 @@ async def test_a_host_outside_the_list_never_gets_the_token(peer, regional, clie
     assert caught.value.code is Code.NETWORK_REFUSED
     name_hosts(peer, agentUrl=refused, agentnUrl=peer.url)
     await client.run()
-    assert (regional.accepted, len(peer.runs)) == (0, 1)
+    assert regional.accepted == 0
+    assert len(peer.runs) == 1
 
 
 async def test_a_redirect_is_never_followed(peer, regional, client):
@@ -90,7 +91,9 @@ async def test_a_refresh_tells_whether_the_host_moved(peer, regional, client):
     name_hosts(peer, agentUrl=regional.url)
     assert await client.network.refresh_agent_host(CALLER)
     await client.run()
-    assert (len(peer.runs), len(regional.runs), peer.runs[0].reset_code) == (1, 1, None)
+    assert len(peer.runs) == 1
+    assert len(regional.runs) == 1
+    assert peer.runs[0].reset_code is None
 
 
 async def test_a_stale_host_is_used_while_it_is_refreshed_and_kept_if_that_fails(
@@ -108,7 +111,9 @@ async def test_a_stale_host_is_used_while_it_is_refreshed_and_kept_if_that_fails
         for _ in range(2):
             await client.run()
             await settle()
-    assert (len(peer.calls("GetServerConfig")), len(peer.runs), len(regional.runs)) == (3, 4, 1)
+    assert len(peer.calls("GetServerConfig")) == 3
+    assert len(peer.runs) == 4
+    assert len(regional.runs) == 1
 
 
 async def test_one_accounts_host_is_not_anothers_and_the_clis_is_the_last_resort(peer, regional, client):
@@ -131,7 +136,9 @@ async def test_calls_share_a_connection_and_report_what_went_wrong(leaping_clock
             await client.network.call("Service/GetMe", {}, CALLER)
         assert (caught.value.code, caught.value.status) == (code, status)
     request = peer.requests[0]
-    assert (request.body, request.headers["content-type"], peer.accepted) == (b'{"teamId":0}', "application/json", 1)
+    assert request.body == b'{"teamId":0}'
+    assert request.headers["content-type"] == "application/json"
+    assert peer.accepted == 1
 
 
 async def test_no_network_is_one_line_without_the_secret_path(tmp_path):

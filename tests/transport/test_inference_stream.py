@@ -50,7 +50,8 @@ async def test_large_messages_are_gzipped(peer, network):
     stream.send(bytes(1024))
     await settle()
     plain, packed = peer.runs[0].body[:1028], peer.runs[0].body[1028:]
-    assert (plain, packed) == (frame(bytes(1023)), frame(packed[5:], 1))
+    assert plain == frame(bytes(1023))
+    assert packed == frame(packed[5:], 1)
     assert gzip.decompress(packed[5:]) == bytes(1024)
 
 
@@ -78,7 +79,8 @@ async def test_there_is_no_fallback(peer, network):
     peer.speaks_http2 = False
     with pytest.raises(CursordError, match=r"needs HTTP/2.*--channel agent") as caught:
         await network.open_inference(b"first", CALLER)
-    assert (caught.value.code, peer.requests) == (Code.NETWORK_REFUSED, [])
+    assert caught.value.code == Code.NETWORK_REFUSED
+    assert peer.requests == []
 
 
 async def test_a_machine_without_an_id_fails_locally(peer, network, monkeypatch):

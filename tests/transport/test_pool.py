@@ -73,7 +73,8 @@ async def test_f07_replies_go_out_whole_as_the_window_opens(peer, client):
     for blob in blobs:
         stream.send(blob)
     await settle()
-    assert (len(peer.runs[0].body), drains) == (65_535, [])
+    assert len(peer.runs[0].body) == 65_535
+    assert drains == []
     await turn(peer, client)
     while stream.backlog:
         peer.runs[0].grant(99_991)
@@ -150,7 +151,9 @@ async def test_a_fault_after_the_headers_is_reported_and_never_repeated(leaping_
     stream = await client.run()
     fault(peer.runs[0])
     _, error = await read_to_end(stream)
-    assert (error.code, error.retryable, len(peer.runs)) == (Code.INTERRUPTED, True, 1)
+    assert error.code == Code.INTERRUPTED
+    assert error.retryable is True
+    assert len(peer.runs) == 1
     await turn(peer, client)
     assert peer.runs[1].link is peer.links[1]
 
@@ -159,7 +162,8 @@ async def test_grpc_status_in_the_trailers(peer, client):
     stream = await client.run()
     peer.runs[0].end(frame(b"kept"), trailers={"grpc-status": "8", "grpc-message": "High%20Load"})
     messages, error = await read_to_end(stream)
-    assert (messages, error.code) == ([b"kept"], Code.OVERLOADED)
+    assert messages == [b"kept"]
+    assert error.code == Code.OVERLOADED
 
 
 async def test_a_connection_that_died_in_the_pool_is_replaced_without_falling_back(leaping_clock, peer, client):
@@ -176,7 +180,8 @@ async def test_an_old_connection_finishes_its_runs_and_starts_no_more(leaping_cl
         stream = await client.run()
         await trio.sleep(901)
         await turn(peer, client)
-        assert ([len(link.runs) for link in peer.links], peer.links[0].pings) == ([1, 1], 3)
+        assert [len(link.runs) for link in peer.links] == [1, 1]
+        assert peer.links[0].pings == 3
         await trio.sleep(400)
         peer.runs[0].end()
         assert await read_to_end(stream) == ([], None)

@@ -131,7 +131,9 @@ async def test_f42_a_refusing_proxy_is_not_bypassed(tunnel, resolver, tmp_path, 
     async with connect(API, tmp_path, {"https_proxy": f"user:secret@{tunnel.address}"}) as client:
         with pytest.raises(CursordError, match=f"proxy.*HTTP {status}") as caught:
             await client.run(caller=CALLER._replace(cached_hosts={"agentUrl": "agent.cursor.test"}))
-    assert (caught.value.code, "secret" in caught.value.message, resolver.asked) == (code, False, [])
+    assert caught.value.code == code
+    assert "secret" not in caught.value.message
+    assert resolver.asked == []
 
 
 async def test_f42_a_dead_proxy_is_not_bypassed(resolver, tmp_path):
@@ -146,7 +148,9 @@ async def test_f42_no_proxy_is_honoured(tunnel, resolver, tmp_path):
     async with connect(API, tmp_path, {"HTTPS_PROXY": tunnel.address, "NO_PROXY": ".cursor.test"}) as client:
         with pytest.raises(CursordError, match="not known") as caught:
             await client.run()
-    assert (caught.value.code, tunnel.heads, resolver.asked) == (Code.OFFLINE, [], [b"api2.cursor.test"])
+    assert caught.value.code == Code.OFFLINE
+    assert tunnel.heads == []
+    assert resolver.asked == [b"api2.cursor.test"]
 
 
 @pytest.mark.parametrize(
@@ -215,7 +219,9 @@ async def test_f43_an_unknown_root_or_another_name_is_refused_with_the_cause(nur
         async with connect(peer.url, tmp_path, ca_files=ca_files) as client:
             with pytest.raises(CursordError, match=r"certificate .* is not trusted.*ca_files") as caught:
                 await client.run()
-        assert (caught.value.code, caught.value.retryable, peer.requests) == (Code.NETWORK_REFUSED, False, [])
+        assert caught.value.code == Code.NETWORK_REFUSED
+        assert caught.value.retryable is False
+        assert peer.requests == []
 
 
 @pytest.mark.parametrize(("name", "problem"), [("missing", "cannot be read"), ("text", "no PEM certificate")])

@@ -99,14 +99,18 @@ async def test_an_end_without_the_last_frame_is_an_interruption(peer, client, ta
     stream = await client.run()
     peer.runs[0].end(frame(b"kept") + tail)
     messages, error = await read_to_end(stream)
-    assert (messages, error.code, error.retryable) == ([b"kept"], Code.INTERRUPTED, True)
+    assert messages == [b"kept"]
+    assert error.code == Code.INTERRUPTED
+    assert error.retryable is True
 
 
 async def test_f41_an_empty_stream_is_an_explained_error(peer, client):
     stream = await client.run()
     peer.runs[0].end(b"")
     _, error = await read_to_end(stream)
-    assert (error.code, error.retryable, "region" in error.message) == (Code.WRONG_REGION, True, True)
+    assert error.code == Code.WRONG_REGION
+    assert error.retryable is True
+    assert "region" in error.message
 
 
 async def test_f47_a_corrupt_frame_or_a_close_under_a_heartbeat_affects_one_run(peer, client):

@@ -47,7 +47,8 @@ class EventBuffer(Generic[E]):
 
     def take(self) -> list[E | Output]:
         self._merge()
-        taken, self._events = self._events, []
+        taken = self._events
+        self._events = []
         return taken
 
     def _speak(self, voice: str, text: str) -> None:

@@ -65,7 +65,10 @@ class Capture:
 class _Tapped:
     def __init__(self, stream: RunStream, capture: Capture, up: type[Message], down: type[Message]) -> None:
         self.on_drain: Callable[[], None] | None = None
-        self._stream, self._capture, self._up, self._down = stream, capture, up, down
+        self._stream = stream
+        self._capture = capture
+        self._up = up
+        self._down = down
         stream.on_drain = self._drained
 
     @property

@@ -11,7 +11,8 @@ from cursord.api.messages import Call, Message
 PARTS = 5  # Cursor silently keeps only the last five prepended messages.
 RESULT_LIMITS = (20_000, 300)  # Characters of a tool result: usually, and once the transcript is too long.
 # Characters for each token of the window. Past the first, old results shrink; past the second, old messages go.
-ROOMY, FULL = 3, 4
+ROOMY = 3
+FULL = 4
 PREAMBLE = (
     "This is a record of the conversation so far. Each tool_observation is the real output of a call that has "
     "already run; do not run it again, and never write such blocks yourself."
@@ -65,7 +66,8 @@ def render(transcript: Sequence[Message], window: int) -> tuple[list[str], int]:
 
 
 def _block(message: Message, call: Call, limit: int) -> str:
-    role, text = message.get("role", "user"), message.get("text", "")
+    role = message.get("role", "user")
+    text = message.get("text", "")
     if images := len(message.get("images", [])):
         text += f"\n({images} attached {'image' if images == 1 else 'images'})"
     if role != "tool":

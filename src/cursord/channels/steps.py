@@ -42,7 +42,8 @@ class StepCounter:
     def count(self, count: int) -> None:
         if self._count is not None:
             self._next_step()
-        self._count, self._counted_before = count, True
+        self._count = count
+        self._counted_before = True
 
     def news(self, now: float) -> None:
         self._last_news = now
@@ -65,4 +66,6 @@ class StepCounter:
         return self._count is not None and self._calls >= self._count
 
     def _next_step(self) -> None:
-        self.step, self._calls, self._count = self.step + 1, 0, None
+        self.step = self.step + 1
+        self._calls = 0
+        self._count = None

@@ -178,7 +178,8 @@ def _window_row(window: UsageWindow) -> tuple[str, ...]:
     bar = used = money = ""
     if "percentUsed" in window:
         filled = round(min(max(window["percentUsed"], 0), 100) / 100 * BAR_WIDTH)
-        bar, used = "█" * filled + "░" * (BAR_WIDTH - filled), f"{window['percentUsed']:3.0f}%"
+        bar = "█" * filled + "░" * (BAR_WIDTH - filled)
+        used = f"{window['percentUsed']:3.0f}%"
     if "spentDollars" in window:
         limit = f" of ${window['limitDollars']:.2f}" if "limitDollars" in window else ", no limit"
         money = f"${window['spentDollars']:.2f}{limit}"

@@ -128,13 +128,16 @@ def _project() -> Iterator[Finding]:
     yield from (Finding("Not honoured", text) for text in protections.settings.hooks + protections.settings.unused)
     for folder in dict.fromkeys([str(Path.home()), *protections.folders]):
         for name, why in UNUSED_FILES.items():
-            if os.path.exists(path := os.path.join(folder, name)):
+            path = os.path.join(folder, name)
+            if os.path.exists(path):
                 yield Finding("Not honoured", f"{path}. {why}")
     yield from (Finding("Guidance", problem) for problem in Guidance(protections).problems)
 
 
 def _running(status: Status) -> Iterator[Finding]:
-    version, pid, started_at = status.get("version"), status.get("pid", 0), status.get("startedAt", 0)
+    version = status.get("version")
+    pid = status.get("pid", 0)
+    started_at = status.get("startedAt", 0)
     supervisor = f", under {status['supervisor']}" if "supervisor" in status else ""
     yield Finding("Daemon", f"pid {pid}{supervisor}, since {moment(started_at)}, on {status.get('socket')}")
     if version != __version__:

@@ -77,7 +77,8 @@ class Inbox:
             scope.cancel()
 
     def take(self) -> list[Notice]:
-        notices, self._notices = self._notices, []
+        notices = self._notices
+        self._notices = []
         return notices
 
     def clear(self) -> None:

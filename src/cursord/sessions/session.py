@@ -192,7 +192,8 @@ def to_event(session: str, row: EventRow) -> Event:
 
 
 def _record_of(snapshot: Snapshot) -> SessionRecord:
-    documents, saved = snapshot.documents, snapshot.checkpoint
+    documents = snapshot.documents
+    saved = snapshot.checkpoint
     return SessionRecord(
         id=snapshot.session.id,
         row=snapshot.session,

@@ -129,13 +129,18 @@ class _Reader:
             case "turnEnded" if self.exchanges:
                 self._exact &= body["status"] == "COMPLETED"
                 self._status = self._status or body["status"]
-                self._running, silent = False, not (self._pieces or self.exchanges[-1].replies)
+                self._running = False
+                silent = not (self._pieces or self.exchanges[-1].replies)
                 self.exchanges[-1].poisonous = silent and is_poisonous(body)
 
     def _start(self, event: EventRow) -> None:
-        body, host = event.body, event.body.get("host", "")
+        body = event.body
+        host = event.body.get("host", "")
         if self._history is not None:
-            self.exchanges, self._history, self._pieces, self._exact = self._history, None, [], True
+            self.exchanges = self._history
+            self._history = None
+            self._pieces = []
+            self._exact = True
             for exchange in self.exchanges:
                 exchange.host = host
         if body.get("continues") and self.exchanges:
@@ -147,7 +152,10 @@ class _Reader:
             self._status = ""
 
     def flush(self) -> None:
-        pieces, exact, self._pieces, self._exact = self._pieces, self._exact, [], True
+        pieces = self._pieces
+        exact = self._exact
+        self._pieces = []
+        self._exact = True
         if not self.exchanges:
             return
         self.exchanges[-1].exact &= exact and not self._running

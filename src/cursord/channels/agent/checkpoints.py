@@ -35,8 +35,10 @@ def context_usage(state: pb.ConversationStateStructure) -> ContextUsage | None:
 
 def missing_blobs(state: pb.ConversationStateStructure, predecessor: bytes, blobs: Blobs) -> set[bytes]:
     """The required blobs that are not stored. What a complete predecessor names is not looked up again."""
-    previous, state = decode(predecessor), copy.deepcopy(state)
-    known, prompt = previous.root_prompt_messages_json, state.root_prompt_messages_json
+    previous = decode(predecessor)
+    state = copy.deepcopy(state)
+    known = previous.root_prompt_messages_json
+    prompt = state.root_prompt_messages_json
     if prompt[: len(known)] == known[:]:  # A prompt seldom does anything but grow, and comparing beats hashing.
         del prompt[: len(known)], known[:]
     walk = _Walk(blobs, {b"", *_leaves(previous), *previous.turns, *previous.subagent_state_refs.values()})
@@ -64,7 +66,8 @@ class _Walk:
     def state(self, state: pb.ConversationStateStructure, nesting: int) -> None:
         self._require(_leaves(state))
         for turn in self._open(pb.ConversationTurnStructure, state.turns):
-            shell, agent = turn.shell_conversation_turn, turn.agent_conversation_turn
+            shell = turn.shell_conversation_turn
+            agent = turn.agent_conversation_turn
             self._require([shell.shell_command, shell.shell_output, *agent.steps])
             for message in self._open(pb.UserMessage, [agent.user_message]):
                 self._require(image.blob_id for image in message.selected_context.selected_images)

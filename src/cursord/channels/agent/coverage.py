@@ -57,13 +57,15 @@ def is_behind(
     state: pb.ConversationStateStructure, current: pb.ConversationStateStructure, streamed: Streamed, blobs: Blobs
 ) -> bool | None:
     """Whether `state` is older than `current`, or lacks something that was streamed. None if it cannot be read."""
-    prompt, known = state.root_prompt_messages_json, current.root_prompt_messages_json
+    prompt = state.root_prompt_messages_json
+    known = current.root_prompt_messages_json
     shared = min(len(prompt), len(known))
     if prompt[HEADER:shared] != known[HEADER:shared] or state.summary != current.summary:
         return None  # Cursor has summarised, so the two no longer line up.
     if 0 < len(prompt) < len(known):
         return True
-    added, carried = _added(state, current, blobs), _decode(current.pending_tool_calls)
+    added = _added(state, current, blobs)
+    carried = _decode(current.pending_tool_calls)
     if added is None or carried is None:
         return None
     # Text that came with an open call is in the next checkpoint again, though it is not streamed again.

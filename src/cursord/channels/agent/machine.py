@@ -105,7 +105,8 @@ class RunMachine:
         return min(self._next_beat, self._silent_at, self._stuck_at, self._requests.deadline, self._steps.deadline)
 
     def take_outgoing(self) -> list[bytes]:
-        outgoing, self._outgoing = self._outgoing, []
+        outgoing = self._outgoing
+        self._outgoing = []
         return outgoing
 
     def take_signals(self) -> list[signals.Signal]:
@@ -189,7 +190,8 @@ class RunMachine:
 
     def steer(self, steer: events.Steer) -> None:
         if self.phase is Phase.OPEN:
-            text, images = steer.message.get("text", ""), steer.message.get("images", [])
+            text = steer.message.get("text", "")
+            images = steer.message.get("images", [])
             message = messages.user_message(text, images, self.context.mode, steer.id)
             action = messages.steer(message, self._run_id, self._config.steering)
             self._send(pb.AgentClientMessage(conversation_action=action))
@@ -376,7 +378,8 @@ class RunMachine:
         if request.HasField("get_blob_args"):
             self._buffer.add(signals.BlobWanted(request.id, request.get_blob_args.blob_id))
         elif request.HasField("set_blob_args"):
-            blob_id, data = request.set_blob_args.blob_id, request.set_blob_args.blob_data
+            blob_id = request.set_blob_args.blob_id
+            data = request.set_blob_args.blob_data
             self._buffer.add(signals.BlobGiven(request.id, blob_id, data if data or blob_id == EMPTY_BLOB_ID else None))
         else:
             self._note_unknown(request)

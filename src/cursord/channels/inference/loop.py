@@ -76,7 +76,8 @@ class AgentLoop:
         return min(self._heard_at + self._silence_allowed, self._advanced_at + self._progress_allowed)
 
     def take_outgoing(self) -> list[bytes]:
-        outgoing, self._outgoing = self._outgoing, []
+        outgoing = self._outgoing
+        self._outgoing = []
         return outgoing
 
     def take_events(self) -> list[RunEvent]:

@@ -31,7 +31,8 @@ def history(
     """Each call is followed by exactly one result, under an id that is unique and short."""
     results: dict[int, Message] = {}
     latest_call: dict[str, int] = {}
-    orphans, number = set(), 0
+    orphans = set()
+    number = 0
     for index, message in enumerate(transcript):
         for call in message.get("toolCalls", []):
             number += 1
@@ -41,9 +42,11 @@ def history(
                 results[answers] = message
             else:
                 orphans.add(index)
-    messages, number = [], 0
+    messages = []
+    number = 0
     for index, message in enumerate(transcript):
-        text, images = message.get("text", ""), message.get("images", [])
+        text = message.get("text", "")
+        images = message.get("images", [])
         if message.get("role") == "assistant":
             calls = dict(enumerate(message.get("toolCalls", []), number + 1))
             number += len(calls)
@@ -75,7 +78,8 @@ def tool_call(call_id: str, name: str, arguments: dict[str, Any]) -> ai.Inferenc
 
 
 def tool_result(call: ai.InferenceToolCall, result: Message, *, with_images: bool) -> ai.InferenceCoreMessage:
-    text, images = result.get("text", ""), result.get("images", [])
+    text = result.get("text", "")
+    images = result.get("images", [])
     part = ai.InferenceToolResultPart(
         tool_call_id=call.tool_call_id,
         tool_name=call.tool_name,

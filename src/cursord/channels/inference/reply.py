@@ -62,13 +62,13 @@ class Reply:
             case "tool_call_part":
                 self._on_call(response.tool_call_part)
             case "usage" if not self.has_cache_counts:
-                self.usage.input_tokens, self.usage.output_tokens = (
-                    response.usage.prompt_tokens,
-                    response.usage.completion_tokens,
-                )
+                self.usage.input_tokens = response.usage.prompt_tokens
+                self.usage.output_tokens = response.usage.completion_tokens
                 self.has_usage = True
             case "extended_usage":
-                self.usage, self.has_usage, self.has_cache_counts = response.extended_usage, True, True
+                self.usage = response.extended_usage
+                self.has_usage = True
+                self.has_cache_counts = True
             case "response_info":
                 self._info = response.response_info
             case "error":
@@ -117,9 +117,12 @@ class Reply:
         self._block.append(delta)
         text = self._held + delta
         cut = _possible_end(text)
-        shown, self._held = text[:cut], text[cut:]
+        shown = text[:cut]
+        self._held = text[cut:]
         if final:
-            shown, self._held, self._block = shown + self._held.replace(END_MARKER, ""), "", []
+            shown = shown + self._held.replace(END_MARKER, "")
+            self._held = ""
+            self._block = []
         self._text.append(shown)
         return shown
 
@@ -128,7 +131,8 @@ class Reply:
             self._reasoning.append(
                 ai.InferenceReasoningPart(text="".join(self._thoughts), signature=self._signature or None)
             )
-        self._thoughts, self._signature = [], ""
+        self._thoughts = []
+        self._signature = ""
 
     def _on_call(self, part: ai.InferenceToolCallStreamPart) -> None:
         name, fragments = self._open_calls.setdefault(part.tool_call_id, (part.tool_name, []))

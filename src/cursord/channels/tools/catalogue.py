@@ -18,7 +18,8 @@ from cursord.generated import agent as pb
 HOST_SERVER = "host"
 BUILT_IN_NAMESPACE = "cursor"
 # Cursor has refused Runs with about 330 tools, or about 128 KB of definitions.
-MAX_TOOLS, MAX_DEFINITION_BYTES = 330, 128_000
+MAX_TOOLS = 330
+MAX_DEFINITION_BYTES = 128_000
 HOPELESS_BYTES = 2 << 20  # Past this, it is not worth finding out whether shorter descriptions would do.
 DESCRIPTION_LIMITS = (None, 2000, 1000, 500, 250, 120, 60)
 SMALLEST_DEFINITION = 150  # Bytes, roughly, of a tool's names and its shortest description.
@@ -140,7 +141,8 @@ class Catalogue:
         return named[0] if len(named) == 1 else None
 
     def _add(self, tool: Tool, effort: Effort) -> None:
-        bare_name, source = tool.get("name", ""), tool.get("server", "")
+        bare_name = tool.get("name", "")
+        source = tool.get("server", "")
         name = _client_name(tool)
         if not bare_name.strip():
             raise _Unusable("which has no name")

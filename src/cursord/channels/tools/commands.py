@@ -109,7 +109,8 @@ def next_folder(context: ToolContext) -> Steps[str]:
 
 def timing(command: Command, context: ToolContext) -> dict[str, int]:
     require(context, "shell")
-    soft, hard = max(command.timeout_ms, 0), max(command.hard_timeout_ms, 0)
+    soft = max(command.timeout_ms, 0)
+    hard = max(command.hard_timeout_ms, 0)
     if not command.hands_off:
         return {"timeoutMs": min(soft, MAX_TIMEOUT_MS) or DEFAULT_TIMEOUT_MS}
     if context.can("background"):

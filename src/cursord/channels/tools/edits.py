@@ -24,7 +24,8 @@ def restore(original: str, edited: str) -> str:
         return edited.replace("\n", "\r\n")
     before = original.replace("\r\n", "\n")
     start, end, new_end = _changed_lines(before, edited)
-    head, tail = _position_in(original, start), _position_in(original, end)
+    head = _position_in(original, start)
+    tail = _position_in(original, end)
     changed = _with_endings(split_lines(original[head:tail]), split_lines(edited[start:new_end]))
     return "".join([original[:head], *changed, original[tail:]])
 
@@ -48,7 +49,8 @@ def shared_ends(before: str, after: str) -> tuple[int, int]:
 def replacement(before: str, after: str) -> tuple[str, str]:
     """Return whole lines that occur once in `before`, and what they become. `before` must not be empty."""
     start, tail = shared_ends(before, after)
-    end, margin = len(before) - tail, 1
+    end = len(before) - tail
+    margin = 1
     while True:
         start = before.rfind("\n", 0, max(start - margin, 0)) + 1
         end = before.find("\n", end + margin - 1) + 1 or len(before)
@@ -103,7 +105,8 @@ def _match_lines(old: list[str], new: list[str]) -> dict[int, int]:
     This is Heckel's algorithm, since difflib can take quadratic time: lines that occur once in each text match, and
     so do equal lines at either end or next to a match.
     """
-    in_old, in_new = Counter(old), Counter(new)
+    in_old = Counter(old)
+    in_new = Counter(new)
     unique = {line: number for number, line in enumerate(old) if in_old[line] == in_new[line] == 1}
     sources = {number: unique[line] for number, line in enumerate(new) if line in unique}
     for step, order in ((-1, reversed), (1, iter)):
@@ -120,7 +123,8 @@ def _match_lines(old: list[str], new: list[str]) -> dict[int, int]:
 
 def _common_length(limit: int, same: Callable[[int, int], bool]) -> int:
     """Bisect on slices, so that the comparing is done in C."""
-    low, high = 0, limit
+    low = 0
+    high = limit
     while low < high:
         middle = (low + high + 1) // 2
         low, high = (middle, high) if same(low, middle) else (low, middle - 1)

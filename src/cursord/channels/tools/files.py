@@ -32,7 +32,8 @@ def read(context: ToolContext, path: str, offset: int, limit: int) -> Steps[Tool
         return excerpt((yield from terminals.read(context, shell_id)), offset, limit)
     result = yield from _read_lines(context, path, offset, limit)
     if not (in_project_folder(path) or result.get("images")):
-        text, file = edits.plain(result.get("text", "")), result.get("file", {})
+        text = edits.plain(result.get("text", ""))
+        file = result.get("file", {})
         whole = not file.get("partial") and (not (offset or limit) or count_lines(text) == file.get("totalLines"))
         yield RecallSeen(posixpath.normpath(path), lambda record: record.after_reading(text, whole=whole))
     return result
@@ -77,7 +78,8 @@ def read_if_present(context: ToolContext, path: str) -> Steps[EditBase]:
 
 def shown_text(result: ToolResult) -> str:
     """What the model is given of a read. Models overlook a flag, so the text itself says if it is only a part."""
-    text, file = edits.plain(result.get("text", "")), result.get("file", {})
+    text = edits.plain(result.get("text", ""))
+    file = result.get("file", {})
     if not file.get("partial"):
         return text
     known = (file.get("totalLines"), "lines"), (file.get("size"), "bytes")
@@ -117,7 +119,9 @@ def write_text(
     if not _is_complete(base):
         raise Refused("The file was not read completely, so writing it back could destroy part of it.")
     edited = edits.restore(original, text)
-    before, after, key = edits.plain(original), edits.plain(text), posixpath.normpath(path)
+    before = edits.plain(original)
+    after = edits.plain(text)
+    key = posixpath.normpath(path)
     objection = STALE if base.get("stale") else ""
     if before and tool != "edit" and not (objection or in_project_folder(path)):
         record: seen.Seen = yield RecallSeen(key)
@@ -162,7 +166,8 @@ def _apply(text: str, replacements: Sequence[tuple[str, str]]) -> str:
         if not edits.occurs_once(old, text):
             raise Failed(f"The old text must occur exactly once in the file, and this does not: {old[:200]!r}")
         spans.append((text.index(old), len(old), new))
-    pieces, position = [], 0
+    pieces = []
+    position = 0
     for start, length, new in sorted(spans):
         if start < position:
             raise Failed("Two of the edits overlap. Merge them into one.")

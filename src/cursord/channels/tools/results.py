@@ -32,7 +32,8 @@ def bounded(result: ToolResult, name: str, read: Extent | None = None) -> tuple[
     text = result.get("text", "")
     if read is not None and not result.get("isError"):
         limit = MAX_WHOLE_READ if read == "whole" else MAX_RESULT_TEXT
-        if len(data := text.encode()) > limit:
+        data = text.encode()
+        if len(data) > limit:
             result["text"] = data[:limit].decode(errors="ignore")
             known = {"totalLines": text.count("\n"), "size": len(data)} if read != "range" else {}
             result["file"] = {**known, **result.get("file", {}), "partial": True}  # type: ignore[typeddict-item]

@@ -119,7 +119,8 @@ def _members(members: Any, root: Schema, inlined: tuple[str, ...], effort: Effor
     flat = []
     for member in members if isinstance(members, list) else ():
         member = member if isinstance(member, dict) else {}
-        reference, seen = str(member.get("$ref", "")), inlined
+        reference = str(member.get("$ref", ""))
+        seen = inlined
         # Two levels are enough to learn a member's shape, and keep a web of references from multiplying.
         if reference.startswith("#/") and reference not in inlined and len(inlined) < 2:
             member = {**_look_up(root, reference), **{key: value for key, value in member.items() if key != "$ref"}}
@@ -139,7 +140,8 @@ def _look_up(root: Schema, reference: str) -> Schema:
 def _both(first: Schema, second: Schema) -> Schema:
     merged = {**second, **first}
     if "properties" in first and "properties" in second:
-        ours, theirs = _properties(first), _properties(second)
+        ours = _properties(first)
+        theirs = _properties(second)
         merged["properties"] = {name: _both(ours.get(name, {}), theirs.get(name, {})) for name in {**ours, **theirs}}
     if required := _unique([*_required(first), *_required(second)]):
         merged["required"] = required

@@ -54,9 +54,12 @@ class Seen(msgspec.Struct, frozen=True, omit_defaults=True):
             return Seen(self.shown)
         if not before:
             return self.after_reading(after, whole=True)
-        old, new, shown = _marks(before), _marks(after), set(self.shown)
+        old = _marks(before)
+        new = _marks(after)
+        shown = set(self.shown)
         unread = old - shown if self.unread is None else set(self.unread)
-        removed, added = old - new, new - old
+        removed = old - new
+        added = new - old
         if removed - shown - unread:  # Next to somebody's unseen change, the new pairs are not the model's own.
             added.intersection_update(map(_line_mark, _lines(after)))
         return Seen(tuple((shown - removed) | added), tuple(unread - removed), self.in_parts)
@@ -66,7 +69,9 @@ class Seen(msgspec.Struct, frozen=True, omit_defaults=True):
         head, tail = edits.shared_ends(before, after)
         if may_be_edit and head + tail > LONGEST_WRITE:
             return ""
-        old, new, shown = _marks(before), _marks(after), {*self.shown, *output.shown}
+        old = _marks(before)
+        new = _marks(after)
+        shown = {*self.shown, *output.shown}
         unseen = old - new - shown
         lines = set(map(_line_mark, _lines(before)))
         lost = unseen & lines

@@ -74,8 +74,10 @@ class Document(ABC):
 
     def _drop(self, holder: Span, key: str) -> str:
         """From between braces."""
-        text, member = self.text, holder.members[key]
-        start, end = member.key_start, member.end
+        text = self.text
+        member = holder.members[key]
+        start = member.key_start
+        end = member.end
         if (comma := self._comma_after(member)) is not None:
             text = text[:comma] + text[comma + 1 :]
         # Joining this line to the one before could put what follows inside a comment.

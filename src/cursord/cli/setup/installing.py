@@ -73,7 +73,8 @@ def _install(folder: Path, settings: Settings, plan: Plan) -> None:
     found = {path: _load(path) for path in _existing(folder, settings)}
     with_provider = [path for path, document in found.items() if settings.home and document.get(*settings.home)]
     path = [*with_provider, *found, folder / settings.names[0]][0]
-    wanted, earlier = _provider(settings), dict(plan.added.pop(str(path), []))
+    wanted = _provider(settings)
+    earlier = dict(plan.added.pop(str(path), []))
     for keys, value in settings.defaults.items():
         chosen = [choice for document in found.values() if (choice := document.get(*keys)) is not None]
         if chosen in ([], [earlier.get(keys)]):
@@ -89,8 +90,9 @@ def _install(folder: Path, settings: Settings, plan: Plan) -> None:
         for keys in settings.withdrawn:
             if _names_our_model(document.get(*keys)) and not (source == path and keys in taken_back):
                 plan.warnings.append(f"Your {'.'.join(keys)} was kept. It sends other providers' chats to Cursor too.")
-        if isinstance(allowed := document.get("enabled_providers"), list) and PROVIDER not in allowed:
-            plan.warnings.append(f'The models stay hidden until you add "{PROVIDER}" to enabled_providers in {source}.')
+        allowed = document.get("enabled_providers")
+    if isinstance(allowed, list) and PROVIDER not in allowed:
+        plan.warnings.append(f'The models stay hidden until you add "{PROVIDER}" to enabled_providers in {source}.')
 
     def edit(text: str) -> str:
         document = _document(path, text)

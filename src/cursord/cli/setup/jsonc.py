@@ -33,14 +33,17 @@ class JsonDocument(Document):
         if closer is None:
             scalar, end = _SCALARS.raw_decode(text, start)
             return scalar, Span(start, end)
-        entries, members = [], {}
+        entries = []
+        members = {}
         position = self._skip(text, start + 1)
         while not text.startswith(closer, position):
-            key, key_start = "", position
+            key = ""
+            key_start = position
             if closer == "}":
                 key, position = self._key(text, position)
             value, span = self._value(text, position)
-            span.key_start, members[key] = key_start, span
+            span.key_start = key_start
+            members[key] = span
             entries.append((key, value))
             position = self._skip(text, span.end)
             if text.startswith(",", position):
@@ -53,7 +56,8 @@ class JsonDocument(Document):
         if not text.startswith('"', start):
             raise json.JSONDecodeError("Expecting a name in straight double quotes", text, start)
         key, end = _SCALARS.raw_decode(text, start)
-        if not text.startswith(":", colon := self._skip(text, end)):
+        colon = self._skip(text, end)
+        if not text.startswith(":", colon):
             raise json.JSONDecodeError("Expecting :", text, colon)
         return key, self._skip(text, colon + 1)
 
@@ -84,7 +88,8 @@ class JsonDocument(Document):
             return json.dumps(value, ensure_ascii=False)
         inner = indent + self._step
         if isinstance(value, list):
-            brackets, entries = "[]", [self._render(each, inner, depth + 1) for each in value]
+            brackets = "[]"
+            entries = [self._render(each, inner, depth + 1) for each in value]
         else:
             brackets = "{}"
             entries = [f"{json.dumps(key)}: {self._render(each, inner, depth + 1)}" for key, each in value.items()]

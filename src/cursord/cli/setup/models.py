@@ -32,7 +32,8 @@ def entries(listing: ModelList) -> list[PickerModel]:
 
 
 def _entries(model: Model) -> Iterator[PickerModel]:
-    usual, variants = _usual(model), model.get("variants", [])
+    usual = _usual(model)
+    variants = model.get("variants", [])
     yield _entry(model, usual, [])
     longer = {
         each["contextWindow"]: each

@@ -51,7 +51,8 @@ class YamlDocument(Document):
         if self._is_braced(holder):
             return super()._drop(holder, key)
         member = holder.members[key]
-        start, end = self._line_start(member.key_start), self._line_end(member.end)
+        start = self._line_start(member.key_start)
+        end = self._line_end(member.end)
         return self._splice(start - 1, end, "") if start else self._splice(0, end + 1, "")
 
     def _is_braced(self, span: Span) -> bool:
@@ -70,11 +71,15 @@ def _span(first: Any, events: Iterator[Any], text: str) -> Span:
     if not isinstance(first, yaml.CollectionStartEvent):
         span.end = span.start + len(text[span.start : span.end].rstrip("\n"))
         return span
-    while not isinstance(event := next(events), yaml.CollectionEndEvent):
+    for event in events:
+        if isinstance(event, yaml.CollectionEndEvent):
+            break
         inner = _span(event, events, text)
         if isinstance(first, yaml.MappingStartEvent):
-            key_start, inner = inner.start, _span(next(events), events, text)
-            inner.key_start, span.members[getattr(event, "value", "")] = key_start, inner
+            key_start = inner.start
+            inner = _span(next(events), events, text)
+            inner.key_start = key_start
+            span.members[getattr(event, "value", "")] = inner
         span.end = inner.end
     if first.flow_style and event.end_mark:
         span.end = event.end_mark.index

@@ -81,7 +81,8 @@ class Ledger:
         starts = [run.started_at for run in runs if run.settle_until]
         if not starts or time.time() < self._barred_until.get(account, 0):
             return {}
-        since, until = min(starts) - QUERY_MARGIN_SECONDS, time.time() + QUERY_MARGIN_SECONDS
+        since = min(starts) - QUERY_MARGIN_SECONDS
+        until = time.time() + QUERY_MARGIN_SECONDS
         try:
             return match_events(runs, await self._account.billed_events(account, since, until))
         except UpstreamError as error:

@@ -18,7 +18,8 @@ log = structlog.get_logger()
 PAUSE_SECONDS = 30  # One sweep serves all the turns that end in this time.
 THROW_AWAY_SECONDS = 600  # A host may ask for the same answer again for five minutes.
 # Pruning reads a whole conversation, so it waits until that has doubled: the cost per turn stays constant.
-PRUNE_GROWTH, PRUNE_FLOOR = 2, 1 << 20
+PRUNE_GROWTH = 2
+PRUNE_FLOOR = 1 << 20
 
 
 class Sweeper:

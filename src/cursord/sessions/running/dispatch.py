@@ -175,7 +175,8 @@ class Dispatcher:
         return 0 < call.state.result_seq <= self._session.record.seq
 
     def _refusal(self, transaction: Transaction, request: ToolRequest) -> ToolResult | None:
-        setup, mode = transaction.session.setup, transaction.turn.row.mode
+        setup = transaction.session.setup
+        mode = transaction.turn.row.mode
         if mode != "agent" and request.forbidden_if_read_only:
             name = "edit" if request.builtin and request.name == "read" else request.name
             shown = f"{name} {request.path.removeprefix(f'{setup.cwd}/')}".strip()
@@ -188,7 +189,8 @@ class Dispatcher:
         return {"isError": True, "text": request.objection} if request.objection else None
 
     def _create(self, transaction: Transaction, event: CallRequested, request: ToolRequest) -> Call:
-        session, turn = transaction.session, transaction.turn
+        session = transaction.session
+        turn = transaction.turn
         step = self.replay.place(transaction.calls, event.call_id, request, event.step)
         call = Call.new(request, event.call_id, turn=turn.row.number, seq=session.seq + 1, step=step)
         assert call.body is not None

@@ -46,7 +46,8 @@ async def rewind(session: Session, transaction: Transaction, path: Path, account
 
 def run_request(session: Session, transaction: Transaction, features: Features, capture: Capture | None) -> RunRequest:
     """The action follows from the checkpoint that the session has: this turn's, an earlier one, or none."""
-    record, turn = transaction.session, transaction.turn
+    record = transaction.session
+    turn = transaction.turn
     assert record.conversation is not None
     action = Action.COMPACT if turn.state.compacts else Action.RESUME if turn.own_checkpoint(record) else Action.ASK
     preface: list[Message] = []
@@ -89,7 +90,8 @@ async def standing_exchanges(session: Session, turn: TurnRecord, until: int = 0)
 
 
 def _new_conversation(session: SessionRecord, account: str, config: TurnsConfig) -> Conversation:
-    setup, earlier = session.setup, session.conversation
+    setup = session.setup
+    earlier = session.conversation
     conversation_id = str(uuid.uuid4())
     group_id = earlier.group_id if earlier and earlier.account == account else conversation_id
     rules = instructions.standing(setup) if config.system_prompt == "rule" else ("", "")
@@ -119,7 +121,8 @@ def _worded(leftover: Leftover) -> Message:
 
 def _split(exchanges: list[transcript.Exchange], turn: TurnRecord) -> Transcript:
     place = next((index for index, each in enumerate(exchanges) if each.seq == turn.state.origin_seq), len(exchanges))
-    earlier, current = exchanges[:place], exchanges[place:]
+    earlier = exchanges[:place]
+    current = exchanges[place:]
     since = [*current[0].replies, *transcript.messages_of(current[1:])] if current else []
     summarised = None
     if (last := max((index for index, each in enumerate(exchanges) if each.summary), default=None)) is not None:

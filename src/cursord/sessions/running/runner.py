@@ -115,7 +115,8 @@ class TurnRunner:
 
     async def _outcome(self, predecessor: Turn | None) -> TurnEnded | None:
         """How the turn ends, or None to pause it."""
-        turn, ending = self.turn, None
+        turn = self.turn
+        ending = None
         limit = turn.record.state.deadline
         with turn.inbox.until_stopped(trio.current_time() + limit - time.time() if limit else math.inf) as scope:
             async with trio.open_nursery() as self._subagents:
@@ -148,7 +149,8 @@ class TurnRunner:
             while predecessor.has_runner:
                 await predecessor.moved()
             async with self.session.transaction(self.turn) as transaction:
-                last, state = predecessor.record, transaction.turn.state
+                last = predecessor.record
+                state = transaction.turn.state
                 if last.own_checkpoint(transaction.session) and state.origin != last.state.origin:
                     transaction.update_state(
                         rebuild_reason=last.rebuild_reason(transaction.session, predecessor.calls),
@@ -185,7 +187,8 @@ class TurnRunner:
         return COMPLETED
 
     async def _end(self, ending: TurnEnded) -> None:
-        session, turn = self.session, self.turn
+        session = self.session
+        turn = self.turn
         if self._attempt:
             self._attempt.run.send(events.Cancel())
         if self._capture:
@@ -207,7 +210,8 @@ class TurnRunner:
             return
 
         def lacks_nothing() -> bool:
-            record, session = self.turn.record, self.session.record
+            record = self.turn.record
+            session = self.session.record
             verified = attempt.new_checkpoint is not None and attempt.new_checkpoint.verified
             return verified and not record.rebuild_reason(session, self.turn.calls)
 
@@ -249,7 +253,8 @@ class TurnRunner:
         return None
 
     async def _open(self, decision: Decision, account: str, *, journalled: bool) -> Attempt:
-        session, channel = self.session, self._channel
+        session = self.session
+        channel = self._channel
         key = session.journal.new_id()
         async with session.transaction(self.turn) as transaction:
             selection = transaction.turn.state.selection
@@ -302,7 +307,8 @@ class TurnRunner:
                     await attempt.commit(batch)
 
     async def _close_attempt(self) -> None:
-        attempt, self._attempt = self._attempt, None
+        attempt = self._attempt
+        self._attempt = None
         with trio.CancelScope(shield=True):
             if attempt and await attempt.close():
                 self._environment.on_unknown_usage()
@@ -326,7 +332,8 @@ class TurnRunner:
                 self._subagents.start_soon(self._environment.subagents.serve, self.session, self.turn, notice.call)
 
     async def _on_result(self, recorded: inbox.ResultRecorded) -> None:
-        call, attempt = recorded.call, self._attempt
+        call = recorded.call
+        attempt = self._attempt
         if not call.is_poll:
             self._retries.result_came()
             self._just_rebuilt = False
@@ -356,7 +363,9 @@ class TurnRunner:
         self._learnt = msgspec.structs.replace(self._learnt, **facts)
 
     def _situation(self) -> Situation:
-        session, turn, learnt = self.session.record, self.turn.record, self._learnt
+        session = self.session.record
+        turn = self.turn.record
+        learnt = self._learnt
         own = turn.own_checkpoint(session)
         if own:
             reason = "its checkpoint was taken at a cancel" if own.after_cancel else ""

@@ -85,7 +85,8 @@ async def _record(session: Session, transaction: Transaction, reply: Reply, *, t
 
 async def _take_over(session: Session, watcher: Watcher, request: AttachRequest) -> None:
     running = session.turn is not None and not session.turn.is_over
-    theirs, ours = request.get("cwd"), session.record.setup.cwd
+    theirs = request.get("cwd")
+    ours = session.record.setup.cwd
     if running and theirs and ours and theirs != ours and not request.get("anyFolder"):
         message = f"This turn works in {ours}, and you are in {theirs}. Go there, or confirm taking it over."
         raise CursordError(Code.OTHER_FOLDER, message)

@@ -63,7 +63,8 @@ class TurnContinuer:
     def _update(
         self, session: Session, transaction: Transaction, request: StartTurnRequest, omissions: repair.Omissions
     ) -> None:
-        before, state = transaction.session.setup, transaction.turn.state
+        before = transaction.session.setup
+        state = transaction.turn.state
         setup = self._starter.setup_for(session, request, state.selection)
         setup = msgspec.structs.replace(
             setup, cwd=before.cwd, channel=before.channel, channel_named=before.channel_named

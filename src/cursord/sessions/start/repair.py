@@ -27,7 +27,8 @@ class Omissions(NamedTuple):
 
 async def message(request: Said, *, essential: bool = True) -> tuple[Said, Omissions]:
     """With `essential`, the request has no other purpose, and is refused if nothing of the message is usable."""
-    text, attached = request.get("text", ""), request.get("images", [])
+    text = request.get("text", "")
+    attached = request.get("images", [])
     validation.check_text(text)
     content = await trio.to_thread.run_sync(attachments.usable, text, attached) if attached else None
     if essential and not (text.strip() or (content and len(content.left_out) < len(attached))):
@@ -41,7 +42,8 @@ async def message(request: Said, *, essential: bool = True) -> tuple[Said, Omiss
     if not content:
         return request, Omissions()
     request = request.copy()
-    request["text"], request["images"] = content.text, content.images
+    request["text"] = content.text
+    request["images"] = content.images
     return request, Omissions(content.left_out)
 
 
@@ -58,7 +60,8 @@ async def history(messages: list[Message]) -> tuple[list[Message], list[str]]:
 
 
 def _history(messages: list[Message]) -> tuple[list[Message], list[str]]:
-    repaired, left_out = [], []
+    repaired = []
+    left_out = []
     for given in messages:
         content = attachments.usable(given.get("text", ""), given.get("images", []))
         role = histories.known_role(given.get("role", ""))

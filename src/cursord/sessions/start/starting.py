@@ -126,7 +126,8 @@ class TurnStarter:
 
     def _channel_for(self, session: Session, request: StartTurnRequest) -> str:
         """A session keeps its channel, but is on a direct one against the config's choice only if that was asked."""
-        setup, default = session.record.setup, self._config.channel
+        setup = session.record.setup
+        default = self._config.channel
         keeps_own = session.record.row and (setup.channel_named or self._channels[default].account.is_direct)
         return request.get("channel") or (setup.channel if keeps_own else default)
 

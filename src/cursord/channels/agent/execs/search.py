@@ -11,7 +11,9 @@ from cursord.generated import agent as pb
 
 
 def grep(args: pb.GrepArgs, context: ToolContext) -> Steps[pb.GrepResult]:
-    path, limit, offset = context.absolute(args.path), max(args.head_limit, 0), max(args.offset, 0)
+    path = context.absolute(args.path)
+    limit = max(args.head_limit, 0)
+    offset = max(args.offset, 0)
     mode = args.output_mode if args.output_mode in ("files_with_matches", "count") else "content"
     if args.pattern:
         listing = yield from search(
@@ -30,7 +32,8 @@ def grep(args: pb.GrepArgs, context: ToolContext) -> Steps[pb.GrepResult]:
             offset=offset,
         )
     elif args.glob:  # Cursor's Glob tool.
-        mode, offset = "files_with_matches", 0
+        mode = "files_with_matches"
+        offset = 0
         listing = yield from search(context, "glob", pattern=args.glob, path=path, limit=limit)
     else:
         raise Failed("Give a pattern to search for, or a glob to list files.")
