@@ -4,7 +4,7 @@ import pytest
 import trio
 
 from cursord.sim import Mcp, Pause, Subagent
-from tests.gateway.client import Door, http_client, http_env
+from tests.gateway.client import Endpoint, http_client, http_env
 from tests.support.sim import sim_env
 from tests.support.turns import TOOLS, completed, executed, job, serve
 
@@ -38,14 +38,14 @@ async def test_the_write_of_a_repeated_edit_does_not_make_the_rest_of_its_step_n
     assert executed(events).count({"job": "deploy"}) == 1
 
 
-async def hang_up_then_restart(door, sim, chat):
+async def hang_up_then_restart(endpoint, sim, chat):
     """The hang-up cancels the turn, and the restart takes with it what the endpoint knew of the request."""
     async with chat.until("Thinking"):
         pass
     await sim.until(lambda: sim.runs[-1].cancelled)
-    await door.daemon.settle()
-    await door.daemon.restart()
-    await door.locate()
+    await endpoint.daemon.settle()
+    await endpoint.daemon.restart()
+    await endpoint.locate()
 
 
 @pytest.mark.parametrize("hang_up", ["before the call", "after the call"])
@@ -59,12 +59,12 @@ async def test_a_call_is_not_sent_again_after_a_hang_up_and_a_restart(sim, start
 
     sim.model = model
     async with http_client() as http:
-        door = await Door(await start_daemon(http_env(sim)), http).locate()
-        chat = door.chat("s").user("Go.")
+        endpoint = await Endpoint(await start_daemon(http_env(sim)), http).locate()
+        chat = endpoint.chat("s").user("Go.")
         if hang_up == "after the call":
             assert (await chat.send(keep=False)).arguments == [{"text": "deploy"}]
         stalling = True
-        await hang_up_then_restart(door, sim, chat)
+        await hang_up_then_restart(endpoint, sim, chat)
         stalling = False
         if hang_up == "before the call":
             assert (await chat.send(keep=False)).arguments == [{"text": "deploy"}]

@@ -44,7 +44,7 @@ class Answer:
             self.finish = choice["finish_reason"]
 
 
-class Door:
+class Endpoint:
     def __init__(self, daemon, http):
         self.daemon, self.http = daemon, http
 

@@ -33,10 +33,10 @@ def result(call_id, content):
     return {"role": "tool", "tool_call_id": call_id, "content": content}
 
 
-async def ask(door, *messages, **body):
+async def ask(endpoint, *messages, **body):
     """Sends the messages and then a plain one, and returns the whole response."""
     body = {"model": "auto", "messages": [*messages, {"role": "user", "content": "go on"}], **body}
-    response = await door.http.post("chat/completions", content=json.dumps(body))
+    response = await endpoint.http.post("chat/completions", content=json.dumps(body))
     assert response.status_code == 200, response.text
     return response.json()
 
@@ -54,25 +54,27 @@ UNUSABLE = {
 }
 
 
-async def test_an_unusable_old_part_is_left_out_and_both_are_told(door, sim):
+async def test_an_unusable_old_part_is_left_out_and_both_are_told(endpoint, sim):
     for name, part in UNUSABLE.items():
         old = {"role": "user", "content": [{"type": "text", "text": "look"}, part, IMAGE]}
-        answer = await ask(door, old, {"role": "assistant", "content": "Seen."})
+        answer = await ask(endpoint, old, {"role": "assistant", "content": "Seen."})
         prompt = sim.runs[-1].prompt
         assert "look\n[Left out: " in prompt.text and name in prompt.text and len(prompt.images) == 1
         assert name in answer["x_notices"][0]["text"]
 
 
-async def test_an_oversized_image_is_left_out_through_a_real_daemon(open_door, spawn_daemon, sim):
+async def test_an_oversized_image_is_left_out_through_a_real_daemon(open_endpoint, spawn_daemon, sim):
     huge = picture(embedded("image/png", PNG + bytes(MAX_IMAGE_BYTES)))
-    answer = await ask(await open_door(start=spawn_daemon), {"role": "user", "content": [huge, UNUSABLE["report.pdf"]]})
+    answer = await ask(
+        await open_endpoint(start=spawn_daemon), {"role": "user", "content": [huge, UNUSABLE["report.pdf"]]}
+    )
     assert "20.0 MiB" in sim.runs[0].prompt.text and "report.pdf" in answer["x_notices"][0]["text"]
 
 
 @with_and_without_an_id
-async def test_a_chat_with_an_unusable_part_goes_on_from_its_checkpoint_and_is_told_once(door, sim, session):
+async def test_a_chat_with_an_unusable_part_goes_on_from_its_checkpoint_and_is_told_once(endpoint, sim, session):
     sim.script("Noted.")
-    chat = door.chat(session, headers={"user-agent": "pi/1"})
+    chat = endpoint.chat(session, headers={"user-agent": "pi/1"})
     first = await chat.say([{"type": "text", "text": "read this"}, UNUSABLE["report.pdf"]])
     chat.messages[-1] |= {"name": "bot", "content": [UNUSABLE["thinking"], {"type": "text", "text": first.text}]}
     second = await chat.say("and now?")
@@ -80,13 +82,13 @@ async def test_a_chat_with_an_unusable_part_goes_on_from_its_checkpoint_and_is_t
     assert second.reasoning == "" and conversations(sim) == 1
 
 
-async def test_a_new_message_with_nothing_usable_is_refused_and_the_next_is_not(door, sim):
-    chat = door.chat()
+async def test_a_new_message_with_nothing_usable_is_refused_and_the_next_is_not(endpoint, sim):
+    chat = endpoint.chat()
     assert "image/tiff" in (await chat.say([UNUSABLE["image/tiff"]])).error["message"]
     assert (await chat.say("never mind")).finish == "stop" and "image/tiff" in sim.runs[0].prompt.text
 
 
-async def test_an_image_that_is_badly_packed_still_arrives(door, sim):
+async def test_an_image_that_is_badly_packed_still_arrives(endpoint, sim):
     for part in [
         picture(f"data:image/png;base64,{DATA[:40]}\r\n{DATA[40:]}\n"),
         picture(f"data:image/jpeg;base64,{DATA}"),
@@ -99,11 +101,11 @@ async def test_an_image_that_is_badly_packed_still_arrives(door, sim):
         {"type": "image", "source": {"type": "base64", "media_type": "image/png", "data": DATA}},
         {"type": "file", "file": {"filename": "a.png", "file_data": DATA}},
     ]:
-        await door.chat().say([part])
+        await endpoint.chat().say([part])
         assert sim.runs[-1].prompt.images == [f"data:image/png;base64,{DATA}"], part
 
 
-async def test_what_a_message_says_reaches_the_model_in_any_shape(door, sim):
+async def test_what_a_message_says_reaches_the_model_in_any_shape(endpoint, sim):
     notes = {"filename": "a.txt", "file_data": embedded("text/plain", "\ufeffdéjà".encode())}
     for message, expected in [
         ({"role": "user", "content": [{"type": "text", "text": None}, None, "bare"]}, "<user>\nbare\n"),
@@ -121,11 +123,11 @@ async def test_what_a_message_says_reaches_the_model_in_any_shape(door, sim):
         ({"role": "tool", "content": [{"type": "pear", "count": 2}]}, '{"type":"pear","count":2}'),
         ("just text", "<user>\njust text"),
     ]:
-        await ask(door, message)
+        await ask(endpoint, message)
         assert expected in sim.runs[-1].prompt.text, message
 
 
-async def test_old_calls_keep_their_results(door, sim):
+async def test_old_calls_keep_their_results(endpoint, sim):
     def step(*calls):
         return {"role": "assistant", "tool_calls": calls}
 
@@ -144,7 +146,7 @@ async def test_old_calls_keep_their_results(door, sim):
             {"role": "function", "name": "note", "content": "r2"},
         ],
     ]:
-        await ask(door, {"role": "user", "content": "work"}, *messages)
+        await ask(endpoint, {"role": "user", "content": "work"}, *messages)
         for number in (1, 2):
             assert f'{{"n":{number}}}</arguments>\n<output>\nr{number}' in sim.runs[-1].prompt.text, messages
 
@@ -155,9 +157,9 @@ async def test_old_calls_keep_their_results(door, sim):
     [lambda id: id.replace("_", ""), lambda id: f"call_{id}", lambda id: id.replace("_", "")[:9], lambda id: id[:20]],
     ids=["stripped", "prefixed", "nine characters", "cut"],
 )
-async def test_a_result_finds_its_run_under_an_altered_id(door, sim, session, spoil):
+async def test_a_result_finds_its_run_under_an_altered_id(endpoint, sim, session, spoil):
     sim.script([[note("a"), note("b")], "Done."])
-    chat = door.chat(session)
+    chat = endpoint.chat(session)
     asked = await chat.say("work")
     for each in asked.calls:
         each["id"] = spoil(each["id"])
@@ -166,18 +168,18 @@ async def test_a_result_finds_its_run_under_an_altered_id(door, sim, session, sp
     assert sorted(each.text for each in sim.runs[0].results) == ["apples", "pears"] and conversations(sim) == 1
 
 
-async def test_results_under_ids_of_the_hosts_own_making_are_not_called_unknown(door, sim):
+async def test_results_under_ids_of_the_hosts_own_making_are_not_called_unknown(endpoint, sim):
     sim.model = lambda prompt: "Done." if "then stop" in prompt.text else [note("a")]
-    chat = door.chat("s")
+    chat = endpoint.chat("s")
     asked = await chat.say("work")
     asked.calls[0]["id"] = "call_0"
     await chat.results(asked, "apples").say("then stop")
     assert "apples" in sim.runs[-1].prompt.text and "unknown" not in sim.runs[-1].prompt.text
 
 
-async def test_an_edit_goes_through_its_steps_under_stripped_ids(door, sim):
+async def test_an_edit_goes_through_its_steps_under_stripped_ids(endpoint, sim):
     sim.script([Edit("f", "beta", "gamma"), "Done."])
-    host = OpenCode(door, "alpha\nbeta\n")
+    host = OpenCode(endpoint, "alpha\nbeta\n")
     host.chat.user("work")
     while (answer := await host.chat.send()).calls and len(host.called) < 5:
         answer.calls[0]["id"] = answer.calls[0]["id"].replace("_", "")
@@ -185,9 +187,9 @@ async def test_an_edit_goes_through_its_steps_under_stripped_ids(door, sim):
     assert host.text == "alpha\ngamma\n" and len(sim.runs) == 1
 
 
-async def test_a_result_with_an_unusable_part_keeps_the_rest(door, sim):
+async def test_a_result_with_an_unusable_part_keeps_the_rest(endpoint, sim):
     sim.script([note("a"), "Got {result}"])
-    chat = door.chat()
+    chat = endpoint.chat()
     chat.results(await chat.say("work"), [{"type": "text", "text": "a chart"}, UNUSABLE["image/tiff"]])
     for _ in ("the request", "its retry"):
         answer = await chat.send(keep=False)
@@ -195,33 +197,33 @@ async def test_a_result_with_an_unusable_part_keeps_the_rest(door, sim):
     assert len(sim.runs) == 1
 
 
-async def test_a_tool_of_another_kind_is_left_out_and_the_others_stay(door, sim):
+async def test_a_tool_of_another_kind_is_left_out_and_the_others_stay(endpoint, sim):
     tools = [
         {"type": "web_search"},
         {"name": "flat", "input_schema": {}},
         {"function": {"name": "php", "parameters": []}},
     ]
-    answer = await ask(door, tools=tools, model=None, stream="false", tool_choice={"type": "auto"})
+    answer = await ask(endpoint, tools=tools, model=None, stream="false", tool_choice={"type": "auto"})
     assert [tool.name for tool in sim.runs[0].prompt.tools] == ["flat", "php"]
     assert "web_search" in answer["x_notices"][0]["text"] and "web_search" in sim.runs[0].prompt.text
 
 
-async def test_bytes_that_are_not_utf_8_do_not_block_a_chat(door, sim):
+async def test_bytes_that_are_not_utf_8_do_not_block_a_chat(endpoint, sim):
     body = b'{"messages":[{"role":"user","content":"caf\xe9"},{"role":"user","content":"go on"}]}'
-    assert (await door.http.post("chat/completions", content=body)).is_success
+    assert (await endpoint.http.post("chat/completions", content=body)).is_success
     assert "caf\ufffd" in sim.runs[0].prompt.text
 
 
 @pytest.mark.parametrize("checkpoint", [True, False], ids=["continued", "rebuilt"])
-async def test_the_model_is_told_that_an_answer_was_cut_off(door, sim, checkpoint):
+async def test_the_model_is_told_that_an_answer_was_cut_off(endpoint, sim, checkpoint):
     sim.model = lambda prompt: ["Half", Pause(600)] if len(sim.runs) == 1 else "Whole."
-    chat = door.chat("s")
+    chat = endpoint.chat("s")
     async with chat.user("first").until("Half"):
         pass
     await sim.until(lambda: sim.runs[0].cancelled)
     if not checkpoint:
-        await door.daemon.settle()
-        await door.daemon.call("ForkSession", session="http-s", name="http-fork")
+        await endpoint.daemon.settle()
+        await endpoint.daemon.call("ForkSession", session="http-s", name="http-fork")
         chat.headers["x-session-id"] = "fork"
     await chat.say("second")
     assert conversations(sim) == 2 - checkpoint
@@ -268,12 +270,12 @@ def spoiled(dice, valid):
 
 
 @pytest.mark.parametrize("seed", range(2))
-async def test_whatever_is_spoiled_in_an_old_part_the_next_message_completes(door, sim, seed):
+async def test_whatever_is_spoiled_in_an_old_part_the_next_message_completes(endpoint, sim, seed):
     sim.model = lambda prompt: "Fine." if prompt.request.endswith("go on") else "The message was lost."
     dice = random.Random(seed)
 
     async def check(history):
-        assert (await ask(door, *history))["choices"][0]["message"]["content"] == "Fine.", history
+        assert (await ask(endpoint, *history))["choices"][0]["message"]["content"] == "Fine.", history
 
     for _ in range(10):
         async with trio.open_nursery() as nursery:
@@ -282,11 +284,13 @@ async def test_whatever_is_spoiled_in_an_old_part_the_next_message_completes(doo
 
 
 @pytest.mark.parametrize("seed", range(2))
-async def test_the_same_holds_for_a_chat_that_the_daemon_has_been_part_of(door, sim, seed):
+async def test_the_same_holds_for_a_chat_that_the_daemon_has_been_part_of(endpoint, sim, seed):
     sim.model = lambda prompt: "Fine." if prompt.results or "go on" in prompt.request else [note("a"), note("b")]
     dice = random.Random(seed)
     for number in range(10):
-        chat = door.chat(dice.choice([None, f"s{number}"]), headers={"user-agent": dice.choice(list(AGENTS.values()))})
+        chat = endpoint.chat(
+            dice.choice([None, f"s{number}"]), headers={"user-agent": dice.choice(list(AGENTS.values()))}
+        )
         chat.results(await chat.say(VALID[1]["content"]), "saved", VALID[4]["content"])
         if dice.random() < 0.5:  # Otherwise the Run is still parked.
             await chat.send()
@@ -294,22 +298,24 @@ async def test_the_same_holds_for_a_chat_that_the_daemon_has_been_part_of(door, 
         assert (await chat.say("go on")).text == "Fine.", chat.messages
 
 
-async def test_the_daemons_own_secret_is_replaced_in_an_attached_text(door, sim):
-    await door.chat().say([{"type": "file", "file": {"file_data": embedded("text/plain", f"t={sim.token}".encode())}}])
+async def test_the_daemons_own_secret_is_replaced_in_an_attached_text(endpoint, sim):
+    await endpoint.chat().say(
+        [{"type": "file", "file": {"file_data": embedded("text/plain", f"t={sim.token}".encode())}}]
+    )
     assert "t=" in sim.runs[0].text and sim.token not in sim.runs[0].text
 
 
-async def test_a_retry_whose_result_holds_a_secret_is_still_a_retry(door, sim):
+async def test_a_retry_whose_result_holds_a_secret_is_still_a_retry(endpoint, sim):
     sim.script([note("a"), "Done."])
-    chat = door.chat()
+    chat = endpoint.chat()
     chat.results(await chat.say("work"), sim.token)
     assert [(await chat.send(keep=False)).text for _ in range(2)] == ["Done."] * 2
     assert len(sim.runs) == 1
 
 
-async def test_the_model_is_told_of_a_call_with_no_result_and_of_images_that_no_longer_fit(door, sim):
+async def test_the_model_is_told_of_a_call_with_no_result_and_of_images_that_no_longer_fit(endpoint, sim):
     step = {"role": "assistant", "tool_calls": [call("a", '{"text":"deploy"}')]}
-    answer = await ask(door, {"role": "user", "content": [IMAGE] * 23}, step)
+    answer = await ask(endpoint, {"role": "user", "content": [IMAGE] * 23}, step)
     prompt = sim.runs[0].prompt
     assert '"deploy"}</arguments>\n<output>\nThis call has no recorded result' in prompt.text
     assert len(prompt.images) == 20 and "oldest 3 " in prompt.text and "oldest 3 " in answer["x_notices"][0]["text"]

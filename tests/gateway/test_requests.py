@@ -20,7 +20,7 @@ async def test_the_endpoint_is_off_unless_switched_on(start_daemon, sim):
     assert "httpUrl" not in await (await start_daemon(sim_env(sim))).call("GetStatus")
 
 
-async def test_only_a_local_program_with_the_key_is_served(door):
+async def test_only_a_local_program_with_the_key_is_served(endpoint):
     for headers, status in [
         ({}, 200),
         ({"host": "localhost:9000"}, 200),
@@ -33,11 +33,11 @@ async def test_only_a_local_program_with_the_key_is_served(door):
         ({"origin": "null"}, 403),
         ({"origin": "http://127.0.0.1"}, 403),
     ]:
-        assert (await door.http.get("models", headers=headers)).status_code == status, headers
-    assert (await door.http.post("responses", json={})).status_code == 404
+        assert (await endpoint.http.get("models", headers=headers)).status_code == status, headers
+    assert (await endpoint.http.post("responses", json={})).status_code == 404
 
 
-async def test_a_request_that_cannot_be_honoured_names_the_reason(door, sim):
+async def test_a_request_that_cannot_be_honoured_names_the_reason(endpoint, sim):
     for body, reason in [
         ({"n": 2}, "`n`"),
         ({"response_format": {"type": "json_schema", "json_schema": {}}}, "`response_format`"),
@@ -53,23 +53,23 @@ async def test_a_request_that_cannot_be_honoured_names_the_reason(door, sim):
         (showing("data:image/png;base64,@@"), "PNG"),
         (showing("data:image/tiff;base64,AAAA"), "image/tiff"),
     ]:
-        response = await door.http.post("chat/completions", json={"model": "auto", "messages": [HELLO], **body})
+        response = await endpoint.http.post("chat/completions", json={"model": "auto", "messages": [HELLO], **body})
         assert response.status_code == 400 and reason in response.json()["error"]["message"], body
     deep = b'{"messages":[{"role":"user","content":"x"}],"tools":[{"type":"function","function":{"name":"t",'
     nested = deep + b'"parameters":' + b'{"a":' * 100_000 + b"1" + b"}" * 100_000 + b"}}]}"
     for junk in (b"", b"{", b"[]", b"\xff", nested):
-        response = await door.http.post("chat/completions", content=junk)
+        response = await endpoint.http.post("chat/completions", content=junk)
         assert response.status_code == 400 and "bug" not in response.text, junk[:60]
-    assert sim.runs == [] and await door.sessions() == []
+    assert sim.runs == [] and await endpoint.sessions() == []
 
 
-async def test_half_a_surrogate_pair_does_not_block_a_chat(door, sim):
-    await door.chat().say("cut \ud83d, whole \U0001f600, spelt \\ud83d")
+async def test_half_a_surrogate_pair_does_not_block_a_chat(endpoint, sim):
+    await endpoint.chat().say("cut \ud83d, whole \U0001f600, spelt \\ud83d")
     assert sim.runs[0].text == "cut \ufffd, whole \U0001f600, spelt \\ud83d"
 
 
-async def test_each_request_makes_its_whole_choice_of_model(door, sim):
-    chat = door.chat("s", model="gpt-5.5", reasoning_effort="high", x_fast=True)
+async def test_each_request_makes_its_whole_choice_of_model(endpoint, sim):
+    chat = endpoint.chat("s", model="gpt-5.5", reasoning_effort="high", x_fast=True)
     await chat.say("one")
     chat.body |= {"reasoning_effort": None, "x_fast": None}
     await chat.say("two")
@@ -78,21 +78,21 @@ async def test_each_request_makes_its_whole_choice_of_model(door, sim):
 
 
 @pytest.mark.parametrize("announced", [True, False])
-async def test_a_body_past_the_limit_is_refused(door, announced):
+async def test_a_body_past_the_limit_is_refused(endpoint, announced):
     async def body():
         for _ in range(MAX_BODY >> 20):
             yield bytes(1 << 20)
         yield b" "
 
     headers = {"content-length": str(MAX_BODY + 1)} if announced else {}
-    response = await door.http.post("chat/completions", content=body(), headers=headers)
+    response = await endpoint.http.post("chat/completions", content=body(), headers=headers)
     assert response.status_code == 413 and "64 MiB" in response.text
-    assert (await door.http.get("models")).status_code == 200
+    assert (await endpoint.http.get("models")).status_code == 200
 
 
-async def test_a_long_chat_with_many_tools_is_sent_to_cursor_once(door, sim):
+async def test_a_long_chat_with_many_tools_is_sent_to_cursor_once(endpoint, sim):
     sim.script("Noted.")
-    chat = door.chat(tools=[{"type": "function", "function": {"name": f"tool_{n}"}} for n in range(300)])
+    chat = endpoint.chat(tools=[{"type": "function", "function": {"name": f"tool_{n}"}} for n in range(300)])
     for number in range(1000):
         chat.user(f"question {number}").messages.append({"role": "assistant", "content": f"answer {number}"})
     await chat.say("first")
@@ -101,11 +101,11 @@ async def test_a_long_chat_with_many_tools_is_sent_to_cursor_once(door, sim):
     assert sim.runs[1].text == "second" and conversations(sim) == 1
 
 
-async def test_chats_with_the_same_words_at_once_each_get_their_own_answers(door, sim):
+async def test_chats_with_the_same_words_at_once_each_get_their_own_answers(endpoint, sim):
     sim.script("Hello.", "About {request}.")
 
     async def converse(topic):
-        chat = door.chat()
+        chat = endpoint.chat()
         assert [(await chat.say(text)).text for text in ("hello", topic)] == ["Hello.", f"About {topic}."]
 
     async with trio.open_nursery() as nursery:

@@ -5,7 +5,7 @@ import base64
 import pytest
 
 from cursord.sim import Delete, Edit, Glob, Grep, Ls, Mcp, Pause, Read, Say, Shell, Think, Write
-from tests.gateway.client import Door, http_client, http_env
+from tests.gateway.client import Endpoint, http_client, http_env
 from tests.inference.conftest import CONFIG
 from tests.support.daemon import RpcError
 from tests.support.turns import TOOLS, bodies, completed, executed, failure, paths, serve, submit, work
@@ -151,7 +151,7 @@ async def test_a_gateway_host_uses_it_by_the_config(sim, start_daemon):
     sim.switches.inference_enabled = True
     sim.script([[Mcp("note", {"text": "a"}), Mcp("note", {"text": "b"})], "Noted."], "Again.")
     async with http_client() as http:
-        chat = (await Door(await start_daemon(http_env(sim), CONFIG), http).locate()).chat()
+        chat = (await Endpoint(await start_daemon(http_env(sim), CONFIG), http).locate()).chat()
         calls = await chat.say("Go.")
         assert (calls.finish, calls.arguments) == ("tool_calls", [{"text": "a"}, {"text": "b"}])
         assert (await chat.results(calls, "one", "two").send()).text == "Noted."

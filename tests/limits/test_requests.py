@@ -19,7 +19,7 @@ from cursord.generated.cursord.v1 import control_pb2
 from cursord.sessions.start.validation import MAX_HISTORY, MAX_TEXT
 from cursord.sim import Mcp
 from tests.daemon.grpc_client import GrpcClient, in_thread
-from tests.gateway.client import Door, http_client
+from tests.gateway.client import Endpoint, http_client
 from tests.limits.bystander import SCRIPT, bystander, peak_mib
 from tests.support.rpc import RpcError
 from tests.support.sim import sim_env
@@ -80,7 +80,7 @@ async def test_an_http_body_with_too_much_structure_is_refused_before_it_is_buil
     tools = [{"type": "function", "function": {"name": "heavy", "parameters": {"enum": ["crumbs"]}}}]
     body = json.dumps({"messages": [{"role": "user", "content": "Go."}], "tools": tools}).encode()
     async with http_client() as http, bystander(process):
-        await Door(process, http).locate()
+        await Endpoint(process, http).locate()
         content = body.replace(b'"crumbs"', (crumb + b",") * (count - 1) + crumb)
         response = await http.post("chat/completions", content=content)
     assert response.status_code in (400, 413), response.text
@@ -90,7 +90,7 @@ async def test_an_http_body_with_too_much_structure_is_refused_before_it_is_buil
 def test_values_in_the_arguments_of_calls_count_together():
     call = {"id": "c", "function": {"name": "heavy", "arguments": json.dumps({"a": [{}] * (MAX_VALUES // 2)})}}
     request, _ = reading.read({}, json.dumps({"messages": [{"role": "assistant", "tool_calls": [call] * 3}]}).encode())
-    assert [list(each["arguments"]) for each in request.entries[0].calls] == [["a"], ["unparsed"], ["unparsed"]]
+    assert [list(each["arguments"]) for each in request.messages[0].calls] == [["a"], ["unparsed"], ["unparsed"]]
 
 
 def test_a_grpc_request_that_is_nested_too_deeply_is_invalid():

@@ -566,6 +566,7 @@ class FindSessionRequest(TypedDict, total=False):
     history: list[Message]
     host: str
     system: str
+    running: bool
 
 
 class ForkSessionRequest(TypedDict, total=False):

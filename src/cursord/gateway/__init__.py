@@ -1,16 +1,18 @@
 """The HTTP endpoint: stateless requests from hosts, served by stateful Runs.
 
+A request goes down this list, and its answer comes back up.
+
 server        the listener, its guards and its routes
-chat          the Chat Completions dialect: a body becomes a Request, and an answer becomes chunks
-parts         the parts of a message, in any dialect's shapes
-prompt        a Request, split into what came before and what is new
-bridge        one request's life, and what a hang-up means
-finding       which session it belongs to
-resuming      where in a session's events the answer begins
-relay         from there to the end of a batch of calls, or of the turn
-answer        its text: stop sequences and retractions
-requirements  a JSON form or a call that it must have
-hosts         what each host's tools can do
+chat          the Chat Completions dialect: a body becomes a HostRequest, and an answer becomes chunks
+prompt        a HostRequest, split into what came before and what is new
+matching      which session it belongs to, and where in that session's events its answer begins
+responding    keeping the host waiting, and what a hang-up means
+relay         the session's events, up to the end of a batch of calls or of the turn
+outages       what the host sees while the turn waits for Cursor
+steps         one of the daemon's calls, as a series of the host's
+hosts         what each coding agent's tools can do
+
+Only `server` and `chat` know a dialect. `request` has the types through which a dialect meets the rest.
 """
 
 from cursord.gateway.server import serve

@@ -12,7 +12,7 @@ CUT = re.compile(r"cr_[0-9a-f]{6,31}")
 
 
 def of_step(call_id: str, step: int) -> str:
-    """One of the host's calls that carry out a built-in one."""
+    """The id of one of the host's calls that together carry out a built-in call."""
     return f"{call_id}_{step}"
 
 
@@ -30,7 +30,8 @@ def restored(host_id: str) -> str:
     return f"{TODOS}{todos}" if todos else "_".join(filter(None, ("cr", whole or start, step)))
 
 
-def ours(host_id: str) -> str:
+def without_step(host_id: str) -> str:
+    """The id of the daemon's call, of which the host's may be one step."""
     step = STEP.fullmatch(host_id)
     return step[1] if step else host_id
 
@@ -41,5 +42,5 @@ def is_later_step(host_id: str) -> bool:
 
 
 def awaits_result(call_id: str) -> bool:
-    """A list of todos is only shown."""
+    """The call that shows a list of todos is the only one for whose result no Run waits."""
     return not call_id.startswith(TODOS)

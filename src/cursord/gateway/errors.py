@@ -28,7 +28,7 @@ RETRY_WORDS = re.compile("|".join(REWORDINGS), re.IGNORECASE)
 RETRY_NUMBERS = re.compile(r"429|50[0-4]|52\d")
 WIDE_DIGITS = {ord("0") + digit: ord("\N{FULLWIDTH DIGIT ZERO}") + digit for digit in range(10)}
 # The daemon's own advice names options of the command line, which a host does not have.
-OWN_WORDS = {
+MESSAGES_FOR_HOSTS = {
     Code.TIMEOUT: "The turn reached the time limit under [turns] in config.toml. Send a message to go on.",
     Code.MAX_STEPS: "The turn reached `max_steps` under [turns] in config.toml. Send a message to go on.",
 }
@@ -40,15 +40,21 @@ FINAL_STATUSES = {
 }
 
 
-class Refusal(Exception):
-    """An HTTP error."""
+class OutageError(CursordError):
+    """The request has waited for Cursor as long as it can. No host should repeat it unasked."""
+
+
+class HttpError(Exception):
+    """A request that is refused for what it is as HTTP, before the service sees it."""
 
     def __init__(self, status: int, code: str, message: str) -> None:
         super().__init__(message)
-        self.fault = Fault(status, code, message)
+        self.response = ErrorResponse(status, code, message)
 
 
-class Fault(NamedTuple):
+class ErrorResponse(NamedTuple):
+    """An error as a dialect is to write it."""
+
     status: int
     code: str
     message: str
@@ -57,20 +63,30 @@ class Fault(NamedTuple):
     def transient(self) -> bool:
         return self.status == 429 or self.status >= 500
 
+    @property
+    def headers(self) -> dict[str, str]:
+        """OpenAI's and Anthropic's client libraries obey `x-should-retry`, whatever the status."""
+        if self.transient or self.status == 408:
+            return {}
+        return {"x-should-retry": "false"} | ({"www-authenticate": "Bearer"} if self.status == 401 else {})
 
-def fault_of(error: CursordError, headers: Mapping[str, str]) -> Fault:
+
+def response_for(error: CursordError, headers: Mapping[str, str]) -> ErrorResponse:
     """`headers` are the request's. Only the coding agents read an error's words, so others get them as they are."""
     code = "model_not_found" if error.code is Code.UNKNOWN_MODEL else error.code.value.lower()
     if error.code is Code.CONTEXT_TOO_LONG:
-        return Fault(400, "context_length_exceeded", OVERFLOW)
+        return ErrorResponse(400, "context_length_exceeded", OVERFLOW)
+    if isinstance(error, OutageError):  # The coding agents repeat any 429 or 5xx, whatever its headers say.
+        return ErrorResponse(400, "outage", error.message)
     if error.retryable:
-        return Fault(429 if error.code is Code.RATE_LIMITED else 503, code, error.message)
-    status, message = FINAL_STATUSES.get(error.code, 400), OWN_WORDS.get(error.code, error.message)
+        return ErrorResponse(429 if error.code is Code.RATE_LIMITED else 503, code, error.message)
+    status = FINAL_STATUSES.get(error.code, 400)
+    message = MESSAGES_FOR_HOSTS.get(error.code, error.message)
     if not profile_of(headers):
-        return Fault(status, code, message)
-    return Fault(
-        status, "failed" if error.code is Code.INTERNAL or RETRY_WORDS.search(code) else code, _reworded(message)
-    )
+        return ErrorResponse(status, code, message)
+    if error.code is Code.INTERNAL or RETRY_WORDS.search(code):
+        code = "failed"
+    return ErrorResponse(status, code, _reworded(message))
 
 
 def _reworded(message: str) -> str:

@@ -1,6 +1,7 @@
 """One HTTP request and its response, over ASGI."""
 
 import zlib
+from collections.abc import Mapping
 from typing import Any
 
 import msgspec
@@ -8,35 +9,41 @@ import trio
 from hypercorn.typing import ASGIReceiveCallable, ASGISendCallable, HTTPScope
 
 from cursord.api.json_text import unsplittable
-from cursord.gateway.errors import Refusal
+from cursord.gateway.errors import HttpError
 
 MAX_BODY = 64 << 20  # As for a line on the socket.
 BODY_SECONDS = 60
 
 
-class Exchange:
+class HttpExchange:
+    """Reads one request's body and writes its response. `started` says whether the status line has gone out."""
+
     def __init__(self, scope: HTTPScope, receive: ASGIReceiveCallable, send: ASGISendCallable) -> None:
-        self.method, self.path = scope["method"], scope["path"]
+        self.method = scope["method"]
+        self.path = scope["path"]
         self.headers = {name.decode("latin-1").lower(): value.decode("latin-1") for name, value in scope["headers"]}
         self.started = False
-        self._receive, self._send = receive, send
+        self._receive = receive
+        self._send = send
         self._more_body = True
         self._hung_up = False
 
     async def body(self) -> bytes:
         encoding = self.headers.get("content-encoding", "").lower() or "identity"
         if encoding not in ("identity", "gzip", "deflate"):
-            raise Refusal(415, "unsupported_encoding", "Send the body uncompressed, or with gzip or deflate.")
+            raise HttpError(415, "unsupported_encoding", "Send the body uncompressed, or with gzip or deflate.")
         if int(self.headers.get("content-length", 0)) > MAX_BODY:
             raise _too_large()
-        chunks, size = [], 0
+        chunks = []
+        size = 0
         with trio.move_on_after(BODY_SECONDS):
             while self._more_body:
                 chunks.append(await self._next_chunk())
-                if (size := size + len(chunks[-1])) > MAX_BODY:
+                size += len(chunks[-1])
+                if size > MAX_BODY:
                     raise _too_large()
         if self._more_body or self._hung_up:
-            raise Refusal(408, "incomplete_body", "The request's body did not arrive. Send it again.")
+            raise HttpError(408, "incomplete_body", "The request's body did not arrive. Send it again.")
         data = b"".join(chunks)
         return data if encoding == "identity" else await trio.to_thread.run_sync(_inflated, data)
 
@@ -44,10 +51,9 @@ class Exchange:
         while not self._hung_up:
             await self._next_chunk()
 
-    async def send_json(self, status: int, value: object) -> None:
+    async def send_json(self, status: int, value: object, headers: Mapping[str, str] = {}) -> None:
         data = msgspec.json.encode(value)
-        headers = {"content-type": "application/json", "content-length": str(len(data))}
-        await self._start(status, headers | ({"www-authenticate": "Bearer"} if status == 401 else {}))
+        await self._start(status, {"content-type": "application/json", "content-length": str(len(data)), **headers})
         await self._write(data)
 
     async def send_events(self, data: bytes) -> None:
@@ -78,15 +84,15 @@ class Exchange:
         await self._send({"type": "http.response.body", "body": data, "more_body": more})
 
 
-def _too_large() -> Refusal:
-    return Refusal(413, "request_too_large", "The request is over 64 MiB. Send fewer or smaller images.")
+def _too_large() -> HttpError:
+    return HttpError(413, "request_too_large", "The request is over 64 MiB. Send fewer or smaller images.")
 
 
 def _inflated(data: bytes) -> bytes:
     try:
         data = zlib.decompressobj(zlib.MAX_WBITS | 32).decompress(data, MAX_BODY + 1)  # 32: either kind of header.
     except zlib.error:
-        raise Refusal(400, "invalid_argument", "The body is not compressed as its Content-Encoding says.") from None
+        raise HttpError(400, "invalid_argument", "The body is not compressed as its Content-Encoding says.") from None
     if len(data) > MAX_BODY:
         raise _too_large()
     return data

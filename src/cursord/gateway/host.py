@@ -1,13 +1,13 @@
-"""What the bridge needs to know of the program that sent a request. `gateway.hosts` supplies it."""
+"""What the gateway needs to know of the program that sent a request. `gateway.hosts` supplies it."""
 
 from collections.abc import Generator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from cursord.api.messages import Call, Image, InteractionAnswer, ProjectContext, Todo, Tool, ToolResult
 
 
-class Evidence(NamedTuple):
+class ClientHints(NamedTuple):
     """What a request shows of its sender, whatever its dialect."""
 
     headers: Mapping[str, str]  # Names in lower case.
@@ -18,40 +18,45 @@ class Evidence(NamedTuple):
 
 
 class HostCall(NamedTuple):
+    """A call of one of the host's tools."""
+
     name: str
     arguments: dict[str, Any]
     changes: bool = True  # Only a call that changes nothing may be sent twice.
 
 
 class HostResult(NamedTuple):
+    """What the host sent back for a call."""
+
     text: str
     images: Sequence[Image] = ()
 
 
 Reply = ToolResult | InteractionAnswer
-Steps = Generator[HostCall, HostResult, Reply]
+T = TypeVar("T")
+HostCalls = Generator[HostCall, HostResult, T]  # Yields calls one at a time, is sent their results, and returns a T.
 
 
 @dataclass(frozen=True, kw_only=True)
 class Host:
-    """As it stands, a client that nothing is known of: it keeps its tools, and no native one reaches it."""
+    """The program that sent a request. The defaults are for an unknown one, which runs only its own tools."""
 
     tools: Sequence[Tool]  # Those that the model calls by their own names.
     name: str = "http"
-    known: bool = False  # A coding agent, whose requests without tools are for titles and summaries.
+    is_coding_agent: bool = False  # If so, its requests without tools are for titles and summaries.
     cwd: str = ""
     mode: str = "agent"
     capabilities: Sequence[str] = ()
     replacements: Mapping[str, str] = field(default_factory=dict)  # Its own tools, for built-in ones that are hidden.
     project: ProjectContext = field(default_factory=ProjectContext)
     guidance: str = ""  # Follows the system prompt.
-    hears_comments: bool = True  # Whether an SSE comment keeps it waiting.
+    comments_keep_alive: bool = True  # Whether an SSE comment keeps it waiting.
 
-    def spoken(self, parts: Sequence[str]) -> str:
+    def lasting_text(self, parts: Sequence[str]) -> str:
         """A user message's text, without whatever the host may leave out or change when it sends it again."""
         return "\n".join(parts)
 
-    def perform(self, call: Call) -> Steps:
+    def perform(self, call: Call) -> HostCalls[Reply]:
         """Carry out a built-in call or an interaction with the host's tools, one at a time.
 
         It is run from its start for every request, and sent the results that the request holds, so it must be pure.

@@ -14,7 +14,7 @@ import msgspec
 from cursord.api.messages import Call, Image
 from cursord.api.structure import MAX_VALUES, excess
 from cursord.gateway import bodies, call_ids
-from cursord.gateway.request import Entry
+from cursord.gateway.request import HostMessage
 
 DATA_URL = re.compile(r"\s*data:([^;,]*)([^,]*),", re.IGNORECASE)
 TEXT_KINDS = ("text", "input_text", "output_text", "refusal")
@@ -22,34 +22,34 @@ MEDIA_KINDS = re.compile("image|audio|video|file|document")
 
 
 class PartReader:
-    """Reads the messages of one request into `entries`."""
+    """Reads the messages of one request into `messages`."""
 
     def __init__(self) -> None:
-        self.entries: list[Entry] = []
+        self.messages: list[HostMessage] = []
         self._values_left = 2 * MAX_VALUES  # Arguments are JSON inside strings, which the body's own limit misses.
 
-    def fill(self, entry: Entry, content: Any) -> Entry:
-        """A result that is given as a part goes straight to `entries`, and so comes before the message."""
+    def fill(self, message: HostMessage, content: Any) -> HostMessage:
+        """A result that is given as a part goes straight to `messages`, and so comes before the message."""
         for part in content if isinstance(content, list) else [content]:
             match part:
                 case None | "":
                     pass
                 case {"type": kind} if kind in TEXT_KINDS:
-                    entry.parts += filter(None, [as_text(part.get("text") or part.get("refusal"))])
+                    message.parts += filter(None, [as_text(part.get("text") or part.get("refusal"))])
                 case {"text": str(text)} if len(part) == 1:
-                    entry.parts.append(text)
-                case {"type": "tool_use"} if entry.role == "assistant":
-                    entry.calls.append(self.call(part.get("id"), part.get("name"), part.get("input")))
-                case {"type": "tool_result"} if entry.role == "user":
-                    self.entries.append(self.result(part.get("tool_use_id"), part.get("content")))
-                case {"type": str(kind)} if entry.role != "tool" or MEDIA_KINDS.search(kind):
-                    entry.images.append(_attachment(part))
+                    message.parts.append(text)
+                case {"type": "tool_use"} if message.role == "assistant":
+                    message.calls.append(self.call(part.get("id"), part.get("name"), part.get("input")))
+                case {"type": "tool_result"} if message.role == "user":
+                    self.messages.append(self.result(part.get("tool_use_id"), part.get("content")))
+                case {"type": str(kind)} if message.role != "tool" or MEDIA_KINDS.search(kind):
+                    message.images.append(_attachment(part))
                 case _:
-                    entry.parts.append(as_text(part))
-        return entry
+                    message.parts.append(as_text(part))
+        return message
 
-    def result(self, call_id: Any, content: Any) -> Entry:
-        return self.fill(Entry("tool", call_id=call_ids.restored(as_text(call_id))), content)
+    def result(self, call_id: Any, content: Any) -> HostMessage:
+        return self.fill(HostMessage("tool", call_id=call_ids.restored(as_text(call_id))), content)
 
     def call(self, call_id: Any, name: Any, arguments: Any) -> Call:
         for _ in ("encoded", "encoded twice"):
@@ -61,7 +61,8 @@ class PartReader:
 
     def _parsed(self, text: str) -> Any:
         self._values_left -= sum(map(text.count, ",[{"))
-        if self._values_left >= 0 and not excess(data := text.encode()):
+        data = text.encode()
+        if self._values_left >= 0 and not excess(data):
             with contextlib.suppress(ValueError):
                 return bodies.loads(data)
         return text
@@ -78,7 +79,7 @@ def _attachment(part: dict[str, Any]) -> Image:
         case {"type": "text", "data": str(text)}:
             attachment = _embedded("text/plain", text.encode())
         case str(place) | {"url": str(place)} | {"file_data": str(place)} | {"data": str(place)}:
-            attachment = _at(place)
+            attachment = _attachment_at(place)
         case _:
             attachment = {}
     details = source if isinstance(source, dict) else {}
@@ -88,11 +89,12 @@ def _attachment(part: dict[str, Any]) -> Image:
     return attachment
 
 
-def _at(place: str) -> Image:
-    """From a `data:` URL, an address or bare base64."""
+def _attachment_at(place: str) -> Image:
+    """`place` is a `data:` URL, an address or bare base64."""
     if not (head := DATA_URL.match(place, endpos=500)):
         return {"name": place[:500]} if re.search("[:.]", place[:500]) else {"data": place}
-    kind, payload = head[1].strip(), place[head.end() :]
+    kind = head[1].strip()
+    payload = place[head.end() :]
     if "base64" in head[2].lower():
         return {"mimeType": kind, "data": unquote(payload)}
     return _embedded(kind, unquote_to_bytes(payload))

@@ -11,9 +11,9 @@ from cursord.api.histories import paired
 from cursord.api.messages import Image, Message, Notice, StartTurnRequest
 from cursord.gateway import call_ids
 from cursord.gateway.errors import invalid
-from cursord.gateway.host import Evidence, Host, HostResult
+from cursord.gateway.host import ClientHints, Host, HostResult
 from cursord.gateway.hosts import recognise
-from cursord.gateway.request import Entry, Request
+from cursord.gateway.request import HostMessage, HostRequest
 from cursord.gateway.requirements import Requirements
 
 CONVERSATION_HEADERS = ("x-session-id", "x-session-affinity", "session_id", "session-id")
@@ -21,22 +21,24 @@ PLAIN_ID = re.compile(r"[\w.-]{1,100}", re.ASCII)
 # A tool message cannot hold an image, so hosts send those in a user message that opens like this.
 ATTACHMENTS = re.compile(r"Attached (media|image\(s\)) from tool result:")
 SHOWS_AN_IMAGE = re.compile(r"image (read|file)|attached image", re.IGNORECASE)
-ASIDES = ("title", "compaction")
+SIDE_PURPOSES = ("title", "compaction")
 
 
 @dataclass(frozen=True, kw_only=True)
 class Prompt:
+    """A request as `matching` and `relay` need it: who sent it, what came before, and what is new."""
+
     host: Host
     conversation: str  # The host's id for the chat, fit for a session's name. Empty if it gave none.
-    fingerprint: str  # The same for a retry.
-    aside: bool  # For a title or a summary, and no part of any chat.
+    retry_key: str  # The same for a retry as for the request that it repeats.
+    is_side_request: bool  # It asks for a title or a summary, and is no part of any chat.
     has_tools: bool
     settings: StartTurnRequest
     history: list[Message]
-    message: Message | None  # The user's new one.
+    message: Message | None  # The user's new message, unless the request ends with results.
     batch: Sequence[str]  # Our ids of the calls whose results end the history.
-    results: Mapping[str, HostResult]  # All of the history's, by the host's ids.
-    characters: int
+    results: Mapping[str, HostResult]  # Every result in the history, by the host's ids.
+    characters: int  # How much the model reads, for an estimate of its tokens.
     requirements: Requirements
     streams: bool
     notices: Sequence[Notice]  # For the start of a turn.
@@ -52,11 +54,15 @@ class Prompt:
         if self.message and as_history:
             turn["history"] = [*self.history, self.message]
         elif self.message:
-            turn["text"], turn["images"] = self.message.get("text", ""), self.message.get("images", [])
+            turn["text"] = self.message.get("text", "")
+            turn["images"] = self.message.get("images", [])
         return turn
 
     def correction(self, session: str, text: str) -> StartTurnRequest:
         return {**self.settings, "session": session, "text": text, "corrects": True, "ownsHistory": False}
+
+    def without_history(self) -> "Prompt":
+        return replace(self, history=[], message=None, results={})
 
     def with_ids(self, whole: Mapping[str, str]) -> "Prompt":
         """With these ids in the place of those that the host has cut short."""
@@ -64,34 +70,36 @@ class Prompt:
         return replace(self, batch=[whole.get(call_id, call_id) for call_id in self.batch], results=results)
 
 
-def prepare(request: Request, *, native_tools: bool) -> Prompt:
-    entries = _folded(request.entries)
+def prepare(request: HostRequest, *, native_tools: bool) -> Prompt:
+    """Raises INVALID_ARGUMENT if the request has nothing to answer."""
+    messages = _folded(request.messages)
     native_tools = native_tools and not request.tools_forced
-    user_parts = [entry.parts for entry in entries if entry.role == "user"]
-    host = recognise(Evidence(request.headers, request.system, user_parts, request.tools, native_tools))
-    history = paired(message for entry in entries if len(message := _message(entry, host)) > 1)
+    user_parts = [message.parts for message in messages if message.role == "user"]
+    host = recognise(ClientHints(request.headers, request.system, user_parts, request.tools, native_tools))
+    converted = (_message(message, host) for message in messages)
+    history = paired(message for message in converted if message.keys() != {"role"})
     if not history:
         raise invalid("`messages` has nothing to answer. Add a user message with some text.")
     # The further pages of a file are read for an edit, and never reach the model.
     seen = (message for message in history if not call_ids.is_later_step(message.get("callId", "")))
     characters = len(request.system) + sum(len(message.get("text", "")) for message in seen)
-    characters += sum(len(str(call)) for entry in entries for call in entry.calls) + len(str(request.tools))
+    characters += sum(len(str(call)) for message in messages for call in message.calls) + len(str(request.tools))
     new = history.pop() if history[-1]["role"] == "user" else None
     answered = itertools.takewhile(lambda earlier: earlier["role"] == "tool", reversed(history))
     has_tools = bool(request.tools) or request.tools_forced
-    opens = not any(entry.role == "assistant" for entry in entries)
-    aside = request.purpose in ASIDES or (host.known and opens and not has_tools)
+    opens = not any(message.role == "assistant" for message in messages)
+    is_side_request = request.purpose in SIDE_PURPOSES or (host.is_coding_agent and opens and not has_tools)
     conversation = _conversation(request, host)
     return Prompt(
         host=host,
         conversation=conversation,
-        fingerprint=_digest(f"{host.name} {conversation} {request.digest}"),
-        aside=aside,
+        retry_key=_digest(f"{host.name} {conversation} {request.digest}"),
+        is_side_request=is_side_request,
         has_tools=has_tools,
-        settings=_settings(request, host, aside=aside, native_tools=native_tools),
+        settings=_settings(request, host, is_side_request=is_side_request, native_tools=native_tools),
         history=history,
         message=new,
-        batch=list(dict.fromkeys(call_ids.ours(result.get("callId", "")) for result in answered)),
+        batch=list(dict.fromkeys(call_ids.without_step(result.get("callId", "")) for result in answered)),
         results={
             message["callId"]: HostResult(message.get("text", ""), message.get("images", ()))
             for message in history
@@ -104,7 +112,7 @@ def prepare(request: Request, *, native_tools: bool) -> Prompt:
     )
 
 
-def _settings(request: Request, host: Host, *, aside: bool, native_tools: bool) -> StartTurnRequest:
+def _settings(request: HostRequest, host: Host, *, is_side_request: bool, native_tools: bool) -> StartTurnRequest:
     system = (request.system, *request.requirements.instructions(), *_unusable_tools(request), host.guidance)
     return {
         "model": request.model,
@@ -118,22 +126,24 @@ def _settings(request: Request, host: Host, *, aside: bool, native_tools: bool) 
         "hideNativeTools": not native_tools,
         "replacements": dict(host.replacements),
         "host": host.name,
-        "retention": "THROW_AWAY" if aside else "EXPIRE",
+        "retention": "THROW_AWAY" if is_side_request else "EXPIRE",
         "ownsHistory": True,
-        "compactsHistory": host.known,
+        "compactsHistory": host.is_coding_agent,
         "batches": True,
         "trims": bool(request.requirements.stop),
     }
 
 
-def _unusable_tools(request: Request) -> list[str]:
+def _unusable_tools(request: HostRequest) -> list[str]:
     names = ", ".join(map(repr, request.unusable_tools[:20]))
     return [f"These tools were left out, as Cursor takes only functions: {names}."] if names else []
 
 
-def _conversation(request: Request, host: Host) -> str:
+def _conversation(request: HostRequest, host: Host) -> str:
     """A coding agent's cache key is its chat's id. Other programs give one key to all chats that open alike."""
-    given = next(filter(None, map(request.headers.get, CONVERSATION_HEADERS)), request.cache_key if host.known else "")
+    given = next(
+        filter(None, map(request.headers.get, CONVERSATION_HEADERS)), request.cache_key if host.is_coding_agent else ""
+    )
     return given if not given or PLAIN_ID.fullmatch(given) else _digest(given)
 
 
@@ -141,42 +151,44 @@ def _digest(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:16]
 
 
-def _folded(entries: Sequence[Entry]) -> list[Entry]:
+def _folded(messages: Sequence[HostMessage]) -> list[HostMessage]:
     """Give tool results their images back, and make one message of all that was said while the tools ran."""
-    folded: list[Entry] = []
-    results: list[Entry] = []
-    for entry in entries:
-        if entry.role == "assistant":
+    folded: list[HostMessage] = []
+    results: list[HostMessage] = []
+    for message in messages:
+        if message.role == "assistant":
             results = []
-        elif entry.role == "tool":
-            results.append(entry)
-        elif results and entry.parts and ATTACHMENTS.match(entry.parts[0]):
-            _attach(entry.images, results)
+        elif message.role == "tool":
+            results.append(message)
+        elif results and message.parts and ATTACHMENTS.match(message.parts[0]):
+            _attach(message.images, results)
             continue
-        elif results and folded[-1].role == "user" and folded[-1].speaker == entry.speaker:
-            folded[-1].parts += entry.parts
-            folded[-1].images += entry.images
+        elif results and folded[-1].role == "user" and folded[-1].speaker == message.speaker:
+            folded[-1].parts += message.parts
+            folded[-1].images += message.images
             continue
-        folded.append(entry)
+        folded.append(message)
     return folded
 
 
-def _attach(images: Sequence[Image], results: Sequence[Entry]) -> None:
+def _attach(images: Sequence[Image], results: Sequence[HostMessage]) -> None:
     """Nothing says which result an image is from, but they come in the same order."""
-    takers = [result for result in results if result.parts and SHOWS_AN_IMAGE.search(result.parts[0][:200])] or results
+    image_results = [
+        result for result in results if result.parts and SHOWS_AN_IMAGE.search(result.parts[0][:200])
+    ] or results
     for index, image in enumerate(images):
-        takers[min(index, len(takers) - 1)].images.append(image)
+        image_results[min(index, len(image_results) - 1)].images.append(image)
 
 
-def _message(entry: Entry, host: Host) -> Message:
-    message: Message = {"role": entry.role}
-    text = host.spoken(entry.parts) if entry.role == "user" else "\n".join(entry.parts)
-    if text.strip() or (text and entry.role == "tool"):
-        message["text"] = spoken_by(entry.speaker, text)
-    if entry.images:
-        message["images"] = entry.images
-    if entry.calls:
-        message["toolCalls"] = entry.calls
-    if entry.role == "tool":
-        message["callId"] = entry.call_id
+def _message(given: HostMessage, host: Host) -> Message:
+    message: Message = {"role": given.role}
+    text = host.lasting_text(given.parts) if given.role == "user" else "\n".join(given.parts)
+    if text.strip() or (text and given.role == "tool"):
+        message["text"] = spoken_by(given.speaker, text)
+    if given.images:
+        message["images"] = given.images
+    if given.calls:
+        message["toolCalls"] = given.calls
+    if given.role == "tool":
+        message["callId"] = given.call_id
     return message

@@ -1,18 +1,19 @@
 """A turn's events, passed to a host until it has calls to run or the turn is over."""
 
-from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import replace
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from typing import Any
+
+import trio
 
 from cursord.api.errors import Code, CursordError
 from cursord.api.messages import Call, ContextUsage, Event, Notice, TurnEnded, Usage
 from cursord.gateway import call_ids, steps
-from cursord.gateway.answer import Answer
+from cursord.gateway.answer import AnswerBuffer
 from cursord.gateway.host import Reply
-from cursord.gateway.prompt import Prompt
-from cursord.gateway.request import Ending, Piece
-from cursord.gateway.requirements import Unmet
-from cursord.gateway.resuming import Position
+from cursord.gateway.matching import Match
+from cursord.gateway.outages import OutageTracker, is_wait_notice
+from cursord.gateway.request import Delta, Finish
+from cursord.gateway.requirements import UnmetRequirement
 from cursord.gateway.usage import occupancy
 from cursord.service import Service
 
@@ -22,66 +23,84 @@ ONE_AT_A_TIME = "This call was not run: the client takes one call at a time. Mak
 class Relay:
     """Makes one response out of a session's events, and holds it to the request's requirements."""
 
-    def __init__(self, service: Service, prompt: Prompt, position: Position) -> None:
-        self._service, self._prompt, self._position = service, prompt, position
-        self._name = position.session["session"]
+    def __init__(self, service: Service, match: Match) -> None:
+        self._service = service
+        self._prompt = match.prompt
+        self._start = match.start
+        self._name = match.session
+        self._turn_id = match.start.turn_id
+        self._outage = OutageTracker(streams=match.prompt.streams, follows_outage=match.follows_outage)
         self._answer = self._new_answer()
         self._corrected = False
-        self._pieces: list[Piece] = []
+        self._deltas: list[Delta] = []
         self._notices: list[Notice] = []
         self._batch: dict[str, tuple[Call, steps.Step]] = {}
         self._todos: list[Call] = []
-        self._one_step = not prompt.batch
-        self.has_tools = True  # Until another client takes them over.
+        self._one_step = not match.prompt.batch
+        self.owns_tools = True  # Until another client takes them over.
 
-    async def run(self, write: Callable[[Sequence[Piece]], Awaitable[None]]) -> Ending:
-        position = self._position
-        if position.calls:
-            return self._ending(list(position.calls), position.session.get("context", {}), {})
-        request: Any = {"session": self._name, "afterSeq": position.after, "runTools": True, "owner": steps.OWNER}
+    async def run(self, write: Callable[[Sequence[Delta]], Awaitable[None]]) -> Finish:
+        """Raises the turn's error, or OutageError once the request has waited for Cursor as long as it can."""
+        if self._start.calls:
+            return self._finish(list(self._start.calls), self._start.session.get("context", {}), {})
+        request: Any = {"session": self._name, "afterSeq": self._start.after, "runTools": True, "owner": steps.OWNER}
         async with self._service.attach(request) as batches:
             while True:
-                ending = None
-                for event in await anext(batches):
-                    if not 0 < event.get("seq", 0) <= position.after and (ending := await self._take(event)):
-                        break
-                if self._pieces:
-                    pieces, self._pieces = self._pieces, []
-                    await write(pieces)
-                if isinstance(ending, CursordError):
-                    raise ending
-                if ending:
-                    return ending
+                outcome = await self._take_batch(batches)
+                if self._deltas:
+                    await write(self._deltas)
+                    self._deltas = []
+                if isinstance(outcome, CursordError):
+                    raise outcome
+                if outcome:
+                    return outcome
                 if self._answer.stopped:
                     await self._service.cancel_turn({"session": self._name})
 
-    def _new_answer(self) -> Answer:
-        required = self._prompt.requirements
-        return Answer(required.stop, hold=required.judges_text or not self._prompt.streams)
+    async def _take_batch(self, batches: AsyncIterator[list[Event]]) -> Finish | CursordError | None:
+        with trio.move_on_at(self._outage.deadline) as waiting:
+            events = await anext(batches)
+        if waiting.cancelled_caught:
+            if self.owns_tools:  # Nobody would hear the rest of the turn. A retry takes it up where it stopped.
+                await self._service.cancel_turn({"session": self._name})
+            return self._outage.error()
+        for event in events:
+            if 0 < event.get("seq", 0) <= self._start.after:
+                continue  # It is an open call that the host already has, offered again to this new owner.
+            self._outage.observe(event)
+            if outcome := await self._take(event):
+                return outcome
+        if line := self._outage.take_line():
+            self._deltas.append(_status_line(line))
+        return None
 
-    async def _take(self, event: Event) -> Ending | CursordError | None:
+    def _new_answer(self) -> AnswerBuffer:
+        required = self._prompt.requirements
+        return AnswerBuffer(required.stop, hold=required.checks_text or not self._prompt.streams)
+
+    async def _take(self, event: Event) -> Finish | CursordError | None:
         match event:
             case {"turnStarted": {"corrects": True}}:
                 self._answer = self._new_answer()
                 self._corrected = True
             case {"turnStarted": _}:
                 self._notify(*self._prompt.notices)
-            case {"turnEnded": _} if event["turnId"] == self._position.turn_id:
+            case {"turnEnded": _} if event["turnId"] == self._turn_id:
                 return await self._end_turn(event["turnEnded"])
             case _ if self._answer.stopped:
                 pass
             case {"text": {"text": str(text)}}:
-                self._say(Piece(self._answer.add(text)))
+                self._say(Delta(self._answer.add(text)))
             case {"thinking": {"text": str(text)}}:
-                self._say(Piece(text, thinking=True))
+                self._say(Delta(text, thinking=True))
             case {"retracted": _}:
                 self._answer.retract(event["retracted"].get("text", ""))
-            case {"notice": _}:
+            case {"notice": _} if not is_wait_notice(event):
                 self._notify(event["notice"])
             case {"activity": _}:
                 self._one_step = False
             case {"ownerChanged": _}:
-                self.has_tools = event["ownerChanged"].get("owner") == steps.OWNER
+                self.owns_tools = event["ownerChanged"].get("owner") == steps.OWNER
             case {"toolCall": {"execute": True}} | {"interaction": {"execute": True}}:
                 await self._collect(event.get("toolCall") or event["interaction"])
             case {"toolResult": {"callId": str(call_id)}} | {"answer": {"callId": str(call_id)}}:
@@ -95,15 +114,18 @@ class Relay:
     def _notify(self, *notices: Notice) -> None:
         self._notices += [notice for notice in notices if notice not in self._notices]
 
-    def _say(self, piece: Piece) -> None:
-        if piece.text:
+    def _say(self, delta: Delta) -> None:
+        if delta.text:
             self._show_notices()
-            self._pieces.append(piece)
+            self._deltas.append(delta)
 
     def _show_notices(self) -> None:
-        """A coding agent shows reasoning and no field of ours. They wait for output, lest they hide an HTTP error."""
-        if self._prompt.host.known:
-            self._pieces += [Piece(f"[cursord] {notice['text']}\n\n", thinking=True) for notice in self._notices]
+        """A coding agent shows reasoning and no field of ours, so it gets notices as reasoning.
+
+        They wait for the first output: once the stream has begun, a failure can no longer be an HTTP error.
+        """
+        if self._prompt.host.is_coding_agent:
+            self._deltas += [_status_line(notice["text"]) for notice in self._notices]
             self._notices = []
 
     async def _collect(self, call: Call) -> None:
@@ -116,16 +138,17 @@ class Relay:
         else:
             await self._reply(call, outcome)
 
-    async def _close_batch(self, event: Event) -> Ending | None:
-        batch, self._batch = self._batch, {}
-        sent = await steps.claim(self._service, self._name, {call["id"]: step for call, step in batch.values()})
+    async def _close_batch(self, event: Event) -> Finish | None:
+        batch = self._batch
+        self._batch = {}
+        sent_before = await steps.claim(self._service, self._name, {call["id"]: step for call, step in batch.values()})
         calls = []
         for call, step in batch.values():
-            if call["id"] in sent:
-                await self._reply(call, steps.unknown(call))
+            if call["id"] in sent_before:
+                await self._reply(call, steps.unknown_outcome(call))
             else:
                 calls.append(step.call)
-        return self._ending([*self._todos, *calls], event["batchClosed"].get("context", {}), {}) if calls else None
+        return self._finish([*self._todos, *calls], event["batchClosed"].get("context", {}), {}) if calls else None
 
     async def _reply(self, call: Call, reply: Reply) -> None:
         addressed: Any = {**reply, "session": self._name}
@@ -136,38 +159,44 @@ class Relay:
             if error.code is not Code.RESULT_CONFLICT:  # The call was withdrawn meanwhile.
                 raise
 
-    def _show_todos(self, event: Event) -> Ending | None:
+    def _show_todos(self, event: Event) -> Finish | None:
         """The Run does not wait for this call, so only the host's id for the chat can lead back to it."""
         shown = self._prompt.host.show_todos(event["todos"].get("items", []))
         if not (shown and self._name == self._prompt.chat):
             return None
         self._todos = [{"id": call_ids.of_event(event), "name": shown.name, "arguments": shown.arguments}]
-        return None if self._batch else self._ending(self._todos, self._position.session.get("context", {}), {})
+        return None if self._batch else self._finish(self._todos, self._start.session.get("context", {}), {})
 
-    async def _end_turn(self, ended: TurnEnded) -> Ending | CursordError | None:
+    async def _end_turn(self, ended: TurnEnded) -> Finish | CursordError | None:
         error = CursordError.from_json(ended["error"]) if "error" in ended else None
         if ended["status"] != "COMPLETED" and not self._answer.stopped:
+            if error and self._outage.explains(error):
+                return self._outage.error()
             return error or CursordError(Code.ABORTED, "The turn was cancelled. Send a message to go on.")
         if error:
             self._notify({"code": error.code.value, "text": error.message})
         try:
-            self._say(Piece(await self._prompt.requirements.accept(self._answer.release())))
-        except Unmet as unmet:
+            self._say(Delta(await self._prompt.requirements.accept(self._answer.release())))
+        except UnmetRequirement as unmet:
             return await self._ask_again(unmet)
-        return self._ending([], ended.get("context", {}), ended.get("usage", {}))
+        return self._finish([], ended.get("context", {}), ended.get("usage", {}))
 
-    async def _ask_again(self, unmet: Unmet) -> CursordError | None:
+    async def _ask_again(self, unmet: UnmetRequirement) -> CursordError | None:
         if self._corrected:
             message = f"The model was asked twice, and its answer {unmet}. Reword the request, or pick another model."
             return CursordError(Code.INVALID_ANSWER, message)
         correction = self._prompt.correction(self._name, self._prompt.requirements.correction(unmet))
-        self._position = replace(self._position, turn_id=(await self._service.start_turn(correction))["turnId"])
+        self._turn_id = (await self._service.start_turn(correction))["turnId"]
         self._answer = self._new_answer()
         return None
 
-    def _ending(self, calls: list[Call], context: ContextUsage, billed: Usage) -> Ending:
+    def _finish(self, calls: list[Call], context: ContextUsage, billed: Usage) -> Finish:
         # A program that wants JSON would try to parse the words that come before a call.
-        self._say(Piece(self._answer.release(), thinking=self._prompt.requirements.schema is not None))
+        self._say(Delta(self._answer.release(), thinking=self._prompt.requirements.schema is not None))
         self._show_notices()
         tokens = occupancy(context, billed, characters=self._prompt.characters, one_step=self._one_step)
-        return Ending(calls, tokens, self._notices)
+        return Finish(calls, tokens, self._notices)
+
+
+def _status_line(text: str) -> Delta:
+    return Delta(f"[cursord] {text}\n\n", thinking=True)

@@ -11,7 +11,9 @@ from cursord.gateway.usage import Tokens
 
 
 @dataclass(slots=True)
-class Entry:
+class HostMessage:
+    """One message as a dialect has read it. Its text is still in parts, since hosts add parts of their own."""
+
     role: Literal["user", "assistant", "tool"]
     parts: list[str] = field(default_factory=list)
     images: list[Image] = field(default_factory=list)  # And other attachments, not yet checked.
@@ -21,15 +23,17 @@ class Entry:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Request:
+class HostRequest:
+    """What a dialect makes of a request's headers and body."""
+
     headers: Mapping[str, str]
     digest: str  # Of the body.
     cache_key: str
-    purpose: str  # What a request on the side is for, if the host says.
+    purpose: str  # Such as a title, if the host says what the request is for.
     model: str
     options: ModelOptions
     system: str
-    entries: Sequence[Entry]
+    messages: Sequence[HostMessage]
     tools: Sequence[Tool]
     tools_forced: bool  # The model may call these tools and no others.
     unusable_tools: Sequence[str]  # Those that are not functions.
@@ -37,25 +41,30 @@ class Request:
     streams: bool
 
 
-class Piece(NamedTuple):
+class Delta(NamedTuple):
+    """Some more of the answer's text, or of the reasoning."""
+
     text: str
     thinking: bool = False
 
 
-class Ending(NamedTuple):
+class Finish(NamedTuple):
+    """How a response ends. With no calls, the turn is over."""
+
     calls: Sequence[Call]
     tokens: Tokens
     notices: Sequence[Notice] = ()
 
 
-class Outlet(Protocol):
-    """Where an answer goes. It is over after `end` or `fail`."""
+class ResponseWriter(Protocol):
+    """Writes one response in a dialect. The response is over after `finish` or `fail`."""
 
-    async def write(self, pieces: Sequence[Piece]) -> None: ...
+    async def write(self, deltas: Sequence[Delta]) -> None: ...
 
-    async def keep_alive(self, *, audibly: bool) -> None: ...
+    async def keep_alive(self, *, as_reasoning: bool) -> None:
+        """With `as_reasoning`, for a host that ignores comments in a stream."""
 
-    async def end(self, ending: Ending) -> None: ...
+    async def finish(self, finish: Finish) -> None: ...
 
     async def fail(self, error: CursordError) -> None: ...
 

@@ -11,11 +11,12 @@ import trio
 from cursord.api.structure import excess
 from cursord.gateway.errors import invalid
 
-MAX_STOPS, MAX_STOP_LENGTH = 64, 256
+MAX_STOPS = 64
+MAX_STOP_LENGTH = 256
 FENCED = re.compile(r"```(?i:json)?(.*)```", re.DOTALL)
 
 
-class Unmet(Exception):
+class UnmetRequirement(Exception):
     """Says how an answer falls short, as the end of a sentence about it."""
 
 
@@ -26,10 +27,10 @@ class Requirements:
     stop: Sequence[str] = ()
     schema: Mapping[str, Any] | None = None  # The answer is JSON that matches it.
     must_call: Sequence[str] = ()  # The answer is a call of one of these tools.
-    one_call: bool = False  # A response holds no more than one.
+    one_call: bool = False  # A response holds no more than one call.
 
     @property
-    def judges_text(self) -> bool:
+    def checks_text(self) -> bool:
         """Whether the text can be turned down, and so must not be sent until it is whole."""
         return self.schema is not None or bool(self.must_call)
 
@@ -45,7 +46,7 @@ class Requirements:
             said.append("Call one tool at a time, and wait for its result before the next.")
         return said
 
-    def correction(self, unmet: Unmet) -> str:
+    def correction(self, unmet: UnmetRequirement) -> str:
         return " ".join([f"A program reads your answer, and cannot use it: it {unmet}.", *self.instructions()])
 
     async def check(self) -> None:
@@ -56,9 +57,9 @@ class Requirements:
             await trio.to_thread.run_sync(_check_schema, self.schema, abandon_on_cancel=True)
 
     async def accept(self, text: str) -> str:
-        """The text with which a turn ended, as the program is to get it. Raises Unmet."""
+        """The text with which a turn ended, as the program is to get it. Raises UnmetRequirement."""
         if self.must_call:
-            raise Unmet("is not the tool call that is required")
+            raise UnmetRequirement("is not the tool call that is required")
         if self.schema is None:
             return text
         return await trio.to_thread.run_sync(_conforming, text, self.schema, abandon_on_cancel=True)
@@ -77,13 +78,13 @@ def _conforming(text: str, schema: Mapping[str, Any]) -> str:
     fenced = FENCED.search(text)
     for candidate in (text, fenced[1]) if fenced else (text,):
         if fault := excess(candidate.encode()):
-            raise Unmet(fault)
+            raise UnmetRequirement(fault)
         try:
             value = msgspec.json.decode(candidate)
         except msgspec.DecodeError as error:
             problem = f"is not JSON ({error})"
             continue
         if mismatch := schemas.mismatch(value, schema):
-            raise Unmet(f"does not match the schema {mismatch}")
+            raise UnmetRequirement(f"does not match the schema {mismatch}")
         return candidate.strip()
-    raise Unmet(problem)
+    raise UnmetRequirement(problem)

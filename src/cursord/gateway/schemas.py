@@ -18,22 +18,22 @@ LONGEST_QUOTE = 300  # The validator's messages quote the whole of a value.
 
 def check(schema: Mapping[str, Any]) -> None:
     with _plain_errors():
-        _dialect(schema).check_schema(schema, format_checker=None)
+        _draft(schema).check_schema(schema, format_checker=None)
         root = referencing.Resource.from_contents(schema, default_specification=referencing.jsonschema.DRAFT202012)
         _check_references(root, referencing.Registry[Any]().resolver_with_root(root))
 
 
 def mismatch(value: Any, schema: Mapping[str, Any]) -> str:
     """Where and how the value breaks the schema. Empty if it does not."""
-    dialect = jsonschema.validators.extend(_dialect(schema), {"pattern": _pattern})  # type: ignore[no-untyped-call]
-    # A reference to a root that names its dialect would bring back that dialect's own `pattern`.
+    draft = jsonschema.validators.extend(_draft(schema), {"pattern": _pattern})  # type: ignore[no-untyped-call]
+    # A reference to a root that names its draft would bring back that draft's own `pattern`.
     unnamed = {key: each for key, each in schema.items() if key != "$schema"}
     with _plain_errors():
-        error = jsonschema.exceptions.best_match(dialect(unnamed, registry=referencing.Registry()).iter_errors(value))
+        error = jsonschema.exceptions.best_match(draft(unnamed, registry=referencing.Registry()).iter_errors(value))
     return f"at {_quote(error.json_path)}: {_quote(error.message)}" if error else ""
 
 
-def _dialect(schema: Mapping[str, Any]) -> Any:
+def _draft(schema: Mapping[str, Any]) -> Any:
     return jsonschema.validators.validator_for(schema, default=jsonschema.Draft202012Validator)
 
 

@@ -1,4 +1,7 @@
-"""How far a host has got with one of the daemon's calls."""
+"""One of the daemon's calls, as a series of steps that are each one call of a host's tool.
+
+An edit, for instance, may be a search for carriage returns and then the edit itself. A client's own tool is one step.
+"""
 
 import itertools
 from collections.abc import Mapping
@@ -26,8 +29,10 @@ class Step(NamedTuple):
 
 
 def advance(host: Host, call: Call, results: Mapping[str, HostResult]) -> Step | Reply:
+    """The call's first step that has no result yet, or its reply if they all have one."""
     if not call.get("builtin"):
-        if (result := results.get(call["id"])) is None:
+        result = results.get(call["id"])
+        if result is None:
             return Step({"id": call["id"], "name": call["name"], "arguments": call.get("arguments", {})}, changes=True)
         return ToolResult(callId=call["id"], text=result.text, images=list(result.images))
     steps = host.perform(call)
@@ -47,14 +52,15 @@ def advance(host: Host, call: Call, results: Mapping[str, HostResult]) -> Step |
 async def claim(service: Service, session: str, steps: Mapping[str, Step]) -> set[str]:
     """Journal the changes among these calls' steps as sent. Returns the calls whose step may have been sent before."""
     changes = {call_id: step.number for call_id, step in steps.items() if step.changes}
-    return set((await service.claim_steps({"session": session, "owner": OWNER, "steps": changes})).get("refused", []))
+    claims = await service.claim_steps({"session": session, "owner": OWNER, "steps": changes})
+    return set(claims.get("refused", []))
 
 
 def is_interaction(call: Call) -> bool:
     return call.get("builtin", False) and call["name"] in INTERACTIONS
 
 
-def unknown(call: Call) -> Reply:
+def unknown_outcome(call: Call) -> Reply:
     """What Cursor is told of a change that may have reached the host, in place of sending it again."""
     if is_interaction(call):
         return {"callId": call["id"], "text": UNKNOWN_OUTCOME}

@@ -1,5 +1,6 @@
 """Token counts as hosts read them: the last response's total is how full the window is."""
 
+import math
 from typing import NamedTuple
 
 from cursord.api.messages import ContextUsage, Usage
@@ -8,6 +9,8 @@ CHARACTERS_PER_TOKEN = 4
 
 
 class Tokens(NamedTuple):
+    """The counts that one response reports."""
+
     prompt: int
     completion: int = 0
     cached: int | None = None  # Part of `prompt`.
@@ -17,15 +20,18 @@ class Tokens(NamedTuple):
 
 def occupancy(context: ContextUsage, billed: Usage, *, characters: int, one_step: bool) -> Tokens:
     """Cursor bills once, at the end of a turn, summed over its steps. Only with one step is that also a size."""
-    cached, output = billed.get("cacheReadTokens"), billed.get("outputTokens", 0)
+    cached = billed.get("cacheReadTokens")
+    output = billed.get("outputTokens", 0)
     read = billed.get("inputTokens", 0) + billed.get("cacheWriteTokens", 0) + (cached or 0)
-    used, estimated = context.get("usedTokens", 0), False
+    used = context.get("usedTokens", 0)
+    estimated = False
     if used and not read <= used <= read + output:
         output = min(output, used // 2)
         prompt = used - output
     elif read and (used or one_step):
         prompt = read
     else:
-        prompt, estimated = -(-characters // CHARACTERS_PER_TOKEN), True
+        prompt = math.ceil(characters / CHARACTERS_PER_TOKEN)
+        estimated = True
     reasoning = billed.get("reasoningTokens")
     return Tokens(prompt, output, cached and cached * prompt // read, reasoning and min(reasoning, output), estimated)

@@ -65,7 +65,8 @@ class SessionMethods(ServiceBase):
         for name in await self.journal.db.read(lambda db: reports.sessions_with_history(db, key, host)):
             async with self.sessions.use(name) as session:
                 asked: StartTurnRequest = {"history": history, "ownsHistory": True, "host": host}
-                if session.turn and session.turn.is_over and await starting.history_matches(session, asked):
+                is_candidate = session.turn and session.turn.is_over != request.get("running", False)
+                if is_candidate and await starting.history_matches(session, asked):
                     # An answer that was cut short matches any answer, so this session may be another chat's.
                     inexact = any(each.answer is None for each in await session.fingerprints())
                     mismatches[name] = (session.record.setup.system != request.get("system", ""), inexact)

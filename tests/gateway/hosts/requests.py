@@ -1,6 +1,6 @@
 """What the real hosts send, cut down to what the profiles look at."""
 
-from cursord.gateway.host import Evidence, HostResult
+from cursord.gateway.host import ClientHints, HostResult
 from cursord.gateway.hosts import recognise
 
 TASK = (
@@ -68,7 +68,7 @@ def tool(name, arguments):
 def host(name, *parts, native_tools=True, **changed):
     tools = [tool(*each) for each in (CATALOGUES[name] | changed).items() if each[1] is not None]
     user = [["go", *ADDED.get(name, ()), *parts]]
-    return recognise(Evidence({"user-agent": AGENTS[name]}, SYSTEM.get(name, ""), user, tools, native_tools))
+    return recognise(ClientHints({"user-agent": AGENTS[name]}, SYSTEM.get(name, ""), user, tools, native_tools))
 
 
 def perform(agent, name, arguments, *results):

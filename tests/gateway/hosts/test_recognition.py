@@ -1,6 +1,6 @@
 import pytest
 
-from cursord.gateway.host import Evidence
+from cursord.gateway.host import ClientHints
 from cursord.gateway.hosts import recognise
 from tests.gateway.hosts.requests import CATALOGUES, GPT, OPENCODE, host, perform, tool
 
@@ -10,19 +10,19 @@ PLAN = "<system-reminder>\nPlan mode is active. You should create your plan at /
 @pytest.mark.parametrize("name", CATALOGUES)
 def test_a_host_is_known_by_its_request(name):
     agent = host(name)
-    assert (agent.name, agent.known, agent.cwd, agent.mode) == (name, True, "/w", "agent")
+    assert (agent.name, agent.is_coding_agent, agent.cwd, agent.mode) == (name, True, "/w", "agent")
     assert {"read", "write", "edit", "delete", "grep", "glob", "ls"} <= set(agent.capabilities)
     assert ("shell" in agent.capabilities, agent.replacements) == (
         (True, {}) if name in ("pi", "omp") else (False, {"shell": "bash"})
     )
     assert [each["name"] for each in agent.tools] == list(CATALOGUES[name])
-    assert agent.hears_comments == (name != "omp")
+    assert agent.comments_keep_alive == (name != "omp")
 
 
 def test_an_unknown_client_gets_no_native_tool_however_familiar_its_own_look():
     tools = [tool(*each) for each in OPENCODE.items()]
-    client = recognise(Evidence({"user-agent": "mimo/1", "x-cwd": "/w"}, "", [], tools, True))
-    assert (client.capabilities, client.tools, client.cwd, client.known) == ((), tools, "/w", False)
+    client = recognise(ClientHints({"user-agent": "mimo/1", "x-cwd": "/w"}, "", [], tools, True))
+    assert (client.capabilities, client.tools, client.cwd, client.is_coding_agent) == ((), tools, "/w", False)
 
 
 def test_native_tools_can_be_withheld():
@@ -53,7 +53,7 @@ def test_a_tool_that_was_withdrawn_in_mid_turn_is_refused():
 
 @pytest.mark.parametrize("schema", [{}, {"properties": [], "required": 3}, {"properties": None, "required": [{}]}])
 def test_a_malformed_schema_offers_nothing(schema):
-    agent = recognise(Evidence({"user-agent": "pi/1"}, "", [], [{"name": "read", "inputSchema": schema}], True))
+    agent = recognise(ClientHints({"user-agent": "pi/1"}, "", [], [{"name": "read", "inputSchema": schema}], True))
     assert agent.capabilities == []
 
 
@@ -63,7 +63,7 @@ def test_a_malformed_schema_offers_nothing(schema):
 )
 def test_plan_mode_is_taken_from_the_latest_message_and_is_not_part_of_it(name, reminder):
     agent = host(name, reminder)
-    assert (agent.mode, agent.spoken(["go", reminder])) == ("plan", "go")
+    assert (agent.mode, agent.lasting_text(["go", reminder])) == ("plan", "go")
 
 
 def test_talk_of_plan_mode_is_not_plan_mode():

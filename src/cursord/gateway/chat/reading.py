@@ -1,4 +1,4 @@
-"""A Chat Completions body, turned into a Request. A parameter can be refused; a message never is."""
+"""A Chat Completions body, turned into a HostRequest. A parameter can be refused; a message never is."""
 
 import hashlib
 from collections.abc import Mapping, Sequence
@@ -12,7 +12,7 @@ from cursord.api.messages import ModelOptions, Tool
 from cursord.gateway import bodies
 from cursord.gateway.errors import invalid
 from cursord.gateway.parts import PartReader, as_text
-from cursord.gateway.request import Entry, Request
+from cursord.gateway.request import HostMessage, HostRequest
 from cursord.gateway.requirements import Requirements
 
 
@@ -21,7 +21,7 @@ class StreamOptions(msgspec.Struct):
 
 
 class Body(msgspec.Struct):
-    """Sampling parameters and output limits are left out: Cursor has none, and they change no meaning."""
+    """The parameters that are read. Sampling and output limits are not among them, as Cursor has no such settings."""
 
     messages: list[Any] = []
     model: str | None = None
@@ -44,7 +44,7 @@ class Body(msgspec.Struct):
     functions: list[Any] | None = None
 
 
-class Form(NamedTuple):
+class ResponseOptions(NamedTuple):
     """How the answer is wanted."""
 
     model: str = ""
@@ -52,23 +52,23 @@ class Form(NamedTuple):
     usage: bool = False
 
 
-class Choice(NamedTuple):
+class ToolChoice(NamedTuple):
     """What `tool_choice` says."""
 
     names: Sequence[str] | None = None  # The only tools that may be called.
     required: bool = False
 
 
-def read(headers: Mapping[str, str], data: bytes) -> tuple[Request, Form]:
+def read(headers: Mapping[str, str], data: bytes) -> tuple[HostRequest, ResponseOptions]:
     body = bodies.decode(data, Body, "a chat completion request")
-    _refuse_the_impossible(body)
+    _refuse_unsupported(body)
     choice = _choice(body.tool_choice)
     offered, unusable = _tools(body.tools or ())
     tools = [tool for tool in offered if choice.names is None or tool["name"] in choice.names]
     if choice.required and not tools:
         raise invalid("`tool_choice` asks for a tool that is not in `tools`. Add it there.")
-    system, entries = _messages(body.messages)
-    request = Request(
+    system, messages = _messages(body.messages)
+    request = HostRequest(
         headers=headers,
         digest=hashlib.sha256(data).hexdigest(),
         cache_key=body.prompt_cache_key or "",
@@ -76,7 +76,7 @@ def read(headers: Mapping[str, str], data: bytes) -> tuple[Request, Form]:
         model=body.model or "",
         options=_options(body),
         system=system,
-        entries=entries,
+        messages=messages,
         tools=tools,
         tools_forced=bool(offered) and choice.names is not None,
         unusable_tools=unusable,
@@ -89,10 +89,10 @@ def read(headers: Mapping[str, str], data: bytes) -> tuple[Request, Form]:
         streams=bool(body.stream),
     )
     usage = bool(body.stream_options and body.stream_options.include_usage)
-    return request, Form(body.model or "auto", request.streams, usage)
+    return request, ResponseOptions(body.model or "auto", request.streams, usage)
 
 
-def _refuse_the_impossible(body: Body) -> None:
+def _refuse_unsupported(body: Body) -> None:
     for given, reason in (
         (body.n not in (None, 1), "`n` must be 1: Cursor gives one answer. Send the request once for each"),
         (body.logprobs, "Cursor reports no `logprobs`. Leave the parameter out"),
@@ -114,31 +114,33 @@ def _schema(response_format: dict[str, Any]) -> dict[str, Any] | None:
     raise invalid("`response_format` must be `text`, `json_object`, or `json_schema` with a `json_schema.schema`.")
 
 
-def _choice(given: str | dict[str, Any] | None) -> Choice:
+def _choice(given: str | dict[str, Any] | None) -> ToolChoice:
     match given:
         case None | "" | "auto" | {"type": "auto"}:
-            return Choice()
+            return ToolChoice()
         case "none" | {"type": "none"}:
-            return Choice(names=())
+            return ToolChoice(names=())
         case "required" | "any" | {"type": "required" | "any"}:
-            return Choice(required=True)
+            return ToolChoice(required=True)
         case {"allowed_tools": dict(allowed)}:
             return _choice(allowed)
         case {"tools": list(tools), **rest}:
-            return Choice([tool["name"] for tool in _tools(tools)[0]], rest.get("mode") == "required")
+            return ToolChoice([tool["name"] for tool in _tools(tools)[0]], rest.get("mode") == "required")
         case {"function": {"name": str(name)}} | {"name": str(name)}:
-            return Choice([name], required=True)
+            return ToolChoice([name], required=True)
     raise invalid("`tool_choice` must be `auto`, `none`, `required`, a function or `allowed_tools`.")
 
 
 def _tools(given: Sequence[Any]) -> tuple[list[Tool], list[str]]:
     """The functions, and the names or types of the other tools."""
-    tools, unusable = [], []
+    tools = []
+    unusable = []
     for tool in given:
         declared: dict[str, Any] = tool if isinstance(tool, dict) else {"name": tool}
         kind = as_text(declared.get("type")) or "function"
         details = declared[kind] if isinstance(declared.get(kind), dict) else declared
-        name, schema = as_text(details.get("name")), details.get("parameters") or details.get("input_schema")
+        name = as_text(details.get("name"))
+        schema = details.get("parameters") or details.get("input_schema")
         if name and kind == "function":
             schema = schema if isinstance(schema, dict) else {"type": "object"}
             tools.append(Tool(name=name, description=as_text(details.get("description")), inputSchema=schema))
@@ -152,29 +154,33 @@ def _options(body: Body) -> ModelOptions:
     return {name: value for name, value in given.items() if value not in (None, "")}  # type: ignore[return-value]
 
 
-def _messages(messages: Sequence[Any]) -> tuple[str, list[Entry]]:
+def _messages(messages: Sequence[Any]) -> tuple[str, list[HostMessage]]:
     """The system prompt and the rest. What is attached to the system prompt opens the chat."""
-    reader, system = PartReader(), Entry("user")
+    reader = PartReader()
+    system = HostMessage("user")
     for given in messages:
         message = given if isinstance(given, dict) else {"content": given}
-        named, content = as_text(message.get("role")), message.get("content")
-        role, speaker = known_role(named), as_text(message.get("name"))
-        if named.lower() in ("system", "developer"):
-            entry = reader.fill(Entry("user"), content)
-            system.parts += [spoken_by(speaker, part) for part in entry.parts]
-            system.images += entry.images
+        given_role = as_text(message.get("role"))
+        role = known_role(given_role)
+        speaker = as_text(message.get("name"))
+        content = message.get("content")
+        if given_role.lower() in ("system", "developer"):
+            filled = reader.fill(HostMessage("user"), content)
+            system.parts += [spoken_by(speaker, part) for part in filled.parts]
+            system.images += filled.images
         elif role == "tool":
-            reader.entries.append(reader.result(message.get("tool_call_id"), content))
+            reader.messages.append(reader.result(message.get("tool_call_id"), content))
         elif role == "assistant":
-            entry = reader.fill(Entry("assistant", speaker=speaker), content or message.get("refusal"))
+            filled = reader.fill(HostMessage("assistant", speaker=speaker), content or message.get("refusal"))
             calls = message.get("tool_calls") or message.get("function_call") or []
             for call in calls if isinstance(calls, list) else [calls]:
-                entry.calls.append(reader.call(*_call(call)))
-            reader.entries.append(entry)
+                filled.calls.append(reader.call(*_call(call)))
+            reader.messages.append(filled)
         else:
-            reader.entries.append(reader.fill(Entry("user", speaker=speaker if role else speaker or named), content))
-    opening = [Entry("user", images=system.images)] if system.images else []
-    return "\n\n".join(system.parts), [*opening, *reader.entries]
+            speaker = speaker if role else speaker or given_role
+            reader.messages.append(reader.fill(HostMessage("user", speaker=speaker), content))
+    opening = [HostMessage("user", images=system.images)] if system.images else []
+    return "\n\n".join(system.parts), [*opening, *reader.messages]
 
 
 def _call(call: Any) -> tuple[Any, Any, Any]:

@@ -1,12 +1,12 @@
 """The coding agents that cursord knows, and how Cursor's native tools become theirs.
 
 A profile (`opencode`, `pi`, `omp`) says how one host spells its calls and results. What is done with them
-(`files`, `search`, `people`, `tasks`) is written once, and `agent` has the table that joins the two.
+(`files`, `search`, `interactions`, `tasks`) is written once, and `agent` has the table that joins the two.
 """
 
 from collections.abc import Mapping
 
-from cursord.gateway.host import Evidence, Host
+from cursord.gateway.host import ClientHints, Host
 from cursord.gateway.hosts.agent import coding_agent
 from cursord.gateway.hosts.omp import Omp
 from cursord.gateway.hosts.opencode import Kilo, OpenCode
@@ -21,7 +21,7 @@ def profile_of(headers: Mapping[str, str]) -> type[Profile] | None:
     return PROFILES.get(headers.get("user-agent", "").partition("/")[0].lower())
 
 
-def recognise(evidence: Evidence) -> Host:
-    if profile := profile_of(evidence.headers):
-        return coding_agent(profile(evidence), evidence)
-    return Host(tools=evidence.tools, cwd=evidence.headers.get("x-cwd", ""))
+def recognise(hints: ClientHints) -> Host:
+    if profile := profile_of(hints.headers):
+        return coding_agent(profile(hints), hints)
+    return Host(tools=hints.tools, cwd=hints.headers.get("x-cwd", ""))

@@ -1,40 +1,42 @@
-"""A coding agent, as the bridge sees it: which built-in calls its tools can stand in for, and how."""
+"""A coding agent, as the gateway sees it: which built-in calls its tools can stand in for, and how."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from cursord.api.messages import Call, Todo
-from cursord.gateway.host import Evidence, Host, HostCall, Reply, Steps
-from cursord.gateway.hosts import files, people, search, tasks
-from cursord.gateway.hosts.catalogue import Declined, Doing
+from cursord.gateway.host import ClientHints, Host, HostCall, HostCalls, Reply
+from cursord.gateway.hosts import files, interactions, search, tasks
+from cursord.gateway.hosts.host_tools import Declined
 from cursord.gateway.hosts.profile import Profile
 
 
-class Row(NamedTuple):
-    perform: Callable[[Profile, Any], Doing[Reply]]
-    needs: str  # Forms of the profile. Any one of the groups, which `|` separates, will do.
+class ToolMapping(NamedTuple):
+    """How one built-in tool is carried out with a host's tools."""
+
+    perform: Callable[[Profile, Any], HostCalls[Reply]]
+    needs: str  # Keys of the profile's `signatures`. Any one of the groups, which `|` separates, will do.
     capability: str = ""
 
 
 # fmt: off
 TOOLS = {
-    "read":     Row(files.read,     "page"),
-    "write":    Row(files.write,    "page write | page patch"),
-    "edit":     Row(files.edit,     "page edit | page patch grep"),
-    "delete":   Row(files.delete,   "patch | write shell"),
-    "grep":     Row(search.grep,    "grep"),
-    "glob":     Row(search.glob,    "glob"),
-    "ls":       Row(search.ls,      "ls"),
-    "shell":    Row(tasks.shell,    "shell"),
-    "fetch":    Row(tasks.fetch,    "fetch"),
-    "subagent": Row(tasks.subagent, "task", capability="delegate"),
+    "read":     ToolMapping(files.read,     "page"),
+    "write":    ToolMapping(files.write,    "page write | page patch"),
+    "edit":     ToolMapping(files.edit,     "page edit | page patch grep"),
+    "delete":   ToolMapping(files.delete,   "patch | write shell"),
+    "grep":     ToolMapping(search.grep,    "grep"),
+    "glob":     ToolMapping(search.glob,    "glob"),
+    "ls":       ToolMapping(search.ls,      "ls"),
+    "shell":    ToolMapping(tasks.shell,    "shell"),
+    "fetch":    ToolMapping(tasks.fetch,    "fetch"),
+    "subagent": ToolMapping(tasks.subagent, "task", capability="delegate"),
 }
 INTERACTIONS = {
-    "question":    Row(people.question,    "question"),
-    "plan":        Row(people.plan,        "leave_plan write | leave_plan patch"),
-    "mode_switch": Row(people.mode_switch, "enter_plan | leave_plan"),
-    "approval":    Row(people.approval,    "question | shell"),
+    "question":    ToolMapping(interactions.question,    "question"),
+    "plan":        ToolMapping(interactions.plan,        "leave_plan write | leave_plan patch"),
+    "mode_switch": ToolMapping(interactions.mode_switch, "enter_plan | leave_plan"),
+    "approval":    ToolMapping(interactions.approval,    "question | shell"),
 }
 # fmt: on
 GUIDANCE = (
@@ -43,7 +45,7 @@ GUIDANCE = (
     "is refused."
 )
 # Where Cursor's own way cannot work, the host's tools that do the job.
-POINTERS = {
+ALTERNATIVES = {
     "To run a command in the background": ("background_process",),
     "To search the web": ("websearch", "web_search"),
 }
@@ -51,23 +53,25 @@ POINTERS = {
 
 @dataclass(frozen=True, kw_only=True)
 class CodingAgent(Host):
+    """A host with a profile. `mappings` has the built-in tools that the tools in this request can carry out."""
+
     profile: Profile
-    rows: dict[str, Row]
+    mappings: dict[str, ToolMapping]
 
-    def spoken(self, parts: Sequence[str]) -> str:
-        passing = self.profile.passing_remark
-        return super().spoken([part for part in parts if not (passing and passing.match(part))])
+    def lasting_text(self, parts: Sequence[str]) -> str:
+        temporary = self.profile.temporary_reminder
+        return super().lasting_text([part for part in parts if not (temporary and temporary.match(part))])
 
-    def perform(self, call: Call) -> Steps:
+    def perform(self, call: Call) -> HostCalls[Reply]:
         arguments = dict(call.get("arguments", {}))
         if arguments.get("session") == call["id"]:  # A new subagent is named after its call.
             del arguments["session"]
         if call["name"] in ("plan", "mode_switch") and arguments.get("mode", "agent") == self.mode:
             return {"approved": True}  # The host has switched, and so no longer offers the tool that did it.
         try:
-            if call["name"] not in self.rows:  # The host has withdrawn a tool since the turn began.
+            if call["name"] not in self.mappings:  # The host has withdrawn a tool since the turn began.
                 raise Declined(f"{self.name} offers no tool for this now.", "REFUSED")
-            return (yield from self.rows[call["name"]].perform(self.profile, arguments))
+            return (yield from self.mappings[call["name"]].perform(self.profile, arguments))
         except Declined as reason:
             if call["name"] in INTERACTIONS:
                 return {"approved": False, "text": str(reason)}
@@ -77,25 +81,29 @@ class CodingAgent(Host):
         return self.profile.todos(todos) if self.profile.can("todos") else None
 
 
-def coding_agent(profile: Profile, evidence: Evidence) -> Host:
+def coding_agent(profile: Profile, hints: ClientHints) -> Host:
     """The host's tools all stay on offer, so that a refusal always has one to point to."""
-    table = TOOLS | INTERACTIONS if evidence.native_tools else {}
-    rows = {name: row for name, row in table.items() if _has(profile, row.needs) and name not in profile.unfaithful}
+    table = TOOLS | INTERACTIONS if hints.native_tools else {}
+    mappings = {
+        name: mapping
+        for name, mapping in table.items()
+        if _has(profile, mapping.needs) and name not in profile.unfaithful
+    }
     if not profile.plan_file:
-        rows.pop("plan", None)
+        mappings.pop("plan", None)
     return CodingAgent(
-        tools=evidence.tools,
+        tools=hints.tools,
         name=profile.name,
-        known=True,
+        is_coding_agent=True,
         cwd=profile.cwd,
         mode=profile.mode,
-        capabilities=[row.capability or name for name, row in rows.items()],
+        capabilities=[mapping.capability or name for name, mapping in mappings.items()],
         replacements={name: own for name, own in profile.unfaithful.items() if table and profile.tools.among(own)},
-        project={"subagents": tasks.custom_subagents(profile)} if "subagent" in rows else {},
-        guidance=_guidance(profile, rows),
-        hears_comments=profile.hears_comments,
+        project={"subagents": tasks.custom_subagents(profile)} if "subagent" in mappings else {},
+        guidance=_guidance(profile, mappings),
+        comments_keep_alive=profile.comments_keep_alive,
         profile=profile,
-        rows=rows,
+        mappings=mappings,
     )
 
 
@@ -103,14 +111,13 @@ def _has(profile: Profile, needs: str) -> bool:
     return any(all(map(profile.can, group.split())) for group in needs.split("|"))
 
 
-def _guidance(profile: Profile, rows: dict[str, Row]) -> str:
-    if not rows:
+def _guidance(profile: Profile, mappings: dict[str, ToolMapping]) -> str:
+    if not mappings:
         return ""
-    pointers = POINTERS | ({} if "subagent" in rows else {"To start a subagent": ("task",)})
-    if "shell" not in rows:
-        pointers["To run a command"] = ("bash",)
-    advice = [
-        f"{job}, call its {own[0]} tool." for job, names in pointers.items() if (own := profile.tools.among(*names))
-    ]
-    jobs = "files, searches and commands" if "shell" in rows else "files and searches"
+    alternatives = ALTERNATIVES | ({} if "subagent" in mappings else {"To start a subagent": ("task",)})
+    if "shell" not in mappings:
+        alternatives["To run a command"] = ("bash",)
+    offered = {job: profile.tools.among(*names) for job, names in alternatives.items()}
+    advice = [f"{job}, call its {own[0]} tool." for job, own in offered.items() if own]
+    jobs = "files, searches and commands" if "shell" in mappings else "files and searches"
     return " ".join([GUIDANCE.format(name=profile.name, jobs=jobs), *advice])

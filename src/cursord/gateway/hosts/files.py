@@ -5,8 +5,9 @@ import re
 import shlex
 
 from cursord.api.messages import DeleteArguments, EditArguments, FileInfo, ReadArguments, ToolResult, WriteArguments
+from cursord.gateway.host import HostCalls
 from cursord.gateway.hosts import patches
-from cursord.gateway.hosts.catalogue import Declined, Doing
+from cursord.gateway.hosts.host_tools import Declined
 from cursord.gateway.hosts.profile import Page, Profile
 
 PAGE_LINES = 2000  # The most that every host returns at once.
@@ -21,8 +22,10 @@ OMISSION = re.compile(
 )
 
 
-def read(host: Profile, arguments: ReadArguments) -> Doing[ToolResult]:
-    path, first, limit = arguments["path"], int(arguments.get("offset", 1)), int(arguments.get("limit", 0))
+def read(host: Profile, arguments: ReadArguments) -> HostCalls[ToolResult]:
+    path = arguments["path"]
+    first = int(arguments.get("offset", 1))
+    limit = int(arguments.get("limit", 0))
     if arguments.get("whole"):
         return (yield from _read_whole(host, path))
     page = yield from host.page(path, first, min(limit or PAGE_LINES, PAGE_LINES))
@@ -37,10 +40,11 @@ def read(host: Profile, arguments: ReadArguments) -> Doing[ToolResult]:
     return {"text": page.text, "file": file}
 
 
-def write(host: Profile, arguments: WriteArguments) -> Doing[ToolResult]:
-    path, content = arguments["path"], arguments.get("content", "")
+def write(host: Profile, arguments: WriteArguments) -> HostCalls[ToolResult]:
+    path = arguments["path"]
+    content = arguments.get("content", "")
     if arguments.get("create"):
-        yield from _check_vacant(host, path)
+        yield from _check_absent_or_empty(host, path)
     elif omission := OMISSION.search(content):
         reason = f"This text comes from a shortened read ({omission[0]!r}), and would destroy part of the file."
         raise Declined(f"{reason} Edit the file instead.", "REFUSED")
@@ -51,8 +55,9 @@ def write(host: Profile, arguments: WriteArguments) -> Doing[ToolResult]:
     return {}
 
 
-def edit(host: Profile, arguments: EditArguments) -> Doing[ToolResult]:
-    path, old, new = arguments["path"], arguments.get("oldText", ""), arguments.get("newText", "")
+def edit(host: Profile, arguments: EditArguments) -> HostCalls[ToolResult]:
+    path = arguments["path"]
+    old, new = arguments.get("oldText", ""), arguments.get("newText", "")
     if old.startswith(BOM):  # Hosts match without it, and keep it.
         old, new = old.removeprefix(BOM), new.removeprefix(BOM)
     if not old:  # OpenCode would replace the whole file.
@@ -62,15 +67,18 @@ def edit(host: Profile, arguments: EditArguments) -> Doing[ToolResult]:
     return {}
 
 
-def delete(host: Profile, arguments: DeleteArguments) -> Doing[ToolResult]:
-    """No host has a tool for it."""
+def delete(host: Profile, arguments: DeleteArguments) -> HostCalls[ToolResult]:
+    """No host has a tool that deletes, so this takes a patch or a command."""
     path = arguments["path"]
     yield from patches.delete(host, path) if host.can("patch") else _run_quietly(host, f"rm -- {shlex.quote(path)}")
     return {}
 
 
-def _read_whole(host: Profile, path: str) -> Doing[ToolResult]:
-    texts, first, count, size = [], 1, PAGE_LINES, 0
+def _read_whole(host: Profile, path: str) -> HostCalls[ToolResult]:
+    texts = []
+    size = 0
+    first = 1
+    count = PAGE_LINES
     while first:
         page = yield from host.page(path, first, count)
         size += len(page.text)
@@ -81,7 +89,8 @@ def _read_whole(host: Profile, path: str) -> Doing[ToolResult]:
         if size > LARGEST_EDITABLE:
             raise _uneditable(f"It is over {LARGEST_EDITABLE // 2**20} MiB", _own_editor(host))
         texts.append(page.text)
-        first, count = page.following, page.fits or count
+        first = page.following
+        count = page.fits or count
     text = "".join(texts)
     if "\r" in text and not text.count("\r") == text.count("\r\n") == text.count("\n"):
         raise _mixed_endings()
@@ -90,7 +99,7 @@ def _read_whole(host: Profile, path: str) -> Doing[ToolResult]:
     return {"text": text, "file": {"totalLines": _lines_in(text)}}
 
 
-def _has_crlf(host: Profile, path: str) -> Doing[bool]:
+def _has_crlf(host: Profile, path: str) -> HostCalls[bool]:
     """Refuses a file that has both endings. The host's read hides carriage returns, but its search sees them."""
     try:
         if not (yield from host.grep_file(r"\r$", path))["entries"]:
@@ -108,15 +117,15 @@ def _has_crlf(host: Profile, path: str) -> Doing[bool]:
     return True
 
 
-def _length(host: Profile, path: str, page: Page) -> Doing[int]:
-    """Of a file that goes on after `page`. A page that was cut by its size may not say."""
+def _length(host: Profile, path: str, page: Page) -> HostCalls[int]:
+    """The number of lines in a file that goes on after `page`. A page that was cut by its size may not say."""
     total = page.total or (yield from host.page(path, page.following, 1)).total or page.following
     if host.counts_empty_last_line and not (yield from host.page(path, total, 1)).text:
         return total - 1
     return total
 
 
-def _check_vacant(host: Profile, path: str) -> Doing[None]:
+def _check_absent_or_empty(host: Profile, path: str) -> HostCalls[None]:
     try:
         page = yield from host.page(path, 1, 2)
     except Declined as reason:
@@ -127,12 +136,12 @@ def _check_vacant(host: Profile, path: str) -> Doing[None]:
             raise Declined(f"{path} exists already. Read it, and then edit it.")
 
 
-def _write_text(host: Profile, path: str, content: str) -> Doing[None]:
+def _write_text(host: Profile, path: str, content: str) -> HostCalls[None]:
     yield from host.write(path, content) if host.can("write") else patches.add(host, path, content)
 
 
-def _write_bytes(host: Profile, path: str, data: bytes) -> Doing[None]:
-    """By way of a text file, since a command line holds only 128 KiB."""
+def _write_bytes(host: Profile, path: str, data: bytes) -> HostCalls[None]:
+    """The bytes go by way of a text file, since a command line holds only 128 KiB."""
     if not host.can("shell"):
         raise Declined("This host writes only text, and offers no shell to decode a binary file with.", "REFUSED")
     encoded = f"{path}.cursord-base64"
@@ -141,10 +150,11 @@ def _write_bytes(host: Profile, path: str, data: bytes) -> Doing[None]:
     yield from _run_quietly(host, f"base64 -d < {source} > {target} && rm -- {source}")
 
 
-def _run_quietly(host: Profile, command: str) -> Doing[None]:
+def _run_quietly(host: Profile, command: str) -> HostCalls[None]:
     """For commands that print only when they fail, because not every host reports an exit code."""
     result = yield from host.shell(command, "", SHELL_MS, "")
-    complaint, ending = result.get("text", "").strip(), result.get("shell", {})
+    complaint = result.get("text", "").strip()
+    ending = result.get("shell", {})
     if complaint or ending.get("exitCode") or ending.get("timedOut"):
         raise Declined(complaint or "The command failed.", "NOT_FOUND" if "No such file" in complaint else "OTHER")
 

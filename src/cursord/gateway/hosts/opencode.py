@@ -9,8 +9,8 @@ from collections.abc import Sequence
 from typing import ClassVar
 
 from cursord.api.messages import Entry, Listing, Todo, ToolResult
-from cursord.gateway.host import Evidence, HostCall
-from cursord.gateway.hosts.catalogue import Declined, Doing, unrecognised
+from cursord.gateway.host import ClientHints, HostCall, HostCalls
+from cursord.gateway.hosts.host_tools import Declined, unrecognised
 from cursord.gateway.hosts.profile import (
     Page,
     Profile,
@@ -20,7 +20,7 @@ from cursord.gateway.hosts.profile import (
     last_capture,
     listing_of,
     no_context,
-    split_remark,
+    split_footer,
 )
 
 FILE = re.compile(
@@ -32,12 +32,15 @@ FOLDER = re.compile(r"<path>.*</path>\n<type>directory</type>\n<entries>\n((?:.+
 CUT_LINE = re.compile(r"\.\.\. \(line truncated to \d+ chars\)$", re.MULTILINE)
 MATCH = re.compile(r"  (?:\[(match|context)\] )?Line (\d{1,9}): (.*)")
 TIMED_OUT = r"<shell_metadata>\n.*exceeding timeout \d+ ms.*\n</shell_metadata>"
-NOTHING, MISSING = "No files found", "File not found: "
+NOTHING = "No files found"
+MISSING = "File not found: "
 
 
 class OpenCode(Profile):
+    """The profile of OpenCode."""
+
     name = "opencode"
-    forms: ClassVar = {
+    signatures: ClassVar = {
         "page": ("read", "filePath", "offset", "limit"),
         "ls": ("read", "filePath"),
         "write": ("write", "filePath", "content"),
@@ -55,23 +58,23 @@ class OpenCode(Profile):
     }
     # It withholds exit codes. Adding to a command would reveal one, but stop the user's permission rules from matching.
     unfaithful: ClassVar = {"shell": "bash"}
-    passing_remark = re.compile(r"(?i)\s*<system-reminder>[\s#]*((native )?plan (mode|file)|your operational mode)")
+    temporary_reminder = re.compile(r"(?i)\s*<system-reminder>[\s#]*((native )?plan (mode|file)|your operational mode)")
     counts_empty_last_line = False
 
-    def __init__(self, evidence: Evidence) -> None:
-        super().__init__(evidence)
-        latest = evidence.user_parts[-1] if evidence.user_parts else ()
+    def __init__(self, hints: ClientHints) -> None:
+        super().__init__(hints)
+        latest = hints.user_parts[-1] if hints.user_parts else ()
         reminders = [part for part in latest if part.lstrip().startswith("<system-reminder>")]
         if self.can("leave_plan") or last_capture(r"(?i)plan mode (?:is )?active|# native plan mode", reminders):
             self.mode = "plan"
-            parts = (part for parts in evidence.user_parts for part in parts if self.passing_remark.match(part))
+            parts = (part for parts in hints.user_parts for part in parts if self.temporary_reminder.match(part))
             self.plan_file = last_capture(r"(?:your plan|already exists) at (/.{1,4096}?\.md)\b", parts)
 
-    def workspace(self, evidence: Evidence) -> str:
-        return last_capture(r"<env>\n *Working directory: (/.*)", [evidence.system])
+    def workspace(self, hints: ClientHints) -> str:
+        return last_capture(r"<env>\n *Working directory: (/.*)", [hints.system])
 
-    def page(self, path: str, first: int, count: int) -> Doing[Page]:
-        result = yield from self.tools.look("read", filePath=path, offset=first, limit=count)
+    def page(self, path: str, first: int, count: int) -> HostCalls[Page]:
+        result = yield from self.tools.query("read", filePath=path, offset=first, limit=count)
         check_found(result, MISSING)
         if result.images:
             return Page(images=result.images)
@@ -80,20 +83,21 @@ class OpenCode(Profile):
         if not (found := FILE.match(result.text)):
             raise unrecognised(result)
         lines = [line.partition(": ") for line in found["lines"].split("\n")[:-1]]
-        following, total = int(found["following"] or 0), int(found["length"] or found["total"] or 0)
+        following = int(found["following"] or 0)
+        total = int(found["length"] or found["total"] or 0)
         if [int(number) for number, _, _ in lines] != list(range(first, following or total + 1)[: len(lines) + 1]):
             raise unrecognised(result)
         text = "".join(f"{line}\n" for _, _, line in lines)
         return Page(text, following, total, lossy=bool(CUT_LINE.search(text)))
 
-    def write(self, path: str, content: str) -> Doing[None]:
+    def write(self, path: str, content: str) -> HostCalls[None]:
         expect((yield from self.tools.change("write", filePath=path, content=content)), "Wrote file successfully")
 
-    def edit(self, path: str, old: str, new: str) -> Doing[None]:
+    def edit(self, path: str, old: str, new: str) -> HostCalls[None]:
         result = yield from self.tools.change("edit", filePath=path, oldString=old, newString=new)
         expect(result, "Edit applied successfully")
 
-    def shell(self, command: str, cwd: str, timeout_ms: int, description: str) -> Doing[ToolResult]:
+    def shell(self, command: str, cwd: str, timeout_ms: int, description: str) -> HostCalls[ToolResult]:
         result = yield from self.tools.change(
             "bash",
             command=command,
@@ -103,10 +107,10 @@ class OpenCode(Profile):
         )
         if result.text.startswith("NotFound: FileSystem."):
             raise Declined(f"The working directory {cwd} does not exist.")
-        output, timed_out = split_remark(result.text, TIMED_OUT)
+        output, timed_out = split_footer(result.text, TIMED_OUT)
         return {"text": "" if output == "(no output)" else output, "shell": {"timedOut": True} if timed_out else {}}
 
-    def grep(self, search: Search) -> Doing[Listing]:
+    def grep(self, search: Search) -> HostCalls[Listing]:
         around = max(search.before, search.after)
         if around and not self.tools.takes("grep", "context"):
             raise no_context()
@@ -117,16 +121,17 @@ class OpenCode(Profile):
         # Given a file, OpenCode searches the whole folder that it is in.
         return (yield from self._grep(search.pattern, search.path, _only_file(search.path), around))
 
-    def grep_file(self, pattern: str, path: str) -> Doing[Listing]:
+    def grep_file(self, pattern: str, path: str) -> HostCalls[Listing]:
         return self._grep(pattern, path, _only_file(path), 0)
 
-    def _grep(self, pattern: str, path: str, glob: str, around: int) -> Doing[Listing]:
-        result = yield from self.tools.look(
+    def _grep(self, pattern: str, path: str, glob: str, around: int) -> HostCalls[Listing]:
+        result = yield from self.tools.query(
             "grep", pattern=pattern, path=path, include=glob or None, context=around or None
         )
         expect(result, rf"Found \d+ matches|{NOTHING}")
         heading, *lines = result.text.split("\n")
-        file, entries = "", list[Entry]()
+        file = ""
+        entries: list[Entry] = []
         for line in lines:
             if match := MATCH.fullmatch(line.removesuffix("\r")):
                 entries.append(
@@ -136,14 +141,14 @@ class OpenCode(Profile):
                 file = line[:-1]
         return {"entries": entries, "truncated": "more matches" in heading}
 
-    def glob(self, pattern: str, path: str) -> Doing[Listing]:
-        result = yield from self.tools.look("glob", pattern=pattern, path=path)
+    def glob(self, pattern: str, path: str) -> HostCalls[Listing]:
+        result = yield from self.tools.query("glob", pattern=pattern, path=path)
         expect(result, f"/|{NOTHING}")
-        paths, _, remark = result.text.partition("\n\n")
-        return listing_of(paths.split("\n") if paths != NOTHING else (), truncated=bool(remark))
+        paths, _, footer = result.text.partition("\n\n")
+        return listing_of(paths.split("\n") if paths != NOTHING else (), truncated=bool(footer))
 
-    def ls(self, path: str) -> Doing[Listing]:
-        result = yield from self.tools.look("read", filePath=path)
+    def ls(self, path: str) -> HostCalls[Listing]:
+        result = yield from self.tools.query("read", filePath=path)
         check_found(result, MISSING)
         if not (found := FOLDER.match(result.text)):
             raise Declined("That is a file. Read it instead.") if FILE.match(result.text) else unrecognised(result)
@@ -154,18 +159,22 @@ class OpenCode(Profile):
             {"content": todo.get("content", ""), "status": todo.get("status", "pending"), "priority": "medium"}
             for todo in todos
         ]
-        return self.tools.spell("todowrite", {"todos": items}, changes=False)
+        return self.tools.make_call("todowrite", {"todos": items}, changes=False)
 
 
 class Kilo(OpenCode):
+    """The profile of Kilo, which differs in its plan tools and in where it names the workspace."""
+
     name = "kilo"
     # Its plan_exit is another tool by the same name, which the model is left to call itself.
-    forms: ClassVar = {method: form for method, form in OpenCode.forms.items() if not method.endswith("_plan")}
+    signatures: ClassVar = {
+        method: each for method, each in OpenCode.signatures.items() if not method.endswith("_plan")
+    }
 
-    def workspace(self, evidence: Evidence) -> str:
-        parts = (part for parts in evidence.user_parts for part in parts)
+    def workspace(self, hints: ClientHints) -> str:
+        parts = (part for parts in hints.user_parts for part in parts)
         details = (part for part in parts if part.lstrip().startswith("<environment_details>"))
-        return last_capture(r"\nWorking directory: (/.*)", details) or super().workspace(evidence)
+        return last_capture(r"\nWorking directory: (/.*)", details) or super().workspace(hints)
 
 
 def _only_file(path: str) -> str:

@@ -1,14 +1,15 @@
 """`apply_patch`, which OpenCode and Kilo give GPT models in the place of `edit`."""
 
-from cursord.gateway.hosts.catalogue import Declined, Doing
+from cursord.gateway.host import HostCalls
+from cursord.gateway.hosts.host_tools import Declined
 from cursord.gateway.hosts.profile import Profile, check_found, expect
 
 
-def add(host: Profile, path: str, content: str) -> Doing[None]:
+def add(host: Profile, path: str, content: str) -> HostCalls[None]:
     yield from _apply(host, "Add", path, [f"+{line}" for line in content.split("\n")] if content else [])
 
 
-def update(host: Profile, path: str, old: str, new: str, *, crlf: bool) -> Doing[None]:
+def update(host: Profile, path: str, old: str, new: str, *, crlf: bool) -> HostCalls[None]:
     """`old` is whole lines. A patch is written out as it stands, so it must carry the file's own line endings."""
     ending = "\r" if crlf else ""
     lines = [
@@ -20,11 +21,11 @@ def update(host: Profile, path: str, old: str, new: str, *, crlf: bool) -> Doing
     yield from _apply(host, "Update", path, ["@@", *lines])
 
 
-def delete(host: Profile, path: str) -> Doing[None]:
+def delete(host: Profile, path: str) -> HostCalls[None]:
     yield from _apply(host, "Delete", path, [])
 
 
-def _apply(host: Profile, action: str, path: str, lines: list[str]) -> Doing[None]:
+def _apply(host: Profile, action: str, path: str, lines: list[str]) -> HostCalls[None]:
     if path != path.strip() or "\n" in path:
         raise Declined("A patch cannot name that path. Use a shell command instead.", "REFUSED")
     patch = "\n".join(["*** Begin Patch", f"*** {action} File: {path}", *lines, "*** End Patch"])

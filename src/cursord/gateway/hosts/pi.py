@@ -1,4 +1,4 @@
-"""pi. Its read gives a file's exact text, with a remark after it if there is more."""
+"""pi. Its read gives a file's exact text, with a footer after it if there is more."""
 
 import math
 import posixpath
@@ -7,8 +7,8 @@ import shlex
 from typing import ClassVar
 
 from cursord.api.messages import Entry, Listing, ToolResult
-from cursord.gateway.host import Evidence, HostResult
-from cursord.gateway.hosts.catalogue import Declined, Doing, unrecognised
+from cursord.gateway.host import ClientHints, HostCalls, HostResult
+from cursord.gateway.hosts.host_tools import Declined, unrecognised
 from cursord.gateway.hosts.profile import (
     Page,
     Profile,
@@ -17,7 +17,7 @@ from cursord.gateway.hosts.profile import (
     expect,
     last_capture,
     listing_of,
-    split_remark,
+    split_footer,
 )
 
 MORE = (
@@ -27,12 +27,15 @@ MORE = (
 READ_ERROR = re.compile(r"E[A-Z]{3,}: .*|Offset \d+ is beyond end of file.*|Read image file .*\[image/.*\n.*")
 LONG_LINE = re.compile(r"\[Line \d+ is \S+, exceeds \S+ limit\..*\]")
 MATCH = re.compile(r"(.+?)([:-])(\d{1,9})\2 (.*)")
-EMPTY, MISSING = "(no tool output)", r"(ENOENT|Path not found): .*\Z"
+EMPTY = "(no tool output)"
+MISSING = r"(ENOENT|Path not found): .*\Z"
 
 
 class Pi(Profile):
+    """The profile of pi."""
+
     name = "pi"
-    forms: ClassVar = {
+    signatures: ClassVar = {
         "page": ("read", "path", "offset", "limit"),
         "write": ("write", "path", "content"),
         "edit": ("edit", "path", "edits"),
@@ -43,11 +46,11 @@ class Pi(Profile):
     }
     hides_line_endings = False
 
-    def workspace(self, evidence: Evidence) -> str:
-        return last_capture(r"<cwd>\n(/.*)\n</cwd>", [evidence.system])
+    def workspace(self, hints: ClientHints) -> str:
+        return last_capture(r"<cwd>\n(/.*)\n</cwd>", [hints.system])
 
-    def page(self, path: str, first: int, count: int) -> Doing[Page]:
-        result = yield from self.tools.look("read", path=path, offset=first, limit=count)
+    def page(self, path: str, first: int, count: int) -> HostCalls[Page]:
+        result = yield from self.tools.query("read", path=path, offset=first, limit=count)
         check_found(result, MISSING)
         if result.images:
             return Page(images=result.images)
@@ -55,24 +58,24 @@ class Pi(Profile):
             raise Declined(result.text)
         if LONG_LINE.fullmatch(result.text):
             return Page(result.text, lossy=True)
-        text, more = split_remark(result.text, MORE)
-        # A file can itself end in such a remark, but hardly in one that counts its lines correctly.
+        text, more = split_footer(result.text, MORE)
+        # A file can itself end in such a footer, but hardly in one that counts its lines correctly.
         if more and (following := int(more["following"])) == first + text.count("\n") + 1:
             return Page(f"{text}\n", following, int(more["total"] or following - 1 + int(more["left"])))
         return Page("" if result.text == EMPTY else result.text)
 
-    def write(self, path: str, content: str) -> Doing[None]:
+    def write(self, path: str, content: str) -> HostCalls[None]:
         expect((yield from self.tools.change("write", path=path, content=content)), "Successfully wrote ")
 
-    def edit(self, path: str, old: str, new: str) -> Doing[None]:
+    def edit(self, path: str, old: str, new: str) -> HostCalls[None]:
         result = yield from self.tools.change("edit", path=path, edits=[{"oldText": old, "newText": new}])
         expect(result, "Successfully replaced ")
 
-    def shell(self, command: str, cwd: str, timeout_ms: int, description: str) -> Doing[ToolResult]:
+    def shell(self, command: str, cwd: str, timeout_ms: int, description: str) -> HostCalls[ToolResult]:
         if cwd not in ("", ".", self.cwd):
             command = f"cd -- {shlex.quote(cwd)} || exit\n{command}"
         result = yield from self.tools.change("bash", command=command, timeout=math.ceil(timeout_ms / 1000) or None)
-        output, ending = split_remark(
+        output, ending = split_footer(
             result.text, r"Command (?:exited with code (\d{1,9})|timed out after .*|(aborted))"
         )
         output = "" if output == "(no output)" else output
@@ -82,8 +85,8 @@ class Pi(Profile):
             return {"text": output, "shell": {"timedOut": True}}
         return {"text": output, "shell": {"exitCode": int(ending[1]) if ending else 0}}
 
-    def grep(self, search: Search) -> Doing[Listing]:
-        result = yield from self.tools.look(
+    def grep(self, search: Search) -> HostCalls[Listing]:
+        result = yield from self.tools.query(
             "grep",
             pattern=search.pattern,
             path=search.path,
@@ -101,19 +104,19 @@ class Pi(Profile):
             entries.append({"path": path, "line": int(match[3]), "text": match[4], "context": match[2] == "-"})
         return {"entries": entries, "truncated": truncated}
 
-    def glob(self, pattern: str, path: str) -> Doing[Listing]:
-        result = yield from self.tools.look("find", pattern=pattern, path=path)
+    def glob(self, pattern: str, path: str) -> HostCalls[Listing]:
+        result = yield from self.tools.query("find", pattern=pattern, path=path)
         names, truncated = _lines(result, "No files found matching pattern")
         return listing_of((posixpath.join(path, name) for name in names if name[-1:] != "/"), truncated=truncated)
 
-    def ls(self, path: str) -> Doing[Listing]:
-        names, truncated = _lines((yield from self.tools.look("ls", path=path)), "(empty directory)")
+    def ls(self, path: str) -> HostCalls[Listing]:
+        names, truncated = _lines((yield from self.tools.query("ls", path=path)), "(empty directory)")
         return listing_of(names, truncated=truncated)
 
 
 def _lines(result: HostResult, nothing: str) -> tuple[list[str], bool]:
     check_found(result, MISSING)
-    text, remark = split_remark(result.text, r"\[.*\]")
+    text, footer = split_footer(result.text, r"\[.*\]")
     if "\n\n" in text or re.match(r"(error|\[fd error\]|Not a directory|Cannot read directory): |fd is not ", text):
         raise unrecognised(result)
-    return [] if text == nothing else text.split("\n"), bool(remark and "limit reached" in remark[0])
+    return [] if text == nothing else text.split("\n"), bool(footer and "limit reached" in footer[0])

@@ -6,12 +6,12 @@ from collections.abc import Iterable, Sequence
 from typing import ClassVar, NamedTuple
 
 from cursord.api.messages import Image, Listing, Todo, ToolResult
-from cursord.gateway.host import Evidence, HostCall, HostResult
-from cursord.gateway.hosts.catalogue import Catalogue, Declined, Doing, unrecognised
+from cursord.gateway.host import ClientHints, HostCall, HostCalls, HostResult
+from cursord.gateway.hosts.host_tools import Declined, HostTools, unrecognised
 
 
 class Page(NamedTuple):
-    """Lines of a file, bare."""
+    """Some lines of a file, without the host's line numbers and footers."""
 
     text: str = ""
     following: int = 0  # The line to read on from. Zero at the end of the file.
@@ -22,6 +22,8 @@ class Page(NamedTuple):
 
 
 class Search(NamedTuple):
+    """The arguments of a search for lines."""
+
     pattern: str
     path: str
     glob: str = ""
@@ -31,54 +33,56 @@ class Search(NamedTuple):
 
 
 class Profile(ABC):
+    """How one host spells its calls and results. A method raises Declined with the reason for the model."""
+
     name: ClassVar[str]
-    forms: ClassVar[dict[str, tuple[str, ...]]]
+    signatures: ClassVar[dict[str, tuple[str, ...]]]
     """For each method below, the host's tool and the arguments that the method gives it."""
     unfaithful: ClassVar[dict[str, str]] = {}
     """The built-in tools that this host's cannot truthfully stand in for, each with the tool to call instead."""
-    passing_remark: ClassVar[re.Pattern[str] | None] = None
+    temporary_reminder: ClassVar[re.Pattern[str] | None] = None
     """A part of a user message that is not the same when the message comes back."""
-    hears_comments = True
+    comments_keep_alive = True
     hides_line_endings = True
     """Whether its read shows CRLF as LF."""
     counts_empty_last_line = True
     """Whether a file's final line feed makes it one line longer."""
 
-    def __init__(self, evidence: Evidence) -> None:
-        self.tools = Catalogue(evidence.tools)
-        self.cwd = self.workspace(evidence) or evidence.headers.get("x-cwd", "")
+    def __init__(self, hints: ClientHints) -> None:
+        self.tools = HostTools(hints.tools)
+        self.cwd = self.workspace(hints) or hints.headers.get("x-cwd", "")
         self.mode = "agent"
         self.plan_file = ""
 
     def can(self, method: str) -> bool:
-        return method in self.forms and self.tools.has(*self.forms[method])
+        return method in self.signatures and self.tools.has(*self.signatures[method])
 
     @abstractmethod
-    def workspace(self, evidence: Evidence) -> str: ...
+    def workspace(self, hints: ClientHints) -> str: ...
 
     @abstractmethod
-    def page(self, path: str, first: int, count: int) -> Doing[Page]: ...
+    def page(self, path: str, first: int, count: int) -> HostCalls[Page]: ...
 
     @abstractmethod
-    def write(self, path: str, content: str) -> Doing[None]: ...
+    def write(self, path: str, content: str) -> HostCalls[None]: ...
 
     @abstractmethod
-    def edit(self, path: str, old: str, new: str) -> Doing[None]: ...
+    def edit(self, path: str, old: str, new: str) -> HostCalls[None]: ...
 
     @abstractmethod
-    def shell(self, command: str, cwd: str, timeout_ms: int, description: str) -> Doing[ToolResult]: ...
+    def shell(self, command: str, cwd: str, timeout_ms: int, description: str) -> HostCalls[ToolResult]: ...
 
     @abstractmethod
-    def grep(self, search: Search) -> Doing[Listing]:
-        """Lines, under absolute paths."""
+    def grep(self, search: Search) -> HostCalls[Listing]:
+        """The matching lines, with absolute paths."""
 
     @abstractmethod
-    def glob(self, pattern: str, path: str) -> Doing[Listing]: ...
+    def glob(self, pattern: str, path: str) -> HostCalls[Listing]: ...
 
     @abstractmethod
-    def ls(self, path: str) -> Doing[Listing]: ...
+    def ls(self, path: str) -> HostCalls[Listing]: ...
 
-    def grep_file(self, pattern: str, path: str) -> Doing[Listing]:
+    def grep_file(self, pattern: str, path: str) -> HostCalls[Listing]:
         return self.grep(Search(pattern, path))
 
     def todos(self, todos: Sequence[Todo]) -> HostCall | None:
@@ -100,10 +104,10 @@ def last_capture(pattern: str, texts: Iterable[str]) -> str:
     return found[-1] if found else ""
 
 
-def split_remark(text: str, remark: str) -> tuple[str, re.Match[str] | None]:
-    """Takes off a last paragraph, if it is the host's `remark`."""
+def split_footer(text: str, footer: str) -> tuple[str, re.Match[str] | None]:
+    """Takes off a last paragraph, if it is the host's own `footer`."""
     body, _, last = text.rpartition("\n\n")
-    match = re.fullmatch(remark, last)
+    match = re.fullmatch(footer, last)
     return body if match else text, match
 
 

@@ -5,7 +5,8 @@ import re
 from collections import Counter
 
 from cursord.api.messages import Entry, GlobArguments, GrepArguments, Listing, LsArguments, ToolResult
-from cursord.gateway.hosts.catalogue import Declined, Doing
+from cursord.gateway.host import HostCalls
+from cursord.gateway.hosts.host_tools import Declined
 from cursord.gateway.hosts.profile import Profile, Search
 
 # No host takes a ripgrep file type. These are the common ones, as globs.
@@ -20,8 +21,9 @@ FILE_TYPES = {
 }
 
 
-def grep(host: Profile, arguments: GrepArguments) -> Doing[ToolResult]:
-    mode, pattern = arguments.get("outputMode", "content"), arguments["pattern"]
+def grep(host: Profile, arguments: GrepArguments) -> HostCalls[ToolResult]:
+    mode = arguments.get("outputMode", "content")
+    pattern = arguments["pattern"]
     offset, limit = int(arguments.get("offset", 0)), int(arguments.get("limit", 0))
     before, after = int(arguments.get("before", 0)), int(arguments.get("after", 0))
     if arguments.get("multiline"):
@@ -45,12 +47,12 @@ def grep(host: Profile, arguments: GrepArguments) -> Doing[ToolResult]:
     return _window({**found, "entries": entries}, offset, limit)
 
 
-def glob(host: Profile, arguments: GlobArguments) -> Doing[ToolResult]:
+def glob(host: Profile, arguments: GlobArguments) -> HostCalls[ToolResult]:
     found = yield from host.glob(arguments["pattern"], arguments["path"])
     return _window(found, 0, int(arguments.get("limit", 0)))
 
 
-def ls(host: Profile, arguments: LsArguments) -> Doing[ToolResult]:
+def ls(host: Profile, arguments: LsArguments) -> HostCalls[ToolResult]:
     found = yield from host.ls(arguments["path"])
     ignored = arguments.get("ignore", ())
     found["entries"] = [

@@ -3,32 +3,36 @@
 import re
 
 from cursord.api.messages import FetchArguments, ShellArguments, Subagent, SubagentArguments, ToolResult
-from cursord.gateway.hosts.catalogue import Declined, Doing, unrecognised
+from cursord.gateway.host import HostCalls
+from cursord.gateway.hosts.host_tools import Declined, unrecognised
 from cursord.gateway.hosts.profile import Profile
 
-GENERAL, EXPLORER = "general", "explore"
+GENERAL = "general"
+EXPLORER = "explore"
 FETCH_ERROR = re.compile(r"(StatusCode: |Transport: |Transport error|URL must |Request timed out|Response too large).*")
 TASK_RESULT = re.compile(
     r'<task id="[^"]*" state="completed">\n<task_result>\n(.*)\n</task_result>\n</task>', re.DOTALL
 )
 
 
-def shell(host: Profile, arguments: ShellArguments) -> Doing[ToolResult]:
-    command, timeout_ms = arguments.get("command", ""), int(arguments.get("timeoutMs", 0))
+def shell(host: Profile, arguments: ShellArguments) -> HostCalls[ToolResult]:
+    command = arguments.get("command", "")
+    timeout_ms = int(arguments.get("timeoutMs", 0))
     return host.shell(command, arguments.get("cwd", ""), timeout_ms, arguments.get("description", ""))
 
 
-def fetch(host: Profile, arguments: FetchArguments) -> Doing[ToolResult]:
-    result = yield from host.tools.look("webfetch", url=arguments.get("url", ""))
+def fetch(host: Profile, arguments: FetchArguments) -> HostCalls[ToolResult]:
+    result = yield from host.tools.query("webfetch", url=arguments.get("url", ""))
     if FETCH_ERROR.fullmatch(result.text):
         raise Declined(result.text)
     return {"text": result.text, "download": {"status": 200}}  # It takes any status but a success for an error.
 
 
-def subagent(host: Profile, arguments: SubagentArguments) -> Doing[ToolResult]:
+def subagent(host: Profile, arguments: SubagentArguments) -> HostCalls[ToolResult]:
     if "session" in arguments:
         raise Declined("A subagent cannot be resumed here. Start a new one, and tell it what it needs to know.")
-    kinds, prompt = _kinds(host), arguments.get("prompt", "")
+    kinds = _kinds(host)
+    prompt = arguments.get("prompt", "")
     usual = EXPLORER if arguments.get("readOnly") else GENERAL
     asked = arguments.get("type", "")
     kind = asked if asked in kinds and asked != GENERAL else usual
@@ -47,6 +51,6 @@ def custom_subagents(host: Profile) -> list[Subagent]:
 
 
 def _kinds(host: Profile) -> dict[str, str]:
-    """They are listed nowhere but at the end of the tool's description."""
+    """The host's kinds of subagent, which it lists only at the end of its task tool's description."""
     listed = host.tools.description("task").rpartition("Available agent types")[2]
     return dict(re.findall(r"^- ([^:\n]+): (.*)", listed, re.MULTILINE))

@@ -1019,16 +1019,18 @@ class GetSessionRequest(_message.Message):
     def __init__(self, session: _Optional[str] = ..., transcript: _Optional[bool] = ...) -> None: ...
 
 class FindSessionRequest(_message.Message):
-    __slots__ = ("call_id", "history", "host", "system")
+    __slots__ = ("call_id", "history", "host", "system", "running")
     CALL_ID_FIELD_NUMBER: _ClassVar[int]
     HISTORY_FIELD_NUMBER: _ClassVar[int]
     HOST_FIELD_NUMBER: _ClassVar[int]
     SYSTEM_FIELD_NUMBER: _ClassVar[int]
+    RUNNING_FIELD_NUMBER: _ClassVar[int]
     call_id: str
     history: _containers.RepeatedCompositeFieldContainer[Message]
     host: str
     system: str
-    def __init__(self, call_id: _Optional[str] = ..., history: _Optional[_Iterable[_Union[Message, _Mapping]]] = ..., host: _Optional[str] = ..., system: _Optional[str] = ...) -> None: ...
+    running: bool
+    def __init__(self, call_id: _Optional[str] = ..., history: _Optional[_Iterable[_Union[Message, _Mapping]]] = ..., host: _Optional[str] = ..., system: _Optional[str] = ..., running: _Optional[bool] = ...) -> None: ...
 
 class ForkSessionRequest(_message.Message):
     __slots__ = ("session", "name", "turn_id")

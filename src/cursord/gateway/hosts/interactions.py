@@ -11,8 +11,9 @@ from cursord.api.messages import (
     Question,
     QuestionArguments,
 )
+from cursord.gateway.host import HostCalls
 from cursord.gateway.hosts import files
-from cursord.gateway.hosts.catalogue import Declined, Doing, unrecognised
+from cursord.gateway.hosts.host_tools import Declined, unrecognised
 from cursord.gateway.hosts.profile import Profile, expect
 
 HEADER_LENGTH = 30  # The most that OpenCode's dialogue shows.
@@ -24,13 +25,13 @@ REQUESTS = {
 }
 
 
-def question(host: Profile, arguments: QuestionArguments) -> Doing[InteractionAnswer]:
+def question(host: Profile, arguments: QuestionArguments) -> HostCalls[InteractionAnswer]:
     choices = yield from _ask(host, arguments.get("title", "Question"), arguments.get("questions", ()))
     return {"choices": choices}
 
 
-def plan(host: Profile, arguments: PlanArguments) -> Doing[InteractionAnswer]:
-    """The host's dialogue shows no plan. It points to a file."""
+def plan(host: Profile, arguments: PlanArguments) -> HostCalls[InteractionAnswer]:
+    """The host's dialogue only points to a file, so the plan is written there first."""
     yield from files.write(host, {"path": host.plan_file, "content": arguments.get("markdown", "")})
     try:
         return (yield from mode_switch(host, {"mode": "agent"}))
@@ -38,15 +39,15 @@ def plan(host: Profile, arguments: PlanArguments) -> Doing[InteractionAnswer]:
         raise Declined(f"The plan was not approved. Ask the user what to change. ({reason})") from None
 
 
-def mode_switch(host: Profile, arguments: ModeSwitchArguments) -> Doing[InteractionAnswer]:
+def mode_switch(host: Profile, arguments: ModeSwitchArguments) -> HostCalls[InteractionAnswer]:
     method = {"plan": "enter_plan", "agent": "leave_plan"}.get(arguments.get("mode", ""), "")
     if not host.can(method):
         raise Declined("Only the user can switch to that mode, in the host. Ask them to, or go on as you are.")
-    expect((yield from host.tools.change(host.forms[method][0])), "User (approved|confirmed)")
+    expect((yield from host.tools.change(host.signatures[method][0])), "User (approved|confirmed)")
     return {"approved": True}
 
 
-def approval(host: Profile, arguments: ApprovalArguments) -> Doing[InteractionAnswer]:
+def approval(host: Profile, arguments: ApprovalArguments) -> HostCalls[InteractionAnswer]:
     action = arguments.get("action", "")
     if own := host.tools.among(*WEB_TOOLS.get(action, ())):  # The user's permissions govern that one.
         raise Declined(f"Use the host's own {own[0]} tool instead.")
@@ -63,7 +64,7 @@ def approval(host: Profile, arguments: ApprovalArguments) -> Doing[InteractionAn
     raise Declined("That needs the user's approval, and this host cannot ask for it. Go on without it.")
 
 
-def _ask(host: Profile, title: str, questions: Sequence[Question]) -> Doing[list[Choice]]:
+def _ask(host: Profile, title: str, questions: Sequence[Question]) -> HostCalls[list[Choice]]:
     forms = [
         {
             "question": each.get("prompt", ""),
@@ -73,9 +74,10 @@ def _ask(host: Profile, title: str, questions: Sequence[Question]) -> Doing[list
         }
         for each in questions
     ]
-    result = yield from host.tools.look("question", questions=forms)
+    result = yield from host.tools.query("question", questions=forms)
     # The answers come as "QUESTION"="ANSWER", in order, and with nothing escaped.
-    answers, rest = [], result.text
+    answers = []
+    rest = result.text
     for form in reversed(forms):
         rest, found, answer = rest.rpartition(f'"{form["question"]}"="')
         if not found:
@@ -86,8 +88,9 @@ def _ask(host: Profile, title: str, questions: Sequence[Question]) -> Doing[list
 
 
 def _choice(asked: Question, answer: str) -> Choice:
-    """Labels are joined by commas, and may hold commas. What is no label, the user typed."""
-    rest, chosen = f", {answer}, ", []
+    """Labels are joined by commas, and may hold commas. Whatever is not a label was typed by the user."""
+    rest = f", {answer}, "
+    chosen = []
     for option in sorted(asked.get("options", ()), key=lambda option: -len(option.get("label", ""))):
         label = option.get("label", "")
         if answer == label or (asked.get("multiple") and f", {label}, " in rest):

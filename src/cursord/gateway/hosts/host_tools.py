@@ -1,19 +1,18 @@
 """The tools that one request offers, and calling them."""
 
 import re
-from collections.abc import Generator, Sequence
+from collections.abc import Sequence
 from typing import Any, Literal, TypeVar
 
 from cursord.api.messages import Tool
-from cursord.gateway.host import HostCall, HostResult
+from cursord.gateway.host import HostCall, HostCalls, HostResult
 
 T = TypeVar("T")
-Doing = Generator[HostCall, HostResult, T]
 Cause = Literal["OTHER", "REFUSED", "NOT_FOUND", "UNKNOWN", "INVALID_FILE"]
 
 CAPTIONS = ("i", "description")  # Arguments that only label a call on the screen, and that some schemas require.
 # What hosts put in the place of a result. Chat Completions has no flag for an error.
-STAND_INS: dict[Cause, re.Pattern[str]] = {
+PLACEHOLDER_RESULTS: dict[Cause, re.Pattern[str]] = {
     "REFUSED": re.compile(r"The user (rejected permission|has specified a rule|dismissed this question)"),
     "UNKNOWN": re.compile(
         r"(\[Tool execution was interrupted\]|Tool execution aborted|No result provided|(Command|Operation) aborted"
@@ -35,14 +34,16 @@ class Declined(Exception):
 
 
 def unrecognised(result: HostResult) -> Declined:
-    """Most often it is an error in the host's own words."""
+    """For a result that is not in a known form, which is most often an error in the host's own words."""
     return Declined(
         f"The host's answer is not in a form known to mean success. If it is no error, use the host's own tool "
         f"for this instead. It said: {result.text[:2000]}"
     )
 
 
-class Catalogue:
+class HostTools:
+    """The host's tools. `query` and `change` call one, and raise Declined if the host did not carry it out."""
+
     def __init__(self, tools: Sequence[Tool]) -> None:
         self._tools = {tool.get("name", ""): tool for tool in tools}
 
@@ -63,15 +64,15 @@ class Catalogue:
     def description(self, name: str) -> str:
         return self._tools.get(name, {}).get("description", "")
 
-    def spell(self, name: str, arguments: dict[str, Any], *, changes: bool = True) -> HostCall:
+    def make_call(self, name: str, arguments: dict[str, Any], *, changes: bool = True) -> HostCall:
         captions = {each: name for each in CAPTIONS if each in self._schema(name, "required", list)}
         return HostCall(name, captions | {key: value for key, value in arguments.items() if value is not None}, changes)
 
-    def change(self, name: str, **arguments: Any) -> Doing[HostResult]:
-        return _checked((yield self.spell(name, arguments)))
+    def change(self, name: str, **arguments: Any) -> HostCalls[HostResult]:
+        return _checked((yield self.make_call(name, arguments)))
 
-    def look(self, name: str, **arguments: Any) -> Doing[HostResult]:
-        return _checked((yield self.spell(name, arguments, changes=False)))
+    def query(self, name: str, **arguments: Any) -> HostCalls[HostResult]:
+        return _checked((yield self.make_call(name, arguments, changes=False)))
 
     def _schema(self, name: str, key: str, kind: type[T]) -> T:
         value = self._tools.get(name, {}).get("inputSchema", {}).get(key)
@@ -79,7 +80,7 @@ class Catalogue:
 
 
 def _checked(result: HostResult) -> HostResult:
-    for cause, pattern in STAND_INS.items():
+    for cause, pattern in PLACEHOLDER_RESULTS.items():
         if pattern.match(result.text):
             raise Declined(result.text, cause)
     return result
