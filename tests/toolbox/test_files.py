@@ -10,9 +10,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cursord.api import system
+from cursord.api import charsets, system
 from cursord.api.plans import save_plan
-from cursord.toolbox import charsets, disk, files
+from cursord.toolbox import disk, files
 from cursord.toolbox.diffs import unified_diff
 from cursord.toolbox.requests import PermissionDecision
 

@@ -5,12 +5,15 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
+from cursord.api.charsets import text_of
 from cursord.api.messages import Image, Notice
 
 MAX_IMAGE_BYTES = 20 << 20  # In one message.
 NAMED = 3  # How many omissions a notice lists.
 MAX_TEXT_BYTES = 1 << 20  # Of one attached text.
-TEXT_TYPES = re.compile(r"text/.*|application/(json|xml|x-yaml|yaml|toml)")
+TEXT_TYPES = re.compile(
+    r"text/.*|application/(x-|.*\+)?(json|jsonl|ndjson|xml|yaml|toml|javascript|typescript|sh|sql)\s*(;.*)?"
+)
 _SIGNATURES = {
     "image/png": rb"\x89PNG",
     "image/jpeg": rb"\xff\xd8\xff",
@@ -60,8 +63,8 @@ def usable(text: str, attachments: Iterable[Image], room: int = MAX_IMAGE_BYTES)
             plain = binascii.b2a_base64(data, newline=False).decode()
             # An equal copy would double the memory that a history takes.
             images.append({"mimeType": kind, "data": attachment["data"] if plain == attachment["data"] else plain})
-        elif is_text(attachment) and 0 < len(data) <= MAX_TEXT_BYTES:
-            texts.append(f"Attachment {label}:\n{data.decode('utf-8-sig', errors='replace')}")
+        elif is_text(attachment) and 0 < len(data) <= MAX_TEXT_BYTES and "\0" not in (body := text_of(data)):
+            texts.append(f"Attachment {label}:\n{body}")
         else:
             left_out.append(f"{f'the attachment {label}' if label else 'an attachment'}, {_fault(attachment, data)}")
     texts += [f"[Left out: {each}]" for each in left_out]

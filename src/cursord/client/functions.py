@@ -11,6 +11,7 @@ from typing import Any
 import msgspec
 
 from cursord.api.attachments import image_type
+from cursord.api.charsets import text_of
 from cursord.api.errors import Code
 from cursord.api.messages import Tool, ToolResult
 from cursord.client.errors import RequestError
@@ -73,8 +74,8 @@ def as_result(value: object) -> ToolResult:
         return {"text": value}
     if isinstance(value, bytes) and image_type(value):
         return {"images": [{"data": base64.b64encode(value).decode()}]}
-    if isinstance(value, bytes) and b"\0" not in value:
-        return {"text": value.decode(errors="replace")}
+    if isinstance(value, bytes) and "\0" not in (text := text_of(value)):
+        return {"text": text}
     try:
         return {"text": msgspec.json.encode(value, enc_hook=str).decode()}
     except (TypeError, ValueError, OverflowError, RecursionError):

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
 from cursord.api.attachments import decoded, is_text
+from cursord.api.charsets import text_of
 from cursord.api.credentials import placeholder
 
 T = TypeVar("T")
@@ -32,8 +33,10 @@ class Redactor:
             for secret, replacement in self._placeholders.items():
                 value = value.replace(secret, replacement)
         elif isinstance(value, dict) and name == "images" and is_text(value):  # A text file joins the message.
-            text = self._copy(decoded(value["data"]).decode("latin-1"))
-            return {**value, "data": base64.b64encode(text.encode("latin-1")).decode()}
+            text = text_of(decoded(value["data"]))
+            redacted = self._copy(text)
+            data = value["data"] if redacted == text else base64.b64encode(redacted.encode()).decode()
+            return {**value, "name": self._copy(value.get("name", "")), "data": data}
         elif isinstance(value, dict):
             return {key: self._copy(member, key) for key, member in value.items()}
         elif isinstance(value, list):

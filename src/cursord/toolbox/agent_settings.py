@@ -6,6 +6,7 @@ import json
 import os
 import re
 
+from cursord.api.charsets import text_of
 from cursord.api.errors import Code, CursordError
 from cursord.api.paths import config_file
 from cursord.toolbox.restrictions import EVERY_ACTION, Restriction, Untranslatable, translate
@@ -96,24 +97,22 @@ def read_settings_text(path: str) -> str:
         raise ValueError(error.strerror) from None
     if len(data) > MAX_BYTES:
         raise ValueError(f"it is over {MAX_BYTES >> 20} MiB")
-    return text_of(data)
-
-
-def text_of(data: bytes) -> str:
+    # A legacy encoding is not guessed here: a misread rule would deny nothing, while U+FFFD makes its tool ask.
     return data.decode(json.detect_encoding(data), "replace").replace("\r\n", "\n").replace("\r", "\n")
 
 
-def config_mentions(word: bytes) -> bool:
+def config_mentions(word: str) -> bool:
     """Parsing the config would double a client's start-up, so look first whether that can be of use."""
     try:
         with open(config_file(), "rb") as file:
-            return any(word in line and not line.lstrip().startswith(b"#") for line in file)
+            lines = text_of(file.read()).split("\n")
     except OSError:
         return False
+    return any(word in line and not line.lstrip().startswith("#") for line in lines)
 
 
 def _own_restrictions(cwd: str) -> list[Restriction]:
-    if not config_mentions(b"deny"):
+    if not config_mentions("deny"):
         return []
     from pathlib import Path
 

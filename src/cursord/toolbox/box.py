@@ -62,7 +62,7 @@ class Toolbox:
         if self._tools:
             offer["shellVariables"] = self._tools.shells.variable_names()
             self._tools.permissions.read_protections()  # The user may have changed them since the last turn.
-        if (self._has_servers or config_mentions(b"mcp")) and (servers := self._loaded().servers()):
+        if (self._has_servers or config_mentions("mcp")) and (servers := self._loaded().servers()):
             offer["tools"] = servers.tools()
             offer["capabilities"].append("resources")
         return offer

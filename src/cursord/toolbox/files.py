@@ -6,10 +6,10 @@ import os
 import stat
 from typing import BinaryIO
 
+from cursord.api import charsets
 from cursord.api.attachments import image_type
 from cursord.api.messages import DeleteArguments, EditArguments, FileInfo, ReadArguments, ToolResult, WriteArguments
 from cursord.client import Job
-from cursord.toolbox import charsets
 from cursord.toolbox.disk import Changed, Disk, change_lock
 from cursord.toolbox.failures import ToolError, Withdrawn
 from cursord.toolbox.permissions import Permissions

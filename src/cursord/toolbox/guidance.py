@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 
-from cursord.toolbox.agent_settings import text_of
+from cursord.api.charsets import text_of
 from cursord.toolbox.front_matter import Header
 from cursord.toolbox.git import printable
 from cursord.toolbox.globs import is_within
@@ -110,7 +110,7 @@ class Guidance:
             self.problems.append(f"{path} is left out: {error.strerror}.")
             return ""
         text = text_of(data[:MAX_FILE_BYTES])
-        if "\ufffd" in text[:-1] and "\ufffd".encode() not in data:
+        if "\0" in text or ("\ufffd" in text[:-1] and "\ufffd".encode() not in data):
             self.problems.append(f"{path} is not UTF-8, so some of its characters are lost. Save it as UTF-8.")
         if len(data) > MAX_FILE_BYTES:
             return f"{text}\n[The rest is in {printable(path)}.]"

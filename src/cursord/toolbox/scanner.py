@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from typing import TYPE_CHECKING
 
-from cursord.toolbox import charsets
+from cursord.api import charsets
 from cursord.toolbox.ignore_files import IgnoreFile, ignore_files_in, inherited, is_ignored
 
 if TYPE_CHECKING:

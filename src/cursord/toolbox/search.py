@@ -14,10 +14,10 @@ import threading
 from collections.abc import Callable, Generator, Iterator
 from fnmatch import fnmatchcase
 
+from cursord.api import charsets
 from cursord.api.messages import Entry, GlobArguments, GrepArguments, Listing, LsArguments, ToolResult
 from cursord.api.text import unstyled
 from cursord.client import Job
-from cursord.toolbox import charsets
 from cursord.toolbox.disk import open_regular
 from cursord.toolbox.failures import ToolError
 from cursord.toolbox.git import folders_down_to, printable

@@ -1,8 +1,14 @@
 """A file's bytes as text, and back. A byte that its encoding cannot explain becomes a character that stands for it."""
 
+from __future__ import annotations
+
 import codecs
+import io
 import re
-from typing import BinaryIO
+
+TYPE_CHECKING = False  # Importing typing would add to every client's start-up.
+if TYPE_CHECKING:
+    from typing import BinaryIO
 
 SAMPLE_BYTES = 1 << 20
 STRAY_BYTES = "cursord-stray-bytes"  # The name of the error handler.
@@ -31,6 +37,12 @@ def encoding_of(file: BinaryIO) -> str:
     if marked or stray <= len(valid) - len(valid.encode("ascii", "ignore")):
         return marked or "utf-8"
     return "cp1252" if re.search(rb"[\x80-\x9f]", sample) else "latin-1"
+
+
+def text_of(data: bytes) -> str:
+    """For a file that is never written back: no byte order mark, LF line endings, and U+FFFD for a stray byte."""
+    file = io.BytesIO(data)
+    return io.TextIOWrapper(file, encoding_of(file), "replace").read().removeprefix("\ufeff")
 
 
 def decode(data: bytes, encoding: str) -> str:
