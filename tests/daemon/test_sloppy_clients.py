@@ -3,12 +3,14 @@
 import base64
 import contextlib
 import json
+import math
 
 import pytest
 
 from cursord.generated.cursord.v1 import control_pb2
 from cursord.sim import Mcp
 from tests.daemon.grpc_client import GrpcClient, in_thread
+from tests.support.daemon import RpcError
 from tests.support.rpc import answer
 from tests.support.turns import TOOLS, completed
 
@@ -75,3 +77,34 @@ async def test_text_that_is_not_utf8_is_taken_over_grpc(sim, daemon):
         await in_thread(grpc.channel.unary_unary("/cursord.v1.Control/SubmitToolResult"), request)
     await client.until()
     assert sim.runs[-1].prompt.results[-1].text == "é caf? cut ???"
+
+
+async def test_a_number_that_json_lacks_does_not_spoil_a_history_over_grpc(sim, daemon):
+    sim.script(["Done."])
+    call = {"id": "a", "name": "plot", "arguments": {"points": [1, {"y": math.nan}], "top": math.inf}}
+    history = [{"role": "assistant", "tool_calls": [call]}, {"role": "tool", "call_id": "a", "text": "ok"}]
+    request = control_pb2.StartTurnRequest(session="s", text="Go.", history=history).SerializeToString()
+    with contextlib.closing(GrpcClient(daemon.socket)) as grpc:
+        await in_thread(grpc.channel.unary_unary("/cursord.v1.Control/StartTurn"), request)
+    await sim.until(lambda: sim.runs and sim.runs[-1].prompts)
+    assert '{"y":"NaN"}' in sim.runs[-1].prompt.text
+    assert '"top":"Infinity"' in sim.runs[-1].prompt.text
+
+
+async def test_any_value_may_stand_for_text_in_a_history(sim, daemon):
+    sim.script(["Done."])
+    history = [
+        {"role": "user", "text": 42},
+        {"role": "assistant", "toolCalls": [{"id": 7, "name": "count"}]},
+        {"role": "tool", "callId": 7, "text": {"rows": 2}},
+    ]
+    client = await daemon.connect()
+    assert completed(await client.turn("Go.", history=history)) == "Done."
+    assert "\n42\n" in sim.runs[-1].prompt.text
+    assert '{"rows":2}' in sim.runs[-1].prompt.text
+
+
+async def test_a_field_that_must_be_text_is_named(daemon):
+    client = await daemon.connect()
+    with pytest.raises(RpcError, match="`model` must be a string"):
+        await client.call("StartTurn", session="s", text="Go.", model=["auto"])

@@ -4,6 +4,8 @@ import json
 import re
 from typing import Any
 
+import msgspec
+
 # JavaScript cuts strings in the middle of a surrogate pair. The first two alternatives only step over what is sound.
 _ESCAPES = rb"(?i)\\\\|\\ud[89ab]..\\ud[c-f]..|(\\ud[89a-f]..)"
 _SEPARATORS = "\x85\u2028\u2029"
@@ -12,7 +14,10 @@ LENIENT = json.JSONDecoder(strict=False, parse_constant=str)
 
 def lenient_loads(data: bytes) -> Any:
     """Takes a BOM, stray bytes, unpaired surrogates, raw control characters and NaN. Raises ValueError for the rest."""
-    return LENIENT.decode(lenient_text(data))
+    try:
+        return msgspec.json.decode(data)  # Many times faster, and enough for nearly every text.
+    except ValueError:
+        return LENIENT.decode(lenient_text(data))
 
 
 def lenient_text(data: bytes) -> str:

@@ -1,11 +1,14 @@
 """Decoding a gRPC request for the service, under the same limits as a JSON-RPC request."""
 
 import itertools
-from collections.abc import Iterator
+import json
+import math
+from collections.abc import Iterator, Mapping, MutableSequence
 
 from google.protobuf import json_format
 from google.protobuf.descriptor import Descriptor
-from google.protobuf.message import DecodeError
+from google.protobuf.message import DecodeError, Message
+from google.protobuf.struct_pb2 import Value
 
 from cursord.api.errors import Code, CursordError
 from cursord.api.structure import MAX_VALUES, TOO_MANY
@@ -26,10 +29,24 @@ def decode(method: Method, request: bytes) -> Json:
             parsed = method.request.FromString(request)
         except DecodeError:
             parsed = method.request.FromString(_with_valid_text(request, root))
+        _spell_out_numbers(parsed)
         return json_format.MessageToDict(parsed)
     except (DecodeError, json_format.Error, ValueError):
         message = f"The request is not a valid {method.request.__name__}. Encode it by control.proto."
         raise CursordError(Code.INVALID_ARGUMENT, message) from None
+
+
+def _spell_out_numbers(part: object) -> None:
+    """JSON has no NaN or infinity. In arguments and schemas they become text, as they do over JSON-RPC."""
+    if isinstance(part, Value) and not math.isfinite(part.number_value):
+        part.string_value = json.dumps(part.number_value)
+    elif isinstance(part, Message):
+        for field, value in part.ListFields():
+            if field.message_type:
+                _spell_out_numbers(value)
+    elif isinstance(part, Mapping | MutableSequence):
+        for member in part.values() if isinstance(part, Mapping) else part:
+            _spell_out_numbers(member)
 
 
 def _with_valid_text(request: bytes, root: Descriptor) -> bytes:

@@ -104,7 +104,7 @@ def parse(line: bytes | None) -> Parsed | list[Parsed]:
     if fault := excess(line):
         return _too_much(f"The line {fault}.")
     try:
-        document = _loads(line)
+        document = lenient_loads(line)
     except (ValueError, RecursionError) as error:
         return _invalid(None, RpcCode.PARSE_ERROR, f"The JSON is malformed: {_brief(error)}. {_ONE_A_LINE}")
     if not isinstance(document, list) or not document:
@@ -112,13 +112,6 @@ def parse(line: bytes | None) -> Parsed | list[Parsed]:
     if len(document) > MAX_BATCH:
         return _too_much(f"The batch holds more than {MAX_BATCH} requests.")
     return [_parse_message(message) for message in document]
-
-
-def _loads(line: bytes) -> object:
-    try:
-        return msgspec.json.decode(line)
-    except ValueError:
-        return lenient_loads(line)
 
 
 def _parse_message(message: object) -> Parsed:

@@ -12,12 +12,14 @@ from google.protobuf import json_format
 from google.protobuf.descriptor import Descriptor, FieldDescriptor
 
 from cursord.api.attachments import decoded
+from cursord.api.json_text import lenient_loads
 from cursord.api.structure import excess
 from cursord.control.methods import SERVICE, Json, Method
 
 LONG_TEXT = 1024
 _WHOLE_NUMBERS = (FieldDescriptor.CPPTYPE_INT32, FieldDescriptor.CPPTYPE_UINT32)
 _STRUCT = "google.protobuf.Struct"
+_HISTORY = [SERVICE.file.message_types_by_name[name] for name in ("Message", "Call")]
 
 KeyPath = tuple[Any, ...]  # Names and indexes, from a message down to one of its values.
 
@@ -77,7 +79,9 @@ def _respelled(field: FieldDescriptor, value: Any) -> Any:
         return value in (1, "true")
     if field.cpp_type in _WHOLE_NUMBERS and isinstance(value, float):
         return round(value)
-    if field.full_name == "cursord.v1.ToolResult.text" and not isinstance(value, str):
+    if field.type == field.TYPE_STRING and not field.is_repeated and not isinstance(value, str):
+        if field.full_name != "cursord.v1.ToolResult.text" and field.containing_type not in _HISTORY:
+            raise json_format.ParseError(f"`{field.json_name}` must be a string")
         return msgspec.json.encode(value).decode()
     return value
 
@@ -86,5 +90,5 @@ def _object(value: Any) -> Json:
     """A schema or a call's arguments may come as JSON text. Anything else counts as an empty object."""
     if isinstance(value, str) and not excess(value.encode()):
         with contextlib.suppress(ValueError):
-            value = msgspec.json.decode(value)
+            value = lenient_loads(value.encode())
     return value if isinstance(value, dict) else {}
