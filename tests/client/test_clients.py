@@ -1,6 +1,7 @@
 """The blocking and the async client, against a real daemon."""
 
 import asyncio
+import base64
 import datetime
 import os
 import re
@@ -258,6 +259,19 @@ def test_a_result_past_the_limit_of_a_line_keeps_its_ends(stage):
     (result,) = stage.sim.runs[-1].prompt.results
     assert re.fullmatch(r"startx+\n\[Output truncated.*\]\nx+end", result.text)
     assert not result.is_error
+
+
+@pytest.mark.parametrize("spelled", [bytes, lambda data: base64.b64encode(data).decode()], ids=["bytes", "base64"])
+def test_an_image_too_large_to_send_costs_only_itself_and_the_user_is_told(stage, spelled):
+    images = [{"data": spelled(b"\x89PNG" + bytes(size))} for size in (33 << 20, 8)]
+    stage.sim.script([Mcp("draw", {}), "Done."])
+    request = {"text": "Draw.", "tools": [{"name": "draw"}]}
+    with Client().start(request, lambda _: {"text": "Drawn.", "images": images}) as turn:
+        notices = [event["notice"]["text"] for event in turn if "notice" in event]
+    (result,) = stage.sim.runs[-1].prompt.results
+    assert result.text.startswith("Drawn.\n[Left out: an attachment, which at 33.0 MiB")
+    assert len(result.images) == 1
+    assert notices == ["Left out of the result of draw: an attachment, which at 33.0 MiB does not fit in the message."]
 
 
 def test_a_request_that_is_not_json_is_a_request_error(stage):

@@ -42,19 +42,6 @@ def random_id() -> str:
     return os.urandom(16).hex()
 
 
-def _sendable(reply: Any) -> Any:
-    """A tool's result, cut to fit in one JSON-RPC line. The daemon would keep far less of it anyway."""
-    text = reply.get("text")
-    if isinstance(text, str) and len(text) > rpc.MAX_LINE // 8:
-        reply = {**reply, "text": cut_middle(text)}
-    if sum(len(image.get("data", "")) for image in reply.get("images") or ()) > rpc.MAX_LINE // 2:
-        from cursord.api.attachments import usable  # Importing this at the top would slow every client's start.
-
-        content = usable(reply.get("text", ""), reply["images"])
-        reply = {**reply, "text": content.text, "images": content.images}
-    return reply
-
-
 class Follower:
     """Keeps a client's place in a turn, its unanswered requests and its jobs, so that a reconnection loses nothing.
 
@@ -151,11 +138,29 @@ class Follower:
         if not self._running.pop(job.call["id"], None):
             return
         try:
-            self._submit(job, reply if job.call.get("builtin") else _sendable(reply), self._submit_failure)
+            self._submit(job, reply if job.call.get("builtin") else self._sendable(job, reply), self._submit_failure)
         except CursordError as error:
             self._submit_failure(job, error)
         except (AttributeError, TypeError):
             self._submit_failure(job, RequestError(Code.INVALID_ARGUMENT, "It is not a ToolResult."))
+
+    def _sendable(self, job: Job, reply: Any) -> Any:
+        """A tool's result, cut to fit in one JSON-RPC line. The daemon would keep far less of it anyway."""
+        text = reply.get("text")
+        if isinstance(text, str) and len(text) > rpc.MAX_LINE // 8:
+            reply = {**reply, "text": cut_middle(text)}
+        images = reply.get("images") or ()
+        if sum(len(image.get("data", "")) for image in images) <= rpc.MAX_LINE // 2:
+            return reply
+        from cursord.api import attachments  # Importing this at the top would slow every client's start.
+
+        encoded: Any = ({**image, "data": rpc.plain(image.get("data", ""))} for image in images)
+        content = attachments.usable(reply.get("text") or "", encoded)
+        # The daemon never sees what is left out here, so it cannot tell the user.
+        for notice in attachments.left_out_notices(f"the result of {job.call['name']}", content.left_out):
+            seq = self._attach.get("afterSeq", 0)
+            self.events.append({"session": self.session, "turnId": self.turn_id, "seq": seq, "notice": notice})
+        return {**reply, "text": content.text, "images": content.images}
 
     def _submit(self, job: Job, reply: Reply, refused: Callable[[Job, CursordError], None]) -> None:
         def on_reply(message: dict[str, Any]) -> None:

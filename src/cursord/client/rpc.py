@@ -20,7 +20,7 @@ READ_SIZE = 1 << 18  # About what a Unix socket buffers.
 def request(number: int, method: str, params: object) -> bytes:
     message = {"jsonrpc": "2.0", "id": number, "method": method, "params": params}
     try:
-        text = json.dumps(message, ensure_ascii=False, allow_nan=False, separators=(",", ":"), default=_plain)
+        text = json.dumps(message, ensure_ascii=False, allow_nan=False, separators=(",", ":"), default=plain)
     except (TypeError, ValueError, RecursionError) as error:
         raise RequestError(Code.INVALID_ARGUMENT, f"The {method} request cannot be JSON: {error}.") from error
     line = text.encode(errors="replace")  # A lone surrogate, as from a file name that is not UTF-8, has no encoding.
@@ -29,7 +29,10 @@ def request(number: int, method: str, params: object) -> bytes:
     return line + b"\n"
 
 
-def _plain(value: object) -> str:
+def plain(value: object) -> str:
+    """The JSON string for a value that a request may hold in place of one."""
+    if isinstance(value, str):
+        return value
     if isinstance(value, bytes):
         return binascii.b2a_base64(value, newline=False).decode()
     if isinstance(value, os.PathLike):
