@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 import trio
 
+from cursord.acp.lines import MAX_LINE_BYTES
 from cursord.sim import Delete, Edit, Exec, Plan, Question, Read, Shell, WebSearch, Write
 from tests.acp.editor import Editor, Refused
 from tests.support.daemon import CURSORD
@@ -176,6 +177,19 @@ async def test_a_line_that_is_no_message_does_not_end_the_agent(sim, daemon, sta
     with trio.fail_after(20):
         assert (await editor.until(lambda reply: reply.get("id") == "latin"))["result"]["stopReason"] == "end_turn"
     assert sim.runs[0].text == "caf\ufffd"
+
+
+@pytest.mark.parametrize("order", [("id", "method", "params"), ("params", "method", "id")])
+async def test_a_request_past_the_limit_of_a_line_is_refused_under_its_id(editor, order):
+    prompt = [{"type": "image", "mimeType": "image/png", "data": "A" * MAX_LINE_BYTES}]
+    fields = {"id": "large", "method": "session/prompt", "params": {"sessionId": editor.session, "prompt": prompt}}
+    await editor.send_line(json.dumps({"jsonrpc": "2.0", **{name: fields[name] for name in order}}).encode())
+    with trio.fail_after(20):
+        reply = await editor.until(lambda reply: "error" in reply)
+    assert reply["id"] == "large"
+    assert "64 MiB" in reply["error"]["message"]
+    await editor.open()
+    assert sum("error" in message for message in editor.received) == 1
 
 
 async def test_mcp_servers_are_taken_as_users_write_them(sim, daemon, start_editor):

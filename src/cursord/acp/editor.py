@@ -8,7 +8,6 @@ from typing import Any, TypeVar
 from acp.connection import Connection
 from acp.schema import ClientCapabilities, InitializeRequest
 
-from cursord.api.text import well_formed
 from cursord.client import Job
 from cursord.toolbox.failures import Withdrawn
 
@@ -17,10 +16,8 @@ Json = dict[str, Any]
 
 
 def tidied(value: Any) -> Any:
-    """A JSON value without its nulls, which editors send for what they mean to leave out, or unpaired surrogates."""
+    """A JSON value without its nulls, which editors send for what they mean to leave out."""
     match value:
-        case str():
-            return value if value.isascii() else well_formed(value)
         case list():
             return [tidied(item) for item in value if item is not None]
         case dict():

@@ -1,12 +1,18 @@
 """JSON-RPC messages, one a line, on the editor's pipes."""
 
 import asyncio
+import contextlib
 import json
+import re
 
 from cursord.acp.editor import Json
+from cursord.api.json_text import lenient_loads
 
 MAX_LINE_BYTES = 64 << 20  # As the daemon's.
 _PARSE_ERROR = -32700
+_INVALID_REQUEST = -32600
+_END_BYTES = 256  # A request's id and method stand before or after its params, so this near to one of its ends.
+_ID = re.compile(rb'[{,]\s*"id"\s*:\s*(0|[1-9]\d*|"[^"\\]*")')
 
 
 class Lines:
@@ -24,17 +30,38 @@ class Lines:
         """The next message, or None at the end. A line that holds none is answered with an error."""
         while True:
             try:
-                if not (line := await self._reader.readline()):
-                    return None
-                if line.isspace():
-                    continue
-                message = json.loads(line.decode("utf-8-sig", "replace"), strict=False)
-            except (ValueError, RecursionError):
-                message = None
-            if isinstance(message, dict):
-                return message
-            problem = f"Each line must be one JSON object, of at most {MAX_LINE_BYTES >> 20} MiB."
-            await self.send({"jsonrpc": "2.0", "id": None, "error": {"code": _PARSE_ERROR, "message": problem}})
+                line = await self._reader.readuntil()
+            except asyncio.IncompleteReadError as end:
+                line = end.partial
+            except asyncio.LimitOverrunError:
+                problem = f"The message is over {MAX_LINE_BYTES >> 20} MiB. Send fewer or smaller attachments."
+                await self._refuse(await self._skip_request(), _INVALID_REQUEST, problem)
+                continue
+            if not line:
+                return None
+            with contextlib.suppress(ValueError, RecursionError):
+                if isinstance(message := lenient_loads(line), dict):
+                    return message
+            if not line.isspace():
+                await self._refuse(None, _PARSE_ERROR, "Each line must be one JSON object.")
+
+    async def _skip_request(self) -> object:
+        """Read past a line that is too long. Returns its id if it is a request, as the editor waits for an answer."""
+        head = await self._reader.read(_END_BYTES)
+        tail = b""
+        while not (tail.endswith(b"\n") or self._reader.at_eof()):
+            try:
+                piece = await self._reader.readuntil()
+            except asyncio.IncompleteReadError as end:
+                piece = end.partial
+            except asyncio.LimitOverrunError as overrun:
+                piece = await self._reader.read(overrun.consumed)
+            tail = (tail + piece[-_END_BYTES:])[-_END_BYTES:]
+        found = _ID.search(head + tail)
+        return lenient_loads(found[1]) if found and b'"method"' in head + tail else None
+
+    async def _refuse(self, id: object, code: int, problem: str) -> None:
+        await self.send({"jsonrpc": "2.0", "id": id, "error": {"code": code, "message": problem}})
 
     async def close(self) -> None:
         """The streams belong to whoever opened them."""
