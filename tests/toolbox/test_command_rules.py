@@ -87,6 +87,10 @@ RULES = ["git status", "git diff *", "pytest *", "find *", "sed *", "python -m p
         'pytest -k "a\\.b$" >/dev/null 2>&1 && echo "it passes" || true',
         "# See what changed\ngit --no-pager diff --stat \\\n  src | cat\n",
         "CI=1 timeout 60 pytest;",
+        'pytest -q; echo "exit code: $?"; echo EXIT=$?',
+        "pytest -q |& tail -n 3",
+        "pytest tests/a.py::test_b[utf-8]",
+        "git -C {root} status && git -C sub diff --stat",
         "git status &&\n  git diff --output-indicator-new=+",
     ],
 )
@@ -125,6 +129,16 @@ def test_what_models_add_to_an_allowed_command_is_allowed_too(work, command):
         ("PATH=. pytest", "PATH=. pytest"),
         ("'timeout 5' pytest", "'timeout 5' pytest"),
         ("echo alone", "echo alone"),
+        ("git diff a$?", "git diff a$?"),
+        ('git status; echo "$?$(make)"', 'echo "$?$(make)"'),
+        ("git status |& make", "make"),
+        ("git diff -[-]output=a", "git diff -[-]output=a"),
+        ("git diff .en[^x]", "git diff .en[^x]"),
+        ("git -C .. status", "git -C .. status"),
+        ("git -C out/.. status", "git -C out/.. status"),
+        ("git -C sub -C ../.. status", "git -C sub -C ../.. status"),
+        ("git -C o* status", "git -C o* status"),
+        ("git -C sub diff --output=a", "git -C sub diff --output=a"),
     ],
 )
 def test_the_part_that_no_rule_allows_is_named(work, command, part):

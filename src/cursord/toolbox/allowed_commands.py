@@ -62,7 +62,10 @@ def uncovered(
     folders = {cwd}
     any_fits = False
     for part, following in zip(parts, [*parts[1:], Part()], strict=False):
-        fits = any(_fits(part, rule, folders) for rule in rules)
+        command, places = _in_its_folder(part, folders)
+        if not (all(map(may_enter, places - folders)) and any(_fits(command, rule, places) for rule in rules)):
+            command, places = part, folders
+        fits = any(_fits(command, rule, places) for rule in rules)
         any_fits |= fits
         if part.words[:1] == ["cd"]:
             targets = _destinations(part, folders)
@@ -71,8 +74,8 @@ def uncovered(
             if not targets or len(folders) > MAX_FOLDERS or not (fits or all(map(may_enter, targets))):
                 return str(part)
         elif not _is_harmless(part):
-            paths = (os.path.join(folder, word) for folder in folders for word in part.arguments(folder))
-            if not fits or not (part.words in rules or all(map(may_name, paths))):
+            paths = (os.path.join(folder, word) for folder in places for word in command.arguments(folder))
+            if not fits or not (command.words in rules or all(map(may_name, paths))):
                 return str(part)
     return None if any_fits else line.strip()
 
@@ -83,6 +86,15 @@ def _words(pattern: str) -> list[str]:
     except (NotPlain, ValueError):
         return []
     return part.words
+
+
+def _in_its_folder(part: Part, folders: set[str]) -> tuple[Part, set[str]]:
+    """`git -C FOLDER status` as `git status`, with where it runs. Any other command stays as it is."""
+    match part.spellings:
+        case ["git", "-C", spelling, *rest] if not Part(spellings=[spelling]).has_wildcards:
+            places = {os.path.join(folder, part.arguments(folder)[1]) for folder in folders}
+            return Part(part.before, ["git", *rest]), places
+    return part, folders
 
 
 def _destinations(part: Part, folders: set[str]) -> set[str]:

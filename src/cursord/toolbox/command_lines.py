@@ -15,8 +15,9 @@ _TOKEN = re.compile(
     rf"""
       (?P<blank>[ \t]+(?:\\\n)*|(?<![^\s;&|])\#[^\n]*)
     | (?P<redirection>(?:[12]?>&[12]|(?:[12&]?>|<)[ \t]*/dev/null)(?=[ \t\n;|]|&&|\Z))
-    | (?P<operator>&&|\|\||[;|\n])
-    | (?P<word>(?>(?:[\w@%+=:,./~^*?-]|{_QUOTED})+)(?![<>]))
+    | (?P<operator>&&|\|[|&]?|[;\n])
+    | (?P<status>(?:"[\w :=-]*\$\?[\w :=-]*"|[\w:=-]*\$\?)(?=[\s;&|]|\Z))
+    | (?P<word>(?>(?:[\w@%+=:,./~^*?-]|\[[\w.-]+\]|{_QUOTED})+)(?![<>]))
     """,
     re.VERBOSE,
 )
@@ -65,17 +66,23 @@ def split(line: str) -> list[Part]:
         token = _TOKEN.match(line, position)
         part = parts[-1]
         # To a shell that is not bash, `a &>/dev/null b` is two commands.
-        if not token or (token["word"] and part.redirected):
+        if not token or (token["word"] and part.redirected) or (token["status"] and not _is_echo(part)):
             rest = _EXCERPT.findall(line[position:])[0]
             raise NotPlain(f"{part}{' ' * line[position - 1 : position].isspace()}{rest}".strip())
         if token["word"]:
             part.spellings.append(token["word"])
+        elif token["status"]:
+            part.spellings.append(token["status"].replace("$?", "0"))  # Any number is as harmless.
         elif token["redirection"]:
             part.redirected = True
         elif token["operator"] and (part.spellings or part.redirected or token["operator"] != "\n"):
-            parts.append(Part(token["operator"]))
+            parts.append(Part(token["operator"].replace("|&", "|")))
         position = token.end()
     return [part for part in parts if part.spellings or part.redirected]
+
+
+def _is_echo(part: Part) -> bool:
+    return part.spellings[:1] == ["echo"] and not part.redirected
 
 
 def _unquoted(quoted: re.Match[str]) -> str:
@@ -84,4 +91,4 @@ def _unquoted(quoted: re.Match[str]) -> str:
 
 
 def _has_wildcard(spelling: str) -> bool:
-    return bool({"*", "?"} & set(re.sub(_QUOTED, "", spelling)))
+    return bool({"*", "?", "["} & set(re.sub(_QUOTED, "", spelling)))
