@@ -67,11 +67,14 @@ async def test_an_approved_edit_a_command_and_a_denial(sim, acpx, work, flags):
 
 @loopback_only
 @both_ways
-async def test_a_persistent_session_and_a_cancel(sim, acpx, work, flags):
+async def test_a_persistent_session_and_a_cancel(sim, acpx, work, flags, tmp_path):
     await trio.run_process(["mkfifo", work / "started"])
     sim.script("First.", [Shell("echo >started; sleep 600", {"timeout": 600_000}), "Never."])
     assert (await acpx(*flags, "sessions", "new"))[0] == 0
     assert "First." in (await acpx(*flags, "prompt", "Remember the walrus"))[1]
+    # The process that holds the agent leaves after its idle second. A prompt must not race with that.
+    while any(tmp_path.glob(".acpx/queues/*.lock")):
+        await trio.sleep(0.05)
 
     async def cancel():
         await appears(work / "started")
@@ -80,6 +83,7 @@ async def test_a_persistent_session_and_a_cancel(sim, acpx, work, flags):
     async with trio.open_nursery() as nursery:
         nursery.start_soon(cancel)
         status, output = await acpx(*flags, "--approve-all", "prompt", "Wait")
+        nursery.cancel_scope.cancel()  # If the prompt failed, the command never starts.
     assert (status, "cancelled" in output) == (0, True), output
     assert "walrus" in sim.runs[-1].prompt.text
     assert acpx.agents() > 1
