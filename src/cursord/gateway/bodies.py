@@ -1,6 +1,6 @@
 """A request's JSON, in any dialect."""
 
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import msgspec
 
@@ -15,17 +15,9 @@ def decode(data: bytes, kind: type[T], what: str) -> T:
     if fault := excess(data):
         raise invalid(f"The body {fault}. Send less at once.")
     try:
-        body = loads(data)
+        body = lenient_loads(data)
         if isinstance(body, dict):  # Lua and PHP write an empty list and an empty object alike.
             body = {name: value for name, value in body.items() if value not in ([], {})}
         return msgspec.convert(body, kind, strict=False)
     except ValueError as error:
         raise invalid(f"The body is not {what}: {str(error)[:300]}.") from None
-
-
-def loads(data: bytes) -> Any:
-    """Raises ValueError. The caller has checked the text with `excess`."""
-    try:
-        return msgspec.json.decode(data)
-    except ValueError:  # One NaN or stray byte in an old message must not end the chat.
-        return lenient_loads(data)

@@ -11,9 +11,10 @@ from urllib.parse import unquote, unquote_to_bytes
 
 import msgspec
 
+from cursord.api.json_text import lenient_loads
 from cursord.api.messages import Call, Image
 from cursord.api.structure import MAX_VALUES, excess
-from cursord.gateway import bodies, call_ids
+from cursord.gateway import call_ids
 from cursord.gateway.request import HostMessage
 
 DATA_URL = re.compile(r"\s*data:([^;,]*)([^,]*),", re.IGNORECASE)
@@ -64,7 +65,7 @@ class PartReader:
         data = text.encode()
         if self._values_left >= 0 and not excess(data):
             with contextlib.suppress(ValueError):
-                return bodies.loads(data)
+                return lenient_loads(data)
         return text
 
 
