@@ -68,7 +68,7 @@ def add_turn_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--timeout", type=_seconds, metavar="SECONDS", help="end a turn that takes longer")
     parser.add_argument("--max-steps", type=_steps, metavar="N", help="end a turn after this many tool-using steps")
     add_model_options(parser)
-    parser.add_argument("--channel", choices=("agent", "inference"), help="inference is experimental")
+    parser.add_argument("--channel", choices=("sdk", "agent", "inference"), help="inference is experimental")
 
 
 def _seconds(text: str) -> float:

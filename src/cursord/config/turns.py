@@ -44,8 +44,8 @@ class TurnsConfig(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """Idle sessions kept in memory. Others are read back from the journal when used."""
     idle_sessions_mib: Count = 32
     """The memory that those may take."""
-    channel: Literal["agent", "inference"] = "agent"
-    """The channel of a new session. inference is experimental, and needs an entitlement."""
+    channel: Literal["sdk", "agent", "inference"] = "agent"
+    """The channel of a new session. sdk needs `cursord setup sdk`, and the experimental inference an entitlement."""
     inference_images: bool = False
     """Sends images on the inference channel, where they are not known to work."""
     inference_ready_seconds: Seconds = 65

@@ -19,6 +19,8 @@ from cursord.api.messages import Status
 from cursord.channels.agent.channel import AgentChannel
 from cursord.channels.base import Channel
 from cursord.channels.inference.channel import InferenceChannel
+from cursord.channels.sdk.account import SdkAccount, open_sdk_account
+from cursord.channels.sdk.channel import SdkChannel
 from cursord.config import Config
 from cursord.control import ControlServer
 from cursord.daemon.resources import DaemonResources, acquire
@@ -89,9 +91,13 @@ class Daemon:
                 self.shutdown()
 
 
-def build_channels(account: Account, config: Config) -> dict[str, Channel]:
+def build_channels(account: Account, sdk_account: SdkAccount, config: Config) -> dict[str, Channel]:
     """By the names that requests and the config choose them with."""
-    return {"agent": AgentChannel(account, config.turns), "inference": InferenceChannel(account, config.turns)}
+    return {
+        "agent": AgentChannel(account, config.turns),
+        "inference": InferenceChannel(account, config.turns),
+        "sdk": SdkChannel(sdk_account, config.turns),
+    }
 
 
 def installed_version() -> str:
@@ -119,8 +125,9 @@ async def open_daemon(
         store = CredentialStore(resources.state_dir)
         async with (
             open_account(config, resources.state_dir, store, environ) as account,
+            open_sdk_account(config, resources.state_dir, store, environ) as sdk_account,
             open_journal(resources.state_dir, config.journal) as journal,
-            open_sessions(journal, build_channels(account, config), config.turns) as sessions,
+            open_sessions(journal, build_channels(account, sdk_account, config), config.turns) as sessions,
         ):
             http_key = resources.http.key if resources.http else environ.get("CURSORD_HTTP_KEY", "")
             accounts = {channel.account for channel in sessions.channels.values()}

@@ -2,19 +2,18 @@
 
 import base64
 from collections import Counter
-from typing import Protocol
 
 import trio
 
 from cursord.api.errors import Code, CursordError
 from cursord.api.messages import StartTurnRequest
-from cursord.channels.account import ChannelAccount
 from cursord.channels.base import Action, ConversationStore, Features, RunRequest
 from cursord.channels.events import Cancel, Command, RunEvent, Steer, ToolReply, ToolsChanged
 from cursord.channels.first_message import first_message
 from cursord.channels.sdk import prompt
+from cursord.channels.sdk.account import SdkAccount
 from cursord.channels.sdk.agent_store import AgentStore
-from cursord.channels.sdk.child import Call, Child, Event
+from cursord.channels.sdk.child import Call, Event
 from cursord.channels.sdk.machine import Phase, RunMachine
 from cursord.channels.tools.context import ToolContext
 from cursord.config.turns import TurnsConfig
@@ -23,19 +22,14 @@ NEVER_SENT = (Code.OFFLINE, Code.NETWORK_REFUSED, Code.BAD_CONFIG)
 NO_CAPTURE = "The sdk channel has nothing to capture: Cursor's SDK keeps its traffic to itself. Leave out --capture."
 
 
-class KeyedAccount(ChannelAccount, Protocol):
-    async def api_key(self) -> str: ...
-
-
 class SdkChannel:
     """Opens Runs through Cursor's SDK. Each is one message to an agent that is loaded from the journal for it."""
 
     features = Features(resumes=True, compacts=True, native_tools=False)
 
-    def __init__(self, account: KeyedAccount, child: Child, config: TurnsConfig) -> None:
+    def __init__(self, account: SdkAccount, config: TurnsConfig) -> None:
         self.account = account
         self.unknown_fields: Counter[str] = Counter()  # It stays empty: the SDK reads the wire.
-        self._child = child
         self._config = config
 
     def check(self, request: StartTurnRequest) -> None:
@@ -51,7 +45,7 @@ class SdkChannel:
         machine = RunMachine(request.selection.name, context, self._config, trio.current_time(), compacts=compacts)
         for notice in first.notices if first else ():
             machine.report(notice)
-        run = SdkRun(self._child.start("run", {**params, "agent": agent.agent}), machine, agent)
+        run = SdkRun(self.account.child.start("run", {**params, "agent": agent.agent}), machine, agent)
         try:
             await run.wait_for_response()
         except BaseException:
