@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from cursord.api.tool_facts import TOOLS
 from cursord.toolbox import git as git_module
 from cursord.toolbox import project_context
 from tests.support.projects import write
@@ -219,3 +220,10 @@ def test_the_offer_imports_nothing_heavy(work, git):
         "mcp",
         "yaml",
     } & set(loaded)
+
+
+def test_every_tool_that_the_toolbox_offers_is_implemented(use):
+    offered = set(use.box.offer()["capabilities"])
+    names = [name for name, facts in TOOLS.items() if offered.intersection(facts.granted_by)]
+    assert "shell_input" in names
+    assert [name for name in names if "no tool named" in use(name).get("text", "")] == []

@@ -141,7 +141,7 @@ def test_settings_as_people_save_them(work, encoding):
     (work / ".cursorignore").write_text("a\r\n  ./c/  # keys\r\nd\\e\r\n", encoding)
     protections = Protections(str(work))
     assert all(protections.denial([f"{work}/{name}"]) for name in ("a", "b", "c/x", "d/e"))
-    assert protections.doubts == []
+    assert protections.unclear_rules == []
 
 
 def test_a_line_of_cursorignore_that_cannot_be_read_makes_reading_ask(bench, work):

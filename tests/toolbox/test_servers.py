@@ -54,7 +54,7 @@ def test_a_command_with_its_arguments_in_it_is_explained(bench):
     assert ["'sh -c true'" in warning and "`args`" in warning for warning in warnings] == [True]
 
 
-def test_a_server_that_fails_is_explained_by_its_last_words(bench):
+def test_a_server_that_fails_is_explained_by_the_end_of_its_log(bench):
     warnings = []
     script = "echo starting >&2; echo 'NOTES_DIR is not set' >&2; exit 1"
     bench(mcp={"bad": {"command": "sh", "args": ["-c", script]}}, warn=warnings.append).box.offer()

@@ -136,7 +136,7 @@ def test_lost_variables_are_named(use):
 
 
 @pytest.mark.parametrize(
-    ("name", "value", "is_potent"),
+    ("name", "value", "is_unsafe"),
     [
         *[(name, "1", True) for name in ("PATH", "BASH_ENV", "LD_PRELOAD", "GIT_DIR", "HOME", "npm_config_x", "ENV")],
         ("CC", "./cc", True),
@@ -152,8 +152,8 @@ def test_lost_variables_are_named(use):
         ("OLDPWD", "/", False),
     ],
 )
-def test_only_a_plain_word_in_an_ordinary_variable_is_trusted(work, name, value, is_potent):
-    assert bool(shell_state.potent({name: value}, str(work))) == is_potent
+def test_only_a_plain_word_in_an_ordinary_variable_is_trusted(work, name, value, is_unsafe):
+    assert bool(shell_state.unsafe_variables({name: value}, str(work))) == is_unsafe
 
 
 def test_an_answer_for_the_session_holds_for_one_folder_and_one_set_of_variables(bench):

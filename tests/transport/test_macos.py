@@ -15,7 +15,7 @@ from cursord.api import system
 from cursord.api.errors import CursordError
 from cursord.config.network import NetworkConfig
 from cursord.net.origin import Origin
-from cursord.toolbox.web import Route
+from cursord.toolbox.web import HttpRoute
 from cursord.transport.origins import Origins
 from cursord.transport.proxies import Proxies
 from tests.support.mac import STAND_INS
@@ -104,4 +104,4 @@ def test_the_system_proxy_applies_where_no_other_is_named(configured, environ, e
 @pytest.mark.parametrize(("host", "proxied"), [("example.test", True), ("printer.local", False), ("10.1.2.3", False)])
 def test_fetch_follows_the_system_proxy_and_its_exceptions(host, proxied):
     set_system_proxy("http://127.0.0.1:1", "*.local", "10.1/16")
-    assert ("proxy" in Route(httpx2.URL(f"https://{host}"), NetworkConfig()).client_options()) == proxied
+    assert ("proxy" in HttpRoute(httpx2.URL(f"https://{host}"), NetworkConfig()).client_options()) == proxied

@@ -57,6 +57,8 @@ async def gather(calls: Mapping[str, Callable[[], Awaitable[Any]]]) -> tuple[dic
 
 
 class Discovery(Models):
+    """Builds the model list by joining the replies of Cursor's three discovery calls."""
+
     def __init__(self, path: Path, call: Call, config: ModelsConfig, nursery: trio.Nursery) -> None:
         super().__init__(path, config, nursery)
         self._call = call

@@ -1,4 +1,4 @@
-"""One account's model list: served from the disk at once, refreshed behind, and chosen from."""
+"""One account's model list: served from the disk at once, refreshed in the background, and chosen from."""
 
 import contextlib
 import time
@@ -26,7 +26,10 @@ T = TypeVar("T")
 
 
 class Models(ABC):
-    """A subclass says how the list is fetched."""
+    """Caches an account's model list. A subclass says how the list is fetched.
+
+    A method raises CursordError only when it has to wait for a fetch, and that fetch fails.
+    """
 
     def __init__(self, path: Path, config: ModelsConfig, nursery: trio.Nursery) -> None:
         self.saved = files.load(path, ModelCatalogue)
@@ -43,7 +46,7 @@ class Models(ABC):
         return time.time() >= self._fresh_until
 
     async def catalogue(self) -> ModelCatalogue:
-        """Waits only if there has never been one."""
+        """The saved catalogue. This waits for Cursor only if none has ever been saved."""
         if self.saved is None:
             return await self.fresh_catalogue()
         if self.is_stale:

@@ -23,7 +23,7 @@ from pydantic import BaseModel, Field, ValidationError
 from cursord import __version__
 from cursord.acp import prompts
 from cursord.acp.editor import Editor, Json, tidied
-from cursord.acp.lines import MAX_LINE_BYTES, Lines
+from cursord.acp.lines import MAX_LINE_BYTES, LineTransport
 from cursord.acp.session import HOST, EditorSession
 from cursord.acp.settings import choices_file
 from cursord.api.credentials import credential_digest
@@ -45,22 +45,22 @@ _RPC_CODES = {
 
 
 # The library's own types for these requests would refuse the whole of one for a single odd server or block.
-class Opening(BaseModel):
+class NewSessionParams(BaseModel):
     cwd: str
     mcp_servers: Any = Field(None, alias="mcpServers")
 
 
-class Reopening(Opening):
+class LoadSessionParams(NewSessionParams):
     session_id: str = Field(alias="sessionId")
 
 
-class Prompting(BaseModel):
+class PromptParams(BaseModel):
     session_id: str = Field(alias="sessionId")
     prompt: list[Any]
 
 
 async def serve_stdio() -> None:
-    if not all(stat.S_ISFIFO(mode := os.fstat(fd).st_mode) or stat.S_ISSOCK(mode) or os.isatty(fd) for fd in (0, 1)):
+    if not (_is_stream(0) and _is_stream(1)):
         raise CursordError(Code.INVALID_ARGUMENT, "`cursord acp` talks to an editor on pipes. Try `cursord setup zed`.")
     if stat.S_ISSOCK(os.fstat(0).st_mode) and os.path.sameopenfile(0, 1):
         # As under socat. A writer made for pipes would take the first input for the socket's end.
@@ -79,29 +79,31 @@ class Agent:
     """Serves one editor. Whatever goes wrong in a method becomes a JSON-RPC error that names the cause."""
 
     def __init__(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        self._connection = Connection(self._handle, Lines(reader, writer), observers=[self._observe], listening=False)
+        self._connection = Connection(
+            self._handle, LineTransport(reader, writer), observers=[self._observe], listening=False
+        )
         self._client = AsyncClient()
-        self._hello = schema.InitializeRequest(protocol_version=PROTOCOL_VERSION)
+        self._initialize_request = schema.InitializeRequest(protocol_version=PROTOCOL_VERSION)
         self._sessions: dict[str, EditorSession] = {}
         self._unacknowledged: list[tuple[Json, EditorSession]] = []
         self._closing = False
         self._methods: dict[str, tuple[type[BaseModel], Callable[[Any], Awaitable[Json]]]] = {
             "initialize": (schema.InitializeRequest, self._initialize),
             "authenticate": (schema.AuthenticateRequest, self._authenticate),
-            "session/new": (Opening, self._new),
-            "session/load": (Reopening, partial(self._reopen, replay=True)),
-            "session/resume": (Reopening, partial(self._reopen, replay=False)),
+            "session/new": (NewSessionParams, self._new),
+            "session/load": (LoadSessionParams, partial(self._reopen, replay=True)),
+            "session/resume": (LoadSessionParams, partial(self._reopen, replay=False)),
             "session/list": (schema.ListSessionsRequest, self._list),
             "session/close": (schema.CloseSessionRequest, self._close),
             "session/delete": (schema.DeleteSessionRequest, self._delete),
-            "session/prompt": (Prompting, self._prompt),
+            "session/prompt": (PromptParams, self._prompt),
             "session/cancel": (schema.CancelNotification, self._cancel),
             "session/set_mode": (schema.SetSessionModeRequest, self._set_mode),
             "session/set_config_option": (schema.SetSessionConfigOptionSelectRequest, self._set_option),
         }
 
     async def serve(self) -> None:
-        """Until the editor goes."""
+        """Serve until the editor disconnects, then close its sessions."""
         try:
             with contextlib.suppress(ConnectionError):
                 await self._connection.main_loop()
@@ -133,7 +135,7 @@ class Agent:
                     break
 
     async def _initialize(self, request: schema.InitializeRequest) -> Json:
-        self._hello = request
+        self._initialize_request = request
         return {
             "protocolVersion": PROTOCOL_VERSION,
             "agentInfo": {"name": "cursord", "version": __version__},
@@ -155,11 +157,11 @@ class Agent:
             await self._client.login({"loginId": pending["loginId"]}, timeout=None)  # The daemon bounds the wait.
         return {}
 
-    async def _new(self, request: Opening) -> Json:
+    async def _new(self, request: NewSessionParams) -> Json:
         session = await self._prepare(f"{HOST}-{os.urandom(6).hex()}", request)
         return self._opened(session, sessionId=session.name)
 
-    async def _reopen(self, request: Reopening, *, replay: bool) -> Json:
+    async def _reopen(self, request: LoadSessionParams, *, replay: bool) -> Json:
         session = await self._prepare(request.session_id, request)
         if earlier := self._sessions.pop(session.name, None):
             await earlier.close()
@@ -194,7 +196,7 @@ class Agent:
                 raise
         return {}
 
-    async def _prompt(self, request: Prompting) -> Json:
+    async def _prompt(self, request: PromptParams) -> Json:
         session = self._session(request.session_id)
         try:
             return await session.prompt(prompts.read(request.prompt, session.cwd))
@@ -226,7 +228,7 @@ class Agent:
         account = (await self._client.get_status()).get("account", {})
         return "source" in account and account.get("problem", {}).get("code") != Code.NOT_SIGNED_IN
 
-    async def _prepare(self, name: str, request: Opening) -> EditorSession:
+    async def _prepare(self, name: str, request: NewSessionParams) -> EditorSession:
         if not os.path.isabs(request.cwd) or not os.path.isdir(request.cwd):
             raise CursordError(
                 Code.INVALID_ARGUMENT, f"{request.cwd!r} is not a folder's full path in UTF-8. Open one that is."
@@ -237,7 +239,7 @@ class Agent:
         with contextlib.suppress(CursordError):  # The first turn will say what is wrong.
             wanted = {"credentialDigest": credential_digest()}
             catalogue = await self._client.call("ListModels", wanted, timeout=CATALOGUE_SECONDS)
-        editor = Editor(self._connection, self._hello, name)
+        editor = Editor(self._connection, self._initialize_request, name)
         cwd = os.path.normpath(request.cwd)
         return EditorSession(
             name, cwd, client=self._client, editor=editor, catalogue=catalogue, mcp_servers=request.mcp_servers
@@ -248,6 +250,11 @@ class Agent:
         reply = {**more, **session.open()}
         self._unacknowledged.append((reply, session))
         return reply
+
+
+def _is_stream(descriptor: int) -> bool:
+    mode = os.fstat(descriptor).st_mode
+    return stat.S_ISFIFO(mode) or stat.S_ISSOCK(mode) or os.isatty(descriptor)
 
 
 def _auth_methods(capabilities: schema.ClientCapabilities) -> list[Json]:

@@ -28,9 +28,9 @@ def tidied(value: Any) -> Any:
 class Editor:
     """What the editor can do, and the way to send it one session's updates and requests."""
 
-    def __init__(self, connection: Connection, hello: InitializeRequest, session: str) -> None:
-        capabilities = hello.client_capabilities or ClientCapabilities()
-        is_codecompanion = bool(hello.client_info and hello.client_info.name == "CodeCompanion.nvim")
+    def __init__(self, connection: Connection, initialize: InitializeRequest, session: str) -> None:
+        capabilities = initialize.client_capabilities or ClientCapabilities()
+        is_codecompanion = bool(initialize.client_info and initialize.client_info.name == "CodeCompanion.nvim")
         # CodeCompanion reads the disk and writes over the buffer, which erases unsaved lines and changes line endings.
         files = None if is_codecompanion else capabilities.fs
         self.reads = bool(files and files.read_text_file)
@@ -63,7 +63,7 @@ class Editor:
         return reply if isinstance(reply, dict) else {}
 
     def start(self, work: Coroutine[Any, Any, T]) -> concurrent.futures.Future[T]:
-        """For the toolbox's threads."""
+        """Run `work` on the event loop, from one of the toolbox's threads."""
         return asyncio.run_coroutine_threadsafe(work, self._loop)
 
     def wait(self, work: Coroutine[Any, Any, T], job: Job) -> T:

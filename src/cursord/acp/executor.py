@@ -10,6 +10,7 @@ from cursord.acp import dialogues, updates
 from cursord.acp.editor import Editor, Json
 from cursord.acp.workspace import EditorDisk, EditorTerminal
 from cursord.api.messages import InteractionAnswer, StartTurnRequest, ToolResult
+from cursord.api.tool_facts import INTERACTIONS
 from cursord.client import Job
 from cursord.config.tools import McpServer
 from cursord.toolbox import Toolbox
@@ -17,11 +18,12 @@ from cursord.toolbox.failures import Withdrawn
 from cursord.toolbox.processes import Command, LocalProcess, Process
 from cursord.toolbox.requests import PermissionDecision, PermissionRequest
 
-INTERACTIONS = ("question", "plan", "mode_switch", "approval")
-REDRAW_SECONDS = 0.1  # An update replaces all of a command's output, so they are spaced out.
+REDRAW_SECONDS = 0.1  # Each update replaces all of a command's output, so updates are spaced out.
 
 
 class ToolExecutor:
+    """Performs a turn's jobs with the editor's buffers, terminals and dialogues. Raises what `Toolbox` raises."""
+
     def __init__(
         self, editor: Editor, builder: updates.UpdateBuilder, cwd: str, servers: Mapping[str, McpServer]
     ) -> None:
@@ -42,19 +44,19 @@ class ToolExecutor:
 
     async def offer(self) -> StartTurnRequest:
         offer = await anyio.to_thread.run_sync(self._toolbox.offer, abandon_on_cancel=True)
-        offer["capabilities"] += ["subagent", *INTERACTIONS]
+        offer["capabilities"] += ["subagent", *sorted(INTERACTIONS)]
         return offer
 
     async def perform(self, job: Job) -> ToolResult | InteractionAnswer:
         try:
             if job.interaction:
-                self._builder.illustrated.add(job.call["id"])
+                self._builder.has_own_content.add(job.call["id"])
                 settled = await anyio.to_thread.run_sync(self._toolbox.settle, job, abandon_on_cancel=True)
                 return settled or await dialogues.interaction(self._editor, job)
             return await anyio.to_thread.run_sync(self._toolbox.perform, job, abandon_on_cancel=True)
         finally:
             self._output.pop(job, None)
-            if self._editor.gone:  # That is no answer. The call stays open for whoever picks the turn up.
+            if self._editor.gone:  # Send no result, so that the call stays open for the turn's next owner.
                 await anyio.sleep_forever()
 
     async def close(self) -> None:
@@ -83,7 +85,7 @@ class ToolExecutor:
 
     def _launch(self, command: Command) -> Process:
         def embed(terminal: Json) -> None:
-            self._builder.illustrated.add(command.job.call["id"])
+            self._builder.has_own_content.add(command.job.call["id"])
             self._editor.start(self._editor.update(updates.call_update(command.job.call["id"], content=[terminal])))
 
         if self._editor.has_terminals and not command.takes_input:  # ACP has no way to type into a terminal.

@@ -15,8 +15,11 @@ _END_BYTES = 256  # A request's id and method stand before or after its params, 
 _ID = re.compile(rb'[{,]\s*"id"\s*:\s*(0|[1-9]\d*|"[^"\\]*")')
 
 
-class Lines:
-    """The library's own transport drops a line that is not UTF-8, as Neovim sends for such a buffer, unanswered."""
+class LineTransport:
+    """Reads and writes the editor's messages, and answers a line that it cannot read with an error.
+
+    The library's own transport silently drops a line that is not UTF-8, which Neovim sends for such a buffer.
+    """
 
     def __init__(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         self._reader = reader

@@ -10,8 +10,9 @@ def read(given: object) -> tuple[dict[str, McpServer], list[str]]:
     for number, entry in enumerate(given if isinstance(given, list) else [], 1):
         fields = entry if isinstance(entry, dict) else {}
         name = str(fields.get("name") or f"server{number}")
+        arguments = fields.get("args") or []
         match fields:
-            case {"command": str(command)} if command and isinstance(arguments := fields.get("args") or [], list):
+            case {"command": str(command)} if command and isinstance(arguments, list):
                 environment = _pairs(fields.get("env"))
                 servers[name] = McpServer(command=command, args=tuple(map(str, arguments)), env=environment, cwd=".")
             case {"url": str(url)} if url:

@@ -10,7 +10,7 @@ from cursord.acp import commands, dialogues, servers, updates
 from cursord.acp.editor import Editor, Json
 from cursord.acp.executor import ToolExecutor
 from cursord.acp.prompts import Prompt
-from cursord.acp.settings import Settings
+from cursord.acp.settings import SessionSettings
 from cursord.api.credentials import credential_digest
 from cursord.api.errors import Code, CursordError
 from cursord.api.messages import ModelList, StartTurnRequest, ToolResult, TurnEnded, Usage
@@ -18,7 +18,7 @@ from cursord.client.aio import AsyncClient, AsyncTurn
 from cursord.toolbox.requests import other_folder
 
 HOST = "acp"
-PARTING_SECONDS = 2  # An editor that quits does not wait long for its agent.
+CLOSE_SECONDS = 2  # An editor that quits does not wait long for its agent.
 _NOT_RUN: ToolResult = {
     "isError": True,
     "cause": "WITHDRAWN",
@@ -40,7 +40,7 @@ class EditorSession:
         mcp_servers: object,
     ) -> None:
         self.name = name
-        self.settings = Settings(name, catalogue)
+        self.settings = SessionSettings(name, catalogue)
         self.cwd = cwd
         self._client = client
         self._editor = editor
@@ -52,7 +52,7 @@ class EditorSession:
         self._cancels = 0
         self._confirming = anyio.CancelScope()
         self._watching = False  # Whether the turn being shown is another client's.
-        self._greeting: asyncio.Task[None] | None = None
+        self._catching_up: asyncio.Task[None] | None = None
         self._replied = asyncio.Event()
         self._announced: Json = {}
 
@@ -64,14 +64,14 @@ class EditorSession:
             await self._editor.update(*self._builder.abandon())
 
     def open(self) -> Json:
-        """The reply to the request that opened the session. What only an open session can be told follows it."""
+        """Return the reply to the request that opened the session. The first updates wait for `replied`."""
         self._announced = {"mode": self.settings.mode, "options": self.settings.options()}
         self._watching = self._unfinished() and self.settings.session.get("hasOwner", False) and not self._is_ours()
-        self._greeting = asyncio.create_task(self._greet())
+        self._catching_up = asyncio.create_task(self._catch_up())
         return {"modes": self.settings.modes(), "configOptions": self._announced["options"]}
 
     def replied(self) -> None:
-        """That reply is on its way to the editor."""
+        """Note that the reply from `open` is on its way to the editor, so that updates may follow it."""
         self._replied.set()
 
     async def prompt(self, prompt: Prompt) -> Json:
@@ -79,13 +79,13 @@ class EditorSession:
         self._replied.set()
         if self._watching:
             await self._stop_watching()
-        if self._greeting:
-            await asyncio.wait([self._greeting])
+        if self._catching_up:
+            await asyncio.wait([self._catching_up])
         async with self._busy:
             self._warnings += [f"Left out: {each}." for each in prompt.left_out]
             while self._warnings:  # Some editors show updates only while a prompt is open.
                 await self._warn(self._warnings.pop(0))
-            ended = await self._obey(prompt.message, cancels) if cancels == self._cancels else {}
+            ended = await self._carry_out(prompt.message, cancels) if cancels == self._cancels else {}
         if ended.get("status") == "FAILED" and cancels == self._cancels:
             raise CursordError.from_json(ended.get("error", {}))
         finished = ended.get("status") == "COMPLETED" and cancels == self._cancels
@@ -105,24 +105,24 @@ class EditorSession:
         """Cancel the turn, unless it is only watched, and close."""
         self.cancel()
         if self._watching:
-            await self._end_greeting()
+            await self._stop_catching_up()
         async with self._busy:
             await self.close()
 
     async def close(self) -> None:
         """An unfinished turn is left for whoever opens the session next."""
         self._editor.gone = True
-        await self._end_greeting()
+        await self._stop_catching_up()
         for job in self._executor.take_unapproved():  # The next owner could only call their outcome unknown.
             result: ToolResult = {**_NOT_RUN, "session": job.session, "callId": job.call["id"]}
             with suppress(CursordError):
-                await self._client.submit_tool_result(result, timeout=PARTING_SECONDS)
+                await self._client.submit_tool_result(result, timeout=CLOSE_SECONDS)
         await self._executor.close()
 
-    async def _end_greeting(self) -> None:
-        if self._greeting:
-            self._greeting.cancel()
-            await asyncio.wait([self._greeting])
+    async def _stop_catching_up(self) -> None:
+        if self._catching_up:
+            self._catching_up.cancel()
+            await asyncio.wait([self._catching_up])
 
     async def _stop_watching(self) -> None:
         """A watched turn whose client has died never ends by itself, so a message cannot wait for it."""
@@ -131,10 +131,10 @@ class EditorSession:
             return
         if self.settings.session.get("hasOwner"):
             raise CursordError(Code.SESSION_BUSY, "Another client is running this turn. Wait, or cancel it there.")
-        await self._end_greeting()
+        await self._stop_catching_up()
         self._watching = False
 
-    async def _obey(self, message: StartTurnRequest, cancels: int) -> TurnEnded:
+    async def _carry_out(self, message: StartTurnRequest, cancels: int) -> TurnEnded:
         perform = self._executor.perform
         chosen = self.settings.chosen.copy()
         match message["text"].split(maxsplit=2):
@@ -197,13 +197,13 @@ class EditorSession:
                         await self._refresh()
             finally:
                 self._turn = None
-        self._executor.take_unapproved()  # They ended with the turn.
+        self._executor.take_unapproved()  # Unapproved calls ended with the turn.
         await self._editor.update(*self._builder.abandon())
         await self._refresh()
         await self._editor.update(*updates.context_fill((turn.ended or {}).get("context", {})))
         return turn.ended or {}
 
-    async def _greet(self) -> None:
+    async def _catch_up(self) -> None:
         cancels = self._cancels
         session = self.settings.session
         unfinished = self._unfinished()

@@ -18,8 +18,11 @@ MODES = {
 }
 
 
-class Settings:
-    """The daemon remembers what the last turn used. Later choices wait in a file, since editors restart agents."""
+class SessionSettings:
+    """The options that an editor shows for a session. `choose` raises INVALID_ARGUMENT for one not on offer.
+
+    The daemon remembers what the last turn used. Later choices wait in a file, since editors restart their agents.
+    """
 
     def __init__(self, name: str, catalogue: ModelList) -> None:
         self.session: Session = {}
@@ -79,7 +82,7 @@ class Settings:
         draft.replace(self._file)
 
     def applied(self, request: StartTurnRequest) -> None:
-        """A turn has started with these choices. One made since then still waits."""
+        """A turn has started with these choices. A choice made since then waits for the next turn."""
         if self.chosen.items() <= request.items():
             self.chosen = {}
             self._file.unlink(missing_ok=True)

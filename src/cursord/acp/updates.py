@@ -27,10 +27,10 @@ _SUBJECTS = ("pattern", "path", "url", "uri", "prompt", "query", "title", "name"
 
 
 class UpdateBuilder:
-    """Remembers the open calls, so that each is announced once and closed once."""
+    """Turns one session's events into ACP updates. It tracks open calls, to announce and close each only once."""
 
     def __init__(self, cwd: str, *, notices: bool) -> None:
-        self.illustrated: set[str] = set()
+        self.has_own_content: set[str] = set()
         """Calls that show a diff, a terminal or a plan, which their result must not replace."""
         self._cwd = cwd
         self._notices = notices
@@ -78,7 +78,7 @@ class UpdateBuilder:
             yield call_update(self._open.pop(), status="failed")
 
     def notice(self, text: str) -> Json:
-        """Never as answer text, where it would pass for the model's."""
+        """Show a notice as a notice or as thinking, never as answer text, where it would pass for the model's words."""
         if self._notices:
             return {"sessionUpdate": "notice", "severity": "warning", "title": text}
         return chunk("agent_thought", f"\n\n[cursord] {text}\n\n")
@@ -112,7 +112,7 @@ class UpdateBuilder:
         update = {"sessionUpdate": "tool_call", **call_card(call, builtin=builtin), "status": "in_progress"}
         update["title"] = exact(self._title(name, arguments) if builtin else name)
         if update["kind"] == "edit" and "path" in arguments and "data" not in arguments:
-            self.illustrated.add(call["id"])
+            self.has_own_content.add(call["id"])
             after = arguments.get("newText", arguments.get("content", ""))
             update["content"] = [diff(arguments["path"], arguments.get("oldText"), after)]
         yield update
@@ -125,9 +125,9 @@ class UpdateBuilder:
         self._open.remove(call_id)
         failed = result.get("isError") or shell.get("timedOut") or shell.get("exitCode")
         update = call_update(call_id, status="failed" if failed else "completed")
-        if (text := _output(result)) and (result.get("isError") or call_id not in self.illustrated):
+        if (text := _output(result)) and (result.get("isError") or call_id not in self.has_own_content):
             update["content"] = [output(text)]
-        self.illustrated.discard(call_id)
+        self.has_own_content.discard(call_id)
         yield update
 
     def _title(self, name: str, arguments: Mapping[str, Any]) -> str:
@@ -150,7 +150,8 @@ def call_card(call: Call, *, builtin: bool) -> Json:
         "kind": _KINDS.get(call["name"], "other") if builtin else "other",
         "rawInput": {key: value for key, value in arguments.items() if len(str(value)) <= SHOWN_CHARACTERS},
     }
-    if builtin and isinstance(path := arguments.get("path"), str):
+    path = arguments.get("path")
+    if builtin and isinstance(path, str):
         line = {"line": int(arguments["offset"])} if call["name"] == "read" and "offset" in arguments else {}
         card["locations"] = [{"path": path, **line}]
     return card

@@ -12,7 +12,7 @@ from cursord.acp.editor import Editor, Json
 from cursord.toolbox.disk import MAX_FILE_BYTES, Changed, Disk
 from cursord.toolbox.failures import ToolError
 from cursord.toolbox.globs import is_within
-from cursord.toolbox.processes import SECRET_VARIABLES, UNATTENDED, Capture, Command, Output, TakesNoInput
+from cursord.toolbox.processes import SECRET_VARIABLES, UNATTENDED, Command, Output, OutputBuffer, TakesNoInput
 
 REPLY_SECONDS = 120  # Some editors ask the user before they write, or start a terminal.
 END_SECONDS = 5
@@ -64,7 +64,9 @@ class EditorDisk(Disk):
 
 
 class EditorTerminal:
-    pid = 0  # ACP does not tell.
+    """A `Process` that runs in one of the editor's terminals. Raises ToolError if the editor refuses or is silent."""
+
+    pid = 0  # ACP does not report a terminal's pid.
 
     def __init__(self, editor: Editor, command: Command, show: Callable[[Json], None]) -> None:
         program, *arguments = command.editor_argv
@@ -88,7 +90,7 @@ class EditorTerminal:
         try:
             return self._final or _printed(_ask(self._editor, "terminal/output", terminalId=self._id))
         except ToolError:
-            if self._final:  # It was released meanwhile.
+            if self._final:  # The terminal was released meanwhile.
                 return self._final
             raise
 
@@ -128,7 +130,7 @@ def _ask(editor: Editor, method: str, **params: object) -> Json:
 
 
 def _printed(reply: Json) -> Output:
-    ends = Capture()
+    ends = OutputBuffer()
     ends.keep(str(reply.get("output", "")))
     if not reply.get("truncated"):
         return Output(str(ends), "", ends.partial)

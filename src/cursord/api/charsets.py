@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 SAMPLE_BYTES = 1 << 20
 STRAY_BYTES = "cursord-stray-bytes"  # The name of the error handler.
 STAND_INS = 0x10FE00  # Plus the byte: a private-use character that no font or script has taken.
-WIDE = {  # The first begins with the third.
+WIDE = {  # The order matters: the UTF-32 LE mark begins with the UTF-16 LE mark.
     codecs.BOM_UTF32_LE: "utf-32-le",
     codecs.BOM_UTF32_BE: "utf-32-be",
     codecs.BOM_UTF16_LE: "utf-16-le",
@@ -22,7 +22,7 @@ WIDE = {  # The first begins with the third.
 
 
 def encoding_of(file: BinaryIO) -> str:
-    """One answer for the whole file, whichever part is wanted. Leaves the file at its start.
+    """The encoding of the whole file, whichever part is to be read. Leaves the file at its start.
 
     A file that is mostly not UTF-8 is taken to have one character in each byte, so that every byte survives an edit.
     """

@@ -71,7 +71,7 @@ def _live(args: argparse.Namespace) -> int:
 
 
 class LiveChat:
-    """The main thread takes input at all times, while a second one holds the conversation."""
+    """Runs a chat at a terminal. The main thread always takes input, while a second one holds the conversation."""
 
     def __init__(self, args: argparse.Namespace) -> None:
         from cursord.cli.chat_screen import ChatHistory, ChatScreen

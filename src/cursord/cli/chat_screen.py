@@ -71,7 +71,10 @@ class ChatHistory(FileHistory):
 
 
 class ChatScreen(Screen):
-    """The input line and `_question` belong to the event loop, which runs on the main thread."""
+    """A `Screen` with an input line that stays below the output.
+
+    The input line and `_question` belong to the event loop, which runs on the main thread.
+    """
 
     interactive = True
 

@@ -29,7 +29,7 @@ KEYS = "Enter sends, or steers a running turn. Alt-Enter adds a line. Ctrl-C can
 
 
 class Conversation:
-    """Carries out messages and slash commands, one at a time."""
+    """Carries out messages and slash commands, one at a time. `handle` raises CursordError for one that fails."""
 
     def __init__(self, args: argparse.Namespace, screen: Screen, follow: Callable[[Turn], None]) -> None:
         self.client = Client()

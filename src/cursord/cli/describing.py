@@ -27,7 +27,7 @@ _RECOVERIES = {"repeat": "Asking again", "resume": "Resuming", "rebuild": "Rebui
 
 
 class EventDescriber:
-    """Remembers the open calls, so that a result can be told with the call that it answers."""
+    """Turns events into lines for the terminal. It tracks open calls, to show each failure with its call."""
 
     def __init__(self, cwd: str) -> None:
         self._cwd = cwd

@@ -14,13 +14,15 @@ from cursord.client import Job
 _APPROVALS = {"web_search": "search the web for", "web_fetch": "fetch", "generate_image": "generate an image of"}
 
 
-class Dialogue:
+class InteractionDialogue:
+    """Shows one interaction at the terminal, and turns what the user types into its answer."""
+
     def __init__(self, screen: Screen, job: Job) -> None:
         self._screen = screen
         self._job = job
         self._arguments: dict[str, Any] = job.call.get("arguments", {})
 
-    def hold(self, *, yes: bool) -> InteractionAnswer:
+    def run(self, *, yes: bool) -> InteractionAnswer:
         match self._job.call["name"]:
             case "question":
                 return self._question()

@@ -31,7 +31,7 @@ from cursord.cli.service_variables import ServiceVariables
 from cursord.cli.terminal import one_line, print_json, styled
 from cursord.config import load_config
 from cursord.toolbox.guidance import Guidance
-from cursord.toolbox.protections import Protections, doubt_warning
+from cursord.toolbox.protections import Protections, unclear_warning
 
 MIB = 1024 * 1024
 # Cursor's own terminal sets other CURSOR_* variables, which may differ without harm.
@@ -120,11 +120,11 @@ def _project() -> Iterator[Finding]:
     yield Finding("Protection", "files that by convention hold secrets, and your home's dotfiles, ask first")
     sources: dict[str, list[str]] = {}
     for restriction in protections.restrictions:
-        if restriction not in protections.doubts:
+        if restriction not in protections.unclear_rules:
             verb = "asks for" if restriction.asks else "denies"
             sources.setdefault(f"{restriction.source} {verb}", []).append(restriction.rule)
     yield from (Finding("Protection", f"{source} {', '.join(rules)}") for source, rules in sources.items())
-    yield from (Finding("Unclear setting", doubt_warning(doubt), True) for doubt in protections.doubts)
+    yield from (Finding("Unclear setting", unclear_warning(rule), True) for rule in protections.unclear_rules)
     yield from (Finding("Not honoured", text) for text in protections.settings.hooks + protections.settings.unused)
     for folder in dict.fromkeys([str(Path.home()), *protections.folders]):
         for name, why in UNUSED_FILES.items():

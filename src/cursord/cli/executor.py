@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from cursord.api.errors import Code, CursordError
 from cursord.api.text import unpadded
+from cursord.api.tool_facts import INTERACTIONS
 from cursord.cli.describing import diff_lines
 from cursord.cli.terminal import one_line
 from cursord.toolbox import Toolbox
@@ -16,12 +17,12 @@ if TYPE_CHECKING:
     from cursord.client.jobs import Job, Reply
     from cursord.toolbox.requests import PermissionDecision, PermissionRequest
 
-DIFF_LINES_SHOWN = 40  # Of a change that needed no approval. One that does is shown whole.
+DIFF_LINES_SHOWN = 40  # Of a change that needed no approval. A change that needs approval is shown whole.
 REFUSALS_NAMED = 3
 
 
 class ToolExecutor:
-    """Performs a turn's jobs in a folder, asks at the screen, and counts what was refused."""
+    """Performs a turn's jobs in a folder, asks at the screen, and counts refusals. Raises what `Toolbox` raises."""
 
     def __init__(self, cwd: str, screen: Screen, *, yes: bool, tools: bool) -> None:
         self.bad_config: CursordError | None = None
@@ -30,7 +31,7 @@ class ToolExecutor:
         self._yes = yes
         self._tools = tools
         self._shown: set[Job] = set()
-        self._yes_would_help = False  # It does not against a deny rule, or outside the workspace.
+        self._yes_would_help = False  # --yes does not help against a deny rule, or outside the workspace.
         self._refused_by_mode: list[str] = []
         self._toolbox = Toolbox(
             cwd,
@@ -50,7 +51,7 @@ class ToolExecutor:
         offer = self._toolbox.offer()
         more = ["subagent"]
         if self._screen.interactive:
-            more += ["question", "mode_switch", "approval", "plan"]
+            more += sorted(INTERACTIONS)
         elif self._yes:
             # A plan that nobody can approve becomes the answer, which is what --mode plan asks for.
             more += ["approval"] if request.get("mode") in ("plan", "ask") else ["approval", "plan"]
@@ -60,9 +61,9 @@ class ToolExecutor:
         if not self._tools:
             return job.unserved()
         if job.interaction:
-            from cursord.cli.dialogues import Dialogue
+            from cursord.cli.dialogues import InteractionDialogue
 
-            return self._toolbox.settle(job) or Dialogue(self._screen, job).hold(yes=self._yes)
+            return self._toolbox.settle(job) or InteractionDialogue(self._screen, job).run(yes=self._yes)
         try:
             result = self._toolbox.perform(job)
         except CursordError as error:

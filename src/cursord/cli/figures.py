@@ -10,7 +10,7 @@ DAY = 86_400
 def count(tokens: float) -> str:
     """Three significant digits: 950, 12.3k, 1m."""
     rounded = float(f"{tokens:.3g}")
-    size, unit = next((step for step in ((1e9, "bn"), (1e6, "m"), (1e3, "k")) if rounded >= step[0]), (1, ""))
+    size, unit = next((scale for scale in ((1e9, "bn"), (1e6, "m"), (1e3, "k")) if rounded >= scale[0]), (1, ""))
     return f"{rounded / size:g}{unit}"
 
 
@@ -18,7 +18,7 @@ def moment(at: float) -> str:
     """Local time, and how far off it is."""
     ahead = at - time.time()
     size, unit = next(
-        step for step in ((DAY, "d"), (HOUR, "h"), (MINUTE, "min"), (0, "s")) if abs(ahead) >= 2 * step[0]
+        scale for scale in ((DAY, "d"), (HOUR, "h"), (MINUTE, "min"), (0, "s")) if abs(ahead) >= 2 * scale[0]
     )
     span = f"{abs(ahead) / (size or 1):.0f} {unit}"
     return f"{time.strftime('%Y-%m-%d %H:%M', time.localtime(at))} ({f'in {span}' if ahead > 0 else f'{span} ago'})"

@@ -4,19 +4,17 @@ import base64
 import binascii
 import os
 
-from cursord.api.attachments import image_type
+from cursord.api.attachments import MAX_IMAGE_BYTES, image_type
 from cursord.api.errors import Code, CursordError
 from cursord.api.messages import Image
 from cursord.cli.options import workspace
 from cursord.toolbox.protections import Protections
 
-MAX_BYTES = 20 << 20  # In all, as the daemon has it. Checked here so that a huge file is never read.
-
 
 def load_images(sources: list[str]) -> list[Image]:
     """Each source is a file's name or a base64 data URL."""
     images: list[Image] = []
-    room = MAX_BYTES
+    room = MAX_IMAGE_BYTES  # The daemon checks this too, but here a huge file need never be read.
     for source in sources:
         name = source.partition(",")[0] if source.startswith("data:") else source
         try:

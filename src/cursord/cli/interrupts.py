@@ -20,7 +20,11 @@ SIGNALLED = 128  # A shell adds the signal's number to this.
 
 
 class Interrupts:
-    """The first signal cancels the turn upstream and waits for that. A second one, or the grace running out, exits."""
+    """Handles signals during a turn. The first signal cancels the turn, and waits for the daemon to confirm that.
+
+    A second signal, or the end of the grace period, raises KeyboardInterrupt or SystemExit. A silent daemon raises
+    TIMEOUT once the time limit has passed.
+    """
 
     def __init__(self, timeout: float | None) -> None:
         self._signal = 0
@@ -65,7 +69,7 @@ class Interrupts:
         signal.setitimer(signal.ITIMER_REAL, GRACE_SECONDS)
 
     def _cancel_when_signalled(self, heard: int) -> None:
-        """The handler cannot: it may interrupt the turn's lock, or not run until a blocked read returns."""
+        """The signal handler cannot cancel: it may run while the turn's lock is held, or only after a blocked read."""
         with open(heard, "rb", buffering=0) as numbers:
             while number := numbers.read(1):
                 if number[0] in STOPPING and self._turn:

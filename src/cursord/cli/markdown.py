@@ -24,6 +24,8 @@ _TABLE_RULE = re.compile(r"\s*\|?\s*:?-+:?\s*\|")
 
 
 class MarkdownStream:
+    """Prints Markdown to a console as each block completes, and holds the unfinished block in `pending`."""
+
     def __init__(self, console: Console) -> None:
         self._console = console
         # Without HTML, which rich would leave out, taking the <T> of List<T> with it.

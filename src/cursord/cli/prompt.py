@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
 
 MAX_PIPED_BYTES = 32 << 20  # More than the longest text that the daemon takes can need.
-PATIENCE_SECONDS = 3  # After which a silent pipe is more likely an inherited one than a slow program.
+SILENT_PIPE_SECONDS = 3  # After which a silent pipe is more likely an inherited one than a slow program.
 READ_BYTES = 1 << 20
 
 
@@ -29,7 +29,7 @@ def message(words: list[str], timeout: float | None) -> str:
 
 def lines() -> Iterator[str]:
     """The lines of standard input, each as soon as it has come."""
-    if not sys.stdin.isatty() and not select.select([sys.stdin], [], [], PATIENCE_SECONDS)[0]:
+    if not sys.stdin.isatty() and not select.select([sys.stdin], [], [], SILENT_PIPE_SECONDS)[0]:
         tell("cursord: Waiting for a line on standard input. Each is a message, and closing it ends the chat.", "dim")
     while line := sys.stdin.buffer.readline(MAX_PIPED_BYTES + 1):
         yield _repaired(_text(line)).strip()
@@ -44,10 +44,10 @@ def _read_to_end(timeout: float) -> bytes:
         if waited >= timeout:
             advice = f"Close it, or run with <{os.devnull}."
             raise CursordError(Code.TIMEOUT, f"The time limit passed before standard input ended. {advice}")
-        if waited >= PATIENCE_SECONDS and not told:
+        if waited >= SILENT_PIPE_SECONDS and not told:
             tell(f"cursord: Waiting for standard input to end. Run with <{os.devnull} if none is coming.", "dim")
             told = True
-        if select.select([sys.stdin], [], [], min(timeout - waited, PATIENCE_SECONDS))[0]:
+        if select.select([sys.stdin], [], [], min(timeout - waited, SILENT_PIPE_SECONDS))[0]:
             if not (piece := os.read(sys.stdin.fileno(), READ_BYTES)):
                 break
             data += piece

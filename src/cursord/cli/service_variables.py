@@ -103,7 +103,8 @@ def _settings(config: Config) -> list[Setting]:
     settings = []
     if not config.network.proxy and (name := _proxy_in_force()):
         settings.append(Setting(name, "network", "proxy", os.environ[name].strip()))
-    if os.path.isfile(bundle := os.path.expanduser(os.environ.get("SSL_CERT_FILE", ""))):
+    bundle = os.path.expanduser(os.environ.get("SSL_CERT_FILE", ""))
+    if os.path.isfile(bundle):
         ca_files = dict.fromkeys([*config.network.ca_files, os.path.abspath(bundle)])
         settings.append(Setting("SSL_CERT_FILE", "network", "ca_files", tuple(ca_files)))
     if version := os.environ.get("CURSOR_CLIENT_VERSION", "").strip():

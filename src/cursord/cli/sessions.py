@@ -169,8 +169,11 @@ def _explanation(turn: TurnReport) -> str:
     rows = [
         ("asked", one_line(turn.get("text", ""), 2 * TITLE_WIDTH)),
         *(
-            (step.get("path", ""), f"{step.get('reason', '')} (+{max(step.get('at', 0) - started, 0):.1f} s)")
-            for step in turn.get("decisions", [])
+            (
+                decision.get("path", ""),
+                f"{decision.get('reason', '')} (+{max(decision.get('at', 0) - started, 0):.1f} s)",
+            )
+            for decision in turn.get("decisions", [])
         ),
         ("time", ", ".join(timing)),
         ("tools", turn.get("toolCalls", 0)),

@@ -21,6 +21,8 @@ COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 
 @dataclass(frozen=True)
 class Change:
+    """A file's text before and after. `apply` raises BAD_CONFIG if the file has changed or cannot be written."""
+
     path: Path
     before: str
     after: str

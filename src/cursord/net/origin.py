@@ -10,6 +10,8 @@ _DEFAULT_PORTS = {"https": 443, "http": 80, "socks5": 1080}
 
 
 class Origin(NamedTuple):
+    """Where a connection goes. Its string is the URL without a path."""
+
     scheme: str
     host: str
     port: int

@@ -26,13 +26,13 @@ _BLOCKING_HOOK = r"(?i)before|pre(?!compact)|UserPromptSubmit|PermissionRequest|
 _STRING_OR_EXTRA = r'(?s)("(?:[^"\\]|\\.)*")|%s'
 
 
-class Settings:
+class AgentSettings:
     """The restrictions of all the settings files that apply in the last of `folders`, which start at the git root."""
 
     def __init__(self, folders: Sequence[str]) -> None:
         self.restrictions = _own_restrictions(folders[-1])
-        self.doubts: list[Restriction] = []
-        """The restrictions that stand in for a file or a rule that cannot be read."""
+        self.unclear: list[Restriction] = []
+        """For each file or rule that cannot be read, a restriction that makes its tools ask first."""
         self.hooks: list[str] = []
         """A warning for each file with hooks that are meant to block."""
         self.unused: list[str] = []
@@ -52,7 +52,7 @@ class Settings:
             if path.endswith("hooks.json"):
                 self.hooks.append(f"{path} cannot be read ({error}). cursord runs no hooks in any case.")
             else:
-                self.doubts.append(Restriction(EVERY_ACTION, path, f"a fault ({error})", asks=True))
+                self.unclear.append(Restriction(EVERY_ACTION, path, f"a fault ({error})", asks=True))
             return
         for key in ("deny", "ask"):
             rules = permissions.get(key) or settings.get(key) or []
@@ -62,14 +62,15 @@ class Settings:
             self.unused.append(f"The allow rules in {path}. Only {config_file()} can allow.")
         if settings.get("sandbox"):
             self.unused.append(f"The sandbox settings in {path}. cursord has no sandbox.")
-        if isinstance(hooks := settings.get("hooks"), dict):
+        hooks = settings.get("hooks")
+        if isinstance(hooks, dict):
             self._add_hooks([event for event, commands in hooks.items() if commands], path)
 
     def _add_rule(self, rule: object, path: str, folders: list[str], *, asks: bool) -> None:
         try:
             restriction = translate(rule, path, folders, asks=asks)
         except Untranslatable as error:
-            self.doubts.append(Restriction(error.actions, path, f"the unclear rule {rule} ({error})", asks=True))
+            self.unclear.append(Restriction(error.actions, path, f"the unclear rule {rule} ({error})", asks=True))
             return
         if restriction:
             self.restrictions.append(restriction)
@@ -87,7 +88,7 @@ class Settings:
 
 
 def read_settings_text(path: str) -> str:
-    """Raises ValueError, with the reason."""
+    """The file's text. Raises ValueError with the reason if it cannot be read."""
     if not os.path.isfile(path):
         raise ValueError("it is not a file")
     try:
@@ -102,7 +103,7 @@ def read_settings_text(path: str) -> str:
 
 
 def config_mentions(word: str) -> bool:
-    """Parsing the config would double a client's start-up, so look first whether that can be of use."""
+    """Check the raw text before parsing the config, since parsing would double a client's start-up."""
     try:
         with open(config_file(), "rb") as file:
             lines = text_of(file.read()).split("\n")

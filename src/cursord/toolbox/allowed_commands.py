@@ -5,9 +5,9 @@ import re
 from collections.abc import Callable, Sequence
 from fnmatch import fnmatchcase
 
-from cursord.toolbox.command_lines import NotPlain, Part, split
+from cursord.toolbox.command_lines import NotPlain, SimpleCommand, split
 
-MAX_FOLDERS = 16  # In which a line may be, after `cd`s that may or may not have happened.
+MAX_FOLDERS = 16  # The most folders tracked as possibly current, after `cd`s that may or may not have run.
 _COUNT = r"-\d+|-[nc]\0?[+-]?\d+|--(?:lines|bytes)=[+-]?\d+|-q"
 _GREP_OPTION = r"-[EFcinoqvwx]+|-[ABCm]\0?\d+|--color=never|--line-buffered"
 # After a pipe, with only these arguments, a program opens no file. A NUL stands before each argument.
@@ -22,7 +22,7 @@ FILTERS = {
     "wc": r"(?:\0-[clmw]+)*",
 }
 HARMLESS = frozenset({"echo", "pwd", "true"})
-# What may stand before a command without making it another.
+# Prefixes that do not change which command runs.
 _PREFIX = re.compile(
     r"(?:(?:CI|NO_COLOR|FORCE_COLOR|PYTHONUNBUFFERED|PYTHONDONTWRITEBYTECODE|RUST_BACKTRACE)=\w+ )*"
     r"(?:timeout \d+[sm]? )?"
@@ -61,7 +61,7 @@ def uncovered(
     in_order = all(part.before in ("", "&&", "|") for part in parts)
     folders = {cwd}
     any_fits = False
-    for part, following in zip(parts, [*parts[1:], Part()], strict=False):
+    for part, following in zip(parts, [*parts[1:], SimpleCommand()], strict=False):
         command, places = _in_its_folder(part, folders)
         if not (all(map(may_enter, places - folders)) and any(_fits(command, rule, places) for rule in rules)):
             command, places = part, folders
@@ -88,16 +88,16 @@ def _words(pattern: str) -> list[str]:
     return part.words
 
 
-def _in_its_folder(part: Part, folders: set[str]) -> tuple[Part, set[str]]:
+def _in_its_folder(part: SimpleCommand, folders: set[str]) -> tuple[SimpleCommand, set[str]]:
     """`git -C FOLDER status` as `git status`, with where it runs. Any other command stays as it is."""
     match part.spellings:
-        case ["git", "-C", spelling, *rest] if not Part(spellings=[spelling]).has_wildcards:
+        case ["git", "-C", spelling, *rest] if not SimpleCommand(spellings=[spelling]).has_wildcards:
             places = {os.path.join(folder, part.arguments(folder)[1]) for folder in folders}
-            return Part(part.before, ["git", *rest]), places
+            return SimpleCommand(part.before, ["git", *rest]), places
     return part, folders
 
 
-def _destinations(part: Part, folders: set[str]) -> set[str]:
+def _destinations(part: SimpleCommand, folders: set[str]) -> set[str]:
     """Where a `cd` leads. Empty if that depends on more than its spelling."""
     if len(part.words) != 2 or part.has_wildcards or re.match(r"$|-|~[+\d-]", part.words[1]):
         return set()
@@ -108,7 +108,7 @@ def _destinations(part: Part, folders: set[str]) -> set[str]:
     return {os.path.normpath(path) if os.path.isdir(os.path.normpath(path)) else path for path in paths}
 
 
-def _is_harmless(part: Part) -> bool:
+def _is_harmless(part: SimpleCommand) -> bool:
     if not part.words or part.has_wildcards:
         return False
     program, *arguments = part.words
@@ -117,7 +117,7 @@ def _is_harmless(part: Part) -> bool:
     return program in HARMLESS
 
 
-def _fits(part: Part, rule: list[str], folders: set[str]) -> bool:
+def _fits(part: SimpleCommand, rule: list[str], folders: set[str]) -> bool:
     prefix = _PREFIX.findall(str(part))[0]
     bare = part.words[prefix.count(" ") :]
     unpaged = ["git", *bare[2:]] if bare[:2] == ["git", "--no-pager"] else bare

@@ -25,11 +25,11 @@ _EXCERPT = re.compile(r"[^;|\n]{0,60}")
 
 
 class NotPlain(Exception):
-    """The argument is the part of the line that is more than plain words."""
+    """The line has syntax that we do not read. The exception's argument quotes it."""
 
 
 @dataclass
-class Part:
+class SimpleCommand:
     """One command of a list or pipeline."""
 
     before: str = ""
@@ -58,9 +58,9 @@ class Part:
         return expanded
 
 
-def split(line: str) -> list[Part]:
+def split(line: str) -> list[SimpleCommand]:
     """Raises NotPlain at a substitution, variable, escape, group, `&` or redirection to a file."""
-    parts = [Part()]
+    parts = [SimpleCommand()]
     position = 0
     while position < len(line):
         token = _TOKEN.match(line, position)
@@ -76,12 +76,12 @@ def split(line: str) -> list[Part]:
         elif token["redirection"]:
             part.redirected = True
         elif token["operator"] and (part.spellings or part.redirected or token["operator"] != "\n"):
-            parts.append(Part(token["operator"].replace("|&", "|")))
+            parts.append(SimpleCommand(token["operator"].replace("|&", "|")))
         position = token.end()
     return [part for part in parts if part.spellings or part.redirected]
 
 
-def _is_echo(part: Part) -> bool:
+def _is_echo(part: SimpleCommand) -> bool:
     return part.spellings[:1] == ["echo"] and not part.redirected
 
 

@@ -20,12 +20,14 @@ DESCRIPTORS = "/proc/self/fd"
 
 
 class Changed(ToolError):
+    """The file no longer holds what the change was computed from."""
+
     def __init__(self, path: str) -> None:
         super().__init__(f"{path} was changed by someone else meanwhile, so it was left alone. Read it again.")
 
 
 class Disk:
-    """Paths have their links resolved."""
+    """Reads and saves whole files, given paths whose links are already resolved. Raises ToolError or OSError."""
 
     def open(self, path: str) -> BinaryIO:
         return open_regular(path)
@@ -48,7 +50,7 @@ class Disk:
         """
         try:
             _save(path, before, after)
-        except OSError as error:  # It may name the draft, which means nothing to the model.
+        except OSError as error:  # The error may name the draft, which means nothing to the model.
             raise OSError(error.errno, error.strerror, path) from None
 
 
@@ -98,7 +100,7 @@ def _save(path: str, before: bytes | None, after: bytes) -> None:
         if old:
             _copy_metadata(path, old, draft)
         os.fsync(file)
-        if not _holds(path, before):  # Last, to leave a writer that takes no lock the least time.
+        if not _holds(path, before):  # Check last, so that a writer without the lock has the least time to slip in.
             raise Changed(path)
         _move(draft, path)
 
@@ -153,7 +155,7 @@ def _open_unnamed(folder: str, mode: int) -> int | None:
 
 
 def _move(draft: str, path: str) -> None:
-    if draft.startswith(DESCRIPTORS):  # It must have a name to be renamed.
+    if draft.startswith(DESCRIPTORS):  # An unnamed file must be given a name before it can be renamed.
         unnamed = draft
         draft = os.path.join(os.path.dirname(path), DRAFT)
         # Python follows the link only when it is given a descriptor, which an absolute path then leaves unused.
@@ -162,7 +164,7 @@ def _move(draft: str, path: str) -> None:
 
 
 def _copy_metadata(path: str, old: os.stat_result, draft: str) -> None:
-    """The owner, mode, access list and extended attributes."""
+    """Copy the owner, mode, access list and extended attributes."""
     new = os.stat(draft)
     if (new.st_uid, new.st_gid) != (old.st_uid, old.st_gid):
         os.chown(draft, old.st_uid, old.st_gid)

@@ -4,7 +4,7 @@ from cursord.api.messages import Cause
 
 
 class ToolError(Exception):
-    """The message is for the model: what went wrong, and what it can do instead."""
+    """A tool failed. The message is for the model: what went wrong, and what it can do instead."""
 
     def __init__(self, message: str, cause: Cause = "OTHER") -> None:
         super().__init__(message)
@@ -12,5 +12,7 @@ class ToolError(Exception):
 
 
 class Withdrawn(ToolError):
+    """Nobody wants the call's result any more, so the tool stopped."""
+
     def __init__(self) -> None:
         super().__init__("The call was withdrawn.", "WITHDRAWN")

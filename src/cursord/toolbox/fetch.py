@@ -15,7 +15,7 @@ from cursord.client import Job
 from cursord.config.network import NetworkConfig
 from cursord.toolbox.failures import ToolError, Withdrawn
 from cursord.toolbox.permissions import Permissions
-from cursord.toolbox.web import HTTP_ERRORS, Route
+from cursord.toolbox.web import HTTP_ERRORS, HttpRoute
 
 MAX_BYTES = 5 << 20
 MAX_REDIRECTS = 10
@@ -33,7 +33,7 @@ def fetch(url: str, network: NetworkConfig, permissions: Permissions, job: Job) 
     try:
         address = httpx2.URL(url.strip())
         for _ in range(MAX_REDIRECTS + 1):
-            route = Route(address, network)
+            route = HttpRoute(address, network)
             if address.host != allowed_host:  # Ask permission again when a redirect changes the host.
                 permissions.to_fetch(str(address), address.host, job)
                 allowed_host = address.host

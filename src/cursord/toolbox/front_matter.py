@@ -19,8 +19,11 @@ _QUOTES = "\"'\u2018\u2019\u201c\u201d"
 _FLAGS = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(("false", "no", "off", "0", ""), False)
 
 
-class Header:
-    """The fields at the top of a file, and its `body`. A key is found in any case, with or without `-` and `_`."""
+class FrontMatter:
+    """The fields at the top of a file, and its `body`. What cannot be read goes into `faults`, and raises nothing.
+
+    A key is found in any case, with or without `-` and `_`.
+    """
 
     def __init__(self, text: str) -> None:
         self.faults: list[str] = []
@@ -61,7 +64,8 @@ class Header:
     def _parse(self, source: str) -> None:
         keys = re.findall(r"(?m)^[\w-]+(?=:)", source)
         has_repeats = len(set(keys)) < len(keys)  # YAML would let the second replace the first.
-        if not has_repeats and isinstance(fields := _yaml(source), dict):
+        fields = None if has_repeats else _yaml(source)
+        if isinstance(fields, dict):
             for key, value in fields.items():
                 self._add(key, value)
             return
@@ -73,7 +77,8 @@ class Header:
                 self.faults.append(f"the line {entry.strip()[:40]!r} of its header is not `name: value`")
 
     def _value(self, key: str, written: str) -> object:
-        if isinstance(fields := _yaml(f"{key}: {written}"), dict):
+        fields = _yaml(f"{key}: {written}")
+        if isinstance(fields, dict):
             return fields[key]
         text = re.sub(r"(?m)\s#(?!\d).*", "", written).strip()
         is_open = text.startswith(tuple(_QUOTES)) and not any(quote in text[1:] for quote in _QUOTES)

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
     from cursord.api.messages import GitState
 
-PATIENCE_SECONDS = 1  # The turn waits for this, and the model can always run git itself.
+GIT_SECONDS = 1  # Short, because the turn waits for it, and the model can always run git itself.
 MAX_INDEX_BYTES = 1 << 20  # Some 10,000 files. Past that, a status takes longer than all the rest of start-up.
 MAX_OUTPUT_BYTES = 1 << 20
 MAX_STATUS_ENTRIES = 1000  # More than the daemon passes on.
@@ -106,7 +106,7 @@ def _git(root: str, settings: dict[str, str], *arguments: str) -> str | None:
         finally:
             os.close(writer)
         output = b""
-        deadline = time.monotonic() + PATIENCE_SECONDS
+        deadline = time.monotonic() + GIT_SECONDS
         while len(output) < MAX_OUTPUT_BYTES and select.select([pipe], [], [], max(deadline - time.monotonic(), 0))[0]:
             if not (chunk := pipe.read(1 << 16)):
                 return os.fsdecode(output) if os.waitpid(pid, 0)[1] == 0 else None

@@ -6,7 +6,7 @@ import os
 import re
 
 from cursord.api.charsets import text_of
-from cursord.toolbox.front_matter import Header
+from cursord.toolbox.front_matter import FrontMatter
 from cursord.toolbox.git import printable
 from cursord.toolbox.globs import is_within
 from cursord.toolbox.protections import names_of
@@ -18,11 +18,12 @@ if TYPE_CHECKING:
     from cursord.api.messages import Rule, Skill, Subagent
     from cursord.toolbox.protections import Protections
 
-INSTRUCTIONS = ("AGENTS.md", "CLAUDE.md")  # The first that a folder has.
+INSTRUCTIONS = ("AGENTS.md", "CLAUDE.md")  # Only the first one that a folder has is read.
 PROJECT_HOMES = (".agents", ".claude", ".opencode", ".cursor")
 USER_HOMES = (".agents", ".claude", ".config/opencode", ".cursor")
 SKILL_FOLDERS = ("skills", "skill")
 SUBAGENT_FOLDERS = ("agents", "agent")
+# Other programs' names for tools, as subagent definitions spell them.
 READING_TOOLS = frozenset({"read", "grep", "glob", "ls", "webfetch", "websearch"})
 MAX_FILE_BYTES = 64 << 10  # All of it goes into every prompt.
 MAX_FILES = 200  # Of each kind in one folder.
@@ -42,11 +43,12 @@ class Guidance:
     def _rules(self) -> Iterator[Rule]:
         for folder in self._folders:
             for name in INSTRUCTIONS:
-                if content := self._read(path := os.path.join(folder, name), self._folders[0]):
+                path = os.path.join(folder, name)
+                if content := self._read(path, self._folders[0]):
                     yield {"path": printable(path), "content": content}
                     break
             for path in self._files_under(os.path.join(folder, ".cursor/rules"), depth=3):
-                header = Header(self._read(path, self._folders[0]))
+                header = FrontMatter(self._read(path, self._folders[0]))
                 if header.body:
                     yield _rule(path, header)
                     self._report(path, header, "It may not apply where it should")
@@ -54,9 +56,10 @@ class Guidance:
     def _skills(self) -> list[Skill]:
         skills: dict[str, Skill] = {}  # By name, so that the nearest definition wins.
         for folder, bounds in self._members(SKILL_FOLDERS):
-            if not (text := self._read(path := os.path.join(folder, "SKILL.md"), bounds)):
+            path = os.path.join(folder, "SKILL.md")
+            if not (text := self._read(path, bounds)):
                 continue
-            header = Header(text)
+            header = FrontMatter(text)
             description = _description(header)
             if not header.flag("disablemodelinvocation", if_unclear=True) and description:
                 skills[os.path.basename(folder)] = {"path": printable(path), "description": description}
@@ -72,7 +75,7 @@ class Guidance:
             stem = os.path.splitext(os.path.basename(path))[0]
             if stem.upper() == "README" or not (text := self._read(path, bounds)):
                 continue
-            header = Header(text)
+            header = FrontMatter(text)
             if not (description := _description(header)) or not header.body:
                 header.faults = header.faults or ["it has no prompt below its header"]
                 self._report(path, header, "The subagent is left out")
@@ -88,7 +91,7 @@ class Guidance:
                 self._report(path, header, "The subagent is read-only")
         return list(subagents.values())
 
-    def _report(self, path: str, header: Header, outcome: str) -> None:
+    def _report(self, path: str, header: FrontMatter, outcome: str) -> None:
         if header.faults:
             self.problems.append(f"{path}: {header.faults[0]}. {outcome}.")
 
@@ -158,7 +161,7 @@ def _homes(folders: list[str]) -> dict[str, str]:
     return {home: bounds for home, bounds in homes.items() if os.path.isdir(home)}
 
 
-def _rule(path: str, header: Header) -> Rule:
+def _rule(path: str, header: FrontMatter) -> Rule:
     rule: Rule = {"path": printable(path), "content": header.body}
     if header.fields and not header.flag("alwaysapply", if_unclear=True):
         globs = header.items("globs")
@@ -167,16 +170,16 @@ def _rule(path: str, header: Header) -> Rule:
     return rule
 
 
-def _description(header: Header) -> str:
-    """Without one in the header, the body's first line stands for it."""
+def _description(header: FrontMatter) -> str:
+    """The header's description, or else the first line of the body."""
     if not header.fields:
         header.faults.append("it has no header with a `description`")
         return ""
     return header.text("description") or header.body.partition("\n")[0].lstrip("# ")
 
 
-def _is_read_only(header: Header) -> bool:
-    """Also if the header leaves any doubt."""
+def _is_read_only(header: FrontMatter) -> bool:
+    """Whether the header makes the subagent read-only, or is too unclear to tell."""
     if "readonly" not in header.fields and re.search(r"(?im)^\W*read.?only\W*[:=]", header.source):
         header.faults.append("`readonly` is not a field of its own")
     tools = {tool.lower() for tool in header.items("tools")}

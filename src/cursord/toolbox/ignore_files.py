@@ -13,7 +13,7 @@ from cursord.toolbox.globs import braceless_regex, parent_of
 
 
 class IgnoreFile:
-    """The patterns that speak of what is in `folder`. Paths are full, with a slash after a folder."""
+    """The patterns of one ignore file, which apply below `folder`. Paths are full, with a slash after a folder."""
 
     def __init__(self, folder: str, lines: Iterable[str]) -> None:
         self._prefix = os.path.join(folder, "")

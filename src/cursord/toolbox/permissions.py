@@ -30,7 +30,10 @@ MAX_DEPTH = 200  # Each folder of a path is judged.
 
 
 class Permissions:
-    """Each `to_` method returns if the action may go ahead, and raises ToolError if not."""
+    """Decides whether a tool may act, and asks the user where no rule settles that.
+
+    Each `to_` method returns if the action may go ahead, and raises ToolError if not.
+    """
 
     def __init__(self, cwd: str, rules: PermissionsConfig, *, yes: bool, ask: Ask | None) -> None:
         self.cwd = cwd
@@ -60,7 +63,7 @@ class Permissions:
         return as_on_disk(os.path.join(self.cwd, os.path.expanduser(path)))
 
     def shown(self, path: str) -> str:
-        """Relative, if it is in the workspace."""
+        """The path as the user sees it: relative if it is in the workspace."""
         return os.path.relpath(path, self._root) if is_within(path, self._root) else path
 
     def to_read(self, path: str, job: Job) -> str:

@@ -47,8 +47,8 @@ class Watchdog:
             if pid and self._process.stdin and not self._process.stdin.closed:
                 self._process.stdin.write(f"{pid} {state}\n".encode())
 
-    def dismiss(self) -> None:
-        """Have it do its work now, and wait for that."""
+    def finish(self) -> None:
+        """Have the watchdog clean up now, and wait for it to exit."""
         with self._lock, suppress(BrokenPipeError), self._process:
             pass
 
@@ -114,7 +114,7 @@ def _signal(pid: int, number: int) -> bool:
 
 
 def _watch(file_prefix: str) -> None:
-    signal.signal(signal.SIGTERM, signal.SIG_IGN)  # Whoever ends every Python process also ends the client.
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)  # A SIGTERM to every Python process must leave us to clean up.
     states: dict[int, State] = {}
     for line in sys.stdin:
         pid, state = line.split()

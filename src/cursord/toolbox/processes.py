@@ -21,14 +21,18 @@ DRAIN_SECONDS = 0.2  # For output still on its way once the shell has exited, if
 
 
 class TakesNoInput(ToolError):
+    """Input was sent to a command that was started without a pipe for it."""
+
     def __init__(self) -> None:
         super().__init__("This command takes no input. Start it again, in the background from the outset.")
 
 
 @dataclass(frozen=True)
 class Command:
+    """What a `Launch` is given to start one command."""
+
     argv: list[str]
-    editor_argv: list[str]  # For whoever may not give it a group of its own, or may put it in a sandbox.
+    editor_argv: list[str]  # For an editor's terminal, which may give no process group, or may be a sandbox.
     cwd: str
     takes_input: bool
     job: Job
@@ -60,8 +64,8 @@ class Process(Protocol):
 Launch = Callable[[Command], Process]
 
 
-class Capture:
-    """The two ends of a stream of any length."""
+class OutputBuffer:
+    """Keeps the start and the end of a stream of any length, and counts what it drops between them."""
 
     def __init__(self) -> None:
         self._decoder = codecs.getincrementaldecoder("utf-8")("replace")
@@ -105,8 +109,8 @@ class LocalProcess:
         self.pid = self._process.pid
         self.exit_code: int | None = None
         self._command = command
-        self._captures = Capture(), Capture()
-        self._both = Capture()
+        self._captures = OutputBuffer(), OutputBuffer()
+        self._both = OutputBuffer()
         self._drained = threading.Event()
         for work in (self._pump, self._reap):
             threading.Thread(target=work, daemon=True).start()
@@ -127,7 +131,7 @@ class LocalProcess:
             raise ToolError(f"The command is not reading its input: it took {taken} of {len(data)} bytes.")
 
     def stop(self) -> None:
-        """Nobody else runs it, so ending its group is all that it takes."""
+        """There is nothing to do: ending a local command's group stops it."""
 
     def _pump(self) -> None:
         assert self._process.stdout and self._process.stderr

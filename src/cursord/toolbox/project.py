@@ -8,7 +8,7 @@ import threading
 from cursord.api.text import well_formed
 from cursord.toolbox.git import git_state, printable
 from cursord.toolbox.guidance import Guidance
-from cursord.toolbox.protections import Protections, doubt_warning
+from cursord.toolbox.protections import Protections, unclear_warning
 
 TYPE_CHECKING = False  # Importing typing would add to every client's start-up.
 if TYPE_CHECKING:
@@ -47,7 +47,7 @@ def project_context(cwd: str, warn: Callable[[str], None] = lambda _: None) -> P
     if guidance.problems:
         notice = "\n".join(["Some of the user's guidance could not be read:", *guidance.problems[:MAX_PROBLEMS]])
         context["rules"].append({"path": printable(protections.folders[-1]), "content": printable(notice)})
-    for warning in (*map(doubt_warning, protections.doubts), *protections.settings.hooks, *guidance.problems):
+    for warning in (*map(unclear_warning, protections.unclear_rules), *protections.settings.hooks, *guidance.problems):
         warn(well_formed(warning))
     return context
 

@@ -9,7 +9,7 @@ from __future__ import annotations
 import os
 import re
 
-from cursord.toolbox.agent_settings import IGNORE_FILE, PROJECT_FILES, Settings, read_settings_text
+from cursord.toolbox.agent_settings import IGNORE_FILE, PROJECT_FILES, AgentSettings, read_settings_text
 from cursord.toolbox.git import folders_down_to
 from cursord.toolbox.globs import fold, parent_of
 from cursord.toolbox.ignore_files import IgnoreFile
@@ -40,15 +40,15 @@ class Protections:
 
     def __init__(self, cwd: str) -> None:
         self.folders = folders_down_to(os.path.realpath(cwd))
-        self.settings = Settings(self.folders)
-        self.doubts = self.settings.doubts.copy()
-        self._rules = self.settings.restrictions + self.settings.doubts
+        self.settings = AgentSettings(self.folders)
+        self.unclear_rules = self.settings.unclear.copy()
+        self._rules = self.settings.restrictions + self.settings.unclear
         self._top = os.path.join(self.folders[0], "")
         self._home = fold(os.path.join(os.path.realpath(os.path.expanduser("~")), ""))
         self._private: dict[str, bool] = {}
         self._ignores: dict[str, list[Restriction]] = {}
         self.restrictions = self._rules + self._ignores_in(self.folders[-1])
-        """All but those of a .cursorignore further down, which is read when a path leads there."""
+        """Every restriction but those of a .cursorignore further down, which is read when a path leads there."""
 
     def on(self, action: str, subject: str) -> Restriction | None:
         """What restricts an action that is not on a file."""
@@ -136,30 +136,30 @@ class Protections:
         try:
             lines = [fold(line) for line in read_settings_text(path).split("\n") if not line.lstrip().startswith("#")]
         except ValueError as error:
-            return [self._doubt(path, f"a fault ({error})")]
+            return [self._note_unclear(path, f"a fault ({error})")]
         file = IgnoreFile(fold(folder), (reading for line in lines for reading in _readings(line)))
         unclear = [line for line in lines if "\ufffd" in line or "\0" in line or _readings(line)[-1] in file.faulty]
-        doubts = [self._doubt(path, f"the unclear line {line!r}") for line in unclear[:1]]
-        return [Restriction(["read"], path, "the list of paths", file.ignores), *doubts]
+        unclear_rules = [self._note_unclear(path, f"the unclear line {line!r}") for line in unclear[:1]]
+        return [Restriction(["read"], path, "the list of paths", file.ignores), *unclear_rules]
 
-    def _doubt(self, path: str, fault: str) -> Restriction:
+    def _note_unclear(self, path: str, fault: str) -> Restriction:
         folder = fold(parent_of(path))
-        doubt = Restriction(["read"], path, fault, lambda other: other.startswith(folder), asks=True)
-        self.doubts.append(doubt)
-        return doubt
+        unclear = Restriction(["read"], path, fault, lambda other: other.startswith(folder), asks=True)
+        self.unclear_rules.append(unclear)
+        return unclear
 
 
-def doubt_warning(doubt: Restriction) -> str:
-    tools = "Every tool" if len(doubt.actions) > 1 else f"Each {doubt.actions[0]} call"
-    return f"{tools} asks first, also with --yes, until you correct {doubt}."
+def unclear_warning(unclear: Restriction) -> str:
+    tools = "Every tool" if len(unclear.actions) > 1 else f"Each {unclear.actions[0]} call"
+    return f"{tools} asks first, also with --yes, until you correct {unclear}."
 
 
 def names_of(path: str) -> list[str]:
     """A full path with none, some and all of its links resolved. The last is where it leads."""
-    steps = path.split("/")
+    parts = path.split("/")
     names = [
-        os.path.normpath(os.path.join(os.path.realpath("/".join(steps[:count]) or "/"), *steps[count:]))
-        for count in range(1, len(steps) + 1)
+        os.path.normpath(os.path.join(os.path.realpath("/".join(parts[:count]) or "/"), *parts[count:]))
+        for count in range(1, len(parts) + 1)
     ]
     names = list(dict.fromkeys(reversed(names)))[::-1]
     return [os.path.join(name, "") for name in names] if os.path.isdir(path) else names

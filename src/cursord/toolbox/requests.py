@@ -20,6 +20,8 @@ class Change:
 
 @dataclass(frozen=True)
 class PermissionRequest:
+    """One action that the user is asked to allow."""
+
     title: str
     scope: str
     """What allowing it for the session would cover."""
@@ -39,11 +41,13 @@ class PermissionRequest:
 
 @dataclass(frozen=True)
 class PermissionDecision:
+    """The user's answer to a `PermissionRequest`."""
+
     allowed: bool
     remember: bool = False
     """Allow the request's whole scope for the session."""
     reason: str = ""
-    """Why not, for the model."""
+    """The user's reason for a refusal, which the model is told."""
 
 
 Ask = Callable[[PermissionRequest, Job], PermissionDecision]

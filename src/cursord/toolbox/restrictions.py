@@ -60,7 +60,7 @@ class Restriction:
 
 
 class Untranslatable(Exception):
-    """The message says why. `actions` are those that the rule may be about."""
+    """A rule cannot be understood, and the message says why. `actions` are those that the rule may be about."""
 
     def __init__(self, why: str, actions: Sequence[str] = EVERY_ACTION) -> None:
         super().__init__(why)

@@ -32,6 +32,8 @@ _HIT = re.compile(r"(\./[^\0]*)(?:\0(\d+)(?:([:-])(.*))?)?", re.DOTALL)
 
 
 class Search:
+    """Searches the workspace, leaving out what the user has protected. Raises ToolError or OSError."""
+
     def __init__(self, permissions: Permissions) -> None:
         self._permissions = permissions
 
@@ -78,9 +80,7 @@ class Search:
         with contextlib.closing(_output(_command(query, names, folder, target), folder, job)) as lines:
             for hit in filter(None, map(_HIT.fullmatch, lines)):
                 path = hit[1][2:]
-                number = hit[2]
-                mark = hit[3]
-                text = hit[4]
+                number, mark, text = hit.group(2, 3, 4)
                 if not (wanted(path) or wanted(shown + path)) or (folder == real and hides(path)):
                     continue
                 entry: Entry = {"path": printable(shown + path)}

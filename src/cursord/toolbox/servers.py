@@ -29,12 +29,15 @@ LIST_SECONDS = 30  # For each page.
 CALL_SECONDS = 600
 MAX_PAGES = 100  # Of a listing, in case a server's cursor never ends.
 
-for library in ("mcp", "client"):  # Or the package's tracebacks would land among the answer.
+for library in ("mcp", "client"):  # Without a handler, the package's tracebacks would be printed into the answer.
     logging.getLogger(library).addHandler(logging.NullHandler())
 
 
 class Servers:
-    """The tools and resources of the servers that could be started. Methods block, and any thread may call them."""
+    """The tools and resources of the MCP servers that could be started. `perform` raises ToolError.
+
+    Methods block, and any thread may call them.
+    """
 
     def __init__(
         self,

@@ -26,7 +26,7 @@ REPORT_SECONDS = 2  # The shell has exited by then, so its report is already in 
 _CARRIED_NAME = re.compile(r"(?!(?:_|PWD|PS1|SHLVL|SHELLOPTS|BASHOPTS|__cursord_\w+)\Z)[A-Za-z_]\w*", re.ASCII)
 # Variables that only change how a program writes, and families in which any value may choose the code that runs.
 _HARMLESS_NAME = re.compile(r"LANG|LC_[A-Z]+|TZ|COLUMNS|LINES|NODE_ENV|PYTHON(?:UNBUFFERED|DONTWRITEBYTECODE)")
-_POTENT_NAME = re.compile(
+_UNSAFE_NAME = re.compile(
     r"^(?:BASH|ENV$|IFS$|LD_|DYLD_|GIT|PY|PERL|RUBY|NODE|NPM|JAVA|GO|CARGO|RUST|MAKE|LESS|SSH|POSIXLY|GLOB|EXEC)"
     r"|PATH|HOME|DIR|FILE|CONF|OPT|FLAG|SHELL|PAGER|EDITOR|PROXY|HOST|MODULE|PLUGIN|PROFILE|CONTEXT|RC$",
     re.IGNORECASE,
@@ -88,6 +88,8 @@ _EDITOR_LAUNCHER = (
 
 
 class Ending(NamedTuple):
+    """The folder and the changed variables with which a command's shell ended."""
+
     cwd: str
     variables: Variables
 
@@ -156,7 +158,7 @@ def names(variables: Variables) -> list[str]:
     return sorted(variables.keys() - {PREVIOUS_FOLDER})
 
 
-def potent(variables: Variables, cwd: str) -> Variables:
+def unsafe_variables(variables: Variables, cwd: str) -> Variables:
     """The variables that could make a command run other code than its words say.
 
     Any program may have one of its own, so only a plain word that names no program and no file is trusted.
@@ -165,7 +167,7 @@ def potent(variables: Variables, cwd: str) -> Variables:
     def is_harmless(name: str, value: str | None) -> bool:
         if _HARMLESS_NAME.fullmatch(name):
             return not (value or "").startswith(("/", ".", ":"))
-        if _POTENT_NAME.search(name) or value is None or not re.fullmatch(r"(?:\w[\w-]*)?", value):
+        if _UNSAFE_NAME.search(name) or value is None or not re.fullmatch(r"(?:\w[\w-]*)?", value):
             return False
         return value in ("", "true", "false") or not (shutil.which(value) or any(Path(cwd).glob(f"{value}*")))
 

@@ -43,7 +43,7 @@ class Shell:
         self._exited = threading.Event()
         self._timed_out = False
         # Showing output is left to the call's own thread, so that a slow screen cannot make the pump miss any.
-        self._news: queue.SimpleQueue[str | None] = queue.SimpleQueue()
+        self._printed_text: queue.SimpleQueue[str | None] = queue.SimpleQueue()
         self._room = LIVE_CHARACTERS
         self._has_pid = threading.Event()
 
@@ -59,12 +59,14 @@ class Shell:
         if self.process.pid:
             self._found_pid(self.process.pid)
         threading.Thread(target=self._supervise, args=[pipes], daemon=True).start()
-        job.on_stop(lambda: self._news.put(None))
+        job.on_stop(lambda: self._printed_text.put(None))
 
     def follow(self, seconds: float | None, show: Callable[[str], None]) -> None:
         """Show output until the command ends, its call is withdrawn or the time is up."""
         try:
-            while text := self._news.get(timeout=None if seconds is None else max(seconds - self._elapsed(), 0)):
+            while text := self._printed_text.get(
+                timeout=None if seconds is None else max(seconds - self._elapsed(), 0)
+            ):
                 show(text)
         except queue.Empty:
             self._has_pid.wait(shell_state.REPORT_SECONDS)  # The model needs it to stop the command.
@@ -77,7 +79,7 @@ class Shell:
         self._exited.wait(process_groups.GRACE_SECONDS)  # For the last of its output.
 
     def result(self, shell_id: int = 0, *, interleaved: bool = False) -> ToolResult:
-        running = self.running  # Before the output, so that a finished command's is complete.
+        running = self.running  # Read this before the output, so that a finished command's output is complete.
         output = self.process.output(interleaved=interleaved)
         info: ShellInfo = {
             "stderr": unstyled(output.stderr),
@@ -108,7 +110,7 @@ class Shell:
     def _printed(self, text: str) -> None:
         if self._room > 0:
             self._room -= len(text)
-            self._news.put(text if self._room > 0 else f"{text}\n[Further output is not shown.]\n")
+            self._printed_text.put(text if self._room > 0 else f"{text}\n[Further output is not shown.]\n")
 
     def _supervise(self, pipes: StatePipes) -> None:
         self._timed_out = not self._exited.wait(self._arguments.get("timeoutMs", 0) / 1000 or None)
@@ -120,13 +122,16 @@ class Shell:
         self.ending = None if cut_short else ending
         self._ended = time.monotonic()
         self.running = False  # Also if it is beyond our reach, as under sudo.
-        self._news.put(None)
+        self._printed_text.put(None)
         self._state = "orphans" if process_groups.has_processes(self.pid) else "gone"
         self._watchdog.note(self.pid, self._state)
 
 
 class Shells:
-    """The commands of one client. The daemon keeps each session's folder; its variables are only ever kept here."""
+    """Runs one client's commands, and keeps those in the background. Raises ToolError for one that cannot run.
+
+    The daemon keeps each session's folder. Its variables may be secrets, and are only ever kept here.
+    """
 
     def __init__(self, permissions: Permissions, launch: Launch, show: Callable[[str, Job], None] | None) -> None:
         self._permissions = permissions
@@ -138,7 +143,7 @@ class Shells:
         self._watchdog: Watchdog | None = None
         self._pipes_prefix = ""
         self._lock = threading.Lock()
-        self._starting = threading.Lock()  # Apart, since an editor may take minutes to open a terminal.
+        self._starting = threading.Lock()  # A separate lock, since an editor may take minutes to open a terminal.
         self._closed = False
 
     def run(self, arguments: ShellArguments, job: Job) -> ToolResult:
@@ -153,14 +158,14 @@ class Shells:
         if any(re.search(rf"\$\{{?{re.escape(name)}\b", line) for name in lost):  # Think of `rm -rf "$OUT"/*`.
             text = f"The command was not run. {_loss(lost)}"
             return {"isError": True, "text": text, "shell": {"variables": shell_state.names(variables)}}
-        self._permissions.to_run(line, cwd, job, shell_state.potent(variables, cwd))
+        self._permissions.to_run(line, cwd, job, shell_state.unsafe_variables(variables, cwd))
         shell = self._start(arguments, cwd, variables, job)
-        patience = arguments.get("backgroundAfterMs")
-        shell.follow(None if patience is None else patience / 1000, lambda text: self._show(text, job))
+        foreground_ms = arguments.get("backgroundAfterMs")
+        shell.follow(None if foreground_ms is None else foreground_ms / 1000, lambda text: self._show(text, job))
         if job.stopped.is_set():
             shell.end()
             raise Withdrawn
-        if shell.running or patience == 0:
+        if shell.running or foreground_ms == 0:
             result = shell.result(self._hand_off(shell, int(arguments.get("lastShellId", 0))))
         else:
             result = shell.result()
@@ -193,7 +198,7 @@ class Shells:
         with ThreadPoolExecutor() as pool:  # Each may take its whole grace period.
             list(pool.map(Shell.end, self._started))
         if self._watchdog:
-            self._watchdog.dismiss()
+            self._watchdog.finish()
 
     def _start(self, arguments: ShellArguments, cwd: str, variables: Variables, job: Job) -> Shell:
         with self._starting:

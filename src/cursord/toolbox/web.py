@@ -17,8 +17,8 @@ from cursord.toolbox.failures import ToolError
 HTTP_ERRORS = (httpx2.HTTPError, httpx2.InvalidURL, UnicodeError, socksio.SOCKSError)
 
 
-class Route:
-    """The way to one URL. Raises ToolError for a URL that is not HTTP, and BAD_CONFIG for a faulty setting."""
+class HttpRoute:
+    """How to reach one URL. Raises ToolError for a URL that is not HTTP, and BAD_CONFIG for a faulty setting."""
 
     def __init__(self, url: httpx2.URL, network: NetworkConfig) -> None:
         target = Origin.parse(f"{url.scheme}://{url.netloc.decode()}")

@@ -22,6 +22,8 @@ _MAX_IDLE = 16  # For each host. Enough for the appends of the Runs that stream 
 
 
 class Reply(NamedTuple):
+    """A whole HTTP response."""
+
     status: int
     body: bytes
 

@@ -73,7 +73,7 @@ def _unknown(field: Any, depth: int) -> Any:
 
 
 def _fields_of(data: bytes) -> list[Any]:
-    """Nothing unless it looks like a message: text can happen to parse, and its letters would show as numbers."""
+    """Empty unless the data looks like a message: text can happen to parse, and its letters would show as numbers."""
     if "".join(data.decode(errors="replace").split()).isprintable():
         return []
     try:

@@ -1,4 +1,4 @@
-"""Composer's slips: its answer can come in the thinking channel, and its tool calls as text."""
+"""Two faults of the Composer models: an answer can come in the thinking channel, and tool calls as text."""
 
 import re
 

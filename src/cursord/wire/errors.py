@@ -25,6 +25,8 @@ _MAX_QUOTE = 600  # Room for every explanation seen, but not for a page of HTML.
 
 
 class Case(NamedTuple):
+    """One kind of refusal: how to recognise it, and what to tell the user."""
+
     code: Code
     summary: str
     advice: str
@@ -149,7 +151,7 @@ def ended_early() -> UpstreamError:
 
 
 def empty_stream() -> UpstreamError:
-    """How a host of the wrong region sometimes refuses, though a passing fault looks the same."""
+    """A host of the wrong region sometimes refuses this way, though a temporary fault looks the same."""
     message = "Cursor closed the stream with no reply, as a host of the wrong region does. Run `cursord doctor`."
     return UpstreamError(Code.WRONG_REGION, message, retryable=True)
 
@@ -274,18 +276,18 @@ def _classify(error: _ConnectError, secret: str, status: int | None = None) -> U
     provider_status = said.additional_info.get("providerStatusCode", "")
     if case.retry and provider_status.startswith("4") and provider_status != "429":
         case = _REFUSED._replace(summary="The model's provider rejected the request")
-    elif case.code is Code.UPSTREAM_FAULT and _BAD_IMAGE.search(text):  # It comes as `internal`, but it is final.
+    elif case.code is Code.UPSTREAM_FAULT and _BAD_IMAGE.search(text):  # Cursor says `internal`, but a retry fails too.
         case = _REFUSED
     elif case.retry and verdict is False:
         case = case._replace(retry=False, advice=_OTHER_MODEL)
 
     explanation = ": ".join(filter(None, (said.title, said.detail))) or message or enum or error.code
     quote = _UNPRINTABLE.sub(" ", scrub(explanation, secret)).strip()[:_MAX_QUOTE]
-    aside = f" (Cursor says: {quote})" if quote and case is not _UNEXPLAINED else ""
+    quoted = f" (Cursor says: {quote})" if quote and case is not _UNEXPLAINED else ""
     delay = _read(details, RetryInfo()).retry_delay.ToMilliseconds() / 1000
     return UpstreamError(
         case.code,
-        f"{case.summary}{aside}. {case.advice}.",
+        f"{case.summary}{quoted}. {case.advice}.",
         retryable=case.retry,
         retry_after=min(delay, MAX_RETRY_AFTER_SECONDS) if delay > 0 else None,
         status=status,

@@ -34,7 +34,10 @@ def enframe(message: bytes, *, gzip: bool) -> tuple[bytes, bytes]:
 
 
 class Decoder:
-    """Turns the pieces of a response body into messages, copying each byte a fixed number of times."""
+    """Turns the pieces of a response body into messages, copying each byte a fixed number of times.
+
+    It raises nothing: a corrupt frame, or an error in the last frame, sets `error`.
+    """
 
     __slots__ = ("_needed", "_pieces", "_secret", "buffered", "ended", "error")
 

@@ -18,6 +18,8 @@ HISTORY_FACTS = 7  # Cursor is said to keep five prepended messages.
 
 
 class Check(msgspec.Struct, frozen=True):
+    """One claim about Cursor, the function that tests it, and the setting to vary if it fails."""
+
     name: str
     claim: str
     run: Callable[[Probe], None]
@@ -72,7 +74,8 @@ def host_tool(probe: Probe) -> None:
 
 
 def read(probe: Probe) -> None:
-    probe.note.write_text(label := fact())
+    label = fact()
+    probe.note.write_text(label)
     answer = probe.ask(f"Read the file {NOTE}, and reply with the label in it.", {"capabilities": ["read"]})
     expect(answer, label, otherwise="The file's text did not come back")
 
@@ -88,7 +91,8 @@ def edit(probe: Probe) -> None:
 
 
 def shell(probe: Probe) -> None:
-    probe.note.write_text(label := fact())
+    label = fact()
+    probe.note.write_text(label)
     answer = probe.ask(f"Run exactly `{SHOW_NOTE}`, and reply with the label it prints.", {"capabilities": ["shell"]})
     expect(answer, label, otherwise="The command's output did not come back")
 
@@ -96,7 +100,8 @@ def shell(probe: Probe) -> None:
 def crlf_edit(probe: Probe) -> None:
     first, second, new = (fact() for _ in range(3))
     rest = "".join(f"{fact()}\r\n" for _ in range(4))  # An edit must keep most of a file that the model has not read.
-    probe.note.write_bytes(before := f"\ufeff{first}\r\n{second}\r\n{rest}".encode())
+    before = f"\ufeff{first}\r\n{second}\r\n{rest}".encode()
+    probe.note.write_bytes(before)
     text = f"Edit the file {NOTE} once: replace the two lines {first} and {second} with the one line {new}."
     probe.ask(text, {"capabilities": ["read", "write", "edit"]})
     if (after := probe.note.read_bytes()) != f"\ufeff{new}\r\n{rest}".encode():
@@ -105,7 +110,8 @@ def crlf_edit(probe: Probe) -> None:
 
 def shell_state(probe: Probe) -> None:
     (probe.workspace / "inner").mkdir()
-    (probe.workspace / "inner" / NOTE).write_text(label := fact())
+    label = fact()
+    (probe.workspace / "inner" / NOTE).write_text(label)
     first, second = probe.commands = (f"cd inner && export NAME={NOTE}", "cat $NAME")
     text = f"Run exactly `{first}`. Run exactly `{second}` after that, in a call of its own. Reply with the label."
     answer = probe.ask(text, {"capabilities": ["shell", "shell_state"]})
@@ -114,7 +120,8 @@ def shell_state(probe: Probe) -> None:
 
 def waiting(probe: Probe) -> None:
     """The command ends only once it has been polled twice, so a single look at its output cannot pass."""
-    probe.note.write_text(label := fact())
+    label = fact()
+    probe.note.write_text(label)
     (probe.workspace / "slow.sh").write_text(f"until [ -f go ]; do sleep 0.1; done; {SHOW_NOTE}\n")
     probe.commands = ("sh slow.sh",)
     polls = []

@@ -64,14 +64,14 @@ def _print_line(check: Check, verdict: Verdict) -> None:
 
 
 def _offer(path: Path, fixes: Settings) -> None:
-    def with_cures(text: str) -> str:
+    def with_fixes(text: str) -> str:
         document = tomlkit.parse(text)
         for name, value in fixes.items():
             section, key = name.split(".")
             document.setdefault(section, {})[key] = value
         return tomlkit.dumps(document)
 
-    change = edited(path, with_cures)
+    change = edited(path, with_fixes)
     change.show()
     if _confirm("Save what worked?"):
         change.apply()

@@ -22,15 +22,15 @@ Functions = Mapping[str, Callable[[], str]]
 
 
 class Failed(Exception):
-    """What was taken on trust is not so."""
+    """The check's claim proved false."""
 
 
 class Skipped(Exception):
-    """This account or model cannot tell."""
+    """The check cannot be made with this account or model."""
 
 
 def fact() -> str:
-    """Nothing that looks like a credential, which a model may decline to repeat."""
+    """A label that cannot be guessed. It must not look like a credential, which a model may decline to repeat."""
     return f"item-{secrets.randbelow(9 * 10**8) + 10**8}"
 
 
@@ -40,6 +40,8 @@ def expect(answer: str, *facts: str, otherwise: str) -> None:
 
 
 class Probe:
+    """Runs one check's turns in a new session and folder, and lets the model touch only the check's own file."""
+
     def __init__(self, scratch: ScratchDaemon, model: str) -> None:
         self.scratch = scratch
         self.client = scratch.client
@@ -49,7 +51,7 @@ class Probe:
         self.note = self.workspace / NOTE
         self.usage: Usage = {}
         self.commands: Sequence[str] = (SHOW_NOTE,)
-        """The only ones that the model may run."""
+        """The only commands that the model may run."""
         self.before_call: Callable[[Call], None] = lambda call: None
 
     def ask(self, text: str, more: StartTurnRequest | None = None, *, functions: Functions | None = None) -> str:

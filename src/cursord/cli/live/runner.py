@@ -15,6 +15,8 @@ TRIED_AS = {("models.id_form", "auto"): "name"}
 
 
 class Verdict(msgspec.Struct, frozen=True):
+    """The outcome of one check."""
+
     outcome: Literal["pass", "fail", "skip"]
     detail: str = ""
     fix: Settings = {}
@@ -22,9 +24,11 @@ class Verdict(msgspec.Struct, frozen=True):
 
 
 class CheckRunner:
+    """Runs each check, and after a failure tries the other values of its setting to find one that works."""
+
     def __init__(self, scratch: ScratchDaemon, model: str) -> None:
         self.fixes: dict[str, str] = {}
-        """Later checks run with them, so that one fault is reported once."""
+        """The settings that made a check pass. Later checks run with them, so that one fault is reported once."""
         self._scratch = scratch
         self._model = model
 
@@ -35,10 +39,11 @@ class CheckRunner:
         chosen = self._scratch.setting(check.setting)
         chosen = TRIED_AS.get((check.setting, chosen), chosen)
         verdict = self._try(check, {check.setting: chosen})
-        if verdict.outcome == "fail":  # A passing fault must not get a setting changed.
+        if verdict.outcome == "fail":  # Try once more, so that a temporary fault does not change a setting.
             verdict = self._try(check, {check.setting: chosen})
         for value in check.values if verdict.outcome == "fail" else ():
-            if value != chosen and self._try(check, fix := {check.setting: value}).outcome == "pass":
+            fix = {check.setting: value}
+            if value != chosen and self._try(check, fix).outcome == "pass":
                 self.fixes |= fix
                 return Verdict("fail", verdict.detail, fix)
         return verdict

@@ -30,6 +30,8 @@ IDLE_SECONDS = 60  # If this process is killed, its daemon goes by itself.
 
 
 class ScratchDaemon:
+    """Controls the daemon in the temporary home: its settings start as the user's, and each check may vary them."""
+
     def __init__(self, folder: Path, config: Config) -> None:
         self.folder = folder
         self.client = Client()
@@ -41,7 +43,7 @@ class ScratchDaemon:
         self._in_force: dict[str, Any] = {}
 
     def setting(self, name: str) -> str:
-        """The user's value."""
+        """The value that the user's own config gives a setting."""
         section, key = name.split(".")
         return str(self._sections[section][key])
 
@@ -57,7 +59,7 @@ class ScratchDaemon:
             self._in_force = sections
 
     def kill(self) -> None:
-        """The client of a running turn starts the next one."""
+        """Kill the daemon. The client of a running turn then starts a new one."""
         os.kill(self.client.get_status()["pid"], signal.SIGKILL)
 
 

@@ -1,1 +1,1 @@
-"""`cursord setup` and `cursord key`: connecting other programs to the daemon."""
+"""`cursord setup`: connecting other programs to the daemon."""

@@ -21,7 +21,10 @@ class Span:
 
 
 class Document(ABC):
-    """Raises ValueError, worded for the user, for text that it cannot read or cannot change exactly."""
+    """A settings file that is edited in place, keeping the user's comments and layout.
+
+    Raises ValueError, worded for the user, for text that it cannot read or cannot change exactly.
+    """
 
     GAP: ClassVar[re.Pattern[str]]  # White space and comments.
 

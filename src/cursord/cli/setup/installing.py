@@ -21,6 +21,8 @@ NOTHING = EndpointInfo("", [])
 
 @dataclass(frozen=True)
 class Plan:
+    """The changes to a host's files, worked out so that they can be shown before `apply` makes them."""
+
     changes: list[Change]
     added: Added
     warnings: list[str]

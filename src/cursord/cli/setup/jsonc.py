@@ -10,6 +10,8 @@ _SCALARS = json.JSONDecoder()
 
 
 class JsonDocument(Document):
+    """A JSON file that may have comments and trailing commas."""
+
     GAP = re.compile(r"(?:[ \t\r\n]+|//[^\n]*|/\*.*?\*/)*+", re.DOTALL)
 
     def __init__(self, text: str) -> None:

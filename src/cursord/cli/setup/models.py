@@ -11,6 +11,8 @@ OUTPUT_TOKENS = 32_000  # Cursor publishes no limit. Hosts keep this much of the
 
 @dataclass(frozen=True)
 class PickerModel:
+    """One line of a host's model picker."""
+
     id: str
     name: str
     window: int

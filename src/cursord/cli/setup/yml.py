@@ -13,6 +13,8 @@ STEP = "  "
 
 
 class YamlDocument(Document):
+    """A YAML file, edited by the positions that its parser's events give."""
+
     GAP = re.compile(r"(?:\s+|#[^\n]*)*+")
 
     def _parse(self, text: str) -> tuple[Any, Span]:

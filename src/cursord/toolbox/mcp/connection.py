@@ -29,22 +29,22 @@ from cursord.toolbox.failures import ToolError
 from cursord.toolbox.mcp.envelopes import GARBLED, Interrupted, NotReceived
 from cursord.toolbox.mcp.http import WrongTransport, http_transport
 from cursord.toolbox.mcp.stdio import stdio_transport
-from cursord.toolbox.web import Route, network_variables
+from cursord.toolbox.web import HttpRoute, network_variables
 
 START_SECONDS = 30  # A server run by npx or uvx may first have to be downloaded.
-LAST_WORDS_BYTES = 300  # Of what a failed server printed: about its last line or two.
+LOG_TAIL_BYTES = 300  # Of what a failed server printed: about its last line or two.
 _INHERITED = ("LANG", "LC_ALL", "LC_CTYPE", "TMPDIR")  # Besides PATH, HOME and the like.
 
 Json = dict[str, Any]
-Request = Callable[[Client], Awaitable[BaseModel]]
+SendRequest = Callable[[Client], Awaitable[BaseModel]]
 
 
 class NotOffered(ToolError):
     """The server does not have the method."""
 
 
-class _Link:
-    """One life of the connection. Once retired it takes no more requests, and closes when the last has ended."""
+class _Session:
+    """One MCP session with the server. Once retired it takes no more requests, and closes when the last has ended."""
 
     def __init__(self, log: BinaryIO) -> None:
         self.log = log
@@ -70,16 +70,16 @@ class _Link:
         if not self._requests:
             self.unwanted.set()
 
-    def last_words(self) -> str:
+    def log_tail(self) -> str:
         if self.log.closed:
             return ""
-        start = max(os.fstat(self.log.fileno()).st_size - LAST_WORDS_BYTES, 0)
-        words = os.pread(self.log.fileno(), LAST_WORDS_BYTES, start).decode(errors="replace").split()
+        start = max(os.fstat(self.log.fileno()).st_size - LOG_TAIL_BYTES, 0)
+        words = os.pread(self.log.fileno(), LOG_TAIL_BYTES, start).decode(errors="replace").split()
         return f" It said: {'…' * bool(start)}{' '.join(words)}" if words else ""
 
 
 class Connection:
-    """Its methods run on the event loop of `tasks`, and raise ToolError."""
+    """Sends requests to one MCP server, connecting when needed. Methods run in `tasks`' loop, and raise ToolError."""
 
     def __init__(self, name: str, server: McpServer, cwd: str, network: NetworkConfig, tasks: TaskGroup) -> None:
         self.name = name
@@ -89,9 +89,9 @@ class Connection:
         self._cwd = cwd
         self._network = network
         self._tasks = tasks
-        self._link: _Link | None = None
+        self._session: _Session | None = None
 
-    async def request(self, request: Request, seconds: float) -> Json:
+    async def request(self, request: SendRequest, seconds: float) -> Json:
         """The result as the server wrote it."""
         with contextlib.suppress(NotReceived):
             return await self._try(request, seconds)
@@ -100,76 +100,76 @@ class Connection:
         except NotReceived as error:
             raise ToolError(f"The MCP server {self.name} did not take the request. {error}") from None
 
-    async def _try(self, request: Request, seconds: float) -> Json:
-        if self._link is None or self._link.retired:
-            self._link = _Link(tempfile.TemporaryFile("a+b", buffering=0))  # noqa: SIM115
-            self._tasks.start_soon(self._hold, self._link)
-        link = self._link
-        with link.in_use():
-            await link.settled.wait()
-            if link.client is None:
-                raise ToolError(f"The MCP server {self.name} is not available. {link.fault}")
+    async def _try(self, request: SendRequest, seconds: float) -> Json:
+        if self._session is None or self._session.retired:
+            self._session = _Session(tempfile.TemporaryFile("a+b", buffering=0))  # noqa: SIM115
+            self._tasks.start_soon(self._hold, self._session)
+        session = self._session
+        with session.in_use():
+            await session.settled.wait()
+            if session.client is None:
+                raise ToolError(f"The MCP server {self.name} is not available. {session.fault}")
             try:
                 with anyio.fail_after(seconds):
-                    result = await request(link.client)
+                    result = await request(session.client)
                 return result.model_dump(by_alias=True, mode="json", exclude_none=True)
             except _Unchecked as unchecked:
                 return unchecked.result
             except NotReceived:
-                link.retire()
+                session.retire()
                 raise
             except Exception as error:
-                raise self._failure(link, error) from error
+                raise self._failure(session, error) from error
 
-    def _failure(self, link: _Link, error: Exception) -> ToolError:
+    def _failure(self, session: _Session, error: Exception) -> ToolError:
         if isinstance(error, MCPError) and not isinstance(error, ConnectionClosedError) and error.code != GARBLED:
             details = f" {json.dumps(error.data, ensure_ascii=False)}" if error.data else ""
             kind = NotOffered if error.code == types.METHOD_NOT_FOUND else ToolError
             return kind(f"The MCP server {self.name} answered with an error: {error.message}{details}")
         if isinstance(error, ConnectionClosedError | TimeoutError):
-            link.retire()
+            session.retire()
         advice = "The call may or may not have run: check before repeating it."
-        why = _describe(error) + link.last_words()
+        why = _describe(error) + session.log_tail()
         return ToolError(f"The MCP server {self.name} gave no result. {advice} {why}", "UNKNOWN")
 
-    async def _hold(self, link: _Link) -> None:
-        """Keep one link open. Its failure leaves other servers, and the turn, alone."""
-        with link.log:
+    async def _hold(self, session: _Session) -> None:
+        """Keep one session open. Its failure leaves other servers, and the turn, alone."""
+        with session.log:
             try:
                 with anyio.fail_after(START_SECONDS) as starting:
-                    async with self._connected(link) as client:
+                    async with self._connected(session) as client:
                         starting.deadline = math.inf
-                        link.client = client
+                        session.client = client
                         self.instructions = client.instructions or ""
                         self.has_resources = client.server_capabilities.resources is not None
-                        link.settled.set()
-                        await link.unwanted.wait()
+                        session.settled.set()
+                        await session.unwanted.wait()
             except Exception as error:
-                link.fault = f"{_describe(error)} Check its settings.{link.last_words()}"
+                session.fault = f"{_describe(error)} Check its settings.{session.log_tail()}"
             finally:
-                link.retire()
-                link.settled.set()
-            await link.unwanted.wait()
+                session.retire()
+                session.settled.set()
+            await session.unwanted.wait()
 
     @contextlib.asynccontextmanager
-    async def _connected(self, link: _Link) -> AsyncIterator[Client]:
+    async def _connected(self, session: _Session) -> AsyncIterator[Client]:
         """The handshake comes first, as many servers hang or exit when probed for the stateless protocol."""
         async with contextlib.AsyncExitStack() as stack:
             try:
-                client = await stack.enter_async_context(self._client(link, "legacy", sse=self._server.sse))
+                client = await stack.enter_async_context(self._client(session, "legacy", sse=self._server.sse))
             except Exception as error:
                 cause = _first(error)
                 if isinstance(cause, WrongTransport) and not self._server.sse:
-                    second = self._client(link, "legacy", sse=True)
+                    second = self._client(session, "legacy", sse=True)
                 elif type(cause) is MCPError:
-                    second = self._client(link, "auto", sse=self._server.sse)
+                    second = self._client(session, "auto", sse=self._server.sse)
                 else:
                     raise
-                link.retired = False  # That was the end of the first attempt.
+                session.retired = False  # Only the first attempt has ended.
                 client = await stack.enter_async_context(second)
             yield client
 
-    def _client(self, link: _Link, mode: str, *, sse: bool) -> Client:
+    def _client(self, session: _Session, mode: str, *, sse: bool) -> Client:
         server = self._server
         if server.command:
             if not os.path.isdir(self._cwd):
@@ -177,10 +177,12 @@ class Connection:
             inherited = {name: os.environ[name] for name in _INHERITED if name in os.environ}
             env = get_default_environment() | inherited | network_variables(self._network) | server.env
             command = [os.path.expanduser(server.command), *server.args]
-            transport = stdio_transport(command, self._cwd, env, link.log, link.retire)
+            transport = stdio_transport(command, self._cwd, env, session.log, session.retire)
         else:
             url = server.url.strip()
-            transport = http_transport(url, server.headers, Route(httpx2.URL(url), self._network), link.retire, sse=sse)
+            transport = http_transport(
+                url, server.headers, HttpRoute(httpx2.URL(url), self._network), session.retire, sse=sse
+            )
         identity = types.Implementation(name="cursord", version=__version__)
         return Client(
             transport, mode=mode, client_info=identity, cache=None, middleware=[_lenient], validate_tool_results=False

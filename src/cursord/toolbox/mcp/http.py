@@ -11,10 +11,10 @@ from mcp.client.sse import sse_client
 from mcp.client.streamable_http import streamable_http_client
 
 from cursord.toolbox.mcp.envelopes import MAX_MESSAGE_BYTES, Interrupted, NotReceived, messages_in
-from cursord.toolbox.web import HTTP_ERRORS, Route
+from cursord.toolbox.web import HTTP_ERRORS, HttpRoute
 
 CONNECT_SECONDS = 30
-GOODBYE_SECONDS = 2  # For ending the session, which the client's exit waits for.
+END_SESSION_SECONDS = 2  # For ending the session, which the client's exit waits for.
 QUOTED = 200  # Characters of an error page.
 _NEVER_SENT = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.ProxyError)
 # The specification says 404 for a session that is gone. Many servers say 400, in words such as these.
@@ -27,7 +27,7 @@ class WrongTransport(Interrupted):
 
 @contextlib.asynccontextmanager
 async def http_transport(
-    url: str, headers: Mapping[str, str], route: Route, on_end: Callable[[], None], *, sse: bool
+    url: str, headers: Mapping[str, str], route: HttpRoute, on_end: Callable[[], None], *, sse: bool
 ) -> AsyncIterator[Any]:
     """`on_end` is called when the event stream that carries all answers of an `sse` server has ended."""
     client = _Client(headers, route, on_end if sse else None)
@@ -40,7 +40,9 @@ async def http_transport(
 
 
 class _Client(httpx2.AsyncClient):
-    def __init__(self, headers: Mapping[str, str], route: Route, on_sse_end: Callable[[], None] | None) -> None:
+    """Turns each HTTP answer into one valid message, and raises NotReceived or Interrupted for a failure."""
+
+    def __init__(self, headers: Mapping[str, str], route: HttpRoute, on_sse_end: Callable[[], None] | None) -> None:
         super().__init__(
             # A token that was read from a file ends in a newline, and the error for that would quote it.
             headers={name.strip().encode(): value.strip().encode() for name, value in headers.items()},
@@ -52,7 +54,7 @@ class _Client(httpx2.AsyncClient):
 
     async def send(self, request: httpx2.Request, **options: Any) -> httpx2.Response:
         if request.method == "DELETE":
-            request.extensions["timeout"] = httpx2.Timeout(GOODBYE_SECONDS).as_dict()
+            request.extensions["timeout"] = httpx2.Timeout(END_SESSION_SECONDS).as_dict()
         try:
             response = await super().send(request, **options)
             if response.is_success and "text/event-stream" in response.headers.get("content-type", "").lower():

@@ -90,7 +90,7 @@ async def _read(process: Process, sink: MemoryObjectSendStream[Incoming], log: B
 
 
 async def _stop(process: Process) -> None:
-    """In the order that the specification gives."""
+    """Close the input, then send SIGTERM, then SIGKILL, as the specification asks."""
     assert process.stdin
     with anyio.move_on_after(EXIT_SECONDS):
         await process.stdin.aclose()
