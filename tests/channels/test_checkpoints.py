@@ -1,6 +1,6 @@
 import hashlib
 
-from cursord.channels.agent.checkpoints import missing_blobs
+from cursord.channels.checkpoints import missing_blobs
 from cursord.generated import agent as pb
 from cursord.journal.reachability import unreachable_blobs
 

@@ -5,7 +5,7 @@ import json
 import pytest
 import trio
 
-from cursord.channels.agent import checkpoints
+from cursord.channels import checkpoints
 from cursord.generated import agent as pb
 from cursord.sim import Checkpoint, Edit, Fault, Mcp, Read, Say, Write
 from tests.support.rpc import RpcError

@@ -70,6 +70,8 @@ class RunRecord(StreamingCall):
         return [message for message in self.received if kind_of(message) == kind]
 
     def _check_half_close(self) -> None:
+        if self.headers.get("x-cursor-client-type") == "sdk":  # This is how Cursor's own client cancels.
+            return
         if self.owed and not (self.cancelled or self.turn_ended or self.faults):
             self.violate(f"the client ended its side while it owed {self.owed[0]}")
 

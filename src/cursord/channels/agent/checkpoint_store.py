@@ -3,7 +3,7 @@
 import itertools
 from dataclasses import dataclass
 
-from cursord.channels.agent import checkpoints, coverage
+from cursord.channels import checkpoints, coverage
 from cursord.channels.agent.signals import BlobGiven, BlobWanted, Checkpointed
 from cursord.channels.base import Action, Blobs, ConversationStore
 from cursord.channels.events import (

@@ -16,8 +16,8 @@ from google.protobuf.message import DecodeError, Message
 
 from cursord.api.errors import Code, CursordError
 from cursord.api.messages import Usage
-from cursord.channels import events
-from cursord.channels.agent import checkpoints, display, messages, signals
+from cursord.channels import checkpoints, events
+from cursord.channels.agent import display, messages, signals
 from cursord.channels.agent.execs import table
 from cursord.channels.agent.open_requests import OpenRequests
 from cursord.channels.agent.receipts import Receipts

@@ -1,11 +1,13 @@
 """The daemon as the SDK's storage: an agent's record and its blobs live in the journal, and the child keeps neither."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 
 from cursord.api.errors import Code, CursordError
-from cursord.channels.base import ConversationStore
+from cursord.api.messages import ContextUsage
+from cursord.channels import checkpoints, coverage
+from cursord.channels.base import Blobs, ConversationStore
 
 UNSAVED_BYTES = 4 << 20  # Blobs are written this much at a time, and at the end of the turn.
 
@@ -17,17 +19,27 @@ class Checkpoint(msgspec.Struct, frozen=True):
     blob_ids: list[bytes] = []
 
 
+class Stored(NamedTuple):
+    raw: bytes
+    context: ContextUsage | None
+
+
 class AgentStore:
-    """One Run's view of an agent. It never looks inside a blob. The methods that wait raise STORAGE."""
+    """One Run's view of an agent. The methods that wait raise STORAGE."""
 
     def __init__(self, store: ConversationStore, checkpoint: bytes) -> None:
         saved = msgspec.msgpack.decode(checkpoint, type=Checkpoint) if checkpoint else Checkpoint()
         self.agent = saved.agent
         self._store = store
+        self._first_root = _root(saved.agent)
         self._ids = dict.fromkeys(saved.blob_ids)
         self._superseded: set[bytes] = set()
         self._unsaved: dict[bytes, bytes] = {}
         self._unsaved_bytes = 0
+
+    @property
+    def blob_ids(self) -> list[bytes]:
+        return list(self._ids)
 
     def put_agent(self, agent: dict[str, Any]) -> bool:
         """Returns whether the record names a new state of the conversation."""
@@ -37,10 +49,10 @@ class AgentStore:
         self._superseded.discard(_root(agent))
         return _root(agent) != before
 
-    async def get_blob(self, blob_id: bytes) -> bytes | None:
+    async def get_blob(self, blob_id: bytes) -> bytes:
         """Raises BLOB_MISSING for one that has been lost, which the SDK would pass on as blank history."""
-        if blob_id in self._unsaved or blob_id not in self._ids:
-            return self._unsaved.get(blob_id)
+        if blob_id in self._unsaved:
+            return self._unsaved[blob_id]
         if (data := await self._store.with_blobs({}, lambda blobs: blobs.get(blob_id))) is None:
             message = "Cursor asked for a piece of history that is not stored. Try again."
             raise CursordError(Code.BLOB_MISSING, message, retryable=True)
@@ -53,17 +65,22 @@ class AgentStore:
         self._unsaved[blob_id] = data
         self._unsaved_bytes += len(data)
         if self._unsaved_bytes >= UNSAVED_BYTES:
-            await self._save_blobs()
+            await self._store.with_blobs(self._unsaved, lambda _: None)
+            self._unsaved = {}
+            self._unsaved_bytes = 0
 
-    async def checkpoint(self) -> bytes:
-        await self._save_blobs()
-        needed = [blob_id for blob_id in self._ids if blob_id not in self._superseded]
-        return msgspec.msgpack.encode(Checkpoint(self.agent, needed))
+    async def checkpoint(self, streamed: coverage.Streamed) -> Stored | None:
+        """The agent as it now stands, or None if its state can be read, and lacks some of what the Run streamed."""
+        root = _root(self.agent)
 
-    async def _save_blobs(self) -> None:
-        await self._store.with_blobs(self._unsaved, lambda _: None)
-        self._unsaved = {}
-        self._unsaved_bytes = 0
+        def read(blobs: Blobs) -> Stored | None:
+            state = checkpoints.decode(blobs.get(root) or b"")
+            if coverage.is_behind(state, checkpoints.decode(blobs.get(self._first_root) or b""), streamed, blobs):
+                return None
+            needed = [blob_id for blob_id in self._ids if blob_id not in self._superseded]
+            return Stored(msgspec.msgpack.encode(Checkpoint(self.agent, needed)), checkpoints.context_usage(state))
+
+        return await self._store.with_blobs(self._unsaved, read)
 
 
 def _root(agent: dict[str, Any] | None) -> bytes:

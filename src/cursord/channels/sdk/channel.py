@@ -45,7 +45,8 @@ class SdkChannel:
         machine = RunMachine(request.selection.name, context, self._config, trio.current_time(), compacts=compacts)
         for notice in first.notices if first else ():
             machine.report(notice)
-        run = SdkRun(self.account.child.start("run", {**params, "agent": agent.agent}), machine, agent)
+        params |= {"agent": agent.agent, "blobIds": [blob_id.hex() for blob_id in agent.blob_ids]}
+        run = SdkRun(self.account.child.start("run", params), machine, agent)
         try:
             await run.wait_for_response()
         except BaseException:
@@ -102,8 +103,8 @@ class SdkRun:
                     if machine.phase is not Phase.CLOSED:
                         await self._serve_store(event)
                         machine.receive(event.event, event.data, event.question, trio.current_time())
-                if machine.has_checkpoint:
-                    machine.keep_checkpoint(await self._agent.checkpoint())
+                if machine.has_checkpoint and (stored := await self._agent.checkpoint(machine.streamed)):
+                    machine.keep_checkpoint(stored)
         except CursordError as error:
             machine.close(error)
         machine.tick(trio.current_time())

@@ -11,6 +11,7 @@ import { createInterface } from "node:readline";
  * @typedef {{ id: number, method: string, params: any }} Line
  * @typedef {{
  *   agent: Sdk.LocalAgentDocument | null,
+ *   blobIds: string[],
  *   options: Sdk.AgentOptions & { agentId: string },
  *   files: Record<string, string>,
  *   tools: Record<string, Omit<Sdk.SDKCustomTool, "execute">>,
@@ -104,9 +105,11 @@ class Call {
 
 /**
  * A store for one run of one agent. What must outlive the run goes to the daemon.
- * @type {(call: Call, agent: Sdk.LocalAgentDocument | null) => Sdk.LocalAgentStore}
+ * @type {(call: Call, agent: Sdk.LocalAgentDocument | null, blobIds: string[]) => Sdk.LocalAgentStore}
  */
-function storeFor(call, agent) {
+function storeFor(call, agent, blobIds) {
+  /** The SDK reads every blob again at each step. One that is stored but unread is null. */
+  const blobs = new Map(blobIds.map((id) => [id, /** @type {Promise<string> | null} */ (null)]));
   /** @type {Map<string, Sdk.LocalAgentRunDocument>} */
   const runs = new Map();
   const nothing = { delete: async () => {}, list: async () => ({ items: [] }) };
@@ -123,11 +126,16 @@ function storeFor(call, agent) {
     return run;
   };
   /** @type {Sdk.LocalAgentStoreCheckpoints["create"]} */
-  const putBlob = async ({ blobId, data }) => call.emit("putBlob", { blobId, data: Buffer.from(data).toString("base64") });
+  const putBlob = async ({ blobId, data }) => {
+    blobs.set(blobId, null);
+    call.emit("putBlob", { blobId, data: Buffer.from(data).toString("base64") });
+  };
   /** @type {Sdk.LocalAgentStoreCheckpoints["get"]} */
   const getBlob = async ({ blobId }) => {
-    const data = await call.ask("getBlob", { blobId });
-    return data === null ? null : Buffer.from(data, "base64");
+    if (!blobs.has(blobId)) return null;
+    const data = blobs.get(blobId) ?? call.ask("getBlob", { blobId });
+    blobs.set(blobId, data);
+    return Buffer.from(await data, "base64");
   };
 
   return {
@@ -149,13 +157,13 @@ function storeFor(call, agent) {
 let lastAgent;
 
 /** @type {(params: RunParams, call: Call) => Promise<Sdk.RunResult>} */
-async function run({ agent: saved, options, files, tools, message }, call) {
+async function run({ agent: saved, blobIds, options, files, tools, message }, call) {
   /** @type {Record<string, Sdk.SDKCustomTool>} */
   const customTools = Object.create(null);
   for (const [name, tool] of Object.entries(tools)) {
     customTools[name] = { ...tool, execute: (args, { toolCallId }) => call.ask("tool", { name, args, toolCallId }) };
   }
-  const local = { ...options.local, customTools, store: storeFor(call, saved), fs: tempFs(files) };
+  const local = { ...options.local, customTools, store: storeFor(call, saved, blobIds), fs: tempFs(files) };
   const agent = await (saved ? Agent.resume(saved.agentId, { ...options, local }) : Agent.create({ ...options, local }));
   try {
     call.cancelled.signal.throwIfAborted();
@@ -164,7 +172,8 @@ async function run({ agent: saved, options, files, tools, message }, call) {
     const started = await (message ? agent.send(message, sending) : agent.summarize());
     call.run.resolve(started);
     const result = await started.wait();
-    [lastAgent] = [agent, lastAgent?.close()];
+    lastAgent?.close();
+    lastAgent = agent;
     return result;
   } catch (error) {
     agent.close();

@@ -1,6 +1,7 @@
 """What a failure in the SDK means. It keeps Cursor's error codes to itself, so mostly there is only text to go by."""
 
 import re
+from http import HTTPStatus
 
 import msgspec
 
@@ -13,6 +14,8 @@ _BROKEN = re.compile(
     r"NGHTTP2_|http/2 stream closed|protocol error|parse binary|Stream ended without|socket hang up|Premature close"
     r"|\b(ECONNRESET|EPIPE|ETIMEDOUT|GOAWAY)\b|[Ss]ession (closed|has been destroyed)|pending stream has been canceled"
 )
+_TRANSPORT_CODES = ("unknown", "aborted", "canceled")  # From Cursor itself, these come with the bare text "Error".
+_RATE_LIMITED = re.compile(r"slow down|too many requests", re.IGNORECASE)
 _CERTIFICATE = re.compile(r"self.signed certificate|unable to (verify|get local issuer)|certificate has expired")
 
 
@@ -39,8 +42,10 @@ def classify(failure: Failure) -> CursordError:
     if _OFFLINE.search(text):
         message = f"Cursor's SDK cannot reach Cursor ({quote}). Check the network."
         return UpstreamError(Code.OFFLINE, message, retryable=True)
-    if _BROKEN.search(text):
+    if _BROKEN.search(text) or (connect_code in _TRANSPORT_CODES and text != "Error" and not failure.status):
         return errors.interrupted(quote)
+    if _RATE_LIMITED.search(text):
+        return errors.from_text(connect_code, text, status=HTTPStatus.TOO_MANY_REQUESTS)
     if failure.name == "AuthenticationError":
         connect_code = "unauthenticated"
     elif text.startswith("Cannot use this model"):

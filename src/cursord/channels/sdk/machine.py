@@ -15,11 +15,12 @@ import msgspec
 from cursord.api.errors import Code, CursordError, UpstreamError
 from cursord.api.messages import Message, Usage
 from cursord.api.tool_facts import WORKSPACE_TOOLS
-from cursord.channels import events
+from cursord.channels import coverage, events
 from cursord.channels.buffer import EventBuffer
 from cursord.channels.events import CONNECTION_FAULTS, Output, RunEvent
 from cursord.channels.pending import Pending, PendingRequests
 from cursord.channels.sdk import pages, prompt
+from cursord.channels.sdk.agent_store import Stored
 from cursord.channels.sdk.errors import Failure, classify
 from cursord.channels.setup import Setup
 from cursord.channels.steps import StepCounter
@@ -67,7 +68,10 @@ class RunMachine:
         self._pending: PendingRequests[Pending] = PendingRequests(self._buffer.add, self._on_result)
         self._steps = StepCounter(config.batch_quiet_seconds)
         self._pages = pages.Pages()
-        self._delivered: set[str] = set()  # The ids of the calls and steering messages that the SDK has taken.
+        self._said: list[str] = []
+        self._answered: set[str] = set()  # The ids of the calls whose results the SDK has been given.
+        self._steers: dict[str, str] = {}
+        self._steered: set[str] = set()  # The ids of those that Cursor has taken.
         self._acted = False  # Something besides speech has happened that the same request would cause again.
         self._state_is_current = False  # The SDK has stored the conversation since the model's last output.
         self._finished_cleanly = False
@@ -80,8 +84,13 @@ class RunMachine:
 
     @property
     def has_checkpoint(self) -> bool:
-        """Whether the stored agent holds the whole turn."""
+        """Whether the order of events says that the stored agent holds the whole turn."""
         return self._finished_cleanly and self._state_is_current
+
+    @property
+    def streamed(self) -> coverage.Streamed:
+        steers = [self._steers[steer_id] for steer_id in self._steered]
+        return coverage.Streamed("".join(self._said), self._answered, steers)
 
     def take_outgoing(self) -> list[tuple[str, object]]:
         outgoing, self._outgoing = self._outgoing, []
@@ -112,7 +121,7 @@ class RunMachine:
                 self._on_call(msgspec.convert(data, ToolCall), question, now)
             case "steered":
                 self._acted = True
-                self._delivered.add(data)
+                self._steered.add(data)
             case "result":
                 self._on_end(msgspec.convert(data, Result))
             case "error":
@@ -121,9 +130,11 @@ class RunMachine:
     def state_stored(self) -> None:
         self._state_is_current = True
 
-    def keep_checkpoint(self, raw: bytes) -> None:
+    def keep_checkpoint(self, stored: Stored) -> None:
         self._buffer.add(events.CheckpointSeen(0))
-        self._buffer.add(events.CheckpointStored(0, raw, frozenset(self._delivered)))
+        self._buffer.add(
+            events.CheckpointStored(0, stored.raw, frozenset(self._answered | self._steered), stored.context)
+        )
 
     def resolve(self, reply: events.ToolReply, now: float) -> None:
         if self.phase is Phase.OPEN:
@@ -136,7 +147,8 @@ class RunMachine:
         if steer.message.get("images"):  # The SDK steers with text alone.
             self._give_way()
         else:
-            self._outgoing.append(("steer", {"id": steer.id, "text": steer.message.get("text", "")}))
+            self._steers[steer.id] = steer.message.get("text", "")
+            self._outgoing.append(("steer", {"id": steer.id, "text": self._steers[steer.id]}))
 
     def change_tools(self, setup: Setup) -> None:
         self._context.change_tools(setup)
@@ -175,6 +187,7 @@ class RunMachine:
         match update:
             case {"type": "text-delta", "text": str(text)}:
                 self._state_is_current = False
+                self._said.append(text)
                 self._buffer.say(text)
             case {"type": "thinking-delta", "text": str(text)}:
                 self._buffer.think(text)
@@ -217,7 +230,7 @@ class RunMachine:
 
     def _on_result(self, pending: Pending, outcome: Message | Declined) -> None:
         self._buffer.add(events.CallFinished(pending.call_id))
-        self._delivered.add(pending.call_id)
+        self._answered.add(pending.call_id)
         self._state_is_current = False
         result: Message = {"text": str(outcome), "isError": True} if isinstance(outcome, Declined) else outcome
         self._answer(pending.number, {**result, "text": self._pages.first(result.get("text", ""))})

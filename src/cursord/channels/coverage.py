@@ -14,8 +14,8 @@ from typing import NamedTuple
 import msgspec
 
 from cursord.channels import history
-from cursord.channels.agent.checkpoints import parse
 from cursord.channels.base import Blobs
+from cursord.channels.checkpoints import parse
 from cursord.generated import agent as pb
 
 HEADER = 2  # The system message and the one with the rules, which Cursor may write anew.
