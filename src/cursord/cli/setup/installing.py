@@ -93,8 +93,8 @@ def _install(folder: Path, settings: Settings, plan: Plan) -> None:
             if _names_our_model(document.get(*keys)) and not (source == path and keys in taken_back):
                 plan.warnings.append(f"Your {'.'.join(keys)} was kept. It sends other providers' chats to Cursor too.")
         allowed = document.get("enabled_providers")
-    if isinstance(allowed, list) and PROVIDER not in allowed:
-        plan.warnings.append(f'The models stay hidden until you add "{PROVIDER}" to enabled_providers in {source}.')
+        if isinstance(allowed, list) and PROVIDER not in allowed:
+            plan.warnings.append(f'The models stay hidden until you add "{PROVIDER}" to enabled_providers in {source}.')
 
     def edit(text: str) -> str:
         document = _document(path, text)
