@@ -43,7 +43,8 @@ class LineTransport:
             if not line:
                 return None
             with contextlib.suppress(ValueError, RecursionError):
-                if isinstance(message := lenient_loads(line), dict):
+                message = lenient_loads(line)
+                if isinstance(message, dict):
                     return message
             if not line.isspace():
                 await self._refuse(None, _PARSE_ERROR, "Each line must be one JSON object.")

@@ -37,9 +37,7 @@ async def feed_watchdog(environ: Mapping[str, str]) -> None:
     if microseconds.isdecimal() and int(microseconds) and _meant_for_us(environ, "WATCHDOG_PID"):
         while True:
             notify(environ, "WATCHDOG=1")
-            await trio.sleep(
-                int(microseconds) / 1e6 / 3
-            )  # A third of the limit, so that a late notification does no harm.
+            await trio.sleep(int(microseconds) / 1e6 / 3)  # A third of the limit leaves room for delays.
 
 
 def _meant_for_us(environ: Mapping[str, str], variable: str) -> bool:

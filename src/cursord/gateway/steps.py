@@ -8,12 +8,12 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from cursord.api.messages import Call, ToolResult
+from cursord.api.tool_facts import INTERACTIONS
 from cursord.gateway import call_ids
 from cursord.gateway.host import Host, HostResult, Reply
 from cursord.service import Service
 
 OWNER = "http"  # One id for every request, so that only a client of another kind counts as another owner.
-INTERACTIONS = ("question", "plan", "mode_switch", "approval")
 UNKNOWN_OUTCOME = (
     "The connection to the client broke after this call was sent, so its outcome is unknown: "
     "it may or may not have run. Check before you repeat it."

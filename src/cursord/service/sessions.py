@@ -131,9 +131,8 @@ class SessionMethods(ServiceBase):
         if source == target:
             raise CursordError(Code.ALREADY_EXISTS, "The new name is the same as the old. Choose another.")
         async with self.sessions.use(source) as old, self.sessions.use(target) as new:
-            first, second = sorted(
-                (old, new), key=lambda session: session.name
-            )  # A fixed lock order prevents deadlock.
+            # A fixed lock order prevents deadlock.
+            first, second = sorted((old, new), key=lambda session: session.name)
             async with first.changing, second.changing:
                 yield old, new
 

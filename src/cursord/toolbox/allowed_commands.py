@@ -64,7 +64,8 @@ def uncovered(
     for part, following in zip(parts, [*parts[1:], SimpleCommand()], strict=False):
         command, places = _in_its_folder(part, folders)
         if not (all(map(may_enter, places - folders)) and any(_fits(command, rule, places) for rule in rules)):
-            command, places = part, folders
+            command = part
+            places = folders
         fits = any(_fits(command, rule, places) for rule in rules)
         any_fits |= fits
         if part.words[:1] == ["cd"]:

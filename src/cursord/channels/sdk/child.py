@@ -84,7 +84,8 @@ class Call:
                 raise self._connection.failure
             await self._arrived.wait()
             self._arrived = trio.Event()
-        events, self._events = self._events, []
+        events = self._events
+        self._events = []
         return events
 
     def send(self, method: str, params: object = None) -> None:
@@ -186,7 +187,8 @@ class _Connection:
             while True:
                 await self._has_outgoing.wait()
                 self._has_outgoing = trio.Event()
-                data, self._outgoing = self._outgoing, bytearray()
+                data = self._outgoing
+                self._outgoing = bytearray()
                 await stream.send_all(data)
 
     async def _keep_stderr(self, process: trio.Process) -> None:

@@ -93,7 +93,8 @@ class RunMachine:
         return coverage.Streamed("".join(self._said), self._answered, steers)
 
     def take_outgoing(self) -> list[tuple[str, object]]:
-        outgoing, self._outgoing = self._outgoing, []
+        outgoing = self._outgoing
+        self._outgoing = []
         return outgoing
 
     def take_events(self, now: float) -> list[RunEvent]:

@@ -57,9 +57,11 @@ def write(host: Profile, arguments: WriteArguments) -> HostCalls[ToolResult]:
 
 def edit(host: Profile, arguments: EditArguments) -> HostCalls[ToolResult]:
     path = arguments["path"]
-    old, new = arguments.get("oldText", ""), arguments.get("newText", "")
+    old = arguments.get("oldText", "")
+    new = arguments.get("newText", "")
     if old.startswith(BOM):  # Hosts match without it, and keep it.
-        old, new = old.removeprefix(BOM), new.removeprefix(BOM)
+        old = old.removeprefix(BOM)
+        new = new.removeprefix(BOM)
     if not old:  # OpenCode would replace the whole file.
         raise Declined("An edit needs the text to replace. Give a unique piece of the file.", "REFUSED")
     crlf = host.hides_line_endings and host.can("grep") and (yield from _has_crlf(host, path))
@@ -146,7 +148,8 @@ def _write_bytes(host: Profile, path: str, data: bytes) -> HostCalls[None]:
         raise Declined("This host writes only text, and offers no shell to decode a binary file with.", "REFUSED")
     encoded = f"{path}.cursord-base64"
     yield from _write_text(host, encoded, base64.b64encode(data).decode() + "\n")
-    source, target = shlex.quote(encoded), shlex.quote(path)
+    source = shlex.quote(encoded)
+    target = shlex.quote(path)
     yield from _run_quietly(host, f"base64 -d < {source} > {target} && rm -- {source}")
 
 

@@ -33,8 +33,12 @@ EMPTY_FOLDER = "(empty directory)"
 MISSING = r"Path ('.*' not found|not found: )"
 IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".webp")
 LONGEST_TIMEOUT = 3600  # Seconds. It takes no more.
-LINES_BEFORE, LINES_AFTER = 1, 3  # What its search shows around a match, whatever is asked.
-MATCHES_PER_FILE, MATCHES_IN_ONE_FILE = 20, 200  # Where its search stops, and does not say so.
+# What its search shows around a match, whatever is asked.
+LINES_BEFORE = 1
+LINES_AFTER = 3
+# Where its search stops, and does not say so.
+MATCHES_PER_FILE = 20
+MATCHES_IN_ONE_FILE = 200
 
 
 class Omp(Profile):

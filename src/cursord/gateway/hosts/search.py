@@ -24,8 +24,10 @@ FILE_TYPES = {
 def grep(host: Profile, arguments: GrepArguments) -> HostCalls[ToolResult]:
     mode = arguments.get("outputMode", "content")
     pattern = arguments["pattern"]
-    offset, limit = int(arguments.get("offset", 0)), int(arguments.get("limit", 0))
-    before, after = int(arguments.get("before", 0)), int(arguments.get("after", 0))
+    offset = int(arguments.get("offset", 0))
+    limit = int(arguments.get("limit", 0))
+    before = int(arguments.get("before", 0))
+    after = int(arguments.get("after", 0))
     if arguments.get("multiline"):
         raise Declined("This host searches line by line. Search for one line, or run `rg -U` in the shell.")
     if arguments.get("literal"):
@@ -77,7 +79,8 @@ def _near_matches(entries: list[Entry], before: int, after: int) -> list[Entry]:
     for entry in entries:
         if not entry["context"] or (entry["path"], entry["line"]) not in lines:
             lines[entry["path"], entry["line"]] = entry
-    before, after = min(before, len(lines)), min(after, len(lines))
+    before = min(before, len(lines))
+    after = min(after, len(lines))
     return [
         entry
         for (path, line), entry in lines.items()
