@@ -1,12 +1,17 @@
 """`cursord run`, as a process, against a real daemon and the simulator over TLS."""
 
 import base64
+import contextlib
 import json
 import os
+import select
 import shlex
 import signal
+import socket
+import socketserver
 import subprocess
 import sys
+import threading
 
 import pytest
 import trio
@@ -224,6 +229,48 @@ def test_a_signal_cancels_upstream_and_ends_the_command(stage, number):
     assert process.wait(PATIENCE) == (-number if number == signal.SIGINT else 128 + number)  # So a shell's loop ends.
     assert "Traceback" not in process.stderr.read()
     stage.until(lambda: stage.sim.runs[-1].cancelled)
+
+
+def test_a_signal_cancels_the_turn_while_a_large_result_is_on_its_way(stage):
+    stalled = threading.Event()
+    finished = threading.Event()
+
+    class SlowLink(socketserver.BaseRequestHandler):
+        """Passes a connection on to the daemon, but for what the client sends past its first megabyte."""
+
+        def handle(self):
+            with socket.socket(socket.AF_UNIX) as daemon, contextlib.suppress(OSError):
+                daemon.connect(stage.client.socket)
+                sent = 0
+                while sent < 1 << 20:
+                    source = select.select([self.request, daemon], [], [])[0][0]
+                    if not (data := source.recv(1 << 16)):
+                        return
+                    (self.request if source is daemon else daemon).sendall(data)
+                    sent += 0 if source is daemon else len(data)
+                stalled.set()
+                finished.wait()
+
+    (stage.workspace / "a.png").write_bytes(b"\x89PNG" + bytes(3 << 20))
+    stage.sim.script([Read("a.png")])
+    path = f"{stage.client.socket}.slow"
+    with socketserver.ThreadingUnixStreamServer(path, SlowLink) as link:
+        link.daemon_threads = True
+        threading.Thread(target=link.serve_forever, args=[0.01]).start()
+        try:
+            process = stage.spawn("run", "go", "-s", "s", env={**os.environ, "CURSORD_SOCKET": path})
+            assert stalled.wait(PATIENCE)
+            process.send_signal(signal.SIGINT)
+            with stage.client.join("s") as turn:
+                deadline = threading.Timer(PATIENCE, turn.close)
+                deadline.start()
+                statuses = [event["turnEnded"]["status"] for event in turn if "turnEnded" in event]
+                deadline.cancel()
+            assert statuses == ["CANCELLED"]
+        finally:
+            finished.set()
+            link.shutdown()
+            os.unlink(path)
 
 
 def test_a_reader_that_goes_away_cancels_the_turn(stage):

@@ -7,6 +7,7 @@ import signal
 import threading
 
 from cursord.api.errors import Code, CursordError
+from cursord.client import Client
 
 TYPE_CHECKING = False  # Importing typing would add to every client's start-up.
 if TYPE_CHECKING:
@@ -73,8 +74,17 @@ class Interrupts:
         with open(heard, "rb", buffering=0) as numbers:
             while number := numbers.read(1):
                 if number[0] in STOPPING and self._turn:
-                    self._turn.cancel()
+                    _cancel(self._turn)
 
     def _on_alarm(self, *_: object) -> None:
         self.exit_if_signalled()
         raise CursordError(Code.TIMEOUT, "The time limit passed with no word from the daemon. Run `cursord doctor`.")
+
+
+def _cancel(turn: Turn) -> None:
+    """Use a new connection, as the turn's own may be sending large results for longer than the grace lasts."""
+    if turn.ended is None:
+        try:
+            Client(autostart=False).cancel_turn({"session": turn.session})
+        except CursordError:
+            turn.cancel()  # The turn sends this again when it has reconnected.
