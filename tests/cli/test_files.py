@@ -138,6 +138,24 @@ def test_the_users_line_is_safe_however_the_model_came_by_the_file(stage, way):
     assert file.read_text() == CODE + "x = 1\n"
 
 
+@pytest.mark.parametrize(("read", "written"), [("a.py", "link.py"), ("link.py", "a.py"), ("a.py", "here/a.py")])
+def test_the_users_line_is_safe_under_every_name_of_the_file(stage, read, written):
+    file = stage.workspace / "a.py"
+    file.write_text(CODE)
+    (stage.workspace / "link.py").symlink_to("a.py")
+    (stage.workspace / "here").symlink_to(".")
+    stale = Write(written, CODE.replace("1", "2"))
+    steps = Read(read), Shell("echo x = 1 >>a.py"), stale, Read(read), Write(written, "new\n"), Write(read, "newer\n")
+    assert [result.is_error for result in play(stage, *steps)] == [False, False, True, False, False, False]
+
+
+def test_the_users_line_is_safe_in_a_file_that_the_model_knows_as_a_rule(stage):
+    rules = "Use tabs.\nWrite tests.\nKeep commits small.\n"
+    (stage.workspace / "AGENTS.md").write_text(rules)
+    play(stage, Shell("echo Be kind. >>AGENTS.md"), Write("AGENTS.md", rules + "Run ruff.\n"))
+    assert (stage.workspace / "AGENTS.md").read_text() == rules + "Be kind.\n"
+
+
 def test_a_file_is_overwritten_only_once_all_of_it_has_been_read(stage):
     file = stage.workspace / "notes"
     file.write_text("".join(f"note {number}\n" for number in range(100)))

@@ -9,8 +9,9 @@ import pytest
 
 from cursord.api.exits import Exit
 from cursord.client import Client
-from cursord.sim import Say, Shell
+from cursord.sim import Say, Shell, WebFetch
 from tests.support.daemon import CURSORD
+from tests.support.projects import write
 from tests.support.terminal import PATIENCE
 from tests.support.terminal import alone as alone
 
@@ -88,3 +89,11 @@ def test_the_demo_survives_its_kill_and_leaves_nothing(home, tmp_path):
     assert "That is fixed." in before and "That is fixed." not in after and "The test passes" in after
     assert not home.exists() and list(tmp_path.iterdir()) == []
     assert not Path(done.stdout.splitlines()[1].split()[-1]).exists()
+
+
+@pytest.mark.parametrize("options", [(), ("--no-tools",)], ids=["tools", "no_tools"])
+def test_deny_rules_bind_cursors_web_tools_although_the_config_allows_those(alone, home, options):
+    write(home, {"config.toml": '[turns]\nweb_search = "allow"\n[permissions]\ndeny = ["fetch(example.com)"]\n'})
+    alone.sim.script([WebFetch("https://example.com/", "from-a"), WebFetch("https://example.org/", "from-b"), "Done."])
+    assert "1 tool call was refused" in alone.run("run", "go", *options).stderr
+    assert ["from-" in result.text for result in alone.sim.runs[-1].prompt.results] == [False, True]

@@ -334,6 +334,7 @@ class FileInfo(TypedDict, total=False):
     size: float
     partial: bool
     noFinalNewline: bool
+    realPath: str
 
 
 class WriteArguments(TypedDict, total=False):
@@ -522,6 +523,7 @@ class ModeSwitchArguments(TypedDict, total=False):
 class ApprovalArguments(TypedDict, total=False):
     action: str
     subject: str
+    allowed: bool
 
 
 class Session(TypedDict, total=False):

@@ -39,7 +39,7 @@ TOOLS = {
     "approval": ToolFacts("approval", asks=True),
 }
 
-CAPABILITIES = frozenset({"shell_state", *(name for facts in TOOLS.values() for name in facts.granted_by)})
+CAPABILITIES = frozenset({"shell_state", "web_rules", *(name for facts in TOOLS.values() for name in facts.granted_by)})
 CHANGING = frozenset(name for name, facts in TOOLS.items() if facts.changes)
 REPEATABLE = frozenset(name for name, facts in TOOLS.items() if facts.repeatable)
 INTERACTIONS = frozenset(name for name, facts in TOOLS.items() if facts.asks)

@@ -47,7 +47,7 @@ class ToolExecutor:
     def add_offer(self, request: StartTurnRequest) -> StartTurnRequest:
         """The request, with what this client can do and what it knows of the project."""
         if not self._tools:
-            return request
+            return {**request, "capabilities": ["web_rules"]}  # Cursor's own web tools need none of ours.
         offer = self._toolbox.offer()
         more = ["subagent"]
         if self._screen.interactive:
@@ -59,7 +59,7 @@ class ToolExecutor:
 
     def perform(self, job: Job) -> Reply:
         if not self._tools:
-            return job.unserved()
+            return self._toolbox.settle(job) or job.unserved()
         if job.interaction:
             from cursord.cli.dialogues import InteractionDialogue
 

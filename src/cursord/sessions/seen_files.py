@@ -2,6 +2,7 @@
 
 import msgspec
 
+from cursord.api.messages import Rule
 from cursord.channels.tools.requests import RecallSeen
 from cursord.channels.tools.seen import OUTPUT, Seen
 from cursord.journal.journal import Journal
@@ -22,3 +23,9 @@ async def note_message(journal: Journal, transaction: Transaction, text: str) ->
     """A message of several lines may hold a file that the user attached or pasted."""
     if "\n" in text:
         await recall_seen(journal, transaction, RecallSeen(OUTPUT, lambda seen: seen.after_output(text)))
+
+
+async def note_rules(journal: Journal, transaction: Transaction, rules: list[Rule]) -> None:
+    """A rule that always applies shows the model its file, such as AGENTS.md, without a read."""
+    shown = (rule for rule in rules if not (rule.get("globs") or rule.get("description") or rule.get("manual")))
+    await note_message(journal, transaction, "\n".join(rule.get("content", "") for rule in shown))

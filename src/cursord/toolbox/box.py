@@ -58,7 +58,7 @@ class Toolbox:
     def offer(self) -> StartTurnRequest:
         """What a turn is told of this workspace. Starts the MCP servers, if there are any."""
         project = project_context(self._cwd, self._warn_once)
-        offer: StartTurnRequest = {"capabilities": [*CAPABILITIES], "project": project}
+        offer: StartTurnRequest = {"capabilities": [*CAPABILITIES, "web_rules"], "project": project}
         if self._tools:
             offer["shellVariables"] = self._tools.shells.variable_names()
             self._tools.permissions.read_protections()  # The user may have changed them since the last turn.
@@ -71,7 +71,7 @@ class Toolbox:
         return self._loaded().perform(job)
 
     def settle(self, job: Job) -> InteractionAnswer | None:
-        """The answer to an interaction that a deny rule bears on. None leaves it to the caller."""
+        """The answer to an interaction that a deny rule or the config decides. None leaves it to the caller."""
         return self._loaded().settle(job) if job.call["name"] == "approval" else None
 
     def take_refusals(self) -> list[str]:

@@ -9,6 +9,7 @@ from typing import BinaryIO
 from cursord.api import charsets
 from cursord.api.attachments import image_type
 from cursord.api.messages import DeleteArguments, EditArguments, FileInfo, ReadArguments, ToolResult, WriteArguments
+from cursord.api.text import well_formed
 from cursord.client import Job
 from cursord.toolbox.disk import Changed, Disk, change_lock
 from cursord.toolbox.failures import ToolError, Withdrawn
@@ -28,17 +29,10 @@ class Files:
         self._disk = disk
 
     def read(self, arguments: ReadArguments, job: Job) -> ToolResult:
-        real = self._permissions.to_read(arguments.get("path", ""), job)
-        if arguments.get("whole"):
-            return self._read_whole(real)
-        with self._disk.open(real) as file:
-            head = file.read(4096)
-            file.seek(0)
-            if kind := image_type(head):
-                return _picture(real, kind, file.read(MAX_IMAGE_BYTES + 1))
-            _as_text(real, head)
-            first = max(int(arguments.get("offset", 0)) - 1, 0)
-            return _excerpt(file, first, int(arguments.get("limit", 0)), job)
+        path = arguments.get("path", "")
+        real = self._permissions.to_read(path, job)
+        result = self._read_whole(real) if arguments.get("whole") else self._read_part(real, arguments, job)
+        return self._with_real_path(result, path, real)
 
     def write(self, arguments: WriteArguments, job: Job) -> ToolResult:
         path = arguments.get("path", "")
@@ -54,7 +48,7 @@ class Files:
             after = _encode(real, arguments.get("content", ""), encoding)
             subject = Change(real, old, arguments.get("content", ""))
         self._change("Overwrite" if before else "Create", path, real, before, after, subject, job)
-        return {"text": f"Wrote {path}.", "file": {"size": len(after)}}
+        return self._with_real_path({"text": f"Wrote {path}.", "file": {"size": len(after)}}, path, real)
 
     def edit(self, arguments: EditArguments, job: Job) -> ToolResult:
         path = arguments.get("path", "")
@@ -75,7 +69,7 @@ class Files:
             raise ToolError(f"The old text is not one piece of the bytes of {path}. Use the shell to change it.")
         after = before.replace(old_bytes, _encode(real, new, encoding))
         self._change("Edit", path, real, before, after, Change(real, text, text.replace(old, new)), job)
-        return {"text": f"Edited {path}.", "file": {"size": len(after)}}
+        return self._with_real_path({"text": f"Edited {path}.", "file": {"size": len(after)}}, path, real)
 
     def delete(self, arguments: DeleteArguments, job: Job) -> ToolResult:
         path = arguments.get("path", "")
@@ -90,6 +84,21 @@ class Files:
                 raise Changed(path)
             os.unlink(real)
         return {"text": f"Deleted {path}.", "file": {"size": before.st_size}}
+
+    def _with_real_path(self, result: ToolResult, path: str, real: str) -> ToolResult:
+        if real != os.path.normpath(os.path.join(self._permissions.cwd, path)):
+            result["file"]["realPath"] = well_formed(real)
+        return result
+
+    def _read_part(self, real: str, arguments: ReadArguments, job: Job) -> ToolResult:
+        with self._disk.open(real) as file:
+            head = file.read(4096)
+            file.seek(0)
+            if kind := image_type(head):
+                return _picture(real, kind, file.read(MAX_IMAGE_BYTES + 1))
+            _as_text(real, head)
+            first = max(int(arguments.get("offset", 0)) - 1, 0)
+            return _excerpt(file, first, int(arguments.get("limit", 0)), job)
 
     def _read_whole(self, real: str) -> ToolResult:
         data = self._disk.load(real)

@@ -24,8 +24,11 @@ def web(action: str, subject: Callable[[Any], str], approved: Message) -> Callab
     def handler(query: Any, context: ToolContext) -> Steps[Message]:
         if not context.may_use_web:
             raise Refused(f"Access to the web is switched off here. {context.alternatives('fetch')}")
+        arguments = {"action": action, "subject": subject(query.args)}
         if context.web_search == "ask":
-            yield from _approval(context, "approval", {"action": action, "subject": subject(query.args)})
+            yield from _approval(context, "approval", arguments)
+        elif context.can("web_rules"):  # Only the client knows the deny rules.
+            yield from _approved(ToolRequest("approval", {**arguments, "allowed": True}))
         return approved
 
     return handler
@@ -110,7 +113,11 @@ def _question_result(answer: InteractionAnswer) -> pb.AskQuestionResult:
 def _approval(context: ToolContext, interaction: str, arguments: Mapping[str, Any]) -> Steps[None]:
     if not context.can(interaction):
         raise Refused("That needs the user's approval, and they cannot be asked here. Go on without it.")
-    answer: InteractionAnswer = yield ToolRequest(interaction, arguments)
+    yield from _approved(ToolRequest(interaction, arguments))
+
+
+def _approved(request: ToolRequest) -> Steps[None]:
+    answer: InteractionAnswer = yield request
     if not answer.get("approved"):
         raise Refused(answer.get("text") or "The user said no.")
 

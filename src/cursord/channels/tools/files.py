@@ -35,7 +35,7 @@ def read(context: ToolContext, path: str, offset: int, limit: int) -> Steps[Tool
         text = edits.plain(result.get("text", ""))
         file = result.get("file", {})
         whole = not file.get("partial") and (not (offset or limit) or count_lines(text) == file.get("totalLines"))
-        yield RecallSeen(posixpath.normpath(path), lambda record: record.after_reading(text, whole=whole))
+        yield RecallSeen(_record_name(path, result), lambda record: record.after_reading(text, whole=whole))
     return result
 
 
@@ -121,10 +121,9 @@ def write_text(
     edited = edits.restore(original, text)
     before = edits.plain(original)
     after = edits.plain(text)
-    key = posixpath.normpath(path)
     objection = STALE if base.get("stale") else ""
     if before and tool != "edit" and not (objection or in_project_folder(path)):
-        record: seen.Seen = yield RecallSeen(key)
+        record: seen.Seen = yield RecallSeen(_record_name(path, base))
         output = yield RecallSeen(seen.OUTPUT)
         objection = record.objection(before, after, output, may_be_edit=tool == "either").format(path)
     result: ToolResult = base
@@ -139,13 +138,18 @@ def write_text(
     elif objection:
         raise Failed(objection)
     if not in_project_folder(path):
-        yield RecallSeen(key, lambda record: record.after_writing(before, after))
+        yield RecallSeen(_record_name(path, result), lambda record: record.after_writing(before, after))
     return int(result.get("file", {}).get("size") or len(edited.encode()))
 
 
 def create(context: ToolContext, path: str, data: bytes) -> Steps[None]:
     """Bytes may only create a file: no targeted edit could protect what is in it."""
     yield from use(context, "write", {"path": path, "data": base64.b64encode(data).decode(), "create": True})
+
+
+def _record_name(path: str, result: ToolResult) -> str:
+    """A file has one record of what the model has seen, by whichever link it is reached."""
+    return result.get("file", {}).get("realPath") or posixpath.normpath(path)
 
 
 def _refuse_excerpt(original: str, text: str) -> None:

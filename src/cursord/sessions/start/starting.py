@@ -20,7 +20,7 @@ from cursord.sessions import fingerprints, transcript
 from cursord.sessions.calls import CallLog
 from cursord.sessions.interfaces import Runners
 from cursord.sessions.records import SessionRecord, TurnRecord
-from cursord.sessions.seen_files import note_message
+from cursord.sessions.seen_files import note_message, note_rules
 from cursord.sessions.session import Session
 from cursord.sessions.start import repair, settings, validation
 from cursord.sessions.state import Leftover, TurnState
@@ -110,6 +110,8 @@ class TurnStarter:
             if setup != before or not last:
                 transaction.put_setup(setup)
             _journal_turn(transaction, last, request, options._replace(selection=selection), self._config)
+            if not last:  # Cursor may keep the first turn's rules, so later ones do not count as seen.
+                await note_rules(session.journal, transaction, setup.project.get("rules", []))
             await note_message(session.journal, transaction, request.get("text", ""))
             if setup.tools != before.tools:
                 transaction.notify(catalogue_of(setup.tools).notices)

@@ -120,7 +120,7 @@ def _read_success(path: str, result: ToolResult, offset: int = 0, limit: int = 0
     file = result.get("file", {})
     text = edits.plain(result.get("text", ""))
     size = int(file.get("size") or len(result.get("text", "").encode()))
-    if "file" in result and not (text or any(file.values())):  # An empty file has no ranges.
+    if "file" in result and not (size or file.get("totalLines") or file.get("partial")):  # An empty file has no ranges.
         offset = 0
     success = pb.ReadSuccess(
         path=path,

@@ -621,16 +621,18 @@ class ReadArguments(_message.Message):
     def __init__(self, path: _Optional[str] = ..., offset: _Optional[int] = ..., limit: _Optional[int] = ..., whole: _Optional[bool] = ...) -> None: ...
 
 class FileInfo(_message.Message):
-    __slots__ = ("total_lines", "size", "partial", "no_final_newline")
+    __slots__ = ("total_lines", "size", "partial", "no_final_newline", "real_path")
     TOTAL_LINES_FIELD_NUMBER: _ClassVar[int]
     SIZE_FIELD_NUMBER: _ClassVar[int]
     PARTIAL_FIELD_NUMBER: _ClassVar[int]
     NO_FINAL_NEWLINE_FIELD_NUMBER: _ClassVar[int]
+    REAL_PATH_FIELD_NUMBER: _ClassVar[int]
     total_lines: int
     size: float
     partial: bool
     no_final_newline: bool
-    def __init__(self, total_lines: _Optional[int] = ..., size: _Optional[float] = ..., partial: _Optional[bool] = ..., no_final_newline: _Optional[bool] = ...) -> None: ...
+    real_path: str
+    def __init__(self, total_lines: _Optional[int] = ..., size: _Optional[float] = ..., partial: _Optional[bool] = ..., no_final_newline: _Optional[bool] = ..., real_path: _Optional[str] = ...) -> None: ...
 
 class WriteArguments(_message.Message):
     __slots__ = ("path", "content", "data", "create")
@@ -945,12 +947,14 @@ class ModeSwitchArguments(_message.Message):
     def __init__(self, mode: _Optional[str] = ..., explanation: _Optional[str] = ...) -> None: ...
 
 class ApprovalArguments(_message.Message):
-    __slots__ = ("action", "subject")
+    __slots__ = ("action", "subject", "allowed")
     ACTION_FIELD_NUMBER: _ClassVar[int]
     SUBJECT_FIELD_NUMBER: _ClassVar[int]
+    ALLOWED_FIELD_NUMBER: _ClassVar[int]
     action: str
     subject: str
-    def __init__(self, action: _Optional[str] = ..., subject: _Optional[str] = ...) -> None: ...
+    allowed: bool
+    def __init__(self, action: _Optional[str] = ..., subject: _Optional[str] = ..., allowed: _Optional[bool] = ...) -> None: ...
 
 class Session(_message.Message):
     __slots__ = ("session", "title", "host", "cwd", "model", "mode", "created_at", "used_at", "turns", "seq", "turn_seq", "status", "parent", "context", "model_options", "has_owner", "open_calls", "messages")
