@@ -103,14 +103,14 @@ def _exec(kind, reply, run):
     """The replies to one exec, merged, since how output is cut into events is a matter of time."""
     result, envelope, order = {}, {}, []
     for message in run.received:
-        envelope, body = member(message)
+        message_kind, body = member(message)
         name = kind_of(message)
-        if envelope == "exec_client_message" and body.id == reply.request.id:
+        if message_kind == "exec_client_message" and body.id == reply.request.id:
             fields = decode(body)
             order.append(member(body.shell_stream)[0] or "reply")
             _merge(result, fields.pop(name))
             envelope |= fields
-        elif envelope == "exec_client_control_message" and member(body)[1].id == reply.request.id:
+        elif message_kind == "exec_client_control_message" and member(body)[1].id == reply.request.id:
             if name == "throw":
                 result["throw"] = decode(body.throw)
                 result["throw"].pop("id", None)
