@@ -14,6 +14,7 @@ from cursord.api.errors import Code, CursordError
 from cursord.control import ControlServer, jsonrpc, parsing
 from cursord.control.methods import MAX_REQUEST_BYTES, METHODS
 from cursord.service import Service
+from cursord.service.memory import MemoryBudget
 from tests.support.daemon import RpcClient, RpcError, advance, settle
 
 
@@ -71,7 +72,7 @@ async def puppet(nursery, home):
     with socket.socket(socket.AF_UNIX) as listener:
         listener.bind(str(home))
         listener.listen()
-        puppet.server, puppet.connect = ControlServer([listener], max_connections=3), connect
+        puppet.server, puppet.connect = ControlServer([listener], max_connections=3, budget=MemoryBudget()), connect
         async with trio.open_nursery() as serving:
             serving.start_soon(puppet.server.serve, puppet)
             yield puppet

@@ -22,5 +22,9 @@ async def bystander(daemon):
 
 
 def peak_mib(daemon):
+    return memory_mib(daemon, "VmHWM")
+
+
+def memory_mib(daemon, field):
     status = Path(f"/proc/{daemon.process.pid}/status").read_text()
-    return int(status.partition("VmHWM:")[2].split()[0]) >> 10
+    return int(status.partition(f"{field}:")[2].split()[0]) >> 10

@@ -1,11 +1,13 @@
 """Requests past the limits of docs/limits.md."""
 
 import base64
+import contextlib
 import json
 import sys
 
 import grpc
 import pytest
+import trio
 
 from cursord.api.attachments import MAX_IMAGE_BYTES
 from cursord.api.errors import CursordError
@@ -20,7 +22,7 @@ from cursord.sessions.start.validation import MAX_HISTORY, MAX_TEXT
 from cursord.sim import Mcp
 from tests.daemon.grpc_client import GrpcClient, in_thread
 from tests.gateway.client import Endpoint, http_client
-from tests.limits.bystander import SCRIPT, bystander, peak_mib
+from tests.limits.bystander import SCRIPT, bystander, memory_mib, peak_mib
 from tests.support.rpc import RpcError
 from tests.support.sim import sim_env
 from tests.support.turns import TOOLS, completed, submit
@@ -121,3 +123,38 @@ async def test_a_result_with_too_large_an_image_reaches_the_model_without_it(sim
     await client.start("Go.", tools=TOOLS)
     await submit(client, await client.event("toolCall"), images=[image(MAX_BINARY + 3)])
     assert "16.0 MiB does not fit" in completed(await client.until())
+
+
+@linux
+@pytest.mark.interop
+@pytest.mark.timeout(600)
+async def test_the_largest_histories_share_one_budget_and_their_memory_is_given_back(sim, process):
+    sim.script("Fine.", when=SCRIPT)
+    text = "\N{GRINNING FACE}" + "word and " * 6600  # The emoji makes Python use four bytes for each character.
+    roles = ["user", "assistant"] * 500
+    history = [{"role": role, "text": text} for role in roles]
+    answers = []
+
+    async def over_http():
+        async with http_client() as http:
+            chat = (await Endpoint(process, http).locate()).chat()
+            chat.messages += [{"role": role, "content": text} for role in roles]
+            answers.append((await chat.say("Go.")).text)
+
+    async def over_socket(client, session):
+        with contextlib.closing(client):
+            turn = await client.call("StartTurn", session=session, text="Go.", history=history)
+        watcher = await process.connect()
+        await watcher.call("Attach", session=session, afterSeq=turn["seq"])
+        answers.append(completed(await watcher.until()))
+
+    async with bystander(process), trio.open_nursery() as nursery:
+        for number in range(2):
+            nursery.start_soon(over_http)
+            nursery.start_soon(over_socket, await process.connect(), f"jsonrpc-{number}")
+            nursery.start_soon(over_socket, GrpcClient(process.socket), f"grpc-{number}")
+    assert answers == ["Fine."] * 6
+    assert peak_mib(process) < 1600
+    with trio.fail_after(20):
+        while memory_mib(process, "VmRSS") > 200:
+            await trio.sleep(0.5)

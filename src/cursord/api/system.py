@@ -24,6 +24,8 @@ class Linux:
     has_keychain = False
     has_proc = True
 
+    M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3  # From malloc.h.
+
     def peer_uid(self, connection: socket.socket) -> int:
         import socket
         import struct
@@ -44,6 +46,21 @@ class Linux:
 
     def copy_attributes(self, source: str, target: str) -> None:
         """Copies the access list and extended attributes, where `shutil.copystat` does not."""
+
+    def limit_kept_memory(self) -> None:
+        """glibc raises both thresholds to fit the largest block yet freed, and then keeps that much for each thread."""
+        import ctypes
+
+        if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):  # musl lacks it, and keeps little.
+            mallopt(self.M_MMAP_THRESHOLD, 2 << 20)
+            mallopt(self.M_TRIM_THRESHOLD, 4 << 20)
+
+    def return_free_memory(self) -> None:
+        """Gives the system the free pages that lie between blocks in use."""
+        import ctypes
+
+        if malloc_trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+            malloc_trim(0)
 
     def has_desktop(self) -> bool:
         return "DISPLAY" in os.environ or "WAYLAND_DISPLAY" in os.environ
@@ -97,6 +114,12 @@ class MacOS:
         # As in copystat, attributes that the system keeps to itself do not stand in the way of the change.
         flags = self.COPYFILE_ACL | self.COPYFILE_XATTR
         ctypes.CDLL(None).copyfile(os.fsencode(source), os.fsencode(target), None, flags)
+
+    def limit_kept_memory(self) -> None:
+        """The allocator is left to its own settings."""
+
+    def return_free_memory(self) -> None:
+        """The allocator gives up free pages when the system runs short."""
 
     def has_desktop(self) -> bool:
         return True

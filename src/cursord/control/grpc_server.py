@@ -18,6 +18,7 @@ from cursord.control.grpc_requests import decode
 from cursord.control.grpc_status import STATUS
 from cursord.control.methods import INLINE_BYTES, MAX_REQUEST_BYTES, METHODS, PARSERS, SERVICE, Json, Method
 from cursord.generated.cursord.v1 import control_pb2
+from cursord.service.memory import FREE_BYTES, MemoryBudget
 
 Context = grpc.aio.ServicerContext[bytes, bytes]
 
@@ -26,7 +27,7 @@ ERROR_TRAILER = "cursord-error-bin"
 GRACE_SECONDS = 0.5  # At shutdown, for replies that are on their way out, such as Shutdown's own.
 
 
-async def serve(service: object, address: str, task_status: trio.TaskStatus[str]) -> None:
+async def serve(service: object, budget: MemoryBudget, address: str, task_status: trio.TaskStatus[str]) -> None:
     """Runs until cancelled."""
     loop = asyncio.new_event_loop()
     stop = asyncio.Event()
@@ -42,7 +43,7 @@ async def serve(service: object, address: str, task_status: trio.TaskStatus[str]
             await trio.to_thread.run_sync(run_loop, bridge, thread_name="grpc", limiter=trio.CapacityLimiter(1))
 
     async with trio.open_nursery() as nursery:
-        nursery.start_soon(run_thread, _TrioBridge(service, nursery, loop))
+        nursery.start_soon(run_thread, _TrioBridge(service, budget, nursery, loop))
         try:
             await ready.wait()
             task_status.started(address)
@@ -96,7 +97,7 @@ def _encode(method: Method, message: Json) -> bytes:
 
 
 class _Call:
-    """One RPC, shared by two threads: `run` executes under trio, and the other public methods under asyncio."""
+    """One RPC, shared by two threads: `hold_memory` and `run` execute under trio, and the rest under asyncio."""
 
     def __init__(self, loop: asyncio.AbstractEventLoop, token: trio.lowlevel.TrioToken) -> None:
         self._loop = loop
@@ -104,6 +105,19 @@ class _Call:
         self._outcomes: asyncio.Queue[list[Json] | CursordError] = asyncio.Queue()
         self._wanted = trio.Semaphore(0)
         self._scope = trio.CancelScope()
+        self._holding = trio.CancelScope()
+
+    async def hold_memory(self, budget: MemoryBudget, size: int) -> None:
+        """Hands over an empty outcome once the request may be decoded, and keeps its share until the RPC ends."""
+        try:
+            with self._holding:
+                await budget.reserve_decoded(self, size)
+                self._hand_over([])
+                await trio.sleep_forever()
+        except CursordError as error:
+            self._hand_over(error)
+        finally:
+            budget.release(self)
 
     async def run(self, service: object, method: Method, request: Json) -> None:
         try:
@@ -112,6 +126,7 @@ class _Call:
                     self._hand_over([await method.call(service, request)])
                     return
                 async with method.stream(service, request) as batches:
+                    self._holding.cancel()  # A stream can stay open for days.
                     self._hand_over([])
                     async for events in batches:
                         await self._wanted.acquire()
@@ -138,13 +153,17 @@ class _Call:
 
     def cancel(self) -> None:
         self._token.run_sync_soon(self._scope.cancel)
+        self._token.run_sync_soon(self._holding.cancel)
 
 
 class _TrioBridge:
     """Starts a trio task for each RPC that grpcio receives, and turns its CursordError into a gRPC status."""
 
-    def __init__(self, service: object, nursery: trio.Nursery, loop: asyncio.AbstractEventLoop) -> None:
+    def __init__(
+        self, service: object, budget: MemoryBudget, nursery: trio.Nursery, loop: asyncio.AbstractEventLoop
+    ) -> None:
         self._service = service
+        self._budget = budget
         self._nursery = nursery
         self._loop = loop
         self._token = trio.lowlevel.current_trio_token()
@@ -155,6 +174,9 @@ class _TrioBridge:
         """A deadline or a client's cancellation leaves this block, and so cancels the trio task."""
         call = _Call(self._loop, self._token)
         try:
+            if len(request) > FREE_BYTES:
+                self._token.run_sync_soon(self._nursery.start_soon, call.hold_memory, self._budget, len(request))
+                await call.next()
             run = partial(call.run, self._service, method, await self._decode(method, request))
             self._token.run_sync_soon(self._nursery.start_soon, run)
             yield call

@@ -14,6 +14,7 @@ from cursord.control.methods import INLINE_BYTES, Json
 from cursord.control.outbox import Outbox
 from cursord.control.parsing import Cancellation, Failure, Id, LineSplitter, Parsed, RpcCode, RpcRequest, parse
 from cursord.control.peer import receive
+from cursord.service.memory import MemoryBudget
 
 MAX_UNANSWERED = 256  # Past this limit or the next one, the client's further lines wait in its socket.
 MAX_BACKLOG_BYTES = 8 << 20
@@ -70,12 +71,20 @@ class Connection:
     """
 
     def __init__(
-        self, sock: socket.socket, service: object, nursery: trio.Nursery, parsing: trio.CapacityLimiter
+        self,
+        sock: socket.socket,
+        service: object,
+        nursery: trio.Nursery,
+        parsing: trio.CapacityLimiter,
+        budget: MemoryBudget,
     ) -> None:
         self._socket = sock
         self._service = service
         self._nursery = nursery
         self._parsing = parsing
+        self._budget = budget
+        self._lines = LineSplitter()
+        self._arriving = object()  # Stands in the budget for the line that is being read.
         self._outbox = Outbox(sock, nursery)
         self._room = trio.Semaphore(MAX_UNANSWERED)
         self._by_id: dict[Id, _Call] = {}
@@ -89,28 +98,56 @@ class Connection:
 
     async def serve(self, data: bytes) -> None:
         """Returns when no more will be read and no stream is open. The nursery finishes what is left."""
-        lines = LineSplitter()
-        while data:
-            for line in lines.feed(data):
-                await self._take(line)
-            data = await receive(self._socket)
-        for line in lines.feed(b"\n"):
-            await self._take(line)
+        try:
+            while data:
+                await self._feed(data)
+                data = await receive(self._socket)
+            await self._feed(b"\n")
+        finally:
+            self._budget.release(self._arriving)
         while self._open_streams and self._outbox.reader_is_there():
             await trio.sleep(PROBE_SECONDS)
         for call in self._open_streams:
             call.scope.cancel()
 
+    async def _feed(self, data: bytes) -> None:
+        for line in self._lines.feed(data):
+            await self._take(line)
+        try:
+            await self._budget.reserve_arriving(self._arriving, self._lines.pending)
+        except CursordError as error:
+            self._lines.skip_line()
+            self._refuse_line(error)
+
+    def _refuse_line(self, error: CursordError) -> None:
+        self._budget.release(self._arriving)
+        self._outbox.put(refusal(error))
+
     async def _take(self, line: bytes | None) -> None:
         await self._outbox.backlog_within(MAX_BACKLOG_BYTES)
-        if line and len(line) > INLINE_BYTES:
+        try:
+            await self._budget.reserve_decoded(self._arriving, len(line or b""))
+        except CursordError as error:
+            self._refuse_line(error)
+            return
+        is_large = line is not None and len(line) > INLINE_BYTES
+        if is_large:
             parsed = await trio.to_thread.run_sync(parse, line, limiter=self._parsing, abandon_on_cancel=True)
         else:
             parsed = parse(line)
         items = parsed if isinstance(parsed, list) else [parsed]
         replies = _Replies(self._outbox, len(items), batch=items is parsed)
+        if is_large:
+            self._nursery.start_soon(self._release_when_sent, self._arriving, replies)
+            self._arriving = object()
         for item in items:
             await self._begin(item, replies)
+
+    async def _release_when_sent(self, line: object, replies: _Replies) -> None:
+        try:
+            await replies.sent.wait()
+        finally:
+            self._budget.release(line)
 
     async def _begin(self, item: Parsed, replies: _Replies) -> None:
         match item:
@@ -120,9 +157,7 @@ class Connection:
             case Cancellation():
                 if target := self._by_id.get(item.target):
                     target.scope.cancel()
-                    if (
-                        target.answered.is_set()
-                    ):  # The target is a stream, and none of its events may follow this reply.
+                    if target.answered.is_set():  # It is a stream, and none of its events may follow this reply.
                         await target.ended.wait()
                 replies.add(_success(item.id, {}))
             case RpcRequest():

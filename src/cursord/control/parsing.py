@@ -81,6 +81,16 @@ class LineSplitter:
         self._partial = bytearray()
         self._skipping = False
 
+    @property
+    def pending(self) -> int:
+        """The size of the line that is still arriving."""
+        return len(self._partial)
+
+    def skip_line(self) -> None:
+        """Drops the line that is arriving, and whatever more of it comes."""
+        self._partial = bytearray()
+        self._skipping = True
+
     def feed(self, data: bytes) -> Iterator[bytes | None]:
         for index, piece in enumerate(data.split(b"\n")):
             if index:
@@ -92,8 +102,7 @@ class LineSplitter:
             if not self._skipping:
                 self._partial += piece
                 if len(self._partial) > MAX_REQUEST_BYTES:
-                    self._partial = bytearray()
-                    self._skipping = True
+                    self.skip_line()
                     yield None
 
 

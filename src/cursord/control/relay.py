@@ -9,6 +9,7 @@ import trio
 
 from cursord.control.outbox import Outbox
 from cursord.control.peer import receive
+from cursord.service.memory import MemoryBudget
 
 SHUTDOWN_GRACE_SECONDS = 1  # At shutdown, for the last replies to get through.
 
@@ -19,8 +20,9 @@ class GrpcRelay:
     The gRPC server starts with the first connection, so a daemon that nobody reaches by gRPC never loads it.
     """
 
-    def __init__(self, service: object, nursery: trio.Nursery) -> None:
+    def __init__(self, service: object, nursery: trio.Nursery, budget: MemoryBudget) -> None:
         self._service = service
+        self._budget = budget
         self._nursery = nursery
         self._starting = trio.Lock()
         self._address = ""
@@ -38,7 +40,7 @@ class GrpcRelay:
         from cursord.control.grpc_server import serve
 
         with tempfile.TemporaryDirectory(prefix="cursord-", ignore_cleanup_errors=True) as private:
-            await serve(self._service, os.path.join(private, "grpc.sock"), task_status)
+            await serve(self._service, self._budget, os.path.join(private, "grpc.sock"), task_status)
 
 
 async def _join(client: socket.socket, server: socket.socket, first: bytes) -> None:

@@ -15,6 +15,7 @@ from cursord.control.jsonrpc import Connection, refusal
 from cursord.control.methods import PARSERS
 from cursord.control.peer import receive
 from cursord.control.relay import GrpcRelay
+from cursord.service.memory import MemoryBudget
 
 log = structlog.get_logger()
 
@@ -29,13 +30,14 @@ class ControlServer:
     Another user's client, or one past the limit, is sent an error and closed. A failing client affects no other.
     """
 
-    def __init__(self, listeners: Sequence[socket.socket], max_connections: int) -> None:
+    def __init__(self, listeners: Sequence[socket.socket], max_connections: int, budget: MemoryBudget) -> None:
         self._listeners = listeners
         descriptors, _ = resource.getrlimit(resource.RLIMIT_NOFILE)
         self._first_reserved = max(descriptors - RESERVED_DESCRIPTORS, descriptors // 2)
         self._max_connections = max_connections
         self._clients: dict[socket.socket, Connection | None] = {}
         self._parsing = trio.CapacityLimiter(PARSERS)
+        self._budget = budget
         self.last_used = trio.current_time()
 
     @property
@@ -50,7 +52,7 @@ class ControlServer:
     async def serve(self, service: object) -> None:
         """Runs until cancelled, and then leaves its clients connected until `close_clients`."""
         async with trio.open_nursery() as nursery:
-            relay = GrpcRelay(service, nursery)
+            relay = GrpcRelay(service, nursery, self._budget)
             for listener in self._listeners:
                 nursery.start_soon(self._accept, listener, service, relay, nursery)
 
@@ -106,7 +108,7 @@ class ControlServer:
                 await relay.carry(sock, first)
             else:
                 async with trio.open_nursery() as nursery:
-                    connection = self._clients[sock] = Connection(sock, service, nursery, self._parsing)
+                    connection = self._clients[sock] = Connection(sock, service, nursery, self._parsing, self._budget)
                     await connection.serve(first)
         except Exception:
             log.exception("connection failed")

@@ -17,7 +17,7 @@ import structlog
 import trio
 
 from cursord import __version__
-from cursord.api import paths
+from cursord.api import paths, system
 from cursord.api.errors import Code, CursordError
 from cursord.api.exits import Exit
 from cursord.api.supervisors import LABEL
@@ -134,6 +134,7 @@ def _prepare_process() -> None:
     os.chdir("/")
     os.umask(0o077)
     sys.setswitchinterval(SWITCH_SECONDS)
+    system.local.limit_kept_memory()
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     wanted = OPEN_FILES if hard == resource.RLIM_INFINITY else min(OPEN_FILES, hard)
     with contextlib.suppress(OSError, ValueError):

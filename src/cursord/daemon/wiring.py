@@ -26,6 +26,7 @@ from cursord.control import ControlServer
 from cursord.daemon.resources import DaemonResources, acquire
 from cursord.journal import open_journal
 from cursord.service import Service
+from cursord.service.memory import MemoryBudget
 from cursord.service.redaction import Redactor
 from cursord.sessions.registry import open_sessions
 
@@ -119,7 +120,8 @@ async def open_daemon(
 ) -> AsyncIterator[Daemon]:
     """Serves for the length of the block. Leaving it parks unfinished turns in the journal."""
     with contextlib.ExitStack() as last_of_all, acquire(config, environ, inherited) as resources:
-        server = ControlServer(resources.control, config.daemon.max_connections)
+        budget = MemoryBudget()
+        server = ControlServer(resources.control, config.daemon.max_connections, budget)
         last_of_all.callback(server.close_clients)
         daemon = Daemon(resources, server, environ, supervisor)
         store = CredentialStore(resources.state_dir)
@@ -142,11 +144,14 @@ async def open_daemon(
             )
             idle_exit_seconds = config.daemon.idle_exit_seconds if on_demand and not resources.http else 0
             async with trio.open_nursery() as servers:
+                servers.start_soon(budget.run)
                 servers.start_soon(server.serve, service)
                 if http := resources.http:
                     from cursord import gateway  # Here, so that a daemon without the endpoint does not pay for it.
 
-                    servers.start_soon(gateway.serve, service, http.sockets, http.key, http.settings.native_tools)
+                    servers.start_soon(
+                        gateway.serve, service, budget, http.sockets, http.key, http.settings.native_tools
+                    )
                 servers.start_soon(daemon.retire_when_idle, service, idle_exit_seconds)
                 with pidfile.published(daemon.status()["socket"], environ):
                     yield daemon

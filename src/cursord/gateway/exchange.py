@@ -1,5 +1,6 @@
 """One HTTP request and its response, over ASGI."""
 
+import math
 import zlib
 from collections.abc import Mapping
 from typing import Any
@@ -10,6 +11,7 @@ from hypercorn.typing import ASGIReceiveCallable, ASGISendCallable, HTTPScope
 
 from cursord.api.json_text import unsplittable
 from cursord.gateway.errors import HttpError
+from cursord.service.memory import MemoryBudget
 
 MAX_BODY = 64 << 20  # As for a line on the socket.
 BODY_SECONDS = 60
@@ -28,24 +30,36 @@ class HttpExchange:
         self._more_body = True
         self._hung_up = False
 
-    async def body(self) -> bytes:
+    async def body(self, budget: MemoryBudget) -> bytes:
+        """Returns once the budget has room to decode the body. The caller releases this exchange from the budget."""
         encoding = self.headers.get("content-encoding", "").lower() or "identity"
         if encoding not in ("identity", "gzip", "deflate"):
             raise HttpError(415, "unsupported_encoding", "Send the body uncompressed, or with gzip or deflate.")
         if int(self.headers.get("content-length", 0)) > MAX_BODY:
             raise _too_large()
+        data = await self._raw_body(budget)
+        if encoding != "identity":
+            await budget.reserve_arriving(self, MAX_BODY)
+            data = await trio.to_thread.run_sync(_inflated, data)
+        await budget.reserve_decoded(self, len(data))
+        return data
+
+    async def _raw_body(self, budget: MemoryBudget) -> bytes:
         chunks = []
         size = 0
-        with trio.move_on_after(BODY_SECONDS):
+        with trio.move_on_after(BODY_SECONDS) as reading:
             while self._more_body:
                 chunks.append(await self._next_chunk())
                 size += len(chunks[-1])
                 if size > MAX_BODY:
                     raise _too_large()
+                seconds_left = reading.relative_deadline
+                reading.deadline = math.inf  # The client is not to blame for the time that it is kept waiting.
+                await budget.reserve_arriving(self, size)
+                reading.relative_deadline = max(seconds_left, 0)
         if self._more_body or self._hung_up:
             raise HttpError(408, "incomplete_body", "The request's body did not arrive. Send it again.")
-        data = b"".join(chunks)
-        return data if encoding == "identity" else await trio.to_thread.run_sync(_inflated, data)
+        return b"".join(chunks)
 
     async def wait_for_hangup(self) -> None:
         while not self._hung_up:

@@ -25,6 +25,7 @@ from cursord.gateway.prompt import Prompt, prepare
 from cursord.gateway.relay import Relay
 from cursord.gateway.responding import respond
 from cursord.service import Service
+from cursord.service.memory import MemoryBudget
 
 log = structlog.get_logger()
 
@@ -38,12 +39,14 @@ TOO_MANY_CONNECTIONS = (
 )
 
 
-async def serve(service: Service, sockets: Sequence[socket.socket], key: str, native_tools: bool) -> None:
+async def serve(
+    service: Service, budget: MemoryBudget, sockets: Sequence[socket.socket], key: str, native_tools: bool
+) -> None:
     """Serve until cancelled. Turns in progress are then left for the next daemon, and the sockets stay open."""
     async with trio.open_nursery() as nursery:
         matcher = Matcher(service, nursery)
         await matcher.recall_interrupted()
-        await _listen(Endpoint(service, matcher, key, native_tools=native_tools), sockets)
+        await _listen(Endpoint(service, budget, matcher, key, native_tools=native_tools), sockets)
 
 
 async def _listen(endpoint: "Endpoint", sockets: Sequence[socket.socket]) -> None:
@@ -88,8 +91,11 @@ class Connection(TCPServer):
 class Endpoint:
     """The ASGI application. It checks who asks, routes the request, and turns any failure into an error response."""
 
-    def __init__(self, service: Service, matcher: Matcher, key: str, *, native_tools: bool) -> None:
+    def __init__(
+        self, service: Service, budget: MemoryBudget, matcher: Matcher, key: str, *, native_tools: bool
+    ) -> None:
         self._service = service
+        self._budget = budget
         self._matcher = matcher
         self._key = key.encode()
         self._native_tools = native_tools
@@ -141,7 +147,10 @@ class Endpoint:
         return writing.models(await self._service.list_models({}))
 
     async def _complete(self, exchange: HttpExchange) -> None:
-        match, options = await self._match(exchange)
+        try:
+            match, options = await self._match(exchange)
+        finally:
+            self._budget.release(exchange)
         await respond(self._matcher, match, Relay(self._service, match), writing.CompletionWriter(exchange, options))
 
     async def _match(self, exchange: HttpExchange) -> tuple[Match, reading.ResponseOptions]:
@@ -152,7 +161,7 @@ class Endpoint:
             return prepare(request, native_tools=self._native_tools), options
 
         arrived = trio.current_time()
-        data = await exchange.body()
+        data = await exchange.body(self._budget)
         prompt, options = read(data) if len(data) < INLINE_BYTES else await trio.to_thread.run_sync(read, data)
         del data
         await prompt.requirements.check()
