@@ -8,18 +8,26 @@ import zlib
 
 from cursord.sim import Edit, Mcp, Read, Shell, Wait
 
+# What a channel offers in place of Cursor's own tools.
+FUNCTIONS = (
+    lambda path: Mcp("read", {"path": path}),
+    lambda path, old, new: Mcp("edit", {"path": path, "oldText": old, "newText": new}),
+    lambda command: Mcp("shell", {"command": command}),
+)
+
 
 def obedient(prompt):
     request, done = prompt.request, prompt.step + prompt.request.count("<tool_observation")
     done += sum(text.count("<tool_observation") for text in prompt.texts("history"))
     offered = [tool.name for tool in prompt.tools]
     calls = [Mcp(name) for name in re.findall(r"[Cc]all the tool (\w+)", request) if name in offered]
-    if prompt.native_tools:
-        calls += map(Read, re.findall(r"Read the file ([\w.]+)", request))
-        calls += [Edit(*found) for found in re.findall(r"Edit the file (\S+): replace (\S+) with ([\w-]+)", request)]
-        calls += map(Shell, re.findall(r"Run exactly `(.+?)`", request))
+    if prompt.native_tools or {"read", "shell"} & set(offered):
+        read, edit, shell = (Read, Edit, Shell) if prompt.native_tools else FUNCTIONS
+        calls += map(read, re.findall(r"Read the file ([\w.]+)", request))
+        calls += [edit(*found) for found in re.findall(r"Edit the file (\S+): replace (\S+) with ([\w-]+)", request)]
+        calls += map(shell, re.findall(r"Run exactly `(.+?)`", request))
         for first, second, new in re.findall(r"the two lines (\S+) and (\S+) with the one line ([\w-]+)", request):
-            calls.append(Edit("note.txt", f"{first}\n{second}", new))
+            calls.append(edit("note.txt", f"{first}\n{second}", new))
         for command in re.findall(r"Start `(.+?)` in the background", request):
             calls += [Shell(command, wait=0.01), Wait()]
     if done < len(calls):

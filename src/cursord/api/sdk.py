@@ -9,3 +9,7 @@ PRIVACY = (
     "Through Cursor's SDK, privacy mode follows your Cursor account, and `privacy_mode` in config.toml has no effect. "
     "Check the setting at cursor.com/dashboard."
 )
+NO_ON_DEMAND_GUARD = (
+    "Cursor's SDK cannot tell whether a turn would be billed on demand, so none is sent. Switch on-demand usage off "
+    'at cursor.com/dashboard instead, and remove `on_demand = "refuse"` from config.toml.'
+)

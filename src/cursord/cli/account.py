@@ -9,8 +9,8 @@ from cursord.api.errors import Code, CursordError
 from cursord.api.exits import exit_code
 from cursord.api.messages import Model, ModelList, UsageReport, UsageTotal, UsageWindow
 from cursord.cli.figures import count, moment
-from cursord.cli.login import Dialogue, announce
-from cursord.cli.options import LARGEST_LIMIT
+from cursord.cli.login import Dialogue, mention_sdk_key, parse_without_echo
+from cursord.cli.options import CHANNELS, LARGEST_LIMIT
 from cursord.cli.terminal import one_line, print_json, safe, styled, table, tell
 from cursord.client import Client
 
@@ -19,21 +19,19 @@ ROWS_SHOWN = 10  # Of each breakdown. --json has them all.
 
 
 def login(argv: list[str]) -> int:
+    from cursord.cli.setup.channel import sign_in
+
     parser = _parser("login", "Sign in to Cursor. With no option, by approving in a browser.")
     way = parser.add_mutually_exclusive_group()
     way.add_argument("--api-key", action="store_true", help="read an API key from standard input")
     way.add_argument("--borrow", action="store_true", help="use the login of your own Cursor CLI or IDE, read-only")
-    arguments, extra = parser.parse_known_args(argv)
-    if extra:  # argparse would echo them, and one may be the key.
-        parser.error("unknown argument; an API key goes on standard input, where `ps` and shell history cannot see it")
-    dialogue = Dialogue(sys.stdin, sys.stderr if arguments.json else sys.stdout)
-    if not dialogue.accept_notice():
-        raise CursordError(Code.NOTICE_REQUIRED, "Not signed in: the notice needs a `yes`, on standard input.")
-    if arguments.api_key:
-        status = dialogue.with_api_key()
-    else:
-        status = dialogue.by_borrowing() if arguments.borrow else dialogue.with_browser()
-    announce(status)
+    parser.add_argument("--channel", choices=CHANNELS, default="", help="sign in for this one, not for the default")
+    arguments = parse_without_echo(parser, argv)
+    dialogue = Dialogue(sys.stdin, sys.stderr if arguments.json else sys.stdout, arguments.channel)
+    status = sign_in(dialogue, "key" if arguments.api_key else "borrow" if arguments.borrow else "browser")
+    if status is None:
+        message = "Not signed in. Run `cursord setup sdk`, or answer the notice with a `yes` on standard input."
+        raise CursordError(Code.NOTICE_REQUIRED, message)
     if arguments.json:
         print_json(status)
     return 0
@@ -41,6 +39,7 @@ def login(argv: list[str]) -> int:
 
 def logout(argv: list[str]) -> int:
     arguments = _parser("logout", "Forget the stored credential, and the consent to borrow one.").parse_args(argv)
+    mention_sdk_key()
     status = Client().logout()
     if status.get("source") in CREDENTIAL_VARIABLES:
         tell(
@@ -58,12 +57,14 @@ def models(argv: list[str]) -> int:
     parser.add_argument("name", nargs="?", default="", help="show this model's variants")
     parser.add_argument("--all", action="store_true", help="include the models that the config hides")
     parser.add_argument("--refresh", action="store_true", help="wait for a fresh list")
+    parser.add_argument("--channel", choices=CHANNELS, default="", help="list this one's, not the default's")
     arguments = parser.parse_args(argv)
     listing = Client().list_models(
         {
             "model": arguments.name,
             "hidden": arguments.all,
             "refresh": arguments.refresh,
+            "channel": arguments.channel,
             "credentialDigest": credential_digest(),
         }
     )

@@ -28,7 +28,7 @@ def chat(argv: list[str]) -> int:
     args = parser.parse_args(argv)
     at_terminal = sys.stdin.isatty() and sys.stdout.isatty()
     if at_terminal:
-        sign_in_if_needed(Client())
+        sign_in_if_needed(Client(), args.channel)
     return _live(args) if at_terminal and not is_dumb() else _line_by_line(args, at_terminal=at_terminal)
 
 

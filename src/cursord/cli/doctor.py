@@ -12,12 +12,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from cursord import __version__
-from cursord.api import paths
+from cursord.api import paths, sdk
 from cursord.api.credentials import (
     CREDENTIAL_VARIABLES,
     LOGIN_FILE,
     PROXY_VARIABLES,
     claims,
+    environment_api_key,
     environment_credential,
     environment_digests,
 )
@@ -26,10 +27,12 @@ from cursord.api.exits import Exit
 from cursord.api.messages import AccountStatus, NetworkStatus, SessionsStatus, Status
 from cursord.api.supervisors import installed_supervisor
 from cursord.cli.figures import moment
-from cursord.cli.lifecycle import running_status
+from cursord.cli.lifecycle import running_status, sdk_process
+from cursord.cli.login import stored_credentials
 from cursord.cli.service_variables import ServiceVariables
+from cursord.cli.setup import npm
 from cursord.cli.terminal import one_line, print_json, styled
-from cursord.config import load_config
+from cursord.config import Config, load_config
 from cursord.toolbox.guidance import Guidance
 from cursord.toolbox.protections import Protections, unclear_warning
 
@@ -98,14 +101,41 @@ def _installation() -> Iterator[Finding]:
     )
     path = Path(paths.config_file())
     try:
-        load_config(path)
+        config = load_config(path)
         yield Finding("Config", f"{path}" if path.exists() else f"the defaults; there is no {path}")
+        yield from _channel(config)
     except CursordError as error:
         yield Finding("Config", error.message, True)
     yield Finding("Log", paths.log_file())
     for aside in sorted(Path(paths.state_dir()).glob("*.damaged-????????-??????")):
         loss = "The sessions in it are gone" if aside.stem == "journal" else "Sessions are rebuilt without it"
         yield Finding("Damaged file", f"{aside} was set aside. {loss}. Move or delete it to clear this.", True)
+
+
+def _channel(config: Config) -> Iterator[Finding]:
+    if config.turns.channel != sdk.CHANNEL:
+        text = f"{config.turns.channel}, on Cursor's private protocol. `cursord setup sdk` changes to its published SDK"
+        yield Finding("Channel", text)
+        return
+    yield Finding("Channel", "sdk: only Cursor's published SDK reaches Cursor, and it sends its own telemetry")
+    yield Finding("Privacy mode", sdk.PRIVACY)
+    if config.account.on_demand == "refuse":
+        yield Finding("On-demand", sdk.NO_ON_DEMAND_GUARD, True)
+    try:
+        program, folder, version = config.sdk.locate(os.environ)
+    except CursordError as error:
+        yield Finding("SDK", error.message, True)
+        return
+    if version == sdk.VERSION:
+        yield Finding("SDK", f"{sdk.PACKAGE} {version} in {folder}")
+    else:
+        yield Finding("SDK", f"{version} in {folder}, but cursord is for {sdk.VERSION}. Run `cursord setup sdk`.", True)
+    node = npm.probe(program)
+    if node and node.is_suitable:
+        yield Finding("Node", f"{node.version}, {program}")
+    else:
+        state = f"is {node.version}" if node else "does not run"
+        yield Finding("Node", f"{npm.NEEDED}, and {program} {state}. Run `cursord setup sdk`.", True)
 
 
 def _project() -> Iterator[Finding]:
@@ -152,7 +182,8 @@ def _running(status: Status) -> Iterator[Finding]:
     else:
         yield _environment(environment_digests(pid, started_at), status.get("environment", {}))
     yield from _account(status.get("account", {}))
-    yield from _network(status.get("network", {}))
+    network = status.get("network", {})
+    yield from _sdk_network(network) if status.get("channel") == sdk.CHANNEL else _network(network)
     yield from _sessions(status.get("sessions", {}))
 
 
@@ -206,6 +237,14 @@ def _network(network: NetworkStatus) -> Iterator[Finding]:
     yield Finding("Pool", f"connections: {network.get('connections', 0)}, streams: {network.get('streams', 0)}")
 
 
+def _sdk_network(network: NetworkStatus) -> Iterator[Finding]:
+    yield Finding("API host", network.get("apiHost", ""))
+    if "problem" in network:
+        yield Finding("Transport", network["problem"].get("message", ""), True)
+    else:
+        yield Finding("Transport", f"Cursor's SDK, {sdk_process(network)}")
+
+
 def _sessions(sessions: SessionsStatus) -> Iterator[Finding]:
     yield Finding("Turns", f"active: {sessions.get('activeTurns', 0)}, parked Runs: {sessions.get('parkedRuns', 0)}")
     yield Finding("Journal", f"{sessions.get('journalBytes', 0) / MIB:.1f} MiB")
@@ -222,7 +261,7 @@ def _stopped(absence: Finding) -> Iterator[Finding]:
     """What the files say, and what a daemon started from this shell would use."""
     state = Path(paths.state_dir())
     yield absence
-    yield _credential_on_file(state / LOGIN_FILE)
+    yield _sdk_key_on_file() if _uses_sdk() else _credential_on_file(state / LOGIN_FILE)
     yield Finding(
         "Environment", f"this shell sets: {', '.join(sorted(environment_digests(0, 0))) or 'nothing of note'}"
     )
@@ -230,6 +269,25 @@ def _stopped(absence: Finding) -> Iterator[Finding]:
     log = Path(paths.log_file())
     if log.is_file() and (lines := log.read_text(errors="replace").splitlines()):
         yield Finding("Last log line", one_line(lines[-1], 300))
+
+
+def _uses_sdk() -> bool:
+    with contextlib.suppress(CursordError):  # A faulty config has its own finding.
+        return load_config(Path(paths.config_file())).turns.channel == sdk.CHANNEL
+    return False
+
+
+def _sdk_key_on_file() -> Finding:
+    if found := environment_api_key():
+        return Finding("Credential", found[0])
+    match stored_credentials():
+        case {"sdk": {"expires_at": int(at) | float(at)}} if at < time.time():
+            return Finding("Credential", f"the SDK's browser login expired {moment(at)}. Run `cursord login`.", True)
+        case {"sdk": {"expires_at": at}}:
+            return _credential("the SDK's browser login", at, renews=False)
+        case {"sdk": _} | {"login": {"api_key": _}}:
+            return Finding("Credential", "stored API key")
+    return Finding("Credential", NO_CREDENTIAL, True)
 
 
 def _credential_on_file(path: Path) -> Finding:

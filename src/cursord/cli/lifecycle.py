@@ -9,9 +9,9 @@ import time
 from pathlib import Path
 
 from cursord import __version__
-from cursord.api import paths, pidfile
+from cursord.api import paths, pidfile, sdk
 from cursord.api.exits import Exit
-from cursord.api.messages import Status
+from cursord.api.messages import NetworkStatus, Status
 from cursord.api.supervisors import Systemd
 from cursord.cli.terminal import one_line, print_json, tell
 from cursord.client import Client, rpc
@@ -114,6 +114,10 @@ def _signal(pid: int, number: int) -> None:
         os.kill(pid, number)
 
 
+def sdk_process(network: NetworkStatus) -> str:
+    return f"running as process {network['sdkPid']}" if "sdkPid" in network else "which starts when it is needed"
+
+
 def _describe(report: Status) -> dict[str, str]:
     account = report.get("account", {})
     network = report.get("network", {})
@@ -121,12 +125,16 @@ def _describe(report: Status) -> dict[str, str]:
     started = time.strftime("%Y-%m-%d %H:%M", time.localtime(report["startedAt"]))
     under = f" under {report['supervisor']}" if "supervisor" in report else ""
     signed_in = ", ".join(filter(None, (account.get("email"), account.get("source"))))
+    link = f"connections: {network.get('connections', 0)}"
+    if report.get("channel") == sdk.CHANNEL:
+        link = f"through Cursor's SDK, {sdk_process(network)}"
     lines = {
         "daemon": f"cursord {report['version']}, process {report['pid']}, running{under} since {started}",
         "socket": report["socket"],
         "http": report.get("httpUrl", "off"),
         "account": account.get("problem", {}).get("message") or signed_in or "Not signed in. Run `cursord login`.",
-        "cursor": f"{network.get('apiHost', '')}, connections: {network.get('connections', 0)}",
+        "channel": report.get("channel", "agent"),
+        "cursor": network.get("problem", {}).get("message") or f"{network.get('apiHost', '')}, {link}",
         "turns": f"{sessions.get('activeTurns', 0)} active, {sessions.get('parkedRuns', 0)} waiting for a client",
         "journal": f"{sessions.get('journalBytes', 0) / 2**20:.1f} MiB",
     }

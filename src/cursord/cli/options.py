@@ -20,6 +20,7 @@ MODES = ("agent", "ask", "plan")
 EFFORTS = ("off", "minimal", "low", "medium", "high", "xhigh", "max")
 PIPED_WIDTH = 80
 NARROWEST = 40  # With less, help is a column of fragments.
+CHANNELS = ("sdk", "agent", "inference")
 LARGEST_LIMIT = 10**8  # Fits the API's counters and the system's timers.
 
 
@@ -68,7 +69,7 @@ def add_turn_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--timeout", type=_seconds, metavar="SECONDS", help="end a turn that takes longer")
     parser.add_argument("--max-steps", type=_steps, metavar="N", help="end a turn after this many tool-using steps")
     add_model_options(parser)
-    parser.add_argument("--channel", choices=("sdk", "agent", "inference"), help="inference is experimental")
+    parser.add_argument("--channel", choices=CHANNELS, help="inference is experimental")
 
 
 def _seconds(text: str) -> float:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import time
 from contextlib import closing
 
+from cursord.api import sdk
 from cursord.api.errors import Code, CursordError
 from cursord.cli import options, prompt
 from cursord.cli.describing import context_fill, tokens
@@ -80,7 +81,7 @@ class RunCommand:
         if self._args.session:
             self._confirm_folder(options.find_session(self._client, self._args.session))
         if self._printer.interactive:
-            sign_in_if_needed(self._client)
+            sign_in_if_needed(self._client, self._args.channel)
         request = self._executor.add_offer(request)
         return self._follow(lambda: self._client.start(request, self._executor.perform))
 
@@ -132,9 +133,12 @@ def relay(turn: Turn, printer: Printer, executor: ToolExecutor) -> None:
         raise
 
 
-def sign_in_if_needed(client: Client) -> None:
-    account = client.get_status().get("account", {})
+def sign_in_if_needed(client: Client, channel: str | None) -> None:
+    status = client.get_status()
+    if channel and (channel == sdk.CHANNEL) != (status.get("channel") == sdk.CHANNEL):
+        return  # The status is another account's. If this one needs a sign-in, the turn's error says so.
+    account = status.get("account", {})
     if not account.get("source") or account.get("problem", {}).get("code") == Code.NOT_SIGNED_IN:
-        from cursord.cli.login import offer_sign_in
+        from cursord.cli.setup.channel import offer_sign_in
 
         offer_sign_in()

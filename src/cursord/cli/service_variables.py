@@ -8,12 +8,19 @@ from pathlib import Path
 import msgspec
 import tomlkit
 
-from cursord.api import paths
-from cursord.api.credentials import CREDENTIAL_VARIABLES, LOGIN_FILE, PROXY_VARIABLES, claims, environment_credential
+from cursord.api import paths, sdk
+from cursord.api.credentials import (
+    CREDENTIAL_VARIABLES,
+    LOGIN_FILE,
+    PROXY_VARIABLES,
+    claims,
+    environment_api_key,
+    environment_credential,
+)
 from cursord.api.messages import LoginRequest
 from cursord.cli.key import KEY_VARIABLE
 from cursord.cli.lifecycle import running_status
-from cursord.cli.login import show_notice, stored_credentials
+from cursord.cli.login import NOTICE, show_notice, stored_credentials
 from cursord.cli.settings_files import edited, write_whole
 from cursord.cli.terminal import tell
 from cursord.client import Client
@@ -38,10 +45,14 @@ class ServiceVariables:
 
     def __init__(self) -> None:
         self._path = Path(paths.config_file())
-        self._settings = _settings(load_config(self._path))
-        self._stored = stored_credentials()
-        self._login = self._stored.get("login", {})
-        self._credential = environment_credential()
+        config = load_config(self._path)
+        self._settings = _settings(config)
+        self._channel = config.turns.channel
+        stored = stored_credentials()
+        uses_sdk = self._channel == sdk.CHANNEL
+        self._needs_notice = not (uses_sdk or stored.get("notice_accepted"))
+        self._login = stored.get("sdk" if uses_sdk else "login", {})
+        self._credential = environment_api_key() if uses_sdk else environment_credential()
         if self._credential and self._credential[1] in self._login.values():
             self._credential = None
 
@@ -72,8 +83,8 @@ class ServiceVariables:
 
     def describe_credential(self) -> None:
         if self._credential:
-            if not self._stored.get("notice_accepted"):
-                show_notice()
+            if self._needs_notice:
+                show_notice(NOTICE)
             place = Path(paths.state_dir(), LOGIN_FILE)
             tell(f"The service will not inherit {self.credential_variable}, so that is stored in {place}.")
 
@@ -82,7 +93,7 @@ class ServiceVariables:
         if self._credential:
             secret = self._credential[1]
             method: LoginRequest = {"accessToken": secret} if claims(secret) else {"apiKey": secret}
-            Client().login({**method, "noticeAccepted": True})
+            Client().login({**method, "noticeAccepted": True, "channel": self._channel})
 
     def store_settings(self) -> None:
         def edit(text: str) -> str:

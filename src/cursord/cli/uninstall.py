@@ -7,13 +7,15 @@ import shutil
 import sys
 from pathlib import Path
 
-from cursord.api import paths
+from cursord.api import paths, sdk
 from cursord.api.credentials import LOGIN_FILE
 from cursord.api.errors import Code, CursordError
 from cursord.api.exits import Exit
 from cursord.cli.lifecycle import stop_daemon
+from cursord.cli.login import mention_sdk_key
 from cursord.cli.service import file_errors_explained, remove_service, service_is_for_this_home
 from cursord.cli.settings_files import backups_in
+from cursord.cli.setup import npm
 from cursord.cli.setup.command import remove_everywhere
 from cursord.cli.setup.hosts import HOSTS
 from cursord.cli.terminal import agrees, tell
@@ -22,7 +24,7 @@ from cursord.cli.terminal import agrees, tell
 STATE = (
     *("journal.db*", "journal.v*.backup*", "journal.damaged-*", "journal.suspect", "journal.reserve"),
     *("blobs.db*", "blobs.v*.backup*", "blobs.damaged-*", "blobs.suspect"),
-    *("chat-history", "plans", "acp", "captures", "cache", "setup.json"),
+    *("chat-history", "plans", "acp", "captures", "cache", "setup.json", sdk.HOME, f"{npm.DRAFT_PREFIX}????????"),
     *("cursord.log*", "daemon.lock", "daemon.pid", "start.lock", "start-error.json", "cursord.sock"),
 )
 
@@ -44,6 +46,7 @@ def uninstall(argv: list[str]) -> int:
         stop_daemon()
         remove_everywhere()
         drafts = state.glob(f".{LOGIN_FILE}.*")  # A crash can leave one.
+        mention_sdk_key()
         _erase([state / LOGIN_FILE, *drafts, Path(paths.http_key_file()), Path(paths.service_link())])
         if arguments.purge:
             _erase(_data())
@@ -62,7 +65,8 @@ def _data() -> list[Path]:
     state = [path for pattern in STATE for path in sorted(Path(paths.state_dir()).glob(pattern))]
     folders = dict.fromkeys([config.parent, *(host.folder() for host in HOSTS.values())])
     backups = [path for folder in folders for path in backups_in(folder)]
-    return list(filter(os.path.lexists, [config, *state, *backups]))
+    installed = [folder] if (folder := npm.own_folder()) else []
+    return list(filter(os.path.lexists, [config, *state, *installed, *backups]))
 
 
 def _listed(targets: list[Path]) -> str:

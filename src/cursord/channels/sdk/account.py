@@ -37,10 +37,6 @@ from cursord.channels.sdk.signin import SdkSignIn, ask
 from cursord.config import Config
 
 NO_PLAN = "The plan's figures are unavailable: Cursor's SDK does not give them. They are at cursor.com/dashboard."
-NO_ON_DEMAND_GUARD = (
-    "Cursor's SDK cannot tell whether this turn would be billed on demand, so it was not sent. Switch on-demand usage "
-    'off in Cursor\'s dashboard instead, and remove `on_demand = "refuse"` from config.toml.'
-)
 
 
 class SdkAccount:
@@ -157,14 +153,14 @@ class SdkAccount:
         if pid := self.child.pid:
             status["sdkPid"] = pid
         try:
-            self._check_guards()
+            self._launcher.check()
         except CursordError as error:
             status["problem"] = error.to_json()
         return status
 
     def _check_guards(self) -> None:
         if self._config.account.on_demand == "refuse":
-            raise CursordError(Code.ON_DEMAND_REFUSED, NO_ON_DEMAND_GUARD)
+            raise CursordError(Code.ON_DEMAND_REFUSED, sdk.NO_ON_DEMAND_GUARD)
         self._launcher.check()
 
     def _models(self) -> SdkModels:

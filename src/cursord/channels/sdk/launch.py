@@ -15,7 +15,7 @@ from cursord.transport.proxies import Proxies
 # The SDK can be asked to use a proxy and HTTP/1.1, but the server can overrule that, and its HTTP/2 then goes direct.
 NO_PROXY_SUPPORT = (
     "Cursor's SDK can bypass a proxy, so it is not started while one is set ({proxy}). Unset the proxy and run "
-    "`cursord restart`, or use a direct channel, which obeys it: `cursord login --channel agent`."
+    "`cursord restart`, or go back to the direct channel, which obeys it: `cursord setup sdk --remove`."
 )
 
 

@@ -27,6 +27,8 @@ class Check(msgspec.Struct, frozen=True):
     """The key that chooses between the known ways of doing this."""
     values: tuple[str, ...] = ()
     forces: Settings = {}
+    not_on_sdk: str = ""
+    """Why it is skipped on that channel."""
 
 
 def connection(probe: Probe) -> None:
@@ -160,7 +162,7 @@ def resume(probe: Probe) -> None:
     text = "Call the tool get_label. Once it has answered, call the tool get_next_label. Reply with both labels."
     answer = probe.ask(text, functions={"get_label": lambda: first, "get_next_label": cut})
     expect(answer, first, second, otherwise="The two results did not come back")
-    if probe.paths()[-1] != "resume":
+    if probe.paths()[-1] != "resume" and not probe.scratch.uses_sdk:  # The SDK cannot resume with a call open.
         raise Failed("The turn survived, but only by sending the history again")
 
 
@@ -199,7 +201,7 @@ def usage(probe: Probe) -> None:
             f"A turn of {len(labels)} words was counted as {read} tokens in, {counts.get('outputTokens', 0)} out"
         )
     report = probe.client.get_usage()
-    if not report.get("windows"):
+    if not (report.get("windows") or probe.scratch.uses_sdk):
         why = "".join(problem.get("message", "") for problem in report.get("problems", [])[:1])
         raise Failed(f"The plan's figures could not be read. {why}")
 
@@ -213,22 +215,34 @@ CONNECTION = Check(
 )
 CHECKS = (
     CONNECTION,
-    Check("model id", "Cursor takes a model's id in this form", model_id, "models.id_form", ("name", "slug")),
+    Check(
+        "model id",
+        "Cursor takes a model's id in this form",
+        model_id,
+        "models.id_form",
+        ("name", "slug"),
+        not_on_sdk="Cursor's SDK chooses the form",
+    ),
     Check("system prompt", "It reaches the model", system_prompt, "turns.system_prompt", ("rule", "user_text")),
     Check(
         "history", "It survives a rebuild, beyond five messages", history, "turns.history", ("prepended", "user_text")
     ),
     Check("host tool", "The model finds and calls it", host_tool),
-    Check("read", "Cursor's own tool reads a file", read),
-    Check("edit", "Cursor's own tool changes one line and keeps the rest", edit),
+    Check("read", "The model's tool reads a file", read),
+    Check("edit", "The model's tool changes one line and keeps the rest", edit),
     Check("CRLF edit", "An edit across lines keeps a file's CRLF and BOM", crlf_edit),
-    Check("shell", "Cursor's own tool runs a command", shell),
+    Check("shell", "The model's tool runs a command", shell),
     Check("shell state", "A command starts in the last one's folder, with its variables", shell_state),
-    Check("waiting", "The model waits for a background command", waiting),
+    Check(
+        "waiting",
+        "The model waits for a background command",
+        waiting,
+        not_on_sdk="The sdk channel has no background commands",
+    ),
     Check("checkpoint", "The next turn goes on from it", checkpoint),
-    Check("resume", "A turn goes on from its checkpoint after a cut", resume),
+    Check("resume", "A turn goes on after a cut, on a direct channel from its checkpoint", resume),
     Check("steering", "A message reaches a running turn", steering, "turns.steering", ("inject", "plain")),
     Check("image", "The model sees it", image),
-    Check("usage", "A turn's tokens are counted, and the plan can be read", usage),
+    Check("usage", "A turn's tokens are counted, and a direct channel reads the plan", usage),
     Check("HTTP/1.1", "The fallback carries a turn with a tool call", host_tool, forces={"network.transport": "http1"}),
 )

@@ -5,6 +5,7 @@ import tempfile
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
+from cursord.api import sdk
 from cursord.api.messages import Call, StartTurnRequest, Tool, ToolResult, Usage
 from cursord.cli.live.scratch import ScratchDaemon
 from cursord.cli.terminal import one_line
@@ -68,7 +69,7 @@ class Probe:
             "cwd": str(self.workspace),
             "tools": tools,
             "host": "doctor",
-            "channel": "agent",
+            "channel": sdk.CHANNEL if self.scratch.uses_sdk else "agent",
             "timeoutSeconds": TURN_SECONDS,
             "maxSteps": TURN_STEPS,
         }

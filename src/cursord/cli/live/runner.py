@@ -34,7 +34,10 @@ class CheckRunner:
 
     def run(self, check: Check) -> Verdict:
         """Raises CursordError if no other check could do better, as when the allowance is spent."""
-        if not check.setting:
+        if self._scratch.uses_sdk and check.not_on_sdk:
+            return Verdict("skip", check.not_on_sdk)
+        # The other settings shape what a direct channel sends.
+        if not check.setting or (self._scratch.uses_sdk and not check.setting.startswith("network.")):
             return self._try(check, {})
         chosen = self._scratch.setting(check.setting)
         chosen = TRIED_AS.get((check.setting, chosen), chosen)

@@ -14,8 +14,8 @@ from typing import Any
 import msgspec
 import tomlkit
 
-from cursord.api import paths
-from cursord.api.credentials import LOGIN_FILE, claims, environment_credential
+from cursord.api import paths, sdk
+from cursord.api.credentials import LOGIN_FILE, claims, environment_api_key, environment_credential
 from cursord.api.errors import Code, CursordError
 from cursord.cli.lifecycle import stop_daemon
 from cursord.cli.login import stored_credentials
@@ -25,6 +25,7 @@ from cursord.config import Config
 Settings = Mapping[str, str]
 """Values by "section.key"."""
 
+NO_ACCOUNT = "The live checks need an account. Run `cursord login`, or set CURSOR_API_KEY in this shell."
 TOKEN_SECONDS = 3600  # More than the checks can take.
 IDLE_SECONDS = 60  # If this process is killed, its daemon goes by itself.
 
@@ -35,9 +36,11 @@ class ScratchDaemon:
     def __init__(self, folder: Path, config: Config) -> None:
         self.folder = folder
         self.client = Client()
+        self.uses_sdk = config.turns.channel == sdk.CHANNEL
         self._sections: dict[str, Any] = {
             name: msgspec.to_builtins(getattr(config, name)) for name in ("account", "network", "turns", "models")
         }
+        self._sections["sdk"] = msgspec.to_builtins(config.sdk)
         self._sections["models"]["prices"] = {}
         self._sections["daemon"] = {"idle_exit_seconds": IDLE_SECONDS}
         self._in_force: dict[str, Any] = {}
@@ -66,7 +69,9 @@ class ScratchDaemon:
 @contextlib.contextmanager
 def open_scratch(config: Config) -> Iterator[ScratchDaemon]:
     """Inside the block, this process's environment names the scratch home."""
-    variables, stored = _lend_credential()
+    variables, stored = _lend_key() if config.turns.channel == sdk.CHANNEL else _lend_credential()
+    installed = msgspec.structs.replace(config.sdk, dir=str(config.sdk.folder(os.environ)))
+    config = msgspec.structs.replace(config, sdk=installed)
     cache = Path(paths.cache_dir())
     environ = dict(os.environ)
     # Not in TMPDIR, whose path can leave no room for a socket's.
@@ -105,5 +110,14 @@ def _lend_credential() -> tuple[dict[str, str], dict[str, bool]]:
             return {"CURSOR_ACCESS_TOKEN": token}, {}
         case {"borrow": True}:
             return {}, {"borrow": True}
-    message = "The live checks need an account. Run `cursord login`, or set CURSOR_API_KEY in this shell."
-    raise CursordError(Code.NOT_SIGNED_IN, message)
+    raise CursordError(Code.NOT_SIGNED_IN, NO_ACCOUNT)
+
+
+def _lend_key() -> tuple[dict[str, str], dict[str, bool]]:
+    """The same for the SDK."""
+    if environment_api_key():
+        return {}, {}
+    match stored_credentials():
+        case {"sdk": {"api_key": str(key)}} | {"login": {"api_key": str(key)}}:
+            return {"CURSOR_API_KEY": key}, {}
+    raise CursordError(Code.NOT_SIGNED_IN, NO_ACCOUNT)

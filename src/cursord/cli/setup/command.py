@@ -5,16 +5,18 @@ import difflib
 import sys
 from typing import NamedTuple
 
+from cursord.api import sdk
 from cursord.api.credentials import credential_digest
 from cursord.api.errors import Code, CursordError
 from cursord.api.exits import Exit
 from cursord.api.supervisors import installed_supervisor, local_supervisor
 from cursord.cli.key import key_for
-from cursord.cli.login import offer_sign_in
+from cursord.cli.login import parse_without_echo
 from cursord.cli.service import file_errors_explained, install_service, service_is_for_this_home
 from cursord.cli.service_variables import ServiceVariables
 from cursord.cli.settings_files import Change
 from cursord.cli.setup import editors, endpoint, installing, models
+from cursord.cli.setup.channel import offer_sign_in, remove_sdk, setup_sdk
 from cursord.cli.setup.hosts import HOSTS, PROVIDER, EndpointInfo, Host
 from cursord.cli.terminal import agrees, safe, tell
 from cursord.client import Client
@@ -38,16 +40,31 @@ def setup(argv: list[str]) -> int:
     parser = argparse.ArgumentParser(
         "cursord setup", description="Add Cursor's models to a coding agent or editor. Repeat it to refresh the models."
     )
-    parser.add_argument("host", help=f"{', '.join(known)}; any other name gets the endpoint's URL and key")
+    parser.add_argument(
+        "host",
+        help=f"{', '.join(known)}; any other name gets the endpoint's URL and key. "
+        "`sdk` instead installs Cursor's SDK, signs in, and makes it the default channel",
+    )
     action = parser.add_mutually_exclusive_group()
     action.add_argument("--print", action="store_true", help="print the settings, and change nothing")
     action.add_argument("--remove", action="store_true", help="take cursord's settings out again")
+    action.add_argument("--api-key", action="store_true", help="for sdk: read an API key from standard input")
     parser.add_argument("-y", "--yes", action="store_true", help="make the change, and ask nothing")
     parser.add_argument("--no-service", action="store_true", help="at a terminal, do not install the service")
-    arguments = parser.parse_args(argv)
+    arguments = parse_without_echo(parser, argv)
     name = SPELLINGS.get(arguments.host.lower(), arguments.host.lower())
     at_terminal = sys.stdin.isatty()
     consent = Consent(asks=at_terminal and not arguments.yes, to_service=at_terminal and not arguments.no_service)
+    if arguments.api_key and name != sdk.CHANNEL:
+        parser.error("--api-key is for `cursord setup sdk`")
+    if name == sdk.CHANNEL:
+        if arguments.print:
+            parser.error("--print is for hosts")
+        if arguments.remove:
+            remove_sdk(asks=consent.asks)
+        else:
+            setup_sdk(asks=consent.asks, with_api_key=arguments.api_key)
+        return Exit.OK
     if name in editors.EDITORS:
         return editors.setup_editor(name, print_only=arguments.print, remove=arguments.remove)
     if name not in HOSTS:
