@@ -1,15 +1,18 @@
 """`python -m tests.chaos`: see docs/chaos.md."""
 
 import argparse
+import itertools
+import math
 import sys
 import tempfile
 import time
 from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-from tests.chaos.campaign import Campaign, Workload
+from tests.chaos.campaign import Campaign, Tally, Workload
 from tests.chaos.chat import KINDS
-from tests.chaos.saboteur import DAEMON_KILLED
+from tests.chaos.service import OUTAGES
 
 
 def main():
@@ -20,30 +23,35 @@ def main():
     parser.add_argument("--at-once", type=int, default=2, help="rounds, each with its own daemon, that run together")
     parser.add_argument("--first-round", type=int, default=0, help="begin with this round's work and switches")
     parser.add_argument("--clients", nargs="+", choices=KINDS, default=Workload().clients, help="each round's chats")
-    parser.add_argument("--real-outages", type=int, default=5, help="of five minutes each, by the wall clock")
+    parser.add_argument("--real-outages", type=int, default=5, help="further rounds, each of five real minutes")
     parser.add_argument("--no-deduplication", action="store_true", help="break the daemon, to see the test fail")
     args = parser.parse_args()
     folder, began = Path(tempfile.mkdtemp(prefix="chaos-", dir="/tmp")), time.monotonic()
-    options = {"faults": args.faults, "kills": args.kills, "deduplicate": not args.no_deduplication}
-    campaign = Campaign(folder, args.seed, Workload(args.clients), **options)
-    saboteur = campaign.saboteur
-
-    def show(name, problems):
-        print(f"round {name}: {saboteur.count()} faults so far, {saboteur.count(DAEMON_KILLED)} daemon kills")
-        print(*(f"  {folder / name}: {problem}\n" for problem in problems), sep="", end="", flush=True)
-
-    campaign.run(args.at_once, first=args.first_round, real_outages=args.real_outages, on_round=show)
+    tally = _play(Campaign(folder, args.seed, deduplicate=not args.no_deduplication), args)
     points, kinds = Counter(), Counter()
-    for (point, kind), count in saboteur.struck.items():
+    for (point, kind), count in tally.struck.items():
         points[point] += count
         kinds[kind] += count
-    for title, counts in (("Faults", kinds), ("Points", points), ("Work", campaign.counts)):
+    for title, counts in (("Faults", kinds), ("Points", points), ("Work", tally.counts)):
         print(f"{title}:", ", ".join(f"{count} {name}" for name, count in sorted(counts.items())))
-    print(f"{saboteur.count()} faults, in {len(saboteur.struck)} pairings of kind and point, ", end="")
-    print(f"in {time.monotonic() - began:.0f} s. Problems: {len(campaign.problems)}.")
-    if not campaign.problems:
+    print(f"{tally.struck.total()} faults, in {len(tally.struck)} pairings of kind and point, ", end="")
+    print(f"in {time.monotonic() - began:.0f} s. Problems: {len(tally.problems)}.")
+    if not tally.problems:
         folder.rmdir()
-    return bool(campaign.problems)
+    return bool(tally.problems)
+
+
+def _play(campaign, args):
+    share = {"faults": math.ceil(args.faults / args.at_once), "kills": math.ceil(args.kills / args.at_once)}
+    tally = Tally()
+    with ProcessPoolExecutor(args.at_once + args.real_outages) as pool:
+        forms = itertools.islice(itertools.cycle(OUTAGES), args.real_outages)
+        jobs = [pool.submit(campaign.sit_out, number, form) for number, form in enumerate(forms)]
+        for first in range(args.first_round, args.first_round + args.at_once):
+            jobs.append(pool.submit(campaign.strike, Workload(args.clients), first=first, stride=args.at_once, **share))
+        for job in jobs:
+            tally.add(job.result())
+    return tally
 
 
 if __name__ == "__main__":

@@ -19,6 +19,7 @@ FROM_THE_MODEL = ("thinking_delta", "text_delta", "tool_call_started", "turn_end
 @dataclass
 class Attempt:
     run: object
+    number: int
     life: int  # Of the daemon that opened it.
     opened_at: float
     reached_model: bool = False

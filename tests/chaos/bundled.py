@@ -3,11 +3,13 @@
 import os
 import sys
 
-from cursord.client import Client, DaemonUnavailable
+from cursord.client import Client, DaemonUnavailable, connecting
 from cursord.toolbox import Toolbox
 from tests.chaos import line, work
 
 TOOL = {"name": "work", "description": "Does a job.", "inputSchema": {"type": "object"}}
+# By default a client starts the daemon itself. Here it waits for the harness to, which a busy machine may drag out.
+connecting.RETURN_SECONDS = 120
 
 
 def main(session, request, way_in):

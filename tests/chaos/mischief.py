@@ -24,7 +24,8 @@ WHILE_READING = ("answer_begun", "event")
 
 async def _break(run, fault):
     with contextlib.suppress(*HANGUPS):
-        await run.fail(fault)
+        if not (run.faults or run.ending):
+            await run.fail(fault)
 
 
 class Mischief:
@@ -47,14 +48,16 @@ class Mischief:
     # Points
 
     async def before_frame(self, run, frame):
+        if self._service.outage:
+            return self._service.fault
         task, attempt = self._attempts.get(run) or self._meet(run)
         chat = self._chats[task.partition("-")[0]]
-        chat.note(f"run {list(self._attempts).index(run)} of {task} ({run.action}):", frame.kind)
+        chat.note(f"run {attempt.number} of {task} ({run.action}):", frame.kind)
         fault = self._strike(chat, frame.kind, AT_A_FRAME, run) if self._is_sound(run) else None
         if fault in STREAM_FAULTS:
             return fault
-        if self._service.outage:
-            return OUTAGES[self._service.outage] or "drop"
+        if fault == OUTAGE:
+            return self._service.fault
         self._allowances[task].note_frame(attempt, frame.kind)
         if frame.kind == "turn_ended" and task == chat.turn.task.name:
             chat.turn.ended_upstream = True
@@ -66,7 +69,7 @@ class Mischief:
         action = run.request.action.user_message_action
         texts = [message.text for message in (*action.prepend_user_messages, action.user_message)]
         task = self._conversations[run.conversation_id] = task_named(texts) or self._conversations[run.conversation_id]
-        attempt = Attempt(run, self._supervisor.life, trio.current_time())
+        attempt = Attempt(run, len(self._attempts), self._supervisor.life, trio.current_time())
         self._allowances[task].attempts.append(attempt)
         self._attempts[run] = task, attempt
         return task, attempt
@@ -76,7 +79,8 @@ class Mischief:
         point = note["point"]
         if point == "answer_received":
             self._allowances[note["task"]].answer_came()
-        parked = [run for run in self.runs_of(chat) if run.owed and self._is_sound(run) and point.endswith("_tool")]
+        runs = self.runs_of(chat) if point.endswith("_tool") else []
+        parked = [run for run in runs if self._is_sound(run) and run.owed]
         kinds = AROUND_A_TOOL if parked else (*KILLS, SLOW_READER) if point in WHILE_READING else KILLS
         fault = self._strike(chat, point, kinds, *parked[-1:])
         if fault in STREAM_FAULTS:
@@ -110,12 +114,13 @@ class Mischief:
         if not (fault := self._saboteur.strike(point, [kind for kind in kinds if possible[kind]])):
             return None
         chat.turn.faults += 1
+        self.counts["faults"] += 1
         chat.note(f"FAULT: {fault} at {point}")
         self._clock.note_activity(STALLS.get(fault, 0))
         for allowance in self._victims(fault, run, running):
             allowance.charge()
         if fault == OUTAGE:
-            self._begin_outage(chat, run, running, holds_tools=point == "before_tool")
+            self._begin_outage(chat, running, holds_tools=point == "before_tool")
         return fault
 
     def _running(self):
@@ -155,13 +160,12 @@ class Mischief:
 
     # The faults
 
-    def _begin_outage(self, chat, run, running, *, holds_tools):
+    def _begin_outage(self, chat, running, *, holds_tools):
         form, seconds = self._saboteur.draw_outage()
         seconds = min([seconds, *(allowance.seconds_left for allowance in running)])
         if fault := OUTAGES[form]:
             for each in filter(self._is_sound, self._attempts):
-                if each is not run or each.owed:
-                    self._nursery.start_soon(_break, each, fault)
+                self._nursery.start_soon(_break, each, fault)
         self._service.go_down(form, seconds)
         for each in self._chats.values():
             each.note(f"an outage of {seconds:.0f} s begins: {form}")

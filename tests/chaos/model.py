@@ -32,9 +32,15 @@ class Model:
         self.results_seen = set()
         self.damage = set()
         self._tasks = {}
+        self._with_bash = set()
 
-    def learn(self, tasks):
-        """A chat's tasks. The report on each also covers those before it."""
+    def learn(self, tasks, *, has_bash):
+        """A chat's tasks. The report on each also covers those before it.
+
+        The prompt cannot say which shell to use: a resume names no tools, and the simulator may be set never to ask.
+        """
+        if has_bash:
+            self._with_bash |= {job.name for task in tasks for job in task.walk()}
         for number, task in enumerate(tasks):
             self._tasks[task.name] = task, tasks[:number]
             self._tasks |= {job.name: (job, []) for job in task.walk() if job.steps}
@@ -50,16 +56,20 @@ class Model:
             if wanted := [job for job in step if job.name not in seen]:
                 thoughts = [work.padding(THOUGHT_BYTES)] * (task.text // THOUGHT_BYTES)
                 words = Say([f"Step {number} ", f"of {task.name}. "])
-                return [Think(["What is left?", *thoughts]), words, *(_call(task, job, prompt) for job in wanted)]
+                return [
+                    Think(["What is left?", *thoughts]),
+                    words,
+                    *(_call(task, job, job.name in self._with_bash) for job in wanted),
+                ]
         facts = [fact for each in (*earlier, task) for job in each.jobs for fact in _facts(job, seen.get(job.name))]
         deltas = [f"Report on [{task.name}]:", "".join(f" [{name}]={value}" for name, value in facts), " That is all."]
         self.reports.setdefault(task.name, set()).add("".join(deltas))
         return Say(deltas)
 
 
-def _call(task, job, prompt):
+def _call(task, job, has_bash):
     match job.kind:
-        case "shell" if any(tool.name == "bash" for tool in prompt.tools):  # OpenCode's own.
+        case "shell" if has_bash:  # OpenCode's own.
             return Mcp("bash", {"command": work.command(job)})
         case "shell":
             return Shell(work.command(job), wait=NO_BACKGROUND_SECONDS)

@@ -1,6 +1,5 @@
 """Where and how the next fault strikes."""
 
-import threading
 from collections import Counter
 
 from tests.chaos.service import OUTAGES
@@ -14,7 +13,7 @@ STREAM_FAULTS = (
 )
 RATE = 0.05  # Of all frames, which gives a turn about six faults.
 WEIGHTS = {"after_tool": 5, "before_tool": 3, "result_kept": 2}  # Where a mistake would repeat, stop or lose work.
-OUTAGE_SECONDS = (5, 30, 120, 300)
+OUTAGE_SECONDS = (5, 5, 30, 30, 120, 300)
 AFTERWARDS_SECONDS = 5  # For how long a tool that outlasts an outage does so.
 MAX_CHANCE = 0.35  # At the rarest point, so that a turn can still get past it.
 
@@ -22,17 +21,16 @@ MAX_CHANCE = 0.35  # At the rarest point, so that a turn can still get past it.
 class Saboteur:
     """Spreads faults over the points, however often each is passed, and deals each point every kind in turn."""
 
-    def __init__(self, random, faults, kills):
+    def __init__(self, random, faults, kills, longest_outage):
         self.struck = Counter()
         """By point and kind."""
         self._random, self._faults, self._kills = random, faults, kills
+        self._lengths = [seconds for seconds in OUTAGE_SECONDS if seconds <= longest_outage]
         self._passed = Counter()
         self._decks = {}
-        self._lock = threading.RLock()  # Each round has a thread.
 
     def count(self, kind=None):
-        with self._lock:
-            return sum(count for (_, each), count in self.struck.items() if kind in (None, each))
+        return sum(count for (_, each), count in self.struck.items() if kind in (None, each))
 
     @property
     def done(self):
@@ -40,7 +38,7 @@ class Saboteur:
 
     def draw_outage(self):
         """Its form, and its length in seconds."""
-        return self._random.choice(list(OUTAGES)), self._random.choice(OUTAGE_SECONDS)
+        return self._random.choice(list(OUTAGES)), self._random.choice(self._lengths)
 
     def draw_hold(self, seconds):
         """For how long the tools run on that were running when an outage of this length began."""
@@ -48,18 +46,18 @@ class Saboteur:
 
     def strike(self, point, kinds):
         """The fault that strikes here, which the caller must carry out, or None."""
-        with self._lock:
-            return self._deal(point, kinds)
-
-    def _deal(self, point, kinds):
         self._passed[point] += 1
         usual = self._passed.total() / len(self._passed)
         chance = min(RATE * WEIGHTS.get(point, 1) * usual / self._passed[point], MAX_CHANCE)
         if set(kinds) <= set(KILLS):  # A kill is slow to get over, so it is made rarer.
-            chance /= 2
+            chance /= 3
+        if self._random.random() >= chance:
+            return None
         if self.count() >= self._faults:
             kinds = [kind for kind in kinds if kind == DAEMON_KILLED]
-        if self.done or not kinds or self._random.random() >= chance:
+        elif self.count(DAEMON_KILLED) * self._faults > self.count() * self._kills:  # They are spread over the run.
+            kinds = [kind for kind in kinds if kind != DAEMON_KILLED]
+        if self.done or not kinds:
             return None
         deck = self._decks.setdefault(point, [])
         if not set(deck) & set(kinds):

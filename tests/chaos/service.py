@@ -30,6 +30,11 @@ class Service:
         self._serving = None
         self._port = 0
 
+    @property
+    def fault(self):
+        """What the outage does to a Run that is about to be sent a frame."""
+        return OUTAGES[self.outage] or "drop"
+
     async def run(self, task_status):
         async with trio.open_nursery() as self._nursery:
             await self._nursery.start(self._serve)

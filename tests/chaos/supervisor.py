@@ -13,7 +13,7 @@ from tests.support.daemon import DaemonProcess
 
 START_UP_STEPS = {"first_start": 30, "later_start": 20}  # About how often a start acts on the state folder.
 LATEST_KILL = 0.005  # Seconds after such an act, so that a kill also lands in what SQLite does.
-MAX_KILLED_STARTS = 2  # In a row. A client waits only ten seconds for a daemon that it may not start itself.
+MAX_KILLED_STARTS = 2  # In a row.
 
 
 class Supervisor:

@@ -10,11 +10,11 @@ from tests.chaos.saboteur import DAEMON_KILLED
 
 
 def test_turns_survive_a_slice_of_chaos(home):
-    campaign = Campaign(home.parent, 1, Workload(turns=1, largest=200_000), faults=40, kills=4)
-    campaign.run(at_once=2)
-    assert campaign.problems == []
-    assert campaign.saboteur.count() >= 40
-    assert campaign.saboteur.count(DAEMON_KILLED) >= 4
+    workload = Workload(turns=1, largest=200_000, longest_outage=5)
+    tally = Campaign(home.parent, seed=1).strike(workload, faults=40, kills=4)
+    assert tally.problems == []
+    assert tally.struck.total() >= 40
+    assert sum(count for (_, kind), count in tally.struck.items() if kind == DAEMON_KILLED) >= 4
 
 
 class ResetAfterFirstResult:
