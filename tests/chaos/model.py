@@ -32,15 +32,9 @@ class Model:
         self.results_seen = set()
         self.damage = set()
         self._tasks = {}
-        self._with_bash = set()
 
-    def learn(self, tasks, *, has_bash):
-        """A chat's tasks. The report on each also covers those before it.
-
-        The prompt cannot say which shell to use: a resume names no tools, and the simulator may be set never to ask.
-        """
-        if has_bash:
-            self._with_bash |= {job.name for task in tasks for job in task.walk()}
+    def learn(self, tasks):
+        """A chat's tasks. The report on each also covers those before it."""
         for number, task in enumerate(tasks):
             self._tasks[task.name] = task, tasks[:number]
             self._tasks |= {job.name: (job, []) for job in task.walk() if job.steps}
@@ -59,7 +53,7 @@ class Model:
                 return [
                     Think(["What is left?", *thoughts]),
                     words,
-                    *(_call(task, job, job.name in self._with_bash) for job in wanted),
+                    *(_call(task, job, prompt) for job in wanted),
                 ]
         facts = [fact for each in (*earlier, task) for job in each.jobs for fact in _facts(job, seen.get(job.name))]
         deltas = [f"Report on [{task.name}]:", "".join(f" [{name}]={value}" for name, value in facts), " That is all."]
@@ -67,9 +61,9 @@ class Model:
         return Say(deltas)
 
 
-def _call(task, job, has_bash):
+def _call(task, job, prompt):
     match job.kind:
-        case "shell" if has_bash:  # OpenCode's own.
+        case "shell" if any(tool.name == "bash" for tool in prompt.tools):  # OpenCode's own.
             return Mcp("bash", {"command": work.command(job)})
         case "shell":
             return Shell(work.command(job), wait=NO_BACKGROUND_SECONDS)

@@ -53,7 +53,7 @@ class Round:
             kinds = workload.kinds or KINDS[client]
             tasks = [work.draw_task(random, f"c{number}-{turn + 1}", kinds) for turn in range(workload.turns)]
             work.draw_sizes(random, tasks, workload.largest)
-            self._model.learn(tasks, has_bash=client in ("opencode", "eager"))
+            self._model.learn(tasks)
             self._chats[f"c{number}"] = Chat(f"c{number}", client, tasks, folder)
 
     def play(self):

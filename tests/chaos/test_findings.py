@@ -6,7 +6,7 @@ import trio
 from cursord.sim import Mcp, Pause, Subagent
 from tests.gateway.client import Endpoint, http_client, http_env
 from tests.support.sim import sim_env
-from tests.support.turns import TOOLS, completed, executed, job, serve
+from tests.support.turns import TOOLS, completed, executed, job, serve, work
 
 
 async def test_the_write_of_a_repeated_edit_does_not_make_the_rest_of_its_step_new(sim, start_daemon):
@@ -105,3 +105,12 @@ async def test_a_turn_with_no_output_yet_sits_out_an_outage_after_a_restart(sim,
     client = await daemon.connect()
     await client.call("Attach", session="s", runTools=True)
     assert completed(await client.until("turnEnded")) == "Done."
+
+
+async def test_a_simulator_that_never_asks_for_the_context_keeps_it_for_a_resume(sim, start_daemon):
+    sim.switches.set(request_context="never", opening_checkpoint=True)
+    sim.script(["Working.", Mcp("work", {"job": "deploy"}), "Done."])
+    sim.inject("reset", "mcp_args")
+    events = await work(await (await start_daemon(sim_env(sim), BRISK)).connect())
+    assert sim.runs[-1].action == "resume_action"
+    assert executed(events) == [{"job": "deploy"}]

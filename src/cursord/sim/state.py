@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Any
 
+from cursord.generated import agent as pb
 from cursord.sim.auth import Auth
 from cursord.sim.catalogue import ServedModels
 from cursord.sim.dashboard import Dashboard
@@ -58,6 +59,7 @@ class ServerState:
 
         self.violations: list[str] = []
         self.marks: dict[str, TurnMark] = {}
+        self.contexts: dict[str, pb.RequestContext] = {}  # By conversation, when the server never asks for one.
         self.checkpointed: set[str] = set()
         """The conversations that have been sent a checkpoint."""
         self.open_call_owners: dict[bytes, str] = {}

@@ -73,7 +73,10 @@ class _Turn:
         if self._switches.request_context != "never":
             self._context = await run.request_context()
         elif run.action != "summarize_action":
-            self._context = action.request_context
+            # Cursor's own client resumes with an empty action, so a server that does not ask must remember.
+            if action.HasField("request_context"):
+                run.sim.contexts[run.conversation_id] = action.request_context
+            self._context = run.sim.contexts.get(run.conversation_id, self._context)
         if run.action == "summarize_action":
             return
         if "rules" in self._switches.withheld:
