@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from cursord.acp.editor import Json
+from cursord.api import retrying
 from cursord.api.messages import Call, ContextUsage, Event, Message, Todo, ToolResult
 from cursord.api.text import command_output, exact
 from cursord.client.answers import Answer
@@ -99,7 +100,7 @@ class UpdateBuilder:
         elif "steered" in event:
             yield chunk("user_message", event["steered"].get("text", ""))
         elif "retrying" in event:
-            yield self.notice(f"Retrying. {event['retrying'].get('cause', {}).get('message', '')}")
+            yield self.notice(retrying.describe(event["retrying"]))
         elif "summary" in event:
             yield self.notice("Cursor summarised the conversation so far.")
 

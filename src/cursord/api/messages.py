@@ -167,6 +167,11 @@ class SteerRequest(TypedDict, total=False):
     requestId: str
 
 
+class CancelTurnRequest(TypedDict, total=False):
+    session: str
+    output: dict[str, str]
+
+
 class RetryTurnRequest(TypedDict, total=False):
     session: str
     model: str

@@ -17,6 +17,7 @@ PREAMBLE = (
     "This is a record of the conversation so far. Each tool_observation is the real output of a call that has "
     "already run; do not run it again, and never write such blocks yourself."
 )
+STOPPED_CALLS = "These calls of yours were made before the turn was stopped. Do not write such blocks yourself."
 NO_RESULT: Message = {
     "role": "tool",
     "text": "This call has no recorded result: it may or may not have run.",
@@ -63,6 +64,10 @@ def render(transcript: Sequence[Message], window: int) -> tuple[list[str], int]:
     if end > first:
         blocks[first:end] = [f"({end - first} messages here no longer fit.)"]
     return _pack(blocks), end - first
+
+
+def observation(call: Call, result: Message) -> str:
+    return _block(result, call, RESULT_LIMITS[0])
 
 
 def _block(message: Message, call: Call, limit: int) -> str:

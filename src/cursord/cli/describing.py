@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 
+from cursord.api import retrying
 from cursord.api.errors import Code
 from cursord.api.text import exact, unstyled
 from cursord.cli.terminal import BULLET, one_line
@@ -23,7 +24,6 @@ _SUBJECTS = ("command", "pattern", "path", "url", "uri", "prompt", "query")  # T
 _TODO_MARKS = {"completed": "x", "in_progress": ">", "cancelled": "-"}
 _DIFF_STYLES = {"+": "green", "-": "red", "@": "cyan"}
 _CLOSED_UNANSWERED = {"UNKNOWN": "left without a result", "WITHDRAWN": "withdrawn"}  # Their texts are for the model.
-_RECOVERIES = {"repeat": "Asking again", "resume": "Resuming", "rebuild": "Rebuilding the conversation"}
 
 
 class EventDescriber:
@@ -50,9 +50,7 @@ class EventDescriber:
         elif "todos" in event:
             yield from todo_lines(event["todos"].get("items", []))
         elif (retry := event.get("retrying")) and not _is_first_contact(retry):
-            delay = f" in {seconds:.0f} s" if (seconds := retry.get("delaySeconds", 0)) >= 1 else ""
-            cause = one_line(retry.get("cause", {}).get("message", ""), SUMMARY_WIDTH)
-            yield f"{_RECOVERIES.get(retry.get('path', ''), 'Retrying')}{delay}: {cause}", "yellow"
+            yield one_line(retrying.describe(retry), 2 * SUMMARY_WIDTH), "yellow"
         elif "steered" in event:
             yield f"> {event['steered'].get('text', '')}", "bold"
         elif "notice" in event:

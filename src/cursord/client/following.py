@@ -13,7 +13,7 @@ from collections import deque
 from itertools import count
 
 from cursord.api.errors import Code, CursordError
-from cursord.api.text import cut_middle
+from cursord.api.text import command_output, cut_middle
 from cursord.client import rpc
 from cursord.client.errors import RequestError, unavailable
 from cursord.client.jobs import Job
@@ -132,7 +132,8 @@ class Follower:
         # Hold the cancel until the turn is known to be ours: in a busy session it would end another client's turn.
         self._cancelling = True
         if self._position_known:
-            self._request("CancelTurn", {"session": self.session}, rpc.result)
+            output = {call_id: command_output(job.output) for call_id, job in self._running.items() if job.output}
+            self._request("CancelTurn", {"session": self.session, "output": output}, rpc.result)
 
     def finish(self, job: Job, reply: Reply) -> None:
         if not self._running.pop(job.call["id"], None):

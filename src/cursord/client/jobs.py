@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 
     Reply = ToolResult | InteractionAnswer
 
+KEPT_OUTPUT = 20_000  # Characters.
+
 
 class Job:
     """A tool call to run, or an interaction to answer. Its reply needs no `session` or `callId`."""
@@ -26,7 +28,13 @@ class Job:
         self.interaction = interaction
         self.stopped = threading.Event()
         """Set once nobody wants the reply: the call was withdrawn, or the turn is over."""
+        self.output = ""
+        """The end of what `note_output` was given."""
         self._on_stop: list[Callable[[], object]] = []
+
+    def note_output(self, text: str) -> None:
+        """Keep output as it comes, so that the model still gets it if this client cancels the turn first."""
+        self.output = (self.output + text)[-KEPT_OUTPUT:]
 
     def on_stop(self, callback: Callable[[], object]) -> None:
         """For work that cannot wait on `stopped`. The callback must not block, and may be called twice."""

@@ -5,6 +5,7 @@ from contextlib import AbstractAsyncContextManager
 
 from cursord.api.messages import (
     AttachRequest,
+    CancelTurnRequest,
     Claims,
     ClaimStepsRequest,
     ContinueTurnRequest,
@@ -19,6 +20,7 @@ from cursord.api.messages import (
     TurnRef,
 )
 from cursord.service.base import ServiceBase
+from cursord.sessions.inbox import Stop
 
 
 class TurnMethods(ServiceBase):
@@ -51,10 +53,10 @@ class TurnMethods(ServiceBase):
             await self.sessions.continuer.steer(session, self.redactor.redact(request))
         return {}
 
-    async def cancel_turn(self, request: SessionRef) -> Empty:
+    async def cancel_turn(self, request: CancelTurnRequest) -> Empty:
         async with self.sessions.use(request.get("session", "")) as session:
             session.existing()
-            await self.sessions.cancel(session)
+            await self.sessions.cancel(session, Stop(output=self.redactor.redact(request).get("output", {})))
         return {}
 
     async def retry_turn(self, request: RetryTurnRequest) -> TurnRef:

@@ -1,7 +1,8 @@
 """A turn's inbox: the only way in which anything reaches its runner."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 import trio
 
@@ -46,6 +47,7 @@ class Stop:
     """End the turn: as failed with this error, or else as cancelled."""
 
     error: CursordError | None = None
+    output: Mapping[str, str] = field(default_factory=dict)  # By call, what it had put out when it was cancelled.
 
 
 Notice = ResultRecorded | SubagentRequested | Steered | SetupChanged | OwnerChanged | StopLingering | Stop

@@ -33,12 +33,19 @@ class TurnRecord(msgspec.Struct, frozen=True):
     message: Message
     ending: TurnEnded | None = None
     news_seq: int = 0  # Of its latest event that is news. A retry counts those of the turn that it goes on with.
+    text_seq: int = 0
     has_output: bool = False
 
     def after_event(self, kind: str, seq: int) -> "TurnRecord":
         if kind not in OUTPUT:
             return self
-        return msgspec.structs.replace(self, has_output=True, news_seq=seq if kind in NEWS else self.news_seq)
+        news_seq = seq if kind in NEWS else self.news_seq
+        text_seq = seq if kind == "text" else self.text_seq
+        return msgspec.structs.replace(self, has_output=True, news_seq=news_seq, text_seq=text_seq)
+
+    @property
+    def was_cancelled(self) -> bool:
+        return self.ending is not None and self.ending["status"] == "CANCELLED"
 
     def own_checkpoint(self, session: SessionRecord) -> Checkpoint | None:
         """The session's checkpoint, if it holds this turn's message."""
@@ -53,6 +60,13 @@ class TurnRecord(msgspec.Struct, frozen=True):
 
     def rebuild_reason(self, session: SessionRecord, calls: CallLog) -> str:
         """Why the next turn cannot simply continue from the session's checkpoint. Empty if it can."""
+        checkpoint = self.own_checkpoint(session)
+        if checkpoint and self.state.stopped_calls and checkpoint.seq >= self.text_seq:
+            return ""  # It lacks only calls, and the next message tells of those.
+        return self.checkpoint_lacks(session, calls)
+
+    def checkpoint_lacks(self, session: SessionRecord, calls: CallLog) -> str:
+        """Why the session's checkpoint is not the whole conversation. Empty if it is."""
         checkpoint = self.own_checkpoint(session)
         if checkpoint is None:
             return "the last turn has no checkpoint" if self.news_seq else self.state.rebuild_reason
@@ -70,6 +84,8 @@ class TurnRecord(msgspec.Struct, frozen=True):
         left = [] if held and not state.compacts else [*state.leftovers]
         if not (held or state.compacts or transcript.is_poisonous(ending)):
             left.append(Leftover(self.message, background=True))
+        if state.stopped_calls:
+            left.append(Leftover({"role": "user", "text": state.stopped_calls}))
         if self.news_seq and (cut_off := transcript.CUT_OFF.get(ending.get("status", ""))):
             left.append(Leftover({"role": "user", "text": cut_off}))
         left += [Leftover(steer.message) for steer in state.steers if not steer.held]

@@ -107,14 +107,14 @@ class Sessions:
                 async with self.use(name) as waiting:
                     await self.wake_family(waiting)
 
-    async def cancel(self, session: Session) -> None:
+    async def cancel(self, session: Session, stop: Stop | None = None) -> None:
         """Only a runner ends a turn, so one that has none is given one, which finds the Stop waiting."""
         turn = session.turn
         while turn and not turn.is_over:
             self.wake(session)
             if not turn.has_runner:
                 raise CursordError(Code.DAEMON_UNAVAILABLE, "The daemon is stopping. Try again.", retryable=True)
-            turn.inbox.post(Stop())
+            turn.inbox.post(stop or Stop())
             await turn.moved()
             if turn.fault:
                 raise turn.fault

@@ -111,11 +111,9 @@ class _Reader:
                 call: Call = body
                 self._pieces.append((event.seq, {"role": "assistant", "toolCalls": [call]}))
             case "toolResult" if body["callId"] not in self._unshown:
-                self._pieces.append((event.seq, _observation(body)))
+                self._pieces.append((event.seq, result_message(body)))
             case "answer":
-                self._pieces.append(
-                    (event.seq, {"role": "tool", "callId": body["callId"], "text": describe_answer(body)})
-                )
+                self._pieces.append((event.seq, answer_message(body)))
             case "steered":
                 self._pieces.append((event.seq, user_message(body)))
                 self._exact = False
@@ -177,7 +175,7 @@ class _Reader:
         self.exchanges[-1].status = self._status
 
 
-def _observation(result: ToolResult) -> Message:
+def result_message(result: ToolResult) -> Message:
     text = result.get("text", "")
     if "shell" in result:
         text = commands.describe(result)
@@ -193,6 +191,10 @@ def _observation(result: ToolResult) -> Message:
     if result.get("images"):
         message["images"] = result["images"]
     return message
+
+
+def answer_message(answer: InteractionAnswer) -> Message:
+    return {"role": "tool", "callId": answer.get("callId", ""), "text": describe_answer(answer)}
 
 
 def describe_answer(answer: InteractionAnswer) -> str:

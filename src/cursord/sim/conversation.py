@@ -77,11 +77,21 @@ class Conversation:
             raise Refused(REFUSALS["bare_exhausted"], "a seeded call id is repeated or contains '|'")
         if run.action == "user_message_action":
             self.messages = [m for m in self.messages if (m.role, m.origin) != ("system", "seeded")]
+            self._interrupt(state.pending_tool_calls)
         elif run.action == "resume_action" and state.turns:
             self._turn = pb.ConversationTurnStructure.FromString(blobs[state.turns.pop()]).agent_conversation_turn
             await self._fetch([self._turn.user_message, *self._turn.steps])
             if state.pending_tool_calls:
                 self.pending = _parse(state.pending_tool_calls[0].encode())
+
+    def _interrupt(self, pending_calls: Iterable[str]) -> None:
+        """A new message closes the calls that its checkpoint has open."""
+        for step in [_parse(each.encode()) for each in pending_calls]:
+            results = [
+                ToolResult(part["toolCallId"], part["toolName"], "The call was interrupted.", is_error=True)
+                for part in step.parts("tool-call")
+            ]
+            self.messages += [step, *(result.to_message() for result in results)]
 
     async def _fetch(self, ids: list[bytes]) -> dict[bytes, bytes]:
         wanted = [key for key in dict.fromkeys(ids) if key]

@@ -1,5 +1,6 @@
 """The shell, shell_output and shell_input tools."""
 
+import functools
 import os
 import queue
 import re
@@ -50,7 +51,8 @@ class Shell:
     def start(self, launch: Launch, pipes_path: str, variables: Variables, background: list[int], job: Job) -> None:
         pipes = StatePipes(pipes_path, self.line, variables, background, self._found_pid)
         takes_input = self._arguments.get("backgroundAfterMs", INTERACTIVE_MS) < INTERACTIVE_MS
-        command = Command(pipes.argv, pipes.editor_argv, self._cwd, takes_input, job, self._printed, self._exited.set)
+        printed = functools.partial(self._printed, job)
+        command = Command(pipes.argv, pipes.editor_argv, self._cwd, takes_input, job, printed, self._exited.set)
         try:
             self.process = launch(command)
         except BaseException:
@@ -107,7 +109,8 @@ class Shell:
         self._watchdog.note(pid, "running")
         self._has_pid.set()
 
-    def _printed(self, text: str) -> None:
+    def _printed(self, job: Job, text: str) -> None:
+        job.note_output(text)
         if self._room > 0:
             self._room -= len(text)
             self._printed_text.put(text if self._room > 0 else f"{text}\n[Further output is not shown.]\n")

@@ -21,19 +21,20 @@ import msgspec
 import structlog
 import trio
 
-from cursord.api.errors import Code, CursordError, UpstreamError
+from cursord.api.errors import Code, CursordError
 from cursord.api.messages import InteractionAnswer, Retrying, TurnEnded
 from cursord.channels import events
 from cursord.channels.base import Channel
 from cursord.channels.capture import Capture
 from cursord.config.turns import TurnsConfig
 from cursord.journal.rows import RunRow, turn_id
-from cursord.sessions import inbox, transcript, trimming
+from cursord.sessions import inbox, transcript
 from cursord.sessions.calls import Call
 from cursord.sessions.recovery import AFRESH, Decision, Failure, Path, Saved, Situation, decide, given_up
 from cursord.sessions.retries import Retries
-from cursord.sessions.running import opening
+from cursord.sessions.running import opening, stopping
 from cursord.sessions.running.attempt import Attempt
+from cursord.sessions.running.corrections import Corrections
 from cursord.sessions.running.loop_guard import LoopGuard
 from cursord.sessions.running.store import JournalStore
 from cursord.sessions.session import Session
@@ -198,6 +199,8 @@ class TurnRunner:
         if turn.record.state.answered and turn.calls:
             await session.journal.blobs.drop_whole_reads(session.record.id)
         async with session.transaction(turn) as transaction:
+            if ending == CANCELLED:
+                await stopping.stop_calls(session, transaction, turn.inbox.stop.output if turn.inbox.stop else {})
             transaction.end_turn(ending)
         turn.move_to(Stage.CLOSING)
         log.info(
@@ -210,10 +213,10 @@ class TurnRunner:
             return
 
         def lacks_nothing() -> bool:
-            record = self.turn.record
-            session = self.session.record
-            verified = attempt.new_checkpoint is not None and attempt.new_checkpoint.verified
-            return verified and not record.rebuild_reason(session, self.turn.calls)
+            stored = attempt.new_checkpoint
+            if stored is None or not stored.verified:
+                return False
+            return stored.after_cancel or not self.turn.record.checkpoint_lacks(self.session.record, self.turn.calls)
 
         await self._pump(attempt, until=lambda: self._hurried and lacks_nothing())
         await self._close_attempt()
@@ -400,60 +403,22 @@ class TurnRunner:
         reached_model = attempt is not None and attempt.spent_allowance
         if attempt and attempt.is_decided:  # Otherwise we stopped it, and it stays open for its last checkpoint.
             await self._close_attempt()
-        corrected = await self._correct_model(error) or await self._show_all_tools(error) or await self._trim(error)
+        correction = await Corrections(self.session, self.turn, self._channel).apply(
+            error,
+            is_first=not self._retries.has_seen(error.code),
+            model_began=self._learnt.unsafe_to_repeat,
+            just_rebuilt=self._just_rebuilt,
+        )
+        if correction and correction.rebuild_reason:
+            self._learn(rebuild_reason=correction.rebuild_reason)
         failure = self._retries.count(
             error,
             trio.current_time(),
-            corrected=corrected,
+            corrected=correction is not None,
             reached_cursor=self._learnt.reached_cursor,
             reached_model=reached_model,
         )
         self._learn(failure=failure)
-
-    async def _correct_model(self, error: CursordError) -> bool:
-        """Have the account put right its token, its host or the model's id, once for each kind of error."""
-        before = self.turn.record.state.selection
-        if self._retries.has_seen(error.code) or not (selection := await self._channel.account.correct(error, before)):
-            return False
-        async with self.session.transaction(self.turn) as transaction:
-            transaction.update_state(selection=selection)
-            transaction.notify([notice for notice in selection.notices if notice not in before.notices])
-        return True
-
-    async def _show_all_tools(self, error: CursordError) -> bool:
-        """Cursor may not take the header that hides tools. A call of a hidden tool is refused with or without it."""
-        setup = self.session.record.setup
-        hides = self._channel.features.native_tools and (setup.hide_native_tools or setup.replacements)
-        if error.code is not Code.REFUSED or self._learnt.unsafe_to_repeat:
-            return False
-        if not hides or self.turn.record.state.shows_all_tools:
-            return False
-        async with self.session.transaction(self.turn) as transaction:
-            transaction.update_state(shows_all_tools=True)
-        return True
-
-    async def _trim(self, error: CursordError) -> bool:
-        """After a refusal of the request's size or form, prepare a smaller one. False if there is none to try."""
-        state = self.turn.record.state
-        if not (isinstance(error, UpstreamError) and error.blames) or state.compacts:
-            return False
-        if error.code is Code.CONTEXT_TOO_LONG and self.session.record.setup.compacts_history:
-            return False
-        level = trimming.after_refusal(
-            await opening.standing_exchanges(self.session, self.turn.record),
-            trimming.Trim(state.trim),
-            state.origin_seq,
-            blames_image=error.blames == "an image",
-            just_rebuilt=self._just_rebuilt,
-        )
-        if level is None:
-            return False
-        if level > state.trim:
-            async with self.session.transaction(self.turn) as transaction:
-                transaction.update_state(trim=level)
-                transaction.notify([trimming.notice(level)])
-        self._learn(rebuild_reason="Cursor refused the conversation for its size or form")
-        return True
 
     async def _announce(self, decision: Decision, given_up_on: CursordError | None) -> None:
         # A host that waits for a step's calls gets those that there are: the Run that counted them is gone.
@@ -497,12 +462,13 @@ def _retrying(decision: Decision, error: CursordError, failure: Failure, delay: 
     retrying: Retrying = {
         "path": (decision.path if decision.path in (Path.RESUME, Path.REBUILD) else Path.REPEAT).value,
         "cause": {**error.to_json(), "message": error.message.removesuffix(" Try again.")},
-        "attempt": failure.attempts,
         "delaySeconds": round(delay, 3),
     }
     if failure.patience:
         retrying["since"] = round(time.time() - failure.waited, 3)
         retrying["until"] = retrying["since"] + failure.patience
+    else:
+        retrying["attempt"] = failure.attempts
     return retrying
 
 

@@ -77,7 +77,7 @@ class TurnStarter:
             _, last = session.existing()
             if last.is_over:
                 await self._runners.drain(session)
-                if session.record.checkpoint is None or last.record.rebuild_reason(session.record, last.calls):
+                if session.record.checkpoint is None or last.record.checkpoint_lacks(session.record, last.calls):
                     message = "Cursor has no complete copy of this session to summarise."
                     raise CursordError(Code.NO_TURN, f"{message} Send a message first, then compact.")
             return await self.begin(session, settings.as_before(session), StartOptions(compacts=True))
@@ -169,7 +169,9 @@ def _journal_turn(
     first_seq = transaction.session.seq + 1
     started = _started(request, options)
     if retried := options.retries:
-        state = msgspec.structs.replace(retried.record.state, selection=options.selection, usage={}, trim=0, run_id="")
+        state = msgspec.structs.replace(
+            retried.record.state, selection=options.selection, usage={}, trim=0, run_id="", stopped_calls=""
+        )
     else:
         # Its own event follows the one that replaces the history.
         state = TurnState(options.selection, number, first_seq + options.replaces, compacts=options.compacts)
@@ -223,12 +225,15 @@ def _inherit(
     """What a new turn takes over from the one before it."""
     if options.replaces:
         return msgspec.structs.replace(state, rebuild_reason="the caller's history differs from the session's")
-    # Sending a failed message again does not mean it twice, and a caller with its own history may have dropped it.
-    again = Leftover(transcript.user_message(request), background=True)
-    leftovers = [leftover for leftover in last.record.leftovers(session) if leftover != again]
+    in_history = {message.get("text") for message in request.get("history", [])}
+    unwanted = [Leftover(transcript.user_message(request), background=True)]  # Sent again, it is not meant twice.
+    if last.record.was_cancelled:  # Its steering went with it, unless the caller still has that.
+        steers = [steer.message for steer in last.record.state.steers]
+        unwanted += [Leftover(message) for message in steers if message.get("text") not in in_history]
+    leftovers = [leftover for leftover in last.record.leftovers(session) if leftover not in unwanted]
     if settings.claims_history(request) and last.record.row.host == request.get("host", ""):
-        kept = {message.get("text") for message in request.get("history", [])}
-        leftovers = [each for each in leftovers if not each.background or each.message.get("text") in kept]
+        # A caller with its own history may have dropped the message of a turn that came to nothing.
+        leftovers = [each for each in leftovers if not each.background or each.message.get("text") in in_history]
     return msgspec.structs.replace(
         state,
         rebuild_reason=last.record.rebuild_reason(session, last.calls),

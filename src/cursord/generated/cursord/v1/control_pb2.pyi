@@ -307,6 +307,21 @@ class SteerRequest(_message.Message):
     request_id: str
     def __init__(self, session: _Optional[str] = ..., text: _Optional[str] = ..., images: _Optional[_Iterable[_Union[Image, _Mapping]]] = ..., request_id: _Optional[str] = ...) -> None: ...
 
+class CancelTurnRequest(_message.Message):
+    __slots__ = ("session", "output")
+    class OutputEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: str
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ...) -> None: ...
+    SESSION_FIELD_NUMBER: _ClassVar[int]
+    OUTPUT_FIELD_NUMBER: _ClassVar[int]
+    session: str
+    output: _containers.ScalarMap[str, str]
+    def __init__(self, session: _Optional[str] = ..., output: _Optional[_Mapping[str, str]] = ...) -> None: ...
+
 class RetryTurnRequest(_message.Message):
     __slots__ = ("session", "model", "model_options", "owner", "request_id", "credential_digest", "capture")
     SESSION_FIELD_NUMBER: _ClassVar[int]
