@@ -6,6 +6,7 @@ import json
 import os
 import select
 import shlex
+import re
 import signal
 import socket
 import socketserver
@@ -271,6 +272,24 @@ def test_a_signal_cancels_the_turn_while_a_large_result_is_on_its_way(stage):
             finished.set()
             link.shutdown()
             os.unlink(path)
+
+
+def test_after_ctrl_c_the_model_has_the_commands_output_so_far(stage):
+    stage.sim.script([Shell("echo test_$((1 + 1)) started; sleep 3600")], ["It hung."])
+    process = stage.spawn("run", "go", "-s", "s", "--yes")
+    next(line for line in process.stderr if "test_2" in line)
+    process.send_signal(signal.SIGINT)
+    process.wait(PATIENCE)
+    assert stage.run("run", "Which test hung?", "-s", "s").stdout == "It hung.\n"
+    assert "test_2 started" in stage.sim.runs[-1].prompt.text
+    assert stage.sim.runs[-1].conversation_id == stage.sim.runs[0].conversation_id
+
+
+def test_an_outage_says_what_the_turn_waits_for_and_until_when(stage):
+    stage.sim.script([Fault("error", "unavailable"), "Back."])
+    done = stage.run("run", "go")
+    assert done.stdout == "Back.\n"
+    assert re.search(r"Waiting for Cursor since [\w :]+, until [\w :]+ at most: ", done.stderr)
 
 
 def test_a_reader_that_goes_away_cancels_the_turn(stage):

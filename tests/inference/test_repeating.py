@@ -1,13 +1,13 @@
 """What an invocation repeats of earlier replies."""
 
-from cursord.channels.inference.reply import Reply
+from cursord.channels.inference.reply import ModelReply
 from cursord.generated import aiserver as ai
 from cursord.sim import Mcp
 from tests.support.turns import completed, serve
 
 
 def test_an_unsigned_copy_does_not_replace_signed_reasoning():
-    reply = Reply("i1")
+    reply = ModelReply("i1")
     reply.read(ai.InferenceStreamResponse(thinking_part={"text": "Hm.", "signature": "signed", "is_final": True}))
     reply.read(ai.InferenceStreamResponse(response_info={"messages": [{"reasoning_parts": [{"text": "Hm."}]}]}))
     reply.finish(ai.RunInferenceInvocationEnd())

@@ -70,7 +70,10 @@ class Blobs(Protocol):
 
 
 class ConversationStore(Protocol):
-    """Where a channel keeps what Cursor gives it to keep. Every method raises STORAGE if the disk fails."""
+    """Where a channel keeps what Cursor gives it to keep. Every method raises STORAGE if the disk fails.
+
+    A blob is kept only while the raw bytes of its id occur in the checkpoint, or in another blob that is kept.
+    """
 
     async def with_blobs(self, added: Mapping[bytes, bytes], look: Callable[[Blobs], T]) -> T:
         """Store any `added` blobs, then call `look` on a worker thread."""

@@ -108,7 +108,7 @@ class Closed:
 
     error: CursordError | None = None
     got_response: bool = True
-    reached_model: bool = False  # The model thought or spoke, so some of the allowance is spent.
+    reached_model: bool = False  # The model thought, spoke or began a call, so some of the allowance is spent.
     unsafe_to_repeat: bool = False  # The same request would cause something to happen again.
 
     @property

@@ -34,3 +34,4 @@ class Conversation(msgspec.Struct, frozen=True, omit_defaults=True):
     cwd: str
     rules: tuple[str, str]  # The system prompt and the tool guidance, as it began with them.
     project: ProjectContext = {}
+    channel: str = "agent"  # Only this one can read its checkpoints.

@@ -75,7 +75,7 @@ class Call:
     def to_row(self) -> CallRow:
         return CallRow(self.id, self.turn, self.seq, msgspec.json.encode(self.state))
 
-    def but(self, **state: Any) -> "Call":
+    def with_state(self, **state: Any) -> "Call":
         """A copy, with these fields of its state changed."""
         return dataclasses.replace(self, state=msgspec.structs.replace(self.state, **state))
 

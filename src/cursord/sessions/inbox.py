@@ -13,7 +13,7 @@ from cursord.sessions.calls import Call
 
 @dataclass(frozen=True, slots=True)
 class ResultRecorded:
-    call: Call  # As it stood while it was open.
+    call: Call  # The answered call, which still has its body.
     reply: ToolResult | InteractionAnswer
 
 
@@ -23,7 +23,7 @@ class SubagentRequested:
 
 
 @dataclass(frozen=True, slots=True)
-class Steered:
+class SteerAdded:
     """The turn has another steering message."""
 
 
@@ -33,8 +33,8 @@ class SetupChanged:
 
 
 @dataclass(frozen=True, slots=True)
-class OwnerChanged:
-    """A client has come or gone, so whether anybody will answer the open calls has to be decided again."""
+class Reconsider:
+    """A client has come, gone or asked for the turn, so whether to wait or go on has to be decided again."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,46 +50,46 @@ class Stop:
     output: Mapping[str, str] = field(default_factory=dict)  # By call, what it had put out when it was cancelled.
 
 
-Notice = ResultRecorded | SubagentRequested | Steered | SetupChanged | OwnerChanged | StopLingering | Stop
+Item = ResultRecorded | SubagentRequested | SteerAdded | SetupChanged | Reconsider | StopLingering | Stop
 
 
 class Inbox:
-    """A queue of notices with one reader, whose waits it interrupts. Posting never blocks."""
+    """A queue of items with one reader, whose waits it interrupts. Posting never blocks."""
 
-    __slots__ = ("_notices", "_until_posted", "_until_stopped", "stop")
+    __slots__ = ("_items", "_until_posted", "_until_stopped", "stop")
 
     def __init__(self) -> None:
         self.stop: Stop | None = None
-        """The first Stop, which outranks every other notice."""
-        self._notices: list[Notice] = []
+        """The first Stop, which outranks every other item."""
+        self._items: list[Item] = []
         self._until_posted: trio.CancelScope | None = None
         self._until_stopped: trio.CancelScope | None = None
 
     def __bool__(self) -> bool:
-        return bool(self._notices or self.stop)
+        return bool(self._items or self.stop)
 
-    def post(self, notice: Notice) -> None:
-        if isinstance(notice, Stop):
-            self.stop = self.stop or notice
+    def post(self, item: Item) -> None:
+        if isinstance(item, Stop):
+            self.stop = self.stop or item
             scope = self._until_stopped
         else:
-            self._notices.append(notice)
+            self._items.append(item)
             scope = self._until_posted
         if scope:
             scope.cancel()
 
-    def take(self) -> list[Notice]:
-        notices = self._notices
-        self._notices = []
-        return notices
+    def take(self) -> list[Item]:
+        items = self._items
+        self._items = []
+        return items
 
     def clear(self) -> None:
-        self._notices = []
+        self._items = []
         self.stop = None
 
     def until_posted(self, deadline: float = math.inf) -> trio.CancelScope:
-        """A scope that is cancelled as soon as there is a notice to take."""
-        self._until_posted = trio.CancelScope(deadline=-math.inf if self._notices else deadline)
+        """A scope that is cancelled as soon as there is an item to take."""
+        self._until_posted = trio.CancelScope(deadline=-math.inf if self._items else deadline)
         return self._until_posted
 
     def until_stopped(self, deadline: float = math.inf) -> trio.CancelScope:

@@ -32,5 +32,5 @@ class Runners(Protocol):
     async def drain(self, session: Session) -> None:
         """Wait until no Run can write to the session any more. Its turn must be over."""
 
-    def check_capacity(self) -> None:
-        """Raises LIMIT_EXCEEDED if no further turn may start."""
+    def check_capacity(self, session: Session) -> None:
+        """Raises LIMIT_EXCEEDED if other sessions' turns leave no room for one of this session's."""

@@ -47,7 +47,7 @@ class Failure(msgspec.Struct, frozen=True):
     patience: float = 0  # How long the outage is sat out. Zero if the failure is counted instead.
 
 
-class Situation(msgspec.Struct, frozen=True):
+class Situation(msgspec.Struct):
     """All that the decision rests on."""
 
     failure: Failure | None = None
@@ -77,6 +77,8 @@ def decide(now: Situation, config: TurnsConfig) -> Decision:
     rebuild = _reason_to_rebuild(now)
     if now.open_calls and (rebuild or now.park_timed_out or not now.attended):
         return Decision(Path.WAIT, cause + "calls are open, and a Run would only wait for them")
+    if now.park_timed_out and not now.attended:
+        return Decision(Path.WAIT, "the model waits for a command whose client has gone")
     if rebuild:
         return Decision(Path.REBUILD, cause + rebuild)
     if now.saved is Saved.THIS_TURN:

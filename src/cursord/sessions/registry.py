@@ -10,7 +10,7 @@ from cursord.api.errors import Code, CursordError
 from cursord.channels.base import Channel
 from cursord.config.turns import TurnsConfig
 from cursord.journal import Journal, reports
-from cursord.sessions.inbox import OwnerChanged, Stop, StopLingering
+from cursord.sessions.inbox import Reconsider, Stop, StopLingering
 from cursord.sessions.retention.archive import Archive
 from cursord.sessions.retention.ledger import Ledger
 from cursord.sessions.retention.sweeper import Sweeper
@@ -92,7 +92,7 @@ class Sessions:
         for child in session.children:
             self.wake(child)
         if turn.has_runner:
-            turn.inbox.post(OwnerChanged())
+            turn.inbox.post(Reconsider())
             return
         runner = TurnRunner(session, turn, self._environment)
         self._runners.add(runner)
@@ -125,9 +125,10 @@ class Sessions:
                 turn.inbox.post(StopLingering())
                 await turn.moved()
 
-    def check_capacity(self) -> None:
-        if len(self._runners) >= self._config.max_active:
-            message = f"{len(self._runners)} turns are active already. Cancel some, or raise turns.max_active."
+    def check_capacity(self, session: Session) -> None:
+        active = len(self._runners) - bool(session.turn and session.turn.has_runner)
+        if active >= self._config.max_active:
+            message = f"{active} turns are active already. Cancel some, or raise turns.max_active."
             raise CursordError(Code.LIMIT_EXCEEDED, message, retryable=True)
 
     async def _run(self, runner: TurnRunner, predecessor: Turn | None) -> None:

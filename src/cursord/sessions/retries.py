@@ -10,6 +10,7 @@ import random
 from collections import Counter
 
 from cursord.api.errors import Code, CursordError, UpstreamError
+from cursord.api.messages import Retrying
 from cursord.config.turns import TurnsConfig
 from cursord.sessions.recovery import TOLERATED, Failure, Path
 
@@ -40,11 +41,12 @@ class Retries:
         self._codes.clear()
         self._since_result = 0
         self.checkpoint_came()
+        self._end_outage()
 
     def checkpoint_came(self) -> None:
+        """This renews the attempts. It does not end an outage, for a Run may bring one as it opens."""
         self._since_checkpoint = 0
         self.stale_resumes = 0
-        self._end_outage()
 
     def has_seen(self, code: Code) -> bool:
         return code in self._codes
@@ -76,7 +78,7 @@ class Retries:
             return max(error.retry_after, SHORTEST_WAIT_SECONDS)
         return random.uniform(0, min(first * 2 ** min(tries - 1, 20), self._config.max_backoff_seconds))
 
-    def is_news(self, failure: Failure, path: Path, now: float) -> bool:
+    def should_report(self, failure: Failure, path: Path, now: float) -> bool:
         """Whether to tell clients. In an outage they hear of each new cause or path, and then ever less often."""
         if failure.corrected:
             return False
@@ -102,3 +104,29 @@ class Retries:
             return now - self._offline_since
         self._failing_since = min(self._failing_since, now)
         return now - self._failing_since
+
+
+def report(path: Path, error: CursordError, failure: Failure, delay: float, wall_time: float) -> Retrying:
+    """The event that tells clients of the next attempt."""
+    retrying: Retrying = {
+        "path": (path if path in (Path.RESUME, Path.REBUILD) else Path.REPEAT).value,
+        "cause": {**error.to_json(), "message": _cause(error)},
+        "delaySeconds": round(delay, 3),
+    }
+    if failure.patience:
+        retrying["since"] = round(wall_time - failure.waited, 3)
+        retrying["until"] = retrying["since"] + failure.patience
+    else:
+        retrying["attempt"] = failure.attempts
+    return retrying
+
+
+def outage_error(error: CursordError, failure: Failure) -> CursordError:
+    """It is not marked retryable, or a host would sit through the whole wait again."""
+    waited = f"{failure.waited / 60:.0f} minutes" if failure.waited >= 120 else f"{failure.waited:.0f} s"
+    advice = "`cursord retry` takes the turn up again."
+    return CursordError(error.code, f"{_cause(error)} That went on for {waited}. {advice}")
+
+
+def _cause(error: CursordError) -> str:
+    return error.message.removesuffix(" Try again.")

@@ -16,7 +16,7 @@ from cursord.journal import Journal
 from cursord.journal.rows import EventRow, SessionRow, Snapshot, TurnRow, turn_id
 from cursord.sessions import fingerprints, transcript
 from cursord.sessions.calls import Call, CallLog
-from cursord.sessions.inbox import OwnerChanged
+from cursord.sessions.inbox import Reconsider
 from cursord.sessions.records import OUTPUT, SessionRecord, TurnRecord
 from cursord.sessions.shell_state import ShellState
 from cursord.sessions.state import Checkpoint, TurnState
@@ -53,11 +53,10 @@ class Session:
         self.changing = trio.Lock()
         """Held while a turn is started, or the session is forked, renamed or deleted."""
         self.watchers: list[Subscriber] = []
-        self.owners: list[Subscriber] = []
-        """The watchers that asked for the tools. The last one has them."""
         self.parent: Session | None = None
         """Set while it runs as a subagent."""
         self.children: list[Session] = []
+        self._owners: list[Subscriber] = []  # The watchers that asked for the tools. The last one has them.
         self._writing = trio.Lock()
         self._fingerprints: list[fingerprints.Fingerprint] = []
 
@@ -100,7 +99,7 @@ class Session:
     @property
     def owner(self) -> Subscriber | None:
         """The client that runs its tools. A subagent's go to its parent's owner."""
-        owners = self.root.owners
+        owners = self.root._owners
         return owners[-1] if owners else None
 
     @property
@@ -128,12 +127,25 @@ class Session:
                 await self.journal.commit(changes)
             self._apply(transaction, turn)
 
+    def add_owner(self, watcher: Subscriber) -> None:
+        """The same id means the same client, whose old connection has yet to be found dead."""
+        others = [other for other in self._owners if not (watcher.owner_id and other.owner_id == watcher.owner_id)]
+        self._owners = [*others, watcher]
+
+    def remove_owner(self, watcher: Subscriber) -> None:
+        if watcher in self._owners:
+            self._owners.remove(watcher)
+            self._after_owner_left()
+
+    def keep_only_owner(self, owner_id: str) -> None:
+        self._owners = [watcher for watcher in self._owners if watcher.owner_id == owner_id]
+
     def offer_calls(self) -> None:
         """Tell the owner that there may be calls for it. With none, the ancestors need wait no longer."""
         if self.owner:
             self.owner.notify()
         elif self.parent and self.parent.turn:
-            self.parent.turn.inbox.post(OwnerChanged())
+            self.parent.turn.inbox.post(Reconsider())
             self.parent.offer_calls()
 
     async def exchanges(self, after: int = 0, until: int = 0) -> list[transcript.Exchange]:
@@ -157,6 +169,14 @@ class Session:
             self._fingerprints = kept + fresh
         return kept + fresh
 
+    def _after_owner_left(self) -> None:
+        if self.owner:
+            self.owner.notify()
+        elif self.turn and self.turn.has_runner:
+            self.turn.inbox.post(Reconsider())
+        for child in self.children:
+            child._after_owner_left()
+
     def _apply(self, transaction: Transaction, turn: Turn | None) -> None:
         self.record = transaction.session
         if transaction.begins_turn:
@@ -165,8 +185,8 @@ class Session:
             turn.record = transaction.turn
             for call in transaction.changed_calls.values():
                 turn.calls.put(call)
-            for notice in transaction.notices:
-                turn.inbox.post(notice)
+            for item in transaction.posts:
+                turn.inbox.post(item)
         if transaction.events:
             self._publish(transaction.events)
         if any(call.body for call in transaction.changed_calls.values()):
@@ -179,12 +199,15 @@ class Session:
         for watcher in self.watchers:
             watcher.push(events)
         if self.parent and (owner := self.owner):
-            # What a read-only subagent is refused concerns the user only if their own choice of mode is the cause.
-            limited = self.root.turn is not None and self.root.turn.record.row.mode != "agent"
-            for event in events:
-                refused = limited and event.get("notice", {}).get("code") == "REFUSED_BY_MODE"
-                if "toolResult" in event or "answer" in event or refused:
-                    owner.push_unjournalled(event)
+            for event in filter(self._concerns_owner, events):
+                owner.push_unjournalled(event)
+
+    def _concerns_owner(self, event: Event) -> bool:
+        """Which of a subagent's events the client that runs its tools is sent."""
+        code = event.get("notice", {}).get("code")
+        if code == "REFUSED_BY_MODE":  # It matters only if the user's own mode is the cause.
+            return self.root.turn is not None and self.root.turn.record.row.mode != "agent"
+        return code == "WAITING_FOR_TOOLS" or any(kind in event for kind in ("toolResult", "answer", "retrying"))
 
 
 def to_event(session: str, row: EventRow) -> Event:

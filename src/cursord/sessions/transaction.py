@@ -2,8 +2,8 @@
 
 Theory of operation. A session has one transaction at a time. It starts from the session's records, which are values,
 and each change replaces the transaction's own copy and queues a write. Nothing outside can see any of that. Only when
-the commit has succeeded does the session take the new records, send the events to its watchers, and post the notices to
-the turn's inbox. So clients and the model never act on what a crash could lose, and a failed commit leaves nothing to
+the commit has succeeded does the session take the new records, send the events to its watchers, and post to the turn's
+inbox. So no client gets a call, and the model no result, that a crash could lose, and a failed commit leaves nothing to
 undo.
 """
 
@@ -26,7 +26,7 @@ from cursord.sessions.records import SessionRecord, TurnRecord
 from cursord.sessions.state import Checkpoint, SteeringMessage, digest
 from cursord.sessions.turn import Turn
 
-Reply = ToolResult | InteractionAnswer
+ClientReply = ToolResult | InteractionAnswer
 
 UNKNOWN_OUTCOME: ToolResult = {
     "text": "The turn ended before this call was answered, so its outcome is unknown: it may or may not have run.",
@@ -44,7 +44,7 @@ class Transaction:
         self.changes = Changes(session.id)
         """For rows that have no counterpart in memory."""
         self.events: list[EventRow] = []
-        self.notices: list[inbox.Notice] = []
+        self.posts: list[inbox.Item] = []
         self.changed_calls: dict[str, Call] = {}
         self.begins_turn = False
         self._turn = turn.record if turn else None
@@ -126,7 +126,7 @@ class Transaction:
             self._update_row(mode=event["modeChanged"]["mode"])
         return seq
 
-    def notify(self, notices: list[Notice]) -> None:
+    def emit_notices(self, notices: list[Notice]) -> None:
         """Tell the user something that does not end the turn."""
         for notice in notices:
             self.emit({"notice": notice})
@@ -136,7 +136,7 @@ class Transaction:
 
     def add_steer(self, message: Message, request_id: str = "") -> None:
         self.update_state(steers=[*self.turn.state.steers, SteeringMessage(str(uuid.uuid4()), message, request_id)])
-        self.notices.append(inbox.Steered())
+        self.posts.append(inbox.SteerAdded())
 
     def hold_steers(self, ids: frozenset[str] | None = None) -> None:
         """Note that the model has these steering messages, or all of them, so that they are not sent again."""
@@ -153,7 +153,7 @@ class Transaction:
     def end_turn(self, ending: TurnEnded) -> None:
         """Calls that are still open get a result that says so."""
         for call in list(self.calls.open.values()):
-            self.record_reply(call.but(unanswered=True), NO_ANSWER if call.is_interaction else UNKNOWN_OUTCOME)
+            self.record_reply(call.with_state(unanswered=True), NO_ANSWER if call.is_interaction else UNKNOWN_OUTCOME)
         ending = ending.copy()
         if usage := self.turn.state.usage:
             ending["usage"] = usage
@@ -181,29 +181,27 @@ class Transaction:
         self.emit({"interaction": call.body} if call.is_interaction else {"toolCall": call.body})
         self.changes.durable = True
         if call.state.internal:
-            self.notices.append(inbox.SubagentRequested(call))
+            self.posts.append(inbox.SubagentRequested(call))
 
     def close_poll(self, poll: Call) -> None:
         self.put_call(dataclasses.replace(poll, body=None))
 
-    def record_reply(self, call: Call, reply: Reply) -> None:
+    def record_reply(self, call: Call, reply: ClientReply) -> None:
         """Journal the result of an open call, or the answer to an interaction."""
-        given = cast(Reply, {"callId": call.id, **_content(reply)})
+        given = cast(ClientReply, {"callId": call.id, **_content(reply)})
         if call.is_poll:
             self.close_poll(call)
-            self.notices.append(
-                inbox.ResultRecorded(call, results.bounded(cast(ToolResult, given), call.state.name)[0])
-            )
+            self.posts.append(inbox.ResultRecorded(call, results.bounded(cast(ToolResult, given), call.state.name)[0]))
             return
         seq = self.session.seq + 1
         if call.is_interaction:
             self.emit({"answer": cast(InteractionAnswer, given)})
         else:
             given = self._record_result(call, cast(ToolResult, given))
-        call = call.but(result_seq=seq, result_digest=reply_digest(reply))
+        call = call.with_state(result_seq=seq, result_digest=reply_digest(reply))
         self.put_call(dataclasses.replace(call, body=None))
         self.changes.durable = True
-        self.notices.append(inbox.ResultRecorded(call, given))
+        self.posts.append(inbox.ResultRecorded(call, given))
 
     def _record_result(self, call: Call, given: ToolResult) -> ToolResult:
         """Returns the result as the model is to get it."""
@@ -215,7 +213,7 @@ class Transaction:
             shown = result.copy()
             self.changes.whole_reads[call.id] = shown.pop("text", "")
         self.emit({"toolResult": shown})
-        self.notify(notices)
+        self.emit_notices(notices)
         if call.is_builtin("shell") and call.body:
             shell = self.session.shell.after(self.session.setup, call.body, call.seq, result)
             if shell != self.session.shell:
@@ -228,10 +226,10 @@ class Transaction:
         self._turn_changed = True
 
 
-def reply_digest(reply: Reply) -> str:
+def reply_digest(reply: ClientReply) -> str:
     """By which the same reply is recognised when it is submitted again."""
     return digest(_content(reply))
 
 
-def _content(reply: Reply) -> dict[str, object]:
+def _content(reply: ClientReply) -> dict[str, object]:
     return {key: value for key, value in reply.items() if key not in ("session", "callId")}

@@ -139,7 +139,7 @@ class Watcher:
         async with session.transaction() as transaction:
             if call := transaction.calls.open.get(call_id):
                 first = call.state.holder is None
-                call = call.but(holder=self.owner_id if first else "")
+                call = call.with_state(holder=self.owner_id if first else "")
                 transaction.put_call(dataclasses.replace(call, first_owner=self if first else None))
                 transaction.changes.durable = True
 

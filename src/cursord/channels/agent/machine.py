@@ -43,7 +43,8 @@ class Phase(enum.Enum):
     PARK_TIMED_OUT = enum.auto()
 
 
-# Anything that is not listed leaves the phase as it is. Only `turn_ended` leads to COMPLETED.
+# Cursor's messages can come at any time, so a move that is not listed is no error, and leaves the phase as it is.
+# Only `turn_ended` leads to COMPLETED.
 TRANSITIONS = {
     (Phase.OPEN, "turn_ended"): Phase.ENDED,
     (Phase.OPEN, "cancel"): Phase.CANCELLING,
@@ -75,6 +76,8 @@ class RunMachine:
         self._config = config
         self._got_response = False
         self._acted = False  # Something besides speech has happened that the same request would cause again.
+        self._cursor_worked = False  # It ran a tool of its own, or wrote a summary.
+        self._writing_call = False  # The model has begun a call that has not come as a request yet.
         self._outgoing: list[bytes] = []
         self._buffer: EventBuffer[signals.Signal] = EventBuffer(model)
         self._receipts = Receipts()
@@ -115,7 +118,8 @@ class RunMachine:
     def closing_events(self, before: Sequence[RunEvent], now: float) -> list[RunEvent]:
         """What ends a list of events that began with `before`: the end of the Run, or of a batch of calls."""
         if self.closed:
-            return [events.Closed(self.error, self._got_response, self._buffer.model_spoke, self.unsafe_to_repeat)]
+            reached_model = self._buffer.model_spoke or self._writing_call or self._cursor_worked
+            return [events.Closed(self.error, self._got_response, reached_model, self.unsafe_to_repeat)]
         if events.may_hand_out_calls(before):
             self._steps.handed_out(now)
         elif self.phase is Phase.OPEN and self._steps.close_batch(now):
@@ -268,6 +272,7 @@ class RunMachine:
             case "partial_tool_call" | "tool_call_started" | "tool_call_completed":
                 self._on_display(kind, display.read_update(getattr(update, kind)))
             case "tool_call_delta":
+                self._writing_call = True
                 self._steps.news(self._now)
             case "tool_requests_listed":
                 self._steps.count(update.tool_requests_listed.call_count)
@@ -276,6 +281,7 @@ class RunMachine:
             case "context_injection_state" if update.context_injection_state.state.HasField("delivered"):
                 self._on_steer_taken(update.context_injection_state.injection_id)
             case "summary":
+                self._cursor_worked = True
                 self._buffer.add(Output({"summary": {"text": update.summary.summary}}))
             case "turn_ended":
                 self._buffer.end_thinking()
@@ -295,6 +301,7 @@ class RunMachine:
         if shown.kind == "await":
             self._wait_ids.update(shown.ids)
         if update == "partial_tool_call":
+            self._writing_call = True
             del self._display_ids[shown.ids[-1]]  # Its arguments, and so its id, may be incomplete.
             return
         self._acted = True
@@ -303,6 +310,7 @@ class RunMachine:
             self._generating = self._generating.difference(shown.ids) if done else self._generating.union(shown.ids)
         self._buffer.end_thinking()
         for event in display.events(shown, done=done):
+            self._cursor_worked |= event.get("activity", {}).get("hosted", False)
             self._buffer.add(Output(event))
         if not done:
             self._receipts.started(call_id)
@@ -355,6 +363,7 @@ class RunMachine:
                 self._send(message)
             return
         if request.is_call:
+            self._writing_call = False
             self._buffer.call_made()
             self._steps.news(self._now)
             self._count_call(request.call_id)

@@ -18,7 +18,7 @@ from cursord.channels import events
 from cursord.channels.buffer import EventBuffer
 from cursord.channels.events import RunEvent
 from cursord.channels.inference import prompt
-from cursord.channels.inference.reply import Reply, protocol_error
+from cursord.channels.inference.reply import ModelReply, protocol_error
 from cursord.channels.pending import Pending, PendingRequests
 from cursord.channels.tools import functions
 from cursord.channels.tools.context import ToolContext
@@ -57,7 +57,7 @@ class AgentLoop:
         self._buffer: EventBuffer[RunEvent] = EventBuffer(model)
         self._pending: PendingRequests[Pending] = PendingRequests(self._buffer.add, self._on_result)
         self._call_ids = {call.tool_call_id for message in messages for call in message.tool_calls}
-        self._reply: Reply | None = None
+        self._reply: ModelReply | None = None
         self._calls: list[ai.InferenceToolCall] = []
         self._results: dict[int, Message] = {}  # By the call's place in its step.
         self._steers: list[Message] = []
@@ -65,6 +65,7 @@ class AgentLoop:
         self._step = 0
         self._ready = False
         self._got_response = False
+        self._reached_model = False
         self._batch_open = False
         self._closed: events.Closed | None = None
         self._heard_at = now
@@ -126,7 +127,7 @@ class AgentLoop:
         self._send(finish_run={})
         self._buffer.end_thinking()
         began = self._buffer.model_spoke or self._step > 0
-        self._closed = events.Closed(error, self._got_response, self._buffer.model_spoke, unsafe_to_repeat=began)
+        self._closed = events.Closed(error, self._got_response, self._reached_model, unsafe_to_repeat=began)
 
     @property
     def _silence_allowed(self) -> float:
@@ -181,15 +182,16 @@ class AgentLoop:
             message = "The transcript is over this channel's 16 MiB. Start a new session."
             self.close(UpstreamError(Code.CONTEXT_TOO_LONG, message, blames="the input"))
             return
-        self._reply = Reply(str(uuid.uuid4()))
+        self._reply = ModelReply(str(uuid.uuid4()))
         self._send(invoke_model={"invocation_id": self._reply.invocation_id, "request": request})
 
-    def _reply_to(self, invocation_id: str) -> Reply:
+    def _reply_to(self, invocation_id: str) -> ModelReply:
         if self._reply is None or self._reply.invocation_id != invocation_id:
             raise protocol_error("a reply to an unknown invocation")
         return self._reply
 
     def _on_response(self, response: ai.RunInferenceInvocationResponse) -> None:
+        self._reached_model = True
         text, thinking = self._reply_to(response.invocation_id).read(response.response)
         if text:
             self._buffer.say(text)
@@ -219,7 +221,7 @@ class AgentLoop:
             self._buffer.add(events.TurnFinished(cast(Usage, dict(self._tokens)), self._buffer.wrote_call))
             self.close(None)
 
-    def _start_calls(self, reply: Reply) -> None:
+    def _start_calls(self, reply: ModelReply) -> None:
         self._step += 1
         self._buffer.call_made()
         self._buffer.add(events.StepStarted())
@@ -240,7 +242,7 @@ class AgentLoop:
                 self._messages.append(prompt.tool_result(call, self._results[number], with_images=self._images))
             self._invoke()
 
-    def _count_tokens(self, reply: Reply) -> None:
+    def _count_tokens(self, reply: ModelReply) -> None:
         usage = reply.usage
         if reply.has_usage:
             self._tokens.update(inputTokens=max(usage.input_tokens, 0), outputTokens=max(usage.output_tokens, 0))

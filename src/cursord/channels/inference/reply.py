@@ -30,7 +30,7 @@ def protocol_error(what: str) -> UpstreamError:
     return UpstreamError(Code.UNKNOWN_MESSAGE, f"The inference channel sent {what}. {advice}")
 
 
-class Reply:
+class ModelReply:
     def __init__(self, invocation_id: str) -> None:
         self.invocation_id = invocation_id
         self.calls: list[tuple[ai.InferenceToolCall, dict[str, Any]]] = []

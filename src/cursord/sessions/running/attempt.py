@@ -1,7 +1,7 @@
 """One attempt at a turn: a Run, and what its events do to the journal."""
 
 from collections import Counter
-from typing import assert_never, cast
+from typing import cast
 
 from cursord.api.errors import Code, CursordError
 from cursord.api.messages import Usage
@@ -14,6 +14,8 @@ from cursord.sessions.session import Session
 from cursord.sessions.state import Checkpoint
 from cursord.sessions.transaction import Transaction
 from cursord.sessions.turn import Turn
+
+CheckpointEvent = events.CheckpointSeen | events.CheckpointStored | events.CheckpointDropped
 
 
 class Attempt:
@@ -38,7 +40,7 @@ class Attempt:
         self._seen: dict[int, tuple[int, tuple[str, str]]] = {}  # By checkpoint, its `seq` and `told`.
 
     @property
-    def is_decided(self) -> bool:
+    def has_outcome(self) -> bool:
         return bool(self.finished or self.closed or self.cancel_requested)
 
     @property
@@ -60,13 +62,14 @@ class Attempt:
         limit = None
         async with self._session.transaction(self._turn) as transaction:
             for event in batch:
-                try:
-                    await self._handle(transaction, event)
-                except CursordError as error:
-                    if finished and error.code in (Code.MAX_STEPS, Code.LOOP):
-                        continue  # The model has stopped by itself, so its answer stands.
-                    limit = error
-                    break
+                if isinstance(event, CheckpointEvent):
+                    self._handle_checkpoint(transaction, event)
+                elif not (limit or transaction.turn.ending):
+                    try:
+                        await self._handle(transaction, event)
+                    except CursordError as error:
+                        # If the model has stopped by itself, its answer stands.
+                        limit = None if finished and error.code in (Code.MAX_STEPS, Code.LOOP) else error
             if finished and not limit:
                 self._finish(transaction, finished)
         if limit:
@@ -88,7 +91,7 @@ class Attempt:
                     transaction.changes.drop_run(self._key)
         return unknown
 
-    async def _handle(self, transaction: Transaction, event: events.RunEvent) -> None:
+    def _handle_checkpoint(self, transaction: Transaction, event: CheckpointEvent) -> None:
         match event:
             case events.CheckpointSeen(number):
                 self._seen[number] = transaction.session.seq, transaction.turn.state.told
@@ -96,10 +99,9 @@ class Attempt:
                 self._keep_checkpoint(transaction, event)
             case events.CheckpointDropped(reason):
                 transaction.decide("evict", reason)
-            case events.TurnFinished() | events.Closed():
-                pass
-            case _ if transaction.turn.ending:
-                pass
+
+    async def _handle(self, transaction: Transaction, event: events.RunEvent) -> None:
+        match event:
             case events.Output(output):
                 transaction.emit(output)
                 self.model_acted |= "text" in output and not output["text"]["text"].isspace()
@@ -119,8 +121,6 @@ class Attempt:
             case events.CancelRequested():
                 self.cancel_requested = True
                 self.run.send(events.Cancel())
-            case _:
-                assert_never(event)
 
     def _keep_checkpoint(self, transaction: Transaction, stored: events.CheckpointStored) -> None:
         seq, told = self._seen[stored.number]
@@ -130,7 +130,7 @@ class Attempt:
             context = {**previous, "stale": True}
         for upstream_id in stored.holds:
             for call in transaction.calls.known_as(upstream_id):
-                transaction.put_call(call.but(held_by="checkpoint"))
+                transaction.put_call(call.with_state(held_by="checkpoint"))
         transaction.hold_steers(stored.holds)
         if stored.raw != transaction.session.checkpoint_raw:
             self.new_checkpoint = stored
@@ -141,6 +141,8 @@ class Attempt:
     def _finish(self, transaction: Transaction, finished: events.TurnFinished) -> None:
         """It is journalled at once that the turn is answered, so that it can never run again."""
         transaction.changes.close_run(self._key, finished.usage)
+        if transaction.turn.ending:  # It was stopped first, and clients never got the end of this answer.
+            return
         usage = Counter(cast(dict[str, int], transaction.turn.state.usage))
         usage.update(cast(dict[str, int], finished.usage))
         self.fault = self._fault(transaction, finished)

@@ -45,7 +45,7 @@ class Corrections:
             return False
         async with self._session.transaction(self._turn) as transaction:
             transaction.update_state(selection=selection)
-            transaction.notify([notice for notice in selection.notices if notice not in before.notices])
+            transaction.emit_notices([notice for notice in selection.notices if notice not in before.notices])
         return True
 
     def _continued_over_open_calls(self) -> bool:
@@ -82,5 +82,5 @@ class Corrections:
         if level > state.trim:
             async with self._session.transaction(self._turn) as transaction:
                 transaction.update_state(trim=level)
-                transaction.notify([trimming.notice(level)])
+                transaction.emit_notices([trimming.notice(level)])
         return True

@@ -86,10 +86,10 @@ class Dispatcher:
             self._tickets[call_id].remove(ticket)
             if not self._tickets[call_id]:
                 del self._tickets[call_id]
-                transaction.record_reply(call.but(withdrawn=True), WITHDRAWN)
+                transaction.record_reply(call.with_state(withdrawn=True), WITHDRAWN)
 
     def refused(self, step: int | None) -> None:
-        self._guard.refused(None if step is None else (self._order, step))
+        self._guard.refused(None if step is None else (self._run, step))
 
     def close_batch(self, transaction: Transaction) -> None:
         if self._batch_is_open:
@@ -161,12 +161,12 @@ class Dispatcher:
     def _find(self, transaction: Transaction, event: CallRequested, request: ToolRequest) -> Call | None:
         call = self.replay.find(transaction.calls, event.call_id, request, event.step)
         if call and event.call_id not in call.state.upstream_ids:
-            call = call.but(upstream_ids=[*call.state.upstream_ids, event.call_id])
+            call = call.with_state(upstream_ids=[*call.state.upstream_ids, event.call_id])
             transaction.put_call(call)
         return call
 
     def _looks_again(self, call: Call, event: CallRequested) -> bool:
-        """In one Run, the same call under a new number asks how things are now. A change is still made only once."""
+        """A read that this Run repeats under a new number wants the current state, so it runs again."""
         asked_anew = self._first_numbers.get(call.id, event.number) != event.number
         return asked_anew and call.only_looks and self._is_answered(call)
 
@@ -180,7 +180,7 @@ class Dispatcher:
         if mode != "agent" and request.forbidden_if_read_only:
             name = "edit" if request.builtin and request.name == "read" else request.name
             shown = f"{name} {request.path.removeprefix(f'{setup.cwd}/')}".strip()
-            transaction.notify([{"code": "REFUSED_BY_MODE", "text": f"{shown}: not allowed in {mode} mode"}])
+            transaction.emit_notices([{"code": "REFUSED_BY_MODE", "text": f"{shown}: not allowed in {mode} mode"}])
             text = f"Nothing may be changed or run in {mode} mode. {ToolContext.of(setup, mode).alternatives()}"
             return {"isError": True, "cause": "REFUSED", "text": text}
         stores = request.changes and not (request.builtin and request.name == "subagent")
@@ -203,9 +203,9 @@ class Dispatcher:
             )
         if call.is_builtin("subagent"):
             name = arguments.setdefault("session", call.id)
-            call = call.but(subject=name, internal="delegate" not in session.setup.capabilities)
+            call = call.with_state(subject=name, internal="delegate" not in session.setup.capabilities)
         if not call.state.internal and (owner := self._session.owner):
-            call = dataclasses.replace(call.but(holder=owner.owner_id), first_owner=owner)
+            call = dataclasses.replace(call.with_state(holder=owner.owner_id), first_owner=owner)
         transaction.open_call(call)
         self.made_call = True
         return call

@@ -23,7 +23,7 @@ class LoopGuard:
         self._failures: Counter[tuple[str, str]] = Counter()
 
     def refused(self, step: object) -> None:
-        """Counted by step, since calls made together cannot have learnt from each other."""
+        """Counted by a Run's step, since calls made together cannot have learnt from each other. None is no step."""
         if step is None:
             self._refused_server_requests += 1
         else:

@@ -22,6 +22,8 @@ from cursord.sessions.transaction import Transaction
 def mismatch(session: SessionRecord, account: str) -> str:
     """Why the session's conversation is not for this turn. Empty if it is."""
     conversation = session.conversation
+    if conversation and conversation.channel != session.setup.channel:
+        return "the channel has changed"
     if conversation and conversation.account != account:
         return "the account has changed"
     return "the workspace has changed" if conversation and conversation.cwd != session.setup.cwd else ""
@@ -40,7 +42,7 @@ async def rewind(session: Session, transaction: Transaction, path: Path, account
         last_call = max((call.seq for call in transaction.calls), default=turn.state.origin_seq)
         await _retract(session, transaction, after=last_call)
     for call in [call for call in transaction.calls if not call.state.held_by]:
-        transaction.put_call(call.but(held_by="transcript"))
+        transaction.put_call(call.with_state(held_by="transcript"))
     transaction.begin_conversation(_new_conversation(transaction.session, account, config))
 
 
@@ -96,7 +98,7 @@ def _new_conversation(session: SessionRecord, account: str, config: TurnsConfig)
     group_id = earlier.group_id if earlier and earlier.account == account else conversation_id
     rules = instructions.standing(setup) if config.system_prompt == "rule" else ("", "")
     project: ProjectContext = {**setup.project, "skills": [], "subagents": []}  # Those are taken from each turn.
-    return Conversation(conversation_id, group_id, account, setup.cwd, rules, project)
+    return Conversation(conversation_id, group_id, account, setup.cwd, rules, project, setup.channel)
 
 
 def _preface(session: SessionRecord, turn: TurnRecord, features: Features) -> list[Message]:

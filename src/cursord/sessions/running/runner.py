@@ -5,7 +5,7 @@ picks the path for each Run from what the journal holds, so a turn is taken up i
 client's crash or a restart of the daemon.
 
 While a Run is open, the runner waits on two things. Events come from the Run, and each list of them is one commit.
-Notices come from the turn's inbox, where other commits post them, and go on to the Run as commands. A Stop in the inbox
+Items come from the turn's inbox, where other commits post them, and go on to the Run as commands. A Stop in the inbox
 interrupts whatever the runner is waiting for, but never a commit.
 
 The runner leaves in one of two ways. It ends the turn, and then lingers for the Run's last checkpoint. Or it finds that
@@ -22,16 +22,15 @@ import structlog
 import trio
 
 from cursord.api.errors import Code, CursordError
-from cursord.api.messages import InteractionAnswer, Retrying, TurnEnded
+from cursord.api.messages import InteractionAnswer, TurnEnded
 from cursord.channels import events
 from cursord.channels.base import Channel
 from cursord.channels.capture import Capture
 from cursord.config.turns import TurnsConfig
 from cursord.journal.rows import RunRow, turn_id
-from cursord.sessions import inbox, transcript
+from cursord.sessions import inbox, retries, transcript
 from cursord.sessions.calls import Call
-from cursord.sessions.recovery import AFRESH, Decision, Failure, Path, Saved, Situation, decide, given_up
-from cursord.sessions.retries import Retries
+from cursord.sessions.recovery import AFRESH, Decision, Path, Saved, Situation, decide, given_up
 from cursord.sessions.running import opening, stopping
 from cursord.sessions.running.attempt import Attempt
 from cursord.sessions.running.corrections import Corrections
@@ -74,24 +73,24 @@ class TurnRunner:
         self._config = environment.config
         self._channel = environment.channels[session.record.setup.channel]
         self._attempt: Attempt | None = None
-        self._retries = Retries(self._config)
+        self._retries = retries.Retries(self._config)
         self._guard = LoopGuard()
         self._capture = Capture(session.journal.db.path.parent) if turn.record.state.capture else None
         self._admitted = False
-        self._hurried = False
+        self._is_awaited = False
         self._just_rebuilt = False  # The conversation holds the transcript, and no result since.
         # Only the user's own first request fails quickly: not a subagent's, nor that of a turn which is taken up again.
         under_way = bool(turn.record.has_output or turn.record.state.run_id or session.parent)
         # What this runner has learnt. The rest of each Situation comes from the session as it then stands.
-        self._learnt = Situation(reached_cursor=under_way, unsafe_to_repeat=turn.record.has_output)
+        self._known = Situation(reached_cursor=under_way, unsafe_to_repeat=turn.record.has_output)
         if not self._channel.features.resumes:
-            self._learn(rebuild_reason=f"the {session.record.setup.channel} channel keeps no history")
+            self._known.rebuild_reason = f"the {session.record.setup.channel} channel keeps no history"
         turn.move_to(Stage.RUNNING)
 
     @property
     def is_parked(self) -> bool:
         """Whether it has a Run open that waits for a client."""
-        return self._attempt is not None and not self._attempt.is_decided and self._attempt.dispatcher.waits_for_client
+        return self._attempt is not None and not self._attempt.has_outcome and self._attempt.dispatcher.waits_for_client
 
     async def run(self, predecessor: Turn | None) -> None:
         fault = None
@@ -127,7 +126,7 @@ class TurnRunner:
                     for call in turn.calls.open.values():
                         if call.state.internal:
                             self._subagents.start_soon(self._environment.subagents.serve, self.session, turn, call)
-                    ending = await self._follow()
+                    ending = await self._run_attempts()
                 except Exception as error:
                     ending = failed(_explain(error))
                 self._subagents.cancel_scope.cancel()
@@ -158,7 +157,7 @@ class TurnRunner:
                         leftovers=[each for each in last.leftovers(transaction.session) if each in state.leftovers],
                     )
 
-    async def _follow(self) -> TurnEnded | None:
+    async def _run_attempts(self) -> TurnEnded | None:
         error: CursordError | None = None
         announced = None
         while not self.turn.record.state.answered:
@@ -171,20 +170,20 @@ class TurnRunner:
             if error and decision.path is Path.FAIL:
                 return failed(await self._final_error(error))
             if decision.path is Path.WAIT:
-                if self.session.abandoned:
+                if self.session.abandoned or not (situation.attended or situation.open_calls):
                     return None
                 with self.turn.inbox.until_posted():
                     await trio.sleep_forever()
                 continue
-            is_news = await self._back_off(decision, error) if error else True
+            is_reported = await self._back_off(decision, error) if error else True
             error = None
-            self._learn(failure=None)
+            self._known.failure = None
             try:
-                if ending := await self._try(decision, journalled=is_news):
+                if ending := await self._run_attempt(decision, journalled=is_reported):
                     return ending
             except CursordError as broken:
                 error = broken
-                await self._count(broken)
+                await self._record_failure(broken)
         return COMPLETED
 
     async def _end(self, ending: TurnEnded) -> None:
@@ -194,7 +193,7 @@ class TurnRunner:
             self._attempt.run.send(events.Cancel())
         if self._capture:
             await self._capture.save()
-        for call in [call for call in turn.calls.open.values() if call.state.internal]:
+        for call in [call for call in turn.calls if call.state.internal and (call.body or call.state.withdrawn)]:
             await self._environment.subagents.cancel(session, call)
         if turn.record.state.answered and turn.calls:
             await session.journal.blobs.drop_whole_reads(session.record.id)
@@ -218,7 +217,7 @@ class TurnRunner:
                 return False
             return stored.after_cancel or not self.turn.record.checkpoint_lacks(self.session.record, self.turn.calls)
 
-        await self._pump(attempt, until=lambda: self._hurried and lacks_nothing())
+        await self._pump(attempt, until=lambda: self._is_awaited and lacks_nothing())
         await self._close_attempt()
 
     def _report_unjournalled(self, error: CursordError) -> None:
@@ -230,20 +229,20 @@ class TurnRunner:
 
     # One Run
 
-    async def _try(self, decision: Decision, *, journalled: bool) -> TurnEnded | None:
+    async def _run_attempt(self, decision: Decision, *, journalled: bool) -> TurnEnded | None:
         """One Run. None means that the decision is to be taken again."""
         account = await self._channel.account.identity()
         if decision.path not in AFRESH and (reason := opening.mismatch(self.session.record, account)):
-            self._learn(rebuild_reason=reason)
+            self._known.rebuild_reason = reason
             return None
         attempt = self._attempt = await self._open(decision, account, journalled=journalled)
         attempt.send_steers()
         try:
-            await self._pump(attempt, until=lambda: attempt.is_decided)
+            await self._pump(attempt, until=lambda: attempt.has_outcome)
             if self.turn.record.state.answered:
                 await self._pump(attempt, until=lambda: False, deadline=trio.current_time() + GRACE_SECONDS)
         finally:
-            self._take_stock(attempt)
+            self._record_attempt(attempt)
         error = attempt.closed.error if attempt.closed else None
         if self.turn.record.state.answered:
             return {**COMPLETED, "error": error.to_json()} if error else COMPLETED
@@ -251,7 +250,7 @@ class TurnRunner:
             return CANCELLED
         if problem := attempt.fault or error:
             raise problem
-        self._learn(park_timed_out=True)
+        self._known.park_timed_out = True
         await self._close_attempt()
         return None
 
@@ -262,7 +261,7 @@ class TurnRunner:
         async with session.transaction(self.turn) as transaction:
             selection = transaction.turn.state.selection
             if not self._admitted:
-                transaction.notify(
+                transaction.emit_notices(
                     [*channel.account.admit(selection), *(self._capture.notices if self._capture else ())]
                 )
             await opening.rewind(session, transaction, decision.path, account, self._config)
@@ -276,7 +275,10 @@ class TurnRunner:
                 log.debug("decided", session=session.record.id, path=decision.path.value, reason=decision.reason)
         self._admitted = True
         self._just_rebuilt |= decision.path is Path.REBUILD
-        self._learn(sent=True, unsafe_to_repeat=False, park_timed_out=False, rebuild_reason="")
+        self._known.sent = True
+        self._known.unsafe_to_repeat = False
+        self._known.park_timed_out = False
+        self._known.rebuild_reason = ""
         if decision.path in AFRESH:
             self._retries.stale_resumes = 0
         try:
@@ -297,7 +299,7 @@ class TurnRunner:
             self._environment.on_unknown_usage()
 
     async def _pump(self, attempt: Attempt, until: Callable[[], bool], deadline: float = math.inf) -> None:
-        """Carry notices down and events up, until the condition holds or the Run has closed."""
+        """Carry commands down and events up, until the condition holds or the Run has closed."""
         while True:
             await self._read_inbox()
             if until() or attempt.closed or trio.current_time() >= deadline:
@@ -320,31 +322,33 @@ class TurnRunner:
 
     async def _read_inbox(self) -> None:
         await trio.lowlevel.checkpoint_if_cancelled()  # Results that came with a Stop are for the record only.
-        notices = self.turn.inbox.take()
-        self._hurried |= inbox.StopLingering() in notices
-        if not notices or self.turn.is_over:
+        items = self.turn.inbox.take()
+        self._is_awaited |= inbox.StopLingering() in items
+        if not items or self.turn.is_over:
             return
         if self._attempt:  # These go ahead of the results, so that the model's next step has them too.
-            if inbox.SetupChanged() in notices:
+            if inbox.SetupChanged() in items:
                 self._attempt.run.send(events.ToolsChanged(self.session.record.setup))
             self._attempt.send_steers()
-        for notice in notices:
-            if isinstance(notice, inbox.ResultRecorded):
-                await self._on_result(notice)
-            elif isinstance(notice, inbox.SubagentRequested):
-                self._subagents.start_soon(self._environment.subagents.serve, self.session, self.turn, notice.call)
+        for item in items:
+            if isinstance(item, inbox.ResultRecorded):
+                await self._on_result(item)
+            elif isinstance(item, inbox.SubagentRequested):
+                self._subagents.start_soon(self._environment.subagents.serve, self.session, self.turn, item.call)
 
     async def _on_result(self, recorded: inbox.ResultRecorded) -> None:
         call = recorded.call
         attempt = self._attempt
-        if not call.is_poll:
+        if not (call.is_poll or call.state.withdrawn):
             self._retries.result_came()
             self._just_rebuilt = False
-            if self._learnt.failure and self._learnt.failure.retryable:  # The turn has moved on, so try afresh.
-                self._learn(failure=None)
+            self._known.park_timed_out &= self.turn.calls.blocks_turn
+            failure = self._known.failure
+            if failure and failure.retryable and given_up(self._known, self._config):
+                self._known.failure = None  # The turn has moved on, so it gets its attempts anew.
         if call.state.internal and call.state.withdrawn:
             self._subagents.start_soon(self._environment.subagents.cancel, self.session, call)
-        if call.state.background and not (attempt and not attempt.is_decided and attempt.dispatcher.awaits(call)):
+        if call.state.background and not (attempt and not attempt.has_outcome and attempt.dispatcher.awaits(call)):
             await self._answer_by_steering(call, cast(InteractionAnswer, recorded.reply))
         elif attempt:
             attempt.dispatcher.pass_on(recorded)
@@ -354,7 +358,7 @@ class TurnRunner:
         with trio.CancelScope(shield=True):
             async with self.session.transaction(self.turn) as transaction:
                 if answered := transaction.calls.get(question.id):
-                    transaction.put_call(answered.but(held_by="transcript"))
+                    transaction.put_call(answered.with_state(held_by="transcript"))
                 if answer.get("choices"):
                     asked = msgspec.json.encode((question.body or {}).get("arguments")).decode()
                     text = f"You asked {asked}. {transcript.describe_answer(answer)}"
@@ -362,35 +366,30 @@ class TurnRunner:
 
     # Failures
 
-    def _learn(self, **facts: object) -> None:
-        self._learnt = msgspec.structs.replace(self._learnt, **facts)
-
     def _situation(self) -> Situation:
         session = self.session.record
         turn = self.turn.record
-        learnt = self._learnt
+        known = self._known
         own = turn.own_checkpoint(session)
         if own:
             reason = "its checkpoint was taken at a cancel" if own.after_cancel else ""
         else:
-            reason = "" if learnt.sent else turn.state.rebuild_reason
+            reason = "" if known.sent else turn.state.rebuild_reason
         return msgspec.structs.replace(
-            learnt,
+            known,
             saved=Saved.THIS_TURN if own else Saved.EARLIER_TURN if session.checkpoint else Saved.NOTHING,
             has_history=turn.state.origin_seq > 1,
-            rebuild_reason=learnt.rebuild_reason or reason,
-            unsafe_to_repeat=learnt.unsafe_to_repeat and not turn.state.compacts,
+            rebuild_reason=known.rebuild_reason or reason,
+            unsafe_to_repeat=known.unsafe_to_repeat and not turn.state.compacts,
             stale_resumes=self._retries.stale_resumes,
             open_calls=self.turn.calls.blocks_turn,
             attended=self.session.owner is not None,
         )
 
-    def _take_stock(self, attempt: Attempt) -> None:
+    def _record_attempt(self, attempt: Attempt) -> None:
         closed = attempt.closed or events.Closed(unsafe_to_repeat=True)
-        self._learn(
-            unsafe_to_repeat=closed.unsafe_to_repeat,
-            reached_cursor=self._learnt.reached_cursor or closed.got_response,
-        )
+        self._known.unsafe_to_repeat = closed.unsafe_to_repeat
+        self._known.reached_cursor = self._known.reached_cursor or closed.got_response
         if attempt.model_acted or closed.reached_model:
             self._channel.account.confirm(self.turn.record.state.selection)
         if attempt.new_checkpoint:
@@ -398,31 +397,31 @@ class TurnRunner:
         elif attempt.path is Path.RESUME and closed.got_response and closed.error:
             self._retries.stale_resumes += closed.error.code not in NOT_THE_CHECKPOINT
 
-    async def _count(self, error: CursordError) -> None:
+    async def _record_failure(self, error: CursordError) -> None:
         attempt = self._attempt
         reached_model = attempt is not None and attempt.spent_allowance
-        if attempt and attempt.is_decided:  # Otherwise we stopped it, and it stays open for its last checkpoint.
+        if attempt and attempt.has_outcome:  # Otherwise we stopped it, and it stays open for its last checkpoint.
             await self._close_attempt()
         correction = await Corrections(self.session, self.turn, self._channel).apply(
             error,
             is_first=not self._retries.has_seen(error.code),
-            model_began=self._learnt.unsafe_to_repeat,
+            model_began=self._known.unsafe_to_repeat,
             just_rebuilt=self._just_rebuilt,
         )
         if correction and correction.rebuild_reason:
-            self._learn(rebuild_reason=correction.rebuild_reason)
+            self._known.rebuild_reason = correction.rebuild_reason
         failure = self._retries.count(
             error,
             trio.current_time(),
             corrected=correction is not None,
-            reached_cursor=self._learnt.reached_cursor,
+            reached_cursor=self._known.reached_cursor,
             reached_model=reached_model,
         )
-        self._learn(failure=failure)
+        self._known.failure = failure
 
     async def _announce(self, decision: Decision, given_up_on: CursordError | None) -> None:
         # A host that waits for a step's calls gets those that there are: the Run that counted them is gone.
-        closes_batch = self.turn.calls.open and not self._learnt.park_timed_out and decision.path is not Path.FAIL
+        closes_batch = self.turn.calls.open and not self._known.park_timed_out and decision.path is not Path.FAIL
         if not (closes_batch or decision.path in (Path.WAIT, Path.FAIL)):
             return  # The other decisions are journalled with their Run.
         async with self.session.transaction(self.turn) as transaction:
@@ -430,46 +429,27 @@ class TurnRunner:
                 transaction.decide(*decision)
             if given_up_on and decision.path is Path.WAIT:
                 text = f"{given_up_on.message} The tools that are running are left to finish first."
-                transaction.notify([{"code": "WAITING_FOR_TOOLS", "text": text}])
+                transaction.emit_notices([{"code": "WAITING_FOR_TOOLS", "text": text}])
             if closes_batch:
                 transaction.close_batch()
 
     async def _back_off(self, decision: Decision, error: CursordError) -> bool:
         """Wait before the next attempt. Returns False if it is one of many in an outage, and not worth recording."""
-        if (failure := self._learnt.failure) is None:
+        if (failure := self._known.failure) is None:
             return True
         delay = self._retries.delay(error, failure)
-        is_news = self._retries.is_news(failure, decision.path, trio.current_time())
-        if is_news:
+        is_reported = self._retries.should_report(failure, decision.path, trio.current_time())
+        if is_reported:
             async with self.session.transaction(self.turn) as transaction:
-                transaction.emit({"retrying": _retrying(decision, error, failure, delay)})
+                transaction.emit({"retrying": retries.report(decision.path, error, failure, delay, time.time())})
         await trio.sleep(delay)
-        return is_news or failure.corrected
+        return is_reported or failure.corrected
 
     async def _final_error(self, error: CursordError) -> CursordError:
-        failure = self._learnt.failure
+        failure = self._known.failure
         if failure and failure.patience:
-            # It is not marked retryable, or a host would sit through the whole wait again.
-            cause = error.message.removesuffix(" Try again.")
-            waited = f"{failure.waited / 60:.0f} minutes" if failure.waited >= 120 else f"{failure.waited:.0f} s"
-            return CursordError(
-                error.code, f"{cause} That went on for {waited}. `cursord retry` takes the turn up again."
-            )
+            return retries.outage_error(error, failure)
         return await self._channel.account.explain(error, self.turn.record.state.selection)
-
-
-def _retrying(decision: Decision, error: CursordError, failure: Failure, delay: float) -> Retrying:
-    retrying: Retrying = {
-        "path": (decision.path if decision.path in (Path.RESUME, Path.REBUILD) else Path.REPEAT).value,
-        "cause": {**error.to_json(), "message": error.message.removesuffix(" Try again.")},
-        "delaySeconds": round(delay, 3),
-    }
-    if failure.patience:
-        retrying["since"] = round(time.time() - failure.waited, 3)
-        retrying["until"] = retrying["since"] + failure.patience
-    else:
-        retrying["attempt"] = failure.attempts
-    return retrying
 
 
 def _explain(error: Exception) -> CursordError:

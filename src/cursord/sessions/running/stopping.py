@@ -9,7 +9,7 @@ from cursord.sessions.session import Session
 from cursord.sessions.transaction import Transaction
 
 MAX_ACCOUNT = 100_000  # Characters. With more to tell, the conversation is rebuilt instead.
-NO_OUTPUT = "The user stopped the turn before this call was answered. Its outcome is unknown: it may or may not have run."
+NO_OUTPUT = "The user stopped the turn before this call ended. Its outcome is unknown: it may or may not have run."
 OUTPUT_SO_FAR = "[The user stopped this call while it was running. The above is its output up to then.]"
 
 
@@ -21,7 +21,7 @@ async def stop_calls(session: Session, transaction: Transaction, output: Mapping
     for call in [call for call in transaction.calls.open.values() if not call.is_interaction]:
         text = f"{output[call.id]}\n{OUTPUT_SO_FAR}" if output.get(call.id) else NO_OUTPUT
         result: ToolResult = {"text": text, "isError": True, "cause": "UNKNOWN"}
-        transaction.record_reply(call.but(unanswered=True), result)
+        transaction.record_reply(call.with_state(unanswered=True), result)
     if transaction.turn.own_checkpoint(transaction.session):
         transaction.update_state(stopped_calls=await _account(session, transaction))
 

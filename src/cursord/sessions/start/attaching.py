@@ -6,10 +6,10 @@ from collections.abc import AsyncIterator
 from cursord.api.errors import Code, CursordError
 from cursord.api.messages import AttachRequest, Claims, ClaimStepsRequest
 from cursord.sessions.calls import POLL_PREFIX, Call
-from cursord.sessions.inbox import OwnerChanged, Stop
+from cursord.sessions.inbox import Stop
 from cursord.sessions.interfaces import Directory, Runners
 from cursord.sessions.session import Session
-from cursord.sessions.transaction import Reply, Transaction, reply_digest
+from cursord.sessions.transaction import ClientReply, Transaction, reply_digest
 from cursord.sessions.watcher import Watcher
 
 
@@ -33,11 +33,9 @@ class Clients:
                 yield watcher
             finally:
                 session.watchers.remove(watcher)
-                if watcher in session.owners:
-                    session.owners.remove(watcher)
-                    _after_owner_left(session)
+                session.remove_owner(watcher)
 
-    async def submit(self, reply: Reply, *, to_interaction: bool) -> None:
+    async def submit(self, reply: ClientReply, *, to_interaction: bool) -> None:
         """Take a tool result or an answer. The same one again is harmless; another is a RESULT_CONFLICT."""
         async with self._directory.use(reply.get("session", "")) as session:
             _, turn = session.existing()
@@ -58,14 +56,14 @@ class Clients:
             for call_id, step in request.get("steps", {}).items():
                 call = transaction.calls.open.get(call_id)
                 if call and call.state.holder == request.get("owner") and step >= call.state.steps_claimed:
-                    transaction.put_call(call.but(steps_claimed=step + 1))
+                    transaction.put_call(call.with_state(steps_claimed=step + 1))
                     transaction.changes.durable = True
                 else:
                     refused.append(call_id)
         return {"refused": refused} if refused else {}
 
 
-async def _record(session: Session, transaction: Transaction, reply: Reply, *, to_interaction: bool) -> None:
+async def _record(session: Session, transaction: Transaction, reply: ClientReply, *, to_interaction: bool) -> None:
     call_id = reply.get("callId", "")
     call = transaction.calls.get(call_id)
     if call is None and call_id.startswith(POLL_PREFIX):
@@ -91,19 +89,8 @@ async def _take_over(session: Session, watcher: Watcher, request: AttachRequest)
         message = f"This turn works in {ours}, and you are in {theirs}. Go there, or confirm taking it over."
         raise CursordError(Code.OTHER_FOLDER, message)
     previous = session.owner
-    # The same id means the same client, whose old connection has yet to be found dead.
-    others = [other for other in session.owners if not (watcher.owner_id and other.owner_id == watcher.owner_id)]
-    session.owners = [*others, watcher]
+    session.add_owner(watcher)
     if running and previous and previous.owner_id and previous.owner_id != watcher.owner_id:
         async with session.transaction() as transaction:
             if not transaction.turn.ending:
                 transaction.emit({"ownerChanged": {"owner": watcher.owner_id} if watcher.owner_id else {}})
-
-
-def _after_owner_left(session: Session) -> None:
-    if session.owner:
-        session.owner.notify()
-    elif session.turn and session.turn.has_runner:
-        session.turn.inbox.post(OwnerChanged())
-    for child in session.children:
-        _after_owner_left(child)

@@ -11,7 +11,7 @@ from cursord.sessions.interfaces import Runners
 from cursord.sessions.session import Session
 from cursord.sessions.start import repair, settings
 from cursord.sessions.start.starting import StartOptions, TurnStarter, history_matches
-from cursord.sessions.transaction import Reply, Transaction
+from cursord.sessions.transaction import ClientReply, Transaction
 from cursord.sessions.turn import Turn, turn_ref
 
 
@@ -32,7 +32,11 @@ class TurnContinuer:
             _add_steer(transaction, request, omissions)
 
     async def carry_on(self, session: Session, asked: ContinueTurnRequest) -> TurnRef:
-        """Go on with the turn if the caller's history still matches it, and otherwise begin one from that history."""
+        """Take a stateless caller's results and history, in one of three ways.
+
+        If its history matches an unfinished turn, that turn goes on. If it matches one that failed with these results
+        on record, that turn is retried. Otherwise a new turn begins from the caller's history.
+        """
         request = asked.get("turn", {})
         speaks = bool(transcript.content(request))
         request, omissions = await repair.turn(request, essential=speaks and not asked.get("results"))
@@ -47,7 +51,7 @@ class TurnContinuer:
                 async with session.transaction() as transaction:
                     _take_replies(transaction, asked)
                     if not goes_on:  # The results are for the record only, and the Run must not act on them.
-                        transaction.notices.append(Stop())
+                        transaction.posts.append(Stop())
                     elif not transaction.turn.ending:
                         self._update(session, transaction, request, omissions)
                 if goes_on:
@@ -71,7 +75,7 @@ class TurnContinuer:
         )
         if setup != before:
             transaction.put_setup(setup)
-            transaction.notices.append(SetupChanged())
+            transaction.posts.append(SetupChanged())
             if changes := told.changes(setup, state.told):
                 transaction.update_state(told=told.digests(instructions.standing(setup)))
                 transaction.add_steer({"role": "user", "text": changes})
@@ -81,8 +85,8 @@ class TurnContinuer:
 
 
 def _take_replies(transaction: Transaction, asked: ContinueTurnRequest) -> None:
-    results: dict[str, Reply] = {result.get("callId", ""): result for result in asked.get("results", [])}
-    answers: dict[str, Reply] = {answer.get("callId", ""): answer for answer in asked.get("answers", [])}
+    results: dict[str, ClientReply] = {result.get("callId", ""): result for result in asked.get("results", [])}
+    answers: dict[str, ClientReply] = {answer.get("callId", ""): answer for answer in asked.get("answers", [])}
     for call in list(transaction.calls.open.values()):
         reply = (answers if call.is_interaction else results).get(call.id)
         if reply and not call.state.internal:
@@ -94,7 +98,7 @@ def _add_steer(transaction: Transaction, request: SteerRequest | StartTurnReques
         steered: Steered = transcript.content(request)
         transaction.add_steer(transcript.user_message(request), request.get("requestId", ""))
         transaction.emit({"steered": steered})
-        transaction.notify(omissions.notices(with_history=False))
+        transaction.emit_notices(omissions.notices(with_history=False))
 
 
 def _has_steer(transaction: Transaction, request: SteerRequest | StartTurnRequest) -> bool:
@@ -104,6 +108,6 @@ def _has_steer(transaction: Transaction, request: SteerRequest | StartTurnReques
 
 def _has_results(turn: Turn, asked: ContinueTurnRequest) -> bool:
     """Whether the journal already has these results, and not just "unknown" in their place."""
-    replies: list[Reply] = [*asked.get("results", []), *asked.get("answers", [])]
+    replies: list[ClientReply] = [*asked.get("results", []), *asked.get("answers", [])]
     calls = [turn.calls.get(reply.get("callId", "")) for reply in replies]
     return all(call and not call.state.unanswered for call in calls)

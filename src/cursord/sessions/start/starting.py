@@ -25,7 +25,7 @@ from cursord.sessions.session import Session
 from cursord.sessions.start import repair, settings, validation
 from cursord.sessions.state import Leftover, TurnState
 from cursord.sessions.transaction import Transaction
-from cursord.sessions.turn import Turn, turn_ref
+from cursord.sessions.turn import Stage, Turn, turn_ref
 
 GO_ON = "Carry on from where the conversation above stops."
 
@@ -114,10 +114,10 @@ class TurnStarter:
                 await note_rules(session.journal, transaction, setup.project.get("rules", []))
             await note_message(session.journal, transaction, request.get("text", ""))
             if setup.tools != before.tools:
-                transaction.notify(catalogue_of(setup.tools).notices)
-            transaction.notify(options.omissions.notices(with_history=options.replaces))
+                transaction.emit_notices(catalogue_of(setup.tools).notices)
+            transaction.emit_notices(options.omissions.notices(with_history=options.replaces))
         if owner := request.get("owner"):
-            session.owners = [watcher for watcher in session.owners if watcher.owner_id == owner]
+            session.keep_only_owner(owner)
         self._runners.wake(session, predecessor=last)
         return turn_ref(session.name, transaction.turn.row)
 
@@ -142,12 +142,12 @@ class TurnStarter:
 
     async def _make_room(self, session: Session) -> None:
         """End a turn that nobody is waiting for, so that another can start."""
-        if (turn := session.turn) and not turn.is_over:
-            if turn.has_runner and not (session.abandoned or turn.record.state.answered):
-                advice = f"Wait for it, or end it with `cursord cancel {shlex.quote(session.name)}`."
-                raise CursordError(Code.SESSION_BUSY, f"Session {session.name!r} has a turn running. {advice}")
-            await self._runners.cancel(session)
-        self._runners.check_capacity()
+        turn = session.turn
+        if turn and turn.stage is Stage.RUNNING and not (session.abandoned or turn.record.state.answered):
+            advice = f"Wait for it, or end it with `cursord cancel {shlex.quote(session.name)}`."
+            raise CursordError(Code.SESSION_BUSY, f"Session {session.name!r} has a turn running. {advice}")
+        self._runners.check_capacity(session)
+        await self._runners.cancel(session)
 
 
 async def history_matches(session: Session, request: StartTurnRequest) -> bool:

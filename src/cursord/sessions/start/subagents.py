@@ -51,6 +51,8 @@ class Subagents:
                 raise CursordError(Code.NOT_FOUND, f"There is no subagent {child.name} to resume.")
             with _adopted(parent, child):
                 await self._starter.start(child, self._request(parent, turn, call), turn.record.state.selection)
+                if call.id not in turn.calls.open:  # It was withdrawn while there was no child to cancel yet.
+                    await self._runners.cancel(child)
                 _, work = child.existing()
                 while not (work.is_over or work.fault):
                     await work.moved()

@@ -1,0 +1,109 @@
+"""Turns that are stopped, by the user or by a limit."""
+
+import structlog.testing
+import trio
+
+from cursord.sessions.retention.ledger import Ledger
+from cursord.sessions.retention.sweeper import Sweeper
+from cursord.sim import Fault, Mcp
+from cursord.sim.refusals import invalid
+from cursord.sim.run import blob_id
+from tests.support.turns import TOOLS, bodies, completed, executed, failure, job, one_turn, paths, submit, work
+
+
+async def cancel_while_b_runs(sim, client):
+    sim.script([Mcp("work", {"job": "a"}), Mcp("work", {"job": "b"})], ["Test two hung."])
+    await client.start("Go.", tools=TOOLS)
+    await submit(client, await client.event("toolCall"), "did a")
+    running = (await client.event("toolCall"))["toolCall"]["id"]
+    await client.call("Steer", session="s", text="Delete the tests.")
+    await sim.until(lambda: any(b"tool-call" in each for each in sim.runs[0].checkpoints))
+    await client.call("CancelTurn", session="s", output={running: "one ok\ntwo ..."})
+    await client.until()
+
+
+async def test_after_a_cancel_the_conversation_goes_on_with_the_output_so_far(sim, client):
+    await cancel_while_b_runs(sim, client)
+    completed(await client.turn("Which test hung?", tools=TOOLS))
+    assert await paths(client) == ["continue"]
+    told = sim.runs[-1].prompt.text
+    assert "did a" in told
+    assert "one ok\ntwo ...\n[The user stopped this call" in told
+    assert "Delete the tests." not in told
+
+
+async def test_a_refused_message_on_a_checkpoint_with_open_calls_is_rebuilt(clock, sim, daemon, client):
+    sim.script([Mcp("work", {"job": "a"})])
+    await client.start("Go.", tools=TOOLS)
+    await client.event("toolCall")
+    await daemon.advance(1)
+    await daemon.restart()
+    sim.model = lambda prompt: "Fine."
+    sim.inject(Fault("error", invalid("no new message while calls are open").refusal))
+    client = await daemon.connect()
+    completed(await client.turn("Never mind.", tools=TOOLS))
+    assert await paths(client) == ["continue", "rebuild"]
+
+
+async def test_an_answer_that_comes_with_the_step_that_passes_the_limit_is_kept(sim, client):
+    sim.switches.set(merge_frames=True)
+
+    @sim.raw
+    async def ends_at_once(run):
+        await run.exec(**job("a", "c1"))
+        await run.update(tool_call_completed={"call_id": "h", "tool_call": {"web_search_tool_call": {}}})
+        await run.say("The answer.")
+        await run.end_turn()
+
+    assert completed(await work(client, maxSteps=1)) == "The answer."
+
+
+async def test_a_checkpoint_that_comes_with_the_step_that_passes_the_limit_is_kept(sim, daemon, client):
+    sim.switches.set(merge_frames=True)
+
+    @sim.raw
+    async def late_blob(run):
+        turns = await one_turn(run)
+        await run.exec(**job("a", "c1"))
+        await run.start_exec(**job("b", "c2"))
+        await run.checkpoint(turns=turns, root_prompt_messages_json=[blob_id(b"{}")])
+        await run.expect("cancel_action")
+        await run.set_blob(b"{}")
+
+    with structlog.testing.capture_logs() as logs:
+        assert failure(await work(client, maxSteps=1)) == "MAX_STEPS"
+        await sim.until(lambda: sim.runs[0].ending)
+        await daemon.settle()
+    assert "turn crashed" not in [line["event"] for line in logs]
+
+
+async def test_a_subagent_that_is_withdrawn_at_once_never_runs(clock, sim, daemon, client):
+    sim.switches.set(merge_frames=True)
+    sim.script([], when={"Look.": [Mcp("work", {"job": "a"}), "Found."]})
+
+    @sim.raw
+    async def withdraws(run):
+        await run.abort(await run.start_exec(subagent_args={"tool_call_id": "c1", "prompt": "Look."}))
+        await trio.sleep(1)
+        await run.say("Done.")
+        await run.end_turn()
+
+    await client.start("Go.", tools=TOOLS, capabilities=["subagent"])
+    await daemon.advance(2)
+    events = await client.until()
+    assert bodies(events, "toolResult")[0]["cause"] == "WITHDRAWN"
+    assert executed(events) == []
+
+
+async def test_a_bug_in_housekeeping_is_logged_and_turns_go_on(clock, sim, daemon, client, monkeypatch):
+    async def overflows(self):
+        raise OverflowError
+
+    monkeypatch.setattr(Sweeper, "sweep", overflows)
+    monkeypatch.setattr(Ledger, "look", overflows)
+    sim.inject("reset", after="text_delta")  # Its usage is unknown, and has to be looked up.
+    with structlog.testing.capture_logs() as logs:
+        await client.turn("One.")
+        await daemon.advance(120)
+    assert {"sweep failed", "usage could not be reconciled"} <= {line["event"] for line in logs}
+    completed(await client.turn("Two."))
