@@ -4,9 +4,9 @@ import base64
 import contextlib
 import json
 import os
+import re
 import select
 import shlex
-import re
 import signal
 import socket
 import socketserver
