@@ -24,7 +24,9 @@ class Linux:
     has_keychain = False
     has_proc = True
 
-    M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3  # From malloc.h.
+    # From malloc.h.
+    M_TRIM_THRESHOLD = -1
+    M_MMAP_THRESHOLD = -3
 
     def peer_uid(self, connection: socket.socket) -> int:
         import socket

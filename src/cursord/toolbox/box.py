@@ -1,9 +1,10 @@
-"""The toolbox's front. It is on the way to a turn's first token, so the tools themselves load at the first call."""
+"""The toolbox's entry point. It loads before a turn's first token, so the tools themselves load at the first call."""
 
 from __future__ import annotations
 
 import threading
 
+from cursord.api import tool_facts
 from cursord.toolbox.agent_settings import config_mentions
 from cursord.toolbox.project import project_context
 
@@ -19,7 +20,9 @@ if TYPE_CHECKING:
     from cursord.toolbox.requests import Ask
     from cursord.toolbox.tools import Tools
 
-CAPABILITIES = ("read", "write", "edit", "delete", "shell", "background", "shell_state", "grep", "glob", "ls", "fetch")
+# These need the user, an editor, an MCP server or the daemon, so having a toolbox is not enough to offer them.
+_NOT_PROVIDED = {*tool_facts.INTERACTIONS, "diagnostics", "resources", "subagent", "delegate"}
+CAPABILITIES = sorted(tool_facts.CAPABILITIES - _NOT_PROVIDED)
 
 
 class Toolbox:
@@ -28,6 +31,8 @@ class Toolbox:
     `ask` puts a request to the user; without it, whatever needs asking is refused. `output` gets what commands
     print, and `warn` hears of MCP servers that do not start and of settings that cannot be used. An editor passes its
     own `disk`, `launch` and `servers`.
+
+    A tool that fails gives an error result. Only a faulty config.toml raises, as CursordError with BAD_CONFIG.
     """
 
     def __init__(
@@ -58,7 +63,7 @@ class Toolbox:
     def offer(self) -> StartTurnRequest:
         """What a turn is told of this workspace. Starts the MCP servers, if there are any."""
         project = project_context(self._cwd, self._warn_once)
-        offer: StartTurnRequest = {"capabilities": [*CAPABILITIES, "web_rules"], "project": project}
+        offer: StartTurnRequest = {"capabilities": [*CAPABILITIES], "project": project}
         if self._tools:
             offer["shellVariables"] = self._tools.shells.variable_names()
             self._tools.permissions.read_protections()  # The user may have changed them since the last turn.
@@ -75,7 +80,7 @@ class Toolbox:
         return self._loaded().settle(job) if job.call["name"] == "approval" else None
 
     def take_refusals(self) -> list[str]:
-        """What was refused since this was last asked."""
+        """The titles of the actions that were refused since the last call of this method."""
         return self._tools.permissions.take_refusals() if self._tools else []
 
     def close(self) -> None:

@@ -22,7 +22,10 @@ CHUNK_CHARACTERS = 1 << 20
 
 
 class Files:
-    """Reads and changes files byte for byte. What the model has seen of them is the daemon's to know."""
+    """Reads and changes files byte for byte, and raises ToolError or OSError if it may not or cannot.
+
+    The daemon, not this class, tracks what the model has seen of each file.
+    """
 
     def __init__(self, permissions: Permissions, disk: Disk) -> None:
         self._permissions = permissions
@@ -164,10 +167,12 @@ def _excerpt(file: BinaryIO, first: int, limit: int, job: Job) -> ToolResult:
         newlines += chunk.count("\n")
         if newlines >= first and len(kept) <= MAX_READ_BYTES:
             kept += chunk.split("\n", skip)[-1]
-    if limit and len(lines := kept.split("\n", limit)) > limit:
+    lines = kept.split("\n", limit)
+    if limit and len(lines) > limit:
         kept = kept[: len(kept) - len(lines[-1])]
     info = _file_info(newlines, last, file.tell())
-    if len(data := kept.encode()) > MAX_READ_BYTES:
+    data = kept.encode()
+    if len(data) > MAX_READ_BYTES:
         info["partial"] = True
         kept = data[: data.rfind(b"\n", 0, MAX_READ_BYTES) + 1 or MAX_READ_BYTES].decode(errors="ignore")
     return {"text": kept, "file": info}

@@ -26,6 +26,8 @@ if TYPE_CHECKING:
 
 
 class Tools:
+    """Routes each call to its tool, and turns every failure but a faulty config into an error result."""
+
     def __init__(
         self,
         cwd: str,
