@@ -23,6 +23,7 @@ def main():
     parser.add_argument("--at-once", type=int, default=2, help="rounds, each with its own daemon, that run together")
     parser.add_argument("--first-round", type=int, default=0, help="begin with this round's work and switches")
     parser.add_argument("--clients", nargs="+", choices=KINDS, default=Workload().clients, help="each round's chats")
+    parser.add_argument("--channel", choices=("agent", "sdk"), default="agent", help="sdk needs tests/interop/install")
     parser.add_argument("--real-outages", type=int, default=5, help="further rounds, each of five real minutes")
     parser.add_argument("--no-deduplication", action="store_true", help="break the daemon, to see the test fail")
     args = parser.parse_args()
@@ -43,12 +44,13 @@ def main():
 
 def _play(campaign, args):
     share = {"faults": math.ceil(args.faults / args.at_once), "kills": math.ceil(args.kills / args.at_once)}
+    workload = Workload(args.clients, channel=args.channel)
     tally = Tally()
     with ProcessPoolExecutor(args.at_once + args.real_outages) as pool:
         forms = itertools.islice(itertools.cycle(OUTAGES), args.real_outages)
-        jobs = [pool.submit(campaign.sit_out, number, form) for number, form in enumerate(forms)]
+        jobs = [pool.submit(campaign.sit_out, number, form, args.channel) for number, form in enumerate(forms)]
         for first in range(args.first_round, args.first_round + args.at_once):
-            jobs.append(pool.submit(campaign.strike, Workload(args.clients), first=first, stride=args.at_once, **share))
+            jobs.append(pool.submit(campaign.strike, workload, first=first, stride=args.at_once, **share))
         for job in jobs:
             tally.add(job.result())
     return tally

@@ -19,6 +19,7 @@ class Workload(NamedTuple):
     largest: int = MAX_IMAGE  # Bytes of one result.
     longest_outage: int = max(OUTAGE_SECONDS)
     kinds: tuple[str, ...] = ()  # Of calls. By default, all that each client has.
+    channel: str = "agent"
 
 
 COMMANDS = Workload(("bundled", "opencode"), turns=1, largest=0, kinds=("shell",))
@@ -50,11 +51,12 @@ class Campaign(NamedTuple):
             tally.add(self._play(str(number), number, saboteur, workload))
         return tally
 
-    def sit_out(self, number, form):
+    def sit_out(self, number, form, channel):
         """One outage of real length. A round may be over before Cursor has answered both chats, and is played again."""
         saboteur, tally = OneOutage(form), Tally()
+        commands = COMMANDS._replace(channel=channel)
         while not (saboteur.struck or tally.problems):
-            tally.problems += self._play(f"real-{number}", number, saboteur, COMMANDS, real_time=True).problems
+            tally.problems += self._play(f"real-{number}", number, saboteur, commands, real_time=True).problems
         tally.counts["outages of real length, besides"] += saboteur.struck
         return tally
 

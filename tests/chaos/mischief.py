@@ -9,7 +9,7 @@ from cursord.sim.http import HANGUPS
 from tests.chaos import work
 from tests.chaos.allowance import STALLS, Allowance, Attempt
 from tests.chaos.model import task_named
-from tests.chaos.saboteur import CLIENT_KILLED, DAEMON_KILLED, KILLS, OUTAGE, SLOW_READER, STREAM_FAULTS
+from tests.chaos.saboteur import CHILD_KILLED, CLIENT_KILLED, DAEMON_KILLED, KILLS, OUTAGE, SLOW_READER, STREAM_FAULTS
 from tests.chaos.service import OUTAGES
 
 MAX_FAULTS = 8  # Aimed at one turn. It also suffers its neighbours' lost connections, daemons and outages.
@@ -23,6 +23,8 @@ WHILE_READING = ("answer_begun", "event")
 
 
 async def _break(run, fault):
+    if run.faults or run.ending:  # Its own next frame met the outage first.
+        return
     with contextlib.suppress(*HANGUPS):
         if not (run.faults or run.ending):
             await run.fail(fault)
@@ -38,6 +40,8 @@ class Mischief:
         self._attempts = {}  # By Run, with its task.
         self._conversations = {}
         self._stopped = False
+        # The SDK notices silence by real time, so here it is the daemon that gives up first.
+        self._stalls = dict.fromkeys(STALLS, STALLS["heartbeats"]) if supervisor.uses_sdk else STALLS
 
     def stop(self):
         self._stopped = True
@@ -88,7 +92,7 @@ class Mischief:
         elif fault == SLOW_READER:
             self._clock.note_activity(pause := self._random.uniform(0, LONGEST_PAUSE))
             await trio.sleep(pause)
-        elif fault in KILLS:
+        elif fault in (*KILLS, CHILD_KILLED):
             self._kill(chat, fault)
         if note.get("may_begin_turn"):
             await self._service.wait_until_back()
@@ -109,6 +113,8 @@ class Mischief:
         """Carries out an outage itself, and leaves any other fault to the caller."""
         if self._stopped or not self._supervisor.is_up or chat.turn.faults >= MAX_FAULTS:
             return None
+        if self._supervisor.child and point != "in_outage":
+            kinds = (*kinds, *[CHILD_KILLED] * kinds.count(DAEMON_KILLED) * 2)
         running = self._running()
         possible = {kind: self._is_possible(kind, chat, run, running) for kind in set(kinds)}
         if not (fault := self._saboteur.strike(point, [kind for kind in kinds if possible[kind]])):
@@ -116,7 +122,7 @@ class Mischief:
         chat.turn.faults += 1
         self.counts["faults"] += 1
         chat.note(f"FAULT: {fault} at {point}")
-        self._clock.note_activity(STALLS.get(fault, 0))
+        self._clock.note_activity(self._stalls.get(fault, 0))
         for allowance in self._victims(fault, run, running):
             allowance.charge()
         if fault == OUTAGE:
@@ -135,7 +141,8 @@ class Mischief:
         return running
 
     def _victims(self, fault, run, running):
-        if fault == OUTAGE or (fault in ("drop", "goaway") and run.transport == "Run"):  # They share a connection.
+        ends_shared_connection = fault in ("drop", "goaway") and run.transport == "Run"
+        if fault in (OUTAGE, CHILD_KILLED) or ends_shared_connection:
             return running
         return [self._allowances[self._attempts[run][0]]] if fault in STREAM_FAULTS else []
 
@@ -147,7 +154,7 @@ class Mischief:
             return self._can_lose_daemon
         if fault == OUTAGE and any(allowance.is_unanswered for allowance in running):
             return False
-        return all(allowance.can_bear(STALLS.get(fault, 0)) for allowance in self._victims(fault, run, running))
+        return all(allowance.can_bear(self._stalls.get(fault, 0)) for allowance in self._victims(fault, run, running))
 
     @property
     def _can_lose_daemon(self):
@@ -190,6 +197,9 @@ class Mischief:
         self._clock.note_activity()
 
     def _kill(self, chat, fault, delay=0):
+        if fault == CHILD_KILLED:
+            self._supervisor.kill_child()
+            return
         if fault == CLIENT_KILLED:
             chat.kill_client()
             if chat.client != "bundled":  # Its next request may begin a turn.

@@ -2,8 +2,10 @@
 
 import re
 
+from cursord.channels.sdk.pages import PAGE_BYTES
 from cursord.sim import Edit, Mcp, Question, Read, Say, Shell, Subagent, Think
 from tests.chaos import work
+from tests.support.sdk_channel import SERVER, use
 
 OBSERVATION = re.compile(
     r'<tool_observation name="[^"]*" status="(\w+)">\n<arguments>(.*?)</arguments>\n<output>(.*?)</output>', re.DOTALL
@@ -61,9 +63,34 @@ class Model:
         return Say(deltas)
 
 
+def _uses_sdk(prompt):
+    return any(tool.server == SERVER for tool in prompt.tools)
+
+
+def _has_opencodes_tools(prompt):
+    return any(tool.name == "bash" for tool in prompt.tools)
+
+
 def _call(task, job, prompt):
+    """Behind the SDK the model has none of Cursor's tools, and calls the function of the same purpose."""
+    call = _native_call(task, job, prompt)
+    match call if _uses_sdk(prompt) else None:
+        case Edit() if _has_opencodes_tools(prompt):
+            return use("edit", filePath=call.path, oldString=call.old, newString=call.new)
+        case Read() if _has_opencodes_tools(prompt):
+            return use("read", filePath=call.path)
+        case Shell():
+            return use("shell", command=call.command, timeoutMs=NO_BACKGROUND_SECONDS * 1000)
+        case Edit():
+            return use("edit", path=call.path, oldText=call.old, newText=call.new)
+        case Read():
+            return use("read", path=call.path)
+    return call
+
+
+def _native_call(task, job, prompt):
     match job.kind:
-        case "shell" if any(tool.name == "bash" for tool in prompt.tools):  # OpenCode's own.
+        case "shell" if _has_opencodes_tools(prompt):
             return Mcp("bash", {"command": work.command(job)})
         case "shell":
             return Shell(work.command(job), wait=NO_BACKGROUND_SECONDS)
@@ -102,10 +129,11 @@ def _results(prompt):
 def _damage(task, prompt):
     """A tool's result within the limits must arrive whole. Only a rebuilt history may shorten it."""
     jobs = {job.name: job for job in task.jobs if job.kind == "tool"}
+    whole_up_to = PAGE_BYTES if _uses_sdk(prompt) else work.MAX_TEXT
     for result in prompt.results:
         if not (job := jobs.get(work.job_of(result.text[-100:]))):
             continue
-        if job.text <= work.MAX_TEXT and result.text.rpartition("[")[0] != work.padding(job.text):
+        if job.text <= whole_up_to and result.text.rpartition("[")[0] != work.padding(job.text):
             yield f"result damaged: the text of {job.name} has {len(result.text)} characters"
         images = [url.partition(",")[2] for url in result.images]
         if images != ([work.picture(job.name, job.image)] if job.image else []):

@@ -13,10 +13,12 @@ from tests.chaos.mischief import Mischief
 from tests.chaos.model import Model
 from tests.chaos.service import Service
 from tests.chaos.supervisor import Supervisor
+from tests.support.sdk_channel import sdk_config, sdk_env
 from tests.support.sim import sim_env
 
 SKIP_SECONDS = 3  # At a time. It is less than any time-out that a healthy exchange has to beat.
 IDLE_SECONDS = 0.002  # Real ones in which the simulator has had nothing to do, before each skip.
+NOT_IN_SDK = ("question", "subagent")
 SWITCHES = {
     "call_count": ("first", "last", "never"),
     "last_checkpoint": ("before", "after", "never"),
@@ -47,10 +49,14 @@ class Round:
         self._folder, self._random, self._saboteur = folder, random, saboteur
         self._config, self._switches = config, switches
         self._real_time, self._deduplicate = real_time, deduplicate
+        self._uses_sdk = workload.channel == "sdk"
+        if self._uses_sdk:  # The SDK runs a tool for a probe, which the simulator counts as a violation.
+            self._config = config | sdk_config()
+            self._switches = switches | {"approval_probes": False}
         self._model = Model()
         self._chats = {}
         for number, client in enumerate(workload.clients, 1):
-            kinds = workload.kinds or KINDS[client]
+            kinds = [kind for kind in workload.kinds or KINDS[client] if not (self._uses_sdk and kind in NOT_IN_SDK)]
             tasks = [work.draw_task(random, f"c{number}-{turn + 1}", kinds) for turn in range(workload.turns)]
             work.draw_sizes(random, tasks, workload.largest)
             self._model.learn(tasks)
@@ -79,8 +85,9 @@ class Round:
 
     def _new_supervisor(self, sim):
         in_daemon = {} if self._real_time else {"CHAOS_CLOCK": str(self._clock.path)}
+        in_daemon |= {"CHAOS_TRUST_CHILD": "1"} if self._uses_sdk and not self._real_time else {}
         in_daemon |= {} if self._deduplicate else {"CHAOS_FORGET_CALLS": "1"}
-        return Supervisor(self._folder, sim_env(sim), self._config, in_daemon)
+        return Supervisor(self._folder, sdk_env(sim) if self._uses_sdk else sim_env(sim), self._config, in_daemon)
 
     async def _play_chats(self, mischief):
         async def stop_if_hung():
@@ -100,6 +107,8 @@ class Round:
         """The daemon and the simulator both get to act between two skips, so neither misses a time-out by one."""
         while True:
             await trio.testing.wait_all_tasks_blocked(IDLE_SECONDS)
+            if self._supervisor.child_is_busy():
+                self._clock.note_activity()
             if self._clock.is_waiting and self._supervisor.is_up and all(c.is_waiting for c in self._chats.values()):
                 self._clock.skip(SKIP_SECONDS)
                 await self._supervisor.catch_up()

@@ -5,6 +5,7 @@ from collections import Counter
 from tests.chaos.service import OUTAGES
 
 CLIENT_KILLED, DAEMON_KILLED = "client_killed", "daemon_killed"
+CHILD_KILLED = "child_killed"  # The process that runs Cursor's SDK.
 KILLS = (CLIENT_KILLED, DAEMON_KILLED)
 START_KILLED, OUTAGE, SLOW_READER = "start_killed", "outage", "slow_reader"
 STREAM_FAULTS = (

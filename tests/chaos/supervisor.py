@@ -10,6 +10,7 @@ import trio
 
 from tests.chaos.saboteur import START_KILLED
 from tests.support.daemon import DaemonProcess
+from tests.support.sdk_channel import sdk_children
 
 START_UP_STEPS = {"first_start": 30, "later_start": 20}  # About how often a start acts on the state folder.
 LATEST_KILL = 0.005  # Seconds after such an act, so that a kill also lands in what SQLite does.
@@ -23,6 +24,7 @@ class Supervisor:
         """How many daemons have been killed."""
         self.url = ""
         self.problems = []
+        self.uses_sdk = "sdk" in config
         kept = ("PATH", "LANG", "TMPDIR", "PYTHONPATH")
         environ = {name: None for name in os.environ if name not in kept} | environ
         environ |= {"HOME": str(folder), "CURSORD_HTTP_PORT": "0", "CURSORD_HTTP_KEY": "key-for-chaos"}
@@ -82,6 +84,21 @@ class Supervisor:
         self.daemon.kill()
         self.life += 1
         self._killed.set()
+
+    @property
+    def child(self):
+        """The id of the process that runs Cursor's SDK, or None."""
+        return next(iter(sdk_children(self.daemon.process.pid)), None) if self.uses_sdk and self.is_up else None
+
+    def child_is_busy(self):
+        """The child keeps real time, so none is skipped while it has something to do."""
+        with contextlib.suppress(OSError):
+            return any(") R " in stat.read_text() for stat in Path(f"/proc/{self.child}/task").glob("*/stat"))
+        return False
+
+    def kill_child(self):
+        if child := self.child:
+            os.kill(child, signal.SIGKILL)
 
     def complaints(self):
         logged = re.findall(r".*(?:level=error|Traceback).*", self.daemon.log.read_text())

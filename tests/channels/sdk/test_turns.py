@@ -3,7 +3,6 @@
 import base64
 import os
 import signal
-from pathlib import Path
 
 import pytest
 import trio
@@ -13,7 +12,7 @@ from cursord.channels.sdk import child
 from tests.support.interop import loopback_only
 from tests.support.rpc import RpcError
 from tests.support.sdk import PNG
-from tests.support.sdk_channel import sdk_config, sdk_env, use
+from tests.support.sdk_channel import sdk_children, sdk_config, sdk_env, use
 from tests.support.sim import take_violations
 from tests.support.turns import TOOLS, bodies, completed, executed, failure, paths, serve, submit, work
 
@@ -23,13 +22,6 @@ IMAGE = {"data": PNG, "mimeType": "image/png"}
 def job(name):
     """The call of `work`. A script finds its place in a transcript by the tool's name."""
     return use("work", job=name)
-
-
-def children(pid=None):
-    """The SDK's processes that a daemon has started."""
-    tasks = Path(f"/proc/{pid or os.getpid()}/task").iterdir()
-    pids = [int(pid) for task in tasks for pid in (task / "children").read_text().split()]
-    return [pid for pid in pids if b"child.mjs" in Path(f"/proc/{pid}/cmdline").read_bytes()]
 
 
 async def ends(pid):
@@ -129,7 +121,7 @@ async def test_a_turn_survives_a_child_that_dies_or_hangs_during_a_call(sim, cli
     await client.start("Go.", tools=TOOLS)
     call = await client.event("toolCall")
 
-    [first] = children()
+    [first] = sdk_children(os.getpid())
     os.kill(first, how)
     await ends(first)
     await submit(client, call, "did it once")
@@ -148,7 +140,7 @@ async def test_the_child_goes_with_a_killed_daemon_and_the_turn_survives(sim, sp
     await client.start("Go.", tools=TOOLS)
     call = await client.event("toolCall")
 
-    [pid] = children(daemon.process.pid)
+    [pid] = sdk_children(daemon.process.pid)
     async with trio.open_nursery() as nursery:
         nursery.start_soon(ends, pid)
         await trio.testing.wait_all_tasks_blocked()
@@ -166,9 +158,9 @@ async def test_the_child_goes_with_a_killed_daemon_and_the_turn_survives(sim, sp
 @loopback_only
 async def test_the_child_starts_on_first_use_and_ends_when_idle(sim, client, monkeypatch):
     sim.script("One.", "Two.")
-    assert children() == []
+    assert sdk_children(os.getpid()) == []
     completed(await client.turn("Go."))
-    [pid] = children()
+    [pid] = sdk_children(os.getpid())
 
     monkeypatch.setattr(child, "IDLE_SECONDS", 0)
     await ends(pid)

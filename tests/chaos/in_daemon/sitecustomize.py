@@ -25,6 +25,14 @@ def follow_skips(path):
         setattr(time, name, ahead(getattr(time, name)))
 
 
+def trust_child():
+    """The SDK's process keeps real time, so after a skip its heartbeat would seem to have stopped."""
+    from cursord.channels.sdk import child
+
+    assert child.SILENCE_SECONDS
+    child.SILENCE_SECONDS = float("inf")
+
+
 def die_in_start_up(step, delay):
     """SIGKILL comes `delay` seconds after that many acts in the state folder, and at the latest before "ready"."""
     steps = itertools.count(1)
@@ -51,6 +59,8 @@ def forget_calls():
 
 if clock := os.environ.get("CHAOS_CLOCK"):
     follow_skips(clock)
+if os.environ.get("CHAOS_TRUST_CHILD"):
+    trust_child()
 if death := os.environ.get("CHAOS_DEATH"):
     step, delay = death.split()
     die_in_start_up(int(step), float(delay))

@@ -164,7 +164,8 @@ async function run({ agent: saved, blobIds, options, files, tools, message }, ca
     customTools[name] = { ...tool, execute: (args, { toolCallId }) => call.ask("tool", { name, args, toolCallId }) };
   }
   const local = { ...options.local, customTools, store: storeFor(call, saved, blobIds), fs: tempFs(files) };
-  const agent = await (saved ? Agent.resume(saved.agentId, { ...options, local }) : Agent.create({ ...options, local }));
+  const complete = { ...options, local };
+  const agent = await (saved ? Agent.resume(saved.agentId, complete) : Agent.create(complete));
   try {
     call.cancelled.signal.throwIfAborted();
     /** @type {Sdk.SendOptions} */
