@@ -176,12 +176,13 @@ async def test_the_sdks_key_is_no_consent_to_the_direct_channels_and_is_kept_fro
     key = sim.auth.api_key()
     home.mkdir(mode=0o700)
     (home / "credentials.json").write_text(json.dumps({"sdk": {"api_key": key}}))
-    daemon = await start()
-    assert (await turn(daemon))["error"]["code"] == "NOT_SIGNED_IN"
+    daemon = await start(turns=ON_SDK)
+    assert "login --channel agent" in (await turn(daemon, channel="agent"))["error"]["message"]
+    assert (await refused(daemon.call("Login", accessToken=sim.token, channel="agent"))).code == "NOTICE_REQUIRED"
     assert sim.connections == []
 
-    await daemon.call("Login", accessToken=sim.token, noticeAccepted=True)
-    await completes(daemon, f"My key is {key}")
+    await daemon.call("Login", accessToken=sim.token, noticeAccepted=True, channel="agent")
+    await completes(daemon, f"My key is {key}", channel="agent")
     assert key not in sim.runs[0].text
     await daemon.call("Logout")
     assert key not in (home / "credentials.json").read_text()

@@ -246,3 +246,19 @@ def test_the_live_checks_run_through_the_sdk(stage):
     others = {each["check"]: each["outcome"] for each in verdicts if each["outcome"] != "pass"}
     assert others == {"model id": "skip", "waiting": "skip"}, done.stdout
     assert not_from_the_sdk(stage.sim) == []
+
+
+@loopback_only
+def test_setting_up_a_host_can_begin_with_choosing_the_sdk(stage, home):
+    terminal = stage.at_terminal("setup", "pi", "--no-service")
+    for question, answer in (
+        ("or sdk for", "sdk"),
+        ("[B/k]", "k"),
+        ("not shown", stage.sim.auth.api_key()),
+        ("[Y/n]", ""),
+    ):
+        terminal.expect(question)
+        terminal.type(f"{answer}\n")
+    assert terminal.finish() == Exit.OK, terminal.seen
+    assert config(home).keys() == {"sdk", "turns", "http"}
+    assert not_from_the_sdk(stage.sim) == []

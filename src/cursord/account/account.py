@@ -63,7 +63,7 @@ class Account:
         self, config: Config, state_dir: Path, store: CredentialStore, environ: Mapping[str, str], network: Network
     ) -> None:
         self.config = config
-        self.sign_in = SignIn(config.account, store, environ, network)
+        self.sign_in = SignIn(config, store, environ, network)
         self._cache_dir = state_dir / "cache"
         self._network = network
         self._accounts: dict[str, _AccountState] = {}

@@ -11,10 +11,11 @@ from cursord.account.borrowed import NONE_FOUND, BorrowedLogin
 from cursord.account.credentials import ApiKey, BrowserSession, Credential, FixedToken, Login, Unusable
 from cursord.account.store import CredentialStore
 from cursord.account.tokens import Token, account_id, fits_a_header, is_api_key
+from cursord.api import sdk
 from cursord.api.credentials import CREDENTIAL_VARIABLES, credential_digest, digest, environment_credential
 from cursord.api.errors import Code, CursordError, UpstreamError
 from cursord.api.messages import AccountStatus, PendingLogin
-from cursord.config.account import AccountConfig
+from cursord.config import Config
 from cursord.transport import Caller, Network
 
 PENDING_LOGINS = 8  # One person has no use for more, and an abandoned one is never collected otherwise.
@@ -22,6 +23,7 @@ EMAIL_SECONDS = 5  # The address is a courtesy, and not worth a longer wait.
 SIGN_IN_AGAIN = "Run `cursord login` to sign in again."
 KEY_REFUSED = "Cursor refused that API key. Check it in Cursor's dashboard."
 NO_SUCH_LOGIN = "No such sign-in is under way. Run `cursord login` to start one."
+NOBODY_DIRECTLY = "The direct channels have a login of their own. Run `cursord login --channel agent`."
 NOBODY = "You are not signed in to Cursor. Run `cursord login`, or set CURSOR_API_KEY and run `cursord restart`."
 
 
@@ -55,12 +57,13 @@ class SignIn:
 
     def __init__(
         self,
-        config: AccountConfig,
+        config: Config,
         store: CredentialStore,
         environ: Mapping[str, str],
         network: Network,
     ) -> None:
-        self._config = config
+        self._config = config.account
+        self._nobody = NOBODY_DIRECTLY if config.turns.channel == sdk.CHANNEL else NOBODY
         self._environ = environ
         self._network = network
         self._store = store
@@ -226,7 +229,7 @@ class SignIn:
             return (
                 BorrowedLogin(self._environ)
                 if self._store.stored.borrow and self._config.local_logins
-                else Unusable("", NOBODY)
+                else Unusable("", self._nobody)
             )
         if login.ended:  # Falling back on a borrowed login could bill another account.
             return Unusable("browser login", login.ended)

@@ -133,8 +133,7 @@ class SdkSignIn:
         return error
 
     async def start_browser_login(self) -> PendingLogin:
-        if self._pending:
-            self._pending.scope.cancel()
+        self._abandon_login()
         pending = self._pending = _BrowserLogin()
         url = await self._nursery.start(pending.run, self._child)
         if not url:
@@ -157,8 +156,13 @@ class SdkSignIn:
         await self._store.update(sdk=SdkKey(key, user.get("userEmail") or ""))
 
     async def logout(self) -> None:
-        self._pending = None
+        self._abandon_login()
         await self._store.update(sdk=None)
+
+    def _abandon_login(self) -> None:
+        if self._pending:
+            self._pending.scope.cancel()
+            self._pending = None
 
 
 def _login_failure(error: CursordError, refusal: str) -> CursordError:

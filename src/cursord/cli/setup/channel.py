@@ -35,7 +35,7 @@ def remove_sdk(*, asks: bool) -> None:
     path = Path(paths.config_file())
     is_default = load_config(path).turns.channel == sdk.CHANNEL
     if is_default:
-        tell("Without the SDK, new sessions go to Cursor directly.")
+        tell("Without the SDK, new sessions go to Cursor directly. An old one moves with `--channel agent`.")
         show_notice(NOTICE)
         if asks and not agrees("Go on?", default=False):
             raise CursordError(Code.ABORTED, "Nothing was changed.")

@@ -97,8 +97,9 @@ def remove_everywhere() -> list[str]:
 
 def _add(host: Host, consent: Consent) -> None:
     installing.check_readable(host)  # Before the user is put through a sign-in.
+    _sign_in(consent.asks)  # It can change config.toml, so it comes before the plan for that file.
     url, own_config = endpoint.planned()
-    offer = _offer(url, consent.asks)
+    offer = _offer(url)
     plan = installing.installation(host, offer)
     _confirm([own_config, *plan.changes], consent.asks)
     endpoint.switch_on(url, own_config)
@@ -123,7 +124,7 @@ def _remove(host: Host, asks: bool) -> None:
 def _print(host: Host) -> None:
     url, own_config = endpoint.planned()
     tell(OWN_PERMISSIONS.format(host=host.title))
-    for path, text in installing.printed(host, _offer(url, asks=False)).items():
+    for path, text in installing.printed(host, _offer(url)).items():
         tell(f"For {path}:", "bold")
         print(safe(text), end="", flush=True)
     if own_config:
@@ -131,11 +132,11 @@ def _print(host: Host) -> None:
 
 
 def _show_endpoint(consent: Consent, *, print_only: bool) -> None:
+    _sign_in(consent.asks and not print_only)
     url, own_config = endpoint.planned()
     if print_only and Client().get_status().get("httpUrl") != url:
         raise CursordError(Code.BAD_CONFIG, "The endpoint is off, so it has no key yet. Leave out --print.")
     if not print_only:
-        _sign_in(consent.asks)
         endpoint.switch_on(url, own_config)
         _offer_service(consent, needed=True)
         endpoint.check(url)
@@ -143,8 +144,7 @@ def _show_endpoint(consent: Consent, *, print_only: bool) -> None:
     print(f"OPENAI_BASE_URL={url}\nOPENAI_API_KEY={key_for(url)}")
 
 
-def _offer(url: str, asks: bool) -> EndpointInfo:
-    _sign_in(asks)
+def _offer(url: str) -> EndpointInfo:
     listing = Client().list_models({"refresh": True, "credentialDigest": credential_digest()})
     if not listing.get("models"):
         raise CursordError(Code.BAD_CONFIG, "There are no models to add. Check `hidden_models` in config.toml.")

@@ -16,7 +16,8 @@ from cursord.config.sdk import installed_version
 
 MANIFEST = {"name": "cursord-sdk", "private": True}  # Its name marks the folder as ours to replace or erase.
 DRAFT_PREFIX = ".sdk-"
-DESCRIBE = "process.versions.node + ' ' + process.execPath"
+# Bun can stand in for `node`, but it ignores the flags that fence the SDK in.
+DESCRIBE = "process.versions.bun ? '' : process.versions.node + ' ' + process.execPath"
 PROBE_SECONDS = 20
 NEEDED = f"Cursor's SDK needs Node {sdk.OLDEST_NODE[0]}.{sdk.OLDEST_NODE[1]} or later"
 
