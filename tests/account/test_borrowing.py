@@ -132,7 +132,8 @@ async def test_f50_only_the_current_users_profile_is_opened_and_none_when_switch
         assert profiles() == set()
         await borrow(daemon)
         await completes(daemon)
-        assert (profiles(), sim.runs[0].account) == ({"Bob"}, "Bob")
+        assert profiles() == {"Bob"}
+        assert sim.runs[0].account == "Bob"
         await daemon.restart(account={"local_logins": False})
         assert (await turn(daemon))["error"]["code"] == "NOT_SIGNED_IN"
         assert "local_logins" in (await refused(borrow(daemon))).message

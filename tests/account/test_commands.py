@@ -64,12 +64,14 @@ async def test_a_first_run_at_a_terminal_offers_the_ways_in_and_carries_on(start
 async def test_a_key_from_a_script_needs_the_notice_accepted_once(start, sim, command):
     daemon, key = await start(), sim.auth.api_key()
     unaccepted = await command("login", "--api-key", stdin=f"{key}\n")
-    assert (unaccepted.returncode, sim.requests) == (Exit.SIGN_IN, [])
+    assert unaccepted.returncode == Exit.SIGN_IN
+    assert sim.requests == []
     assert key not in unaccepted.stderr
     assert "unofficial" in (await command("login", "--api-key", stdin=f"yes\r\n{key}\r\n")).stderr
     for answers in (key, f"yes\n{key}"):
         again = await command("login", "--api-key", "--json", stdin=answers)
-        assert (json.loads(again.stdout)["source"], "unofficial" in again.stderr) == ("stored API key", False)
+        assert json.loads(again.stdout)["source"] == "stored API key"
+        assert "unofficial" not in again.stderr
     assert (await command("logout")).stderr == "Signed out.\n"
     assert "source" not in await account_status(daemon)
 
@@ -115,7 +117,9 @@ async def test_usage_shows_bars_and_marks_what_is_unknown(start, sim, command):
 async def test_usage_with_no_credential_still_shows_the_local_counts(start, command):
     await start()
     shown = await command("usage")
-    assert (shown.returncode, "No turns" in shown.stdout, "cursord login" in shown.stderr) == (Exit.SIGN_IN, True, True)
+    assert shown.returncode == Exit.SIGN_IN
+    assert "No turns" in shown.stdout
+    assert "cursord login" in shown.stderr
     assert (await command("usage", "--local")).returncode == 0
     assert "no session 'typo'" in (await command("usage", "--local", "--session", "typo")).stderr
 
@@ -137,7 +141,9 @@ async def test_doctor_sends_nothing_and_compares_environments(start, sim, comman
     differing = await command("doctor", "--json")
     (problem,) = (finding for finding in json.loads(differing.stdout)["findings"] if finding["problem"])
     assert "CURSOR_API_BASE_URL differs, HTTPS_PROXY is set only here" in problem["text"]
-    assert (differing.returncode, "hunter2" in differing.stdout, len(sim.requests)) == (1, False, asked)
+    assert differing.returncode == 1
+    assert "hunter2" not in differing.stdout
+    assert len(sim.requests) == asked
 
 
 async def test_doctor_reads_the_files_when_the_daemon_is_down(start, sim, command, home):

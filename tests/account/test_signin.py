@@ -52,7 +52,8 @@ async def test_polling_backs_off_and_gives_up(autojump_clock, replies, polls, se
 
     with pytest.raises(CursordError, match=complaint):
         await BrowserLogin().approval(SimpleNamespace(request=request))
-    assert (len(replies) - len(left), round(trio.current_time())) == (polls, seconds)
+    assert len(replies) - len(left) == polls
+    assert round(trio.current_time()) == seconds
 
 
 async def test_a_browser_login_takes_effect_at_once_and_lasts_until_logout(start, sim):
@@ -200,7 +201,8 @@ async def test_a_client_with_another_credential_is_refused_with_the_fix(start, s
     await completes(daemon, credentialDigest=credential_digest({"CURSOR_API_KEY": key}))
     other = credential_digest({"CURSOR_API_KEY": sim.auth.api_key("bob")})
     error = await refused(turn(daemon, credentialDigest=other))
-    assert (error.code, "cursord restart" in error.message) == ("OTHER_CREDENTIAL", True)
+    assert error.code == "OTHER_CREDENTIAL"
+    assert "cursord restart" in error.message
     assert (await refused(daemon.call("ListModels", credentialDigest=other))).code == "OTHER_CREDENTIAL"
     assert "windows" not in await daemon.call("GetUsage", credentialDigest=other)
     assert len(sim.runs) == 1
@@ -218,7 +220,8 @@ async def test_one_accounts_caches_and_checkpoints_are_never_used_for_another(st
     assert [model["name"] for model in (await daemon.call("ListModels"))["models"]] == ["auto", "composer-2.5"]
     assert not (await completes(daemon))["notices"]
     first, second = sim.runs
-    assert (first.account, second.account) == ("ada", "bob")
+    assert first.account == "ada"
+    assert second.account == "bob"
     assert second.conversation_id != first.conversation_id
     assert "quince" in second.prompt.text
 

@@ -124,7 +124,8 @@ async def test_the_ledger_gives_up_unless_it_could_not_look(clock, start, sim, w
     await daemon.advance(5)
     wall(700)
     await daemon.advance(6)
-    assert (len(sim.requests_to(EVENTS)), await unsettled(daemon)) == (looks, left)
+    assert len(sim.requests_to(EVENTS)) == looks
+    assert await unsettled(daemon) == left
     assert await total(daemon) == {"runs": 1, "unknownRuns": 1}
 
 
@@ -132,7 +133,8 @@ async def test_each_dashboard_call_may_fail_alone(start, sim):
     daemon = await start(sim.token)
     sim.dashboard.replies["get-sand-usage-status"] = {"includedLimitZero": False, "usagePercent": 12.5}
     whole = await daemon.call("GetUsage")
-    assert (whole["plan"], [window["percentUsed"] for window in whole["windows"]]) == ("Pro", [42, 10, 12.3, 12.5, 35])
+    assert whole["plan"] == "Pro"
+    assert [window["percentUsed"] for window in whole["windows"]] == [42, 10, 12.3, 12.5, 35]
     assert not sim.requests_to("/usage-summary")
     for path in (PERIOD, "/GetHardLimit"):
         sim.override(path, 500, times=1)

@@ -119,7 +119,8 @@ def test_a_file_keeps_its_mark_line_endings_mode_and_link(tmp_path):
     assert real.read_bytes() == before + b"provider:\r\n  cursord: 1\r\n"
     assert link.is_symlink() and real.stat().st_mode & 0o777 == 0o640
     backup = tmp_path / "link.cursord-1.bak"
-    assert (backup.read_bytes(), backup.stat().st_mode & 0o777) == (before, 0o600)
+    assert backup.read_bytes() == before
+    assert backup.stat().st_mode & 0o777 == 0o600
 
 
 def test_a_file_that_changed_meanwhile_is_not_overwritten(tmp_path):

@@ -92,7 +92,9 @@ async def test_a_wrong_answer_is_asked_for_once_more(endpoint, sim, session, for
 async def test_a_second_wrong_answer_is_an_error(endpoint, sim, body):
     sim.script("No.")
     answer = await endpoint.chat(**body).say("a dog")
-    assert (answer.status, answer.error["code"], len(sim.runs)) == (400, "invalid_answer", 2)
+    assert answer.status == 400
+    assert answer.error["code"] == "invalid_answer"
+    assert len(sim.runs) == 2
 
 
 async def test_words_before_a_call_are_not_passed_off_as_json(endpoint, sim):

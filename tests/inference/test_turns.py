@@ -32,7 +32,10 @@ async def test_text_and_thinking_come_once_and_without_the_end_marker(sim, clien
     }
     [run] = sim.inferences
     await sim.until(lambda: run.ending)
-    assert (run.ending, run.finished, run.half_closed, sim.runs) == ("end", True, True, [])
+    assert run.ending == "end"
+    assert run.finished is True
+    assert run.half_closed is True
+    assert sim.runs == []
     assert (run.prompt.texts("system"), run.prompt.request) == (["Be brief."], "Hi.")
     assert {each.id: each.value for each in run.request.requested_model.parameters}["reasoning"] == "high"
     assert [field.name for field, _ in run.invocations[0].request.ListFields()] == ["messages"]
@@ -85,7 +88,8 @@ async def test_a_callers_broken_history_is_repaired(sim, client):
     completed(await client.turn("Now.", history=history))
     messages = sim.inferences[0].prompt.messages
     assert [message.role for message in messages] == ["user", "user", "assistant", "tool", "assistant", "tool", "user"]
-    assert ("stray" in messages[1].text, messages[3].parts("tool-result")[0]["isError"]) == (True, True)
+    assert "stray" in messages[1].text
+    assert messages[3].parts("tool-result")[0]["isError"] is True
 
 
 async def test_schemas_keep_every_keyword_and_bad_calls_are_answered(sim, client):
@@ -96,7 +100,8 @@ async def test_schemas_keep_every_keyword_and_bad_calls_are_answered(sim, client
     )
     await client.start("Go.", tools=tools, capabilities=["read"], cwd="/w")
     events = await serve(client)
-    assert (completed(events), [call["name"] for call in bodies(events, "toolCall")]) == ("Done.", ["mcp__docs__find"])
+    assert completed(events) == "Done."
+    assert [call["name"] for call in bodies(events, "toolCall")] == ["mcp__docs__find"]
     prompt = sim.inferences[0].prompt
     assert (prompt.tools[1].name, prompt.tools[1].schema) == ("mcp__docs__find", schema)
     assert [result.is_error for result in prompt.results] == [False, True, True, True, True]
@@ -156,7 +161,9 @@ async def test_a_gateway_host_uses_it_by_the_config(sim, start_daemon):
         assert (calls.finish, calls.arguments) == ("tool_calls", [{"text": "a"}, {"text": "b"}])
         assert (await chat.results(calls, "one", "two").send()).text == "Noted."
         last = await chat.say("More.")
-    assert (last.text, len(sim.inferences), sim.runs) == ("Again.", 2, [])
+    assert last.text == "Again."
+    assert len(sim.inferences) == 2
+    assert sim.runs == []
     assert last.usage["prompt_tokens"] > 0
 
 
@@ -224,7 +231,9 @@ async def test_a_session_changes_channel_and_keeps_its_history(sim, client):
     )
     for number, channel in enumerate(["agent", "inference", "", "agent"], 1):
         assert completed(await work(client, "A fact.", channel=channel)) == f"saw {number}"
-    assert (len(sim.runs), len(sim.inferences), await paths(client)) == (2, 2, ["rebuild"])
+    assert len(sim.runs) == 2
+    assert len(sim.inferences) == 2
+    assert await paths(client) == ["rebuild"]
 
 
 async def test_images_are_off_unless_asked_for(sim, daemon, client):
@@ -233,7 +242,8 @@ async def test_images_are_off_unless_asked_for(sim, daemon, client):
     sim.script([job("a"), "Seen."])
     await client.start("Look.", tools=TOOLS)
     await serve(client, images=[PNG])
-    assert (sim.inferences[0].prompt.images, "left out" in sim.inferences[0].prompt.text) == ([], True)
+    assert sim.inferences[0].prompt.images == []
+    assert "left out" in sim.inferences[0].prompt.text
 
     await daemon.restart(turns={"channel": "inference", "inference_images": True})
     client = await daemon.connect()

@@ -42,7 +42,9 @@ def store(home, monkeypatch, **login):
 def test_it_asks_before_it_sends_anything(sim):
     done = doctor()
     assert "allowance" in done.stderr
-    assert (done.returncode, done.stdout, sim.requests) == (9, "", [])
+    assert done.returncode == 9
+    assert done.stdout == ""
+    assert sim.requests == []
 
 
 def test_every_check_passes_and_the_users_daemon_notices_nothing(sim, home, stop_self_started):
@@ -75,7 +77,9 @@ def test_every_check_can_fail_and_what_works_instead_is_saved(sim, home):
     sim.override("/BidiAppend", 403)
     done = doctor("--yes", answers="y\n")
     passed = [line[6:19].strip() for line in done.stdout.splitlines() if line.startswith("pass")]
-    assert (passed, done.stdout.count("\nfail"), done.returncode) == (["connection", "host tool"], len(CHECKS) - 2, 1)
+    assert passed == ["connection", "host tool"]
+    assert done.stdout.count("\nfail") == len(CHECKS) - 2
+    assert done.returncode == 1
     assert "only by sending the history again" in done.stdout
     assert (home / "config.toml").read_text() == (
         "# Mine.\n[turns]\nbackoff_seconds = 0  # No waiting.\n"
@@ -87,12 +91,15 @@ def test_it_stops_if_no_turn_completes(sim, home):
     (home / "config.toml").write_text('[network]\ntransport = "http2"\n')
     sim.model = lambda prompt: "No."
     done = doctor("--yes")
-    assert (done.returncode, done.stdout.split()[:2], len(sim.runs)) == (1, ["fail", "connection"], 3)
+    assert done.returncode == 1
+    assert done.stdout.split()[:2] == ["fail", "connection"]
+    assert len(sim.runs) == 3
 
 
 def test_it_stops_when_the_allowance_is_spent(sim):
     sim.inject("allowance_spent")
-    assert (doctor("--yes").returncode, len(sim.runs)) == (4, 1)
+    assert doctor("--yes").returncode == 4
+    assert len(sim.runs) == 1
 
 
 def test_the_other_transport_is_found(sim):
@@ -129,7 +136,8 @@ def test_the_remaining_ways_to_fail_or_be_skipped(sim, tmp_path):
         probe = Probe(scratch, "auto")
         probe.ask("Go.", {"capabilities": ["read", "write", "edit", "shell"]})
         assert [result.is_error for result in sim.runs[-1].results] == [True] * 3
-        assert (outside.read_text(), list(probe.workspace.iterdir())) == ("mine", [])
+        assert outside.read_text() == "mine"
+        assert list(probe.workspace.iterdir()) == []
 
         sim.inject("model_not_in_plan")
         assert run(CHECK["model id"]).outcome == "skip"
@@ -142,7 +150,8 @@ def test_a_login_is_lent_without_its_refresh_token(sim, home, monkeypatch):
     with open_scratch(Config()) as scratch:
         assert CheckRunner(scratch, "auto").run(CHECK["connection"]).outcome == "pass"
     assert sim.requests_to("/oauth/token") == []
-    assert ((home / "credentials.json").read_text(), dict(os.environ)) == (before, environ)
+    assert (home / "credentials.json").read_text() == before
+    assert dict(os.environ) == environ
 
 
 def test_an_expired_login_is_renewed_by_the_users_own_daemon(sim, home, monkeypatch, stop_self_started):

@@ -75,5 +75,6 @@ def test_no_tool_fails_with_a_raw_python_error(bench, monkeypatch):
         assert "NUL" in use(name, **arguments)["text"]
     monkeypatch.setattr("cursord.toolbox.fetch.fetch", lambda *_: {}["key"])
     result = use("fetch", url="http://127.0.0.1:1/")
-    assert (result["cause"], "KeyError" in result["text"]) == ("UNKNOWN", False)
+    assert result["cause"] == "UNKNOWN"
+    assert "KeyError" not in result["text"]
     assert ["fetch tool met a bug" in warning for warning in warnings] == [True]

@@ -166,7 +166,8 @@ def test_a_path_cannot_add_to_a_patch():
 
 def test_a_delete_is_a_quoted_command():
     reply, [call] = perform(host("opencode"), "delete", {"path": "/w/$(x) 'f"}, "(no output)")
-    assert (reply, call.arguments["command"]) == ({}, """rm -- '/w/$(x) '"'"'f'""")
+    assert reply == {}
+    assert call.arguments["command"] == """rm -- '/w/$(x) '"'"'f'"""
     assert perform(host("opencode"), "delete", {"path": "/w/f"}, "rm: No such file")[0]["cause"] == "NOT_FOUND"
 
 

@@ -61,7 +61,8 @@ FOUND = {
 )
 def test_searches(name, options, entries, truncated):
     listing = perform(host(name), "grep", {"pattern": "n", "path": "/w/a", **options}, FOUND[name])[0]["listing"]
-    assert ([tuple(entry.values()) for entry in listing["entries"]], listing["truncated"]) == (entries, truncated)
+    assert [tuple(entry.values()) for entry in listing["entries"]] == entries
+    assert listing["truncated"] == truncated
 
 
 def test_options_that_a_host_lacks_go_into_the_pattern_and_the_glob():
@@ -73,7 +74,8 @@ def test_options_that_a_host_lacks_go_into_the_pattern_and_the_glob():
 def test_opencode_is_held_to_the_one_file_that_was_asked_for():
     results = "Found 1 matches\n/w/other:\n  Line 1: n\n", "No files found"
     reply, calls = perform(host("opencode"), "grep", {"pattern": "n", "path": "/w/[x]"}, *results)
-    assert (reply["listing"]["entries"], calls[1].arguments["include"]) == ([], r"/\[x\]")
+    assert reply["listing"]["entries"] == []
+    assert calls[1].arguments["include"] == r"/\[x\]"
 
 
 @pytest.mark.parametrize(
@@ -127,7 +129,8 @@ def test_ls(name, result):
 def test_a_subagent_is_the_hosts_task(asked, kind):
     done = '<task id="ses_1" state="completed">\n<task_result>\nAll\nwell\n</task_result>\n</task>'
     reply, [call] = perform(host("opencode"), "subagent", {"prompt": "Look", "session": "cr_1", **asked}, done)
-    assert (reply, call.arguments["subagent_type"]) == ({"text": "All\nwell"}, kind)
+    assert reply == {"text": "All\nwell"}
+    assert call.arguments["subagent_type"] == kind
     assert host("opencode").project == {"subagents": [{"name": "audit", "description": "Checks."}]}
 
 

@@ -92,5 +92,6 @@ def test_the_approval_of_a_plan_comes_from_a_host_that_has_left_plan_mode():
 def test_modes_are_switched_only_by_the_hosts_tools():
     agent = host("opencode", plan_enter="")
     reply, [call] = perform(agent, "mode_switch", {"mode": "plan"}, "User confirmed to switch to plan mode.")
-    assert (reply, call.name) == ({"approved": True}, "plan_enter")
+    assert reply == {"approved": True}
+    assert call.name == "plan_enter"
     assert "Only the user" in perform(agent, "mode_switch", {"mode": "ask"})[0]["text"]
