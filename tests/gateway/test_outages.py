@@ -122,7 +122,7 @@ async def test_a_retry_is_not_told_of_an_outage_that_is_over(clock, endpoint, si
 
 async def test_a_wait_for_tools_is_shown_only_until_their_result():
     notice = {"notice": {"code": "WAITING_FOR_TOOLS", "text": "The tools are left to finish."}}
-    tracker = OutageTracker(streams=True, follows_outage=False)
+    tracker = OutageTracker(0, streams=True, follows_outage=False)
     tracker.observe(notice)
     assert tracker.take_line() == "The tools are left to finish."
     tracker.observe(notice)

@@ -16,11 +16,13 @@ from pathlib import Path
 import httpx2
 import pytest
 
+from cursord.api import paths
 from cursord.cli.lifecycle import stop_daemon
 from cursord.client import Client
 from cursord.sim import (
     Delete,
     Edit,
+    Fault,
     GenerateImage,
     Grep,
     Ls,
@@ -386,3 +388,28 @@ def test_opencode_asks_a_question_and_has_a_plan_approved(desk):
     assert run.turn_ended is True
     assert not (desk.project / "early").exists() and (desk.project / "late").exists()
     assert [path.read_text() for path in Path.home().glob(".local/share/opencode/plans/*.md")] == ["# The plan"]
+
+
+@loopback_only
+@pytest.mark.parametrize("host", HOSTS)
+def test_a_host_sits_out_an_outage_once_and_reports_it(desk, threaded_sim, host):
+    config = Path(paths.config_file())
+    config.parent.mkdir(parents=True, exist_ok=True)
+    config.write_text("[turns]\noutage_seconds = 20\n")
+    user = desk(host)
+
+    def model(prompt):
+        if not prompt.tools:
+            return "A title."
+        threaded_sim.inject("unavailable", times=10_000)
+        return ["Half", Fault("reset")]
+
+    threaded_sim.model = model
+    with user.start("Go on.") as process:
+        try:
+            output = "".join(process.communicate(timeout=PATIENCE))
+        finally:
+            process.kill()
+    assert "Cursor has been failing for" in output
+    assert user.paths_taken().count("fail") == 1
+    assert [session["turns"] for session in Client().list_sessions({"host": host})["sessions"]] == [1]

@@ -82,6 +82,7 @@ class Match:
     """A request that has its session. `scope` is cancelled when a newer request takes the session."""
 
     prompt: Prompt  # Without its history, which may be large and is no longer needed.
+    arrived: float
     start: ResumePoint
     slot: RequestSlot
     scope: trio.CancelScope
@@ -173,6 +174,7 @@ class Matcher:
         slot.is_answering = True
         return Match(
             prompt=prompt.without_history(),
+            arrived=arrived,
             start=start,
             slot=slot,
             scope=scope,

@@ -21,7 +21,7 @@ PROGRESS = frozenset({"text", "thinking", "activity", "toolCall", "interaction",
 # Hosts repeat a request whose error has words such as "unavailable" or "503", so Cursor's own are not quoted.
 CAUSES = {
     Code.OFFLINE: "This machine has been unable to reach Cursor",
-    Code.OVERLOADED: "Cursor has been down or too busy",
+    Code.OVERLOADED: "Cursor has been too busy",
     Code.RATE_LIMITED: "Cursor has been holding back this account's requests",
 }
 
@@ -29,10 +29,10 @@ CAUSES = {
 class OutageTracker:
     """Follows one response's events, and knows whether the turn is waiting for Cursor."""
 
-    def __init__(self, *, streams: bool, follows_outage: bool) -> None:
+    def __init__(self, arrived: float, *, streams: bool, follows_outage: bool) -> None:
         # A host that repeats a request in spite of its error must not sit through the whole wait again.
         patience = 0 if follows_outage else math.inf if streams else UNSTREAMED_SECONDS
-        self._patient_until = trio.current_time() + patience
+        self._patient_until = arrived + patience
         self._streams = streams
         self._cause: Code | None = None
         self._began = math.inf

@@ -29,7 +29,7 @@ class Relay:
         self._start = match.start
         self._name = match.session
         self._turn_id = match.start.turn_id
-        self._outage = OutageTracker(streams=match.prompt.streams, follows_outage=match.follows_outage)
+        self._outage = OutageTracker(match.arrived, streams=match.prompt.streams, follows_outage=match.follows_outage)
         self._answer = self._new_answer()
         self._corrected = False
         self._deltas: list[Delta] = []
