@@ -12,13 +12,19 @@ import signal
 import subprocess
 import sys
 import tempfile
-import tomllib
 from pathlib import Path
+from typing import NamedTuple
 
-ROOT = Path(__file__).parents[2]
-TABLE = tomllib.loads(Path(__file__).with_name("table.toml").read_text())
-HANG_SECONDS = 30  # The slowest of these tests takes a third of that on a busy machine.
-TIMED_OUT = "+ Timeout +"
+from tests.mutations.table import ROOT, TABLE, Stale
+
+HEADROOM = 3  # A hang counts only if, with the fix back in, each test passes this many times faster than the limit.
+LIMIT_REACHED = re.compile(r"\+ Timeout \+")
+OWN_DEADLINE_PASSED = re.compile(r"\b(TooSlowError|TimeoutExpired|TimeoutError)\b")
+
+
+class Failure(NamedTuple):
+    detail: str
+    is_hang: bool
 
 
 def copy_project(scratch):
@@ -27,12 +33,12 @@ def copy_project(scratch):
     shutil.copy(ROOT / "pyproject.toml", scratch)
 
 
-def first_failure(scratch, rows):
-    """Runs the tests of `rows`, and says what failed. A hang is a failure; a run that tested nothing is an error."""
+def first_failure(scratch, rows, limit):
+    """Runs the tests of `rows`, each for `limit` seconds at most. None if they pass. Exits if there is none to run."""
     named = re.compile(rf"def test_\w*({'|'.join(rows)})_")
     files = sorted(path for path in scratch.glob("tests/**/test_*.py") if named.search(path.read_text()))
     selection = " or ".join(f"{row}_" for row in rows)
-    options = ["-xq", "--tb=no", "-rfE", f"--timeout={HANG_SECONDS}", "--timeout-method=thread", "-k", selection]
+    options = ["-xv", "--tb=short", "-rfE", f"--timeout={limit}", "--timeout-method=thread", "-k", selection]
     # PYTHONPATH comes before an editable install, in the daemons and commands that the tests start too.
     environ = {**os.environ, "PYTHONPATH": str(scratch / "src"), "COLUMNS": "240"}
     command = [sys.executable, "-m", "pytest", *options, *files]
@@ -47,24 +53,32 @@ def first_failure(scratch, rows):
         output = log.read()
     if tests.returncode not in (0, 1):
         sys.exit(f"pytest could not run the tests of {', '.join(rows)}:\n{output}")
-    if TIMED_OUT in output:
-        return "a test hangs"
-    return re.search(r"^(?:FAILED|ERROR) (.*)", output, re.MULTILINE)[1] if tests.returncode else None
+    if tests.returncode == 0:
+        return None
+    if LIMIT_REACHED.search(output):
+        last_started = re.findall(r"^tests/\S+::\w+", output, re.MULTILINE)[-1]
+        return Failure(f"{last_started} took over {limit:g} s", is_hang=True)
+    summary = re.search(r"^(?:FAILED|ERROR) (.*)", output, re.MULTILINE)[1]
+    return Failure(summary, is_hang=bool(OWN_DEADLINE_PASSED.search(output)))
 
 
-def verdict(scratch, row, mutation):
-    path = scratch / "src/cursord" / mutation["file"]
-    source = path.read_text() if path.exists() else ""
-    if (count := source.count(mutation["old"])) != 1:
-        return "STALE", f"its old text occurs {count} times in {mutation['file']}"
-    mutated = source.replace(mutation["old"], mutation["new"])
-    compile(mutated, path, "exec")
+def verdict(scratch, row, mutation, limit):
     try:
-        rewrite(path, mutated)
-        failure = first_failure(scratch, [row])
-    finally:
-        rewrite(path, source)
-    return ("caught", failure) if failure else ("SURVIVED", "no test fails without it")
+        mutated = mutation.mutated_source(scratch)
+    except Stale as reason:
+        return "STALE", reason
+    path = mutation.path(scratch)
+    source = path.read_text()
+    rewrite(path, mutated)
+    failure = first_failure(scratch, [row], limit)
+    rewrite(path, source)
+    if failure is None:
+        return "SURVIVED", "no test fails without it"
+    if not failure.is_hang:
+        return "failed", failure.detail
+    if unmutated := first_failure(scratch, [row], limit / HEADROOM):
+        return "UNSURE", f"{failure.detail}, but with the fix in place {unmutated.detail}"
+    return "hung", failure.detail
 
 
 def rewrite(path, source):
@@ -76,21 +90,26 @@ def rewrite(path, source):
 def main():
     parser = argparse.ArgumentParser(prog="python -m tests.mutations", description=__doc__)
     parser.add_argument("rows", nargs="*", metavar="fNN", help="rows of docs/faults.md (default: all)")
-    rows = parser.parse_args().rows or list(TABLE)
+    parser.add_argument("--limit", type=float, default=30, metavar="SECONDS", help="for each test (default: 30)")
+    arguments = parser.parse_args()
+    rows = arguments.rows or list(TABLE)
     if unknown := [row for row in rows if row not in TABLE]:
         parser.error(f"there is no row {unknown[0]}; they run from {min(TABLE)} to {max(TABLE)}")
     outcomes = []
     with tempfile.TemporaryDirectory() as folder:
-        copy_project(scratch := Path(folder))
-        if failure := first_failure(scratch, rows):
-            sys.exit(f"The tests fail with every fix in place: {failure}")
+        scratch = Path(folder)
+        copy_project(scratch)
+        if failure := first_failure(scratch, rows, arguments.limit):
+            sys.exit(f"The tests fail with every fix in place: {failure.detail}")
         for row in rows:
             for mutation in TABLE[row]:
-                outcome, detail = verdict(scratch, row, mutation)
+                outcome, detail = verdict(scratch, row, mutation, arguments.limit)
                 outcomes.append(outcome)
-                print(f"{row} {outcome:8} {mutation['fix']}: {detail}", flush=True)
-    print(f"{outcomes.count('caught')} of {len(outcomes)} caught")
-    return int(set(outcomes) != {"caught"})
+                print(f"{row} {outcome:8} {mutation.fix}: {detail}", flush=True)
+    hangs = outcomes.count("hung")
+    caught = outcomes.count("failed") + hangs
+    print(f"{caught} of {len(outcomes)} caught, {hangs} of them by a hang")
+    return int(caught < len(outcomes))
 
 
 if __name__ == "__main__":
