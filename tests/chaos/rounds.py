@@ -19,6 +19,8 @@ from tests.support.sim import sim_env
 SKIP_SECONDS = 3  # At a time. It is less than any time-out that a healthy exchange has to beat.
 IDLE_SECONDS = 0.002  # Real ones in which the simulator has had nothing to do, before each skip.
 NOT_IN_SDK = ("question", "subagent")
+# The SDK runs a tool for a probe, and names its tools only when it is asked for the request context.
+SDK_SWITCHES = {"approval_probes": False, "request_context": "once"}
 SWITCHES = {
     "call_count": ("first", "last", "never"),
     "last_checkpoint": ("before", "after", "never"),
@@ -50,9 +52,9 @@ class Round:
         self._config, self._switches = config, switches
         self._real_time, self._deduplicate = real_time, deduplicate
         self._uses_sdk = workload.channel == "sdk"
-        if self._uses_sdk:  # The SDK runs a tool for a probe, which the simulator counts as a violation.
+        if self._uses_sdk:
             self._config = config | sdk_config()
-            self._switches = switches | {"approval_probes": False}
+            self._switches = switches | SDK_SWITCHES
         self._model = Model()
         self._chats = {}
         for number, client in enumerate(workload.clients, 1):

@@ -9,6 +9,7 @@ import trio
 
 from cursord import sim as s
 from cursord.channels.sdk import child
+from tests.account.test_sdk_life import is_the_sdks
 from tests.support.interop import loopback_only
 from tests.support.rpc import RpcError
 from tests.support.sdk import PNG
@@ -54,21 +55,15 @@ async def test_a_conversation_goes_on_from_the_journal_after_a_restart(sim, daem
 
 
 @loopback_only
-async def test_every_request_comes_from_the_sdk(sim, daemon, client):
-    def from_sdk(request):
-        headers = request.headers
-        return headers.get("x-cursor-client-type") == "sdk" or headers.get("user-agent", "").startswith("connect-es/")
-
+async def test_every_request_comes_from_the_sdk_through_a_recovery_too(sim, client):
     sim.script([job("a"), s.Fault("reset"), "Done."], when={"Direct.": "Hello."})
 
     assert completed(await work(client)) == "Done."
-    for command in ("models", "usage", "status"):
-        await daemon.run(command)
 
-    assert len(sim.requests) > len(sim.runs) == 2
-    assert [request.path for request in sim.requests if not from_sdk(request)] == []
+    assert len(sim.runs) == 2
+    assert [request.path for request in sim.requests if not is_the_sdks(request)] == []
     completed(await client.turn("Direct.", session="direct", channel="agent"))
-    assert not from_sdk(sim.requests_to("/Run")[-1])
+    assert not is_the_sdks(sim.requests_to("/Run")[-1])
 
 
 @loopback_only

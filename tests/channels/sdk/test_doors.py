@@ -1,0 +1,93 @@
+"""The real SDK behind each door: the CLI, a real host on the HTTP endpoint, and a real ACP client."""
+
+import os
+import shlex
+from pathlib import Path
+
+import pytest
+import trio
+
+from cursord.sim import Fault
+from tests.interop.test_hosts import OFFLINE
+from tests.support.daemon import CURSORD, DaemonProcess
+from tests.support.interop import loopback_only, program, program_env
+from tests.support.sdk_channel import sdk_config, sdk_env, use
+
+pytestmark = pytest.mark.timeout(300)
+
+EDIT = use("edit", path="notes", oldText="old", newText="new")
+COMMAND = "echo once >> tally; echo $((6 * 7))"
+
+
+@pytest.fixture
+def project(tmp_path):
+    (tmp_path / "notes").write_bytes(b"one\r\nold\r\nend")
+    return tmp_path
+
+
+@pytest.fixture
+def run(sim, home, project, stop_self_started):
+    """Runs a program in the project, as a user who has chosen the SDK. The daemon starts by itself."""
+    DaemonProcess(home, config=sdk_config())
+    environ = program_env(Path(os.environ["HOME"]), CURSORD_HOME=str(home), **OFFLINE, **sdk_env(sim))
+
+    async def run(*command, status=0):
+        pipes = {"stdin": b"", "capture_stdout": True, "capture_stderr": True}
+        done = await trio.run_process(command, env=environ, cwd=project, check=False, **pipes)
+        assert done.returncode == status, (done.stdout + done.stderr).decode()
+        return done.stdout.decode()
+
+    return run
+
+
+def check_work(sim, project, output):
+    assert "42" in output.rpartition("Saw:")[2]
+    assert (project / "notes").read_bytes() == b"one\r\nnew\r\nend"
+    assert (project / "tally").read_text() == "once\n"
+    assert {run.headers["x-cursor-client-type"] for run in sim.runs} == {"sdk"}
+
+
+@loopback_only
+async def test_the_cli(sim, run, project):
+    (project / "AGENTS.md").write_text("Indent with tabs.")
+    sim.script([EDIT, "Now.", Fault("reset"), use("shell", command=COMMAND), "Saw: {result}"])
+
+    output = await run(*CURSORD, "run", "--yes", "Go.")
+
+    check_work(sim, project, output)
+    assert "Indent with tabs." in sim.runs[0].prompt.text
+
+
+@loopback_only
+async def test_the_clis_permissions_apply(sim, run, project):
+    sim.script([EDIT, use("shell", command=COMMAND), "Refused."])
+
+    await run(*CURSORD, "run", "Go.")
+
+    assert [result.is_error for result in sim.runs[0].results] == [True, True]
+    assert [path.name for path in project.iterdir()] == ["notes"]
+    assert b"old" in (project / "notes").read_bytes()
+
+
+@loopback_only
+async def test_pi_on_the_http_endpoint(sim, run, project):
+    edit = use("edit", path="notes", edits=[{"oldText": "old", "newText": "new"}])
+    sim.script([edit, use("bash", command=COMMAND), "Saw: {result}"], "Bye.")
+    pi = [program("pi"), "-p", "--model", "cursord/claude-opus-5"]
+    await run(*CURSORD, "setup", "pi")
+
+    output = await run(*pi, "Go.")
+    assert "Bye." in await run(*pi, "-c", "Again.")
+
+    check_work(sim, project, output)
+    assert len({run.conversation_id for run in sim.runs}) == 1
+    assert sim.runs[0].model.model_id == "claude-opus-5"
+
+
+@loopback_only
+async def test_acpx(sim, run, project):
+    sim.script([EDIT, use("shell", command=COMMAND), "Saw: {result}"])
+
+    output = await run(program("acpx"), "--agent", shlex.join([*CURSORD, "acp"]), "--approve-all", "exec", "Go.")
+
+    check_work(sim, project, output)

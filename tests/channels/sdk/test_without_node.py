@@ -1,0 +1,154 @@
+"""What can be shown of the SDK channel with no Node: its pure parts, and the child's life with a stand-in."""
+
+import os
+import sys
+
+import pytest
+
+from cursord.api.errors import Code, CursordError
+from cursord.channels import coverage, events
+from cursord.channels.sdk.agent_store import AgentStore
+from cursord.channels.sdk.child import Launch, open_child
+from cursord.channels.sdk.errors import Failure, classify
+from cursord.channels.sdk.machine import LINGER_SECONDS, RunMachine
+from cursord.channels.sdk.pages import PAGE_BYTES, TAIL_BYTES, Pages
+from cursord.channels.setup import Setup
+from cursord.channels.tools.context import ToolContext
+from cursord.config.turns import TurnsConfig
+from cursord.journal.reachability import unreachable_blobs
+from tests.channels.test_contract import MemoryStore, of
+from tests.support.turns import TOOLS
+
+CONFIG = TurnsConfig()
+
+
+@pytest.mark.parametrize(
+    ("failure", "code", "retryable"),
+    [
+        (Failure("[internal] Stream closed with error code NGHTTP2_INTERNAL_ERROR"), Code.INTERRUPTED, True),
+        (Failure("[invalid_argument] protocol error: incomplete envelope"), Code.INTERRUPTED, True),
+        (Failure("Connection stalled", code="connection_stalled"), Code.STALLED, True),
+        (Failure("Network request failed", "NetworkError", is_retryable=True), Code.OFFLINE, True),
+        (Failure("[unknown] x", "NetworkError", status=503, is_retryable=True), Code.UPSTREAM_FAULT, True),
+        (Failure("[resource_exhausted] Error"), Code.REFUSED_WITHOUT_REASON, True),
+        (Failure("Invalid User API Key", "AuthenticationError", status=401), Code.NOT_SIGNED_IN, False),
+        (Failure("Cannot use this model: a. Available models: b.", "ConfigurationError"), Code.UNKNOWN_MODEL, False),
+        (Failure("You've hit your usage limit Set a spend limit to go on."), Code.QUOTA_EXCEEDED, False),
+        (Failure("Model blocked Your team blocks this model."), Code.REFUSED, False),
+    ],
+)
+def test_the_sdks_failures_are_classified(failure, code, retryable):
+    error = classify(failure)
+    assert error.code is code
+    assert error.retryable is retryable
+
+
+@pytest.mark.parametrize("character", ["a", "€", "😀"])
+@pytest.mark.parametrize("size", [PAGE_BYTES + TAIL_BYTES + 4, 3 * PAGE_BYTES + 1])
+def test_pages_lose_nothing_and_split_no_character(character, size):
+    text = "<" + character * (size // len(character.encode())) + ">"
+    pages = Pages()
+
+    head, note, tail = pages.first(text).split("\n")
+    middle = [pages.read({"result": 1, "page": number}) for number in range(2, 6)]
+
+    assert head + "".join(page["text"] for page in middle if "isError" not in page) + tail == text
+    assert "result 1" in note
+    assert pages.read({"result": [], "page": 2})["isError"]
+
+
+@pytest.fixture
+def machine():
+    return RunMachine("default", ToolContext.of(Setup(tools=TOOLS), "agent"), CONFIG, 0, compacts=False)
+
+
+def test_a_run_that_waits_for_a_tool_is_parked_and_not_stalled(machine):
+    machine.receive("tool", {"name": "work", "toolCallId": "a"}, 1, 0)
+    machine.tick(CONFIG.progress_seconds)
+    assert not of(machine.take_events(0), events.Closed)
+
+    machine.tick(CONFIG.park_seconds)
+
+    assert machine.take_events(0) == [events.Closed(None, unsafe_to_repeat=True)]
+
+
+@pytest.mark.parametrize("late", ["reset", "nothing"])
+def test_a_turn_that_has_ended_stays_ended_but_leaves_no_checkpoint(machine, late):
+    machine.receive("update", {"type": "turn-ended"}, 0, 0)
+    machine.state_stored()
+
+    if late == "reset":
+        machine.receive("result", {"status": "error", "error": {"message": "[internal] NGHTTP2_CANCEL"}}, 0, 0)
+    machine.tick(LINGER_SECONDS)
+
+    assert machine.take_events(0) == [events.TurnFinished({}), events.Closed(None, unsafe_to_repeat=True)]
+    assert not machine.has_checkpoint
+
+
+@pytest.mark.parametrize(("tools", "gives_way"), [([], False), ([*TOOLS, {"name": "more"}], True)])
+def test_only_a_new_tool_needs_a_new_run(machine, tools, gives_way):
+    machine.change_tools(Setup(tools=tools))
+    assert bool(of(machine.take_events(0), events.Closed)) is gives_way
+
+
+async def test_pruning_takes_only_superseded_roots_and_a_lost_blob_is_noticed():
+    class Shelf(MemoryStore):
+        ids = MemoryStore.keys
+
+    old_root, leaf, root = (bytes([number]) * 32 for number in (1, 2, 3))
+    store = Shelf()
+    agent = AgentStore(store, b"")
+    for blob_id in (old_root, leaf, root):
+        await agent.put_blob(blob_id, b"opaque")
+    await agent.put_blob(leaf, b"")
+    for each in (old_root, root):
+        agent.put_agent({"latestCheckpoint": {"rootBlobId": each.hex()}})
+
+    raw, _ = await agent.checkpoint(coverage.Streamed("", (), ()))
+
+    assert unreachable_blobs(raw, store) == [old_root]
+    assert await AgentStore(store, raw).get_blob(leaf) == b"opaque"
+    del store[leaf]
+    with pytest.raises(CursordError) as lost:
+        await AgentStore(store, raw).get_blob(leaf)
+    assert lost.value.code is Code.BLOB_MISSING
+
+
+STAND_IN = """\
+import json, os, socket, sys
+link = socket.socket(fileno=json.loads(sys.argv[-1])["fd"])
+for line in link.makefile():
+    call = json.loads(line)
+    if call["method"] == "crash":
+        sys.exit("bundled source\\nfatal: TypeError: boom")
+    link.sendall(json.dumps({"id": call["id"], "event": "result", "data": dict(os.environ)}).encode() + b"\\n")
+"""
+
+
+async def test_a_child_gets_a_built_environment_and_is_replaced_after_a_crash(tmp_path, monkeypatch):
+    monkeypatch.setenv("A_SECRET", "1")
+    node = tmp_path / "node"
+    node.write_text(f"#!{sys.executable} -S\n{STAND_IN}")
+    node.chmod(0o755)
+    home = tmp_path / "home"
+
+    async with open_child(home, lambda: Launch(node, tmp_path, {"GIVEN": "1"})) as child:
+        environ = await child.call("version")
+        first = child.pid
+        with pytest.raises(CursordError, match=r"SDK crashed \(TypeError: boom\)") as crashed:
+            await child.call("crash")
+        await child.call("version")
+        second = child.pid
+
+    assert environ.keys() - {"LC_CTYPE", "__CF_USER_TEXT_ENCODING"} == {"GIVEN", "HOME", "TMPDIR", "NODE_NO_WARNINGS"}
+    assert home.stat().st_mode & 0o777 == 0o700
+    assert crashed.value.retryable
+    assert first != second
+    with pytest.raises(ProcessLookupError):
+        os.kill(second, 0)
+
+
+async def test_a_node_that_cannot_be_run_names_the_cure(tmp_path):
+    async with open_child(tmp_path / "home", lambda: Launch(tmp_path / "missing", tmp_path)) as child:
+        with pytest.raises(CursordError, match=r"missing: No such file.*cursord setup sdk"):
+            await child.call("version")
