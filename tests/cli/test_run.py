@@ -289,7 +289,7 @@ def test_an_outage_says_what_the_turn_waits_for_and_until_when(stage):
     stage.sim.script([Fault("error", "unavailable"), "Back."])
     done = stage.run("run", "go")
     assert done.stdout == "Back.\n"
-    assert re.search(r"Waiting for Cursor since [\w :]+, until [\w :]+ at most: ", done.stderr)
+    assert re.search(r"Waiting for Cursor since [\w :]+, until [\w :]+ at the latest: ", done.stderr)
 
 
 def test_a_reader_that_goes_away_cancels_the_turn(stage):

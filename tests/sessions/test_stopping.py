@@ -32,6 +32,18 @@ async def test_after_a_cancel_the_conversation_goes_on_with_the_output_so_far(si
     assert "Delete the tests." not in told
 
 
+async def test_a_checkpoint_that_comes_only_with_the_cancel_is_gone_on_from_too(sim, client):
+    sim.switches.set(open_call_checkpoints=False)
+    sim.script([Mcp("work", {"job": "a"})], ["Fine."])
+    await client.start("Go.", tools=TOOLS)
+    running = (await client.event("toolCall"))["toolCall"]["id"]
+    await client.call("CancelTurn", session="s", output={running: "half done"})
+    await client.until()
+    completed(await client.turn("How far did it get?", tools=TOOLS))
+    assert await paths(client) == ["continue"]
+    assert "half done" in sim.runs[-1].prompt.text
+
+
 async def test_a_refused_message_on_a_checkpoint_with_open_calls_is_rebuilt(clock, sim, daemon, client):
     sim.script([Mcp("work", {"job": "a"})])
     await client.start("Go.", tools=TOOLS)

@@ -16,7 +16,9 @@ def describe(retry: Retrying) -> str:
     cause = retry.get("cause", {}).get("message", "")
     if "until" in retry:
         awaited = "the network" if retry.get("cause", {}).get("code") == "OFFLINE" else "Cursor"
-        return f"Waiting for {awaited} since {_clock(retry['since'])}, until {_clock(retry['until'])} at most: {cause}"
+        since = _clock(retry["since"])
+        until = _clock(retry["until"])
+        return f"Waiting for {awaited} since {since}, until {until} at the latest: {cause}"
     seconds = retry.get("delaySeconds", 0)
     delay = f" in {seconds:.0f} s" if seconds >= 1 else ""
     return f"{_PATHS.get(retry.get('path', ''), 'Retrying')}{delay}: {cause}"

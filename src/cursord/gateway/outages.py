@@ -6,12 +6,12 @@ five minutes and send it again, so it is failed first.
 """
 
 import math
-import time
 
 import trio
 
 from cursord.api.errors import Code, CursordError
 from cursord.api.messages import Event, Retrying
+from cursord.api.retrying import describe
 from cursord.gateway.errors import OutageError
 
 UNSTREAMED_SECONDS = 200  # With SHORT_WAIT_SECONDS it is under four minutes.
@@ -83,9 +83,7 @@ class OutageTracker:
         limit = round(retrying["until"] - retrying["since"])
         if limit != self._shown_limit:
             self._shown_limit = limit
-            since = time.strftime("%H:%M:%S", time.localtime(retrying["since"]))
-            until = time.strftime("%H:%M:%S" if limit < 12 * 3600 else "%a %H:%M", time.localtime(retrying["until"]))
-            self._line = f"Waiting for Cursor since {since}, until {until} at the latest: {cause.message}"
+            self._line = describe(retrying)
 
 
 def is_wait_notice(event: Event) -> bool:

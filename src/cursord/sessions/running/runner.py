@@ -76,8 +76,8 @@ class TurnRunner:
         self._retries = retries.Retries(self._config)
         self._guard = LoopGuard()
         self._capture = Capture(session.journal.db.path.parent) if turn.record.state.capture else None
-        self._admitted = False
-        self._is_awaited = False
+        self._admitted = False  # The account has allowed the turn, and its notices are out.
+        self._is_awaited = False  # Something waits for the linger to end.
         self._just_rebuilt = False  # The conversation holds the transcript, and no result since.
         # Only the user's own first request fails quickly: not a subagent's, nor that of a turn which is taken up again.
         under_way = bool(turn.record.has_output or turn.record.state.run_id or session.parent)

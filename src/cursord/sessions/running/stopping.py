@@ -22,8 +22,7 @@ async def stop_calls(session: Session, transaction: Transaction, output: Mapping
         text = f"{output[call.id]}\n{OUTPUT_SO_FAR}" if output.get(call.id) else NO_OUTPUT
         result: ToolResult = {"text": text, "isError": True, "cause": "UNKNOWN"}
         transaction.record_reply(call.with_state(unanswered=True), result)
-    if transaction.turn.own_checkpoint(transaction.session):
-        transaction.update_state(stopped_calls=await _account(session, transaction))
+    transaction.update_state(stopped_calls=await _account(session, transaction))
 
 
 async def _account(session: Session, transaction: Transaction) -> str:
