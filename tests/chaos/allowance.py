@@ -13,7 +13,7 @@ from cursord.config.turns import TurnsConfig
 DEFAULTS = TurnsConfig()
 STALLS = {"silence": DEFAULTS.silence_seconds, "heartbeats": DEFAULTS.progress_seconds}
 MARGIN_SECONDS = 30  # For back-offs, and for a busy machine.
-FROM_THE_MODEL = ("thinking_delta", "text_delta", "tool_call_started", "turn_ended")
+FROM_THE_MODEL = ("thinking_delta", "text_delta", "partial_tool_call", "tool_call_started", "turn_ended")
 
 
 @dataclass
