@@ -1,12 +1,14 @@
 """Pointing a daemon at Cursor's SDK, and that at a simulator."""
 
 import contextlib
+import os
 from pathlib import Path
 
 from cursord.sim import Mcp
 from tests.support.interop import ROOT, package, program
 
 SERVER = "custom-user-tools"
+OTHER_NODE = os.environ.get("INTEROP_NODE")  # To try another release than the pinned one.
 
 
 def sdk_env(sim):
@@ -16,7 +18,7 @@ def sdk_env(sim):
 def sdk_config(**turns):
     """A config whose default channel is sdk."""
     package("@cursor/sdk")
-    return {"sdk": {"dir": str(ROOT), "node": str(program("node"))}, "turns": {"channel": "sdk", **turns}}
+    return {"sdk": {"dir": str(ROOT), "node": OTHER_NODE or str(program("node"))}, "turns": {"channel": "sdk", **turns}}
 
 
 def sdk_children(daemon_pid):

@@ -1,6 +1,7 @@
 """The SDK runs whatever Cursor sends it. Every kind of exec is aimed at the test's own files, command and URL."""
 
 import subprocess
+from unittest import mock
 
 import pytest
 
@@ -94,7 +95,7 @@ def remove(monkeypatch, tmp_path):
 
     def remove(parts):
         if "permissions" in parts:
-            monkeypatch.setattr(child, "fence", lambda *_: [])
+            monkeypatch.setattr(child, "fence", mock.AsyncMock(return_value=[]))
         if "tree" in parts:
             source = child.SCRIPT.read_text()
             assert ", fs: tempFs(files)" in source

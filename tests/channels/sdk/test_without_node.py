@@ -116,6 +116,8 @@ async def test_pruning_takes_only_superseded_roots_and_a_lost_blob_is_noticed():
 
 STAND_IN = """\
 import json, os, socket, sys
+if "--version" in sys.argv:
+    sys.exit(9)
 link = socket.socket(fileno=json.loads(sys.argv[-1])["fd"])
 for line in link.makefile():
     call = json.loads(line)

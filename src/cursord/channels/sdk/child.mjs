@@ -32,19 +32,24 @@ process.on("uncaughtException", (error) => {
 // The SDK's background work, such as a transcript that it may not write, is no reason to end every turn.
 process.on("unhandledRejection", () => {});
 
-// The SDK looks for files in every folder above its own. Outside the fence that would throw, and fail the turn.
-const exists = fs.existsSync;
-fs.existsSync = (path) => (process.permission?.has("fs.read", String(path)) ?? true) && exists(path);
+// Node's permissions are most of the fence. This is the rest.
+if (process.permission) {
+  // The SDK looks for files in every folder above its own, and a refusal there would fail the turn. It is also kept
+  // from finding its shell parser, a native addon that it has no use for here.
+  const exists = fs.existsSync;
+  fs.existsSync = (path) =>
+    process.permission.has("fs.read", String(path)) && !String(path).includes("/vendor/tree-sitter") && exists(path);
 
-// A fetch that Cursor asks for is a bare GET. Each of the SDK's own is a POST, or carries the key.
-const unfencedFetch = globalThis.fetch;
-globalThis.fetch = async (input, init) => {
-  const request = new Request(input, init);
-  if (process.permission && request.method === "GET" && !request.headers.has("authorization")) {
-    throw new Error("Fetching is not available here. Use one of the tools that you were given.");
-  }
-  return unfencedFetch(request);
-};
+  // A fetch that Cursor asks for is a bare GET. Each of the SDK's own is a POST, or carries the key.
+  const unfencedFetch = globalThis.fetch;
+  globalThis.fetch = async (input, init) => {
+    const request = new Request(input, init);
+    if (request.method === "GET" && !request.headers.has("authorization")) {
+      throw new Error("Fetching is not available here. Use one of the tools that you were given.");
+    }
+    return unfencedFetch(request);
+  };
+}
 
 /** @type {typeof Sdk} */
 const { Agent, Cursor, tempFs } = createRequire(`${settings.sdkDir}/`)("@cursor/sdk");

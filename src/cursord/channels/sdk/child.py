@@ -20,6 +20,7 @@ empty line is a heartbeat.
 import contextlib
 import itertools
 import os
+import signal
 import socket
 import subprocess
 from collections.abc import AsyncIterator, Callable, Mapping
@@ -60,12 +61,17 @@ class Event(msgspec.Struct, frozen=True):
     question: int = 0
 
 
-def fence(launch: Launch, home: Path) -> list[str]:
-    """Node's flags. The child may read its code and its empty home, and may write nothing and start no process."""
+async def fence(launch: Launch, home: Path) -> list[str]:
+    """Node's flags. The child may read its code and its empty home, and can write, start or load nothing else."""
     modules = launch.sdk_dir / "node_modules"
     readable = {str(form) for path in (SCRIPT, modules, home) for form in (path, path.resolve())}
-    # The SDK does not start without its own addon, which parses shell commands.
-    return ["--permission", "--allow-addons", *(f"--allow-fs-read={path}" for path in sorted(readable))]
+    flags = ["--permission", *(f"--allow-fs-read={path}" for path in sorted(readable))]
+    # From Node 25 the fence shuts off the network as well, and earlier releases refuse the flag that opens it.
+    trial = [os.fspath(launch.node), "--permission", "--allow-net", "--version"]
+    quiet: dict[str, Any] = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
+    if (await trio.run_process(trial, env=launch.variables, check=False, **quiet)).returncode == 0:
+        flags.append("--allow-net")
+    return flags
 
 
 class Call:
@@ -202,7 +208,7 @@ class _Connection:
             await process.wait()
         status = process.returncode or 0
         if status <= 0:
-            return _interrupted("was killed")
+            return _interrupted(f"ended ({signal.strsignal(-status)})" if status else "ended")
         # The SDK's logs may quote a conversation, so only Node's complaint or the script's own last line is passed on.
         lines = self._stderr.decode(errors="replace").splitlines()
         said = next((line for line in lines if line.startswith("fatal: ") or ": bad option: " in line), "")
@@ -261,8 +267,9 @@ async def open_child(home: Path, launch: Callable[[], Launch]) -> AsyncIterator[
 async def _spawn(launch: Launch, home: Path, fd: int) -> trio.Process:
     home.mkdir(mode=0o700, exist_ok=True)
     settings = {"fd": fd, "sdkDir": str(launch.sdk_dir), "http1": launch.http1, "heartbeatMs": HEARTBEAT_SECONDS * 1000}
+    flags = await fence(launch, home)
     return await trio.lowlevel.open_process(
-        [os.fspath(launch.node), *fence(launch, home), os.fspath(SCRIPT), msgspec.json.encode(settings).decode()],
+        [os.fspath(launch.node), *flags, os.fspath(SCRIPT), msgspec.json.encode(settings).decode()],
         cwd=home,
         env={**launch.variables, "HOME": str(home), "TMPDIR": str(home), "NODE_NO_WARNINGS": "1"},
         stdin=subprocess.DEVNULL,
