@@ -90,7 +90,9 @@ class Http2Server:
         try:
             events = self.h2.receive_data(data)
         except h2.exceptions.ProtocolError as error:
-            self._violate(f"HTTP/2 protocol error: {error!r}")
+            # Node answers a GOAWAY with its own, and goes on with its open streams. That is legal, but h2 refuses it.
+            if not (self._going_away and "ConnectionState.CLOSED" in str(error)):
+                self._violate(f"HTTP/2 protocol error: {error!r}")
             return False
         if any(isinstance(event, h2.events.ConnectionTerminated) for event in events):
             return False
