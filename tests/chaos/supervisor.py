@@ -27,7 +27,8 @@ class Supervisor:
         self.uses_sdk = "sdk" in config
         kept = ("PATH", "LANG", "TMPDIR", "PYTHONPATH")
         environ = {name: None for name in os.environ if name not in kept} | environ
-        environ |= {"HOME": str(folder), "CURSORD_HTTP_PORT": "0", "CURSORD_HTTP_KEY": "key-for-chaos"}
+        environ |= {"HOME": str(folder), "CURSORD_HOME": str(folder / "home")}
+        environ |= {"CURSORD_HTTP_PORT": "0", "CURSORD_HTTP_KEY": "key-for-chaos"}
         self.daemon = DaemonProcess(folder / "home", environ, config)
         self.client_environ = dict(self.daemon.environ)
         paths = filter(None, (str(Path(__file__).with_name("in_daemon")), os.environ.get("PYTHONPATH")))
