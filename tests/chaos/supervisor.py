@@ -62,6 +62,7 @@ class Supervisor:
         with contextlib.suppress(AssertionError):  # It never gets ready.
             await self.daemon.start()
         del self.daemon.environ["CHAOS_DEATH"]
+        trio.lowlevel.current_clock().note_activity()  # Several slow starts in a row are no hang.
         self.life += 1
         if (status := self.daemon.process.poll()) != -signal.SIGKILL:
             self.problems.append(f"daemon failed: a start that was to be killed ended with status {status}")
