@@ -25,9 +25,9 @@ NOTICE = (
 )
 SDK_NOTICE = (
     "cursord is unofficial, but this way it reaches Cursor only through Cursor's published SDK. That needs Node 22.13 "
-    "or later, an npm package under Cursor's licence and an API key, and has no proxy support and no figures "
-    "for your plan. The SDK sends Cursor telemetry that cannot be switched off, with each prompt's length and "
-    "hash. Privacy mode follows your Cursor account, not cursord's config."
+    "or later, an npm package under Cursor's licence and an API key. You lose proxies, your plan's figures, web search "
+    "and background commands, and a subagent that Cursor starts cannot be refused. The SDK sends Cursor telemetry that "
+    "cannot be switched off, with each prompt's length and hash. Privacy mode follows your Cursor account."
 )
 LONGEST_ANSWER = 16_384
 
