@@ -56,6 +56,14 @@ def scrubbed_session():
         assert not kill_daemons_marked(f"{RUN_MARK}={folder}"), "these tests left a daemon running"
 
 
+@pytest.fixture(scope="session", autouse=True)
+def usual_signals():
+    """A run under `nohup` or `&` ignores these, and so would every process that a test starts."""
+    for number in (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT):
+        if signal.getsignal(number) == signal.SIG_IGN:
+            signal.signal(number, signal.default_int_handler if number == signal.SIGINT else signal.SIG_DFL)
+
+
 @pytest.fixture(autouse=True)
 def home(monkeypatch):
     """CURSORD_HOME, which does not exist yet. It is under /tmp, because tmp_path can be too long for a socket."""

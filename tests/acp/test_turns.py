@@ -153,7 +153,7 @@ async def test_a_question_becomes_a_form_where_there_are_forms(sim, daemon, star
     sim.script([Fault("reset"), Question("Colours?", ["Red", "Blue"], multiple=True), "{result}"])
     await editor.prompt()
     assert all(part in editor.text() for part in ("o1", "o2", "and green"))
-    assert "Retrying" in editor.updates("notice")[0]["title"]
+    assert "Waiting for Cursor" in editor.updates("notice")[0]["title"]
 
 
 async def test_a_plan_is_shown_and_approving_it_allows_changes(sim, editor):

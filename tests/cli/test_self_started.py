@@ -37,7 +37,7 @@ def test_a_first_run_at_a_terminal_signs_in_and_carries_on(alone, monkeypatch):
     monkeypatch.delenv("CURSOR_ACCESS_TOKEN")
     terminal = alone.at_terminal("run", "hello")
     for question, answer in [
-        ("go on: ", "yes"),
+        ("or sdk for the SDK: ", "yes"),
         ("[y/N] ", "n"),
         ("[B/k] ", "k"),
         ("shown): ", alone.sim.auth.api_key()),

@@ -4,6 +4,7 @@ import pytest
 import trio
 
 from cursord.sim import Fault, Mcp, Say, Subagent, Wait
+from tests.support.daemon import settle
 from tests.support.turns import TOOLS, bodies, completed, executed, failure, job, one_turn, paths, serve, submit
 
 A = {"job": "a"}
@@ -37,6 +38,8 @@ async def begin_outage(sim, client, fault="unavailable"):
     sim.script([Mcp("work", A), "Done."])
     await client.start("Go.", tools=TOOLS)
     call = await client.event("toolCall")
+    await sim.until(lambda: any(b"tool-call" in each for each in sim.runs[0].checkpoints))
+    await settle()
     sim.inject(fault, times=ALWAYS)
     sim.connections[-1].drop()
     return call
