@@ -15,6 +15,8 @@ from cursord.channels.tools import functions
 from cursord.channels.tools.context import ToolContext
 
 Json = dict[str, Any]
+RULES_FILE = ".cursor/rules/cursord.mdc"  # The SDK would cut an AGENTS.md off at 100,000 characters.
+ALWAYS_APPLY = "---\nalwaysApply: true\n---\n"
 
 
 def run_params(request: RunRequest, context: ToolContext, first: FirstMessage | None, api_key: str) -> Json:
@@ -35,7 +37,7 @@ def run_params(request: RunRequest, context: ToolContext, first: FirstMessage | 
             "tools": ["mcp"] if offered else [],
             "local": {"enableAgentRetries": False, "settingSources": ["project"], "reportedWorkspacePath": workspace},
         },
-        "files": {posixpath.join(workspace, "AGENTS.md"): _rules(request)},
+        "files": {posixpath.join(workspace, RULES_FILE): ALWAYS_APPLY + _rules(request)},
         "tools": offered,
         "message": _message(first, context) if first else None,
     }
@@ -63,7 +65,7 @@ def _workspace(cwd: str) -> str:
 
 
 def _rules(request: RunRequest) -> str:
-    """The tree's AGENTS.md goes up as a rule. The SDK's own system prompt option needs an account enabled for it."""
+    """They go up as one rule. The SDK's own system prompt option needs an account enabled for it."""
     project = request.conversation.project
     parts = [*request.conversation.rules, *instructions.project_rules(project)]
     if on_demand := _files_to_consult({**project, "skills": request.setup.project.get("skills", [])}):
