@@ -14,11 +14,10 @@ from cursord.channels.sdk import prompt
 from cursord.channels.sdk.account import SdkAccount
 from cursord.channels.sdk.agent_store import AgentStore
 from cursord.channels.sdk.child import Call, Event
-from cursord.channels.sdk.machine import Phase, RunMachine
+from cursord.channels.sdk.machine import NEVER_SENT, Phase, RunMachine
 from cursord.channels.tools.context import ToolContext
 from cursord.config.turns import TurnsConfig
 
-NEVER_SENT = (Code.OFFLINE, Code.NETWORK_REFUSED, Code.BAD_CONFIG)
 NO_CAPTURE = "The sdk channel has nothing to capture: Cursor's SDK keeps its traffic to itself. Leave out --capture."
 
 

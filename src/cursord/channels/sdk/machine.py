@@ -28,9 +28,10 @@ from cursord.channels.tools import functions
 from cursord.channels.tools.context import ToolContext
 from cursord.channels.tools.requests import Declined
 from cursord.config.turns import TurnsConfig
-from cursord.wire.errors import ended_early
+from cursord.wire.errors import ended_early, interrupted
 
 LINGER_SECONDS = 6.0  # After the turn's end, counted from the latest event.
+NEVER_SENT = (Code.OFFLINE, Code.NETWORK_REFUSED, Code.BAD_CONFIG)
 
 
 class Phase(enum.Enum):
@@ -73,6 +74,7 @@ class RunMachine:
         self._steers: dict[str, str] = {}
         self._steered: set[str] = set()  # The ids of those that Cursor has taken.
         self._acted = False  # Something besides speech has happened that the same request would cause again.
+        self._began_work = False  # The model has begun a call or a summary, which is billed even if it is cut off.
         self._state_is_current = False  # The SDK has stored the conversation since the model's last output.
         self._finished_cleanly = False
         self._advanced_at = now
@@ -100,8 +102,8 @@ class RunMachine:
     def take_events(self, now: float) -> list[RunEvent]:
         taken = self._buffer.take()
         if self.phase is Phase.CLOSED:
-            spoke = self._buffer.model_spoke
-            return [*taken, events.Closed(self.error, self.got_response, spoke, self._acted or spoke)]
+            unsafe_to_repeat = self._acted or self._buffer.model_spoke
+            return [*taken, events.Closed(self.error, self.got_response, self._reached_model, unsafe_to_repeat)]
         if events.may_hand_out_calls(taken):
             self._steps.handed_out(now)
         elif self.phase is Phase.OPEN and self._steps.close_batch(now):
@@ -126,7 +128,7 @@ class RunMachine:
             case "result":
                 self._on_end(msgspec.convert(data, Result))
             case "error":
-                self.close(classify(msgspec.convert(data, Failure)))
+                self.close(self._classify(msgspec.convert(data, Failure)))
 
     def state_stored(self) -> None:
         self._state_is_current = True
@@ -143,7 +145,7 @@ class RunMachine:
             self._pending.resolve(reply.ticket, reply.reply)
 
     def steer(self, steer: events.Steer) -> None:
-        if self.phase is not Phase.OPEN:
+        if self.phase is not Phase.OPEN or self._compacts:  # It then goes with the next message.
             return
         if steer.message.get("images"):  # The SDK steers with text alone.
             self._give_way()
@@ -178,6 +180,17 @@ class RunMachine:
             return self._advanced_at + LINGER_SECONDS
         return self._advanced_at + (self._config.park_seconds if self._pending else self._config.progress_seconds)
 
+    @property
+    def _reached_model(self) -> bool:
+        return self._buffer.model_spoke or self._began_work
+
+    def _classify(self, failure: Failure) -> CursordError:
+        """A Run that the model has worked on did reach Cursor, whatever the text says, so its retries are counted."""
+        error = classify(failure)
+        if self._reached_model and error.code in NEVER_SENT:
+            return interrupted("the connection was lost")
+        return error
+
     def _give_way(self) -> None:
         """Have this Run replaced by one that starts from the transcript."""
         self._acted = True
@@ -194,6 +207,8 @@ class RunMachine:
                 self._buffer.think(text)
             case {"type": "thinking-completed"}:
                 self._buffer.end_thinking()
+            case {"type": "partial-tool-call" | "tool-call-started" | "summary-started"}:
+                self._began_work = True
             case {"type": "tool-requests-listed", "callCount": int(count)}:
                 self._steps.count(count)
             case {"type": "tool-call-completed", "callId": str(call_id), "toolCall": dict(call)}:
@@ -214,6 +229,7 @@ class RunMachine:
 
     def _count_call(self, call_id: str) -> None:
         self._acted = True
+        self._began_work = True
         if self._steps.call(call_id, others_open=bool(self._pending)):
             self._buffer.add(events.StepStarted())
 
@@ -254,7 +270,7 @@ class RunMachine:
             self._buffer.add(Output({"summary": {"text": result.result}}))
             self._end_turn({})
         self._finished_cleanly = self.phase is Phase.ENDED and result.status == "finished"
-        self.close(classify(result.error) if result.error else ended_early())
+        self.close(self._classify(result.error) if result.error else ended_early())
 
 
 def _usage(counts: dict[str, int]) -> Usage:
