@@ -98,6 +98,14 @@ async def test_broken_streams_are_recovered_with_no_call_run_twice(sim, client):
 
 
 @loopback_only
+async def test_billed_attempts_are_counted_even_if_the_error_reads_like_a_lost_network(sim, client):
+    sim.script(["Half ", s.Fault("error", s.Refusal("internal", message="fetch failed"), times=8), "and whole."])
+
+    assert failure(await client.turn("Go.")) == "INTERRUPTED"
+    assert len(sim.runs) == 4
+
+
+@loopback_only
 async def test_a_stream_that_brings_only_heartbeats_is_given_up(sim, start_daemon):
     daemon = await start_daemon(sdk_env(sim), sdk_config(progress_seconds=8))
     sim.script(["Half ", s.Fault("heartbeats"), "and whole."])
@@ -178,6 +186,16 @@ async def test_a_large_result_reaches_the_model_whole_in_pages(sim, client):
     assert head + second.text + third.text + rest.partition("]\n")[2] == text
     assert max(len(result.text.encode()) for result in sim.runs[0].results) < 40_000
     assert missing.is_error
+
+
+@loopback_only
+async def test_long_instructions_reach_the_model_whole_and_in_order(sim, client):
+    lines = [f"Rule {number} 😀." for number in range(20_000)]
+    sim.script("Fine.")
+
+    completed(await client.turn("Go.", system="\n".join(lines), cwd="/src/app"))
+
+    assert [line for line in sim.runs[0].prompt.text.splitlines() if line.startswith("Rule ")] == lines
 
 
 @loopback_only

@@ -1,7 +1,9 @@
 """What can be shown of the SDK channel with no Node: its pure parts, and the child's life with a stand-in."""
 
+import errno
 import os
 import sys
+from unittest import mock
 
 import pytest
 
@@ -69,7 +71,27 @@ def test_a_run_that_waits_for_a_tool_is_parked_and_not_stalled(machine):
 
     machine.tick(CONFIG.park_seconds)
 
-    assert machine.take_events(0) == [events.Closed(None, unsafe_to_repeat=True)]
+    assert machine.take_events(0) == [events.Closed(None, reached_model=True, unsafe_to_repeat=True)]
+
+
+@pytest.mark.parametrize("update", ["partial-tool-call", "tool-call-started", "summary-started", "text-delta"])
+@pytest.mark.parametrize("cause", ["[internal] NGHTTP2_CANCEL", "[internal] fetch failed", "read EHOSTUNREACH"])
+def test_a_run_that_breaks_once_the_model_is_at_work_counts_as_billed(machine, update, cause):
+    machine.receive("update", {"type": update, "text": "Half "}, 0, 0)
+
+    machine.receive("result", {"status": "error", "error": {"message": cause}}, 0, 0)
+
+    [closed] = of(machine.take_events(0), events.Closed)
+    assert closed.reached_model
+    assert closed.error.code is Code.INTERRUPTED
+
+
+def test_a_steering_message_does_not_restart_a_compaction():
+    machine = RunMachine("default", ToolContext.of(Setup(), "agent"), CONFIG, 0, compacts=True)
+
+    machine.steer(events.Steer("a", {"text": "Look.", "images": [{"data": "", "mimeType": "image/png"}]}))
+
+    assert machine.take_events(0) == []
 
 
 @pytest.mark.parametrize("late", ["reset", "nothing"])
@@ -135,11 +157,11 @@ async def test_a_child_gets_a_built_environment_and_is_replaced_after_a_crash(tm
     home = tmp_path / "home"
 
     async with open_child(home, lambda: Launch(node, tmp_path, {"GIVEN": "1"})) as child:
-        environ = await child.call("version")
+        environ = await child.call("me")
         first = child.pid
         with pytest.raises(CursordError, match=r"SDK crashed \(TypeError: boom\)") as crashed:
             await child.call("crash")
-        await child.call("version")
+        await child.call("me")
         second = child.pid
 
     assert environ.keys() - {"LC_CTYPE", "__CF_USER_TEXT_ENCODING"} == {"GIVEN", "HOME", "TMPDIR", "NODE_NO_WARNINGS"}
@@ -153,4 +175,11 @@ async def test_a_child_gets_a_built_environment_and_is_replaced_after_a_crash(tm
 async def test_a_node_that_cannot_be_run_names_the_cure(tmp_path):
     async with open_child(tmp_path / "home", lambda: Launch(tmp_path / "missing", tmp_path)) as child:
         with pytest.raises(CursordError, match=r"missing: No such file.*cursord setup sdk"):
-            await child.call("version")
+            await child.call("me")
+
+
+async def test_running_out_of_descriptors_fails_the_call_and_not_the_daemon(tmp_path):
+    async with open_child(tmp_path / "home", lambda: Launch(tmp_path / "node", tmp_path)) as child:
+        exhausted = mock.patch("socket.socketpair", side_effect=OSError(errno.EMFILE, "Too many open files"))
+        with exhausted, pytest.raises(CursordError, match="Too many open files"):
+            await child.call("me")

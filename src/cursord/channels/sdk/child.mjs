@@ -190,10 +190,8 @@ async function run({ agent: saved, blobIds, options, files, tools, message }, ca
 /** @type {Record<string, (params: any, call: Call) => Promise<unknown>>} */
 const methods = {
   run,
-  version: async () => ({ node: process.versions.node }),
   me: (params) => Cursor.me(params),
   models: (params) => Cursor.models.list(params),
-  usage: ({ agentId, ...params }) => Agent.getUsage(agentId, params),
   login: (params, call) =>
     Cursor.auth.login({
       ...params,

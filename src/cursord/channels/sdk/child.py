@@ -5,10 +5,8 @@ keeps nothing that matters, so it may be killed at any time: the open calls fail
 
 Messages are lines of JSON on a socket that it inherits. The daemon sends `{id, method, params}`:
 
-    version {}                  -> {node}
     me {apiKey}                 -> the SDK's SDKUser
     models {apiKey}             -> a list of its ModelListItem
-    usage {apiKey, agentId}     -> its AgentUsage
     login {its SdkLoginOptions} -> its SdkLoginResult, after the event `url`
     run {see `channel.py`}      -> its RunResult, after the events that `machine.py` reads
 
@@ -140,7 +138,11 @@ class _Connection:
         self._has_outgoing.set()
 
     async def run(self, launch: Launch, home: Path) -> None:
-        ours, theirs = socket.socketpair()
+        try:
+            ours, theirs = socket.socketpair()
+        except OSError as error:
+            self._fail(_interrupted(f"could not be started ({error.strerror})"))
+            return
         async with trio.SocketStream(trio.socket.from_stdlib_socket(ours)) as stream:
             try:
                 with theirs:
