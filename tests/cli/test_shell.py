@@ -168,6 +168,7 @@ def test_a_client_with_no_background_gets_a_bounded_limit_and_the_model_is_told(
     answer = stage.client.start({"session": "s", "text": "go", "capabilities": ["shell"]}, time_out).wait()
     assert limits == [120_000]
     assert "timed out after 120 s, as none can go to the background" in answer
+    assert "Ask for a longer wait" in answer
 
 
 def test_variables_last_from_one_turn_of_a_chat_to_the_next(stage, sub):

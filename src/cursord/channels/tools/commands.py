@@ -18,7 +18,7 @@ from cursord.channels.tools.requests import (
 )
 
 DEFAULT_TIMEOUT_MS = 30_000
-# For a command that Cursor would hand off after its usual wait, where none can be. Builds often need longer than that.
+# For a command that cannot go to the background after Cursor's usual wait. Builds often need longer than that.
 FOREGROUND_MS = 120_000
 MAX_TIMEOUT_MS = 2**31 - 1
 
@@ -92,10 +92,7 @@ def perform(command: Command, context: ToolContext) -> Steps[ToolResult]:
     shell: ShellInfo = {"cwd": cwd, **result.get("shell", {})}
     remarks = []
     if shell.get("timedOut") and command.hands_off and not context.can("background"):
-        remarks.append(
-            f"The command timed out after {limits['timeoutMs'] / 1000:g} s, as none can go to the background here. "
-            "ToolRequest for a longer wait, or start it as `nohup COMMAND >LOG 2>&1 &`."
-        )
+        remarks.append(timeout_advice(limits["timeoutMs"]))
     # Cursor tells the model that every `cd` and `export` lasts, so each one that does not has to be pointed out.
     if "endCwd" not in shell and (_SETS_STATE.search(command.line) if context.can("shell_state") else only_sets_state):
         remarks.append(f"The folder and variables that this command sets do not carry over. {next_start}")
@@ -120,6 +117,13 @@ def timing(command: Command, context: ToolContext) -> dict[str, int]:
     # A model chooses a short wait for what it does not expect to end, such as a server.
     limit = max(soft, FOREGROUND_MS) if soft >= DEFAULT_TIMEOUT_MS else soft or DEFAULT_TIMEOUT_MS
     return {"timeoutMs": hard if 0 < hard <= max(limit, FOREGROUND_MS) else limit}
+
+
+def timeout_advice(timeout_ms: int) -> str:
+    return (
+        f"The command timed out after {timeout_ms / 1000:g} s, as none can go to the background here. "
+        "Ask for a longer wait, or start it as `nohup COMMAND >LOG 2>&1 &`."
+    )
 
 
 def doubt(shell: ShellInfo) -> str:

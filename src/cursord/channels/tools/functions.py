@@ -51,9 +51,12 @@ def _delete(context: ToolContext, given: Arguments) -> Steps[Message]:
 
 
 def _shell(context: ToolContext, given: Arguments) -> Steps[Message]:
-    command = commands.Command(given["command"], timeout_ms=given.get("timeoutMs", 0))
-    result = yield from commands.perform(command, context)
-    return {"text": commands.describe(result), "isError": commands.exit_code(result["shell"]) != 0}
+    timeout_ms = max(given.get("timeoutMs", 0), 0) or commands.FOREGROUND_MS
+    result = yield from commands.perform(commands.Command(given["command"], timeout_ms=timeout_ms), context)
+    text = commands.describe(result)
+    if result["shell"].get("timedOut"):
+        text = commands.with_remarks(text, commands.timeout_advice(timeout_ms))
+    return {"text": text, "isError": commands.exit_code(result["shell"]) != 0}
 
 
 def _search(tool: str, **fixed: str) -> Callable[[ToolContext, Arguments], Steps[Message]]:
@@ -77,7 +80,8 @@ FUNCTIONS = {
     ),
     "delete": Function("Delete a file.", {"path": str}, {}, _delete),
     "shell": Function(
-        "Run a command. It starts in the workspace, or where the last result said that the shell is now.",
+        "Run a command. It starts in the workspace, or where the last result said that the shell is now. "
+        f"It is stopped after `timeoutMs`, by default {commands.FOREGROUND_MS}.",
         {"command": str},
         {"timeoutMs": int},
         _shell,
