@@ -3,6 +3,7 @@
 import base64
 import os
 import signal
+import zlib
 
 import pytest
 import trio
@@ -176,13 +177,14 @@ async def test_the_child_starts_on_first_use_and_ends_when_idle(sim, client, mon
 @loopback_only
 async def test_a_large_result_reaches_the_model_whole_in_pages(sim, client):
     text = "".join(f"line {number} é\u2028\n" for number in range(6000))
-    sim.script([job("a"), *(use("read_result_page", result=1, page=page) for page in (2, 3, 4)), "Done."])
+    number = zlib.crc32(text.encode())
+    sim.script([job("a"), *(use("read_result_page", result=number, page=page) for page in (2, 3, 4)), "Done."])
 
     await client.start("Go.", tools=TOOLS)
     completed(await serve(client, text=text))
 
     first, second, third, missing = sim.runs[0].results
-    head, _, rest = first.text.partition("\n[Not shown here: pages 2 to 3 of result 1.")
+    head, _, rest = first.text.partition(f"\n[Not shown here: pages 2 to 3 of result {number}.")
     assert head + second.text + third.text + rest.partition("]\n")[2] == text
     assert max(len(result.text.encode()) for result in sim.runs[0].results) < 40_000
     assert missing.is_error

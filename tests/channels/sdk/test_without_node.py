@@ -2,6 +2,7 @@
 
 import errno
 import os
+import re
 import sys
 from unittest import mock
 
@@ -45,6 +46,10 @@ def test_the_sdks_failures_are_classified(failure, code, retryable):
     assert error.retryable is retryable
 
 
+def result_in(note):
+    return int(re.search(r"of result (\d+)\.", note)[1])
+
+
 @pytest.mark.parametrize("character", ["a", "€", "😀"])
 @pytest.mark.parametrize("size", [PAGE_BYTES + TAIL_BYTES + 4, 3 * PAGE_BYTES + 1])
 def test_pages_lose_nothing_and_split_no_character(character, size):
@@ -52,11 +57,18 @@ def test_pages_lose_nothing_and_split_no_character(character, size):
     pages = Pages()
 
     head, note, tail = pages.first(text).split("\n")
-    middle = [pages.read({"result": 1, "page": number}) for number in range(2, 6)]
+    middle = [pages.read({"result": result_in(note), "page": number}) for number in range(2, 6)]
 
     assert head + "".join(page["text"] for page in middle if "isError" not in page) + tail == text
-    assert "result 1" in note
     assert pages.read({"result": [], "page": 2})["isError"]
+
+
+def test_a_note_from_an_earlier_turn_never_leads_to_the_page_of_another_result():
+    old_note = Pages().first("a" * 2 * PAGE_BYTES)
+    pages = Pages()
+    pages.first("b" * 2 * PAGE_BYTES)
+
+    assert pages.read({"result": result_in(old_note), "page": 2}).get("isError")
 
 
 @pytest.fixture

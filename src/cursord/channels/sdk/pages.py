@@ -3,6 +3,8 @@
 Past 40 KB, Cursor puts a result in a file for the model to read with a built-in tool, and here the model has none.
 """
 
+import zlib
+
 from cursord.api.messages import Message
 from cursord.channels.tools.functions import Arguments, Definition
 
@@ -24,19 +26,19 @@ class Pages:
 
     def __init__(self) -> None:
         self._pages: dict[tuple[int, int], str] = {}
-        self._results = 0
 
     def first(self, text: str) -> str:
         """What the model is shown of a result at once."""
         data = text.encode()
         if len(data) <= PAGE_BYTES + TAIL_BYTES:
             return text
-        self._results += 1
+        # The model still sees the notes of earlier Runs. With a count, their numbers would name this Run's results.
+        result = zlib.crc32(data)
         tail = data[-TAIL_BYTES:].decode(errors="ignore")
         head, *middle = _split(text.removesuffix(tail).encode())
-        self._pages |= {(self._results, number): page for number, page in enumerate(middle, 2)}
+        self._pages |= {(result, number): page for number, page in enumerate(middle, 2)}
         gap = f"pages 2 to {len(middle) + 1}" if len(middle) > 1 else "page 2"
-        return f"{head}\n[Not shown here: {gap} of result {self._results}. Use {TOOL.name} in this turn.]\n{tail}"
+        return f"{head}\n[Not shown here: {gap} of result {result}. Use {TOOL.name} in this turn.]\n{tail}"
 
     def read(self, arguments: Arguments) -> Message:
         match arguments:
