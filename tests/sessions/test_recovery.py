@@ -286,6 +286,7 @@ async def test_f27_results_of_earlier_rounds_may_be_repeated(sim, client):
     await client.call("ContinueTurn", turn={"session": "s", "tools": TOOLS}, results=calls)
     events = await client.until()
     assert (completed(events), executed(events)) == ("Got: c", [])
+    assert [result["text"] for result in bodies(events, "toolResult")] == ["c"], "each result is recorded once"
 
 
 @pytest.mark.parametrize("text", ["a=1\nx\ny\nb=1\n", "a=1\nx\ny\nb=2\n"], ids=["revert", "rewrite"])
