@@ -59,6 +59,21 @@ async def test_the_cli(sim, run, project):
 
 
 @loopback_only
+async def test_a_long_file_can_be_overwritten_only_once_the_model_has_been_shown_all_of_it(sim, run, project):
+    (project / "long").write_text("".join(f"line {number}\n" for number in range(6000)))
+    write = use("write", path="long", content="new\n")
+    sim.script([use("read", path="long"), write, use("read", path="long", offset=3000), write, "Done."])
+
+    await run(*CURSORD, "run", "--yes", "Go.")
+
+    start, too_early, _, in_time = sim.runs[0].results
+    assert "that you have not read" in too_early.text
+    assert "the file has 6000 lines" in start.text
+    assert not in_time.is_error
+    assert (project / "long").read_text() == "new\n"
+
+
+@loopback_only
 async def test_the_clis_permissions_apply(sim, run, project):
     sim.script([EDIT, use("shell", command=COMMAND), "Refused."])
 

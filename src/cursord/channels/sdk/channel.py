@@ -10,7 +10,7 @@ from cursord.api.messages import StartTurnRequest
 from cursord.channels.base import Action, ConversationStore, Features, RunRequest
 from cursord.channels.events import Cancel, Command, RunEvent, Steer, ToolReply, ToolsChanged
 from cursord.channels.first_message import first_message
-from cursord.channels.sdk import prompt
+from cursord.channels.sdk import pages, prompt
 from cursord.channels.sdk.account import SdkAccount
 from cursord.channels.sdk.agent_store import AgentStore
 from cursord.channels.sdk.child import Call, Event
@@ -38,6 +38,7 @@ class SdkChannel:
     async def open(self, request: RunRequest, store: ConversationStore) -> "SdkRun":
         compacts = request.action is Action.COMPACT
         context = ToolContext.of(request.setup, request.mode)
+        context.max_read_bytes = pages.PAGE_BYTES
         first = None if compacts else await first_message(request)
         params = prompt.run_params(request, context, first, await self.account.api_key())
         agent = AgentStore(store, request.checkpoint)

@@ -26,6 +26,7 @@ class ToolContext:
     rules: tuple[str, ...] = ()  # The system prompt and tool guidance, as this conversation first sent them.
     project: ProjectContext = field(default_factory=ProjectContext)
     replacements: Mapping[str, str] = field(default_factory=dict)  # The client's own tools, by the built-in one's name.
+    max_read_bytes: int | None = None  # Set if the channel cannot show the model a longer result at once.
 
     @classmethod
     def of(cls, setup: Setup, mode: str) -> "ToolContext":

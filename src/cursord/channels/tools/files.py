@@ -31,6 +31,8 @@ def read(context: ToolContext, path: str, offset: int, limit: int) -> Steps[Tool
     if (shell_id := terminals.shell_id(path)) is not None:
         return excerpt((yield from terminals.read(context, shell_id)), offset, limit)
     result = yield from _read_lines(context, path, offset, limit)
+    if context.max_read_bytes:
+        result = _first_lines(result, context.max_read_bytes)
     if not (in_project_folder(path) or result.get("images")):
         text = edits.plain(result.get("text", ""))
         file = result.get("file", {})
@@ -50,6 +52,16 @@ def _read_lines(context: ToolContext, path: str, offset: int, limit: int) -> Ste
             raise Failed("The length of this file is not known here. Give an offset that counts from its start.")
         offset = max(file["totalLines"] + offset, 0) + 1
     return (yield from use(context, "read", given(path=path, offset=offset, limit=max(limit, 0))))
+
+
+def _first_lines(result: ToolResult, max_bytes: int) -> ToolResult:
+    """A read cut to the lines that fit, so that only those are recorded as seen. A line is never split."""
+    data = result.get("text", "").encode()
+    end = data.rfind(b"\n", 0, max_bytes) + 1
+    if len(data) <= max_bytes or not end:
+        return result
+    file: FileInfo = {**result.get("file", {}), "partial": True}
+    return result | {"text": data[:end].decode(), "file": file}
 
 
 def excerpt(text: str, offset: int, limit: int) -> ToolResult:
