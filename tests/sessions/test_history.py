@@ -206,3 +206,22 @@ async def test_compact_is_refused_without_a_complete_checkpoint_and_leaves_the_t
     with pytest.raises(RpcError, match="NO_TURN"):
         await client.call("Compact", session="s")
     assert (await client.call("RetryTurn", session="s"))["turnId"] == "t2"
+
+
+async def test_a_rewind_keeps_an_earlier_call_that_may_have_run_but_that_the_caller_never_saved(sim, client):
+    async def turn(text, *history):
+        await client.start(text, history=chat(*history), ownsHistory=True, tools=TOOLS)
+
+    sim.script([Mcp("work", {"job": "deploy"}), "Unsure."])
+    await turn("Ship it.")
+    await submit(client, await client.event("toolCall"), "It may or may not have run.", isError=True, cause="UNKNOWN")
+    await client.until()
+    sim.model = lambda prompt: "Noted."
+    for text in ("Next.", "Next, reworded.", "Next, reworded again."):
+        await turn(text, "Ship it.", "Unsure.")
+        await client.until()
+    assert await paths(client) == ["rebuild"]
+    assert sim.runs[-1].prompt.text.count("deploy") == 1
+    await turn("Last.", "Ship it.", "Unsure.", "Next, reworded again.", "Noted.")
+    await client.until()
+    assert await paths(client) == ["continue"]

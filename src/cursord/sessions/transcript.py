@@ -37,17 +37,27 @@ class Exchange:
     poisonous: bool = False
     status: str = ""  # How its turn ended, if it has.
     summary: str = ""  # Cursor's, of all that came before.
+    in_doubt: list[Call] = field(default_factory=list)  # Calls that may or may not have run.
 
 
 def is_poisonous(ending: TurnEnded) -> bool:
     return ending.get("error", {}).get("code") in POISONOUS
 
 
-def with_ending(exchange: Exchange) -> Exchange:
-    """The exchange as the model is to read it, which would otherwise take half an answer for the whole."""
-    if exchange.status not in CUT_OFF:
-        return exchange
-    return replace(exchange, replies=[*exchange.replies, {"role": "assistant", "text": CUT_OFF[exchange.status]}])
+def as_told(exchange: Exchange) -> Exchange:
+    """The exchange as the model is to read it.
+
+    It must not take half an answer for the whole, nor forget a call that may have run because the caller's history,
+    which has replaced the session's, lacks it.
+    """
+    replies = exchange.replies
+    present = [call.get("id", "") for reply in replies for call in reply.get("toolCalls", [])]
+    # A host that takes several calls for one of ours adds a suffix to its id.
+    if lost := [call for call in exchange.in_doubt if not any(each.startswith(call["id"]) for each in present)]:
+        replies = [{"role": "assistant", "toolCalls": lost}, *replies]
+    if exchange.status in CUT_OFF:
+        replies = [*replies, {"role": "assistant", "text": CUT_OFF[exchange.status]}]
+    return replace(exchange, replies=replies)
 
 
 def split(messages: Iterable[Message]) -> list[Exchange]:
@@ -91,6 +101,7 @@ class _Reader:
         # Text can be retracted from behind a call, so an exchange's replies are put together when it is over.
         self._pieces: list[tuple[int, str | Message]] = []
         self._unshown: set[str] = set()
+        self._open: dict[str, Call] = {}
         self._exact = True
         self._running = False
         self._status = ""
@@ -109,9 +120,13 @@ class _Reader:
                 self._unshown.add(body["id"])  # Half of an edit, not something that the model saw.
             case "toolCall" | "interaction":
                 call: Call = body
+                self._open[call["id"]] = call
                 self._pieces.append((event.seq, {"role": "assistant", "toolCalls": [call]}))
             case "toolResult" if body["callId"] not in self._unshown:
                 self._pieces.append((event.seq, result_message(body)))
+                answered = self._open.pop(body["callId"], None)
+                if answered and self.exchanges and body.get("cause") == "UNKNOWN":
+                    self.exchanges[-1].in_doubt.append(answered)
             case "answer":
                 self._pieces.append((event.seq, answer_message(body)))
             case "steered":
@@ -135,6 +150,7 @@ class _Reader:
         body = event.body
         host = event.body.get("host", "")
         if self._history is not None:
+            self._carry_doubts(self._history)
             self.exchanges = self._history
             self._history = None
             self._pieces = []
@@ -148,6 +164,14 @@ class _Reader:
             self.exchanges.append(Exchange(user_message(body), event.seq, host, corrects=body.get("corrects", False)))
         if not body.get("compacts"):  # How a compaction ends says nothing of the answer before it.
             self._status = ""
+
+    def _carry_doubts(self, history: list[Exchange]) -> None:
+        # If the last turn was cut off, the caller may hold the very results that the session lacks.
+        settled = self.exchanges if self._status == "COMPLETED" else self.exchanges[:-1]
+        for ours, theirs in zip(settled, history, strict=False):
+            if ours.asked.get("text", "").strip() != theirs.asked.get("text", "").strip():
+                break
+            theirs.in_doubt = ours.in_doubt
 
     def flush(self) -> None:
         pieces = self._pieces

@@ -88,7 +88,7 @@ async def standing_exchanges(session: Session, turn: TurnRecord, until: int = 0)
     """The transcript as the model is to read it, without earlier messages that Cursor refused."""
     exchanges = await session.exchanges(until=until)
     standing = (each for each in exchanges if not each.poisonous or each.seq == turn.state.origin_seq)
-    return list(map(transcript.with_ending, standing))
+    return list(map(transcript.as_told, standing))
 
 
 def _new_conversation(session: SessionRecord, account: str, config: TurnsConfig) -> Conversation:
