@@ -1,4 +1,4 @@
-"""The real SDK behind each door: the CLI, a real host on the HTTP endpoint, and a real ACP client."""
+"""The real SDK behind each interface: the CLI, a real host on the HTTP endpoint, and a real ACP client."""
 
 import os
 import shlex
