@@ -85,6 +85,6 @@ def _cancel(turn: Turn) -> None:
     """Use a new connection, as the turn's own may be sending large results for longer than the grace lasts."""
     if turn.ended is None:
         try:
-            Client(autostart=False).cancel_turn({"session": turn.session})
+            Client(autostart=False).cancel_turn(turn.cancel_request())
         except CursordError:
             turn.cancel()  # The turn sends this again when it has reconnected.

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
     from typing import Any, Self
 
-    from cursord.api.messages import Event, TurnEnded
+    from cursord.api.messages import CancelTurnRequest, Event, TurnEnded
     from cursord.client.following import Follower
     from cursord.client.functions import Functions
     from cursord.client.jobs import Job, Reply
@@ -69,6 +69,10 @@ class Turn:
     def cancel(self) -> None:
         """Ask for the turn to end, from any thread. Its events go on up to `turnEnded`."""
         self._update_follower(self._follower.cancel)
+
+    def cancel_request(self) -> CancelTurnRequest:
+        """What `cancel` would send, for a caller that cancels over another connection."""
+        return self._follower.cancel_request()
 
     def close(self) -> None:
         """Disconnect, from any thread."""

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Mapping
     from typing import Any
 
-    from cursord.api.messages import AttachRequest, Event, ToolResult, TurnEnded
+    from cursord.api.messages import AttachRequest, CancelTurnRequest, Event, ToolResult, TurnEnded
     from cursord.client.jobs import Reply
 
 # The waits between reconnections that make no progress. The first is zero, since a single kill is the usual case.
@@ -132,8 +132,12 @@ class Follower:
         # Hold the cancel until the turn is known to be ours: in a busy session it would end another client's turn.
         self._cancelling = True
         if self._position_known:
-            output = {call_id: command_output(job.output) for call_id, job in self._running.items() if job.output}
-            self._request("CancelTurn", {"session": self.session, "output": output}, rpc.result)
+            self._request("CancelTurn", self.cancel_request(), rpc.result)
+
+    def cancel_request(self) -> CancelTurnRequest:
+        """It only reads, so any thread may call it."""
+        output = {job.call["id"]: command_output(job.output) for job in [*self._running.values()] if job.output}
+        return {"session": self.session, "output": output}
 
     def finish(self, job: Job, reply: Reply) -> None:
         if not self._running.pop(job.call["id"], None):
