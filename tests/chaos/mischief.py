@@ -30,6 +30,10 @@ async def _break(run, fault):
             await run.fail(fault)
 
 
+def _only_beats(run):
+    return not run.ending and any(fault.kind == "heartbeats" for fault in run.faults)
+
+
 class Mischief:
     def __init__(self, nursery, random, saboteur, chats, model, service, supervisor):
         self.counts = Counter()
@@ -83,6 +87,8 @@ class Mischief:
         point = note["point"]
         if point == "answer_received":
             self._allowances[note["task"]].answer_came()
+        if point == "result_kept" and any(_only_beats(run) for run in self.runs_of(chat)):
+            self._clock.note_activity(STALLS["heartbeats"])  # A parked Run's time for progress starts with the result.
         runs = self.runs_of(chat) if point.endswith("_tool") else []
         parked = [run for run in runs if self._is_sound(run) and run.owed]
         kinds = AROUND_A_TOOL if parked else (*KILLS, SLOW_READER) if point in WHILE_READING else KILLS

@@ -85,6 +85,21 @@ async def test_no_failure_of_cursors_stops_a_running_tool(clock, sim, daemon, cl
     assert events[-1]["turnEnded"]["status"] == ("COMPLETED" if fault == "unavailable" else "FAILED")
 
 
+async def test_a_run_that_stalls_while_it_is_parked_is_given_up_five_minutes_after_the_result(
+    clock, sim, daemon, client
+):
+    sim.script([Mcp("work", A), "Done."])
+    sim.inject("heartbeats", after="mcp_args")
+    await client.start("Go.", tools=TOOLS)
+    call = await client.event("toolCall")
+    await pass_time(daemon, clock, 320)
+    await submit(client, call)
+    await pass_time(daemon, clock, 290)
+    assert len(sim.runs) == 1
+    await pass_time(daemon, clock, 30)
+    assert completed(await client.until()) == "Done."
+
+
 async def test_a_first_request_that_cannot_reach_cursor_fails_quickly(clock, sim, daemon, client):
     sim.inject("drop", times=ALWAYS)
     await client.start("Go.")
