@@ -28,13 +28,15 @@ def sim(argv: list[str]) -> int:
         parser.error("--port takes a number from 0 to 65535")
     if options.key and not options.cert:
         parser.error("--key needs --cert")
+    cause: BaseException | None = None
     try:
         trio.run(_serve, _load(options.script), options)
     except* OSError as failures:
-        cause: BaseException = failures
+        cause = failures
         while isinstance(cause, BaseExceptionGroup):
             cause = cause.exceptions[0]
-        raise CursordError(Code.INVALID_ARGUMENT, f"Cannot serve: {cause}. Check --port, --cert and --key.") from None
+    if cause is not None:  # Python 3.11.2 would wrap an error that is raised inside `except*` in a group.
+        raise CursordError(Code.INVALID_ARGUMENT, f"Cannot serve: {cause}. Check --port, --cert and --key.")
     return 0
 
 
