@@ -12,7 +12,7 @@ from cursord.api.errors import CursordError
 # Each module has a function of the command's name, which takes the arguments and returns the exit code.
 COMMANDS = {
     "run": ("cli.run", "Ask for something, and let the model work in this folder"),
-    "chat": ("cli.chat", "Hold a conversation in the terminal"),
+    "chat": ("cli.chat.command", "Hold a conversation in the terminal"),
     "retry": ("cli.run", "Carry on a turn that failed or was cancelled"),
     "attach": ("cli.sessions", "Watch a session, or take over its tools"),
     "cancel": ("cli.sessions", "End a session's running turn"),

@@ -3,7 +3,7 @@ import io
 import pytest
 from rich.console import Console
 
-from cursord.cli.markdown import BLOCK_CHARACTERS, BLOCK_LINES, MarkdownStream
+from cursord.cli.chat.markdown import BLOCK_CHARACTERS, BLOCK_LINES, MarkdownStream
 
 SAMPLE = """## Plan
 

@@ -25,8 +25,8 @@ from cursord.api import chat_history
 from cursord.api.messages import Event, Message, TurnEnded
 from cursord.api.paths import state_dir
 from cursord.api.text import WholeSequences
+from cursord.cli.chat.markdown import MarkdownStream
 from cursord.cli.describing import EventDescriber, Line, ending
-from cursord.cli.markdown import MarkdownStream
 from cursord.cli.screen import Screen
 from cursord.cli.terminal import has_colour, one_line, safe
 from cursord.client import Job
@@ -78,7 +78,7 @@ class ChatScreen(Screen):
 
     interactive = True
 
-    def __init__(self, cwd: str, history: ChatHistory, commands: list[str]) -> None:
+    def __init__(self, cwd: str, history: ChatHistory, commands: Callable[[], list[str]]) -> None:
         super().__init__()
         self._describer = EventDescriber(cwd)
         self._answer = Answer()

@@ -1,83 +1,32 @@
-"""`cursord chat`: a conversation at a terminal, or a line at a time through pipes."""
+"""A chat at a terminal that can redraw, where the user may type while a turn runs."""
 
 import argparse
 import contextlib
 import queue
 import shlex
-import signal
-import sys
 import threading
 
 from cursord.api.errors import CursordError
-from cursord.api.exits import Exit
-from cursord.cli import options, prompt
-from cursord.cli.conversation import COMMANDS, Conversation, is_command
-from cursord.cli.interrupts import GRACE_SECONDS, SIGNALLED, Interrupts
+from cursord.cli import options
+from cursord.cli.chat import slash_commands
+from cursord.cli.chat.conversation import Conversation
+from cursord.cli.chat.screen import ChatHistory, ChatScreen
+from cursord.cli.interrupts import GRACE_SECONDS
 from cursord.cli.printing import Printer
-from cursord.cli.run import relay, sign_in_if_needed
-from cursord.cli.terminal import is_dumb
-from cursord.client import Client, Turn
+from cursord.client import Turn
 from cursord.client.following import random_id
 
 RECAP_EXCHANGES = 3  # Of a resumed session: enough to pick up the thread.
-
-
-def chat(argv: list[str]) -> int:
-    parser = options.parser_for("chat", "Hold a conversation in the terminal.", session=False)
-    options.add_turn_options(parser)
-    args = parser.parse_args(argv)
-    at_terminal = sys.stdin.isatty() and sys.stdout.isatty()
-    if at_terminal:
-        sign_in_if_needed(Client(), args.channel)
-    return _live(args) if at_terminal and not is_dumb() else _line_by_line(args, at_terminal=at_terminal)
-
-
-def _line_by_line(args: argparse.Namespace, *, at_terminal: bool) -> int:
-    """Through pipes, the first failure ends the chat. At a terminal that cannot redraw a line, the user goes on."""
-    printer = Printer(options.workspace(), as_json=False)
-
-    def follow(turn: Turn) -> None:
-        with Interrupts(args.timeout) as interrupts:
-            interrupts.protect(turn)
-            relay(turn, printer, conversation.executor)
-        interrupts.exit_if_signalled()
-        if printer.status and not at_terminal:
-            raise SystemExit(printer.status)
-
-    def read_line() -> str | None:
-        if at_terminal:
-            print("> ", end="", flush=True)
-        return next(lines, None)
-
-    lines = prompt.lines()
-    with contextlib.closing(Conversation(args, printer, follow)) as conversation:
-        conversation.confirm_folder()
-        while (text := read_line()) not in (None, "/quit"):
-            try:
-                if text:
-                    conversation.handle(text)
-            except CursordError as error:
-                if not at_terminal:
-                    raise
-                printer.say([(error.message, "red")])
-    return Exit.OK
-
-
-def _live(args: argparse.Namespace) -> int:
-    for number in (signal.SIGTERM, signal.SIGHUP):
-        signal.signal(number, lambda number, _: sys.exit(SIGNALLED + number))
-    LiveChat(args).run()
-    return Exit.OK
 
 
 class LiveChat:
     """Runs a chat at a terminal. The main thread always takes input, while a second one holds the conversation."""
 
     def __init__(self, args: argparse.Namespace) -> None:
-        from cursord.cli.chat_screen import ChatHistory, ChatScreen
-
         history = ChatHistory(session=lambda: self._conversation.name)
-        self._screen = ChatScreen(options.workspace(), history, list(COMMANDS))
+        self._screen = ChatScreen(
+            options.workspace(), history, lambda: list(slash_commands.available(self._conversation))
+        )
         self._conversation: Conversation = Conversation(args, self._screen, self._follow)
         self._inbox: queue.SimpleQueue[str | None] = queue.SimpleQueue()
         self._turn: Turn | None = None
@@ -118,9 +67,9 @@ class LiveChat:
         return doing + self._conversation.status
 
     def _submit(self, text: str) -> None:
-        if text == "/quit":
-            self._screen.leave()
-        elif self._turn and not is_command(text):
+        if self._busy and slash_commands.works_during_turn(self._conversation, text):
+            threading.Thread(target=self._carry_out, args=[text], daemon=True).start()
+        elif self._turn and not slash_commands.is_command(text):
             threading.Thread(target=self._steer, args=[text], daemon=True).start()
         else:
             self._inbox.put(text)
@@ -154,13 +103,18 @@ class LiveChat:
     def _handle(self, text: str) -> None:
         self._busy = True
         self._cancelled = False
-        self._screen.say([("", ""), (f"> {text}", "bold")])
-        try:
-            self._conversation.handle(text)
-        except CursordError as error:
-            self._screen.say([(error.message, "red")])
+        self._carry_out(text)
         self._busy = False
         self._screen.refresh()
+
+    def _carry_out(self, text: str) -> None:
+        self._screen.say([("", ""), (f"> {text}", "bold")])
+        try:
+            slash_commands.handle(self._conversation, text)
+        except CursordError as error:
+            self._screen.say([(error.message, "red")])
+        if self._conversation.over:
+            self._screen.leave()
 
     def _follow(self, turn: Turn) -> None:
         self._turn = turn

@@ -1,0 +1,1 @@
+"""`cursord chat`. Its slash commands are one table, in `slash_commands`."""

@@ -1,0 +1,67 @@
+"""`cursord chat`: a conversation at a terminal, or a line at a time through pipes."""
+
+import argparse
+import contextlib
+import signal
+import sys
+
+from cursord.api.errors import CursordError
+from cursord.api.exits import Exit
+from cursord.cli import options, prompt
+from cursord.cli.chat import slash_commands
+from cursord.cli.chat.conversation import Conversation
+from cursord.cli.interrupts import SIGNALLED, Interrupts
+from cursord.cli.printing import Printer
+from cursord.cli.run import relay, sign_in_if_needed
+from cursord.cli.terminal import is_dumb
+from cursord.client import Client, Turn
+
+
+def chat(argv: list[str]) -> int:
+    parser = options.parser_for("chat", "Hold a conversation in the terminal.", session=False)
+    options.add_turn_options(parser)
+    args = parser.parse_args(argv)
+    at_terminal = sys.stdin.isatty() and sys.stdout.isatty()
+    if at_terminal:
+        sign_in_if_needed(Client(), args.channel)
+    return _live(args) if at_terminal and not is_dumb() else _line_by_line(args, at_terminal=at_terminal)
+
+
+def _line_by_line(args: argparse.Namespace, *, at_terminal: bool) -> int:
+    """Through pipes, the first failure ends the chat. At a terminal that cannot redraw a line, the user goes on."""
+    printer = Printer(options.workspace(), as_json=False)
+
+    def follow(turn: Turn) -> None:
+        with Interrupts(args.timeout) as interrupts:
+            interrupts.protect(turn)
+            relay(turn, printer, conversation.executor)
+        interrupts.exit_if_signalled()
+        if printer.status and not at_terminal:
+            raise SystemExit(printer.status)
+
+    def read_line() -> str | None:
+        if at_terminal:
+            print("> ", end="", flush=True)
+        return next(lines, None)
+
+    lines = prompt.lines()
+    with contextlib.closing(Conversation(args, printer, follow)) as conversation:
+        conversation.confirm_folder()
+        while not conversation.over and (text := read_line()) is not None:
+            try:
+                if text:
+                    slash_commands.handle(conversation, text)
+            except CursordError as error:
+                if not at_terminal:
+                    raise
+                printer.say([(error.message, "red")])
+    return Exit.OK
+
+
+def _live(args: argparse.Namespace) -> int:
+    from cursord.cli.chat.live import LiveChat  # Its libraries are slow to load, and pipes need none of them.
+
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, lambda number, _: sys.exit(SIGNALLED + number))
+    LiveChat(args).run()
+    return Exit.OK

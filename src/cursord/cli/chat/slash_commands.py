@@ -1,0 +1,122 @@
+"""The slash commands of `cursord chat`. Help, completion and dispatch all come from the one table below."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+from cursord.api.credentials import credential_digest
+from cursord.api.errors import Code, CursordError
+from cursord.api.messages import GetUsageRequest
+from cursord.cli.account import usage_sections
+from cursord.cli.chat.conversation import Conversation
+from cursord.cli.options import MODES
+
+USAGE_DAYS = 30
+KEYS = "Enter sends, or steers a running turn. Alt-Enter adds a line. Ctrl-C cancels the turn. Ctrl-D leaves."
+
+
+@dataclass(frozen=True)
+class SlashCommand:
+    """A command of the chat. `run` gets the text after the name, and raises CursordError if it fails."""
+
+    name: str
+    summary: str
+    run: Callable[[Conversation, str], None]
+    argument: str = ""
+    """How /help shows the argument. A command without one refuses any."""
+    complete: Callable[[Conversation], Iterable[str]] = lambda _: ()
+    """The values that Tab offers for the argument. It is called off the main thread."""
+    during_turn: bool = False
+    """Run at once, on a thread of its own. Other commands wait for the running turn to end."""
+
+
+def available(conversation: Conversation) -> dict[str, SlashCommand]:
+    return {command.name: command for command in BUILT_IN}
+
+
+def is_command(text: str) -> bool:
+    """Not every message that opens with a slash is one: /etc/hosts is a path."""
+    return text.startswith("/") and text.split()[0][1:].replace("-", "").replace("_", "").isalnum()
+
+
+def works_during_turn(conversation: Conversation, text: str) -> bool:
+    command = available(conversation).get(text.split()[0])
+    return command is not None and command.during_turn
+
+
+def handle(conversation: Conversation, text: str) -> None:
+    """Carry out what the user entered, be it a message or a command. Raises CursordError if that fails."""
+    if not is_command(text):
+        conversation.send(text)
+        return
+    name = text.split()[0]
+    argument = text.removeprefix(name).strip()
+    command = available(conversation).get(name)
+    if not command:
+        raise CursordError(Code.INVALID_ARGUMENT, f"{name} is not a command. Try /help.")
+    if argument and not command.argument:
+        raise CursordError(Code.INVALID_ARGUMENT, f"{name} takes no argument.")
+    command.run(conversation, argument)
+
+
+def _model(conversation: Conversation, name: str) -> None:
+    if name:
+        conversation.set_model(name)
+        conversation.tell(f"The next message goes to {name}.")
+    else:
+        conversation.tell(f"Models: {', '.join(conversation.model_names())}. `cursord models` says more.")
+
+
+def _fast(conversation: Conversation, wanted: str) -> None:
+    if wanted not in ("", "on", "off"):
+        raise CursordError(Code.INVALID_ARGUMENT, "/fast takes on or off.")
+    conversation.set_fast(wanted == "on" if wanted else not conversation.fast)
+    conversation.tell(f"Fast is {'on' if conversation.fast else 'off'}.")
+
+
+def _mode(conversation: Conversation, mode: str) -> None:
+    if mode not in MODES:
+        raise CursordError(Code.INVALID_ARGUMENT, "/mode takes agent, ask or plan.")
+    conversation.set_mode(mode)
+    conversation.tell(f"Now in {mode} mode.")
+
+
+def _compact(conversation: Conversation, _: str) -> None:
+    conversation.require_session("compact")
+    conversation.client.compact({"session": conversation.name})
+    conversation.take_over()
+
+
+def _retry(conversation: Conversation, _: str) -> None:
+    conversation.confirm_folder()
+    conversation.require_session("retry")
+    if conversation.unfinished:
+        conversation.take_over()
+    else:
+        conversation.retry()
+
+
+def _usage(conversation: Conversation, _: str) -> None:
+    asked: GetUsageRequest = {"session": conversation.name, "days": USAGE_DAYS, "credentialDigest": credential_digest()}
+    conversation.tell("\n\n".join(usage_sections(conversation.client.get_usage(asked), USAGE_DAYS)))
+
+
+def _help(conversation: Conversation, _: str) -> None:
+    summaries = {f"{each.name} {each.argument}": each.summary for each in available(conversation).values()}
+    width = max(map(len, summaries))
+    conversation.tell("\n".join([*(f"{usage:{width}}  {summary}" for usage, summary in summaries.items()), KEYS]))
+
+
+def _quit(conversation: Conversation, _: str) -> None:
+    conversation.over = True
+
+
+BUILT_IN = (
+    SlashCommand("/model", "list the models, or use one from now on", _model, "[NAME]", Conversation.model_names),
+    SlashCommand("/fast", "switch the faster, dearer tier", _fast, "[on|off]", lambda _: ("on", "off")),
+    SlashCommand("/mode", "agent, ask or plan", _mode, "MODE", lambda _: MODES),
+    SlashCommand("/compact", "have Cursor summarise the conversation", _compact),
+    SlashCommand("/usage", "show the plan's allowance and this session's tokens", _usage, during_turn=True),
+    SlashCommand("/retry", "carry on a turn that failed, was cancelled or lost its client", _retry),
+    SlashCommand("/help", "show this", _help, during_turn=True),
+    SlashCommand("/quit", "leave", _quit, during_turn=True),
+)
