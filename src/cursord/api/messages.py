@@ -126,6 +126,7 @@ class Subagent(TypedDict, total=False):
     prompt: str
     path: str
     readOnly: bool
+    model: str
 
 
 class TurnRef(TypedDict, total=False):
@@ -325,6 +326,7 @@ class ToolResult(TypedDict, total=False):
     diagnostics: list[Diagnostic]
     resources: list[Resource]
     toolCalls: int
+    rules: list[Rule]
 
 
 class ReadArguments(TypedDict, total=False):

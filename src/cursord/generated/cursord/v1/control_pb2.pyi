@@ -221,18 +221,20 @@ class Skill(_message.Message):
     def __init__(self, path: _Optional[str] = ..., description: _Optional[str] = ...) -> None: ...
 
 class Subagent(_message.Message):
-    __slots__ = ("name", "description", "prompt", "path", "read_only")
+    __slots__ = ("name", "description", "prompt", "path", "read_only", "model")
     NAME_FIELD_NUMBER: _ClassVar[int]
     DESCRIPTION_FIELD_NUMBER: _ClassVar[int]
     PROMPT_FIELD_NUMBER: _ClassVar[int]
     PATH_FIELD_NUMBER: _ClassVar[int]
     READ_ONLY_FIELD_NUMBER: _ClassVar[int]
+    MODEL_FIELD_NUMBER: _ClassVar[int]
     name: str
     description: str
     prompt: str
     path: str
     read_only: bool
-    def __init__(self, name: _Optional[str] = ..., description: _Optional[str] = ..., prompt: _Optional[str] = ..., path: _Optional[str] = ..., read_only: _Optional[bool] = ...) -> None: ...
+    model: str
+    def __init__(self, name: _Optional[str] = ..., description: _Optional[str] = ..., prompt: _Optional[str] = ..., path: _Optional[str] = ..., read_only: _Optional[bool] = ..., model: _Optional[str] = ...) -> None: ...
 
 class TurnRef(_message.Message):
     __slots__ = ("session", "turn_id", "seq")
@@ -580,7 +582,7 @@ class ContextUsage(_message.Message):
     def __init__(self, used_tokens: _Optional[int] = ..., max_tokens: _Optional[int] = ..., breakdown: _Optional[_Mapping[str, int]] = ..., stale: _Optional[bool] = ...) -> None: ...
 
 class ToolResult(_message.Message):
-    __slots__ = ("session", "call_id", "text", "is_error", "cause", "images", "file", "shell", "listing", "download", "diagnostics", "resources", "tool_calls")
+    __slots__ = ("session", "call_id", "text", "is_error", "cause", "images", "file", "shell", "listing", "download", "diagnostics", "resources", "tool_calls", "rules")
     class Cause(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
         __slots__ = ()
         OTHER: _ClassVar[ToolResult.Cause]
@@ -608,6 +610,7 @@ class ToolResult(_message.Message):
     DIAGNOSTICS_FIELD_NUMBER: _ClassVar[int]
     RESOURCES_FIELD_NUMBER: _ClassVar[int]
     TOOL_CALLS_FIELD_NUMBER: _ClassVar[int]
+    RULES_FIELD_NUMBER: _ClassVar[int]
     session: str
     call_id: str
     text: str
@@ -621,7 +624,8 @@ class ToolResult(_message.Message):
     diagnostics: _containers.RepeatedCompositeFieldContainer[Diagnostic]
     resources: _containers.RepeatedCompositeFieldContainer[Resource]
     tool_calls: int
-    def __init__(self, session: _Optional[str] = ..., call_id: _Optional[str] = ..., text: _Optional[str] = ..., is_error: _Optional[bool] = ..., cause: _Optional[_Union[ToolResult.Cause, str]] = ..., images: _Optional[_Iterable[_Union[Image, _Mapping]]] = ..., file: _Optional[_Union[FileInfo, _Mapping]] = ..., shell: _Optional[_Union[ShellInfo, _Mapping]] = ..., listing: _Optional[_Union[Listing, _Mapping]] = ..., download: _Optional[_Union[Download, _Mapping]] = ..., diagnostics: _Optional[_Iterable[_Union[Diagnostic, _Mapping]]] = ..., resources: _Optional[_Iterable[_Union[Resource, _Mapping]]] = ..., tool_calls: _Optional[int] = ...) -> None: ...
+    rules: _containers.RepeatedCompositeFieldContainer[Rule]
+    def __init__(self, session: _Optional[str] = ..., call_id: _Optional[str] = ..., text: _Optional[str] = ..., is_error: _Optional[bool] = ..., cause: _Optional[_Union[ToolResult.Cause, str]] = ..., images: _Optional[_Iterable[_Union[Image, _Mapping]]] = ..., file: _Optional[_Union[FileInfo, _Mapping]] = ..., shell: _Optional[_Union[ShellInfo, _Mapping]] = ..., listing: _Optional[_Union[Listing, _Mapping]] = ..., download: _Optional[_Union[Download, _Mapping]] = ..., diagnostics: _Optional[_Iterable[_Union[Diagnostic, _Mapping]]] = ..., resources: _Optional[_Iterable[_Union[Resource, _Mapping]]] = ..., tool_calls: _Optional[int] = ..., rules: _Optional[_Iterable[_Union[Rule, _Mapping]]] = ...) -> None: ...
 
 class ReadArguments(_message.Message):
     __slots__ = ("path", "offset", "limit", "whole")
