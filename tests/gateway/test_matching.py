@@ -7,10 +7,12 @@ import pytest
 import trio
 
 from cursord.api.errors import Code, CursordError
-from cursord.gateway.matching import ORPHAN_SECONDS, RETRY_SECONDS, Matcher
+from cursord.gateway.matching import ORPHAN_SECONDS, Matcher
 from cursord.gateway.prompt import prepare
+from cursord.gateway.recent import RETRY_SECONDS
 from cursord.gateway.request import HostMessage, HostRequest
 from cursord.gateway.requirements import Requirements
+from cursord.gateway.tools import ToolOffer
 from cursord.service.redaction import Redactor
 
 CALL = {"id": "cr_" + "a" * 32, "name": "note", "arguments": {}}
@@ -42,15 +44,12 @@ def prompt(messages, chat="", purpose=""):
     request = HostRequest(
         headers={"x-session-id": chat},
         digest=repr(messages),
-        cache_key="",
         purpose=purpose,
         model="",
         options={},
         system="",
         messages=messages,
-        tools=[{"name": "note"}],
-        tools_forced=False,
-        unusable_tools=[],
+        offer=ToolOffer([{"name": "note"}]),
         requirements=Requirements(),
         streams=True,
     )
@@ -197,7 +196,7 @@ async def test_a_request_finds_its_session(sessions, matcher, events, facts, ask
 async def test_a_result_reaches_its_call_under_a_shortened_id(sessions, matcher):
     sessions.add("known", PARKED, **OPEN)
     await matcher.match(prompt(answered("apples", CALL["id"][:9])), arrived=0)
-    assert sessions.results == [{"callId": CALL["id"], "text": "apples", "images": []}]
+    assert sessions.results == [{"callId": CALL["id"], "text": "apples", "images": [], "isError": False}]
 
 
 async def test_results_for_a_turn_that_ended_long_ago_are_no_retry(sessions, matcher):

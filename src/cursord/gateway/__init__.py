@@ -3,7 +3,7 @@
 A request goes down this list, and its answer comes back up.
 
 server        the listener, its guards and its routes
-chat          the Chat Completions dialect: a body becomes a HostRequest, and an answer becomes chunks
+chat          a dialect: a body becomes a HostRequest, and an answer becomes the dialect's own events
 prompt        a HostRequest, split into what came before and what is new
 matching      which session it belongs to, and where in that session's events its answer begins
 responding    keeping the host waiting, and what a hang-up means
@@ -12,7 +12,8 @@ outages       what the host sees while the turn waits for Cursor
 steps         one of the daemon's calls, as a series of the host's
 hosts         what each coding agent's tools can do
 
-Only `server` and `chat` know a dialect. `request` has the types through which a dialect meets the rest.
+Only `server` knows which dialects there are. `dialect` says what one must do, and `request` has the types through
+which it meets the rest.
 """
 
 from cursord.gateway.server import serve

@@ -9,7 +9,7 @@ class AnswerBuffer:
     """Cuts the text at a stop sequence, and keeps back what may yet turn out to be one. With `hold`, it keeps all."""
 
     def __init__(self, stop: Sequence[str], *, hold: bool) -> None:
-        self.stopped = False
+        self.stopped = ""  # The stop sequence that has ended the text.
         self._stop = stop
         self._hold = hold
         self._overlap = max(map(len, stop), default=1) - 1
@@ -24,9 +24,9 @@ class AnswerBuffer:
         text = self._possible_stop + text
         # The first to be complete wins, so that the result does not depend on how the text was split.
         starts = {each: text.find(each) for each in self._stop}
-        if found := [(start + len(each), start) for each, start in starts.items() if start >= 0]:
-            self.stopped = True
-            text = text[: min(found)[1]]
+        if found := [(start + len(each), start, each) for each, start in starts.items() if start >= 0]:
+            _, start, self.stopped = min(found)
+            text = text[:start]
         end = len(text) if self.stopped else self._start_of_possible_stop(text)
         self._ready.append(text[:end])
         self._possible_stop = text[end:]

@@ -15,6 +15,7 @@ class ClientHints(NamedTuple):
     user_parts: Sequence[Sequence[str]]  # The text parts of each user message, the oldest first.
     tools: Sequence[Tool]
     native_tools: bool  # False if Cursor's native tools are withheld, so that every tool stays the host's own.
+    system_parts: Sequence[str] = ()  # The text of the system messages in mid-history, the oldest first.
 
 
 class HostCall(NamedTuple):
@@ -30,6 +31,7 @@ class HostResult(NamedTuple):
 
     text: str
     images: Sequence[Image] = ()
+    is_error: bool = False
 
 
 Reply = ToolResult | InteractionAnswer
@@ -44,6 +46,9 @@ class Host:
     tools: Sequence[Tool]  # Those that the model calls by their own names.
     name: str = "http"
     is_coding_agent: bool = False  # If so, its requests without tools are for titles and summaries.
+    conversation: str = ""  # Its id for the chat, if that is not in one of the usual headers.
+    is_side_request: bool = False  # It shows, as by a header, that this request is no part of any chat.
+    hides_native_tools: bool = False  # The model is to have this host's tools and none of Cursor's.
     cwd: str = ""
     mode: str = "agent"
     capabilities: Sequence[str] = ()

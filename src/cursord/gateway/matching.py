@@ -15,8 +15,7 @@ Where in it? The request is compared with the tail of the session's events, and 
 - Something new: a message, a rewind or an edit. It starts a turn, and the service decides whether the history is still
   the session's own.
 
-The journal answers nearly everything, so a restart loses little. Only two things are kept in memory: which request a
-session is answering now, and which answers may not have arrived.
+The journal answers nearly everything, so a restart loses little. What it cannot answer is in `recent`.
 
 An opening request with no chat id cannot be told from another chat that opens alike. Once its calls have gone out, the
 same request again therefore gets a new session. The first session's Run is closed if no result comes for it soon, and
@@ -24,13 +23,12 @@ a result that comes later rebuilds the conversation.
 """
 
 import contextlib
-import math
 import secrets
 import time
 import weakref
 from collections.abc import AsyncIterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import trio
 
@@ -39,9 +37,9 @@ from cursord.api.errors import Code, CursordError
 from cursord.api.messages import Call, ContinueTurnRequest, Event, FindSessionRequest, Session, TurnRef
 from cursord.gateway import call_ids, steps
 from cursord.gateway.prompt import Prompt
+from cursord.gateway.recent import RETRY_SECONDS, RecentRequests, RequestSlot
 from cursord.service import Service
 
-RETRY_SECONDS = 300  # Longer than any host goes on retrying.
 ORPHAN_SECONDS = 5  # How long a Run whose request has come again is given to show that it has a host.
 RECENT_SESSIONS = 200  # How many are searched for answers that a restart cut off.
 FIRST_PAGE_EVENTS = 8  # The calls that a host answers are nearly always among the last few events.
@@ -56,25 +54,6 @@ class ResumePoint:
     turn_id: str
     after: int
     calls: Sequence[Call] = ()  # The next steps of calls that are under way. If there are any, they are the answer.
-
-
-class RequestSlot:
-    """A session answers one request at a time, the newest. `holder` is that request's cancel scope."""
-
-    def __init__(self) -> None:
-        self.changing = trio.Lock()
-        self.holder = trio.CancelScope()
-        self.is_answering = False
-        self._arrived = -math.inf
-
-    def take(self, arrived: float) -> trio.CancelScope:
-        """Cancels the request that held the slot. Raises ABORTED if that one arrived later."""
-        if arrived < self._arrived:  # A large request that the host gave up can take longer to read than its retry.
-            raise superseded()
-        self.holder.cancel()
-        self.holder = trio.CancelScope()
-        self._arrived = arrived
-        return self.holder
 
 
 @dataclass(frozen=True)
@@ -96,44 +75,6 @@ class Match:
     @property
     def is_superseded(self) -> bool:
         return self.slot.holder is not self.scope
-
-
-class RecentRequest(NamedTuple):
-    session: str
-    retry_key: str
-    expires_at: float
-    ended_in_outage: bool
-
-
-class RecentRequests:
-    """At most one request of each session, remembered for as long as a host might send it again."""
-
-    def __init__(self) -> None:
-        self._by_session: dict[str, RecentRequest] = {}  # The soonest to expire comes first.
-        self._sessions_by_key: dict[str, list[str]] = {}  # Several chats can open with the same words.
-
-    def add(self, session: str, retry_key: str, *, ended_in_outage: bool = False) -> None:
-        self.forget(session)
-        expires_at = trio.current_time() + RETRY_SECONDS
-        self._by_session[session] = RecentRequest(session, retry_key, expires_at, ended_in_outage)
-        self._sessions_by_key.setdefault(retry_key, []).append(session)
-
-    def pop(self, retry_key: str) -> RecentRequest | None:
-        """Removes and returns the latest request with this key."""
-        while oldest := next(iter(self._by_session.values()), None):
-            if oldest.expires_at > trio.current_time():
-                break
-            self.forget(oldest.session)
-        sessions = self._sessions_by_key.get(retry_key)
-        return self.forget(sessions[-1]) if sessions else None
-
-    def forget(self, session: str) -> RecentRequest | None:
-        if request := self._by_session.pop(session, None):
-            sessions = self._sessions_by_key[request.retry_key]
-            sessions.remove(session)
-            if not sessions:
-                del self._sessions_by_key[request.retry_key]
-        return request
 
 
 class Matcher:
@@ -290,10 +231,6 @@ class Matcher:
                 session = await _describe(self._service, name)
                 if slot.holder is last_holder and session.get("openCalls") and not session.get("hasOwner"):
                     await self._service.cancel_turn({"session": name})
-
-
-def superseded() -> CursordError:
-    return CursordError(Code.ABORTED, "A newer request for the same chat has taken this one's place.")
 
 
 def _new_name(prompt: Prompt) -> str:

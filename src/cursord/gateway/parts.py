@@ -9,12 +9,11 @@ import re
 from typing import Any
 from urllib.parse import unquote, unquote_to_bytes
 
-import msgspec
-
 from cursord.api.json_text import lenient_loads
 from cursord.api.messages import Call, Image
 from cursord.api.structure import MAX_VALUES, excess
 from cursord.gateway import call_ids
+from cursord.gateway.bodies import as_text
 from cursord.gateway.request import HostMessage
 
 DATA_URL = re.compile(r"\s*data:([^;,]*)([^,]*),", re.IGNORECASE)
@@ -42,7 +41,9 @@ class PartReader:
                 case {"type": "tool_use"} if message.role == "assistant":
                     message.calls.append(self.call(part.get("id"), part.get("name"), part.get("input")))
                 case {"type": "tool_result"} if message.role == "user":
-                    self.messages.append(self.result(part.get("tool_use_id"), part.get("content")))
+                    result = self.result(part.get("tool_use_id"), part.get("content"))
+                    result.is_error = part.get("is_error") is True
+                    self.messages.append(result)
                 case {"type": str(kind)} if message.role != "tool" or MEDIA_KINDS.search(kind):
                     message.images.append(_attachment(part))
                 case _:
@@ -67,10 +68,6 @@ class PartReader:
             with contextlib.suppress(ValueError):
                 return lenient_loads(data)
         return text
-
-
-def as_text(value: Any) -> str:
-    return value if isinstance(value, str) else "" if value is None else msgspec.json.encode(value).decode()
 
 
 def _attachment(part: dict[str, Any]) -> Image:

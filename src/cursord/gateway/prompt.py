@@ -21,6 +21,7 @@ PLAIN_ID = re.compile(r"[\w.-]{1,100}", re.ASCII)
 # A tool message cannot hold an image, so hosts send those in a user message that opens like this.
 ATTACHMENTS = re.compile(r"Attached (media|image\(s\)) from tool result:")
 SHOWS_AN_IMAGE = re.compile(r"image (read|file)|attached image", re.IGNORECASE)
+REMINDER = "<system-reminder>"  # How hosts mark their own words in a user message or a result.
 SIDE_PURPOSES = ("title", "compaction")
 
 
@@ -72,10 +73,19 @@ class Prompt:
 
 def prepare(request: HostRequest, *, native_tools: bool) -> Prompt:
     """Raises INVALID_ARGUMENT if the request has nothing to answer."""
+    offer = request.offer
     messages = _folded(request.messages)
-    native_tools = native_tools and not request.tools_forced
-    user_parts = [message.parts for message in messages if message.role == "user"]
-    host = recognise(ClientHints(request.headers, request.system, user_parts, request.tools, native_tools))
+    hints = ClientHints(
+        headers=request.headers,
+        system=request.system,
+        user_parts=[message.parts for message in messages if message.role == "user"],
+        tools=offer.tools,
+        native_tools=native_tools and not offer.forced,
+        system_parts=[part for message in messages if message.role == "system" for part in message.parts],
+    )
+    host = recognise(hints)
+    native_tools = hints.native_tools and not host.hides_native_tools
+    messages = _joined(messages, host, joins_user_messages=request.joins_user_messages)
     converted = (_message(message, host) for message in messages)
     history = paired(message for message in converted if message.keys() != {"role"})
     if not history:
@@ -83,12 +93,13 @@ def prepare(request: HostRequest, *, native_tools: bool) -> Prompt:
     # The further pages of a file are read for an edit, and never reach the model.
     seen = (message for message in history if not call_ids.is_later_step(message.get("callId", "")))
     characters = len(request.system) + sum(len(message.get("text", "")) for message in seen)
-    characters += sum(len(str(call)) for message in messages for call in message.calls) + len(str(request.tools))
+    characters += sum(len(str(call)) for message in messages for call in message.calls) + len(str(offer.tools))
     new = history.pop() if history[-1]["role"] == "user" else None
     answered = itertools.takewhile(lambda earlier: earlier["role"] == "tool", reversed(history))
-    has_tools = bool(request.tools) or request.tools_forced
+    has_tools = bool(offer.tools) or offer.forced
     opens = not any(message.role == "assistant" for message in messages)
-    is_side_request = request.purpose in SIDE_PURPOSES or (host.is_coding_agent and opens and not has_tools)
+    is_side_request = host.is_side_request or request.purpose in SIDE_PURPOSES
+    is_side_request |= host.is_coding_agent and opens and not has_tools
     conversation = _conversation(request, host)
     return Prompt(
         host=host,
@@ -101,7 +112,7 @@ def prepare(request: HostRequest, *, native_tools: bool) -> Prompt:
         message=new,
         batch=list(dict.fromkeys(call_ids.without_step(result.get("callId", "")) for result in answered)),
         results={
-            message["callId"]: HostResult(message.get("text", ""), message.get("images", ()))
+            message["callId"]: HostResult(message.get("text", ""), message.get("images", ()), "isError" in message)
             for message in history
             if message["role"] == "tool"
         },
@@ -135,15 +146,14 @@ def _settings(request: HostRequest, host: Host, *, is_side_request: bool, native
 
 
 def _unusable_tools(request: HostRequest) -> list[str]:
-    names = ", ".join(map(repr, request.unusable_tools[:20]))
+    names = ", ".join(map(repr, request.offer.unusable[:20]))
     return [f"These tools were left out, as Cursor takes only functions: {names}."] if names else []
 
 
 def _conversation(request: HostRequest, host: Host) -> str:
     """A coding agent's cache key is its chat's id. Other programs give one key to all chats that open alike."""
-    given = next(
-        filter(None, map(request.headers.get, CONVERSATION_HEADERS)), request.cache_key if host.is_coding_agent else ""
-    )
+    ids = [host.conversation, *map(request.headers.get, CONVERSATION_HEADERS)]
+    given = next(filter(None, ids), request.cache_key if host.is_coding_agent else "")
     return given if not given or PLAIN_ID.fullmatch(given) else _digest(given)
 
 
@@ -160,6 +170,8 @@ def _folded(messages: Sequence[HostMessage]) -> list[HostMessage]:
             results = []
         elif message.role == "tool":
             results.append(message)
+        elif message.role == "system":
+            pass
         elif results and message.parts and ATTACHMENTS.match(message.parts[0]):
             _attach(message.images, results)
             continue
@@ -169,6 +181,29 @@ def _folded(messages: Sequence[HostMessage]) -> list[HostMessage]:
             continue
         folded.append(message)
     return folded
+
+
+def _joined(messages: Sequence[HostMessage], host: Host, *, joins_user_messages: bool) -> list[HostMessage]:
+    """Cursor has no system message in mid-history, so each becomes part of the user message or the result before it."""
+    joined: list[HostMessage] = []
+    for message in messages:
+        last = joined[-1].role if joined else ""
+        if message.role == "system":
+            message = replace(message, role="user", parts=[*map(_as_reminder, message.parts)])
+            # The result of a native tool's step is parsed, and must stay as the host's tool wrote it.
+            joins = last == "user" or (last == "tool" and not host.capabilities)
+        else:
+            joins = joins_user_messages and message.role == last == "user"
+        if joins:
+            joined[-1].parts += message.parts
+            joined[-1].images += message.images
+        else:
+            joined.append(message)
+    return joined
+
+
+def _as_reminder(text: str) -> str:
+    return text if text.lstrip().startswith(REMINDER) else f"{REMINDER}\n{text}\n</system-reminder>"
 
 
 def _attach(images: Sequence[Image], results: Sequence[HostMessage]) -> None:
@@ -191,4 +226,6 @@ def _message(given: HostMessage, host: Host) -> Message:
         message["toolCalls"] = given.calls
     if given.role == "tool":
         message["callId"] = given.call_id
+    if given.is_error:
+        message["isError"] = True
     return message

@@ -195,7 +195,7 @@ class Relay:
         self._say(Delta(self._answer.release(), thinking=self._prompt.requirements.schema is not None))
         self._show_notices()
         tokens = occupancy(context, billed, characters=self._prompt.characters, one_step=self._one_step)
-        return Finish(calls, tokens, self._notices)
+        return Finish(calls, tokens, self._notices, self._answer.stopped)
 
 
 def _status_line(text: str) -> Delta:

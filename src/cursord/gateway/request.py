@@ -2,23 +2,27 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple, Protocol
+from typing import Literal, NamedTuple
 
-from cursord.api.errors import CursordError
-from cursord.api.messages import Call, Image, ModelOptions, Notice, Tool
+from cursord.api.messages import Call, Image, ModelOptions, Notice
 from cursord.gateway.requirements import Requirements
+from cursord.gateway.tools import ToolOffer
 from cursord.gateway.usage import Tokens
 
 
 @dataclass(slots=True)
 class HostMessage:
-    """One message as a dialect has read it. Its text is still in parts, since hosts add parts of their own."""
+    """One message as a dialect has read it. Its text is still in parts, since hosts add parts of their own.
 
-    role: Literal["user", "assistant", "tool"]
+    A `system` message is one that the host put in mid-history. It stays there: the system prompt is fixed for a turn.
+    """
+
+    role: Literal["user", "assistant", "tool", "system"]
     parts: list[str] = field(default_factory=list)
     images: list[Image] = field(default_factory=list)  # And other attachments, not yet checked.
     calls: list[Call] = field(default_factory=list)
     call_id: str = ""
+    is_error: bool = False  # Of a result, in a dialect that can say so.
     speaker: str = ""
 
 
@@ -28,15 +32,14 @@ class HostRequest:
 
     headers: Mapping[str, str]
     digest: str  # Of the body.
-    cache_key: str
-    purpose: str  # Such as a title, if the host says what the request is for.
+    cache_key: str = ""
+    purpose: str = ""  # Such as a title, if the body says what the request is for.
     model: str
     options: ModelOptions
     system: str
     messages: Sequence[HostMessage]
-    tools: Sequence[Tool]
-    tools_forced: bool  # The model may call these tools and no others.
-    unusable_tools: Sequence[str]  # Those that are not functions.
+    joins_user_messages: bool = False  # Several in a row are one, so that they start one turn.
+    offer: ToolOffer
     requirements: Requirements
     streams: bool
 
@@ -54,18 +57,9 @@ class Finish(NamedTuple):
     calls: Sequence[Call]
     tokens: Tokens
     notices: Sequence[Notice] = ()
+    stop_sequence: str = ""  # The one that ended the answer, if any did.
 
-
-class ResponseWriter(Protocol):
-    """Writes one response in a dialect. The response is over after `finish` or `fail`."""
-
-    async def write(self, deltas: Sequence[Delta]) -> None: ...
-
-    async def keep_alive(self, *, as_reasoning: bool) -> None:
-        """With `as_reasoning`, for a host that ignores comments in a stream."""
-
-    async def finish(self, finish: Finish) -> None: ...
-
-    async def fail(self, error: CursordError) -> None: ...
-
-    async def wait_for_hangup(self) -> None: ...
+    @property
+    def extra_fields(self) -> dict[str, object]:
+        """What cursord adds to the response in every dialect."""
+        return {"x_notices": self.notices} if self.notices else {}

@@ -6,9 +6,11 @@ import trio
 
 from cursord.api.errors import CursordError
 from cursord.gateway.errors import OutageError
-from cursord.gateway.matching import Match, Matcher, superseded
+from cursord.gateway.matching import Match, Matcher
+from cursord.gateway.recent import superseded
 from cursord.gateway.relay import Relay
-from cursord.gateway.request import Delta, Finish, ResponseWriter
+from cursord.gateway.request import Delta, Finish
+from cursord.gateway.writer import ResponseWriter
 
 KEEP_ALIVE_SECONDS = 15  # Also how long the status line waits, so that an early failure is an HTTP error.
 
@@ -44,7 +46,7 @@ async def _send_outcome(matcher: Matcher, match: Match, writer: ResponseWriter, 
 
 
 async def _cancel_on_hangup(writer: ResponseWriter, scope: trio.CancelScope) -> None:
-    await writer.wait_for_hangup()
+    await writer.exchange.wait_for_hangup()
     scope.cancel()
 
 

@@ -17,18 +17,21 @@ from hypercorn.trio.tcp_server import TCPServer
 from hypercorn.trio.worker_context import WorkerContext
 
 from cursord.api.errors import Code, CursordError
-from cursord.gateway.chat import reading, writing
-from cursord.gateway.errors import HttpError, response_for
+from cursord.gateway.chat import ChatCompletions
+from cursord.gateway.dialect import Dialect, Encoder
+from cursord.gateway.errors import HttpError
 from cursord.gateway.exchange import HttpExchange
 from cursord.gateway.matching import Match, Matcher
 from cursord.gateway.prompt import Prompt, prepare
 from cursord.gateway.relay import Relay
 from cursord.gateway.responding import respond
+from cursord.gateway.writer import ResponseWriter
 from cursord.service import Service
 from cursord.service.memory import MemoryBudget
 
 log = structlog.get_logger()
 
+DIALECTS: Sequence[Dialect] = (ChatCompletions(),)  # The first is the default.
 # Any other name is a web page's, resolved to this machine. Any port will do, since it may have been forwarded.
 LOOPBACK_HOST = re.compile(r"(127\.0\.0\.1|localhost|\[::1\])(:\d+)?", re.IGNORECASE)
 IDLE_SECONDS = 120  # Longer than clients keep a spare connection, so that they are the ones to close it.
@@ -105,17 +108,18 @@ class Endpoint:
             await send({"type": "websocket.close"})
             return
         exchange = HttpExchange(scope, receive, send)
+        writer = ResponseWriter(exchange, _dialect_of(exchange))
         try:
             self._admit(exchange)
-            await self._route(exchange)
+            await self._route(exchange, writer)
         except HttpError as error:
-            await writing.send_error(exchange, error.response)
+            await writer.fail(error.response)
         except CursordError as error:
-            await writing.send_error(exchange, response_for(error, exchange.headers))
+            await writer.fail(error)
         except Exception as error:
             log.error("HTTP request crashed", exc_info=error)
             message = "cursord hit a bug. Its log has the details; please report it."
-            await writing.send_error(exchange, response_for(CursordError(Code.INTERNAL, message), exchange.headers))
+            await writer.fail(CursordError(Code.INTERNAL, message))
         await exchange.close()
 
     def _admit(self, exchange: HttpExchange) -> None:
@@ -124,45 +128,56 @@ class Endpoint:
             raise HttpError(403, "foreign_host", "This endpoint serves this machine only. Address it as 127.0.0.1.")
         if "origin" in headers:
             raise HttpError(403, "browser_origin", "This endpoint does not serve web pages. Call it from a program.")
-        scheme, _, key = headers.get("authorization", "").partition(" ")
-        if not (hmac.compare_digest(key.strip().encode("latin-1"), self._key) and scheme.lower() == "bearer"):
-            message = "The key is missing or wrong. Send the one that `cursord setup` prints, as a Bearer token."
-            raise HttpError(401, "invalid_api_key", message)
+        # Claude Code fills both headers, and one of them may hold the user's key for Anthropic.
+        scheme, _, token = headers.get("authorization", "").partition(" ")
+        keys = (token if scheme.lower() == "bearer" else "", headers.get("x-api-key", ""))
+        if not any(hmac.compare_digest(key.strip().encode("latin-1"), self._key) for key in keys if key):
+            advice = "Send the one that `cursord setup` prints, as a Bearer token or in x-api-key."
+            raise HttpError(401, "invalid_api_key", f"The key is missing or wrong. {advice}")
 
-    async def _route(self, exchange: HttpExchange) -> None:
+    async def _route(self, exchange: HttpExchange, writer: ResponseWriter) -> None:
+        dialect = writer.dialect
         match exchange.method, exchange.path.strip("/").split("/", 2):
-            case "POST", ["v1", "chat", "completions"]:
-                await self._complete(exchange)
+            case "POST", _ if exchange.path.strip("/") == dialect.path.strip("/"):
+                await self._answer(writer)
             case "GET", ["v1", "models"]:
-                await exchange.send_json(200, {"object": "list", "data": await self._models()})
+                await exchange.send_json(200, dialect.models(await self._service.list_models({})))
             case "GET", ["v1", "models", name]:
-                found = [model for model in await self._models() if model["id"] == name]
+                listed = await self._service.list_models({})
+                found = [model for model in listed.get("models", []) if model["name"] == name]
                 if not found:
                     raise HttpError(404, "model_not_found", "There is no such model. GET /v1/models lists them.")
-                await exchange.send_json(200, found[0])
+                await exchange.send_json(200, dialect.model(found[0], listed))
             case _:
-                raise HttpError(404, "unknown_url", "This endpoint has POST /v1/chat/completions and GET /v1/models.")
+                paths = ", ".join(each.path for each in DIALECTS)
+                raise HttpError(404, "unknown_url", f"This endpoint has POST {paths} and GET /v1/models.")
 
-    async def _models(self) -> list[dict[str, Any]]:
-        return writing.models(await self._service.list_models({}))
+    async def _answer(self, writer: ResponseWriter) -> None:
+        match = await self._match(writer)
+        await respond(self._matcher, match, Relay(self._service, match), writer)
 
-    async def _complete(self, exchange: HttpExchange) -> None:
-        try:
-            match, options = await self._match(exchange)
-        finally:
-            self._budget.release(exchange)
-        await respond(self._matcher, match, Relay(self._service, match), writing.CompletionWriter(exchange, options))
-
-    async def _match(self, exchange: HttpExchange) -> tuple[Match, reading.ResponseOptions]:
+    async def _match(self, writer: ResponseWriter) -> Match:
         """The body and the history are let go when this returns, since the answer may take minutes."""
-
-        def read(data: bytes) -> tuple[Prompt, reading.ResponseOptions]:
-            request, options = reading.read(exchange.headers, data)
-            return prepare(request, native_tools=self._native_tools), options
-
         arrived = trio.current_time()
+        try:
+            prompt, encoder = await self._read(writer.exchange, writer.dialect)
+            writer.expect(encoder, streams=prompt.streams)
+            await prompt.requirements.check()
+            return await self._matcher.match(prompt, arrived)
+        finally:
+            self._budget.release(writer.exchange)
+
+    async def _read(self, exchange: HttpExchange, dialect: Dialect) -> tuple[Prompt, Encoder]:
+        def read(data: bytes) -> tuple[Prompt, Encoder]:
+            request, encoder = dialect.read(exchange.headers, data)
+            return prepare(request, native_tools=self._native_tools), encoder
+
         data = await exchange.body(self._budget)
-        prompt, options = read(data) if len(data) < INLINE_BYTES else await trio.to_thread.run_sync(read, data)
-        del data
-        await prompt.requirements.check()
-        return await self._matcher.match(prompt, arrived), options
+        return read(data) if len(data) < INLINE_BYTES else await trio.to_thread.run_sync(read, data)
+
+
+def _dialect_of(exchange: HttpExchange) -> Dialect:
+    """By the path if that tells, and otherwise by the sender."""
+    by_path = [dialect for dialect in DIALECTS if exchange.path.startswith(dialect.path)]
+    by_sender = [dialect for dialect in DIALECTS if dialect.claims(exchange.headers, exchange.query)]
+    return (by_path or by_sender or DIALECTS)[0]

@@ -34,7 +34,7 @@ def advance(host: Host, call: Call, results: Mapping[str, HostResult]) -> Step |
         result = results.get(call["id"])
         if result is None:
             return Step({"id": call["id"], "name": call["name"], "arguments": call.get("arguments", {})}, changes=True)
-        return ToolResult(callId=call["id"], text=result.text, images=list(result.images))
+        return ToolResult(callId=call["id"], text=result.text, images=list(result.images), isError=result.is_error)
     steps = host.perform(call)
     try:
         wanted = next(steps)

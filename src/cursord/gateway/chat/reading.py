@@ -1,17 +1,16 @@
 """A Chat Completions body, turned into a HostRequest. A parameter can be refused; a message never is."""
 
-import hashlib
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import msgspec
 
 from cursord.api.attachments import spoken_by
 from cursord.api.histories import known_role
-from cursord.api.messages import ModelOptions, Tool
-from cursord.gateway import bodies
+from cursord.gateway import bodies, tools
+from cursord.gateway.bodies import as_text
 from cursord.gateway.errors import invalid
-from cursord.gateway.parts import PartReader, as_text
+from cursord.gateway.parts import PartReader
 from cursord.gateway.request import HostMessage, HostRequest
 from cursord.gateway.requirements import Requirements
 
@@ -20,10 +19,10 @@ class StreamOptions(msgspec.Struct):
     include_usage: bool | None = None
 
 
-class Body(msgspec.Struct):
+class Body(bodies.Extensions):
     """The parameters that are read. Sampling and output limits are not among them, as Cursor has no such settings."""
 
-    messages: list[Any] = []
+    messages: Sequence[Any] = ()
     model: str | None = None
     stream: bool | None = None
     stream_options: StreamOptions | None = None
@@ -33,10 +32,6 @@ class Body(msgspec.Struct):
     response_format: dict[str, Any] | None = None
     reasoning_effort: str | None = None
     prompt_cache_key: str | None = None
-    x_purpose: str | None = None
-    x_context: str | None = None
-    x_fast: bool | None = None
-    x_max: bool | None = None
     n: int | None = None
     stop: str | list[str | None] | None = None
     logprobs: bool | None = None
@@ -44,52 +39,31 @@ class Body(msgspec.Struct):
     functions: list[Any] | None = None
 
 
-class ResponseOptions(NamedTuple):
-    """How the answer is wanted."""
-
-    model: str = ""
-    stream: bool = False
-    usage: bool = False
-
-
-class ToolChoice(NamedTuple):
-    """What `tool_choice` says."""
-
-    names: Sequence[str] | None = None  # The only tools that may be called.
-    required: bool = False
-
-
-def read(headers: Mapping[str, str], data: bytes) -> tuple[HostRequest, ResponseOptions]:
+def read(headers: Mapping[str, str], data: bytes) -> tuple[HostRequest, bool]:
+    """The request, and whether its stream is to report usage."""
     body = bodies.decode(data, Body, "a chat completion request")
     _refuse_unsupported(body)
-    choice = _choice(body.tool_choice)
-    offered, unusable = _tools(body.tools or ())
-    tools = [tool for tool in offered if choice.names is None or tool["name"] in choice.names]
-    if choice.required and not tools:
-        raise invalid("`tool_choice` asks for a tool that is not in `tools`. Add it there.")
+    offer = tools.offer(body.tools, body.tool_choice)
     system, messages = _messages(body.messages)
     request = HostRequest(
         headers=headers,
-        digest=hashlib.sha256(data).hexdigest(),
+        digest=bodies.digest(data),
         cache_key=body.prompt_cache_key or "",
         purpose=body.x_purpose or "",
         model=body.model or "",
-        options=_options(body),
+        options=body.model_options(body.reasoning_effort),
         system=system,
         messages=messages,
-        tools=tools,
-        tools_forced=bool(offered) and choice.names is not None,
-        unusable_tools=unusable,
+        offer=offer,
         requirements=Requirements(
             stop=list(filter(None, body.stop if isinstance(body.stop, list) else [body.stop])),
             schema=_schema(body.response_format or {}),
-            must_call=[tool["name"] for tool in tools if choice.required],
-            one_call=bool(tools) and body.parallel_tool_calls is False,
+            must_call=offer.must_call,
+            one_call=bool(offer.tools) and body.parallel_tool_calls is False,
         ),
         streams=bool(body.stream),
     )
-    usage = bool(body.stream_options and body.stream_options.include_usage)
-    return request, ResponseOptions(body.model or "auto", request.streams, usage)
+    return request, bool(body.stream_options and body.stream_options.include_usage)
 
 
 def _refuse_unsupported(body: Body) -> None:
@@ -112,46 +86,6 @@ def _schema(response_format: dict[str, Any]) -> dict[str, Any] | None:
     if response_format.get("type") in (None, "text"):
         return None
     raise invalid("`response_format` must be `text`, `json_object`, or `json_schema` with a `json_schema.schema`.")
-
-
-def _choice(given: str | dict[str, Any] | None) -> ToolChoice:
-    match given:
-        case None | "" | "auto" | {"type": "auto"}:
-            return ToolChoice()
-        case "none" | {"type": "none"}:
-            return ToolChoice(names=())
-        case "required" | "any" | {"type": "required" | "any"}:
-            return ToolChoice(required=True)
-        case {"allowed_tools": dict(allowed)}:
-            return _choice(allowed)
-        case {"tools": list(tools), **rest}:
-            return ToolChoice([tool["name"] for tool in _tools(tools)[0]], rest.get("mode") == "required")
-        case {"function": {"name": str(name)}} | {"name": str(name)}:
-            return ToolChoice([name], required=True)
-    raise invalid("`tool_choice` must be `auto`, `none`, `required`, a function or `allowed_tools`.")
-
-
-def _tools(given: Sequence[Any]) -> tuple[list[Tool], list[str]]:
-    """The functions, and the names or types of the other tools."""
-    tools = []
-    unusable = []
-    for tool in given:
-        declared: dict[str, Any] = tool if isinstance(tool, dict) else {"name": tool}
-        kind = as_text(declared.get("type")) or "function"
-        details = declared[kind] if isinstance(declared.get(kind), dict) else declared
-        name = as_text(details.get("name"))
-        schema = details.get("parameters") or details.get("input_schema")
-        if name and kind == "function":
-            schema = schema if isinstance(schema, dict) else {"type": "object"}
-            tools.append(Tool(name=name, description=as_text(details.get("description")), inputSchema=schema))
-        else:
-            unusable.append((name or kind)[:60])
-    return tools, unusable
-
-
-def _options(body: Body) -> ModelOptions:
-    given = {"effort": body.reasoning_effort, "context": body.x_context, "fast": body.x_fast, "max": body.x_max}
-    return {name: value for name, value in given.items() if value not in (None, "")}  # type: ignore[return-value]
 
 
 def _messages(messages: Sequence[Any]) -> tuple[str, list[HostMessage]]:
