@@ -10,6 +10,7 @@ from typing import Any, Literal, TypedDict
 Retention = Literal['KEEP', 'EXPIRE', 'THROW_AWAY']
 Outcome = Literal['UNFINISHED', 'COMPLETED', 'CANCELLED', 'FAILED']
 Cause = Literal['OTHER', 'REFUSED', 'NOT_FOUND', 'UNKNOWN', 'WITHDRAWN', 'INVALID_FILE']
+State = Literal['UNSPECIFIED', 'WORKING', 'WAITING', 'PAUSED', 'FINISHED']
 
 
 class Empty(TypedDict, total=False):
@@ -547,6 +548,8 @@ class Session(TypedDict, total=False):
     turnSeq: int
     status: Outcome
     parent: str
+    state: State
+    doing: str
     context: ContextUsage
     modelOptions: ModelOptions
     hasOwner: bool
@@ -559,10 +562,31 @@ class ListSessionsRequest(TypedDict, total=False):
     host: str
     limit: int
     children: bool
+    prefix: str
 
 
 class SessionList(TypedDict, total=False):
     sessions: list[Session]
+
+
+class SearchSessionsRequest(TypedDict, total=False):
+    text: str
+    limit: int
+
+
+class SearchResults(TypedDict, total=False):
+    matches: list[SearchMatch]
+    total: int
+
+
+class SearchMatch(TypedDict, total=False):
+    session: str
+    title: str
+    host: str
+    cwd: str
+    usedAt: float
+    snippet: str
+    role: str
 
 
 class GetSessionRequest(TypedDict, total=False):

@@ -72,6 +72,7 @@ class Methods(Generic[TurnT, PerformT]):
     retry_turn: Rpc[m.RetryTurnRequest, m.TurnRef] = Rpc()
     compact: Rpc[m.SessionRef, m.TurnRef] = Rpc()
     list_sessions: Rpc[m.ListSessionsRequest, m.SessionList] = Rpc()
+    search_sessions: Rpc[m.SearchSessionsRequest, m.SearchResults] = Rpc()
     get_session: Rpc[m.GetSessionRequest, m.Session] = Rpc()
     find_session: Rpc[m.FindSessionRequest, m.SessionRef] = Rpc()
     fork_session: Rpc[m.ForkSessionRequest, m.Session] = Rpc()

@@ -102,8 +102,7 @@ class Journal:
         self, session: int, after: int, kinds: Collection[str], fold: Callable[[Iterator[EventRow]], T]
     ) -> T:
         """Run `fold` on a worker thread, over the events of these kinds."""
-        query = f"SELECT * FROM events WHERE id BETWEEN ? AND ? AND kind IN ({', '.join('?' * len(kinds))})"
-        return await self.db.read(lambda db: fold(map(_event, db.execute(query, (*_span(session, after), *kinds)))))
+        return await self.db.read(lambda db: fold(read_events(db, session, after, kinds)))
 
     async def event_body(self, session: int, seq: int) -> Any:
         (row,) = await self.event_page(session, seq - 1, seq)
@@ -181,6 +180,11 @@ class Journal:
 
     async def _one(self, query: str, *parameters: object) -> Any:
         return await self.db.read(lambda db: db.execute(query, parameters).fetchone())
+
+
+def read_events(db: sqlite3.Connection, session: int, after: int, kinds: Collection[str]) -> Iterator[EventRow]:
+    query = f"SELECT * FROM events WHERE id BETWEEN ? AND ? AND kind IN ({', '.join('?' * len(kinds))})"
+    return map(_event, db.execute(query, (*_span(session, after), *kinds)))
 
 
 def _span(session: int, after: int = 0, last: int = LAST_SEQ) -> tuple[int, int]:

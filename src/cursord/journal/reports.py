@@ -31,10 +31,12 @@ _FIELDS = (
 _DECISIONS = "SELECT at, path, reason, name, turn FROM decisions JOIN sessions ON sessions.id = session"
 
 
-def list_sessions(db: sqlite3.Connection, *, cwd: str, host: str, limit: int, children: bool) -> list[Session]:
+def list_sessions(
+    db: sqlite3.Connection, *, cwd: str, host: str, prefix: str, limit: int, children: bool
+) -> list[Session]:
     conditions = "s.retention != 'THROW_AWAY' AND ?1 IN ('', s.cwd) AND ?2 IN ('', s.host) AND (?3 OR s.parent IS NULL)"
-    query = f"{_SESSIONS} WHERE {conditions} ORDER BY s.used_at DESC LIMIT ?4"
-    return [_session(row) for row in db.execute(query, (cwd, host, children, limit or -1))]
+    query = f"{_SESSIONS} WHERE {conditions} AND substr(s.name, 1, length(?5)) = ?5 ORDER BY s.used_at DESC LIMIT ?4"
+    return [_session(row) for row in db.execute(query, (cwd, host, children, limit or -1, prefix))]
 
 
 def describe_session(db: sqlite3.Connection, session: int) -> Session:

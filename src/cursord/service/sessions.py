@@ -18,6 +18,8 @@ from cursord.api.messages import (
     JournalReport,
     ListSessionsRequest,
     RenameSessionRequest,
+    SearchResults,
+    SearchSessionsRequest,
     SessionList,
     SessionRef,
     StartTurnRequest,
@@ -32,6 +34,7 @@ from cursord.sessions.session import Session
 from cursord.sessions.start import repair, starting
 
 RECENT_DECISIONS = 10
+SEARCH_RESULTS = 100
 
 
 class SessionMethods(ServiceBase):
@@ -42,10 +45,14 @@ class SessionMethods(ServiceBase):
             reports.list_sessions,
             cwd=request.get("cwd", ""),
             host=request.get("host", ""),
+            prefix=request.get("prefix", ""),
             limit=request.get("limit", 0),
             children=request.get("children", False),
         )
         return {"sessions": await self.journal.db.read(query)}
+
+    async def search_sessions(self, request: SearchSessionsRequest) -> SearchResults:
+        return await self.sessions.index.search(request.get("text", ""), request.get("limit") or SEARCH_RESULTS)
 
     async def get_session(self, request: GetSessionRequest) -> messages.Session:
         async with self.sessions.use(request.get("session", "")) as session:
@@ -88,6 +95,7 @@ class SessionMethods(ServiceBase):
         async with self.sessions.use(request.get("session", "")) as session, session.changing:
             await self.sessions.archive.erase(session)
         await self.journal.vacuum()
+        await self.sessions.index.erase_deleted()
         return {}
 
     async def get_journal(self, request: SessionRef) -> JournalReport:

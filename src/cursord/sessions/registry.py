@@ -10,7 +10,9 @@ from cursord.api.errors import Code, CursordError
 from cursord.channels.base import Channel
 from cursord.config.turns import TurnsConfig
 from cursord.journal import Journal, reports
+from cursord.journal.search import SearchIndex
 from cursord.sessions.inbox import Reconsider, Stop, StopLingering
+from cursord.sessions.retention import searchable
 from cursord.sessions.retention.archive import Archive
 from cursord.sessions.retention.ledger import Ledger
 from cursord.sessions.retention.sweeper import Sweeper
@@ -39,7 +41,8 @@ class Sessions:
         self.clients = Clients(self, self)
         self.archive = Archive(self, self)
         self.ledger = Ledger(journal, channels[config.channel].account)
-        self.sweeper = Sweeper(journal, self, self.archive)
+        self.index = SearchIndex(journal.db, searchable.KINDS, searchable.fold)
+        self.sweeper = Sweeper(journal, self, self.archive, self.index)
         self._environment = Environment(
             channels, config, Subagents(self, self, self.starter, config), self.ledger.notify
         )

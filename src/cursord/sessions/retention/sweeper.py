@@ -1,4 +1,4 @@
-"""Retention, done off the path of any turn: expiry, pruning and the disk budget."""
+"""Retention, done off the path of any turn: expiry, pruning, the disk budget and the search index."""
 
 import functools
 import math
@@ -10,6 +10,7 @@ import trio
 from cursord.journal import Journal, reports
 from cursord.journal.blobs import StoredConversation
 from cursord.journal.reachability import unreachable_blobs
+from cursord.journal.search import SearchIndex
 from cursord.sessions.interfaces import Directory
 from cursord.sessions.retention.archive import Archive
 
@@ -25,10 +26,11 @@ PRUNE_FLOOR = 1 << 20
 class Sweeper:
     """Sweeps a while after turns end, and when a session is due to expire. A sweep that fails is logged and left."""
 
-    def __init__(self, journal: Journal, directory: Directory, archive: Archive) -> None:
+    def __init__(self, journal: Journal, directory: Directory, archive: Archive, index: SearchIndex) -> None:
         self._journal = journal
         self._directory = directory
         self._archive = archive
+        self._index = index
         self._wanted = trio.Event()
 
     def notify(self) -> None:
@@ -41,6 +43,7 @@ class Sweeper:
             next_expiry = math.inf
             try:
                 next_expiry = await self.sweep()
+                await self._index.catch_up()
             except Exception as error:  # No turn depends on a sweep, so none may be lost to one.
                 log.warning("sweep failed", exc_info=error)
             with trio.move_on_after(next_expiry):
@@ -64,6 +67,7 @@ class Sweeper:
                 await self._prune(conversation, names[conversation.uuid])
         if await self._keep_to_budget(names) or erased:
             await self._journal.vacuum()
+            await self._index.erase_deleted()
         return next_expiry
 
     @property

@@ -976,7 +976,19 @@ class ApprovalArguments(_message.Message):
     def __init__(self, action: _Optional[str] = ..., subject: _Optional[str] = ..., allowed: _Optional[bool] = ...) -> None: ...
 
 class Session(_message.Message):
-    __slots__ = ("session", "title", "host", "cwd", "model", "mode", "created_at", "used_at", "turns", "seq", "turn_seq", "status", "parent", "context", "model_options", "has_owner", "open_calls", "messages")
+    __slots__ = ("session", "title", "host", "cwd", "model", "mode", "created_at", "used_at", "turns", "seq", "turn_seq", "status", "parent", "state", "doing", "context", "model_options", "has_owner", "open_calls", "messages")
+    class State(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+        __slots__ = ()
+        UNSPECIFIED: _ClassVar[Session.State]
+        WORKING: _ClassVar[Session.State]
+        WAITING: _ClassVar[Session.State]
+        PAUSED: _ClassVar[Session.State]
+        FINISHED: _ClassVar[Session.State]
+    UNSPECIFIED: Session.State
+    WORKING: Session.State
+    WAITING: Session.State
+    PAUSED: Session.State
+    FINISHED: Session.State
     SESSION_FIELD_NUMBER: _ClassVar[int]
     TITLE_FIELD_NUMBER: _ClassVar[int]
     HOST_FIELD_NUMBER: _ClassVar[int]
@@ -990,6 +1002,8 @@ class Session(_message.Message):
     TURN_SEQ_FIELD_NUMBER: _ClassVar[int]
     STATUS_FIELD_NUMBER: _ClassVar[int]
     PARENT_FIELD_NUMBER: _ClassVar[int]
+    STATE_FIELD_NUMBER: _ClassVar[int]
+    DOING_FIELD_NUMBER: _ClassVar[int]
     CONTEXT_FIELD_NUMBER: _ClassVar[int]
     MODEL_OPTIONS_FIELD_NUMBER: _ClassVar[int]
     HAS_OWNER_FIELD_NUMBER: _ClassVar[int]
@@ -1008,30 +1022,68 @@ class Session(_message.Message):
     turn_seq: int
     status: TurnEnded.Outcome
     parent: str
+    state: Session.State
+    doing: str
     context: ContextUsage
     model_options: ModelOptions
     has_owner: bool
     open_calls: _containers.RepeatedCompositeFieldContainer[Call]
     messages: _containers.RepeatedCompositeFieldContainer[Message]
-    def __init__(self, session: _Optional[str] = ..., title: _Optional[str] = ..., host: _Optional[str] = ..., cwd: _Optional[str] = ..., model: _Optional[str] = ..., mode: _Optional[str] = ..., created_at: _Optional[float] = ..., used_at: _Optional[float] = ..., turns: _Optional[int] = ..., seq: _Optional[int] = ..., turn_seq: _Optional[int] = ..., status: _Optional[_Union[TurnEnded.Outcome, str]] = ..., parent: _Optional[str] = ..., context: _Optional[_Union[ContextUsage, _Mapping]] = ..., model_options: _Optional[_Union[ModelOptions, _Mapping]] = ..., has_owner: _Optional[bool] = ..., open_calls: _Optional[_Iterable[_Union[Call, _Mapping]]] = ..., messages: _Optional[_Iterable[_Union[Message, _Mapping]]] = ...) -> None: ...
+    def __init__(self, session: _Optional[str] = ..., title: _Optional[str] = ..., host: _Optional[str] = ..., cwd: _Optional[str] = ..., model: _Optional[str] = ..., mode: _Optional[str] = ..., created_at: _Optional[float] = ..., used_at: _Optional[float] = ..., turns: _Optional[int] = ..., seq: _Optional[int] = ..., turn_seq: _Optional[int] = ..., status: _Optional[_Union[TurnEnded.Outcome, str]] = ..., parent: _Optional[str] = ..., state: _Optional[_Union[Session.State, str]] = ..., doing: _Optional[str] = ..., context: _Optional[_Union[ContextUsage, _Mapping]] = ..., model_options: _Optional[_Union[ModelOptions, _Mapping]] = ..., has_owner: _Optional[bool] = ..., open_calls: _Optional[_Iterable[_Union[Call, _Mapping]]] = ..., messages: _Optional[_Iterable[_Union[Message, _Mapping]]] = ...) -> None: ...
 
 class ListSessionsRequest(_message.Message):
-    __slots__ = ("cwd", "host", "limit", "children")
+    __slots__ = ("cwd", "host", "limit", "children", "prefix")
     CWD_FIELD_NUMBER: _ClassVar[int]
     HOST_FIELD_NUMBER: _ClassVar[int]
     LIMIT_FIELD_NUMBER: _ClassVar[int]
     CHILDREN_FIELD_NUMBER: _ClassVar[int]
+    PREFIX_FIELD_NUMBER: _ClassVar[int]
     cwd: str
     host: str
     limit: int
     children: bool
-    def __init__(self, cwd: _Optional[str] = ..., host: _Optional[str] = ..., limit: _Optional[int] = ..., children: _Optional[bool] = ...) -> None: ...
+    prefix: str
+    def __init__(self, cwd: _Optional[str] = ..., host: _Optional[str] = ..., limit: _Optional[int] = ..., children: _Optional[bool] = ..., prefix: _Optional[str] = ...) -> None: ...
 
 class SessionList(_message.Message):
     __slots__ = ("sessions",)
     SESSIONS_FIELD_NUMBER: _ClassVar[int]
     sessions: _containers.RepeatedCompositeFieldContainer[Session]
     def __init__(self, sessions: _Optional[_Iterable[_Union[Session, _Mapping]]] = ...) -> None: ...
+
+class SearchSessionsRequest(_message.Message):
+    __slots__ = ("text", "limit")
+    TEXT_FIELD_NUMBER: _ClassVar[int]
+    LIMIT_FIELD_NUMBER: _ClassVar[int]
+    text: str
+    limit: int
+    def __init__(self, text: _Optional[str] = ..., limit: _Optional[int] = ...) -> None: ...
+
+class SearchResults(_message.Message):
+    __slots__ = ("matches", "total")
+    MATCHES_FIELD_NUMBER: _ClassVar[int]
+    TOTAL_FIELD_NUMBER: _ClassVar[int]
+    matches: _containers.RepeatedCompositeFieldContainer[SearchMatch]
+    total: int
+    def __init__(self, matches: _Optional[_Iterable[_Union[SearchMatch, _Mapping]]] = ..., total: _Optional[int] = ...) -> None: ...
+
+class SearchMatch(_message.Message):
+    __slots__ = ("session", "title", "host", "cwd", "used_at", "snippet", "role")
+    SESSION_FIELD_NUMBER: _ClassVar[int]
+    TITLE_FIELD_NUMBER: _ClassVar[int]
+    HOST_FIELD_NUMBER: _ClassVar[int]
+    CWD_FIELD_NUMBER: _ClassVar[int]
+    USED_AT_FIELD_NUMBER: _ClassVar[int]
+    SNIPPET_FIELD_NUMBER: _ClassVar[int]
+    ROLE_FIELD_NUMBER: _ClassVar[int]
+    session: str
+    title: str
+    host: str
+    cwd: str
+    used_at: float
+    snippet: str
+    role: str
+    def __init__(self, session: _Optional[str] = ..., title: _Optional[str] = ..., host: _Optional[str] = ..., cwd: _Optional[str] = ..., used_at: _Optional[float] = ..., snippet: _Optional[str] = ..., role: _Optional[str] = ...) -> None: ...
 
 class GetSessionRequest(_message.Message):
     __slots__ = ("session", "transcript")
