@@ -66,6 +66,7 @@ class Code(StrEnum):
     TIMEOUT = "TIMEOUT"
     MAX_STEPS = "MAX_STEPS"
     LOOP = "LOOP"
+    TOOL_REFUSED = "TOOL_REFUSED"
     # The daemon
     BAD_CONFIG = "BAD_CONFIG"
     STORAGE = "STORAGE"

@@ -16,6 +16,7 @@ class Exit(IntEnum):
     STEPS = 7
     DAEMON = 8
     CANCELLED = 9
+    REFUSED = 10
 
 
 _CODES = {
@@ -33,6 +34,7 @@ _CODES = {
     Exit.TIMEOUT: (Code.TIMEOUT,),
     Exit.STEPS: (Code.MAX_STEPS, Code.LOOP),
     Exit.DAEMON: (Code.DAEMON_UNAVAILABLE,),
+    Exit.REFUSED: (Code.TOOL_REFUSED,),
 }
 
 

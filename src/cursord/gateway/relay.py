@@ -5,6 +5,7 @@ from typing import Any
 
 import trio
 
+from cursord.api.answer_checks import UnmetRequirement
 from cursord.api.errors import Code, CursordError
 from cursord.api.messages import Call, ContextUsage, Event, Notice, TurnEnded, Usage
 from cursord.gateway import call_ids, steps
@@ -13,7 +14,6 @@ from cursord.gateway.host import Reply
 from cursord.gateway.matching import Match
 from cursord.gateway.outages import OutageTracker, is_wait_notice
 from cursord.gateway.request import Delta, Finish
-from cursord.gateway.requirements import UnmetRequirement
 from cursord.gateway.usage import occupancy
 from cursord.service import Service
 
@@ -183,8 +183,7 @@ class Relay:
 
     async def _ask_again(self, unmet: UnmetRequirement) -> CursordError | None:
         if self._corrected:
-            message = f"The model was asked twice, and its answer {unmet}. Reword the request, or pick another model."
-            return CursordError(Code.INVALID_ANSWER, message)
+            return unmet.final_error()
         correction = self._prompt.correction(self._name, self._prompt.requirements.correction(unmet))
         self._turn_id = (await self._service.start_turn(correction))["turnId"]
         self._answer = self._new_answer()

@@ -6,12 +6,16 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 import jsonschema
+import msgspec
 import referencing.exceptions
 import referencing.jsonschema
 import regex
 
-from cursord.gateway.errors import invalid
+from cursord.api.answer_checks import UnmetRequirement
+from cursord.api.errors import Code, CursordError
+from cursord.api.structure import excess
 
+FENCED = re.compile(r"```(?i:json)?(.*)```", re.DOTALL)
 PATTERN_SECONDS = 1
 LONGEST_QUOTE = 300  # The validator's messages quote the whole of a value.
 
@@ -23,7 +27,25 @@ def check(schema: Mapping[str, Any]) -> None:
         _check_references(root, referencing.Registry[Any]().resolver_with_root(root))
 
 
-def mismatch(value: Any, schema: Mapping[str, Any]) -> str:
+def conforming(text: str, schema: Mapping[str, Any]) -> str:
+    """The JSON text in an answer, without any code fence. Raises UnmetRequirement."""
+    problem = "is not JSON"
+    fenced = FENCED.search(text)
+    for candidate in (text, fenced[1]) if fenced else (text,):
+        if fault := excess(candidate.encode()):
+            raise UnmetRequirement(fault)
+        try:
+            value = msgspec.json.decode(candidate)
+        except msgspec.DecodeError as error:
+            problem = f"is not JSON ({error})"
+            continue
+        if mismatch := _mismatch(value, schema):
+            raise UnmetRequirement(f"does not match the schema {mismatch}")
+        return candidate.strip()
+    raise UnmetRequirement(problem)
+
+
+def _mismatch(value: Any, schema: Mapping[str, Any]) -> str:
     """Where and how the value breaks the schema. Empty if it does not."""
     draft = jsonschema.validators.extend(_draft(schema), {"pattern": _pattern})  # type: ignore[no-untyped-call]
     # A reference to a root that names its draft would bring back that draft's own `pattern`.
@@ -69,7 +91,7 @@ def _plain_errors() -> Iterator[None]:
         problem = "has a reference or a value that is not valid"
     else:
         return
-    raise invalid(f"The schema for the answer {problem}. Correct the schema.")
+    raise CursordError(Code.INVALID_ARGUMENT, f"The schema for the answer {problem}. Correct the schema.")
 
 
 def _quote(text: str) -> str:
