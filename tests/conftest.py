@@ -24,6 +24,7 @@ def scrub(patch, folder):
         if name.startswith(SCRUBBED) or name.upper().endswith("_PROXY"):
             patch.delenv(name)
     patch.delenv("PYTHONUNBUFFERED", raising=False)  # Commands must buffer as they do for users.
+    patch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)  # Or each command would compile all that it imports.
     (folder / "user").mkdir()
     patch.setenv("HOME", str(folder / "user"))
     patch.setenv("CURSORD_HOME", str(folder / "home"))

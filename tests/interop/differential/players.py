@@ -70,6 +70,7 @@ async def cursord(scene, sim, home, workspace):
                 image = ["--image", str(home / "dot.png")] if scene.image and not number else []
                 done = await daemon.run("run", *options, *image, text, cwd=workspace)
                 finished.append(done.stdout.rstrip().endswith("Done."))
+        await sim.until(lambda: all(run.ending for run in sim.runs))  # A Run may outlast the command that began it.
     return finished
 
 
