@@ -20,7 +20,7 @@ from cursord.api.messages import (
     TurnRef,
 )
 from cursord.service.base import ServiceBase
-from cursord.sessions.inbox import Stop
+from cursord.sessions.mailbox import Stop
 
 
 class TurnMethods(ServiceBase):

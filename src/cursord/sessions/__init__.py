@@ -6,5 +6,5 @@ running             the runner of one turn, and the dispatch of its calls
 watcher, session    what is in memory of a session. It changes only through a `transaction`, and knows no runner
 the rest            pure: calls, recovery, retries, transcript, state
 
-The only way up is the turn's `inbox`: a commit posts notices to it, and the runner reads them.
+The only way up is the turn's `mailbox`: a commit posts notices to it, and the runner reads them.
 """

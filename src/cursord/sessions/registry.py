@@ -11,7 +11,7 @@ from cursord.channels.base import Channel
 from cursord.config.turns import TurnsConfig
 from cursord.journal import Journal, reports
 from cursord.journal.search import SearchIndex
-from cursord.sessions.inbox import Reconsider, Stop, StopLingering
+from cursord.sessions.mailbox import Reconsider, Stop, StopLingering
 from cursord.sessions.retention import searchable
 from cursord.sessions.retention.archive import Archive
 from cursord.sessions.retention.ledger import Ledger
@@ -95,7 +95,7 @@ class Sessions:
         for child in session.children:
             self.wake(child)
         if turn.has_runner:
-            turn.inbox.post(Reconsider())
+            turn.mailbox.post(Reconsider())
             return
         runner = TurnRunner(session, turn, self._environment)
         self._runners.add(runner)
@@ -117,7 +117,7 @@ class Sessions:
             self.wake(session)
             if not turn.has_runner:
                 raise CursordError(Code.DAEMON_UNAVAILABLE, "The daemon is stopping. Try again.", retryable=True)
-            turn.inbox.post(stop or Stop())
+            turn.mailbox.post(stop or Stop())
             await turn.moved()
             if turn.fault:
                 raise turn.fault
@@ -125,7 +125,7 @@ class Sessions:
     async def drain(self, session: Session) -> None:
         for turn in [runner.turn for runner in self._runners if runner.session is session]:
             while turn.has_runner:
-                turn.inbox.post(StopLingering())
+                turn.mailbox.post(StopLingering())
                 await turn.moved()
 
     def check_capacity(self, session: Session) -> None:
@@ -139,7 +139,7 @@ class Sessions:
             await runner.run(predecessor)
         finally:
             self._runners.remove(runner)
-            if runner.turn.inbox:  # A client came just as the turn was left to wait.
+            if runner.turn.mailbox:  # A client came just as the turn was left to wait.
                 self.wake(runner.session)
             self._unpin(runner.session)
             self.sweeper.notify()

@@ -16,7 +16,7 @@ from cursord.journal import Journal
 from cursord.journal.rows import EventRow, SessionRow, Snapshot, TurnRow, turn_id
 from cursord.sessions import fingerprints, transcript
 from cursord.sessions.calls import Call, CallLog
-from cursord.sessions.inbox import Reconsider
+from cursord.sessions.mailbox import Reconsider
 from cursord.sessions.records import OUTPUT, SessionRecord, TurnRecord
 from cursord.sessions.shell_state import ShellState
 from cursord.sessions.state import Checkpoint, TurnState
@@ -145,7 +145,7 @@ class Session:
         if self.owner:
             self.owner.notify()
         elif self.parent and self.parent.turn:
-            self.parent.turn.inbox.post(Reconsider())
+            self.parent.turn.mailbox.post(Reconsider())
             self.parent.offer_calls()
 
     async def exchanges(self, after: int = 0, until: int = 0) -> list[transcript.Exchange]:
@@ -173,7 +173,7 @@ class Session:
         if self.owner:
             self.owner.notify()
         elif self.turn and self.turn.has_runner:
-            self.turn.inbox.post(Reconsider())
+            self.turn.mailbox.post(Reconsider())
         for child in self.children:
             child._after_owner_left()
 
@@ -185,8 +185,8 @@ class Session:
             turn.record = transaction.turn
             for call in transaction.changed_calls.values():
                 turn.calls.put(call)
-            for item in transaction.posts:
-                turn.inbox.post(item)
+            for mail in transaction.posts:
+                turn.mailbox.post(mail)
         if transaction.events:
             self._publish(transaction.events)
         if any(call.body for call in transaction.changed_calls.values()):

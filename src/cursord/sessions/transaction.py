@@ -3,8 +3,8 @@
 Theory of operation. A session has one transaction at a time. It starts from the session's records, which are values,
 and each change replaces the transaction's own copy and queues a write. Nothing outside can see any of that. Only when
 the commit has succeeded does the session take the new records, send the events to its watchers, and post to the turn's
-inbox. So no client gets a call, and the model no result, that a crash could lose, and a failed commit leaves nothing to
-undo.
+mailbox. So no client gets a call, and the model no result, that a crash could lose, and a failed commit leaves nothing
+to undo.
 """
 
 import dataclasses
@@ -20,7 +20,7 @@ from cursord.channels.setup import Conversation, Setup
 from cursord.channels.tools import results
 from cursord.journal.changes import Changes
 from cursord.journal.rows import CheckpointRow, EventRow, SessionRow
-from cursord.sessions import inbox
+from cursord.sessions import mailbox
 from cursord.sessions.calls import Call, CallLog
 from cursord.sessions.records import SessionRecord, TurnRecord
 from cursord.sessions.state import Checkpoint, SteeringMessage, digest
@@ -44,7 +44,7 @@ class Transaction:
         self.changes = Changes(session.id)
         """For rows that have no counterpart in memory."""
         self.events: list[EventRow] = []
-        self.posts: list[inbox.Item] = []
+        self.posts: list[mailbox.Mail] = []
         self.changed_calls: dict[str, Call] = {}
         self.begins_turn = False
         self._turn = turn.record if turn else None
@@ -136,7 +136,7 @@ class Transaction:
 
     def add_steer(self, message: Message, request_id: str = "") -> None:
         self.update_state(steers=[*self.turn.state.steers, SteeringMessage(str(uuid.uuid4()), message, request_id)])
-        self.posts.append(inbox.SteerAdded())
+        self.posts.append(mailbox.SteerAdded())
 
     def hold_steers(self, ids: frozenset[str] | None = None) -> None:
         """Note that the model has these steering messages, or all of them, so that they are not sent again."""
@@ -181,7 +181,7 @@ class Transaction:
         self.emit({"interaction": call.body} if call.is_interaction else {"toolCall": call.body})
         self.changes.durable = True
         if call.state.internal:
-            self.posts.append(inbox.SubagentRequested(call))
+            self.posts.append(mailbox.SubagentRequested(call))
 
     def close_poll(self, poll: Call) -> None:
         self.put_call(dataclasses.replace(poll, body=None))
@@ -191,7 +191,9 @@ class Transaction:
         given = cast(ClientReply, {"callId": call.id, **_content(reply)})
         if call.is_poll:
             self.close_poll(call)
-            self.posts.append(inbox.ResultRecorded(call, results.bounded(cast(ToolResult, given), call.state.name)[0]))
+            self.posts.append(
+                mailbox.ResultRecorded(call, results.bounded(cast(ToolResult, given), call.state.name)[0])
+            )
             return
         seq = self.session.seq + 1
         if call.is_interaction:
@@ -201,7 +203,7 @@ class Transaction:
         call = call.with_state(result_seq=seq, result_digest=reply_digest(reply))
         self.put_call(dataclasses.replace(call, body=None))
         self.changes.durable = True
-        self.posts.append(inbox.ResultRecorded(call, given))
+        self.posts.append(mailbox.ResultRecorded(call, given))
 
     def _record_result(self, call: Call, given: ToolResult) -> ToolResult:
         """Returns the result as the model is to get it."""

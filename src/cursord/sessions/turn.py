@@ -1,4 +1,4 @@
-"""One turn in memory: its record, its calls, its inbox, and where it stands."""
+"""One turn in memory: its record, its calls, its mailbox, and where it stands."""
 
 import enum
 
@@ -8,7 +8,7 @@ from cursord.api.errors import CursordError
 from cursord.api.messages import TurnEnded, TurnRef
 from cursord.journal.rows import TurnRow, turn_id
 from cursord.sessions.calls import CallLog
-from cursord.sessions.inbox import Inbox
+from cursord.sessions.mailbox import Mailbox
 from cursord.sessions.records import TurnRecord
 
 CALL_WEIGHT = 800  # Rough bytes in memory.
@@ -37,12 +37,12 @@ class Turn:
     Only a commit changes `record` and `calls`, and only the turn's runner changes `stage`.
     """
 
-    __slots__ = ("_moved", "calls", "fault", "inbox", "record", "stage", "steps")
+    __slots__ = ("_moved", "calls", "fault", "mailbox", "record", "stage", "steps")
 
     def __init__(self, record: TurnRecord, calls: CallLog) -> None:
         self.record = record
         self.calls = calls
-        self.inbox = Inbox()
+        self.mailbox = Mailbox()
         self.stage = Stage.CLOSED if record.ending else Stage.PAUSED
         self.fault: CursordError | None = None
         """Why it is paused, if that is because not even its end could be journalled."""

@@ -23,7 +23,7 @@ from cursord.channels.tools.requests import (
     ToolRequest,
 )
 from cursord.sessions.calls import Call, CallLog, Replay
-from cursord.sessions.inbox import ResultRecorded, Stop
+from cursord.sessions.mailbox import ResultRecorded, Stop
 from cursord.sessions.running.loop_guard import LoopGuard
 from cursord.sessions.running.ordering import ChangeOrder
 from cursord.sessions.seen_files import recall_seen
@@ -108,7 +108,7 @@ class Dispatcher:
             advice = "Raise --max-steps, or go on with `cursord retry`."
             error = CursordError(Code.MAX_STEPS, f"The turn reached its limit of {limit} steps. {advice}")
             if root is not self._turn:
-                root.inbox.post(Stop(error))
+                root.mailbox.post(Stop(error))
             raise error
 
     def pass_on(self, recorded: ResultRecorded) -> None:
@@ -171,7 +171,7 @@ class Dispatcher:
         return asked_anew and call.only_looks and self._is_answered(call)
 
     def _is_answered(self, call: Call) -> bool:
-        """A result of this very transaction does not count: it will come through the inbox."""
+        """A result of this very transaction does not count: it will come through the mailbox."""
         return 0 < call.state.result_seq <= self._session.record.seq
 
     def _refusal(self, transaction: Transaction, request: ToolRequest) -> ToolResult | None:

@@ -5,8 +5,8 @@ picks the path for each Run from what the journal holds, so a turn is taken up i
 client's crash or a restart of the daemon.
 
 While a Run is open, the runner waits on two things. Events come from the Run, and each list of them is one commit.
-Items come from the turn's inbox, where other commits post them, and go on to the Run as commands. A Stop in the inbox
-interrupts whatever the runner is waiting for, but never a commit.
+Mail comes from the turn's mailbox, where other commits post it, and goes on to the Run as commands. A Stop in the
+mailbox interrupts whatever the runner is waiting for, but never a commit.
 
 The runner leaves in one of two ways. It ends the turn, and then lingers for the Run's last checkpoint. Or it finds that
 the turn waits on calls that nobody is there to answer, and pauses it: a result or a new owner starts another runner.
@@ -28,7 +28,7 @@ from cursord.channels.base import Channel
 from cursord.channels.capture import Capture
 from cursord.config.turns import TurnsConfig
 from cursord.journal.rows import RunRow, turn_id
-from cursord.sessions import inbox, retries, transcript
+from cursord.sessions import mailbox, retries, transcript
 from cursord.sessions.calls import Call
 from cursord.sessions.recovery import AFRESH, Decision, Path, Saved, Situation, decide, given_up
 from cursord.sessions.running import opening, stopping
@@ -105,7 +105,7 @@ class TurnRunner:
             if self._attempt:
                 await self._attempt.run.aclose()
             if fault or self.turn.is_over:
-                self.turn.inbox.clear()
+                self.turn.mailbox.clear()
             if self.turn.is_over:
                 self.turn.move_to(Stage.CLOSED)
             else:
@@ -118,7 +118,7 @@ class TurnRunner:
         turn = self.turn
         ending = None
         limit = turn.record.state.deadline
-        with turn.inbox.until_stopped(trio.current_time() + limit - time.time() if limit else math.inf) as scope:
+        with turn.mailbox.until_stopped(trio.current_time() + limit - time.time() if limit else math.inf) as scope:
             async with trio.open_nursery() as self._subagents:
                 try:
                     if predecessor:
@@ -134,7 +134,7 @@ class TurnRunner:
             return ending
         if turn.record.state.answered:
             return COMPLETED
-        if stop := turn.inbox.stop:
+        if stop := turn.mailbox.stop:
             return failed(stop.error) if stop.error else CANCELLED
         return failed(
             CursordError(Code.TIMEOUT, "The turn ran out of time. Raise --timeout, or go on with `cursord retry`.")
@@ -144,7 +144,7 @@ class TurnRunner:
         """The last turn's Run may still be delivering the checkpoint that this one needs."""
         if not predecessor.has_runner:
             return
-        predecessor.inbox.post(inbox.StopLingering())
+        predecessor.mailbox.post(mailbox.StopLingering())
         with trio.CancelScope(shield=True):  # Its linger is short, and two Runs must not write checkpoints at once.
             while predecessor.has_runner:
                 await predecessor.moved()
@@ -161,7 +161,7 @@ class TurnRunner:
         error: CursordError | None = None
         announced = None
         while not self.turn.record.state.answered:
-            await self._read_inbox()
+            await self._read_mailbox()
             situation = self._situation()
             decision = decide(situation, self._config)
             if decision != announced:
@@ -172,7 +172,7 @@ class TurnRunner:
             if decision.path is Path.WAIT:
                 if self.session.abandoned or not (situation.attended or situation.open_calls):
                     return None
-                with self.turn.inbox.until_posted():
+                with self.turn.mailbox.until_posted():
                     await trio.sleep_forever()
                 continue
             is_reported = await self._back_off(decision, error) if error else True
@@ -199,7 +199,7 @@ class TurnRunner:
             await session.journal.blobs.drop_whole_reads(session.record.id)
         async with session.transaction(turn) as transaction:
             if ending == CANCELLED:
-                await stopping.stop_calls(session, transaction, turn.inbox.stop.output if turn.inbox.stop else {})
+                await stopping.stop_calls(session, transaction, turn.mailbox.stop.output if turn.mailbox.stop else {})
             transaction.end_turn(ending)
         turn.move_to(Stage.CLOSING)
         log.info(
@@ -301,11 +301,11 @@ class TurnRunner:
     async def _pump(self, attempt: Attempt, until: Callable[[], bool], deadline: float = math.inf) -> None:
         """Carry commands down and events up, until the condition holds or the Run has closed."""
         while True:
-            await self._read_inbox()
+            await self._read_mailbox()
             if until() or attempt.closed or trio.current_time() >= deadline:
                 return
             batch = []
-            with self.turn.inbox.until_posted(deadline):
+            with self.turn.mailbox.until_posted(deadline):
                 batch = await attempt.run.receive()
             if batch:
                 with trio.CancelScope(shield=True):
@@ -318,25 +318,25 @@ class TurnRunner:
             if attempt and await attempt.close():
                 self._environment.on_unknown_usage()
 
-    # The inbox
+    # The mailbox
 
-    async def _read_inbox(self) -> None:
+    async def _read_mailbox(self) -> None:
         await trio.lowlevel.checkpoint_if_cancelled()  # Results that came with a Stop are for the record only.
-        items = self.turn.inbox.take()
-        self._is_awaited |= inbox.StopLingering() in items
-        if not items or self.turn.is_over:
+        received = self.turn.mailbox.take()
+        self._is_awaited |= mailbox.StopLingering() in received
+        if not received or self.turn.is_over:
             return
         if self._attempt:  # These go ahead of the results, so that the model's next step has them too.
-            if inbox.SetupChanged() in items:
+            if mailbox.SetupChanged() in received:
                 self._attempt.run.send(events.ToolsChanged(self.session.record.setup))
             self._attempt.send_steers()
-        for item in items:
-            if isinstance(item, inbox.ResultRecorded):
-                await self._on_result(item)
-            elif isinstance(item, inbox.SubagentRequested):
-                self._subagents.start_soon(self._environment.subagents.serve, self.session, self.turn, item.call)
+        for mail in received:
+            if isinstance(mail, mailbox.ResultRecorded):
+                await self._on_result(mail)
+            elif isinstance(mail, mailbox.SubagentRequested):
+                self._subagents.start_soon(self._environment.subagents.serve, self.session, self.turn, mail.call)
 
-    async def _on_result(self, recorded: inbox.ResultRecorded) -> None:
+    async def _on_result(self, recorded: mailbox.ResultRecorded) -> None:
         call = recorded.call
         attempt = self._attempt
         if not (call.is_poll or call.state.withdrawn):

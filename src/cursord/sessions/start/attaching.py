@@ -6,8 +6,8 @@ from collections.abc import AsyncIterator
 from cursord.api.errors import Code, CursordError
 from cursord.api.messages import AttachRequest, Claims, ClaimStepsRequest
 from cursord.sessions.calls import POLL_PREFIX, Call
-from cursord.sessions.inbox import Stop
 from cursord.sessions.interfaces import Directory, Runners
+from cursord.sessions.mailbox import Stop
 from cursord.sessions.session import Session
 from cursord.sessions.transaction import ClientReply, Transaction, reply_digest
 from cursord.sessions.watcher import Watcher
@@ -44,7 +44,7 @@ class Clients:
                     await _record(session, transaction, reply, to_interaction=to_interaction)
             except CursordError as error:
                 if error.code is Code.STORAGE and turn.has_runner:
-                    turn.inbox.post(Stop(error))
+                    turn.mailbox.post(Stop(error))
                 raise
             await self._runners.wake_family(session)
 

@@ -6,8 +6,8 @@ from cursord.api.errors import Code, CursordError
 from cursord.api.messages import ContinueTurnRequest, StartTurnRequest, Steered, SteerRequest, TurnRef
 from cursord.channels import instructions
 from cursord.sessions import told, transcript
-from cursord.sessions.inbox import SetupChanged, Stop
 from cursord.sessions.interfaces import Runners
+from cursord.sessions.mailbox import SetupChanged, Stop
 from cursord.sessions.session import Session
 from cursord.sessions.start import repair, settings
 from cursord.sessions.start.starting import StartOptions, TurnStarter, history_matches

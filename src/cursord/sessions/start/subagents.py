@@ -7,8 +7,8 @@ from cursord.api.errors import Code, CursordError
 from cursord.api.messages import StartTurnRequest, ToolResult
 from cursord.config.turns import TurnsConfig
 from cursord.sessions.calls import Call
-from cursord.sessions.inbox import Stop
 from cursord.sessions.interfaces import Directory, Runners
+from cursord.sessions.mailbox import Stop
 from cursord.sessions.session import Session
 from cursord.sessions.start import settings
 from cursord.sessions.start.starting import TurnStarter
@@ -37,7 +37,7 @@ class Subagents:
                 if still_open := transaction.calls.open.get(call.id):
                     transaction.record_reply(still_open, result)
         except CursordError as error:
-            turn.inbox.post(Stop(error))
+            turn.mailbox.post(Stop(error))
 
     async def cancel(self, parent: Session, call: Call) -> None:
         with contextlib.suppress(CursordError):  # The model may name anything as the subagent to resume.

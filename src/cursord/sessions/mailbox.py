@@ -1,4 +1,4 @@
-"""A turn's inbox: the only way in which anything reaches its runner."""
+"""A turn's mailbox: the only way in which anything reaches its runner."""
 
 import math
 from collections.abc import Mapping
@@ -50,46 +50,46 @@ class Stop:
     output: Mapping[str, str] = field(default_factory=dict)  # By call, what it had put out when it was cancelled.
 
 
-Item = ResultRecorded | SubagentRequested | SteerAdded | SetupChanged | Reconsider | StopLingering | Stop
+Mail = ResultRecorded | SubagentRequested | SteerAdded | SetupChanged | Reconsider | StopLingering | Stop
 
 
-class Inbox:
-    """A queue of items with one reader, whose waits it interrupts. Posting never blocks."""
+class Mailbox:
+    """A queue with one reader, whose waits it interrupts. Posting never blocks."""
 
-    __slots__ = ("_items", "_until_posted", "_until_stopped", "stop")
+    __slots__ = ("_queue", "_until_posted", "_until_stopped", "stop")
 
     def __init__(self) -> None:
         self.stop: Stop | None = None
-        """The first Stop, which outranks every other item."""
-        self._items: list[Item] = []
+        """The first Stop, which outranks all other mail."""
+        self._queue: list[Mail] = []
         self._until_posted: trio.CancelScope | None = None
         self._until_stopped: trio.CancelScope | None = None
 
     def __bool__(self) -> bool:
-        return bool(self._items or self.stop)
+        return bool(self._queue or self.stop)
 
-    def post(self, item: Item) -> None:
-        if isinstance(item, Stop):
-            self.stop = self.stop or item
+    def post(self, mail: Mail) -> None:
+        if isinstance(mail, Stop):
+            self.stop = self.stop or mail
             scope = self._until_stopped
         else:
-            self._items.append(item)
+            self._queue.append(mail)
             scope = self._until_posted
         if scope:
             scope.cancel()
 
-    def take(self) -> list[Item]:
-        items = self._items
-        self._items = []
-        return items
+    def take(self) -> list[Mail]:
+        queued = self._queue
+        self._queue = []
+        return queued
 
     def clear(self) -> None:
-        self._items = []
+        self._queue = []
         self.stop = None
 
     def until_posted(self, deadline: float = math.inf) -> trio.CancelScope:
-        """A scope that is cancelled as soon as there is an item to take."""
-        self._until_posted = trio.CancelScope(deadline=-math.inf if self._items else deadline)
+        """A scope that is cancelled as soon as there is mail to take."""
+        self._until_posted = trio.CancelScope(deadline=-math.inf if self._queue else deadline)
         return self._until_posted
 
     def until_stopped(self, deadline: float = math.inf) -> trio.CancelScope:
