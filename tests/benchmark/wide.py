@@ -191,6 +191,10 @@ def listing(quick):
             "gRPC": lambda: grpc.call("ListSessions", control_pb2.ListSessionsRequest(), control_pb2.SessionList),
             "CLI": lambda: _output(daemon, "sessions"),
         }
+        searches = {  # Every session has the word.
+            "Python client": lambda: _search_all(daemon),
+            "CLI": lambda: _output(daemon, "sessions", "search", WORD),
+        }
         for size in load.sizes(10_000):
             for _ in range(len(daemon.client.list_sessions()["sessions"]), size, len(originals)):
                 for name in originals:  # Together, so that they share their commits.
@@ -199,7 +203,14 @@ def listing(quick):
                     interface.read()
             for name, work in ways.items():
                 load.time(f"Listing: {name}", size, work)
+            load.time("Searching: the first, which indexes", size, searches["Python client"], count=1)
+            for name, work in searches.items():
+                load.time(f"Searching: {name}", size, work)
         yield from load.rows("sessions")
+
+
+def _search_all(daemon):
+    assert daemon.client.search_sessions({"text": WORD})["total"] >= 50
 
 
 def journal(quick):

@@ -87,3 +87,20 @@ def test_the_list_names_each_sessions_host_and_folder(stage, capsys):
     stage.client.start({"session": "a", "text": "hi", "cwd": "/src/shop", "host": "editor"}).wait()
     sessions.sessions([])
     assert capsys.readouterr().out.split()[-3:] == ["editor", "shop", "hi"]
+
+
+def test_search_takes_any_text_and_what_shows_a_session_takes_the_start_of_its_name(stage):
+    stage.sim.script("Use --force \x1b[2Jwith care.", "No.")
+    for name in ("alpha-1", "alpine"):
+        stage.client.ask("How do I push?", session=name).wait()
+
+    assert "answered: Use --force" in (shown := stage.run("sessions", "search", "--force", "care").stdout)
+    assert "\x1b" not in shown
+    limited = stage.run("sessions", "search", "push", "--limit", "1", "--json")
+    assert [match["session"] for match in json.loads(limited.stdout)] == ["alpine"]
+    assert "1 of 2 sessions" in limited.stderr
+    assert stage.run("sessions", "--json", "search", "\udcff(").stdout == "[]\n"
+
+    assert json.loads(stage.run("sessions", "show", "alph", "--json").stdout)["session"] == "alpha-1"
+    assert "2 sessions start with 'alp': alpine, alpha-1" in stage.run("journal", "alp").stderr
+    assert "There is no session 'alph'" in stage.run("sessions", "delete", "alph").stderr

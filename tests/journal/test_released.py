@@ -24,6 +24,8 @@ async def test_a_release_s_files_open_whole(sim, start_daemon, home, release):
     sim.script([Mcp("work", {"job": "a"}), "Got: {result}"], "Next.")
     client = await (await start_daemon({"CURSOR_API_BASE_URL": sim.url})).connect()
 
+    (match,) = (await client.call("SearchSessions", text="7319"))["matches"]
+    assert (match["session"], match["snippet"]) == ("done", "Remember 7319.")
     messages = (await client.call("GetSession", session="done", transcript=True))["messages"]
     assert [message.get("text") for message in messages] == ["Remember 7319.", None, "did a", "Got: did a"]
     completed(await work(client, "And?", session="done"))

@@ -10,7 +10,7 @@ from cursord.api.exits import exit_code
 from cursord.api.messages import Model, ModelList, UsageReport, UsageTotal, UsageWindow
 from cursord.cli.figures import count, moment
 from cursord.cli.login import Dialogue, mention_sdk_key, parse_without_echo
-from cursord.cli.options import CHANNELS, LARGEST_LIMIT
+from cursord.cli.options import CHANNELS, LARGEST_LIMIT, session_to_show
 from cursord.cli.terminal import one_line, print_json, safe, styled, table, tell
 from cursord.client import Client
 
@@ -86,7 +86,8 @@ def usage(argv: list[str]) -> int:
         parser.error(f"--days must be from 1 to {LARGEST_LIMIT:,}")
     client = Client()
     if arguments.session:
-        client.get_session({"session": arguments.session})  # Or a mistyped name would seem to have cost nothing.
+        # Without this look-up, a mistyped name would seem to have cost nothing.
+        arguments.session = session_to_show(client, arguments.session)["session"]
     report = client.get_usage(
         {
             "days": arguments.days,

@@ -21,6 +21,7 @@ EFFORTS = ("off", "minimal", "low", "medium", "high", "xhigh", "max")
 PIPED_WIDTH = 80
 NARROWEST = 40  # With less, help is a column of fragments.
 CHANNELS = ("sdk", "agent", "inference")
+NAMES_LISTED = 5
 LARGEST_LIMIT = 10**8  # Fits the API's counters and the system's timers.
 
 
@@ -67,7 +68,7 @@ def add_turn_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--mode", choices=MODES, help="ask and plan change nothing")
     parser.add_argument("--no-tools", action="store_true", help="offer no tools, and send nothing of the project")
     parser.add_argument("--timeout", type=_seconds, metavar="SECONDS", help="end a turn that takes longer")
-    parser.add_argument("--max-steps", type=_steps, metavar="N", help="end a turn after this many tool-using steps")
+    parser.add_argument("--max-steps", type=count, metavar="N", help="end a turn after this many tool-using steps")
     add_model_options(parser)
     parser.add_argument("--channel", choices=CHANNELS, help="inference is experimental")
 
@@ -78,7 +79,7 @@ def _seconds(text: str) -> float:
     return float(text)
 
 
-def _steps(text: str) -> int:
+def count(text: str) -> int:
     if not (text.isdecimal() and 0 < int(text) <= LARGEST_LIMIT):
         raise argparse.ArgumentTypeError(f"give a whole number from 1 to {LARGEST_LIMIT:,}")
     return int(text)
@@ -110,6 +111,17 @@ def find_session(client: Client, name: str) -> Session:
         if error.code is not Code.NOT_FOUND:
             raise
         return {}
+
+
+def session_to_show(client: Client, name: str) -> Session:
+    """The session of this name, or the only one whose name starts with it. What changes a session needs it whole."""
+    if session := find_session(client, name):
+        return session
+    names = [each["session"] for each in client.list_sessions({"prefix": name}).get("sessions", [])]
+    if len(names) > 1:
+        listed = ", ".join(names[:NAMES_LISTED]) + (", …" if len(names) > NAMES_LISTED else "")
+        raise CursordError(Code.INVALID_ARGUMENT, f"{len(names)} sessions start with {name!r}: {listed}. Say which.")
+    return client.get_session({"session": names[0] if names else name})
 
 
 def turn_request(client: Client, args: argparse.Namespace) -> StartTurnRequest:

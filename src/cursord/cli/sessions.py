@@ -6,12 +6,12 @@ import sys
 import time
 
 from cursord.api.exits import Exit
-from cursord.api.messages import Session, TurnReport
+from cursord.api.messages import SearchMatch, Session, TurnReport
 from cursord.cli.describing import context_fill, tokens
-from cursord.cli.options import add_permission_options, parser_for, workspace
+from cursord.cli.options import add_permission_options, count, parser_for, session_to_show, workspace
 from cursord.cli.printing import Printer
 from cursord.cli.run import RunCommand
-from cursord.cli.terminal import one_line, print_json, safe, table, tell
+from cursord.cli.terminal import one_line, print_json, safe, styled, table, tell
 from cursord.cli.transcripts import markdown
 from cursord.client import Client
 
@@ -19,7 +19,9 @@ TITLE_WIDTH = 48
 
 
 def sessions(argv: list[str]) -> int:
-    parser = argparse.ArgumentParser(prog="cursord sessions", description="List, read, copy and erase sessions.")
+    parser = argparse.ArgumentParser(
+        prog="cursord sessions", description="List, search, read, copy and erase sessions."
+    )
     actions = parser.add_subparsers(required=True, metavar="ACTION")
 
     def action(name: str, summary: str, *positionals: str) -> argparse.ArgumentParser:
@@ -32,6 +34,9 @@ def sessions(argv: list[str]) -> int:
 
     listing = action("list", "list sessions, the most recently used first (the default)")
     listing.add_argument("--here", action="store_true", help="only those of this folder")
+    search = action("search", "find the sessions in which all these words were asked or answered")
+    search.add_argument("text", metavar="TEXT")
+    search.add_argument("--limit", type=count, default=0, metavar="N", help="show this many (default: 100)")
     action("show", "describe a session and print its transcript", "session")
     fork = action("fork", "copy a session", "session", "name")
     fork.add_argument("--turn", default="", help="the last turn to copy, as `cursord journal` names it")
@@ -40,9 +45,50 @@ def sessions(argv: list[str]) -> int:
     action("delete", "erase a session from the disk", "session")
     if set(argv) <= {"--json", "--here"}:
         argv = ["list", *argv]
-    args = parser.parse_args([*argv[1:], argv[0]] if argv[0] == "--json" else argv)
+    if argv[0] == "--json":
+        argv = [argv[1], "--json", *argv[2:]]
+    args = parser.parse_args(_with_literal_text(argv) if argv[0] == "search" else argv)
     args.act(Client(), args)
     return Exit.OK
+
+
+def _with_literal_text(argv: list[str]) -> list[str]:
+    """Whatever is not one of the search's own options is its text, even `--force`."""
+    own = [argv[0]]
+    text: list[str] = []
+    words = iter(argv[1:])
+    for word in words:
+        if word == "--":
+            text += words
+        elif word == "--limit":
+            own += [word, next(words, "")]
+        elif word in ("--json", "-h", "--help") or word.startswith("--limit="):
+            own.append(word)
+        else:
+            text.append(word)
+    return [*own, f" {' '.join(text)}"]  # To argparse, what starts with a space is no option.
+
+
+def _search(client: Client, args: argparse.Namespace) -> None:
+    # There is no time limit, because the first search of a large journal has to index it.
+    results = client.search_sessions({"text": args.text, "limit": args.limit}, timeout=None)
+    matches = results.get("matches", [])
+    if args.json:
+        print_json(matches)
+    elif matches:
+        print("\n".join(map(_match, matches)))
+    else:
+        tell("No session has all of those words.")
+    if (total := results.get("total", 0)) > len(matches):
+        tell(f"These are {len(matches):,} of {total:,} sessions. Add a word, or --limit {total}.")
+
+
+def _match(match: SearchMatch) -> str:
+    facts = [_when(match.get("usedAt", 0)), match.get("host", ""), os.path.basename(match.get("cwd", ""))]
+    heading = "  ".join(one_line(fact) for fact in [*facts, one_line(match.get("title", ""), TITLE_WIDTH)] if fact)
+    name = styled(one_line(match["session"]), "bold", sys.stdout)
+    verb = "asked" if match.get("role") == "user" else "answered"
+    return f"{name}  {styled(heading, 'dim', sys.stdout)}\n  {verb}: {one_line(match.get('snippet', ''))}"
 
 
 def _list(client: Client, args: argparse.Namespace) -> None:
@@ -70,8 +116,12 @@ def _when(seconds: float) -> str:
     return time.strftime("%Y-%m-%d %H:%M", time.localtime(seconds))
 
 
+def _with_transcript(client: Client, name: str) -> Session:
+    return client.get_session({"session": session_to_show(client, name)["session"], "transcript": True})
+
+
 def _show(client: Client, args: argparse.Namespace) -> None:
-    session = client.get_session({"session": args.session, "transcript": True})
+    session = _with_transcript(client, args.session)
     if args.json:
         print_json(session)
         return
@@ -89,7 +139,7 @@ def _show(client: Client, args: argparse.Namespace) -> None:
 
 
 def _export(client: Client, args: argparse.Namespace) -> None:
-    session = client.get_session({"session": args.session, "transcript": True})
+    session = _with_transcript(client, args.session)
     if args.json:
         print_json(session)
     else:
@@ -111,7 +161,15 @@ def _delete(client: Client, args: argparse.Namespace) -> None:
     _report(args, {"session": args.session, "deleted": True}, f"Erased {args.session}.")
 
 
-_ACTIONS = {"list": _list, "show": _show, "fork": _fork, "rename": _rename, "export": _export, "delete": _delete}
+_ACTIONS = {
+    "list": _list,
+    "search": _search,
+    "show": _show,
+    "fork": _fork,
+    "rename": _rename,
+    "export": _export,
+    "delete": _delete,
+}
 
 
 def _report(args: argparse.Namespace, value: object, sentence: str) -> None:
@@ -128,12 +186,13 @@ def attach(argv: list[str]) -> int:
     add_permission_options(parser)
     args = parser.parse_args(argv)
     client = Client()
-    session = client.get_session({"session": args.session})
     if args.take:
-        return RunCommand(client, args).take_over(session)
+        return RunCommand(client, args).take_over(client.get_session({"session": args.session}))
+    session = session_to_show(client, args.session)
+    name = session["session"]
     printer = Printer(session.get("cwd", ""), as_json=args.json, prompts=True)
     after_seq = max(session.get("turnSeq", 0) - 1, 0)
-    with client.join(args.session) if args.once else client.watch(args.session, after_seq) as turn:
+    with client.join(name) if args.once else client.watch(name, after_seq) as turn:
         for event in turn:
             printer.show(event)
     return printer.status
@@ -151,7 +210,8 @@ def cancel(argv: list[str]) -> int:
 
 def journal(argv: list[str]) -> int:
     args = parser_for("journal", "Explain each turn of a session: its path, timing and tokens.").parse_args(argv)
-    report = Client().get_journal({"session": args.session})
+    client = Client()
+    report = client.get_journal({"session": session_to_show(client, args.session)["session"]})
     if args.json:
         print_json(report)
     else:

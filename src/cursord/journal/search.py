@@ -277,7 +277,7 @@ def _find(db: sqlite3.Connection, text: str, by_use: list[int], limit: int) -> t
     phrase = _quoted(" ".join(word[:WORD_LENGTH] for word in words))
     exact = _sessions_with(db, phrase)
     ranked = sorted((session for session in by_use if session in found), key=lambda session: session not in exact)
-    snippets = {}
+    snippets: dict[int, tuple[str, str]] = {}
     # The passage that shows the most of the text is wanted, and each query is one pass for all the sessions.
     for query in (phrase, " AND ".join(terms), " OR ".join(terms)):
         if wanted := set(ranked[:limit]) - snippets.keys():
@@ -325,5 +325,7 @@ def _snippets(db: sqlite3.Connection, query: str, sessions: set[int]) -> dict[in
 def _one_line(snippet: str) -> str:
     """FTS5 counts words, which may be of any length, so the snippet is also cut to the part around its match."""
     text = snippet.replace(_JOINT, "")
-    start = max(text.find(_MATCH_START) - SNIPPET_CHARACTERS * 2 // 3, 0)
-    return " ".join(text.replace(_MATCH_START, "")[start : start + SNIPPET_CHARACTERS].split())
+    start = max(min(text.find(_MATCH_START) - SNIPPET_CHARACTERS // 3, len(text) - SNIPPET_CHARACTERS), 0)
+    end = start + SNIPPET_CHARACTERS
+    shown = " ".join(text[start:end].replace(_MATCH_START, "").split())
+    return f"{'…' * (start > 0)}{shown}{'…' * (end < len(text))}"
