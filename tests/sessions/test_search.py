@@ -14,7 +14,7 @@ ASKED = {
     "korean": "데이터베이스를 고쳐 주세요",
     "french": "Le CAFÉ est fermé 🙂",
     "operators": 'He said "NOT this" AND (that) OR col:umn* ^NEAR',
-    "long": f"alpha {'filler ' * 2000} omega {'x' * 5000}",
+    "long": f"alpha {'filler ' * 2100} omega {'x' * 5000}",
 }
 FOUND = {
     "foo_bar.py": ["code"],
