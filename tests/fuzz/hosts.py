@@ -8,11 +8,11 @@ from cursord.gateway.host import HostResult
 from cursord.gateway.hosts.agent import INTERACTIONS
 from cursord.generated.cursord.v1 import control_pb2
 from tests.fuzz.dice import WORDS
-from tests.gateway.hosts.requests import GPT, host, numbered
+from tests.gateway.hosts.requests import CATALOGUES, GPT, host, numbered
 
 ASKING = {"question": "questions!", "plan_exit": ""}
 PLANNING = "<system-reminder>\nPlan mode is active. Write your plan at /w/plan.md"
-HOSTS = [*map(host, ("opencode", "kilo", "pi", "omp")), host("opencode", **GPT), host("opencode", PLANNING, **ASKING)]
+HOSTS = [*map(host, CATALOGUES), host("opencode", **GPT), host("opencode", PLANNING, **ASKING)]
 QUESTION = {"id": "q", "prompt": "Which?", "multiple": True, "options": [{"id": "1", "label": "a, b"}, {"label": "a"}]}
 CALLS = [
     ("read", {"path": "/w/f"}),
@@ -47,6 +47,16 @@ ANSWERS = {
         *("Wrote file successfully", "Edit applied successfully", "Success. Updated the following files"),
         *("File not found: /w/f", "No files found", "User approved", "(no output)"),
     ),
+    "opencode2": (
+        "Read file /w/f, lines 1-2\n1: a\n2: b",
+        "Read file /w/f, lines 2-2\n2: b\n[Output truncated. Continue reading with offset: 3]",
+        "Read directory /w, entries 1-2\na\nb/",
+        "Found 2 matches\n/w/f:\n  Line 1: a\n\n(Results are truncated: showing first 100 results.)",
+        '{"error":{"type":"tool.execution","message":"File not found: /w/f"},"content":[]}',
+        '<subagent sessionID="1" state="completed">\nDone.\n</subagent>',
+        *("a\n\nExited with code 3", "a\nKilled by SIGKILL", "a\nTimed out before completion", "No matches found"),
+        *("Read file /w/f, 0 lines", "Edited f (1 replacement)", "Created file successfully: f"),
+    ),
     "pi": (
         "a\nb\n\n[Showing lines 1-2 of 9. Use offset=3 to continue.]",
         "a\nb\n\n[7 more lines in file. Use offset=3 to continue.]",
@@ -71,9 +81,13 @@ def check(dice):
 
 def _check_any_answers(dice):
     agent, (name, arguments) = dice.pick(HOSTS), dice.pick(CALLS)
-    answers = ANSWERS.get(agent.name, ANSWERS["opencode"])
+    answers = ANSWERS.get(_kind(agent), ANSWERS["opencode"])
     reply = _perform(agent, name, arguments, lambda _: _spoiled(dice, dice.pick(answers)))
     json_format.ParseDict(reply, control_pb2.InteractionAnswer() if name in INTERACTIONS else control_pb2.ToolResult())
+
+
+def _kind(agent):
+    return type(agent.profile).__name__.lower()
 
 
 def _spoiled(dice, answer):
@@ -85,7 +99,9 @@ def _check_a_whole_read(dice):
     agent, fits = dice.pick(HOSTS), 1 + dice.below(4)
     lines = [dice.pick(LINES) + dice.pick(LINES) for _ in range(1 + dice.below(8))]
     text = "".join(f"{line}\n" for line in lines)
-    reply = _perform(agent, "read", {"path": "/w/f", "whole": True}, lambda call: _page(agent.name, lines, call, fits))
+    reply = _perform(
+        agent, "read", {"path": "/w/f", "whole": True}, lambda call: _page(_kind(agent), lines, call, fits)
+    )
     assert reply.get("isError") or reply["text"] == text
 
 
@@ -99,6 +115,10 @@ def _page(name, lines, call, fits):
         return "\n".join(shown) + (more and f"\n\n[{more}offset={last + 1} to continue.]")
     if name == "omp":
         return "\n".join(shown) + (more and f"\n\n[{more}:{last + 1} to continue]")
+    if name == "opencode2":
+        body = "".join(f"\n{number}: {line}" for number, line in enumerate(shown, first))
+        footer = more and f"\n[Output truncated. Continue reading with offset: {last + 1}]"
+        return f"Read file /w/f, lines {first}-{last}{body}{footer}"
     return numbered(
         shown, f"{more}offset={last + 1} to continue." if more else f"End of file - total {last} lines", first
     )

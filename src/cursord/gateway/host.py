@@ -49,6 +49,7 @@ class Host:
     conversation: str = ""  # Its id for the chat, if that is not in one of the usual headers.
     is_side_request: bool = False  # It shows, as by a header, that this request is no part of any chat.
     hides_native_tools: bool = False  # The model is to have this host's tools and none of Cursor's.
+    joins_user_messages: bool = False  # Several in a row are one, in whichever dialect they come.
     cwd: str = ""
     mode: str = "agent"
     capabilities: Sequence[str] = ()

@@ -19,7 +19,7 @@ from cursord.gateway.requirements import Requirements
 CONVERSATION_HEADERS = ("x-session-id", "x-session-affinity", "session_id", "session-id")
 PLAIN_ID = re.compile(r"[\w.-]{1,100}", re.ASCII)
 # A tool message cannot hold an image, so hosts send those in a user message that opens like this.
-ATTACHMENTS = re.compile(r"Attached (media|image\(s\)) from tool result:")
+ATTACHMENTS = re.compile(r"Attached (media|image\(s\)|file\(s\)) from tool result:")
 SHOWS_AN_IMAGE = re.compile(r"image (read|file)|attached image", re.IGNORECASE)
 REMINDER = "<system-reminder>"  # How hosts mark their own words in a user message or a result.
 SIDE_PURPOSES = ("title", "compaction")
@@ -85,7 +85,7 @@ def prepare(request: HostRequest, *, native_tools: bool) -> Prompt:
     )
     host = recognise(hints)
     native_tools = hints.native_tools and not host.hides_native_tools
-    messages = _joined(messages, host, joins_user_messages=request.joins_user_messages)
+    messages = _joined(messages, host, joins_user_messages=request.joins_user_messages or host.joins_user_messages)
     converted = (_message(message, host) for message in messages)
     history = paired(message for message in converted if message.keys() != {"role"})
     if not history:
@@ -172,7 +172,7 @@ def _folded(messages: Sequence[HostMessage]) -> list[HostMessage]:
             results.append(message)
         elif message.role == "system":
             pass
-        elif results and message.parts and ATTACHMENTS.match(message.parts[0]):
+        elif results and _carries_attachments(message, results):
             _attach(message.images, results)
             continue
         elif results and folded[-1].role == "user" and folded[-1].speaker == message.speaker:
@@ -204,6 +204,13 @@ def _joined(messages: Sequence[HostMessage], host: Host, *, joins_user_messages:
 
 def _as_reminder(text: str) -> str:
     return text if text.lstrip().startswith(REMINDER) else f"{REMINDER}\n{text}\n</system-reminder>"
+
+
+def _carries_attachments(message: HostMessage, results: Sequence[HostMessage]) -> bool:
+    """OpenCode 2 sends a tool's images with no words at all."""
+    if message.parts:
+        return bool(ATTACHMENTS.match(message.parts[0]))
+    return any(result.parts == ["Image read successfully"] and not result.images for result in results)
 
 
 def _attach(images: Sequence[Image], results: Sequence[HostMessage]) -> None:

@@ -20,6 +20,26 @@ OPENCODE = {
 CATALOGUES = {
     "opencode": OPENCODE,
     "kilo": OPENCODE | {"grep": "pattern! path include context", "background_process": "action!"},
+    "opencode2": {
+        "read": "path! offset limit",
+        "write": "path! content!",
+        "edit": "path! oldString! newString! replaceAll",
+        "shell": "command! workdir timeout background",
+        "grep": "pattern! path include literal caseSensitive limit",
+        "glob": "pattern! path hidden limit",
+        "webfetch": "url! format timeout",
+        "subagent": "agent! description! prompt! model sessionID background",
+    },
+    "mimo": {
+        "read": "file_path! offset limit",
+        "write": "file_path! content!",
+        "edit": "file_path! old_string! new_string! replace_all",
+        "bash": "command! description! timeout workdir",
+        "grep": "pattern! path include",
+        "glob": "pattern! path",
+        "actor": "operation!",
+        "task": "operation!",
+    },
     "pi": {
         "read": "path! offset limit",
         "write": "path! content!",
@@ -44,11 +64,16 @@ CATALOGUES = {
 GPT = {"edit": None, "write": None, "apply_patch": "patchText!"}
 AGENTS = {
     "opencode": "opencode/1.19.5 ai-sdk",
+    "opencode2": "opencode/latest/2.2.5/cli",
     "kilo": "Kilo-Code/7.7.9",
+    "mimo": "mimocode/0.1.15 ai-sdk/provider-utils/4.0.23",
     "pi": "pi/1.11.0 (linux)",
     "omp": "omp/18.2.3",
 }
 SYSTEM = {"opencode": "<env>\n  Working directory: /w\n  Workspace root folder: /\n</env>", "pi": "<cwd>\n/w\n</cwd>"}
+SYSTEM["opencode2"] = SYSTEM["opencode"]
+HEADERS = {"mimo": {"x-cwd": "/w"}}
+DESCRIPTIONS = {"task": TASK, "subagent": "Spawns.\n\nAvailable subagents:\n- explore: Reads.\n- general: Does."}
 ADDED = {
     "kilo": ["\n\n<environment_details>\nWorking directory: /w\nWorkspace root folder: /\n</environment_details>"],
     "omp": [
@@ -62,13 +87,14 @@ def tool(name, arguments):
     properties = {each.rstrip("!"): {} for each in arguments.split()}
     required = [each[:-1] for each in arguments.split() if each.endswith("!")]
     schema = {"type": "object", "properties": properties, "required": required}
-    return {"name": name, "description": TASK if name == "task" else "", "inputSchema": schema}
+    return {"name": name, "description": DESCRIPTIONS.get(name, ""), "inputSchema": schema}
 
 
-def host(name, *parts, native_tools=True, **changed):
+def host(name, *parts, native_tools=True, user_agent=None, **changed):
     tools = [tool(*each) for each in (CATALOGUES[name] | changed).items() if each[1] is not None]
     user = [["go", *ADDED.get(name, ()), *parts]]
-    return recognise(ClientHints({"user-agent": AGENTS[name]}, SYSTEM.get(name, ""), user, tools, native_tools))
+    headers = {"user-agent": user_agent or AGENTS[name], **HEADERS.get(name, {})}
+    return recognise(ClientHints(headers, SYSTEM.get(name, ""), user, tools, native_tools))
 
 
 def perform(agent, name, arguments, *results):

@@ -10,10 +10,10 @@ PLAN = "<system-reminder>\nPlan mode is active. You should create your plan at /
 @pytest.mark.parametrize("name", CATALOGUES)
 def test_a_host_is_known_by_its_request(name):
     agent = host(name)
-    assert (agent.name, agent.is_coding_agent, agent.cwd, agent.mode) == (name, True, "/w", "agent")
+    assert (agent.name, agent.is_coding_agent, agent.cwd, agent.mode) == (name.rstrip("2"), True, "/w", "agent")
     assert {"read", "write", "edit", "delete", "grep", "glob", "ls"} <= set(agent.capabilities)
     assert ("shell" in agent.capabilities, agent.replacements) == (
-        (True, {}) if name in ("pi", "omp") else (False, {"shell": "bash"})
+        (True, {}) if name in ("pi", "omp", "opencode2") else (False, {"shell": "bash"})
     )
     assert [each["name"] for each in agent.tools] == list(CATALOGUES[name])
     assert agent.comments_keep_alive == (name != "omp")
@@ -23,6 +23,22 @@ def test_an_unknown_client_gets_no_native_tool_however_familiar_its_own_look():
     tools = [tool(*each) for each in OPENCODE.items()]
     client = recognise(ClientHints({"user-agent": "mimo/1", "x-cwd": "/w"}, "", [], tools, True))
     assert (client.capabilities, client.tools, client.cwd, client.is_coding_agent) == ((), tools, "/w", False)
+
+
+@pytest.mark.parametrize(
+    ("name", "user_agent"),
+    [
+        ("opencode2", "opencode/latest/3.0.0/cli"),
+        ("opencode", "opencode/local"),
+        ("mimo", "mimocode/0.2.0"),
+        ("pi", "pi/2.0.0"),
+    ],
+)
+def test_a_version_that_is_not_known_keeps_its_own_tools(name, user_agent):
+    agent = host(name, user_agent=user_agent)
+    assert agent.capabilities == []
+    assert agent.hides_native_tools
+    assert agent.cwd == "/w"
 
 
 def test_native_tools_can_be_withheld():

@@ -46,7 +46,7 @@ GUIDANCE = (
 )
 # Where Cursor's own way cannot work, the host's tools that do the job.
 ALTERNATIVES = {
-    "To run a command in the background": ("background_process",),
+    "To run a command in the background": ("background_process", "shell"),
     "To search the web": ("websearch", "web_search"),
 }
 
@@ -83,11 +83,10 @@ class CodingAgent(Host):
 
 def coding_agent(profile: Profile, hints: ClientHints) -> Host:
     """The host's tools all stay on offer, so that a refusal always has one to point to."""
-    table = TOOLS | INTERACTIONS if hints.native_tools else {}
+    table = TOOLS | INTERACTIONS if hints.native_tools and profile.knows(hints.headers) else {}
+    replacements = {name: own for name, own in profile.unfaithful.items() if table and profile.tools.among(own)}
     mappings = {
-        name: mapping
-        for name, mapping in table.items()
-        if _has(profile, mapping.needs) and name not in profile.unfaithful
+        name: mapping for name, mapping in table.items() if _has(profile, mapping.needs) and name not in replacements
     }
     if not profile.plan_file:
         mappings.pop("plan", None)
@@ -95,10 +94,14 @@ def coding_agent(profile: Profile, hints: ClientHints) -> Host:
         tools=hints.tools,
         name=profile.name,
         is_coding_agent=True,
+        conversation=hints.headers.get(profile.chat_header, ""),
+        is_side_request=profile.is_side_request,
+        hides_native_tools=bool(hints.tools) and not mappings,
+        joins_user_messages=profile.joins_user_messages,
         cwd=profile.cwd,
         mode=profile.mode,
         capabilities=[mapping.capability or name for name, mapping in mappings.items()],
-        replacements={name: own for name, own in profile.unfaithful.items() if table and profile.tools.among(own)},
+        replacements=replacements,
         project={"subagents": tasks.custom_subagents(profile)} if "subagent" in mappings else {},
         guidance=_guidance(profile, mappings),
         comments_keep_alive=profile.comments_keep_alive,
@@ -114,9 +117,11 @@ def _has(profile: Profile, needs: str) -> bool:
 def _guidance(profile: Profile, mappings: dict[str, ToolMapping]) -> str:
     if not mappings:
         return ""
-    alternatives = ALTERNATIVES | ({} if "subagent" in mappings else {"To start a subagent": ("task",)})
+    alternatives = ALTERNATIVES | ({} if "subagent" in mappings else {"To start a subagent": (profile.subagent_tool,)})
     if "shell" not in mappings:
         alternatives["To run a command"] = ("bash",)
+    if "edit" not in mappings:
+        alternatives["To change a file"] = ("patch",)
     offered = {job: profile.tools.among(*names) for job, names in alternatives.items()}
     advice = [f"{job}, call its {own[0]} tool." for job, own in offered.items() if own]
     jobs = "files, searches and commands" if "shell" in mappings else "files and searches"

@@ -17,7 +17,8 @@ BOM = "\ufeff"
 # What hosts put where they have left something out.
 OMISSION = re.compile(
     r"\.\.\. \(line truncated to \d+ chars\)$|^\[…[\w.]+ elided…\]$|^\[Line \d+ is \S+, exceeds "
-    r"|^[\[(](Output capped at \d+ KB\. )?(Showing lines \d+-\d+|\d+ more lines in file).{0,200} to continue",
+    r"|^[\[(](Output capped at \d+ KB\. )?(Showing lines \d+-\d+|\d+ more lines in file).{0,200} to continue"
+    r"|^\[Output truncated\. Continue reading with offset: \d+\]",
     re.MULTILINE,
 )
 
@@ -96,6 +97,8 @@ def _read_whole(host: Profile, path: str) -> HostCalls[ToolResult]:
     text = "".join(texts)
     if "\r" in text and not text.count("\r") == text.count("\r\n") == text.count("\n"):
         raise _mixed_endings()
+    if text.startswith(BOM) and host.drops_byte_order_mark:
+        raise _uneditable("It starts with a byte order mark, which this host's edit would drop", "a shell command")
     if text.endswith("\n\n") and not host.can("edit"):
         raise _uneditable("It ends in a blank line, which this host's patch would drop", "a shell command")
     return {"text": text, "file": {"totalLines": _lines_in(text)}}

@@ -69,18 +69,17 @@ class HostTools:
         return HostCall(name, captions | {key: value for key, value in arguments.items() if value is not None}, changes)
 
     def change(self, name: str, **arguments: Any) -> HostCalls[HostResult]:
-        return _checked((yield self.make_call(name, arguments)))
+        return self.checked((yield self.make_call(name, arguments)))
 
     def query(self, name: str, **arguments: Any) -> HostCalls[HostResult]:
-        return _checked((yield self.make_call(name, arguments, changes=False)))
+        return self.checked((yield self.make_call(name, arguments, changes=False)))
+
+    def checked(self, result: HostResult) -> HostResult:
+        for cause, pattern in PLACEHOLDER_RESULTS.items():
+            if pattern.match(result.text):
+                raise Declined(result.text, cause)
+        return result
 
     def _schema(self, name: str, key: str, kind: type[T]) -> T:
         value = self._tools.get(name, {}).get("inputSchema", {}).get(key)
         return value if isinstance(value, kind) else kind()
-
-
-def _checked(result: HostResult) -> HostResult:
-    for cause, pattern in PLACEHOLDER_RESULTS.items():
-        if pattern.match(result.text):
-            raise Declined(result.text, cause)
-    return result

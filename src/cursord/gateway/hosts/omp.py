@@ -45,6 +45,7 @@ class Omp(Profile):
     """The profile of oh-my-pi."""
 
     name = "omp"
+    newest_version = (18,)
     signatures: ClassVar = {
         "page": ("read", "path"),
         "ls": ("read", "path"),

@@ -6,10 +6,10 @@ Their read shows CRLF, a byte order mark and a missing final line feed all alike
 import posixpath
 import re
 from collections.abc import Sequence
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from cursord.api.messages import Entry, Listing, Todo, ToolResult
-from cursord.gateway.host import ClientHints, HostCall, HostCalls
+from cursord.gateway.host import ClientHints, HostCall, HostCalls, HostResult
 from cursord.gateway.hosts.host_tools import Declined, unrecognised
 from cursord.gateway.hosts.profile import (
     Page,
@@ -34,12 +34,14 @@ MATCH = re.compile(r"  (?:\[(match|context)\] )?Line (\d{1,9}): (.*)")
 TIMED_OUT = r"<shell_metadata>\n.*exceeding timeout \d+ ms.*\n</shell_metadata>"
 NOTHING = "No files found"
 MISSING = "File not found: "
+NO_MATCH = re.compile("Could not find oldString|String to replace not found")
 
 
 class OpenCode(Profile):
     """The profile of OpenCode."""
 
     name = "opencode"
+    newest_version: ClassVar[tuple[int, ...]] = (1,)
     signatures: ClassVar = {
         "page": ("read", "filePath", "offset", "limit"),
         "ls": ("read", "filePath"),
@@ -74,7 +76,7 @@ class OpenCode(Profile):
         return last_capture(r"<env>\n *Working directory: (/.*)", [hints.system])
 
     def page(self, path: str, first: int, count: int) -> HostCalls[Page]:
-        result = yield from self.tools.query("read", filePath=path, offset=first, limit=count)
+        result = yield from self.tools.query("read", **self._arguments("page", path, first, count))
         check_found(result, MISSING)
         if result.images:
             return Page(images=result.images)
@@ -82,19 +84,25 @@ class OpenCode(Profile):
             raise Declined("That is a folder. List it instead.", "INVALID_FILE")
         if not (found := FILE.match(result.text)):
             raise unrecognised(result)
-        lines = [line.partition(": ") for line in found["lines"].split("\n")[:-1]]
         following = int(found["following"] or 0)
         total = int(found["length"] or found["total"] or 0)
-        if [int(number) for number, _, _ in lines] != list(range(first, following or total + 1)[: len(lines) + 1]):
-            raise unrecognised(result)
-        text = "".join(f"{line}\n" for _, _, line in lines)
-        return Page(text, following, total, lossy=bool(CUT_LINE.search(text)))
+        return numbered_page(result, found["lines"].split("\n")[:-1], first, following, total)
 
     def write(self, path: str, content: str) -> HostCalls[None]:
-        expect((yield from self.tools.change("write", filePath=path, content=content)), "Wrote file successfully")
+        result = yield from self.tools.change("write", **self._arguments("write", path, content))
+        expect(result, "Wrote file successfully")
 
     def edit(self, path: str, old: str, new: str) -> HostCalls[None]:
-        result = yield from self.tools.change("edit", filePath=path, oldString=old, newString=new)
+        try:
+            yield from self.replace(path, old, new)
+        except Declined as reason:
+            if not (old.endswith("\n") and old != "\n" and NO_MATCH.search(str(reason))):
+                raise
+            # The read showed a line feed after the last line, and the file may have none.
+            yield from self.replace(path, old.removesuffix("\n"), new.removesuffix("\n"))
+
+    def replace(self, path: str, old: str, new: str) -> HostCalls[None]:
+        result = yield from self.tools.change("edit", **self._arguments("edit", path, old, new))
         expect(result, "Edit applied successfully")
 
     def shell(self, command: str, cwd: str, timeout_ms: int, description: str) -> HostCalls[ToolResult]:
@@ -128,7 +136,7 @@ class OpenCode(Profile):
         result = yield from self.tools.query(
             "grep", pattern=pattern, path=path, include=glob or None, context=around or None
         )
-        expect(result, rf"Found \d+ matches|{NOTHING}")
+        expect(result, rf"Found \d+ matches|No matches found|{NOTHING}")
         heading, *lines = result.text.split("\n")
         file = ""
         entries: list[Entry] = []
@@ -139,7 +147,8 @@ class OpenCode(Profile):
                 )
             elif line.endswith(":"):
                 file = line[:-1]
-        return {"entries": entries, "truncated": "more matches" in heading}
+        truncated = "more matches" in heading or any(line.startswith("(Results ") for line in lines[-3:])
+        return {"entries": entries, "truncated": truncated}
 
     def glob(self, pattern: str, path: str) -> HostCalls[Listing]:
         result = yield from self.tools.query("glob", pattern=pattern, path=path)
@@ -148,7 +157,7 @@ class OpenCode(Profile):
         return listing_of(paths.split("\n") if paths != NOTHING else (), truncated=bool(footer))
 
     def ls(self, path: str) -> HostCalls[Listing]:
-        result = yield from self.tools.query("read", filePath=path)
+        result = yield from self.tools.query("read", **self._arguments("ls", path))
         check_found(result, MISSING)
         if not (found := FOLDER.match(result.text)):
             raise Declined("That is a file. Read it instead.") if FILE.match(result.text) else unrecognised(result)
@@ -161,11 +170,16 @@ class OpenCode(Profile):
         ]
         return self.tools.make_call("todowrite", {"todos": items}, changes=False)
 
+    def _arguments(self, method: str, *values: object) -> dict[str, Any]:
+        """The values, under the names that the method's signature has for them."""
+        return dict(zip(self.signatures[method][1:], values, strict=True))
+
 
 class Kilo(OpenCode):
     """The profile of Kilo, which differs in its plan tools and in where it names the workspace."""
 
     name = "kilo"
+    newest_version = (7,)
     # Its plan_exit is another tool by the same name, which the model is left to call itself.
     signatures: ClassVar = {
         method: each for method, each in OpenCode.signatures.items() if not method.endswith("_plan")
@@ -175,6 +189,15 @@ class Kilo(OpenCode):
         parts = (part for parts in hints.user_parts for part in parts)
         details = (part for part in parts if part.lstrip().startswith("<environment_details>"))
         return last_capture(r"\nWorking directory: (/.*)", details) or super().workspace(hints)
+
+
+def numbered_page(result: HostResult, lines: Sequence[str], first: int, following: int, total: int) -> Page:
+    """Takes the numbers off the result's lines, which must be all of those that it claims to hold."""
+    split = [line.partition(": ") for line in lines]
+    if [int(number) for number, _, _ in split] != list(range(first, following or total + 1)[: len(lines) + 1]):
+        raise unrecognised(result)
+    text = "".join(f"{line}\n" for _, _, line in split)
+    return Page(text, following, total, lossy=bool(CUT_LINE.search(text)))
 
 
 def _only_file(path: str) -> str:

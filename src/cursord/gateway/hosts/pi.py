@@ -35,6 +35,7 @@ class Pi(Profile):
     """The profile of pi."""
 
     name = "pi"
+    newest_version = (1,)
     signatures: ClassVar = {
         "page": ("read", "path", "offset", "limit"),
         "write": ("write", "path", "content"),

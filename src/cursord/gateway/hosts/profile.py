@@ -2,12 +2,14 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import ClassVar, NamedTuple
 
 from cursord.api.messages import Image, Listing, Todo, ToolResult
 from cursord.gateway.host import ClientHints, HostCall, HostCalls, HostResult
 from cursord.gateway.hosts.host_tools import Declined, HostTools, unrecognised
+
+VERSION = re.compile(r"[^/\s]+/(?:[a-z]+/)?(\d{1,9})(?:\.(\d{1,9}))?")  # The release channel may come before it.
 
 
 class Page(NamedTuple):
@@ -36,13 +38,22 @@ class Profile(ABC):
     """How one host spells its calls and results. A method raises Declined with the reason for the model."""
 
     name: ClassVar[str]
+    newest_version: ClassVar[tuple[int, ...]]
+    """The major version whose results were measured. Where that is 0, the minor one too."""
     signatures: ClassVar[dict[str, tuple[str, ...]]]
     """For each method below, the host's tool and the arguments that the method gives it."""
     unfaithful: ClassVar[dict[str, str]] = {}
     """The built-in tools that this host's cannot truthfully stand in for, each with the tool to call instead."""
     temporary_reminder: ClassVar[re.Pattern[str] | None] = None
     """A part of a user message that is not the same when the message comes back."""
+    chat_header = ""
+    """The header with its id for a chat, where the usual ones do not tell a subagent from its parent."""
+    subagent_tool = "task"
     comments_keep_alive = True
+    joins_user_messages = False
+    """Whether it sends its reminders as user messages of their own."""
+    drops_byte_order_mark = False
+    """Whether its edit does."""
     hides_line_endings = True
     """Whether its read shows CRLF as LF."""
     counts_empty_last_line = True
@@ -53,6 +64,14 @@ class Profile(ABC):
         self.cwd = self.workspace(hints) or hints.headers.get("x-cwd", "")
         self.mode = "agent"
         self.plan_file = ""
+        self.is_side_request = False
+
+    @classmethod
+    def knows(cls, headers: Mapping[str, str]) -> bool:
+        """A later version may keep a tool's schema and change what its results mean."""
+        found = VERSION.match(headers.get("user-agent", ""))
+        version = tuple(map(int, found.groups("0"))) if found else ()
+        return bool(version) and version[: len(cls.newest_version)] <= cls.newest_version
 
     def can(self, method: str) -> bool:
         return method in self.signatures and self.tools.has(*self.signatures[method])

@@ -9,9 +9,12 @@ from cursord.gateway.hosts.profile import Profile
 
 GENERAL = "general"
 EXPLORER = "explore"
+KINDS_HEADING = re.compile("Available (?:agent types|subagents)")
 FETCH_ERROR = re.compile(r"(StatusCode: |Transport: |Transport error|URL must |Request timed out|Response too large).*")
 TASK_RESULT = re.compile(
-    r'<task id="[^"]*" state="completed">\n<task_result>\n(.*)\n</task_result>\n</task>', re.DOTALL
+    r'<task id="[^"]*" state="completed">\n<task_result>\n(.*)\n</task_result>\n</task>'
+    r'|<subagent sessionID="[^"]*" state="completed">\n(.*)\n</subagent>',
+    re.DOTALL,
 )
 
 
@@ -39,10 +42,11 @@ def subagent(host: Profile, arguments: SubagentArguments) -> HostCalls[ToolResul
     if kind not in kinds:
         raise Declined(f"There is no such subagent. This host has: {', '.join(kinds) or 'none'}.")
     caption = " ".join(prompt.split(maxsplit=5)[:5])[:80] or kind
-    result = yield from host.tools.change("task", description=caption, prompt=prompt, subagent_type=kind)
+    tool, _, kind_argument = host.signatures["task"]
+    result = yield from host.tools.change(tool, description=caption, prompt=prompt, **{kind_argument: kind})
     if not (finished := TASK_RESULT.match(result.text)):
         raise unrecognised(result)
-    return {"text": finished[1]}
+    return {"text": finished[1] or finished[2] or ""}
 
 
 def custom_subagents(host: Profile) -> list[Subagent]:
@@ -52,5 +56,5 @@ def custom_subagents(host: Profile) -> list[Subagent]:
 
 def _kinds(host: Profile) -> dict[str, str]:
     """The host's kinds of subagent, which it lists only at the end of its task tool's description."""
-    listed = host.tools.description("task").rpartition("Available agent types")[2]
+    listed = KINDS_HEADING.split(host.tools.description(host.signatures["task"][0]))[-1]
     return dict(re.findall(r"^- ([^:\n]+): (.*)", listed, re.MULTILINE))
