@@ -131,10 +131,12 @@ class Matcher:
 
     def delivered(self, match: Match, *, has_calls: bool) -> None:
         """The answer has gone out whole. Calls can still be lost on the host's side, and must not go out twice."""
-        if has_calls and match.has_ids:
+        if has_calls and match.has_ids and not match.prompt.is_side_request:
             return
         self._expected_retries.forget(match.session)
-        if has_calls:
+        if has_calls and match.prompt.is_side_request:  # The call is the answer, and no result will come.
+            self._nursery.start_soon(self._close_orphan, match.session, match.slot, match.scope, 0)
+        elif has_calls:
             self._possible_orphans.add(match.session, match.prompt.retry_key)
 
     async def cancel_turn(self, match: Match) -> None:
@@ -222,10 +224,10 @@ class Matcher:
         """Another session has answered this very request with calls, and its host may never have got them."""
         if orphan := self._possible_orphans.pop(prompt.retry_key):
             slot = self._slots.setdefault(orphan.session, RequestSlot())
-            self._nursery.start_soon(self._close_orphan, orphan.session, slot, slot.holder)
+            self._nursery.start_soon(self._close_orphan, orphan.session, slot, slot.holder, ORPHAN_SECONDS)
 
-    async def _close_orphan(self, name: str, slot: RequestSlot, last_holder: trio.CancelScope) -> None:
-        await trio.sleep(ORPHAN_SECONDS)
+    async def _close_orphan(self, name: str, slot: RequestSlot, last_holder: trio.CancelScope, delay: float) -> None:
+        await trio.sleep(delay)
         with contextlib.suppress(CursordError):  # The Run is then closed when it has been parked for too long.
             async with slot.changing:
                 session = await _describe(self._service, name)

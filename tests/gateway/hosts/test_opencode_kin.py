@@ -149,7 +149,7 @@ async def test_an_image_that_follows_a_result_is_part_of_it(sim, endpoint, name,
 
 
 async def test_mimos_title_leaves_no_session_and_no_open_run(sim, endpoint):
-    sim.script(Mcp("StructuredOutput", {"title": "A title"}))
+    sim.script([Mcp("StructuredOutput", {"title": "A title"})])
     tools = functions({"StructuredOutput": "title!"})
     answer = await endpoint.chat(headers={"user-agent": AGENTS["mimo"]}, tools=tools).say("Name this chat")
     assert answer.arguments == [{"title": "A title"}]

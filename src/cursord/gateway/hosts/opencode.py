@@ -191,12 +191,12 @@ class Kilo(OpenCode):
         return last_capture(r"\nWorking directory: (/.*)", details) or super().workspace(hints)
 
 
-def numbered_page(result: HostResult, lines: Sequence[str], first: int, following: int, total: int) -> Page:
+def numbered_page(result: HostResult, numbered: Sequence[str], first: int, following: int, total: int) -> Page:
     """Takes the numbers off the result's lines, which must be all of those that it claims to hold."""
-    split = [line.partition(": ") for line in lines]
-    if [int(number) for number, _, _ in split] != list(range(first, following or total + 1)[: len(lines) + 1]):
+    lines = [line.partition(": ") for line in numbered]
+    if [int(number) for number, _, _ in lines] != list(range(first, following or total + 1)[: len(lines) + 1]):
         raise unrecognised(result)
-    text = "".join(f"{line}\n" for _, _, line in split)
+    text = "".join(f"{line}\n" for _, _, line in lines)
     return Page(text, following, total, lossy=bool(CUT_LINE.search(text)))
 
 
