@@ -7,7 +7,7 @@ import os
 import sys
 
 from cursord import __version__
-from cursord.api.errors import CursordError
+from cursord.api.errors import Code, CursordError
 
 # Each module has a function of the command's name, which takes the arguments and returns the exit code.
 COMMANDS = {
@@ -36,7 +36,6 @@ COMMANDS = {
     "sim": ("sim.command", "Run the simulated Cursor service"),
 }
 FAILED = 1
-USAGE_ERROR = 2
 # As a shell reports SIGINT and SIGPIPE.
 INTERRUPTED = 130
 BROKEN_PIPE = 141
@@ -46,17 +45,25 @@ def main() -> int:
     _prepare_streams()
     _signal.signal(_signal.SIGCHLD, _signal.SIG_DFL)  # If the caller ignores it, every child seems to exit with 0.
     try:
+        if _wants_json():
+            from cursord.cli import json_failures
+
+            json_failures.prepare()
         code = _dispatch(sys.argv[1:])
         sys.stdout.flush()
         return code
     except CursordError as error:
         from cursord.api.exits import exit_code
 
-        _complain(error.message)
+        _complain(error)
         return exit_code(error.code)
+    except SystemExit as leaving:
+        _report_exit(leaving.code)
+        raise
     except KeyboardInterrupt:
         import signal
 
+        _report_exit(INTERRUPTED)
         # A shell leaves its loop or script only if the command died of the signal. Exiting with 130 is not enough.
         signal.signal(signal.SIGINT, signal.SIG_DFL)
         signal.raise_signal(signal.SIGINT)
@@ -64,10 +71,10 @@ def main() -> int:
     except OSError as error:
         if isinstance(error, BrokenPipeError):
             return BROKEN_PIPE
-        _complain(f"Cannot go on: {error}. Put that right, then try again.")
+        _complain(CursordError(Code.STORAGE, f"Cannot go on: {error}. Put that right, then try again."))
         return FAILED
     except Exception:
-        _complain(f"This command failed through a fault in cursord. {_keep_traceback()}")
+        _complain(CursordError(Code.INTERNAL, f"This command failed through a fault in cursord. {_keep_traceback()}"))
         return FAILED
     finally:
         try:
@@ -90,13 +97,29 @@ def _prepare_streams() -> None:
             stream.reconfigure(errors=errors)  # A character that the locale lacks must not end a turn.
 
 
-def _complain(message: str) -> None:
+def _wants_json() -> bool:
+    options = sys.argv[: sys.argv.index("--")] if "--" in sys.argv else sys.argv
+    return any(len(option) > len("--") and "--json".startswith(option) for option in options)
+
+
+def _report_exit(status: object) -> None:
+    if _wants_json():
+        from cursord.cli import json_failures
+
+        json_failures.report_exit(status)
+
+
+def _complain(error: CursordError) -> None:
     from contextlib import suppress
 
     from cursord.cli.terminal import one_line
 
     with suppress(OSError):  # With stderr gone, the exit status still says what happened.
-        os.write(2, f"cursord: {one_line(message)}\n".encode(sys.stderr.encoding, "backslashreplace"))
+        os.write(2, f"cursord: {one_line(error.message)}\n".encode(sys.stderr.encoding, "backslashreplace"))
+    if _wants_json():
+        from cursord.cli import json_failures
+
+        json_failures.report(error)
 
 
 def _keep_traceback() -> str:
@@ -129,8 +152,7 @@ def _dispatch(argv: list[str]) -> int:
     from difflib import get_close_matches
 
     guess = "".join(f"Did you mean `cursord {name}`? " for name in get_close_matches(argv[0], COMMANDS, n=1))
-    print(f"cursord: {argv[0]!r} is not a command. {guess}`cursord --help` lists them.", file=sys.stderr)
-    return USAGE_ERROR
+    raise CursordError(Code.INVALID_ARGUMENT, f"{argv[0]!r} is not a command. {guess}`cursord --help` lists them.")
 
 
 def _overview() -> str:

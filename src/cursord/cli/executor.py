@@ -27,6 +27,8 @@ class ToolExecutor:
     def __init__(self, cwd: str, screen: Screen, *, yes: bool, tools: bool) -> None:
         self.bad_config: CursordError | None = None
         """Why no tool can work. A config with no deny rules is first read when one is called."""
+        self.refused: list[str] = []
+        """The titles of all that `refusals` has counted."""
         self._screen = screen
         self._yes = yes
         self._tools = tools
@@ -86,6 +88,7 @@ class ToolExecutor:
         """What has been refused since last asked, in one line. `agent_mode` is how the user switches to that mode."""
         if not (titles := [*self._refused_by_mode, *self._toolbox.take_refusals()]):
             return []
+        self.refused += titles
         named = one_line("; ".join(list(dict.fromkeys(titles))[:REFUSALS_NAMED]))
         advice = f" A session keeps its mode; {agent_mode} allows changes." if self._refused_by_mode else ""
         advice += " With no terminal to ask at, --yes allows changes." if self._yes_would_help else ""

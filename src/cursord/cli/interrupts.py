@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import signal
+import sys
 import threading
 
 from cursord.api.errors import Code, CursordError
@@ -79,6 +80,13 @@ class Interrupts:
     def _on_alarm(self, *_: object) -> None:
         self.exit_if_signalled()
         raise CursordError(Code.TIMEOUT, "The time limit passed with no word from the daemon. Run `cursord doctor`.")
+
+
+def exit_on_signals() -> None:
+    """Have SIGTERM and SIGHUP raise SystemExit, so that the command cleans up after itself."""
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(number) is not signal.SIG_IGN:
+            signal.signal(number, lambda number, _: sys.exit(SIGNALLED + number))
 
 
 def _cancel(turn: Turn) -> None:

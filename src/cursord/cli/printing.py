@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable
     from typing import TextIO
 
-    from cursord.api.messages import Event, TurnEnded
+    from cursord.api.messages import Event
     from cursord.cli.describing import Line
     from cursord.client import Job
 
@@ -44,16 +44,22 @@ class Printer(Screen):
 
     def show(self, event: Event) -> None:
         if self._as_json:
-            print_json(event)
+            self._print_event(event)
         else:
             self._when_free(lambda: self._narrate(event))
         if "turnEnded" in event:
             with self._asking, self._lock:  # The end of the turn has stopped any question.
-                self._end(event["turnEnded"])
+                self._end(event)
 
     def end_lines(self) -> None:
         self._end_line(sys.stdout)
         self._end_line(sys.stderr)
+
+    def _print_event(self, event: Event) -> None:
+        print_json(event)
+
+    def _print_answer(self, text: str) -> None:
+        self._write(sys.stdout, text)
 
     def _show_output(self, text: str) -> None:
         if not self._as_json:
@@ -70,14 +76,15 @@ class Printer(Screen):
             tell(text, style)
 
     def _narrate(self, event: Event) -> None:
-        self._write(sys.stdout, self._answer_pieces.feed(self._answer.add(event)))
+        self._print_answer(self._answer_pieces.feed(self._answer.add(event)))
         if "thinking" in event and sys.stderr.isatty():
             self._write(sys.stderr, event["thinking"].get("text", ""), "dim")
         if self._prompts and (asked := event.get("turnStarted", {}).get("text")):
             self._say([(f"> {asked}", "bold")])
         self._say(self._describer.lines(event))
 
-    def _end(self, ended: TurnEnded) -> None:
+    def _end(self, event: Event) -> None:
+        ended = event["turnEnded"]
         self.end_lines()
         self._answer = Answer()
         self._answer_pieces = WholeSequences()

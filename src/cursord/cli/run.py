@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import time
 from contextlib import closing
+from functools import partial
 
 from cursord.api import sdk
 from cursord.api.errors import Code, CursordError
+from cursord.api.exits import Exit
 from cursord.cli import options, prompt
 from cursord.cli.describing import context_fill, tokens
 from cursord.cli.executor import ToolExecutor
@@ -16,10 +18,11 @@ from cursord.client import Client
 
 TYPE_CHECKING = False  # Importing typing would add to every client's start-up.
 if TYPE_CHECKING:
-    from argparse import Namespace
-    from collections.abc import Callable
+    from argparse import ArgumentParser, Namespace, _ArgumentGroup
+    from collections.abc import Callable, Iterable, Iterator
 
     from cursord.api.messages import RetryTurnRequest, Session, StartTurnRequest
+    from cursord.cli.results import AnswerSchema, ResultPrinter
     from cursord.client import Turn
 
 
@@ -29,6 +32,7 @@ def run(argv: list[str]) -> int:
     parser.add_argument("--image", action="append", default=[], metavar="FILE", help="add a picture; may be repeated")
     options.add_turn_options(parser)
     options.add_capture_option(parser)
+    _add_script_options(parser).add_argument("--schema", metavar="FILE", help="print JSON that matches this schema")
     parser.usage = "%(prog)s [OPTIONS] [PROMPT ...]"
     literal = argv.index("--") if "--" in argv else len(argv)  # Intermixed parsing does not honour it.
     args = parser.parse_intermixed_args(argv[:literal])
@@ -55,6 +59,7 @@ def retry(argv: list[str]) -> int:
     options.add_permission_options(parser)
     options.add_model_options(parser)
     options.add_capture_option(parser)
+    _add_script_options(parser)
     args = parser.parse_args(argv)
     client = Client()
     name = options.last_session(client, "Name a session.") if args.session is None else args.session
@@ -66,6 +71,13 @@ def retry(argv: list[str]) -> int:
     return RunCommand(client, args).take_over(session)
 
 
+def _add_script_options(parser: ArgumentParser) -> _ArgumentGroup:
+    group = parser.add_argument_group("scripts")
+    group.add_argument("--result", action="store_true", help="print only the final answer on stdout")
+    group.add_argument("--fail-on-refusal", action="store_true", help="exit with 10 if a tool call was refused")
+    return group
+
+
 class RunCommand:
     """A turn whose tools this process owns, shown on the standard streams."""
 
@@ -74,7 +86,19 @@ class RunCommand:
         self._args = args
         tools = not getattr(args, "no_tools", False)
         self._cwd = options.workspace(tools=tools)
-        self._printer = Printer(self._cwd, as_json=args.json, prompts="prompt" not in args)
+        self._schema: AnswerSchema | None = None
+        self._results: ResultPrinter | None = None
+        prompts = "prompt" not in args
+        only_result = getattr(args, "result", False)
+        schema_file = getattr(args, "schema", None)
+        if args.json or only_result or schema_file is not None:
+            from cursord.cli import results
+
+            self._schema = None if schema_file is None else results.AnswerSchema(schema_file)
+            self._results = results.ResultPrinter(
+                self._cwd, as_json=args.json, only_result=only_result, prompts=prompts
+            )
+        self._printer = self._results or Printer(self._cwd, as_json=args.json, prompts=prompts)
         self._executor = ToolExecutor(self._cwd, self._printer, yes=args.yes, tools=tools)
 
     def start(self, request: StartTurnRequest) -> int:
@@ -83,17 +107,19 @@ class RunCommand:
         if self._printer.interactive:
             sign_in_if_needed(self._client, self._args.channel)
         request = self._executor.add_offer(request)
-        return self._follow(lambda: self._client.start(request, self._executor.perform))
+        if self._schema:
+            request["text"] += f"\n\n{self._schema.instruction}"
+        return self._follow(self._turns(request))
 
     def retry(self, session: Session, request: RetryTurnRequest) -> int:
         self._confirm_folder(session)
-        return self._follow(lambda: self._client.retry(request, self._executor.perform))
+        return self._follow([partial(self._client.retry, request, self._executor.perform)])
 
     def take_over(self, session: Session) -> int:
         if "status" in session:
             raise CursordError(Code.NO_TURN, f"{session['session']!r} has no unfinished turn. Use `cursord run`.")
         self._confirm_folder(session)
-        return self._follow(lambda: self._client.join(session["session"], self._executor.perform))
+        return self._follow([partial(self._client.join, session["session"], self._executor.perform)])
 
     def _confirm_folder(self, session: Session) -> None:
         if session.get("cwd", self._cwd) != self._cwd and not self._args.any_folder:
@@ -101,17 +127,46 @@ class RunCommand:
 
             confirm_folder(self._printer, session, self._cwd)
 
-    def _follow(self, begin: Callable[[], Turn]) -> int:
-        with Interrupts(getattr(self._args, "timeout", None)) as interrupts, closing(self._executor), begin() as turn:
-            interrupts.protect(turn)
-            relay(turn, self._printer, self._executor)
+    def _turns(self, request: StartTurnRequest) -> Iterator[Callable[[], Turn]]:
+        """The turn that was asked for, and another if its answer does not match the schema."""
+        started = time.monotonic()
+        yield partial(self._client.start, request, self._executor.perform)
+        while self._schema and self._results and (text := self._schema.correction(str(self._results.answer))):
+            self._printer.say([("The answer does not match the schema. Asking once more.", "yellow")])
+            request = {**request, "text": text, "images": []}
+            if self._args.timeout:
+                request["timeoutSeconds"] = max(self._args.timeout - (time.monotonic() - started), 1)
+            yield partial(self._client.start, request, self._executor.perform)
+
+    def _follow(self, turns: Iterable[Callable[[], Turn]]) -> int:
+        try:
+            self._relay_all(turns)
+        except BaseException:
+            if self._results:
+                self._executor.refusals()
+                self._results.abandon(self._executor.refused)
+            raise
+        error = None
+        if self._printer.status == Exit.OK and self._executor.refused and getattr(self._args, "fail_on_refusal", False):
+            error = CursordError(Code.TOOL_REFUSED, "A tool call was refused, and --fail-on-refusal is set.")
+        if self._results:
+            self._results.conclude(self._executor.refused, self._schema, error)
+        return Exit.REFUSED if error else self._printer.status
+
+    def _relay_all(self, turns: Iterable[Callable[[], Turn]]) -> None:
+        with Interrupts(getattr(self._args, "timeout", None)) as interrupts, closing(self._executor):
+            for begin in turns:
+                with begin() as turn:
+                    interrupts.protect(turn)
+                    relay(turn, self._printer, self._executor)
+                if self._printer.status != Exit.OK:
+                    break
         if self._printer.interactive and turn.ended:
             spent = tokens(turn.ended.get("usage", {}))
             context = context_fill(turn.ended.get("context", {}))
             self._printer.say([(f"session {turn.session} · tokens {spent} · {context}", "dim")])
         self._printer.say(self._executor.refusals())
         interrupts.exit_if_signalled()
-        return self._printer.status
 
 
 def relay(turn: Turn, printer: Printer, executor: ToolExecutor) -> None:

@@ -2,7 +2,6 @@
 
 import argparse
 import contextlib
-import signal
 import sys
 
 from cursord.api.errors import CursordError
@@ -10,7 +9,7 @@ from cursord.api.exits import Exit
 from cursord.cli import options, prompt
 from cursord.cli.chat import slash_commands
 from cursord.cli.chat.conversation import Conversation
-from cursord.cli.interrupts import SIGNALLED, Interrupts
+from cursord.cli.interrupts import Interrupts, exit_on_signals
 from cursord.cli.printing import Printer
 from cursord.cli.run import relay, sign_in_if_needed
 from cursord.cli.terminal import is_dumb
@@ -61,7 +60,6 @@ def _line_by_line(args: argparse.Namespace, *, at_terminal: bool) -> int:
 def _live(args: argparse.Namespace) -> int:
     from cursord.cli.chat.live import LiveChat  # Its libraries are slow to load, and pipes need none of them.
 
-    for number in (signal.SIGTERM, signal.SIGHUP):
-        signal.signal(number, lambda number, _: sys.exit(SIGNALLED + number))
+    exit_on_signals()
     LiveChat(args).run()
     return Exit.OK
