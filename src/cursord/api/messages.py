@@ -207,6 +207,8 @@ class Event(TypedDict, total=False):
     historyReplaced: HistoryReplaced
     summary: Text
     turnEnded: TurnEnded
+    itemPosted: InboxItem
+    itemAnswered: ItemAnswer
 
 
 class TurnStarted(TypedDict, total=False):
@@ -532,6 +534,61 @@ class ApprovalArguments(TypedDict, total=False):
     action: str
     subject: str
     allowed: bool
+
+
+class InboxItem(TypedDict, total=False):
+    id: str
+    callId: str
+    kind: str
+    title: str
+    detail: str
+    isDiff: bool
+    scope: str
+    questions: list[Question]
+    basis: str
+    lock: str
+    session: str
+    cwd: str
+    postedAt: float
+    answer: ItemAnswer
+
+
+class ItemAnswer(TypedDict, total=False):
+    id: str
+    callId: str
+    approved: bool
+    remember: bool
+    text: str
+    choices: list[Choice]
+    by: str
+    proof: str
+
+
+class ListInboxRequest(TypedDict, total=False):
+    session: str
+
+
+class Inbox(TypedDict, total=False):
+    items: list[InboxItem]
+
+
+class AnswerItemRequest(TypedDict, total=False):
+    answer: ItemAnswer
+    token: str
+
+
+class PostItemRequest(TypedDict, total=False):
+    item: InboxItem
+    owner: str
+    waitSeconds: float
+    underWay: bool
+
+
+class ClaimItemRequest(TypedDict, total=False):
+    id: str
+    callId: str
+    owner: str
+    waitSeconds: float
 
 
 class Session(TypedDict, total=False):

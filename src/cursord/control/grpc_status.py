@@ -10,6 +10,7 @@ _CODES = {
     StatusCode.ALREADY_EXISTS: (Code.ALREADY_EXISTS, Code.RESULT_CONFLICT),
     StatusCode.UNAUTHENTICATED: (Code.NOT_SIGNED_IN, Code.LOGIN_FAILED),
     StatusCode.PERMISSION_DENIED: (
+        Code.NOT_AUTHORISED,
         Code.OTHER_CREDENTIAL,
         Code.DATA_POLICY,
         Code.BLOCKED,

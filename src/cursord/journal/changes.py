@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 
 from cursord.api.messages import Usage
-from cursord.journal.rows import SEEN, CallRow, CheckpointRow, EventRow, RunRow, SessionRow, TurnRow, event_id
+from cursord.journal.rows import SEEN, CallRow, CheckpointRow, EventRow, ItemRow, RunRow, SessionRow, TurnRow, event_id
 
 SETTLE_SECONDS = 600  # The dashboard lists a Run within seconds. After ten minutes we stop looking for it.
 
@@ -83,6 +83,12 @@ class Changes:
         self._add(
             "INSERT INTO calls VALUES (?2, ?1, ?3, ?4, ?5) ON CONFLICT (id) DO UPDATE SET state = excluded.state", *row
         )
+
+    def put_item(self, row: ItemRow) -> None:
+        self._add("REPLACE INTO inbox VALUES (?, ?, ?, ?, ?, ?)", *row)
+
+    def drop_item(self, call: str) -> None:
+        self._add("DELETE FROM inbox WHERE session = ? AND call = ?", call)
 
     def put_checkpoint(self, row: CheckpointRow) -> None:
         self._add("REPLACE INTO checkpoints VALUES (?, ?, ?, ?)", *row)

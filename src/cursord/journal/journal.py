@@ -22,6 +22,7 @@ from cursord.journal.rows import (
     CallRow,
     CheckpointRow,
     EventRow,
+    ItemRow,
     SessionRow,
     Snapshot,
     TurnRow,
@@ -127,6 +128,10 @@ class Journal:
     async def call(self, session: int, call: str) -> CallRow | None:
         row = await self._one("SELECT id, turn, seq, state FROM calls WHERE session = ? AND id = ?", session, call)
         return row and CallRow(*row)
+
+    async def item(self, call: str) -> ItemRow | None:
+        row = await self._one(f"SELECT {', '.join(ItemRow._fields)} FROM inbox WHERE call = ?", call)
+        return row and ItemRow(*row)
 
     async def seen_file(self, session: int, path: str) -> bytes | None:
         row = await self._one("SELECT body FROM documents WHERE session = ? AND name = ?", session, SEEN + path)

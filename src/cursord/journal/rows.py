@@ -56,6 +56,14 @@ class CallRow(NamedTuple):
     state: bytes
 
 
+class ItemRow(NamedTuple):
+    call: str
+    posted_at: float
+    listed: bool  # False while the call's new owner has yet to say whether it asks the same.
+    answer: bytes | None
+    item: bytes
+
+
 class CheckpointRow(NamedTuple):
     conversation: str
     state: bytes

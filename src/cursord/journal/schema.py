@@ -106,6 +106,17 @@ JOURNAL = (
     );
     CREATE INDEX runs_by_session ON runs (session);
     """,
+    """
+    -- What an open call's owner asks the user, and the answer. The row goes when the call is closed.
+    CREATE TABLE inbox (
+        session INTEGER NOT NULL REFERENCES sessions ON DELETE CASCADE,
+        call TEXT PRIMARY KEY,
+        posted_at REAL NOT NULL,
+        listed INTEGER NOT NULL,
+        answer BLOB,
+        item BLOB NOT NULL
+    );
+    """,
 )
 
 BLOBS = (

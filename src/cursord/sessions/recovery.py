@@ -59,6 +59,7 @@ class Situation(msgspec.Struct):
     unsafe_to_repeat: bool = False  # Something has happened that the same request would cause again.
     stale_resumes: int = 0
     open_calls: bool = False
+    waits_for_user: bool = False  # An open call, or a subagent's, has an unanswered item in the inbox.
     attended: bool = True  # A client owns the tools.
     park_timed_out: bool = False  # The last Run was closed for being parked too long.
 
@@ -77,6 +78,8 @@ def decide(now: Situation, config: TurnsConfig) -> Decision:
     rebuild = _reason_to_rebuild(now)
     if now.open_calls and (rebuild or now.park_timed_out or not now.attended):
         return Decision(Path.WAIT, cause + "calls are open, and a Run would only wait for them")
+    if now.open_calls and now.waits_for_user:
+        return Decision(Path.WAIT, cause + "a call waits for the user, and a Run would only spend the allowance")
     if now.park_timed_out and not now.attended:
         return Decision(Path.WAIT, "the model waits for a command whose client has gone")
     if rebuild:

@@ -21,6 +21,7 @@ from cursord.sessions.session import Session
 from cursord.sessions.start import validation
 from cursord.sessions.start.attaching import Clients
 from cursord.sessions.start.continuing import TurnContinuer
+from cursord.sessions.start.inbox import Items
 from cursord.sessions.start.starting import TurnStarter
 from cursord.sessions.start.subagents import Subagents
 from cursord.sessions.turn import Stage, Turn
@@ -39,6 +40,7 @@ class Sessions:
         self.starter = TurnStarter(self, channels, config)
         self.continuer = TurnContinuer(self, self.starter)
         self.clients = Clients(self, self)
+        self.items = Items(journal, self)
         self.archive = Archive(self, self)
         self.ledger = Ledger(journal, channels[config.channel].account)
         self.index = SearchIndex(journal.db, searchable.KINDS, searchable.fold)

@@ -58,6 +58,7 @@ class Session:
         self.children: list[Session] = []
         self._owners: list[Subscriber] = []  # The watchers that asked for the tools. The last one has them.
         self._writing = trio.Lock()
+        self._change: trio.Event | None = None
         self._fingerprints: list[fingerprints.Fingerprint] = []
 
     async def load(self, *, again: bool = False) -> None:
@@ -127,21 +128,29 @@ class Session:
                 await self.journal.commit(changes)
             self._apply(transaction, turn)
 
+    def next_change(self) -> trio.Event:
+        """An event that is set at the next commit that changes a call, or when the tools pass to another owner."""
+        self._change = self._change or trio.Event()
+        return self._change
+
     def add_owner(self, watcher: Subscriber) -> None:
         """The same id means the same client, whose old connection has yet to be found dead."""
         others = [other for other in self._owners if not (watcher.owner_id and other.owner_id == watcher.owner_id)]
         self._owners = [*others, watcher]
+        self._note_change(in_subagents=True)
 
     def remove_owner(self, watcher: Subscriber) -> None:
         if watcher in self._owners:
             self._owners.remove(watcher)
             self._after_owner_left()
+            self._note_change(in_subagents=True)
 
     def keep_only_owner(self, owner_id: str) -> None:
         self._owners = [watcher for watcher in self._owners if watcher.owner_id == owner_id]
 
     def offer_calls(self) -> None:
         """Tell the owner that there may be calls for it. With none, the ancestors need wait no longer."""
+        self._note_change()
         if self.owner:
             self.owner.notify()
         elif self.parent and self.parent.turn:
@@ -169,6 +178,13 @@ class Session:
             self._fingerprints = kept + fresh
         return kept + fresh
 
+    def _note_change(self, *, in_subagents: bool = False) -> None:
+        if self._change:
+            self._change.set()
+            self._change = None
+        for child in self.children if in_subagents else ():
+            child._note_change(in_subagents=True)
+
     def _after_owner_left(self) -> None:
         if self.owner:
             self.owner.notify()
@@ -189,6 +205,8 @@ class Session:
                 turn.mailbox.post(mail)
         if transaction.events:
             self._publish(transaction.events)
+        if transaction.changed_calls:
+            self._note_change()
         if any(call.body for call in transaction.changed_calls.values()):
             self.offer_calls()
 
@@ -207,7 +225,8 @@ class Session:
         code = event.get("notice", {}).get("code")
         if code == "REFUSED_BY_MODE":  # It matters only if the user's own mode is the cause.
             return self.root.turn is not None and self.root.turn.record.row.mode != "agent"
-        return code == "WAITING_FOR_TOOLS" or any(kind in event for kind in ("toolResult", "answer", "retrying"))
+        kinds = ("toolResult", "answer", "retrying", "itemPosted", "itemAnswered")
+        return code == "WAITING_FOR_TOOLS" or any(kind in event for kind in kinds)
 
 
 def to_event(session: str, row: EventRow) -> Event:

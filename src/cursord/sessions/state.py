@@ -79,6 +79,8 @@ class CallState(msgspec.Struct, frozen=True, omit_defaults=True):
     internal: bool = False  # The daemon runs it: a subagent.
     holder: str | None = None  # The one owner id that it has gone to; "" for an anonymous owner, or several.
     steps_claimed: int = 0  # Its holder may have taken this many.
+    item: str = ""  # The id of the inbox item that it has, or last had.
+    unstarted: bool = False  # Its holder has stopped to ask the user, and has not been cleared to act.
     result_seq: int = 0
     result_digest: str = ""
     unanswered: bool = False  # The turn ended first, and the result only says so.

@@ -33,6 +33,11 @@ UNKNOWN_OUTCOME: ToolResult = {
     "isError": True,
     "cause": "UNKNOWN",
 }
+NOT_RUN: ToolResult = {
+    "text": "This call was not run: it was still waiting for the user's approval when it was stopped.",
+    "isError": True,
+    "cause": "WITHDRAWN",
+}
 NO_ANSWER: InteractionAnswer = {"text": "The turn ended first."}
 
 
@@ -153,7 +158,7 @@ class Transaction:
     def end_turn(self, ending: TurnEnded) -> None:
         """Calls that are still open get a result that says so."""
         for call in list(self.calls.open.values()):
-            self.record_reply(call.with_state(unanswered=True), NO_ANSWER if call.is_interaction else UNKNOWN_OUTCOME)
+            self.give_up(call.with_state(unanswered=True), NO_ANSWER if call.is_interaction else UNKNOWN_OUTCOME)
         ending = ending.copy()
         if usage := self.turn.state.usage:
             ending["usage"] = usage
@@ -186,6 +191,10 @@ class Transaction:
     def close_poll(self, poll: Call) -> None:
         self.put_call(dataclasses.replace(poll, body=None))
 
+    def give_up(self, call: Call, reply: ClientReply) -> None:
+        """Close a call that its owner has not answered. `reply` is for one that may have run."""
+        self.record_reply(call, NOT_RUN if call.state.unstarted and not call.is_interaction else reply)
+
     def record_reply(self, call: Call, reply: ClientReply) -> None:
         """Journal the result of an open call, or the answer to an interaction."""
         given = cast(ClientReply, {"callId": call.id, **_content(reply)})
@@ -195,6 +204,8 @@ class Transaction:
                 mailbox.ResultRecorded(call, results.bounded(cast(ToolResult, given), call.state.name)[0])
             )
             return
+        if call.state.item:
+            self.changes.drop_item(call.id)
         seq = self.session.seq + 1
         if call.is_interaction:
             self.emit({"answer": cast(InteractionAnswer, given)})

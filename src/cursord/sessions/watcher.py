@@ -3,13 +3,16 @@
 import dataclasses
 from typing import NamedTuple
 
+import msgspec
 import trio
 
+from cursord.api import items
 from cursord.api.errors import Code, CursordError
-from cursord.api.messages import Event
+from cursord.api.messages import Event, ItemAnswer
 from cursord.journal.rows import EventRow
 from cursord.sessions.calls import Call
 from cursord.sessions.session import Session, to_event
+from cursord.sessions.transaction import Transaction
 
 MAX_QUEUED = 256  # A client that falls further behind reads the journal, so it costs a Run nothing.
 
@@ -138,8 +141,10 @@ class Watcher:
         """It is journalled first, or a crash could hide from the next owner that the call may have run."""
         async with session.transaction() as transaction:
             if call := transaction.calls.open.get(call_id):
-                first = call.state.holder is None
-                call = call.with_state(holder=self.owner_id if first else "")
+                if await _settle_item(session, transaction, call):
+                    return
+                first = call.state.holder is None or call.state.unstarted
+                call = call.with_state(holder=self.owner_id if first else "", unstarted=False)
                 transaction.put_call(dataclasses.replace(call, first_owner=self if first else None))
                 transaction.changes.durable = True
 
@@ -150,3 +155,22 @@ class Watcher:
             body["redelivered"] = True
         kind = "interaction" if call.is_interaction else "toolCall"
         return to_event(session.name, EventRow(call.seq, call.turn, kind, body))
+
+
+async def _settle_item(session: Session, transaction: Transaction, call: Call) -> bool:
+    """Deal with the inbox item of a call that is passing to a new owner, and return whether that closed the call.
+
+    The new owner may not ask at all, as with --yes. So a denial closes the call here, and any other item is unlisted
+    until that owner posts it again.
+    """
+    if not (call.state.unstarted and (row := await session.journal.item(call.id))):
+        return False
+    answer: ItemAnswer = msgspec.json.decode(row.answer or b"{}")
+    if not answer or answer.get("approved"):
+        transaction.changes.put_item(row._replace(listed=False))
+        return False
+    if call.is_interaction:
+        transaction.record_reply(call, items.interaction_answer(answer))
+    else:
+        transaction.record_reply(call, items.refusal(msgspec.json.decode(row.item)["title"], answer))
+    return True

@@ -86,7 +86,7 @@ class Dispatcher:
             self._tickets[call_id].remove(ticket)
             if not self._tickets[call_id]:
                 del self._tickets[call_id]
-                transaction.record_reply(call.with_state(withdrawn=True), WITHDRAWN)
+                transaction.give_up(call.with_state(withdrawn=True), WITHDRAWN)
 
     def refused(self, step: int | None) -> None:
         self._guard.refused(None if step is None else (self._run, step))

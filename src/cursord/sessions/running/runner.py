@@ -27,6 +27,7 @@ from cursord.channels import events
 from cursord.channels.base import Channel
 from cursord.channels.capture import Capture
 from cursord.config.turns import TurnsConfig
+from cursord.journal import inbox
 from cursord.journal.rows import RunRow, turn_id
 from cursord.sessions import mailbox, retries, transcript
 from cursord.sessions.calls import Call
@@ -162,6 +163,7 @@ class TurnRunner:
         announced = None
         while not self.turn.record.state.answered:
             await self._read_mailbox()
+            self._known.waits_for_user = await self._waits_for_user()
             situation = self._situation()
             decision = decide(situation, self._config)
             if decision != announced:
@@ -365,6 +367,11 @@ class TurnRunner:
                     transaction.add_steer({"role": "user", "text": text})
 
     # Failures
+
+    async def _waits_for_user(self) -> bool:
+        if not self.turn.calls.blocks_turn:
+            return False
+        return await self.session.journal.db.read(lambda db: inbox.waits_for_user(db, self.session.record.id))
 
     def _situation(self) -> Situation:
         session = self.session.record

@@ -21,7 +21,7 @@ async def stop_calls(session: Session, transaction: Transaction, output: Mapping
     for call in [call for call in transaction.calls.open.values() if not call.is_interaction]:
         text = f"{output[call.id]}\n{OUTPUT_SO_FAR}" if output.get(call.id) else NO_OUTPUT
         result: ToolResult = {"text": text, "isError": True, "cause": "UNKNOWN"}
-        transaction.record_reply(call.with_state(unanswered=True), result)
+        transaction.give_up(call.with_state(unanswered=True), result)
     transaction.update_state(stopped_calls=await _account(session, transaction))
 
 

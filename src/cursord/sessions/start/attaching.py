@@ -9,6 +9,7 @@ from cursord.sessions.calls import POLL_PREFIX, Call
 from cursord.sessions.interfaces import Directory, Runners
 from cursord.sessions.mailbox import Stop
 from cursord.sessions.session import Session
+from cursord.sessions.start.inbox import refuse_bypass
 from cursord.sessions.transaction import ClientReply, Transaction, reply_digest
 from cursord.sessions.watcher import Watcher
 
@@ -76,6 +77,7 @@ async def _record(session: Session, transaction: Transaction, reply: ClientReply
         method = "Answer" if call.is_interaction else "SubmitToolResult"
         raise CursordError(Code.INVALID_ARGUMENT, f"Call {call_id} is answered with {method}.")
     if not call.state.result_seq:
+        refuse_bypass(call, reply)
         transaction.record_reply(call, reply)
     elif reply_digest(reply) != call.state.result_digest:
         raise CursordError(Code.RESULT_CONFLICT, f"Call {call.id} already has a different result, which stands.")

@@ -10,6 +10,7 @@ from cursord.sessions.interfaces import Runners
 from cursord.sessions.mailbox import SetupChanged, Stop
 from cursord.sessions.session import Session
 from cursord.sessions.start import repair, settings
+from cursord.sessions.start.inbox import refuse_bypass
 from cursord.sessions.start.starting import StartOptions, TurnStarter, history_matches
 from cursord.sessions.transaction import ClientReply, Transaction
 from cursord.sessions.turn import Turn, turn_ref
@@ -90,6 +91,7 @@ def _take_replies(transaction: Transaction, asked: ContinueTurnRequest) -> None:
     for call in list(transaction.calls.open.values()):
         reply = (answers if call.is_interaction else results).get(call.id)
         if reply and not call.state.internal:
+            refuse_bypass(call, reply)
             transaction.record_reply(call, reply)
 
 

@@ -343,7 +343,7 @@ class RetryTurnRequest(_message.Message):
     def __init__(self, session: _Optional[str] = ..., model: _Optional[str] = ..., model_options: _Optional[_Union[ModelOptions, _Mapping]] = ..., owner: _Optional[str] = ..., request_id: _Optional[str] = ..., credential_digest: _Optional[str] = ..., capture: _Optional[bool] = ...) -> None: ...
 
 class Event(_message.Message):
-    __slots__ = ("session", "turn_id", "seq", "turn_started", "text", "thinking", "tool_call", "tool_result", "interaction", "answer", "batch_closed", "activity", "todos", "retracted", "retrying", "notice", "steered", "mode_changed", "owner_changed", "history_replaced", "summary", "turn_ended")
+    __slots__ = ("session", "turn_id", "seq", "turn_started", "text", "thinking", "tool_call", "tool_result", "interaction", "answer", "batch_closed", "activity", "todos", "retracted", "retrying", "notice", "steered", "mode_changed", "owner_changed", "history_replaced", "summary", "turn_ended", "item_posted", "item_answered")
     SESSION_FIELD_NUMBER: _ClassVar[int]
     TURN_ID_FIELD_NUMBER: _ClassVar[int]
     SEQ_FIELD_NUMBER: _ClassVar[int]
@@ -366,6 +366,8 @@ class Event(_message.Message):
     HISTORY_REPLACED_FIELD_NUMBER: _ClassVar[int]
     SUMMARY_FIELD_NUMBER: _ClassVar[int]
     TURN_ENDED_FIELD_NUMBER: _ClassVar[int]
+    ITEM_POSTED_FIELD_NUMBER: _ClassVar[int]
+    ITEM_ANSWERED_FIELD_NUMBER: _ClassVar[int]
     session: str
     turn_id: str
     seq: int
@@ -388,7 +390,9 @@ class Event(_message.Message):
     history_replaced: HistoryReplaced
     summary: Text
     turn_ended: TurnEnded
-    def __init__(self, session: _Optional[str] = ..., turn_id: _Optional[str] = ..., seq: _Optional[int] = ..., turn_started: _Optional[_Union[TurnStarted, _Mapping]] = ..., text: _Optional[_Union[Text, _Mapping]] = ..., thinking: _Optional[_Union[Text, _Mapping]] = ..., tool_call: _Optional[_Union[Call, _Mapping]] = ..., tool_result: _Optional[_Union[ToolResult, _Mapping]] = ..., interaction: _Optional[_Union[Call, _Mapping]] = ..., answer: _Optional[_Union[InteractionAnswer, _Mapping]] = ..., batch_closed: _Optional[_Union[BatchClosed, _Mapping]] = ..., activity: _Optional[_Union[Activity, _Mapping]] = ..., todos: _Optional[_Union[Todos, _Mapping]] = ..., retracted: _Optional[_Union[Retracted, _Mapping]] = ..., retrying: _Optional[_Union[Retrying, _Mapping]] = ..., notice: _Optional[_Union[Notice, _Mapping]] = ..., steered: _Optional[_Union[Steered, _Mapping]] = ..., mode_changed: _Optional[_Union[ModeChanged, _Mapping]] = ..., owner_changed: _Optional[_Union[OwnerChanged, _Mapping]] = ..., history_replaced: _Optional[_Union[HistoryReplaced, _Mapping]] = ..., summary: _Optional[_Union[Text, _Mapping]] = ..., turn_ended: _Optional[_Union[TurnEnded, _Mapping]] = ...) -> None: ...
+    item_posted: InboxItem
+    item_answered: ItemAnswer
+    def __init__(self, session: _Optional[str] = ..., turn_id: _Optional[str] = ..., seq: _Optional[int] = ..., turn_started: _Optional[_Union[TurnStarted, _Mapping]] = ..., text: _Optional[_Union[Text, _Mapping]] = ..., thinking: _Optional[_Union[Text, _Mapping]] = ..., tool_call: _Optional[_Union[Call, _Mapping]] = ..., tool_result: _Optional[_Union[ToolResult, _Mapping]] = ..., interaction: _Optional[_Union[Call, _Mapping]] = ..., answer: _Optional[_Union[InteractionAnswer, _Mapping]] = ..., batch_closed: _Optional[_Union[BatchClosed, _Mapping]] = ..., activity: _Optional[_Union[Activity, _Mapping]] = ..., todos: _Optional[_Union[Todos, _Mapping]] = ..., retracted: _Optional[_Union[Retracted, _Mapping]] = ..., retrying: _Optional[_Union[Retrying, _Mapping]] = ..., notice: _Optional[_Union[Notice, _Mapping]] = ..., steered: _Optional[_Union[Steered, _Mapping]] = ..., mode_changed: _Optional[_Union[ModeChanged, _Mapping]] = ..., owner_changed: _Optional[_Union[OwnerChanged, _Mapping]] = ..., history_replaced: _Optional[_Union[HistoryReplaced, _Mapping]] = ..., summary: _Optional[_Union[Text, _Mapping]] = ..., turn_ended: _Optional[_Union[TurnEnded, _Mapping]] = ..., item_posted: _Optional[_Union[InboxItem, _Mapping]] = ..., item_answered: _Optional[_Union[ItemAnswer, _Mapping]] = ...) -> None: ...
 
 class TurnStarted(_message.Message):
     __slots__ = ("text", "images", "host", "continues", "compacts", "corrects", "trims")
@@ -974,6 +978,102 @@ class ApprovalArguments(_message.Message):
     subject: str
     allowed: bool
     def __init__(self, action: _Optional[str] = ..., subject: _Optional[str] = ..., allowed: _Optional[bool] = ...) -> None: ...
+
+class InboxItem(_message.Message):
+    __slots__ = ("id", "call_id", "kind", "title", "detail", "is_diff", "scope", "questions", "basis", "lock", "session", "cwd", "posted_at", "answer")
+    ID_FIELD_NUMBER: _ClassVar[int]
+    CALL_ID_FIELD_NUMBER: _ClassVar[int]
+    KIND_FIELD_NUMBER: _ClassVar[int]
+    TITLE_FIELD_NUMBER: _ClassVar[int]
+    DETAIL_FIELD_NUMBER: _ClassVar[int]
+    IS_DIFF_FIELD_NUMBER: _ClassVar[int]
+    SCOPE_FIELD_NUMBER: _ClassVar[int]
+    QUESTIONS_FIELD_NUMBER: _ClassVar[int]
+    BASIS_FIELD_NUMBER: _ClassVar[int]
+    LOCK_FIELD_NUMBER: _ClassVar[int]
+    SESSION_FIELD_NUMBER: _ClassVar[int]
+    CWD_FIELD_NUMBER: _ClassVar[int]
+    POSTED_AT_FIELD_NUMBER: _ClassVar[int]
+    ANSWER_FIELD_NUMBER: _ClassVar[int]
+    id: str
+    call_id: str
+    kind: str
+    title: str
+    detail: str
+    is_diff: bool
+    scope: str
+    questions: _containers.RepeatedCompositeFieldContainer[Question]
+    basis: str
+    lock: str
+    session: str
+    cwd: str
+    posted_at: float
+    answer: ItemAnswer
+    def __init__(self, id: _Optional[str] = ..., call_id: _Optional[str] = ..., kind: _Optional[str] = ..., title: _Optional[str] = ..., detail: _Optional[str] = ..., is_diff: _Optional[bool] = ..., scope: _Optional[str] = ..., questions: _Optional[_Iterable[_Union[Question, _Mapping]]] = ..., basis: _Optional[str] = ..., lock: _Optional[str] = ..., session: _Optional[str] = ..., cwd: _Optional[str] = ..., posted_at: _Optional[float] = ..., answer: _Optional[_Union[ItemAnswer, _Mapping]] = ...) -> None: ...
+
+class ItemAnswer(_message.Message):
+    __slots__ = ("id", "call_id", "approved", "remember", "text", "choices", "by", "proof")
+    ID_FIELD_NUMBER: _ClassVar[int]
+    CALL_ID_FIELD_NUMBER: _ClassVar[int]
+    APPROVED_FIELD_NUMBER: _ClassVar[int]
+    REMEMBER_FIELD_NUMBER: _ClassVar[int]
+    TEXT_FIELD_NUMBER: _ClassVar[int]
+    CHOICES_FIELD_NUMBER: _ClassVar[int]
+    BY_FIELD_NUMBER: _ClassVar[int]
+    PROOF_FIELD_NUMBER: _ClassVar[int]
+    id: str
+    call_id: str
+    approved: bool
+    remember: bool
+    text: str
+    choices: _containers.RepeatedCompositeFieldContainer[Choice]
+    by: str
+    proof: str
+    def __init__(self, id: _Optional[str] = ..., call_id: _Optional[str] = ..., approved: _Optional[bool] = ..., remember: _Optional[bool] = ..., text: _Optional[str] = ..., choices: _Optional[_Iterable[_Union[Choice, _Mapping]]] = ..., by: _Optional[str] = ..., proof: _Optional[str] = ...) -> None: ...
+
+class ListInboxRequest(_message.Message):
+    __slots__ = ("session",)
+    SESSION_FIELD_NUMBER: _ClassVar[int]
+    session: str
+    def __init__(self, session: _Optional[str] = ...) -> None: ...
+
+class Inbox(_message.Message):
+    __slots__ = ("items",)
+    ITEMS_FIELD_NUMBER: _ClassVar[int]
+    items: _containers.RepeatedCompositeFieldContainer[InboxItem]
+    def __init__(self, items: _Optional[_Iterable[_Union[InboxItem, _Mapping]]] = ...) -> None: ...
+
+class AnswerItemRequest(_message.Message):
+    __slots__ = ("answer", "token")
+    ANSWER_FIELD_NUMBER: _ClassVar[int]
+    TOKEN_FIELD_NUMBER: _ClassVar[int]
+    answer: ItemAnswer
+    token: str
+    def __init__(self, answer: _Optional[_Union[ItemAnswer, _Mapping]] = ..., token: _Optional[str] = ...) -> None: ...
+
+class PostItemRequest(_message.Message):
+    __slots__ = ("item", "owner", "wait_seconds", "under_way")
+    ITEM_FIELD_NUMBER: _ClassVar[int]
+    OWNER_FIELD_NUMBER: _ClassVar[int]
+    WAIT_SECONDS_FIELD_NUMBER: _ClassVar[int]
+    UNDER_WAY_FIELD_NUMBER: _ClassVar[int]
+    item: InboxItem
+    owner: str
+    wait_seconds: float
+    under_way: bool
+    def __init__(self, item: _Optional[_Union[InboxItem, _Mapping]] = ..., owner: _Optional[str] = ..., wait_seconds: _Optional[float] = ..., under_way: _Optional[bool] = ...) -> None: ...
+
+class ClaimItemRequest(_message.Message):
+    __slots__ = ("id", "call_id", "owner", "wait_seconds")
+    ID_FIELD_NUMBER: _ClassVar[int]
+    CALL_ID_FIELD_NUMBER: _ClassVar[int]
+    OWNER_FIELD_NUMBER: _ClassVar[int]
+    WAIT_SECONDS_FIELD_NUMBER: _ClassVar[int]
+    id: str
+    call_id: str
+    owner: str
+    wait_seconds: float
+    def __init__(self, id: _Optional[str] = ..., call_id: _Optional[str] = ..., owner: _Optional[str] = ..., wait_seconds: _Optional[float] = ...) -> None: ...
 
 class Session(_message.Message):
     __slots__ = ("session", "title", "host", "cwd", "model", "mode", "created_at", "used_at", "turns", "seq", "turn_seq", "status", "parent", "state", "doing", "context", "model_options", "has_owner", "open_calls", "messages")
