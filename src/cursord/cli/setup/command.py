@@ -5,7 +5,7 @@ import difflib
 import sys
 from typing import NamedTuple
 
-from cursord.api import sdk
+from cursord.api import picker, sdk
 from cursord.api.credentials import credential_digest
 from cursord.api.errors import Code, CursordError
 from cursord.api.exits import Exit
@@ -15,7 +15,7 @@ from cursord.cli.login import parse_without_echo
 from cursord.cli.service import file_errors_explained, install_service, service_is_for_this_home
 from cursord.cli.service_variables import ServiceVariables
 from cursord.cli.settings_files import Change
-from cursord.cli.setup import editors, endpoint, installing, models
+from cursord.cli.setup import editors, endpoint, installing
 from cursord.cli.setup.channel import offer_sign_in, remove_sdk, setup_sdk
 from cursord.cli.setup.hosts import HOSTS, PROVIDER, EndpointInfo, Host
 from cursord.cli.terminal import agrees, safe, tell
@@ -148,7 +148,7 @@ def _offer(url: str) -> EndpointInfo:
     listing = Client().list_models({"refresh": True, "credentialDigest": credential_digest()})
     if not listing.get("models"):
         raise CursordError(Code.BAD_CONFIG, "There are no models to add. Check `hidden_models` in config.toml.")
-    return EndpointInfo(url, models.entries(listing))
+    return EndpointInfo(url, picker.entries(listing))
 
 
 def _sign_in(asks: bool) -> None:

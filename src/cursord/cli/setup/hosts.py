@@ -11,9 +11,9 @@ from functools import partial
 from pathlib import Path
 
 from cursord.api import paths
+from cursord.api.picker import LEVELS, PickerModel
 from cursord.cli.key import KEY_VARIABLE, own_command
 from cursord.cli.setup.document import Keys
-from cursord.cli.setup.models import LEVELS, PickerModel
 
 PROVIDER = "cursord"  # Not "cursor", which omp has built in.
 PROVIDER_NAME = "Cursor (cursord)"
