@@ -1,5 +1,5 @@
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from cursord.channels.tools.edits import occurs_once, plain, replacement, restore
@@ -31,6 +31,15 @@ def test_restoring_changes_only_what_the_model_cannot_see(bom, original, edited)
     assert plain(restore(bom + original, edited)) == edited
 
 
+@given(st.lists(st.sampled_from(["a", "b", "\n", "\r\n", "\r"]), max_size=12).map("".join), st.data())
+def test_an_insertion_loses_no_carriage_return(original, data):
+    seen = plain(original)
+    place = data.draw(st.integers(0, len(seen)))
+    assume(not seen[:place].endswith("\r"))
+    edited = seen[:place] + "[one\ntwo]" + seen[place:]
+    assert plain(restore(original, edited)) == edited
+
+
 @given(texts.map(plain).filter(lambda text: "\n" in text), texts.map(plain))
 def test_a_crlf_file_stays_one(original, edited):
     assert restore(original.replace("\n", "\r\n"), edited) == edited.replace("\n", "\r\n")
@@ -44,6 +53,7 @@ def test_a_crlf_file_stays_one(original, edited):
         ("a\r\nb\nc\r\n", "c\nb\na\n", "c\r\nb\na\r\n"),
         ("a\r\nb", "a\nb\nc", "a\r\nb\r\nc"),
         ("a\r\r\nb\r\n", "a\r\nB\r\n", "a\r\r\nB\r\n"),
+        ("a b\r\r\nc\r\r\n", "A\r\nb\r\nc\r\n", "A\r\r\nb\r\r\nc\r\r\n"),
     ],
 )
 def test_untouched_lines_keep_their_own_endings(original, edited, expected):

@@ -4,7 +4,7 @@ import itertools
 
 import pytest
 import trio
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
 from cursord.channels.tools.edits import plain
@@ -52,13 +52,16 @@ def edits(draw):
 
 
 async def test_random_files_end_as_intended_or_untouched(play, work):
-    @settings(max_examples=40, deadline=None, suppress_health_check=list(HealthCheck))
+    @settings(max_examples=40, suppress_health_check=list(HealthCheck))
     @given(edits())
+    @example(("utf-8", "", "<é>", "[one\ntwo]", "same\r\r\nsame\r\nsame"))
+    @example(("utf-8", "", "<ésame\r\r\n>", "[same\n]", "same"))
     def check(edit):
         encoding, head, old, new, tail = edit
         (work / "a").write_bytes((head + old + tail).encode(encoding))
         _, result = play(Read("a"), Edit("a", plain(old), new))
-        assert result.is_error == (encoding == "latin-1" and "€" in new), result.text
+        unmatched = "\r\r\n" in old  # It is read as CRLF, and the service looks for the old text with LF.
+        assert result.is_error == (unmatched or (encoding == "latin-1" and "€" in new)), result.text
         saved = (work / "a").read_bytes()
         if result.is_error:
             assert saved == (head + old + tail).encode(encoding)

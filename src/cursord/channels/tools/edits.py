@@ -87,13 +87,15 @@ def _with_endings(old: list[str], new: list[str]) -> list[str]:
     """A line that was there before keeps its ending. Any other takes that of the line in whose place it stands."""
     sources = _match_lines([line.replace("\r\n", "\n") for line in old], new)
     last_ended = len(old) - 1 - (not old[-1].endswith("\n"))
+    replaced = set(range(len(old))) - set(sources.values())
+    doubled = any(old[place].endswith("\r\r\n") for place in replaced)  # The model saw such an ending as CRLF.
     lines = []
     place = -1
     for number, line in enumerate(new):
         place = sources.get(number, place + 1)
         if number in sources:
             line = old[place]
-        elif old[min(place, last_ended)].endswith("\r\n") and not line.endswith("\r\n"):
+        elif doubled if line.endswith("\r\n") else old[min(place, last_ended)].endswith("\r\n"):
             line = line.replace("\n", "\r\n")
         lines.append(line)
     return lines
