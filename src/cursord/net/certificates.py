@@ -23,20 +23,29 @@ def tls_context(ca_files: Iterable[str], environ: Mapping[str, str]) -> ssl.SSLC
     context = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT) if keychain else ssl.create_default_context()
     # Python 3.13 turns this on, and the certificates of many inspecting proxies do not pass it.
     context.verify_flags &= ~ssl.VERIFY_X509_STRICT
-    for path in ca_files:
-        _trust(context, path, "network.ca_files in config.toml")
-    if bundle := environ.get("SSL_CERT_FILE"):  # OpenSSL reads it by itself, but macOS does not.
-        _trust(context, bundle, "SSL_CERT_FILE")
+    _trust_required(context, ca_files, environ)
     for bundle in {environ[name] for name in _OTHER_PROGRAMS if environ.get(name)}:
         with contextlib.suppress(OSError):
             context.load_verify_locations(bundle)
     return context
 
 
+def check_bundles(ca_files: Iterable[str], environ: Mapping[str, str]) -> None:
+    """Raises what `tls_context` would, without the time that the system's authorities take to load."""
+    _trust_required(ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT), ca_files, environ)
+
+
 def named_bundles(ca_files: Iterable[str], environ: Mapping[str, str]) -> list[str]:
     """The files that `tls_context` adds to the system's authorities, for a program that makes its own connections."""
     variables = filter(None, map(environ.get, ("SSL_CERT_FILE", *_OTHER_PROGRAMS)))
     return [os.path.expanduser(path) for path in (*ca_files, *variables)]
+
+
+def _trust_required(context: ssl.SSLContext, ca_files: Iterable[str], environ: Mapping[str, str]) -> None:
+    for path in ca_files:
+        _trust(context, path, "network.ca_files in config.toml")
+    if bundle := environ.get("SSL_CERT_FILE"):  # OpenSSL reads it by itself, but macOS does not.
+        _trust(context, bundle, "SSL_CERT_FILE")
 
 
 def _trust(context: ssl.SSLContext, path: str, source: str) -> None:

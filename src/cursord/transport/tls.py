@@ -9,7 +9,7 @@ import httpcore2
 import trio
 
 from cursord.api import system
-from cursord.net.certificates import tls_context
+from cursord.net.certificates import check_bundles, tls_context
 
 Socket = httpcore2.AsyncNetworkStream
 
@@ -18,16 +18,17 @@ class Tls:
     """The client's side of TLS. Raises BAD_CONFIG at once for a faulty file of authorities."""
 
     def __init__(self, ca_files: Iterable[str], environ: Mapping[str, str]) -> None:
+        check_bundles(ca_files, environ)
         self._new_context = partial(tls_context, ca_files, environ)
-        self._context = self._new_context()
+        self._shared: ssl.SSLContext | None = None
 
     async def start(self, socket: Socket, host: str, protocols: tuple[str, ...]) -> Socket:
         """Returns only once the peer's certificate has been accepted."""
-        if not system.local.has_keychain:
-            self._context.set_alpn_protocols(protocols)  # start_tls reads this before any other task can run.
-            return await socket.start_tls(self._context, host)
-        context = await trio.to_thread.run_sync(self._new_context)  # Not shared: a check locks its context.
-        context.set_alpn_protocols(protocols)
+        context = self._shared or await trio.to_thread.run_sync(self._new_context)
+        context.set_alpn_protocols(protocols)  # start_tls reads this before any other task can run.
+        if not system.local.has_keychain:  # There a check locks its context, so each connection has its own.
+            self._shared = context
+            return await socket.start_tls(context, host)
         deferred = _DeferredCheck(context)
         secured = await socket.start_tls(cast(ssl.SSLContext, deferred), host)
         await trio.to_thread.run_sync(deferred.check, abandon_on_cancel=True)
