@@ -1,6 +1,7 @@
 """What every test gets: an environment that cannot reach the user's account or files, and a daemon on request."""
 
 import contextlib
+import gc
 import os
 import re
 import select
@@ -8,10 +9,16 @@ import signal
 import tempfile
 from pathlib import Path
 
+import hypothesis
 import pytest
 import trio.testing
 
 pytest_plugins = ["tests.support.sim"]
+
+# A run gives the same verdict each time. `--hypothesis-profile search` looks further.
+hypothesis.settings.register_profile("search", max_examples=5000, deadline=None)
+hypothesis.settings.register_profile("steady", derandomize=True, deadline=None, suppress_health_check=["too_slow"])
+hypothesis.settings.load_profile("steady")
 
 SCRUBBED = ("CURSOR", "XDG_", "LISTEN_", "NOTIFY_SOCKET", "WATCHDOG_", "JOURNAL_STREAM", "DBUS_", "SSL_CERT_")
 NOWHERE = "http://127.0.0.1:1"  # A loopback base URL keeps cursord from contacting anything else.
@@ -19,9 +26,13 @@ ORIGINAL_ENVIRON = dict(os.environ)
 RUN_MARK = "STARTED_BY_TEST_RUN"  # A variable that the processes of this run inherit, however they detach.
 
 
+def pytest_collection_finish():
+    gc.freeze()  # Or every full collection would walk all the tests and their modules.
+
+
 def scrub(patch, folder):
     for name in list(os.environ):
-        if name.startswith(SCRUBBED) or name.upper().endswith("_PROXY"):
+        if name.startswith(SCRUBBED) or name.upper().endswith(("_PROXY", "_CA_BUNDLE", "_CA_CERTS")):
             patch.delenv(name)
     patch.delenv("PYTHONUNBUFFERED", raising=False)  # Commands must buffer as they do for users.
     patch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)  # Or each command would compile all that it imports.

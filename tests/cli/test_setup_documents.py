@@ -67,7 +67,7 @@ TREES = st.recursive(
 )
 
 
-@settings(max_examples=40, deadline=None, derandomize=True)
+@settings(max_examples=40)
 @given(theirs=st.dictionaries(st.sampled_from("abc"), TREES), indent=st.sampled_from([None, 0, 2]))
 def test_other_settings_keep_their_meaning(theirs, indent):
     for kind, text, load in [

@@ -303,7 +303,7 @@ VALUES = st.recursive(
 )
 
 
-@settings(derandomize=True, database=None, deadline=None, max_examples=150)
+@settings(max_examples=150)
 @given(NAMES, VALUES, st.binary(max_size=4))
 def test_any_params_give_a_request_or_a_failure(name, value, noise):
     for method in METHODS:
@@ -313,7 +313,6 @@ def test_any_params_give_a_request_or_a_failure(name, value, noise):
             assert isinstance(entry, parsing.Failure) or isinstance(entry.session, str)
 
 
-@settings(derandomize=True, database=None, deadline=None)
 @given(st.lists(st.text("a \n", max_size=5).map(str.encode)))
 def test_lines_do_not_depend_on_how_the_bytes_arrive(chunks):
     lines = parsing.LineSplitter()

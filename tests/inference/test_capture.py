@@ -6,7 +6,7 @@ import re
 import stat
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from cursord.generated import agent as pb
@@ -112,7 +112,6 @@ def test_text_that_happens_to_parse_stays_opaque(text):
     assert shape(pb.AgentServerMessage, unknown_field(99, text)) == {"99 unknown": [f"{len(text)} bytes"]}
 
 
-@settings(derandomize=True, max_examples=100, database=None, deadline=None)
 @given(st.binary(max_size=40), st.integers(0, 40))
 def test_any_bytes_have_a_shape_without_the_text_in_them(noise, depth):
     body = noise + SECRET.encode()
