@@ -57,6 +57,11 @@ def service_link(environ: Mapping[str, str] = os.environ) -> str:
     return os.path.join(state_dir(environ), "service")
 
 
+def worktrees_dir(repository: str) -> str:
+    """Beside the repository, where its tools find no second copy of every file, and `git clean` does not reach."""
+    return f"{repository}.worktrees"
+
+
 def socket_path(environ: Mapping[str, str] = os.environ) -> str:
     """Beside the state, not in the runtime folder, which cron jobs and some ssh logins are not told of."""
     path = _absolute(environ.get("CURSORD_SOCKET") or os.path.join(state_dir(environ), "cursord.sock"))

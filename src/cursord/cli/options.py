@@ -63,6 +63,7 @@ def add_turn_options(parser: argparse.ArgumentParser) -> None:
     which = parser.add_mutually_exclusive_group()
     which.add_argument("-s", "--session", metavar="NAME", help="start or continue this session (default: a new one)")
     which.add_argument("-c", "--continue", dest="resume", action="store_true", help="continue this folder's last one")
+    parser.add_argument("--worktree", action="store_true", help="give the session a git worktree and branch of its own")
     add_permission_options(parser)
     parser.add_argument("--system", metavar="TEXT", help="a system prompt, which the session keeps")
     parser.add_argument("--mode", choices=MODES, help="ask and plan change nothing")
@@ -127,7 +128,7 @@ def session_to_show(client: Client, name: str) -> Session:
 def turn_request(client: Client, args: argparse.Namespace) -> StartTurnRequest:
     """All of a request but its message and what the tools add."""
     request: StartTurnRequest = {
-        "session": _session(client, args),
+        "session": session_name(client, args),
         "host": HOST,
         "cwd": workspace(),
         "model": args.model,
@@ -143,7 +144,7 @@ def turn_request(client: Client, args: argparse.Namespace) -> StartTurnRequest:
     return request
 
 
-def _session(client: Client, args: argparse.Namespace) -> str:
+def session_name(client: Client, args: argparse.Namespace) -> str:
     if args.session == "":
         raise CursordError(Code.INVALID_ARGUMENT, "--session is empty. Give a name, or leave it out.")
     if not args.resume:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import time
 from contextlib import closing
 from functools import partial
@@ -14,6 +15,7 @@ from cursord.cli.describing import context_fill, tokens
 from cursord.cli.executor import ToolExecutor
 from cursord.cli.interrupts import Interrupts
 from cursord.cli.printing import Printer
+from cursord.cli.session_folder import session_folder
 from cursord.client import Client
 
 TYPE_CHECKING = False  # Importing typing would add to every client's start-up.
@@ -43,12 +45,15 @@ def run(argv: list[str]) -> int:
     if not text.strip() and not args.image:
         raise CursordError(Code.INVALID_ARGUMENT, 'There is no prompt. Try: cursord run "fix the failing test"')
     client = Client()
-    request: StartTurnRequest = {**options.turn_request(client, args), "text": text, "capture": args.capture}
+    request: StartTurnRequest = {"text": text, "capture": args.capture}
     if args.image:
         from cursord.cli.images import load_images
 
         request["images"] = load_images(args.image)
-    return RunCommand(client, args).start(request)
+    if args.schema:
+        args.schema = os.path.abspath(args.schema)  # The folder may be about to change.
+    with session_folder(client, args):
+        return RunCommand(client, args).start({**options.turn_request(client, args), **request})
 
 
 def retry(argv: list[str]) -> int:
@@ -66,9 +71,10 @@ def retry(argv: list[str]) -> int:
     session = client.get_session({"session": name})
     request: RetryTurnRequest = {"session": name, "model": args.model, "capture": args.capture}
     request["modelOptions"] = options.model_options(args)
-    if "status" in session or session.get("hasOwner") or args.model or request["modelOptions"]:
-        return RunCommand(client, args).retry(session, request)
-    return RunCommand(client, args).take_over(session)
+    with session_folder(client, args):
+        if "status" in session or session.get("hasOwner") or args.model or request["modelOptions"]:
+            return RunCommand(client, args).retry(session, request)
+        return RunCommand(client, args).take_over(session)
 
 
 def _add_script_options(parser: ArgumentParser) -> _ArgumentGroup:

@@ -7,10 +7,12 @@ import time
 
 from cursord.api.exits import Exit
 from cursord.api.messages import SearchMatch, Session, TurnReport
+from cursord.cli import worktrees
 from cursord.cli.describing import context_fill, tokens
 from cursord.cli.options import add_permission_options, count, parser_for, session_to_show, workspace
 from cursord.cli.printing import Printer
 from cursord.cli.run import RunCommand
+from cursord.cli.session_folder import session_folder
 from cursord.cli.terminal import one_line, print_json, safe, styled, table, tell
 from cursord.cli.transcripts import markdown
 from cursord.client import Client
@@ -157,8 +159,13 @@ def _rename(client: Client, args: argparse.Namespace) -> None:
 
 
 def _delete(client: Client, args: argparse.Namespace) -> None:
+    folder = client.get_session({"session": args.session}).get("cwd")
     client.delete_session({"session": args.session})
     _report(args, {"session": args.session, "deleted": True}, f"Erased {args.session}.")
+    if folder and (worktree := worktrees.find(folder)):
+        sessions = client.list_sessions().get("sessions", [])
+        user = next((each["session"] for each in sessions if worktree.holds(each.get("cwd", ""))), None)
+        tell(one_line(worktree.kept(f"the session {user} works in it") if user else worktree.remove()))
 
 
 _ACTIONS = {
@@ -187,7 +194,8 @@ def attach(argv: list[str]) -> int:
     args = parser.parse_args(argv)
     client = Client()
     if args.take:
-        return RunCommand(client, args).take_over(client.get_session({"session": args.session}))
+        with session_folder(client, args):
+            return RunCommand(client, args).take_over(client.get_session({"session": args.session}))
     session = session_to_show(client, args.session)
     name = session["session"]
     printer = Printer(session.get("cwd", ""), as_json=args.json, prompts=True)

@@ -12,6 +12,7 @@ from cursord.cli.chat.conversation import Conversation
 from cursord.cli.interrupts import Interrupts, exit_on_signals
 from cursord.cli.printing import Printer
 from cursord.cli.run import relay, sign_in_if_needed
+from cursord.cli.session_folder import session_folder
 from cursord.cli.terminal import is_dumb
 from cursord.client import Client, Turn
 
@@ -23,7 +24,8 @@ def chat(argv: list[str]) -> int:
     at_terminal = sys.stdin.isatty() and sys.stdout.isatty()
     if at_terminal:
         sign_in_if_needed(Client(), args.channel)
-    return _live(args) if at_terminal and not is_dumb() else _line_by_line(args, at_terminal=at_terminal)
+    with session_folder(Client(), args):
+        return _live(args) if at_terminal and not is_dumb() else _line_by_line(args, at_terminal=at_terminal)
 
 
 def _line_by_line(args: argparse.Namespace, *, at_terminal: bool) -> int:
