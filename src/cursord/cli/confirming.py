@@ -9,8 +9,9 @@ from cursord.cli.describing import Line
 from cursord.cli.screen import Screen, is_yes
 from cursord.cli.terminal import one_line
 from cursord.client import Job
-from cursord.toolbox.requests import PermissionDecision, other_folder
+from cursord.toolbox.requests import PermissionDecision, PermissionRequest, other_folder
 
+LINES_IN_VIEW = 10  # Below more than these, the title may have scrolled away, so it is given again.
 _REFUSAL = re.compile(r"no?(?:[\s,.:;!]+(.*))?|", re.IGNORECASE | re.DOTALL)
 # A sentence that opens like this may be meant as a yes, so it is not taken for a reason to refuse.
 _AGREEING = re.compile(
@@ -20,16 +21,38 @@ _AGREEING = re.compile(
 )
 
 
+def approve(screen: Screen, lines: list[Line], request: PermissionRequest, job: Job) -> PermissionDecision:
+    """Ask about a request that `lines` show, its title first. Saves its standing rule if the user chooses that."""
+    reminder = lines[:1] if len(lines) > LINES_IN_VIEW else []
+    choices = [f"y: once. a: {one_line(request.scope)}, for this session. n: no. Space: say why not."]
+    if request.rule:
+        choices.append(f"s: save the rule {request.rule} in your config, for every session and project.")
+    lines = [*lines, *reminder, *((choice, "dim") for choice in choices)]
+    decision = confirm(screen, lines, "Allow? [y/a/N] ", job, keys="ynas" if request.rule else "yna")
+    if not decision.saved:
+        return decision
+    from cursord.cli.allow_rules import save_rule  # tomlkit is slow to import.
+
+    try:
+        screen.say([(f"Saved {request.rule} in {save_rule(request.rule)}.", "dim")])
+    except CursordError as error:
+        screen.say([(f"Allowed once. {error.message}", "yellow")])
+        return PermissionDecision(True)
+    return decision
+
+
 def confirm(
-    screen: Screen, lines: Iterable[Line], question: str, job: Job | None = None, *, may_remember: bool = False
+    screen: Screen, lines: Iterable[Line], question: str, job: Job | None = None, *, keys: str = "yn"
 ) -> PermissionDecision:
-    """Only y or a allows. A refusal is n, nothing, or a sentence that says why. Anything else is asked about again."""
+    """Only y, a or s allows. A refusal is n, nothing, or a sentence that says why. All else is asked about again."""
     reason = ""
-    while (answer := screen.ask(lines, question, job)) is not None:
+    while (answer := screen.ask(lines, question, job, keys)) is not None:
         if is_yes(answer):
             return PermissionDecision(True)
-        if may_remember and answer.lower() in ("a", "always"):
+        if "a" in keys and answer.lower() in ("a", "always"):
             return PermissionDecision(True, remember=True)
+        if "s" in keys and answer.lower() == "s":
+            return PermissionDecision(True, saved=True)
         if refusal := _REFUSAL.fullmatch(answer):
             return PermissionDecision(False, reason=refusal[1] or reason)
         if " " in answer and not _AGREEING.match(answer):

@@ -43,6 +43,10 @@ class ToolExecutor:
             warn=lambda text: screen.say([(one_line(text), "yellow")]),
         )
 
+    @property
+    def toolbox(self) -> Toolbox:
+        return self._toolbox
+
     def close(self) -> None:
         self._toolbox.close()
 
@@ -98,7 +102,7 @@ class ToolExecutor:
         return [(f"{count} refused ({named}).{advice}", "yellow")]
 
     def _ask(self, request: PermissionRequest, job: Job) -> PermissionDecision:
-        from cursord.cli.confirming import confirm
+        from cursord.cli.confirming import approve
 
         self._shown.add(job)
         lines = [(one_line(request.title), "yellow")]
@@ -106,8 +110,7 @@ class ToolExecutor:
             lines += diff_lines(request.detail)
         else:
             lines += [(f"  {line}", "") for line in unpadded(request.detail).split("\n") if request.detail]
-        lines.append((f"y: once. a: {one_line(request.scope)}, for this session. n, or say why not.", "dim"))
-        return confirm(self._screen, lines, "Allow? [y/a/N] ", job, may_remember=True)
+        return approve(self._screen, lines, request, job)
 
 
 def _change(job: Job) -> list[Line]:

@@ -65,8 +65,8 @@ class Printer(Screen):
         if not self._as_json:
             self._write(sys.stderr, text, "dim")
 
-    def _read_answer(self, question: str, job: Job | None) -> str | None:
-        return self._keyboard.ask(styled(question, "bold", sys.stderr), job) if self._keyboard else None
+    def _read_answer(self, question: str, job: Job | None, keys: str) -> str | None:
+        return self._keyboard.ask(styled(question, "bold", sys.stderr), job, keys) if self._keyboard else None
 
     def _say(self, lines: Iterable[Line]) -> None:
         for text, style in lines:

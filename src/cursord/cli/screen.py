@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from cursord.client import Job
 
 PAUSE_SECONDS = 0.75  # Longer than the gaps within a sentence, and short enough not to be waited for.
+LONE_KEY_SECONDS = 0.5  # A key that another follows sooner is no answer: it opens a sentence, such as "actually, no".
 
 
 class Typing:
@@ -55,8 +56,11 @@ class Screen(ABC):
         """Show what a running command prints."""
         self._when_free(lambda: self._show_output(command_output(self._output.feed(text))))
 
-    def ask(self, lines: Iterable[Line], question: str, job: Job | None = None) -> str | None:
-        """Show the lines and wait for an answer. None if there will be none, as when the job is stopped."""
+    def ask(self, lines: Iterable[Line], question: str, job: Job | None = None, keys: str = "") -> str | None:
+        """Show the lines and wait for an answer. Each of `keys` is one by itself, with no Enter.
+
+        None if there will be no answer. Stopping the job withdraws the question, and takes it off the screen.
+        """
         with self._asking:
             time.sleep(self._typing.seconds_to_pause())
             if not self.interactive or (job and job.stopped.is_set()):
@@ -65,7 +69,7 @@ class Screen(ABC):
                 self._say((exact(text), style) for text, style in lines)
                 held = self._held = []
             try:
-                return self._read_answer(question, job)
+                return self._read_answer(question, job, keys)
             finally:
                 self._typing.note_key()  # A late or doubled answer must not settle the next question.
                 with self._lock:
@@ -88,8 +92,12 @@ class Screen(ABC):
     def _show_output(self, text: str) -> None: ...
 
     @abstractmethod
-    def _read_answer(self, question: str, job: Job | None) -> str | None:
+    def _read_answer(self, question: str, job: Job | None, keys: str) -> str | None:
         """Show the question. Keys count as its answer only once typing has paused."""
+
+
+def is_key(typed: str, keys: str) -> bool:
+    return len(typed) == 1 and typed.lower() in keys
 
 
 def is_yes(answer: str) -> bool:

@@ -16,6 +16,7 @@ from cursord.cli.terminal import safe, styled, tell
 
 BOM = "\ufeff"
 LARGEST_FILE = 4 * 2**20  # Far above any settings file.
+SETUP_ADVICE = "Correct that and try again, or copy the settings from `cursord setup HOST --print`."
 COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 
 
@@ -47,9 +48,9 @@ class Change:
         tell(f"Wrote {self.path}.{note}")
 
 
-def edited(path: Path, edit: Callable[[str], str]) -> Change:
+def edited(path: Path, edit: Callable[[str], str], advice: str = SETUP_ADVICE) -> Change:
     """`edit` gets the text with no byte order mark and with line feeds; the file keeps its own."""
-    with explained(path):
+    with explained(path, advice):
         before = _read(path)
         crlf = 0 < before.count("\r\n") == before.count("\n")
         text = before.removeprefix(BOM)
@@ -77,7 +78,7 @@ def write_whole(path: Path, text: str) -> None:
 
 
 @contextlib.contextmanager
-def explained(path: Path) -> Iterator[None]:
+def explained(path: Path, advice: str = SETUP_ADVICE) -> Iterator[None]:
     try:
         yield
         return
@@ -87,7 +88,6 @@ def explained(path: Path) -> Iterator[None]:
         fault = str(error)
     except OSError as error:
         fault = (error.strerror or "it cannot be used").lower()
-    advice = "Correct that and try again, or copy the settings from `cursord setup HOST --print`."
     raise CursordError(Code.BAD_CONFIG, f"{path} was left as it is: {fault}. {advice}")
 
 

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from cursord.toolbox.disk import Disk
     from cursord.toolbox.processes import Launch
     from cursord.toolbox.requests import Ask
+    from cursord.toolbox.shells import Shell
     from cursord.toolbox.tools import Tools
 
 # These need the user, an editor, an MCP server or the daemon, so having a toolbox is not enough to offer them.
@@ -78,6 +79,14 @@ class Toolbox:
     def settle(self, job: Job) -> InteractionAnswer | None:
         """The answer to an interaction that a deny rule or the config decides. None leaves it to the caller."""
         return self._loaded().settle(job) if job.call["name"] == "approval" else None
+
+    @property
+    def tools(self) -> Tools:
+        """For what the user does with them directly. The first use loads them."""
+        return self._loaded()
+
+    def running_commands(self) -> list[Shell]:
+        return self._tools.shells.running() if self._tools else []
 
     def take_refusals(self) -> list[str]:
         """The titles of the actions that were refused since the last call of this method."""

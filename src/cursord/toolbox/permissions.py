@@ -15,6 +15,7 @@ from cursord.api.credentials import LOGIN_FILE
 from cursord.api.errors import Code, CursordError
 from cursord.client import Job
 from cursord.config.tools import ACTIONS, PermissionsConfig
+from cursord.toolbox import standing_rules
 from cursord.toolbox.allowed_commands import uncovered
 from cursord.toolbox.command_files import named_files
 from cursord.toolbox.failures import ToolError, Withdrawn
@@ -39,12 +40,7 @@ class Permissions:
         self.cwd = cwd
         self.protections = Protections(cwd)
         self._root = os.path.realpath(cwd)
-        self._allow = _by_action(rules.allow)
-        self._writable = self._path_regex(self._allow["write"])
-        # Beyond the workspace's ordinary files, a rule counts only if it says where: `write(**)` does not.
-        self._named = {
-            access: self._path_regex(list(filter(_says_where, self._allow[access]))) for access in ("read", "write")
-        }
+        self._use_rules(rules.allow)
         own = paths.config_file(), paths.http_key_file(), os.path.join(paths.state_dir(), LOGIN_FILE)
         self._own_files = {fold(os.path.realpath(path)) for path in own}
         self._guidance = guidance_folders(self.protections.folders)
@@ -56,6 +52,10 @@ class Permissions:
 
     def read_protections(self) -> None:
         self.protections = Protections(self.cwd)
+
+    def forget_answers(self) -> None:
+        """What was allowed for one session does not hold for the next."""
+        self._granted = set()
 
     def absolute(self, path: str) -> str:
         if "\0" in path or path.count("/") > MAX_DEPTH:
@@ -72,7 +72,10 @@ class Permissions:
         names = names_of(self.absolute(path))
         restriction = self.protections.on_file("read", names)
         if why := self._why_special("read", real, names):
-            request = PermissionRequest(f"Read {real} ({why})", f"reading {real}")
+            # A folder's rule would cover all in it, and one in the workspace could be led elsewhere by a link.
+            is_savable = os.path.isfile(real) and not is_within(real, self._root) and fold(real) not in self._own_files
+            rule = standing_rules.naming("read", real) if is_savable else ""
+            request = PermissionRequest(f"Read {real} ({why})", f"reading {real}", rule=rule)
             self._decide_special("read", real, restriction, request, job)
         else:
             request = PermissionRequest(f"Read {self.shown(real)}", "reading in the workspace")
@@ -98,7 +101,9 @@ class Permissions:
             request = PermissionRequest(f"{verb} {real} ({why})", f"{scope} {real}", subject)
             self._decide_special("write", real, restriction, request, job)
         else:
-            request = PermissionRequest(f"{verb} {self.shown(real)}", f"{scope} files in the workspace", subject)
+            # A full path would follow a link that the repository puts there later.
+            rule = "" if verb == "Delete" else standing_rules.naming("write", f"./{self.shown(real)}")
+            request = PermissionRequest(f"{verb} {self.shown(real)}", f"{scope} files in the workspace", subject, rule)
             self._decide(request, job, restriction, allowed=self._yes or bool(self._writable.fullmatch(real)))
 
     def to_run(self, command: str, cwd: str, job: Job, variables: Mapping[str, str | None]) -> None:
@@ -107,11 +112,14 @@ class Permissions:
         title = "Run a command" if real == self._root else f"Run a command in {self.shown(real)}"
         title += f", with {', '.join(variables)} changed" if variables else ""
         allowed = self._yes or ("" in self._allow["shell"] and self._may_enter(real))
-        if not allowed and not variables and self._allow["shell"] and self._may_enter(real):
-            part = uncovered(self._allow["shell"], command, cwd, may_enter=self._may_enter, may_name=self._may_name)
-            allowed = part is None
-            title += "" if allowed else f" (no rule allows `{part:.100}`)"
-        request = PermissionRequest(title, "this command", command)
+        rule = ""
+        if not allowed and not variables and self._may_enter(real):
+            if (part := self._uncovered(command, cwd)) is None:
+                allowed = True
+            else:
+                title += f" (no rule allows `{part:.100}`)" if self._allow["shell"] else ""
+                rule = standing_rules.for_command(command, part, lambda new: self._uncovered(command, cwd, new) is None)
+        request = PermissionRequest(title, "this command", command, rule)
         self._decide(request, job, self._on_command(command, real), allowed=allowed, key=(real, command, variables))
 
     def to_type(self, text: str, shell_id: int, command: str, job: Job) -> None:
@@ -164,10 +172,40 @@ class Permissions:
 
         return hides
 
+    def why_output_withheld(self, command: str) -> str:
+        """Why the model must not see what a command of the user's own prints. Empty if it may."""
+        for path, use in named_files(command, self._root):
+            if use == "read" and (why := self.why_withheld(path)):
+                return f"it prints {self.shown(path)}, and {why}"
+        return ""
+
+    def why_withheld(self, path: str) -> str:
+        """Why a file that the user names must not go with their message. Empty if it may."""
+        names = names_of(path)
+        if why := self.protections.why_withheld(path):
+            return why
+        if self._is_private("read", names):
+            return "it may hold secrets, so reading it needs permission"
+        leaves = any(is_within(name, self._root) for name in names) and not is_within(names[-1], self._root)
+        return f"it is a link to {names[-1]}, outside the workspace" if leaves else ""
+
     def take_refusals(self) -> list[str]:
         refusals = self._refusals
         self._refusals = []
         return refusals
+
+    def _use_rules(self, allow: tuple[str, ...]) -> None:
+        self._rules = allow
+        self._allow = _by_action(allow)
+        self._writable = self._path_regex(self._allow["write"])
+        # Beyond the workspace's ordinary files, a rule counts only if it says where: `write(**)` does not.
+        self._named = {
+            access: self._path_regex(list(filter(_says_where, self._allow[access]))) for access in ("read", "write")
+        }
+
+    def _uncovered(self, command: str, cwd: str, *more_patterns: str) -> str | None:
+        patterns = [*self._allow["shell"], *more_patterns]
+        return uncovered(patterns, command, cwd, may_enter=self._may_enter, may_name=self._may_name)
 
     def _names(self, path: str, real: str) -> list[str]:
         return [*names_of(self.absolute(path)), real]
@@ -236,6 +274,7 @@ class Permissions:
         forms = (name.lower(), name.lower().partition("/")[0])  # A server's name stands for all its tools.
         patterns = [pattern.lower() or "*" for pattern in self._allow[action]]
         listed = any(fnmatchcase(form, pattern) for pattern in patterns for form in forms)
+        request = dataclasses.replace(request, rule=standing_rules.naming(action, name))
         self._decide(request, job, self.protections.on(action, name), allowed=self._yes or listed)
 
     def _decide(
@@ -260,7 +299,11 @@ class Permissions:
                 self._refuse(request.title, f"Nobody is there to allow it. {advice}")
             with self._asking:  # One question at a time, since its answer may settle those that wait.
                 if grant not in self._granted and not job.stopped.is_set():
+                    if restriction or not standing_rules.can_be_saved(self.protections.folders[0]):
+                        request = dataclasses.replace(request, rule="")
                     decision = self._ask(request, job)
+                    if decision.saved:
+                        self._use_rules((*self._rules, request.rule))
                     if decision.allowed and decision.remember:
                         self._granted.add(grant)
                     if not decision.allowed and not job.stopped.is_set():

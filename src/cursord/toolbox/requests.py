@@ -26,6 +26,8 @@ class PermissionRequest:
     scope: str
     """What allowing it for the session would cover."""
     subject: str | Change = ""
+    rule: str = ""
+    """The narrowest allow rule that would cover it from now on. Empty if none may be offered."""
 
     @property
     def is_diff(self) -> bool:
@@ -48,6 +50,8 @@ class PermissionDecision:
     """Allow the request's whole scope for the session."""
     reason: str = ""
     """The user's reason for a refusal, which the model is told."""
+    saved: bool = False
+    """The request's rule is now in the user's config."""
 
 
 Ask = Callable[[PermissionRequest, Job], PermissionDecision]

@@ -91,6 +91,11 @@ class Search:
                 yield entry
 
 
+def list_files(folder: str, job: Job) -> Iterator[str]:
+    """The files below a folder that git does not ignore, protected ones included. Raises ToolError."""
+    return (line.removeprefix("./") for line in _output(_command({}, [], folder, "./"), folder, job))
+
+
 def _readable(line: bytes) -> str:
     encoding = "utf-8" if line.isascii() else charsets.encoding_of(io.BytesIO(line))
     return unstyled(charsets.decode(line, encoding).removeprefix("\ufeff"))

@@ -74,6 +74,9 @@ class Shell:
             self._has_pid.wait(shell_state.REPORT_SECONDS)  # The model needs it to stop the command.
         self._room = 0
 
+    def has_processes(self) -> bool:
+        return self.running or (self._state == "orphans" and process_groups.has_processes(self.pid))
+
     def end(self) -> None:
         """End the command and all that it started. Harmless if they have ended."""
         self.process.stop()
@@ -177,6 +180,18 @@ class Shells:
         if lost:
             result["shell"]["stderr"] += f"\n[{_loss(lost)}]\n"
         return result
+
+    def run_for_user(self, line: str, job: Job) -> ToolResult:
+        """Run a command that the user typed, and so need not be asked about. Stopping the job ends it."""
+        shell = self._start({"command": line}, self._permissions.cwd, {}, job)
+        shell.follow(None, lambda text: self._show(text, job))
+        if job.stopped.is_set():
+            shell.end()
+        return shell.result(interleaved=True)
+
+    def running(self) -> list[Shell]:
+        """The commands that `close` would end: those that run, and those that have left a child running."""
+        return [shell for shell in self._started if shell.has_processes()]
 
     def output(self, arguments: ShellOutputArguments, job: Job) -> ToolResult:
         shell_id = int(arguments.get("shellId", 0))

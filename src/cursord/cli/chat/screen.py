@@ -27,7 +27,7 @@ from cursord.api.paths import state_dir
 from cursord.api.text import WholeSequences
 from cursord.cli.chat.markdown import MarkdownStream
 from cursord.cli.describing import EventDescriber, Line, ending
-from cursord.cli.screen import Screen
+from cursord.cli.screen import LONE_KEY_SECONDS, Screen, is_key
 from cursord.cli.terminal import has_colour, one_line, safe
 from cursord.client import Job
 from cursord.client.answers import Answer
@@ -42,9 +42,12 @@ _STYLE = Style.from_dict({"dim": "dim", "prompt": "bold"})
 @dataclass
 class _Question:
     text: str
+    keys: str
     answers: queue.SimpleQueue[str | None] = field(default_factory=queue.SimpleQueue)
     draft: Document | None = None
     """What was on the input line when the question took it over. None until then."""
+    typed: str = ""
+    timer: asyncio.TimerHandle | None = None
 
 
 class _RawKeys(Vt100Input):
@@ -98,6 +101,7 @@ class ChatScreen(Screen):
         )
         self._session.app.min_redraw_interval = REDRAW_SECONDS
         self._session.app.key_processor.before_key_press += lambda _: self._typing.note_key()
+        self._session.app.key_processor.after_key_press += lambda _: self._watch_for_lone_key()
         self._above = StdoutProxy(sleep_between_writes=REDRAW_SECONDS, raw=True)
         self._console = Console(
             file=self._above,  # type: ignore[arg-type]
@@ -167,15 +171,16 @@ class ChatScreen(Screen):
             self._markdown.finish()
             self._say(self._describer.call_line(call) for call in message.get("toolCalls", []))
 
-    def _read_answer(self, question: str, job: Job | None) -> str | None:
-        asked = _Question(question)
+    def _read_answer(self, question: str, job: Job | None, keys: str) -> str | None:
+        asked = _Question(question, keys)
         self._in_loop(lambda: self._open_question(asked))
         if job:
             job.on_stop(lambda: asked.answers.put(None))
         answer = asked.answers.get()
         self._in_loop(lambda: self._close_question(asked))
-        with self._lock:
-            self._say([(question + (answer or ""), "dim")])
+        if answer is not None:
+            with self._lock:
+                self._say([(question + answer, "dim")])
         return answer
 
     def _open_question(self, question: _Question) -> None:
@@ -194,6 +199,17 @@ class ChatScreen(Screen):
             question.draft = self._session.default_buffer.document
             self._session.default_buffer.reset()
         self.refresh()
+
+    def _watch_for_lone_key(self) -> None:
+        question = self._question
+        if not question or question.draft is None:
+            return
+        if question.timer:
+            question.timer.cancel()
+        typed = self._session.default_buffer.text
+        if not question.typed and is_key(typed, question.keys):
+            question.timer = asyncio.get_running_loop().call_later(LONE_KEY_SECONDS, question.answers.put, typed)
+        question.typed = typed
 
     def _close_question(self, question: _Question) -> None:
         self._question = None

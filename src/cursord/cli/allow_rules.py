@@ -1,0 +1,47 @@
+"""Adding an allow rule to the user's config.toml, and changing nothing else in it."""
+
+import fcntl
+import os
+import tomllib
+from pathlib import Path
+
+import tomlkit
+
+from cursord.api.paths import config_file
+from cursord.cli.settings_files import edited, explained, write_whole
+
+ADVICE = "Add the rule to `allow` under [permissions] yourself."
+
+
+def save_rule(rule: str) -> Path:
+    """Returns the file. Raises BAD_CONFIG, and leaves the file as it is, if the rule cannot be added."""
+    path = Path(config_file())
+    with explained(path, ADVICE):
+        if path.exists() and not os.access(path, os.W_OK):
+            raise ValueError("it is read-only")
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        folder = os.open(path.parent, os.O_RDONLY)
+        try:
+            fcntl.flock(folder, fcntl.LOCK_EX)  # Another chat may be saving a rule too.
+            if change := edited(path, lambda text: with_rule(text, rule), ADVICE):
+                write_whole(path, change.after)
+        finally:
+            os.close(folder)
+    return path
+
+
+def with_rule(text: str, rule: str) -> str:
+    """Raises ValueError unless the result reads as the same settings, plus the rule."""
+    wanted = tomllib.loads(text)
+    permissions = wanted.setdefault("permissions", {})
+    if not isinstance(permissions, dict) or not isinstance(permissions.setdefault("allow", []), list):
+        raise ValueError("`permissions.allow` is not a list")
+    if rule in permissions["allow"]:
+        return text
+    permissions["allow"].append(rule)
+    document = tomlkit.parse(text)
+    document.setdefault("permissions", {}).setdefault("allow", []).append(rule)
+    after = tomlkit.dumps(document)
+    if tomllib.loads(after) != wanted:
+        raise ValueError("its layout is one that cursord cannot add to")
+    return after
