@@ -2,6 +2,16 @@
 
 from __future__ import annotations
 
+import json
+import os
+
+TYPE_CHECKING = False  # Importing typing would add to every client's start-up.
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+    from typing import Any
+
+_SUBJECTS = ("command", "pattern", "path", "url", "uri", "prompt", "query")  # The first that a call has names it.
+
 
 class ToolFacts:
     """A plain class, since importing dataclasses would add to every client's start-up."""
@@ -45,3 +55,12 @@ REPEATABLE = frozenset(name for name, facts in TOOLS.items() if facts.repeatable
 INTERACTIONS = frozenset(name for name, facts in TOOLS.items() if facts.asks)
 # Those that a model knows by these names, and that a refusal can therefore point it to.
 WORKSPACE_TOOLS = tuple(name for name, facts in TOOLS.items() if facts.granted_by == (name,) and not facts.asks)
+
+
+def call_title(name: str, arguments: Mapping[str, Any], cwd: str) -> str:
+    """Such as "read src/a.py". It may be of any length, and hold any character."""
+    key = next((key for key in _SUBJECTS if isinstance(arguments.get(key), str)), None)
+    subject = arguments[key] if key else json.dumps(arguments, ensure_ascii=False) if arguments else ""
+    if key == "path":
+        subject = "." if subject == cwd else subject.removeprefix(os.path.join(cwd, ""))
+    return f"{name} {subject}"

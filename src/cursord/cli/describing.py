@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-import json
-import os
-
 from cursord.api import retrying
 from cursord.api.errors import Code
 from cursord.api.text import exact, unstyled
+from cursord.api.tool_facts import call_title
 from cursord.cli.terminal import BULLET, one_line
 
 TYPE_CHECKING = False  # Importing typing would add to every client's start-up.
@@ -20,7 +18,6 @@ if TYPE_CHECKING:
 Line = tuple[str, str]  # Text, and a style that `terminal.styled` knows.
 
 SUMMARY_WIDTH = 160  # Two lines of a narrow terminal.
-_SUBJECTS = ("command", "pattern", "path", "url", "uri", "prompt", "query")  # The first that a call has names it.
 _TODO_MARKS = {"completed": "x", "in_progress": ">", "cancelled": "-"}
 _DIFF_STYLES = {"+": "green", "-": "red", "@": "cyan"}
 _CLOSED_UNANSWERED = {"UNKNOWN": "left without a result", "WITHDRAWN": "withdrawn"}  # Their texts are for the model.
@@ -66,11 +63,7 @@ class EventDescriber:
         return f"{BULLET} {self.title(call['name'], call.get('arguments', {}))}", "cyan"
 
     def title(self, name: str, arguments: Mapping[str, Any]) -> str:
-        key = next((key for key in _SUBJECTS if isinstance(arguments.get(key), str)), None)
-        subject = arguments[key] if key else json.dumps(arguments, ensure_ascii=False) if arguments else ""
-        if key == "path":
-            subject = "." if subject == self._cwd else subject.removeprefix(os.path.join(self._cwd, ""))
-        return one_line(f"{name} {subject[: 4 * SUMMARY_WIDTH]}", SUMMARY_WIDTH)
+        return one_line(call_title(name, arguments, self._cwd)[: 4 * SUMMARY_WIDTH], SUMMARY_WIDTH)
 
 
 def _prepares_edit(call: Call) -> bool:

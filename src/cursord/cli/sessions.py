@@ -18,6 +18,7 @@ from cursord.cli.transcripts import markdown
 from cursord.client import Client
 
 TITLE_WIDTH = 48
+DOING_WIDTH = 80
 
 
 def sessions(argv: list[str]) -> int:
@@ -98,7 +99,8 @@ def _list(client: Client, args: argparse.Namespace) -> None:
     if args.json:
         print_json({"sessions": found})
     elif found:
-        print(table(["SESSION", "USED", "TURNS", "STATE", "HOST", "FOLDER", "TITLE"], map(_row, found)))
+        doing = "DOING" if any("doing" in session for session in found) else ""
+        print(table(["SESSION", "USED", "TURNS", "STATE", "HOST", "FOLDER", "TITLE", doing], map(_row, found)))
     else:
         tell("No sessions yet. `cursord run PROMPT` starts one.")
 
@@ -107,11 +109,16 @@ def _row(session: Session) -> list[object]:
     used = _when(session.get("usedAt", 0))
     title = one_line(session.get("title", ""), TITLE_WIDTH)
     folder = os.path.basename(session.get("cwd", ""))  # `sessions show` gives the whole path.
-    return [session["session"], used, session.get("turns", 0), _state(session), session.get("host", ""), folder, title]
+    doing = one_line(session.get("doing", ""), DOING_WIDTH)
+    host = session.get("host", "")
+    return [session["session"], used, session.get("turns", 0), _state(session), host, folder, title, doing]
 
 
 def _state(session: Session) -> str:
-    return session.get("status", "unfinished").lower() if session.get("turns") else "new"
+    if session.get("status") in ("FAILED", "CANCELLED"):
+        return session["status"].lower()
+    state = session.get("state", "unfinished").lower()
+    return "waiting for you" if state == "waiting" else state
 
 
 def _when(seconds: float) -> str:
@@ -134,6 +141,7 @@ def _show(client: Client, args: argparse.Namespace) -> None:
         "Mode": session.get("mode"),
         "Used": _when(session.get("usedAt", 0)),
         "State": _state(session),
+        "Doing": session.get("doing"),
         "Waits for": ", ".join(call["name"] for call in session.get("openCalls", [])),
     }
     print(table(["Session", session["session"]], (fact for fact in facts.items() if fact[1])), end="\n\n")
@@ -209,7 +217,7 @@ def attach(argv: list[str]) -> int:
 def cancel(argv: list[str]) -> int:
     args = parser_for("cancel", "End a session's running turn.").parse_args(argv)
     client = Client()
-    running = _state(client.get_session({"session": args.session})) == "unfinished"
+    running = "status" not in client.get_session({"session": args.session})
     client.cancel_turn({"session": args.session})
     sentence = f"Cancelled the turn of {args.session}." if running else f"{args.session} has no running turn."
     _report(args, {"session": args.session, "cancelled": running}, sentence)

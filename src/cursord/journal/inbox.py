@@ -30,3 +30,8 @@ def waiting_items(db: sqlite3.Connection, session: str = "") -> list[InboxItem]:
 
 def waits_for_user(db: sqlite3.Connection, session: int) -> bool:
     return db.execute(f"{_HELD_UP} SELECT 1 FROM held_up WHERE session = ?", (session,)).fetchone() is not None
+
+
+def first_titles(db: sqlite3.Connection) -> dict[str, str]:
+    """By session, the title of the item that has waited longest."""
+    return {item["session"]: item["title"] for item in reversed(waiting_items(db))}

@@ -98,6 +98,7 @@ def _session(row: sqlite3.Row) -> Session:
     *values, ending = row
     session = msgspec.convert({name: value for name, value in zip(_FIELDS, values, strict=True) if value}, Session)
     if ending:
+        session["state"] = "FINISHED"
         session["status"] = msgspec.json.decode(ending)["status"]
     return session
 

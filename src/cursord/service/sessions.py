@@ -26,9 +26,10 @@ from cursord.api.messages import (
     Status,
     TurnReport,
 )
-from cursord.journal import reports
+from cursord.journal import inbox, reports
 from cursord.journal.rows import TurnRow, turn_id
 from cursord.service.base import ServiceBase
+from cursord.service.standing import standing
 from cursord.sessions import fingerprints, transcript
 from cursord.sessions.session import Session
 from cursord.sessions.start import repair, starting
@@ -49,7 +50,9 @@ class SessionMethods(ServiceBase):
             limit=request.get("limit", 0),
             children=request.get("children", False),
         )
-        return {"sessions": await self.journal.db.read(query)}
+        found = await self.journal.db.read(query)
+        await self._add_standing(found)
+        return {"sessions": found}
 
     async def search_sessions(self, request: SearchSessionsRequest) -> SearchResults:
         return await self.sessions.index.search(request.get("text", ""), request.get("limit") or SEARCH_RESULTS)
@@ -147,6 +150,7 @@ class SessionMethods(ServiceBase):
     async def _describe(self, session: Session) -> messages.Session:
         row, turn = session.existing()
         described = await self.journal.db.read(lambda db: reports.describe_session(db, row.id))
+        await self._add_standing([described])
         if context := turn.record.context(session.record):
             described["context"] = context
         if turn.record.state.selection.options:
@@ -156,6 +160,13 @@ class SessionMethods(ServiceBase):
         if turn.calls.open:
             described["openCalls"] = [call.body for call in turn.calls.open.values() if call.body]
         return described
+
+    async def _add_standing(self, sessions: list[messages.Session]) -> None:
+        unfinished = [each for each in sessions if "status" not in each]
+        asked = await self.journal.db.read(inbox.first_titles) if unfinished else {}
+        for each in unfinished:
+            name = each["session"]
+            each.update(await standing(name, self.sessions.in_memory(name), asked.get(name, "")))
 
 
 def _report(row: TurnRow, decisions: list[Decision], calls: int) -> TurnReport:

@@ -84,6 +84,10 @@ class Sessions:
         finally:
             self._unpin(session)
 
+    def in_memory(self, name: str) -> Session | None:
+        """The session, unless that would take loading it. One that is not in memory has no runner and no client."""
+        return self._in_memory.get(name)
+
     def users_of(self, session: Session) -> int:
         return self._users[session.name]
 
