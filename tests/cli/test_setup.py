@@ -172,7 +172,7 @@ def test_the_key_command_starts_the_daemon_and_vouches_for_the_port(user, own):
 
 
 def test_any_other_client_gets_the_url_and_the_key(user, own, capsys):
-    setup(["mimo"])
+    setup(["other"])
     url, secret = Client().get_status()["httpUrl"], (own / "http.key").read_text()
     assert capsys.readouterr().out == f"OPENAI_BASE_URL={url}\nOPENAI_API_KEY={secret}\n"
     assert list(user.iterdir()) == []
@@ -209,6 +209,36 @@ def test_a_slip_of_the_hand_does_not_print_the_key(capsys):
     with pytest.raises(SystemExit):
         setup(["opencod"])
     assert "did you mean opencode?" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(("name", "advice"), [("aider", "not supported"), ("claude", "cursord launch claude")])
+def test_a_host_with_no_entry_is_refused_and_nothing_is_started(home, capsys, name, advice):
+    with pytest.raises(SystemExit):
+        setup([name])
+    assert advice in capsys.readouterr().err
+    assert not home.exists()
+
+
+def test_codex_gets_a_profile_that_keeps_its_choices_and_goes_whole(user):
+    theirs = put(user / ".codex/config.toml", 'model = "gpt-6"\n')
+    profile = put(user / ".codex/cursord.config.toml", '# Mine\nmodel = "gpt-5.5@fast"\n\n[tui]\ntheme = "dark"\n')
+    setup(["codex"])
+    config = tomllib.loads(profile.read_text())
+    assert config["model"] == "gpt-5.5@fast"
+    assert config["tui"] == {"theme": "dark"}
+    assert config["model_providers"][config["model_provider"]]["base_url"] == Client().get_status()["httpUrl"]
+
+    assert remove_everywhere() == [str(profile)]
+    assert not profile.exists()
+    assert theirs.read_text() == 'model = "gpt-6"\n'
+
+
+def test_mimo_gets_a_provider_until_it_is_removed(user):
+    path = put(user / ".config/mimocode/mimocode.jsonc", THEIRS)
+    setup(["mimo"])
+    assert "claude-opus-5" in JsonDocument(path.read_text()).get("provider", "cursord", "models")
+    assert remove_everywhere() == [str(path)]
+    assert path.read_text() == THEIRS
 
 
 def test_a_port_that_would_not_last_is_refused(user, monkeypatch):

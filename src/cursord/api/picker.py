@@ -1,11 +1,12 @@
 """The account's models as a host's picker lists them."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from cursord.api.messages import Model, ModelList, Variant
 
 LEVELS = ("off", "minimal", "low", "medium", "high", "xhigh", "max")
+GUESSED_WINDOW = 200_000  # For Auto, on an account that does not list it.
 OUTPUT_TOKENS = 32_000  # Cursor publishes no limit. Hosts keep this much of the window free when they compact.
 
 
@@ -31,6 +32,16 @@ class PickerModel:
 def entries(listing: ModelList) -> list[PickerModel]:
     """Hosts can choose an effort but nothing else, so each longer window and the fast tier get an entry."""
     return [entry for model in listing.get("models", ()) for entry in _entries(model)]
+
+
+def entry_for(model_id: str, listing: ModelList) -> PickerModel:
+    """The entry for any id of the one model in `listing`. An id that pickers lack takes the nearest one's window."""
+    suffixes = set(model_id.lower().split("@")[1:]) | {"max"}
+    offered = entries(listing) or [PickerModel(model_id, model_id, GUESSED_WINDOW, (), images=False)]
+    within = [each for each in offered if set(each.id.split("@")[1:]) <= suffixes]
+    nearest = max(within or offered[:1], key=lambda each: (each.id == model_id, each.id.count("@")))
+    # With no efforts, the host sends none that would override the id's own.
+    return nearest if nearest.id == model_id else replace(nearest, id=model_id, name=model_id, efforts=())
 
 
 def _entries(model: Model) -> Iterator[PickerModel]:

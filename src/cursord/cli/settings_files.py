@@ -5,11 +5,11 @@ import difflib
 import itertools
 import os
 import shutil
-import sys
 import tempfile
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TextIO
 
 from cursord.api.errors import Code, CursordError
 from cursord.cli.terminal import safe, styled, tell
@@ -27,25 +27,39 @@ class Change:
     path: Path
     before: str
     after: str
+    deletes: bool = False
 
     def __bool__(self) -> bool:
-        return self.before != self.after
+        return self.deletes or self.before != self.after
 
-    def show(self) -> None:
+    def show(self, stream: TextIO) -> None:
         name = str(self.path)
         for line in difflib.unified_diff(self.before.splitlines(), self.after.splitlines(), name, name, lineterm=""):
-            print(styled(safe(line), COLOURS.get(line[0], ""), sys.stdout))
-        sys.stdout.flush()
+            print(styled(safe(line), COLOURS.get(line[0], ""), stream), file=stream)
+        stream.flush()
 
     def apply(self) -> None:
         if not self:
             return
         with explained(self.path):
-            if _read(self.path) != self.before:
-                raise ValueError("it changed while cursord was working on it")
+            self._check_unchanged()
             note = f" The old one is {_back_up(self.path)}." if self.before else ""
-            write_whole(self.path, self.after)
-        tell(f"Wrote {self.path}.{note}")
+            if self.deletes:
+                self.path.unlink()
+            else:
+                write_whole(self.path, self.after)
+        tell(f"{'Removed' if self.deletes else 'Wrote'} {self.path}.{note}")
+
+    def apply_without_trace(self, advice: str) -> None:
+        """With no backup and no message."""
+        if self:
+            with explained(self.path, advice):
+                self._check_unchanged()
+                write_whole(self.path, self.after)
+
+    def _check_unchanged(self) -> None:
+        if _read(self.path) != self.before:
+            raise ValueError("it changed while cursord was working on it")
 
 
 def edited(path: Path, edit: Callable[[str], str], advice: str = SETUP_ADVICE) -> Change:

@@ -11,6 +11,7 @@ from cursord.api import paths, sdk
 from cursord.api.credentials import LOGIN_FILE
 from cursord.api.errors import Code, CursordError
 from cursord.api.exits import Exit
+from cursord.cli.launch import saved_model
 from cursord.cli.lifecycle import stop_daemon
 from cursord.cli.login import mention_sdk_key
 from cursord.cli.service import file_errors_explained, remove_service, service_is_for_this_home
@@ -24,8 +25,18 @@ from cursord.cli.terminal import agrees, tell
 STATE = (
     *("journal.db*", "journal.v*.backup*", "journal.damaged-*", "journal.suspect", "journal.reserve"),
     *("blobs.db*", "blobs.v*.backup*", "blobs.damaged-*", "blobs.suspect"),
-    *("chat-history", "plans", "acp", "captures", "cache", "setup.json", sdk.HOME, f"{npm.DRAFT_PREFIX}????????"),
-    *("cursord.log*", "daemon.lock", "daemon.pid", "start.lock", "start-error.json", "cursord.sock"),
+    *(
+        "chat-history",
+        "plans",
+        "acp",
+        "captures",
+        "cache",
+        "setup.json",
+        "launch",
+        sdk.HOME,
+        f"{npm.DRAFT_PREFIX}????????",
+    ),
+    *("cursord.log*", "daemon.lock", "daemon.pid", "start.lock", "launch.lock", "start-error.json", "cursord.sock"),
 )
 
 
@@ -45,6 +56,7 @@ def uninstall(argv: list[str]) -> int:
             remove_service()
         stop_daemon()
         remove_everywhere()
+        saved_model.take_back_all()
         drafts = state.glob(f".{LOGIN_FILE}.*")  # A crash can leave one.
         mention_sdk_key()
         _erase([state / LOGIN_FILE, *drafts, Path(paths.http_key_file()), Path(paths.service_link())])

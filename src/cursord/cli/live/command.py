@@ -72,7 +72,7 @@ def _offer(path: Path, fixes: Settings) -> None:
         return tomlkit.dumps(document)
 
     change = edited(path, with_fixes)
-    change.show()
+    change.show(sys.stdout)
     if _confirm("Save what worked?"):
         change.apply()
         tell("`cursord restart` applies it.")

@@ -5,8 +5,7 @@ import difflib
 import sys
 from typing import NamedTuple
 
-from cursord.api import picker, sdk
-from cursord.api.credentials import credential_digest
+from cursord.api import sdk
 from cursord.api.errors import Code, CursordError
 from cursord.api.exits import Exit
 from cursord.api.supervisors import installed_supervisor, local_supervisor
@@ -17,11 +16,12 @@ from cursord.cli.service_variables import ServiceVariables
 from cursord.cli.settings_files import Change
 from cursord.cli.setup import editors, endpoint, installing
 from cursord.cli.setup.channel import offer_sign_in, remove_sdk, setup_sdk
-from cursord.cli.setup.hosts import HOSTS, PROVIDER, EndpointInfo, Host
+from cursord.cli.setup.hosts import HOSTS, PROVIDER, SPELLINGS, Host
 from cursord.cli.terminal import agrees, safe, tell
 from cursord.client import Client
 
-SPELLINGS = {"oh-my-pi": "omp", "kilocode": "kilo", "nvim": "neovim"}
+OTHER = "other"
+EDITOR_SPELLINGS = {"nvim": "neovim"}
 OWN_PERMISSIONS = (
     "Tools run in {host}, and its own permissions apply: .cursorignore and the deny lists of cursord, Cursor and "
     "Claude Code do not."
@@ -42,7 +42,7 @@ def setup(argv: list[str]) -> int:
     )
     parser.add_argument(
         "host",
-        help=f"{', '.join(known)}; any other name gets the endpoint's URL and key. "
+        help=f"{', '.join(known)}; `{OTHER}` prints the endpoint's URL and key. "
         "`sdk` instead installs Cursor's SDK, signs in, and makes it the default channel",
     )
     action = parser.add_mutually_exclusive_group()
@@ -52,7 +52,7 @@ def setup(argv: list[str]) -> int:
     parser.add_argument("-y", "--yes", action="store_true", help="make the change, and ask nothing")
     parser.add_argument("--no-service", action="store_true", help="at a terminal, do not install the service")
     arguments = parse_without_echo(parser, argv)
-    name = SPELLINGS.get(arguments.host.lower(), arguments.host.lower())
+    name = (SPELLINGS | EDITOR_SPELLINGS).get(arguments.host.lower(), arguments.host.lower())
     at_terminal = sys.stdin.isatty()
     consent = Consent(asks=at_terminal and not arguments.yes, to_service=at_terminal and not arguments.no_service)
     if arguments.api_key and name != sdk.CHANNEL:
@@ -67,9 +67,13 @@ def setup(argv: list[str]) -> int:
         return Exit.OK
     if name in editors.EDITORS:
         return editors.setup_editor(name, print_only=arguments.print, remove=arguments.remove)
-    if name not in HOSTS:
-        if close := difflib.get_close_matches(name, known, n=1, cutoff=0.85):
-            parser.error(f"did you mean {close[0]}? For any other client, use `cursord setup other`")
+    if name == "claude":
+        parser.error("Claude Code has room for one provider, which would take every chat. Use `cursord launch claude`")
+    if name not in (*HOSTS, OTHER):
+        guess = "".join(f"did you mean {each}? " for each in difflib.get_close_matches(name, known, n=1, cutoff=0.85))
+        advice = f"For any other client, `cursord setup {OTHER}` prints a URL and a key"
+        parser.error(f"that host is not supported; {guess}setup knows {', '.join(known)}. {advice}")
+    if name == OTHER:
         if arguments.remove:
             parser.error(f"--remove is for {', '.join(known)}")
         _show_endpoint(consent, print_only=arguments.print)
@@ -99,7 +103,7 @@ def _add(host: Host, consent: Consent) -> None:
     installing.check_readable(host)  # Before the user is put through a sign-in.
     _sign_in(consent.asks)  # It can change config.toml, so it comes before the plan for that file.
     url, own_config = endpoint.planned()
-    offer = _offer(url)
+    offer = endpoint.offer(url, refresh=True)
     plan = installing.installation(host, offer)
     _confirm([own_config, *plan.changes], consent.asks)
     endpoint.switch_on(url, own_config)
@@ -109,8 +113,8 @@ def _add(host: Host, consent: Consent) -> None:
     _offer_service(consent, needed=not host.starts_daemon)
     endpoint.check(url)
     tell(OWN_PERMISSIONS.format(host=host.title))
-    count = len(offer.models)
-    tell(f"{url} answers. Restart {host.title}, and choose one of the {count} models under {PROVIDER}.", "green")
+    how_to_use = host.how_to_use.format(title=host.title, count=len(offer.models), provider=PROVIDER)
+    tell(f"{url} answers. {how_to_use}", "green")
 
 
 def _remove(host: Host, asks: bool) -> None:
@@ -124,7 +128,7 @@ def _remove(host: Host, asks: bool) -> None:
 def _print(host: Host) -> None:
     url, own_config = endpoint.planned()
     tell(OWN_PERMISSIONS.format(host=host.title))
-    for path, text in installing.printed(host, _offer(url)).items():
+    for path, text in installing.printed(host, endpoint.offer(url, refresh=True)).items():
         tell(f"For {path}:", "bold")
         print(safe(text), end="", flush=True)
     if own_config:
@@ -142,13 +146,6 @@ def _show_endpoint(consent: Consent, *, print_only: bool) -> None:
         endpoint.check(url)
     tell(OWN_PERMISSIONS.format(host="the client"))
     print(f"OPENAI_BASE_URL={url}\nOPENAI_API_KEY={key_for(url)}")
-
-
-def _offer(url: str) -> EndpointInfo:
-    listing = Client().list_models({"refresh": True, "credentialDigest": credential_digest()})
-    if not listing.get("models"):
-        raise CursordError(Code.BAD_CONFIG, "There are no models to add. Check `hidden_models` in config.toml.")
-    return EndpointInfo(url, picker.entries(listing))
 
 
 def _sign_in(asks: bool) -> None:
@@ -189,6 +186,6 @@ def _install_service(asks: bool) -> bool:
 
 def _confirm(changes: list[Change], asks: bool) -> None:
     for change in changes:
-        change.show()
+        change.show(sys.stdout)
     if asks and any(changes) and not agrees("Make this change?"):
         raise CursordError(Code.ABORTED, "Nothing was changed.")

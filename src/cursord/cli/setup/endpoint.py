@@ -8,13 +8,15 @@ from urllib.parse import urlsplit
 
 import tomlkit
 
-from cursord.api import paths
+from cursord.api import paths, picker
+from cursord.api.credentials import credential_digest
 from cursord.api.errors import Code, CursordError
 from cursord.api.supervisors import installed_supervisor
 from cursord.cli.key import key_for
 from cursord.cli.lifecycle import restart
 from cursord.cli.service import install_service
 from cursord.cli.settings_files import Change, edited
+from cursord.cli.setup.hosts import EndpointInfo
 from cursord.client import Client
 from cursord.config import load_config
 from cursord.config.daemon import HttpConfig
@@ -46,6 +48,13 @@ def planned() -> tuple[str, Change]:
         return document.as_string()
 
     return served if in_use == port else f"http://127.0.0.1:{port}/v1", edited(path, edit)
+
+
+def offer(url: str, *, refresh: bool) -> EndpointInfo:
+    listing = Client().list_models({"refresh": refresh, "credentialDigest": credential_digest()})
+    if not listing.get("models"):
+        raise CursordError(Code.BAD_CONFIG, "There are no models to add. Check `hidden_models` in config.toml.")
+    return EndpointInfo(url, picker.entries(listing), listing.get("defaultModel") or "auto")
 
 
 def switch_on(url: str, change: Change) -> None:

@@ -17,6 +17,9 @@ from cursord.cli.setup.document import Keys
 
 PROVIDER = "cursord"  # Not "cursor", which omp has built in.
 PROVIDER_NAME = "Cursor (cursord)"
+SPELLINGS = {"oh-my-pi": "omp", "kilocode": "kilo", "mimocode": "mimo", "claude-code": "claude"}
+SESSION_HEADER = "x-cursord-from-session"
+SESSION_VARIABLE = "CURSORD_FROM_SESSION"  # The header's value, for hosts that take no settings for one run.
 OPENCODE_LEVELS = ("low", "medium", "high")  # It offers these for any reasoning model, unless they are switched off.
 
 
@@ -24,6 +27,7 @@ OPENCODE_LEVELS = ("low", "medium", "high")  # It offers these for any reasoning
 class EndpointInfo:
     url: str
     models: list[PickerModel]
+    default_model: str = ""
 
 
 @dataclass(frozen=True)
@@ -37,6 +41,8 @@ class Settings:
     """Set one by one under `home`, so that what the user added there outlives a refresh."""
     defaults: dict[Keys, object] = field(default_factory=dict)
     """Set only where the user has made no choice."""
+    initial: dict[Keys, object] = field(default_factory=dict)
+    """Set only where there is no value yet, and from then on the user's."""
     withdrawn: tuple[Keys, ...] = ()
     """Defaults of an earlier release, taken out again. They sent text of other providers' chats to Cursor."""
     default_model: Keys = ()
@@ -49,6 +55,9 @@ class Host:
     folder: Callable[[], Path]
     settings: Callable[[EndpointInfo], list[Settings]]
     starts_daemon: bool
+    has_own_file: bool = False
+    """Its ordinary start does not read our file. So `launch` writes that unasked, and removal deletes it."""
+    how_to_use: str = "Restart {title}, and choose one of the {count} models under {provider}."
 
 
 def _opencode(name: str, offer: EndpointInfo) -> list[Settings]:
@@ -58,13 +67,13 @@ def _opencode(name: str, offer: EndpointInfo) -> list[Settings]:
         ("npm",): "@ai-sdk/openai-compatible",
         ("options", "baseURL"): offer.url,
         ("options", "apiKey"): key,
-        ("models",): {model.id: _opencode_model(model) for model in offer.models},
+        ("models",): {model.id: opencode_model(model) for model in offer.models},
     }
     names = (f"{name}.json", f"{name}.jsonc", "config.json")
     return [Settings(names, ("provider", PROVIDER), provider, withdrawn=(("small_model",),), default_model=("model",))]
 
 
-def _opencode_model(model: PickerModel) -> dict[str, object]:
+def opencode_model(model: PickerModel) -> dict[str, object]:
     entry: dict[str, object] = {
         "name": model.name,
         "limit": {"context": model.window, "output": model.output},
@@ -77,6 +86,28 @@ def _opencode_model(model: PickerModel) -> dict[str, object]:
         if model.id.startswith("gpt-") and "medium" not in model.efforts:  # Which it asks of these by default.
             entry["options"] = {"reasoningEffort": _on_the_wire(model.efforts[-1])}
     return entry
+
+
+def _codex(offer: EndpointInfo) -> list[Settings]:
+    """A profile, which Codex lays over config.toml only when asked to. `/model` saves its choice there too."""
+    program, *arguments = key_command(offer.url)
+    table = ("model_providers", PROVIDER)
+    provider: dict[Keys, object] = {
+        ("model_provider",): PROVIDER,
+        (*table, "name"): PROVIDER_NAME,
+        (*table, "base_url"): offer.url,
+        (*table, "wire_api"): "responses",
+        # With a key command, Codex also reads the endpoint's model catalogue.
+        (*table, "auth", "command"): program,
+        (*table, "auth", "args"): arguments,
+        (*table, "env_http_headers", SESSION_HEADER): SESSION_VARIABLE,
+    }
+    initial: dict[Keys, object] = {
+        ("model",): offer.default_model,
+        ("web_search",): "disabled",  # That tool runs on OpenAI's servers.
+        ("tools", "update_plan", "enabled"): True,
+    }
+    return [Settings((f"{PROVIDER}.config.toml",), provider=provider, initial=initial)]
 
 
 def _pi(offer: EndpointInfo) -> list[Settings]:
@@ -99,8 +130,9 @@ def _omp(offer: EndpointInfo) -> list[Settings]:
         ("compaction", "supersedeReads"): False,  # A long file is read in pages, and each is needed.
     }
     names = ("models.yml", "models.yaml", "models.json")
+    header: dict[Keys, object] = {("headers", SESSION_HEADER): f"!printenv {SESSION_VARIABLE}"}  # Unset, it sends none.
     return [
-        Settings(names, ("providers", PROVIDER), _pi_provider(offer, compat, thinking)),
+        Settings(names, ("providers", PROVIDER), _pi_provider(offer, compat, thinking) | header),
         Settings(("config.yml", "config.yaml"), defaults=defaults, withdrawn=(("modelRoles", "smol"),)),
     ]
 
@@ -116,16 +148,16 @@ def _pi_provider(
     return {
         ("baseUrl",): offer.url,
         ("api",): "openai-completions",
-        ("apiKey",): f"!{_key_command(offer.url)}",
+        ("apiKey",): f"!{shlex.join(key_command(offer.url))}",
         **{("compat", name): value for name, value in compat.items()},
         ("models",): models,
     }
 
 
-def _key_command(url: str) -> str:
+def key_command(url: str) -> list[str]:
     """It names this home, whatever environment the host is started in."""
     places = [f"{name}={path}" for name, path in paths.chosen_places().items()]
-    return shlex.join(["env", *places] * bool(places) + [*own_command(), "key", "--url", url])
+    return ["env", *places] * bool(places) + [*own_command(), "key", "--url", url]
 
 
 def _on_the_wire(level: str) -> str:
@@ -136,13 +168,26 @@ def _xdg_folder(name: str) -> Path:
     return Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config", name)
 
 
+def chosen_folder(variable: str, default: str) -> Path:
+    return Path(os.environ.get(variable) or default).expanduser().absolute()
+
+
 def _agent_folder(name: str) -> Path:
-    return Path(os.environ.get("PI_CODING_AGENT_DIR") or f"~/.{name}/agent").expanduser().absolute()
+    return chosen_folder("PI_CODING_AGENT_DIR", f"~/.{name}/agent")
 
 
 HOSTS = {
+    "codex": Host(
+        "Codex",
+        partial(chosen_folder, "CODEX_HOME", "~/.codex"),
+        _codex,
+        starts_daemon=True,
+        has_own_file=True,
+        how_to_use="Run `codex -p {provider}` for its {count} models. Without -p, Codex is as it was.",
+    ),
     "opencode": Host("OpenCode", partial(_xdg_folder, "opencode"), partial(_opencode, "opencode"), starts_daemon=False),
     "kilo": Host("Kilo", partial(_xdg_folder, "kilo"), partial(_opencode, "kilo"), starts_daemon=False),
+    "mimo": Host("MiMo Code", partial(_xdg_folder, "mimocode"), partial(_opencode, "mimocode"), starts_daemon=False),
     "pi": Host("pi", partial(_agent_folder, "pi"), _pi, starts_daemon=True),
     # omp waits for every process that its key command leaves behind, and then kills them. Only the service helps.
     "omp": Host("oh-my-pi", partial(_agent_folder, "omp"), _omp, starts_daemon=False),

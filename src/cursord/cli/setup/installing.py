@@ -1,7 +1,7 @@
 """Putting cursord's settings into a host's files, and taking exactly those out again."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +12,7 @@ from cursord.cli.settings_files import Change, edited, explained, read_settings,
 from cursord.cli.setup.document import Document, Keys
 from cursord.cli.setup.hosts import PROVIDER, EndpointInfo, Host, Settings
 from cursord.cli.setup.jsonc import JsonDocument
+from cursord.cli.setup.toml import TomlDocument
 from cursord.cli.setup.yml import YamlDocument
 
 # By file, the defaults that we filled in. The file itself cannot tell them from the user's own choices.
@@ -51,7 +52,10 @@ def removal(host: Host) -> Plan:
     plan = Plan([], _added(), [])
     for settings in host.settings(NOTHING):
         for path in _existing(host.folder(), settings):
-            _remove(path, settings, plan)
+            if host.has_own_file:
+                plan.changes.append(replace(edited(path, lambda _: ""), deletes=True))
+            else:
+                _remove(path, settings, plan)
     return plan
 
 
@@ -65,7 +69,7 @@ def printed(host: Host, offer: EndpointInfo) -> dict[Path, str]:
     for settings in host.settings(offer):
         path = next(iter(_existing(host.folder(), settings)), host.folder() / settings.names[0])
         document = _document(path, "")
-        for keys, value in (_provider(settings) | settings.defaults).items():
+        for keys, value in (settings.initial | _provider(settings) | settings.defaults).items():
             document.set(keys, value)
         files[path] = document.text
     return files
@@ -98,7 +102,8 @@ def _install(folder: Path, settings: Settings, plan: Plan) -> None:
 
     def edit(text: str) -> str:
         document = _document(path, text)
-        for keys, value in wanted.items():
+        missing = {keys: value for keys, value in settings.initial.items() if document.get(*keys) is None}
+        for keys, value in (missing | wanted).items():
             document.set(keys, value)
         for keys in taken_back:
             document.remove(keys)
@@ -137,11 +142,13 @@ def _existing(folder: Path, settings: Settings) -> list[Path]:
         return [folder / name for name in settings.names if (folder / name).exists()]
 
 
-def _document(path: Path, text: str) -> Document:
+def _document(path: Path, text: str) -> Document | TomlDocument:
+    if path.suffix == ".toml":
+        return TomlDocument(text)
     return YamlDocument(text) if path.suffix in (".yml", ".yaml") else JsonDocument(text)
 
 
-def _load(path: Path) -> Document:
+def _load(path: Path) -> Document | TomlDocument:
     with explained(path):
         return _document(path, read_settings(path))
 

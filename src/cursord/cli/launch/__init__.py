@@ -1,0 +1,1 @@
+"""`cursord launch`: running a coding agent, connected to the daemon."""

@@ -1,0 +1,114 @@
+"""How a host with an entry from `cursord setup` is told, for one run, which model to use and which session to carry."""
+
+import contextlib
+import json
+import os
+import subprocess
+import tempfile
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+
+from cursord.api.errors import Code, CursordError
+from cursord.api.picker import LEVELS
+from cursord.cli.launch import claude
+from cursord.cli.launch.invocation import Invocation, LaunchRequest, has_option, options_end
+from cursord.cli.setup.hosts import PROVIDER, SESSION_HEADER, SESSION_VARIABLE, opencode_model
+from cursord.cli.setup.jsonc import JsonDocument
+
+VERSION_SECONDS = 30
+
+
+@contextlib.contextmanager
+def _codex(request: LaunchRequest) -> Iterator[Invocation]:
+    if has_option(request.arguments, "-p", "--profile", "--ignore-user-config"):
+        message = (
+            f"Codex reaches cursord through the profile {PROVIDER}, which -p and --ignore-user-config would drop. "
+            f"Put your settings in its file, {PROVIDER}.config.toml."
+        )
+        raise CursordError(Code.INVALID_ARGUMENT, message)
+    options = ["--profile", PROVIDER]
+    if not request.is_default_model and not has_option(request.arguments, "-m", "--model"):  # Else the profile has one.
+        options += ["--model", request.model.id]
+    if request.session_header and not has_option(request.arguments, "--no-daemon"):
+        options.append("--no-daemon")  # Its shared server would not see the variable.
+    yield Invocation([*options, *request.arguments], _session_variable(request))
+
+
+@contextlib.contextmanager
+def _opencode_family(prefix: str, request: LaunchRequest) -> Iterator[Invocation]:
+    variable = f"{prefix}_CONFIG_CONTENT"  # It is laid over all the host's files.
+    provider = ("provider", PROVIDER)
+    try:
+        config = JsonDocument(os.environ.get(variable, ""))
+        config.set(("model",), f"{PROVIDER}/{request.model.id}")
+        config.set((*provider, "models", request.model.id), opencode_model(request.model))
+        if request.session_header:
+            config.set((*provider, "options", "headers", SESSION_HEADER), request.session_header)
+    except ValueError as error:
+        raise CursordError(Code.BAD_CONFIG, f"{variable} cannot be used: {error}. Correct it, or unset it.") from None
+    options = ["--standalone"] if prefix == "OPENCODE" and _uses_shared_server(request) else []
+    yield Invocation([*options, *request.arguments], {variable: config.text})
+
+
+def _uses_shared_server(request: LaunchRequest) -> bool:
+    """OpenCode 2 does, and that server would not see this run's settings. OpenCode 1 has no `--standalone`."""
+    if has_option(request.arguments, "--standalone", "--server"):
+        return False
+    with contextlib.suppress(OSError, subprocess.TimeoutExpired):  # The run itself then shows what is wrong.
+        command = [request.program, "--version"]
+        version = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, timeout=VERSION_SECONDS).stdout
+        return version.startswith(b"opencode v")  # Version 1 prints the number alone.
+    return False
+
+
+@contextlib.contextmanager
+def _pi(request: LaunchRequest) -> Iterator[Invocation]:
+    if not request.session_header:
+        yield Invocation(_with_pi_model(request))
+        return
+    # In models.json, a header whose variable is unset would fail every other run. An extension is for this one alone.
+    provider = json.dumps({"headers": {SESSION_HEADER: request.session_header}})
+    with tempfile.TemporaryDirectory(prefix="cursord-") as folder:
+        extension = Path(folder, "cursord-session.mjs")
+        extension.write_text(f'export default (pi) => pi.registerProvider("{PROVIDER}", {provider});\n')
+        yield Invocation(["--extension", str(extension), *_with_pi_model(request)])
+
+
+@contextlib.contextmanager
+def _omp(request: LaunchRequest) -> Iterator[Invocation]:
+    yield Invocation(_with_pi_model(request), _session_variable(request))
+
+
+def _with_pi_model(request: LaunchRequest) -> list[str]:
+    """pi and omp take only the ids in their files, and an effort apart from the id."""
+    if has_option(request.arguments, "--model"):
+        return request.arguments
+    name, *suffixes = request.model.id.split("@")
+    efforts = [each for each in suffixes if each in LEVELS and each != "max"]  # @max is Max Mode.
+    model_id = "@".join([name, *(each for each in suffixes if each not in efforts)])
+    listed = [model.id for model in request.endpoint.models]
+    if model_id not in listed:
+        choices = ", ".join([each for each in listed if each.partition("@")[0] == name] or listed)
+        message = f"This host takes only the models of its list, each with an effort such as @high: {choices}."
+        raise CursordError(Code.UNKNOWN_MODEL, message)
+    options = ["--model", f"{PROVIDER}/{model_id}"]
+    if efforts and not has_option(request.arguments, "--thinking"):
+        options += ["--thinking", efforts[-1]]
+    end = options_end(request.arguments)  # In front, they would turn a subcommand into a prompt.
+    return [*request.arguments[:end], *options, *request.arguments[end:]]
+
+
+def _session_variable(request: LaunchRequest) -> dict[str, str]:
+    return {SESSION_VARIABLE: request.session_header} if request.session_header else {}
+
+
+INVOCATIONS: dict[str, Callable[[LaunchRequest], contextlib.AbstractContextManager[Invocation]]] = {
+    "claude": claude.invocation,
+    "codex": _codex,
+    "opencode": partial(_opencode_family, "OPENCODE"),
+    "kilo": partial(_opencode_family, "KILO"),
+    "mimo": partial(_opencode_family, "MIMOCODE"),
+    "pi": _pi,
+    "omp": _omp,
+}
