@@ -3,9 +3,10 @@
 import posixpath
 
 from cursord.api import sdk
-from cursord.api.messages import ProjectContext
+from cursord.api.messages import ProjectContext, Rule
+from cursord.api.rules import always_applies
 from cursord.channels import history
-from cursord.channels.setup import Setup
+from cursord.channels.setup import Conversation, Setup
 from cursord.channels.tools import functions
 from cursord.channels.tools.catalogue import catalogue_of
 from cursord.channels.tools.context import ToolContext, guidance
@@ -24,9 +25,33 @@ def project_rules(project: ProjectContext) -> list[str]:
     """The text of the rules that always apply."""
     return [
         f"Rules from {posixpath.basename(rule.get('path', ''))}:\n{rule.get('content', '')}"
-        for rule in project.get("rules", [])
-        if not (rule.get("globs") or rule.get("description") or rule.get("manual"))
+        for rule in filter(always_applies, project.get("rules", []))
     ]
+
+
+def files_to_consult(project: ProjectContext) -> str:
+    """The skills and conditional rules, for a channel on which Cursor does not list them. Empty if there are none."""
+    uses = {skill.get("path"): skill.get("description") for skill in project.get("skills", [])}
+    for rule in project.get("rules", []):
+        globs = ", ".join(rule.get("globs", []))
+        uses[rule.get("path")] = f"For files that match {globs}." if globs else rule.get("description")
+    lines = [f"- {path}: {use}" for path, use in uses.items() if use]
+    return "\n".join(["Read one of these files when it applies to the task:", *lines]) if lines else ""
+
+
+def attached_by_cursor(conversation: Conversation) -> list[Rule]:
+    """The rules that Cursor's own file tools bring in, when they meet a file that matches."""
+    rules = conversation.project.get("rules", []) if conversation.channel == "agent" else []
+    return [rule for rule in rules if rule.get("globs")]
+
+
+def reached(rule: Rule) -> str:
+    """A rule for a part of the project that the work has just reached."""
+    opening = "Your work has reached a part of the project with guidance of its own. This is no new request."
+    if "content" not in rule:
+        return note(f"{opening} Read {rule.get('path')} if it applies to the task: {rule.get('description')}")
+    scope = "For the files that it covers, it wins over more general rules."
+    return note(f"{opening} Follow {rule.get('path')}. {scope}\n{rule['content']}")
 
 
 def replacement(subject: str, text: str) -> str:

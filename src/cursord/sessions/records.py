@@ -88,6 +88,6 @@ class TurnRecord(msgspec.Struct, frozen=True):
             left.append(Leftover({"role": "user", "text": state.stopped_calls}))
         if self.news_seq and (cut_off := transcript.CUT_OFF.get(ending.get("status", ""))):
             left.append(Leftover({"role": "user", "text": cut_off}))
-        left += [Leftover(steer.message) for steer in state.steers if not steer.held]
+        left += [Leftover(steer.message) for steer in state.steers if not (steer.held or steer.rule)]
         too_old = [leftover for leftover in left if leftover.background][:-UNANSWERED_KEPT]
         return [leftover for leftover in left if leftover not in too_old]

@@ -3,6 +3,7 @@
 import msgspec
 
 from cursord.api.messages import Rule
+from cursord.api.rules import always_applies
 from cursord.channels.tools.requests import RecallSeen
 from cursord.channels.tools.seen import OUTPUT, Seen
 from cursord.journal.journal import Journal
@@ -27,5 +28,5 @@ async def note_message(journal: Journal, transaction: Transaction, text: str) ->
 
 async def note_rules(journal: Journal, transaction: Transaction, rules: list[Rule]) -> None:
     """A rule that always applies shows the model its file, such as AGENTS.md, without a read."""
-    shown = (rule for rule in rules if not (rule.get("globs") or rule.get("description") or rule.get("manual")))
+    shown = filter(always_applies, rules)
     await note_message(journal, transaction, "\n".join(rule.get("content", "") for rule in shown))

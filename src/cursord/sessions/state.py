@@ -32,6 +32,7 @@ class SteeringMessage(msgspec.Struct, frozen=True, omit_defaults=True):
     message: Message
     request_id: str = ""
     held: bool = False  # A checkpoint or a rebuilt history has it.
+    rule: str = ""  # The digest of the rule that it states, if it is ours and not the user's. No transcript has it.
 
 
 class Leftover(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -52,6 +53,7 @@ class TurnState(msgspec.Struct, frozen=True, omit_defaults=True):
     rebuild_reason: str = msgspec.field(default="", name="gap")
     leftovers: list[Leftover] = msgspec.field(default=[], name="lead")
     steers: list[SteeringMessage] = []
+    told_rules: list[str] = []  # The digests of the rules that earlier turns have steered into the conversation.
     deadline: float = 0
     max_steps: int = 0
     compacts: bool = False

@@ -1,8 +1,11 @@
 """Keeping track of which instructions the model has been told, so that a change is stated once."""
 
+import uuid
+
+from cursord.api.messages import Rule
 from cursord.channels import instructions
-from cursord.channels.setup import Setup
-from cursord.sessions.state import digest
+from cursord.channels.setup import Conversation, Setup
+from cursord.sessions.state import SteeringMessage, TurnState, digest
 
 
 def digests(texts: tuple[str, str]) -> tuple[str, str]:
@@ -15,3 +18,24 @@ def changes(setup: Setup, known: tuple[str, str]) -> str:
     return "\n\n".join(
         instructions.replacement(subject, text) for subject, text, old in compared if digest(text) != old
     )
+
+
+def new_rules(rules: list[Rule], state: TurnState, conversation: Conversation | None) -> list[SteeringMessage]:
+    """A message for each rule that the model lacks. Models distrust instructions that come inside a tool's result."""
+    known = {*state.told_rules, *(steer.rule for steer in state.steers)}
+    if conversation and rules:
+        known.update(map(_rule_digest, instructions.attached_by_cursor(conversation)))
+    lacking = {key: rule for rule in rules if (key := _rule_digest(rule)) not in known}
+    return [
+        SteeringMessage(str(uuid.uuid4()), {"role": "user", "text": instructions.reached(rule)}, rule=key)
+        for key, rule in lacking.items()
+    ]
+
+
+def rules_held(state: TurnState) -> list[str]:
+    """The digests of the rules that the conversation has after this turn."""
+    return [*state.told_rules, *(steer.rule for steer in state.steers if steer.rule and steer.held)]
+
+
+def _rule_digest(rule: Rule) -> str:
+    return digest([rule.get("path"), rule.get("content") or rule.get("description")])

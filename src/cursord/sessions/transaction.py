@@ -20,7 +20,7 @@ from cursord.channels.setup import Conversation, Setup
 from cursord.channels.tools import results
 from cursord.journal.changes import Changes
 from cursord.journal.rows import CheckpointRow, EventRow, SessionRow
-from cursord.sessions import mailbox
+from cursord.sessions import mailbox, told
 from cursord.sessions.calls import Call, CallLog
 from cursord.sessions.records import SessionRecord, TurnRecord
 from cursord.sessions.state import Checkpoint, SteeringMessage, digest
@@ -127,6 +127,9 @@ class Transaction:
             self._turn = noted
             if noted.row.first_token_at is None:
                 self._update_row(first_token_at=time.time())
+        if "summary" in event:  # It may have dropped the rules, so they are told again when work reaches them.
+            steers = [each for each in self.turn.state.steers if not (each.rule and each.held)]
+            self.update_state(steers=steers, told_rules=[])
         if "modeChanged" in event:
             self._update_row(mode=event["modeChanged"]["mode"])
         return seq
@@ -143,12 +146,16 @@ class Transaction:
         self.update_state(steers=[*self.turn.state.steers, SteeringMessage(str(uuid.uuid4()), message, request_id)])
         self.posts.append(mailbox.SteerAdded())
 
-    def hold_steers(self, ids: frozenset[str] | None = None) -> None:
-        """Note that the model has these steering messages, or all of them, so that they are not sent again."""
-        steers = [
-            replace(each, held=True) if ids is None or each.id in ids else each for each in self.turn.state.steers
-        ]
-        self.update_state(steers=steers)
+    def hold_steers(self, ids: frozenset[str]) -> None:
+        """Note that the model has these steering messages, so that they are not sent again."""
+        self.update_state(
+            steers=[replace(each, held=True) if each.id in ids else each for each in self.turn.state.steers]
+        )
+
+    def restate_steers(self) -> None:
+        """A conversation begins from the transcript, which has the user's steering messages and none of our rules."""
+        steers = [replace(each, held=not each.rule) for each in self.turn.state.steers]
+        self.update_state(steers=steers, told_rules=[])
 
     def close_batch(self) -> None:
         if self.session.setup.batches:
@@ -221,6 +228,9 @@ class Transaction:
         result, notices = results.bounded(
             given, call.state.name, call.state.extent if call.is_builtin("read") else None
         )
+        if steers := told.new_rules(result.pop("rules", []), self.turn.state, self.session.conversation):
+            self.update_state(steers=[*self.turn.state.steers, *steers])
+            self.posts.append(mailbox.SteerAdded())
         shown = result
         if call.is_edit_read and not result.get("isError"):  # Up to 50 MB that no watcher wants.
             shown = result.copy()

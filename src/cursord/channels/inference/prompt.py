@@ -7,7 +7,7 @@ import msgspec
 
 from cursord.api.messages import Call, Image, Message
 from cursord.channels.history import NO_RESULT
-from cursord.channels.instructions import project_rules
+from cursord.channels.instructions import files_to_consult, project_rules
 from cursord.channels.tools.context import ToolContext
 from cursord.generated import aiserver as ai
 
@@ -20,7 +20,7 @@ def system(instructions: str, context: ToolContext) -> list[ai.InferenceCoreMess
     parts = [instructions, f"The workspace root is {context.cwd}." if context.cwd else ""]
     if context.read_only:
         parts.append(f"You are in {context.mode} mode: change nothing.")
-    parts += project_rules(context.project)
+    parts += [*project_rules(context.project), files_to_consult(context.project)]
     text = "\n\n".join(filter(None, parts))
     return [ai.InferenceCoreMessage(role=ai.INFERENCE_MESSAGE_ROLE_SYSTEM, text=text)] if text else []
 

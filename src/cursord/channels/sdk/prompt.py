@@ -6,7 +6,6 @@ from typing import Any
 
 from google.protobuf.json_format import MessageToDict
 
-from cursord.api.messages import ProjectContext
 from cursord.channels import instructions
 from cursord.channels.base import RunRequest
 from cursord.channels.first_message import FirstMessage
@@ -68,17 +67,8 @@ def _rules(request: RunRequest) -> str:
     """They go up as one rule. The SDK's own system prompt option needs an account enabled for it."""
     project = request.conversation.project
     parts = [*request.conversation.rules, *instructions.project_rules(project)]
-    if on_demand := _files_to_consult({**project, "skills": request.setup.project.get("skills", [])}):
-        parts.append("\n".join(["Read one of these files when it applies to the task:", *on_demand]))
+    parts.append(instructions.files_to_consult({**project, "skills": request.setup.project.get("skills", [])}))
     return "\n\n".join(filter(None, parts))
-
-
-def _files_to_consult(project: ProjectContext) -> list[str]:
-    uses = {skill.get("path"): skill.get("description") for skill in project.get("skills", [])}
-    for rule in project.get("rules", []):
-        globs = ", ".join(rule.get("globs", []))
-        uses[rule.get("path")] = f"For files that match {globs}." if globs else rule.get("description")
-    return [f"- {path}: {use}" for path, use in uses.items() if use]
 
 
 def _message(first: FirstMessage, context: ToolContext) -> Json:

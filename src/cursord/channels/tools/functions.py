@@ -4,12 +4,12 @@ import zlib
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from cursord.api.messages import Message
+from cursord.api.messages import Message, Subagent
 from cursord.api.tool_facts import CHANGING
 from cursord.channels.tools import commands, files, listings
 from cursord.channels.tools.catalogue import HOST_SERVER, HostTool
 from cursord.channels.tools.context import ToolContext, shell_notes
-from cursord.channels.tools.requests import Failed, Refused, Steps, use, use_host_tool
+from cursord.channels.tools.requests import Failed, Refused, Steps, ToolRequest, use, use_host_tool
 
 Arguments = dict[str, Any]
 
@@ -68,6 +68,21 @@ def _search(tool: str, **fixed: str) -> Callable[[ToolContext, Arguments], Steps
     return handler
 
 
+def _subagent(context: ToolContext, given: Arguments) -> Steps[Message]:
+    defined = {agent.get("name", ""): agent for agent in _subagents(context)}
+    if given["type"] not in defined:
+        raise Failed(f"There is no subagent named {given['type']}. There are: {', '.join(defined) or 'none'}.")
+    read_only = context.read_only or defined[given["type"]].get("readOnly", False)
+    result = yield ToolRequest("subagent", given | ({"readOnly": True} if read_only else {}), changes=not read_only)
+    return {"text": result.get("text", ""), "isError": result.get("isError", False)}
+
+
+def _subagents(context: ToolContext) -> list[Subagent]:
+    """Those that the daemon would run. A host that runs its own has a tool of its own for them."""
+    is_ours = context.can("subagent") and "delegate" not in context.capabilities
+    return context.project.get("subagents", []) if is_ours else []
+
+
 # Named and shaped like the neutral tools, so that a transcript's earlier calls look like the ones on offer.
 FUNCTIONS = {
     "read": Function("Read a file. `offset` is a line, from 1.", {"path": str}, {"offset": int, "limit": int}, _read),
@@ -96,6 +111,12 @@ FUNCTIONS = {
         "List the files that match a pattern.", {"pattern": str}, {"path": str, "limit": int}, _search("glob")
     ),
     "ls": Function("List a folder.", {}, {"path": str, "limit": int}, _search("ls")),
+    "subagent": Function(
+        "Have a subagent do a task, and get its final message. It sees only `prompt`. `type` is one of these:",
+        {"type": str, "prompt": str},
+        {},
+        _subagent,
+    ),
 }
 
 
@@ -106,6 +127,9 @@ def definitions(context: ToolContext) -> list[Definition]:
         for name, function in FUNCTIONS.items()
         if context.can(name) and not (context.read_only and name in CHANGING)
     }
+    offer = found.pop("subagent", None)
+    if offer and (listed := [f"- {each.get('name')}: {each.get('description')}" for each in _subagents(context)]):
+        found["subagent"] = offer._replace(description="\n".join([offer.description, *listed]))
     for tool in context.catalogue.tools:
         name = _function_name(tool)
         found[name] = Definition(name, tool.description, tool.schema)

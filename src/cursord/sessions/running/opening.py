@@ -56,8 +56,8 @@ def run_request(session: Session, transaction: Transaction, features: Features, 
     if action is Action.ASK:
         preface = _preface(record, turn, features)
         transaction.update_state(told=told.digests(instructions.standing(record.setup)))
-    if not record.checkpoint:  # The transcript that is about to be sent has them.
-        transaction.hold_steers()
+    if not record.checkpoint:
+        transaction.restate_steers()
     transaction.update_state(run_id=turn.state.run_id or str(uuid.uuid4()))
 
     async def load_transcript() -> Transcript:

@@ -16,7 +16,7 @@ from cursord.channels.setup import Setup
 from cursord.channels.tools.catalogue import catalogue_of
 from cursord.config.turns import TurnsConfig
 from cursord.journal.rows import TurnRow
-from cursord.sessions import fingerprints, transcript
+from cursord.sessions import fingerprints, told, transcript
 from cursord.sessions.calls import CallLog
 from cursord.sessions.interfaces import Runners
 from cursord.sessions.records import SessionRecord, TurnRecord
@@ -33,7 +33,7 @@ GO_ON = "Carry on from where the conversation above stops."
 class StartOptions(NamedTuple):
     """How a turn differs from an ordinary one."""
 
-    selection: Selection | None = None  # A subagent has its parent's.
+    selection: Selection | None = None  # A subagent's is chosen with its parent's in view.
     retries: Turn | None = None
     replaces: bool = False  # The request's history wins, without being compared.
     continues: bool = False  # The caller has nothing new to say.
@@ -98,7 +98,7 @@ class TurnStarter:
     async def begin(self, session: Session, request: StartTurnRequest, options: StartOptions) -> TurnRef:
         """The caller holds `session.changing`."""
         last = session.turn
-        selection = options.selection or await self._select(session, request)
+        selection = options.selection or await self.select(session, request)
         setup = self.setup_for(session, request, selection)
         await self._make_room(session)
         if options.replaces or not (options.retries or await history_matches(session, request)):
@@ -133,7 +133,7 @@ class TurnStarter:
         keeps_own = session.record.row and (setup.channel_named or self._channels[default].account.is_direct)
         return request.get("channel") or (setup.channel if keeps_own else default)
 
-    async def _select(self, session: Session, request: StartTurnRequest) -> Selection:
+    async def select(self, session: Session, request: StartTurnRequest) -> Selection:
         model = request.get("model") or (session.turn.record.state.selection.name if session.turn else "")
         # A stateless host says all that it wants each time, and must not inherit a dearer option from before.
         remembered = {} if request.get("ownsHistory") and request.get("model") else session.record.setup.model_options
@@ -239,4 +239,5 @@ def _inherit(
         rebuild_reason=last.record.rebuild_reason(session, last.calls),
         leftovers=leftovers,
         told=session.checkpoint.told if session.checkpoint else state.told,
+        told_rules=told.rules_held(last.record.state),
     )

@@ -3,8 +3,11 @@
 import contextlib
 from collections.abc import Iterator
 
+import msgspec
+
+from cursord.account import Selection
 from cursord.api.errors import Code, CursordError
-from cursord.api.messages import StartTurnRequest, ToolResult
+from cursord.api.messages import StartTurnRequest, Subagent, ToolResult
 from cursord.config.turns import TurnsConfig
 from cursord.sessions.calls import Call
 from cursord.sessions.interfaces import Directory, Runners
@@ -50,7 +53,9 @@ class Subagents:
             if child.name != call.id and not _is_child(child, parent):
                 raise CursordError(Code.NOT_FOUND, f"There is no subagent {child.name} to resume.")
             with _adopted(parent, child):
-                await self._starter.start(child, self._request(parent, turn, call), turn.record.state.selection)
+                request = self._request(parent, turn, call)
+                selection = await self._select(child, request, _definition(parent, call), turn.record.state.selection)
+                await self._starter.start(child, request, selection)
                 if call.id not in turn.calls.open:  # It was withdrawn while there was no child to cancel yet.
                     await self._runners.cancel(child)
                 _, work = child.existing()
@@ -58,13 +63,28 @@ class Subagents:
                     await work.moved()
                 return await _result(child, work)
 
+    async def _select(
+        self, child: Session, request: StartTurnRequest, definition: Subagent, inherited: Selection
+    ) -> Selection:
+        """The subagent's own model, or else its parent's. A project's file cannot switch on the dearer Max Mode."""
+        if not (model := definition.get("model")):
+            return inherited
+        try:
+            own = await self._starter.select(child, {**request, "model": model})
+            if inherited.max_mode or not own.max_mode:
+                return own
+            why = f"{model} needs Max Mode, which this turn does not have."
+        except CursordError as error:
+            why = error.message
+        text = f"The subagent {definition.get('name')} runs on {inherited.label}. {why}"
+        return msgspec.structs.replace(inherited, notices=({"code": "MODEL_ADJUSTED", "text": text},))
+
     def _request(self, parent: Session, turn: Turn, call: Call) -> StartTurnRequest:
         if _depth(parent) >= self._config.subagent_depth:
             raise CursordError(Code.LIMIT_EXCEEDED, "Subagents may not nest this deep. Do the work yourself.")
         setup = parent.record.setup
         arguments = (call.body or {}).get("arguments", {})
-        defined = (agent for agent in setup.project.get("subagents", []) if agent.get("name") == arguments.get("type"))
-        prompt = next((agent.get("prompt", "") for agent in defined), "")
+        prompt = _definition(parent, call).get("prompt", "")
         return {
             **settings.as_before(parent),
             "requestId": call.id,
@@ -77,6 +97,13 @@ class Subagents:
             "channel": setup.channel,
             "host": turn.record.row.host,
         }
+
+
+def _definition(parent: Session, call: Call) -> Subagent:
+    """Empty for one of Cursor's own kinds."""
+    kind = (call.body or {}).get("arguments", {}).get("type")
+    defined = parent.record.setup.project.get("subagents", [])
+    return next((each for each in defined if each.get("name") == kind), Subagent())
 
 
 def _is_child(session: Session, parent: Session) -> bool:
