@@ -9,6 +9,7 @@ from cursord.gateway.hosts import profile_of
 
 # Hosts compact on these two phrases.
 OVERFLOW = "The prompt is too long: it exceeds the context window. Compact the conversation, or start a new one."
+OVERFLOW_CODE = "context_length_exceeded"
 # The coding agents retry whatever the status when an error has one of these in it, so a final one uses other words.
 REWORDINGS = {
     r"time[ _]?out": "time limit",
@@ -75,7 +76,7 @@ def response_for(error: CursordError, headers: Mapping[str, str]) -> ErrorRespon
     """`headers` are the request's. Only the coding agents read an error's words, so others get them as they are."""
     code = "model_not_found" if error.code is Code.UNKNOWN_MODEL else error.code.value.lower()
     if error.code is Code.CONTEXT_TOO_LONG:
-        return ErrorResponse(400, "context_length_exceeded", OVERFLOW)
+        return ErrorResponse(400, OVERFLOW_CODE, OVERFLOW)
     if isinstance(error, OutageError):  # The coding agents repeat any 429 or 5xx, whatever its headers say.
         return ErrorResponse(400, "outage", error.message)
     if error.retryable:

@@ -48,6 +48,10 @@ class Host:
     is_coding_agent: bool = False  # If so, its requests without tools are for titles and summaries.
     conversation: str = ""  # Its id for the chat, if that is not in one of the usual headers.
     is_side_request: bool = False  # It shows, as by a header, that this request is no part of any chat.
+    is_turn: bool = False  # It shows the opposite, so the request belongs to the chat even if it has no tools.
+    is_subagent: bool = False  # The request's history may have its parent's calls, which are not its to answer.
+    always_names_effort: bool = False  # Also when the user has chosen none, or one in the model's id.
+    invented_answers: Sequence[str] = ()  # Assistant messages that it adds to a history by itself.
     hides_native_tools: bool = False  # The model is to have this host's tools and none of Cursor's.
     joins_user_messages: bool = False  # Several in a row are one, in whichever dialect they come.
     cwd: str = ""

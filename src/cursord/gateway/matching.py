@@ -162,6 +162,8 @@ class Matcher:
     async def _find_by_ids(self, prompt: Prompt) -> str:
         if prompt.is_side_request or (prompt.message and not prompt.has_tools):
             return ""  # A request with no tools may be about a chat and no part of it, whatever ids it has.
+        if prompt.host.is_subagent and prompt.conversation:
+            return prompt.chat
         answered_call = next(filter(call_ids.awaits_result, prompt.batch), "")
         caller = await self._session_of_call(answered_call)
         if not (prompt.conversation and prompt.has_tools):

@@ -6,17 +6,19 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
+import msgspec
+
 from cursord.api.attachments import spoken_by
 from cursord.api.histories import paired
 from cursord.api.messages import Image, Message, Notice, StartTurnRequest
-from cursord.gateway import call_ids
+from cursord.gateway import call_ids, usage
 from cursord.gateway.errors import invalid
 from cursord.gateway.host import ClientHints, Host, HostResult
 from cursord.gateway.hosts import recognise
 from cursord.gateway.request import HostMessage, HostRequest
 from cursord.gateway.requirements import Requirements
 
-CONVERSATION_HEADERS = ("x-session-id", "x-session-affinity", "session_id", "session-id")
+CONVERSATION_HEADERS = ("x-session-id", "x-session-affinity", "session_id", "session-id", "x-claude-code-session-id")
 PLAIN_ID = re.compile(r"[\w.-]{1,100}", re.ASCII)
 # A tool message cannot hold an image, so hosts send those in a user message that opens like this.
 ATTACHMENTS = re.compile(r"Attached (media|image\(s\)|file\(s\)) from tool result:")
@@ -39,7 +41,7 @@ class Prompt:
     message: Message | None  # The user's new message, unless the request ends with results.
     batch: Sequence[str]  # Our ids of the calls whose results end the history.
     results: Mapping[str, HostResult]  # Every result in the history, by the host's ids.
-    characters: int  # How much the model reads, for an estimate of its tokens.
+    estimated_tokens: int  # How much the model reads.
     requirements: Requirements
     streams: bool
     notices: Sequence[Notice]  # For the start of a turn.
@@ -61,6 +63,11 @@ class Prompt:
 
     def correction(self, session: str, text: str) -> StartTurnRequest:
         return {**self.settings, "session": session, "text": text, "corrects": True, "ownsHistory": False}
+
+    def without_effort(self) -> "Prompt":
+        options = self.settings["modelOptions"].copy()
+        options.pop("effort", None)
+        return replace(self, settings={**self.settings, "modelOptions": options})
 
     def without_history(self) -> "Prompt":
         return replace(self, history=[], message=None, results={})
@@ -85,18 +92,16 @@ def prepare(request: HostRequest, *, native_tools: bool) -> Prompt:
     )
     host = recognise(hints)
     native_tools = hints.native_tools and not host.hides_native_tools
+    messages = [message for message in messages if not _is_invented(message, host)]
     messages = _joined(messages, host, joins_user_messages=request.joins_user_messages or host.joins_user_messages)
     converted = (_message(message, host) for message in messages)
     history = paired(message for message in converted if message.keys() != {"role"})
     if not history:
         raise invalid("`messages` has nothing to answer. Add a user message with some text.")
-    # The further pages of a file are read for an edit, and never reach the model.
-    seen = (message for message in history if not call_ids.is_later_step(message.get("callId", "")))
-    characters = len(request.system) + sum(len(message.get("text", "")) for message in seen)
-    characters += sum(len(str(call)) for message in messages for call in message.calls) + len(str(offer.tools))
+    estimated_tokens = _estimated_tokens(request, history)
     new = history.pop() if history[-1]["role"] == "user" else None
     answered = itertools.takewhile(lambda earlier: earlier["role"] == "tool", reversed(history))
-    has_tools = bool(offer.tools) or offer.forced
+    has_tools = bool(offer.tools) or offer.forced or host.is_turn
     opens = not any(message.role == "assistant" for message in messages)
     is_side_request = host.is_side_request or request.purpose in SIDE_PURPOSES
     is_side_request |= host.is_coding_agent and opens and not has_tools
@@ -116,11 +121,20 @@ def prepare(request: HostRequest, *, native_tools: bool) -> Prompt:
             for message in history
             if message["role"] == "tool"
         },
-        characters=characters,
+        estimated_tokens=estimated_tokens,
         requirements=request.requirements,
         streams=request.streams,
         notices=[{"code": "LEFT_OUT", "text": text} for text in _unusable_tools(request)],
     )
+
+
+def _estimated_tokens(request: HostRequest, history: Sequence[Message]) -> int:
+    # The further pages of a file are read for an edit, and never reach the model.
+    seen = [message for message in history if not call_ids.is_later_step(message.get("callId", ""))]
+    calls = [message["toolCalls"] for message in seen if "toolCalls" in message]
+    characters = len(request.system) + sum(len(message.get("text", "")) for message in seen)
+    characters += len(msgspec.json.encode([calls, request.offer.tools]))
+    return usage.estimate(characters, images=sum(len(message.get("images", ())) for message in seen))
 
 
 def _settings(request: HostRequest, host: Host, *, is_side_request: bool, native_tools: bool) -> StartTurnRequest:
@@ -181,6 +195,11 @@ def _folded(messages: Sequence[HostMessage]) -> list[HostMessage]:
             continue
         folded.append(message)
     return folded
+
+
+def _is_invented(message: HostMessage, host: Host) -> bool:
+    parts = message.parts
+    return message.role == "assistant" and len(parts) == 1 and parts[0] in host.invented_answers and not message.calls
 
 
 def _joined(messages: Sequence[HostMessage], host: Host, *, joins_user_messages: bool) -> list[HostMessage]:

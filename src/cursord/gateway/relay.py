@@ -193,7 +193,7 @@ class Relay:
         # A program that wants JSON would try to parse the words that come before a call.
         self._say(Delta(self._answer.release(), thinking=self._prompt.requirements.schema is not None))
         self._show_notices()
-        tokens = occupancy(context, billed, characters=self._prompt.characters, one_step=self._one_step)
+        tokens = occupancy(context, billed, guess=self._prompt.estimated_tokens, one_step=self._one_step)
         return Finish(calls, tokens, self._notices, self._answer.stopped)
 
 

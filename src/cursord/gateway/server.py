@@ -22,6 +22,7 @@ from cursord.gateway.dialect import Dialect, Encoder
 from cursord.gateway.errors import HttpError
 from cursord.gateway.exchange import HttpExchange
 from cursord.gateway.matching import Match, Matcher
+from cursord.gateway.messages import Messages
 from cursord.gateway.prompt import Prompt, prepare
 from cursord.gateway.relay import Relay
 from cursord.gateway.responding import respond
@@ -31,7 +32,10 @@ from cursord.service.memory import MemoryBudget
 
 log = structlog.get_logger()
 
-DIALECTS: Sequence[Dialect] = (ChatCompletions(),)  # The first is the default.
+DIALECTS: Sequence[Dialect] = (
+    ChatCompletions(),
+    Messages(),
+)  # The first is the default.
 # Any other name is a web page's, resolved to this machine. Any port will do, since it may have been forwarded.
 LOOPBACK_HOST = re.compile(r"(127\.0\.0\.1|localhost|\[::1\])(:\d+)?", re.IGNORECASE)
 IDLE_SECONDS = 120  # Longer than clients keep a spare connection, so that they are the ones to close it.
@@ -120,6 +124,8 @@ class Endpoint:
             log.error("HTTP request crashed", exc_info=error)
             message = "cursord hit a bug. Its log has the details; please report it."
             await writer.fail(CursordError(Code.INTERNAL, message))
+        finally:
+            self._budget.release(exchange)
         await exchange.close()
 
     def _admit(self, exchange: HttpExchange) -> None:
@@ -140,6 +146,9 @@ class Endpoint:
         match exchange.method, exchange.path.strip("/").split("/", 2):
             case "POST", _ if exchange.path.strip("/") == dialect.path.strip("/"):
                 await self._answer(writer)
+            case "POST", ["v1", "messages", "count_tokens"]:
+                prompt, _ = await self._read(exchange, dialect)
+                await exchange.send_json(200, {"input_tokens": prompt.estimated_tokens, "x_estimated": True})
             case "GET", ["v1", "models"]:
                 await exchange.send_json(200, dialect.models(await self._service.list_models({})))
             case "GET", ["v1", "models", name]:
@@ -154,18 +163,26 @@ class Endpoint:
 
     async def _answer(self, writer: ResponseWriter) -> None:
         match = await self._match(writer)
+        self._budget.release(writer.exchange)
         await respond(self._matcher, match, Relay(self._service, match), writer)
 
     async def _match(self, writer: ResponseWriter) -> Match:
         """The body and the history are let go when this returns, since the answer may take minutes."""
         arrived = trio.current_time()
+        prompt, encoder = await self._read(writer.exchange, writer.dialect)
+        writer.expect(encoder, streams=prompt.streams)
+        await prompt.requirements.check()
+        if prompt.host.always_names_effort and not await self._leaves_effort_open(prompt.settings["model"]):
+            prompt = prompt.without_effort()
+        return await self._matcher.match(prompt, arrived)
+
+    async def _leaves_effort_open(self, name: str) -> bool:
+        """Whether this is the bare name of a model with effort levels. A slug or a suffix is a whole choice."""
         try:
-            prompt, encoder = await self._read(writer.exchange, writer.dialect)
-            writer.expect(encoder, streams=prompt.streams)
-            await prompt.requirements.check()
-            return await self._matcher.match(prompt, arrived)
-        finally:
-            self._budget.release(writer.exchange)
+            listed = await self._service.list_models({"model": name, "hidden": True})
+        except CursordError:  # Starting the turn reports whatever matters of it.
+            return False
+        return any(name == model["name"] and model.get("efforts") for model in listed.get("models", []))
 
     async def _read(self, exchange: HttpExchange, dialect: Dialect) -> tuple[Prompt, Encoder]:
         def read(data: bytes) -> tuple[Prompt, Encoder]:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from cursord.api.messages import ContextUsage, Usage
 
 CHARACTERS_PER_TOKEN = 4
+TOKENS_PER_IMAGE = 1600  # About what Anthropic counts for an image of the largest size that it does not shrink.
 
 
 class Tokens(NamedTuple):
@@ -18,7 +19,12 @@ class Tokens(NamedTuple):
     estimated: bool = False
 
 
-def occupancy(context: ContextUsage, billed: Usage, *, characters: int, one_step: bool) -> Tokens:
+def estimate(characters: int, *, images: int) -> int:
+    """Cursor has no way to count tokens without running the model."""
+    return math.ceil(characters / CHARACTERS_PER_TOKEN) + images * TOKENS_PER_IMAGE
+
+
+def occupancy(context: ContextUsage, billed: Usage, *, guess: int, one_step: bool) -> Tokens:
     """Cursor bills once, at the end of a turn, summed over its steps. Only with one step is that also a size."""
     cached = billed.get("cacheReadTokens")
     output = billed.get("outputTokens", 0)
@@ -31,7 +37,7 @@ def occupancy(context: ContextUsage, billed: Usage, *, characters: int, one_step
     elif read and (used or one_step):
         prompt = read
     else:
-        prompt = math.ceil(characters / CHARACTERS_PER_TOKEN)
+        prompt = guess
         estimated = True
     reasoning = billed.get("reasoningTokens")
     return Tokens(prompt, output, cached and cached * prompt // read, reasoning and min(reasoning, output), estimated)

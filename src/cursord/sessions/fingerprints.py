@@ -1,6 +1,7 @@
 """Whether a caller's history is the session's own, or has been rewound, edited or compacted.
 
-Hosts do not echo thinking faithfully, rewrite old tool results, and rename built-in tools, so none of those count.
+Hosts do not echo thinking faithfully, rewrite old tool results and the arguments of calls, and rename built-in tools,
+so none of those count.
 """
 
 import itertools
@@ -8,9 +9,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from cursord.api.attachments import without_remarks
-from cursord.api.messages import Message
+from cursord.api.messages import Call, Message
 from cursord.sessions.state import digest
 from cursord.sessions.transcript import Exchange, split
+
+OWN_ID = "cr_"  # A call is known by an id of ours. Others may be mere numbers, which different calls can share.
 
 
 class Fingerprint(NamedTuple):
@@ -18,7 +21,7 @@ class Fingerprint(NamedTuple):
 
     asked: str
     answer: str | None
-    calls: frozenset[str]
+    calls: tuple[tuple[str, str], ...]  # The id and the digest of each.
     seq: int
     host: str
     optional: bool  # A faithful caller may still lack it: another client's steer, or a turn that came to nothing.
@@ -26,13 +29,11 @@ class Fingerprint(NamedTuple):
 
 
 def of(exchange: Exchange) -> Fingerprint:
-    replies = [reply for reply in exchange.replies if reply.get("role") == "assistant"]
-    words = "".join("".join(without_remarks(reply.get("text", "")) for reply in replies).split())
-    calls = [call for reply in replies for call in reply.get("toolCalls", []) if not call.get("builtin")]
+    calls = [call for call in _calls(exchange) if not call.get("builtin")] if exchange.exact else []
     return Fingerprint(
         asked=_asked(exchange.asked),
-        answer=digest(words) if exchange.exact else None,
-        calls=frozenset(digest([call.get("name"), call.get("arguments", {})]) for call in calls if exchange.exact),
+        answer=_answer(exchange) if exchange.exact else None,
+        calls=tuple((call.get("id", ""), _call_digest(call)) for call in calls),
         seq=exchange.seq,
         host=exchange.host,
         optional=exchange.steer or not (exchange.exact or exchange.replies),
@@ -41,14 +42,14 @@ def of(exchange: Exchange) -> Fingerprint:
 
 
 def continues(known: Sequence[Fingerprint], history: Sequence[Message], host: str) -> bool:
-    theirs = [of(exchange) for exchange in reversed(split(history))]
+    theirs = split(history)[::-1]
     known = _corrected(known)
     has_spoken = False
     for ours, following in itertools.zip_longest(known, known[1:]):
         has_spoken |= ours.host == host
         # A message that failed and was sent again stands twice here, and usually once there.
         resent = ours.optional and following is not None and following.asked == ours.asked
-        if resent and [their.asked for their in theirs[-2:]] != [ours.asked] * 2:
+        if resent and [_asked(their.asked) for their in theirs[-2:]] != [ours.asked] * 2:
             continue
         if theirs and _same(ours, theirs[-1]):
             theirs.pop()
@@ -73,8 +74,28 @@ def _corrected(fingerprints: Sequence[Fingerprint]) -> list[Fingerprint]:
     return seen
 
 
-def _same(ours: Fingerprint, theirs: Fingerprint) -> bool:
-    return ours.asked == theirs.asked and ours.answer in (None, theirs.answer) and ours.calls <= theirs.calls
+def _same(ours: Fingerprint, theirs: Exchange) -> bool:
+    if ours.asked != _asked(theirs.asked) or (ours.answer is not None and ours.answer != _answer(theirs)):
+        return False
+    if not ours.calls:
+        return True
+    calls = _calls(theirs)
+    ids = {call.get("id") for call in calls}
+    renamed = {known for call_id, known in ours.calls if not (call_id in ids and call_id.startswith(OWN_ID))}
+    return not renamed or renamed <= set(map(_call_digest, calls))
+
+
+def _answer(exchange: Exchange) -> str:
+    texts = (reply.get("text", "") for reply in exchange.replies if reply.get("role") == "assistant")
+    return digest("".join("".join(map(without_remarks, texts)).split()))
+
+
+def _calls(exchange: Exchange) -> list[Call]:
+    return [call for reply in exchange.replies for call in reply.get("toolCalls", ())]
+
+
+def _call_digest(call: Call) -> str:
+    return digest([call.get("name"), call.get("arguments", {})])
 
 
 def _asked(message: Message) -> str:

@@ -1,0 +1,112 @@
+"""A Messages body, turned into a HostRequest. A parameter can be refused; a message never is."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import msgspec
+
+from cursord.gateway import bodies, tools
+from cursord.gateway.errors import invalid
+from cursord.gateway.parts import PartReader
+from cursord.gateway.request import HostMessage, HostRequest
+from cursord.gateway.requirements import Requirements
+
+BILLING_BLOCK = "x-anthropic-billing-header:"  # Some hosts change it with every request. It is not for the model.
+THINKING_BLOCKS = ("thinking", "redacted_thinking")
+EFFORT_BY_THINKING = {"disabled": "off", "enabled": "on"}
+
+
+class Thinking(msgspec.Struct):
+    type: str = ""
+
+
+class OutputConfig(msgspec.Struct):
+    effort: str | None = None
+    format: dict[str, Any] | None = None
+
+
+class Body(bodies.Extensions):
+    """The parameters that are read. Sampling and output limits are not among them, as Cursor has no such settings."""
+
+    messages: Sequence[Any] = ()
+    system: Any = None
+    model: str | None = None
+    stream: bool | None = None
+    tools: list[Any] | None = None
+    tool_choice: dict[str, Any] | None = None
+    stop_sequences: list[str | None] | None = None
+    thinking: Thinking | None = None
+    output_config: OutputConfig | None = None
+    output_format: dict[str, Any] | None = None  # The name that `output_config.format` had as a beta.
+    speed: str | None = None
+    mcp_servers: list[Any] | None = None
+
+
+def read(headers: Mapping[str, str], data: bytes) -> tuple[HostRequest, bool]:
+    """The request, and whether it asks to see the model's thinking."""
+    body = bodies.decode(data, Body, "a Messages request")
+    if body.mcp_servers:
+        raise invalid("`mcp_servers` is not supported, as cursord connects to nothing. Send their tools as `tools`.")
+    if body.speed == "fast" and body.x_fast is None:
+        body.x_fast = True
+    offer = tools.offer(body.tools, body.tool_choice)
+    output = body.output_config or OutputConfig()
+    thinking = (body.thinking or Thinking()).type
+    system, messages = _messages(body.system, body.messages)
+    request = HostRequest(
+        headers=headers,
+        # Claude Code repeats a broken stream's request with only this changed.
+        digest=bodies.digest(data.removesuffix(b'"stream":true}').removesuffix(b'"stream":false}')),
+        purpose=body.x_purpose or "",
+        model=body.model or "",
+        options=body.model_options(output.effort or EFFORT_BY_THINKING.get(thinking)),
+        system=system,
+        messages=messages,
+        joins_user_messages=True,
+        offer=offer,
+        requirements=Requirements(
+            stop=list(filter(None, body.stop_sequences or ())),
+            schema=_schema(output.format or body.output_format),
+            must_call=offer.must_call,
+            one_call=bool(offer.tools) and (body.tool_choice or {}).get("disable_parallel_tool_use") is True,
+        ),
+        streams=bool(body.stream),
+    )
+    return request, thinking not in ("", "disabled")
+
+
+def _schema(output_format: dict[str, Any] | None) -> dict[str, Any] | None:
+    match output_format:
+        case None:
+            return None
+        case {"schema": dict(schema)}:
+            return schema
+    raise invalid("`output_config.format` must be of the type `json_schema`, with a `schema`.")
+
+
+def _messages(given_system: Any, messages: Sequence[Any]) -> tuple[str, list[HostMessage]]:
+    """The system prompt and the rest. A `system` message is part of the prompt only before any other message."""
+    reader = PartReader()
+    system = reader.fill(HostMessage("system"), given_system)
+    for given in messages:
+        message = given if isinstance(given, dict) else {"content": given}
+        role = message.get("role")
+        content = message.get("content")
+        if role == "system" and not reader.messages:
+            reader.fill(system, content)
+        elif role == "assistant":
+            reader.messages.append(reader.fill(HostMessage("assistant"), _without_thinking(content)))
+        else:
+            filled = reader.fill(HostMessage("system" if role == "system" else "user"), content)
+            if filled.parts or filled.images:  # It may have held nothing but results.
+                reader.messages.append(filled)
+    opening = [HostMessage("user", images=system.images)] if system.images else []
+    prompt = "\n\n".join(part for part in system.parts if not part.startswith(BILLING_BLOCK))
+    return prompt, [*opening, *reader.messages]
+
+
+def _without_thinking(content: Any) -> Any:
+    """Cursor keeps the model's thinking itself, and takes none back."""
+    if not isinstance(content, list):
+        return content
+    return [block for block in content if not (isinstance(block, dict) and block.get("type") in THINKING_BLOCKS)]
