@@ -19,6 +19,9 @@ class Encoder(ABC):
     not streamed is `whole` alone.
     """
 
+    fails_in_stream = False
+    """Whether an early failure opens the stream too, for a host that repeats requests whatever their status."""
+
     @abstractmethod
     def opening(self) -> bytes: ...
 
@@ -67,8 +70,9 @@ class Dialect(ABC):
 
 def joined(deltas: Sequence[Delta]) -> Iterator[Delta]:
     """One delta for each run of text, and one for each run of reasoning."""
-    for thinking, run in itertools.groupby(deltas, key=lambda delta: delta.thinking):
-        yield Delta("".join(delta.text for delta in run), thinking)
+    for thinking, group in itertools.groupby(deltas, key=lambda delta: delta.thinking):
+        run = list(group)
+        yield Delta("".join(delta.text for delta in run), thinking, any(delta.is_urgent for delta in run))
 
 
 def server_sent(data: object, name: str = "") -> bytes:

@@ -71,7 +71,7 @@ class Relay:
             if outcome := await self._take(event):
                 return outcome
         if line := self._outage.take_line():
-            self._deltas.append(_status_line(line))
+            self._deltas.append(_status_line(line)._replace(is_urgent=True))
         return None
 
     def _new_answer(self) -> AnswerBuffer:

@@ -49,6 +49,7 @@ class Delta(NamedTuple):
 
     text: str
     thinking: bool = False
+    is_urgent: bool = False  # It says why the answer is held up, and so must not wait for the answer.
 
 
 class Finish(NamedTuple):

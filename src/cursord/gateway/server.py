@@ -26,6 +26,7 @@ from cursord.gateway.messages import Messages
 from cursord.gateway.prompt import Prompt, prepare
 from cursord.gateway.relay import Relay
 from cursord.gateway.responding import respond
+from cursord.gateway.responses import Responses, not_stored
 from cursord.gateway.writer import ResponseWriter
 from cursord.service import Service
 from cursord.service.memory import MemoryBudget
@@ -35,6 +36,7 @@ log = structlog.get_logger()
 DIALECTS: Sequence[Dialect] = (
     ChatCompletions(),
     Messages(),
+    Responses(),
 )  # The first is the default.
 # Any other name is a web page's, resolved to this machine. Any port will do, since it may have been forwarded.
 LOOPBACK_HOST = re.compile(r"(127\.0\.0\.1|localhost|\[::1\])(:\d+)?", re.IGNORECASE)
@@ -157,6 +159,8 @@ class Endpoint:
                 if not found:
                     raise HttpError(404, "model_not_found", "There is no such model. GET /v1/models lists them.")
                 await exchange.send_json(200, dialect.model(found[0], listed))
+            case _, ["v1", "responses", _] | ["v1", "conversations", *_]:
+                raise not_stored()
             case _:
                 paths = ", ".join(each.path for each in DIALECTS)
                 raise HttpError(404, "unknown_url", f"This endpoint has POST {paths} and GET /v1/models.")

@@ -46,8 +46,8 @@ class ResponseWriter:
     async def fail(self, error: CursordError | ErrorResponse) -> None:
         headers = self.exchange.headers
         response = response_for(error, headers) if isinstance(error, CursordError) else error
-        if self.exchange.started:
-            await self.exchange.send_events(self._encoder.error(response))
+        if self.exchange.started or (self._streams and self._encoder.fails_in_stream):
+            await self.exchange.send_events(self._opening() + self._encoder.error(response))
         else:
             status, body = self.dialect.error(response, headers)
             await self.exchange.send_json(status, body, response.headers)

@@ -7,7 +7,7 @@ import msgspec
 
 from cursord.api.attachments import spoken_by
 from cursord.api.histories import known_role
-from cursord.gateway import bodies, tools
+from cursord.gateway import bodies, openai_shapes, tools
 from cursord.gateway.bodies import as_text
 from cursord.gateway.errors import invalid
 from cursord.gateway.parts import PartReader
@@ -57,7 +57,7 @@ def read(headers: Mapping[str, str], data: bytes) -> tuple[HostRequest, bool]:
         offer=offer,
         requirements=Requirements(
             stop=list(filter(None, body.stop if isinstance(body.stop, list) else [body.stop])),
-            schema=_schema(body.response_format or {}),
+            schema=openai_shapes.schema(body.response_format or {}, "response_format"),
             must_call=offer.must_call,
             one_call=bool(offer.tools) and body.parallel_tool_calls is False,
         ),
@@ -75,17 +75,6 @@ def _refuse_unsupported(body: Body) -> None:
     ):
         if given:
             raise invalid(f"{reason}.")
-
-
-def _schema(response_format: dict[str, Any]) -> dict[str, Any] | None:
-    match response_format:
-        case {"json_schema": {"schema": dict(schema)}} | {"schema": dict(schema)}:
-            return schema
-        case {"type": "json_object"} | {"type": "json_schema", "json_schema": {"name": _}}:
-            return {"type": "object"}
-    if response_format.get("type") in (None, "text"):
-        return None
-    raise invalid("`response_format` must be `text`, `json_object`, or `json_schema` with a `json_schema.schema`.")
 
 
 def _messages(messages: Sequence[Any]) -> tuple[str, list[HostMessage]]:

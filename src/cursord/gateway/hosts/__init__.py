@@ -7,7 +7,7 @@ A profile (such as `opencode` or `pi`) says how one host spells its calls and re
 from collections.abc import Mapping
 
 from cursord.gateway.host import ClientHints, Host
-from cursord.gateway.hosts import claude_code
+from cursord.gateway.hosts import claude_code, codex
 from cursord.gateway.hosts.agent import coding_agent
 from cursord.gateway.hosts.mimo import Mimo
 from cursord.gateway.hosts.omp import Omp
@@ -37,4 +37,6 @@ def recognise(hints: ClientHints) -> Host:
         return claude_code.recognise(hints)
     if profile := profile_of(hints.headers):
         return coding_agent(profile(hints), hints)
+    if codex.is_sender(hints.headers):
+        return codex.recognise(hints)
     return Host(tools=hints.tools, cwd=hints.headers.get("x-cwd", ""))
