@@ -169,6 +169,11 @@ class SteerRequest(TypedDict, total=False):
     requestId: str
 
 
+class AddNoteRequest(TypedDict, total=False):
+    session: str
+    text: str
+
+
 class CancelTurnRequest(TypedDict, total=False):
     session: str
     output: dict[str, str]

@@ -30,7 +30,7 @@ class ToolExecutor:
         self.refused: list[str] = []
         """The titles of all that `refusals` has counted."""
         self._screen = screen
-        self._yes = yes
+        self.yes = yes
         self._tools = tools
         self._shown: set[Job] = set()
         self._yes_would_help = False  # --yes does not help against a deny rule, or outside the workspace.
@@ -58,7 +58,7 @@ class ToolExecutor:
         more = ["subagent"]
         if self._screen.interactive:
             more += sorted(INTERACTIONS)
-        elif self._yes:
+        elif self.yes:
             # A plan that nobody can approve becomes the answer, which is what --mode plan asks for.
             more += ["approval"] if request.get("mode") in ("plan", "ask") else ["approval", "plan"]
         return {**request, **offer, "capabilities": [*offer["capabilities"], *more]}
@@ -69,7 +69,7 @@ class ToolExecutor:
         if job.interaction:
             from cursord.cli.dialogues import InteractionDialogue
 
-            return self._toolbox.settle(job) or InteractionDialogue(self._screen, job).run(yes=self._yes)
+            return self._toolbox.settle(job) or InteractionDialogue(self._screen, job).run(yes=self.yes)
         try:
             result = self._toolbox.perform(job)
         except CursordError as error:
@@ -84,9 +84,11 @@ class ToolExecutor:
         return result
 
     def note(self, event: Event) -> None:
-        """The daemon itself refuses what the session's mode forbids, so only an event tells of that."""
+        """Count what the daemon itself refuses for the session's mode, and name the changed files as a turn ends."""
         if event.get("notice", {}).get("code") == "REFUSED_BY_MODE":
             self._refused_by_mode.append(event["notice"].get("text", ""))
+        if "turnEnded" in event and (changed := self._toolbox.end_turn(event["session"], event.get("turnId", ""))):
+            self._screen.say([(one_line(changed), "dim")])
 
     def refusals(self, agent_mode: str = "--mode agent") -> list[Line]:
         """What has been refused since last asked, in one line. `agent_mode` is how the user switches to that mode."""

@@ -7,7 +7,7 @@ import shutil
 import sys
 from pathlib import Path
 
-from cursord.api import paths, sdk
+from cursord.api import paths, sdk, undo_folders
 from cursord.api.credentials import LOGIN_FILE
 from cursord.api.errors import Code, CursordError
 from cursord.api.exits import Exit
@@ -23,6 +23,7 @@ from cursord.cli.terminal import agrees, tell
 
 # Erased by name, never as a whole folder: CURSORD_HOME may hold other things.
 STATE = (
+    undo_folders.FOLDER,
     *("journal.db*", "journal.v*.backup*", "journal.damaged-*", "journal.suspect", "journal.reserve"),
     *("blobs.db*", "blobs.v*.backup*", "blobs.damaged-*", "blobs.suspect"),
     *(

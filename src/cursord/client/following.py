@@ -62,6 +62,7 @@ class Follower:
         self._endless = opening is None
         self._position_known = self._endless
         self._joined_at = 0
+        self._latest_turn = ""
         self._cancelling = False
         self._disconnects = 0
         self._connected_at = 0.0
@@ -219,6 +220,7 @@ class Follower:
         if event["session"] != self.session:
             self.events.append(event)
             return
+        self._latest_turn = event.get("turnId", self._latest_turn)
         if "seq" in event:
             if event["seq"] <= self._attach.get("afterSeq", 0):
                 return  # The daemon is handing us an earlier call, whose event we have already passed on.
@@ -244,7 +246,13 @@ class Follower:
         if call["id"] in self._known_calls:
             return
         self._known_calls.add(call["id"])
-        job = self._running[call["id"]] = Job(event["session"], call, interaction="interaction" in event)
+        job = self._running[call["id"]] = Job(
+            event["session"],
+            call,
+            interaction="interaction" in event,
+            root_session=self.session,
+            turn_id=self._latest_turn,
+        )
         if call.get("redelivered") and not job.repeatable:
             self.finish(job, _UNKNOWN_OUTCOME)
         else:

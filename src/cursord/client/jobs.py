@@ -21,9 +21,15 @@ KEPT_OUTPUT = 20_000  # Characters.
 class Job:
     """A tool call to run, or an interaction to answer. Its reply needs no `session` or `callId`."""
 
-    def __init__(self, session: str, call: Call, *, interaction: bool = False) -> None:
+    def __init__(
+        self, session: str, call: Call, *, interaction: bool = False, root_session: str = "", turn_id: str = ""
+    ) -> None:
         self.session = session
         """The turn's session, or a subagent's."""
+        self.root_session = root_session or session
+        """The session that is being followed, also for a call of its subagent."""
+        self.turn_id = turn_id
+        """The turn of that session."""
         self.call = call
         self.interaction = interaction
         self.stopped = threading.Event()

@@ -68,6 +68,7 @@ class Methods(Generic[TurnT, PerformT]):
     continue_turn: Rpc[m.ContinueTurnRequest, m.TurnRef] = Rpc()
     claim_steps: Rpc[m.ClaimStepsRequest, m.Claims] = Rpc()
     steer: Rpc[m.SteerRequest, m.Empty] = Rpc()
+    add_note: Rpc[m.AddNoteRequest, m.Empty] = Rpc()
     cancel_turn: Rpc[m.CancelTurnRequest, m.Empty] = Rpc()
     retry_turn: Rpc[m.RetryTurnRequest, m.TurnRef] = Rpc()
     compact: Rpc[m.SessionRef, m.TurnRef] = Rpc()

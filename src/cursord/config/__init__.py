@@ -11,6 +11,7 @@ from cursord.config.reading import read_settings
 from cursord.config.sdk import SdkConfig
 from cursord.config.tools import McpServer, PermissionsConfig
 from cursord.config.turns import JournalConfig, TurnsConfig
+from cursord.config.undo import UndoConfig
 
 __all__ = ["Config", "load_config"]
 
@@ -27,6 +28,7 @@ class Config(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     daemon: DaemonConfig = msgspec.field(default_factory=DaemonConfig)
     http: HttpConfig | None = None
     permissions: PermissionsConfig = msgspec.field(default_factory=PermissionsConfig)
+    undo: UndoConfig = msgspec.field(default_factory=UndoConfig)
     mcp: dict[str, McpServer] = {}
 
 

@@ -4,6 +4,7 @@ from collections.abc import AsyncIterator
 from contextlib import AbstractAsyncContextManager
 
 from cursord.api.messages import (
+    AddNoteRequest,
     AttachRequest,
     CancelTurnRequest,
     Claims,
@@ -51,6 +52,11 @@ class TurnMethods(ServiceBase):
     async def steer(self, request: SteerRequest) -> Empty:
         async with self.sessions.use(request.get("session", "")) as session:
             await self.sessions.continuer.steer(session, self.redactor.redact(request))
+        return {}
+
+    async def add_note(self, request: AddNoteRequest) -> Empty:
+        async with self.sessions.use(request.get("session", "")) as session:
+            await self.sessions.continuer.add_note(session, self.redactor.redact(request).get("text", ""))
         return {}
 
     async def cancel_turn(self, request: CancelTurnRequest) -> Empty:

@@ -7,6 +7,7 @@ from cursord.channels.setup import Conversation, Setup
 from cursord.journal.rows import SessionRow, TurnRow
 from cursord.sessions import transcript
 from cursord.sessions.calls import CallLog
+from cursord.sessions.notes import Note
 from cursord.sessions.shell_state import ShellState
 from cursord.sessions.state import Checkpoint, Leftover, TurnState
 
@@ -22,6 +23,7 @@ class SessionRecord(msgspec.Struct, frozen=True):
     setup: Setup = Setup()
     setup_bytes: int = 0
     shell: ShellState = ShellState()
+    notes: list[Note] = []
     conversation: Conversation | None = None
     checkpoint: Checkpoint | None = None
     checkpoint_raw: bytes = b""

@@ -17,6 +17,7 @@ from cursord.journal.rows import EventRow, SessionRow, Snapshot, TurnRow, turn_i
 from cursord.sessions import fingerprints, transcript
 from cursord.sessions.calls import Call, CallLog
 from cursord.sessions.mailbox import Reconsider
+from cursord.sessions.notes import Note
 from cursord.sessions.records import OUTPUT, SessionRecord, TurnRecord
 from cursord.sessions.shell_state import ShellState
 from cursord.sessions.state import Checkpoint, TurnState
@@ -243,6 +244,7 @@ def _record_of(snapshot: Snapshot) -> SessionRecord:
         setup=msgspec.json.decode(documents["setup"], type=Setup),
         setup_bytes=len(documents["setup"]),
         shell=msgspec.json.decode(documents.get("shell", b"{}"), type=ShellState),
+        notes=msgspec.json.decode(documents.get("notes", b"[]"), type=list[Note]),
         conversation=msgspec.json.decode(documents.get("conversation", b"null"), type=Conversation | None),
         checkpoint=msgspec.json.decode(saved.state, type=Checkpoint) if saved else None,
         checkpoint_raw=saved.raw if saved else b"",

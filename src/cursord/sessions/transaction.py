@@ -22,6 +22,7 @@ from cursord.journal.changes import Changes
 from cursord.journal.rows import CheckpointRow, EventRow, SessionRow
 from cursord.sessions import mailbox, told
 from cursord.sessions.calls import Call, CallLog
+from cursord.sessions.notes import Note
 from cursord.sessions.records import SessionRecord, TurnRecord
 from cursord.sessions.state import Checkpoint, SteeringMessage, digest
 from cursord.sessions.turn import Turn
@@ -85,6 +86,10 @@ class Transaction:
     def put_setup(self, setup: Setup) -> None:
         size = self.changes.put_document("setup", setup)
         self.session = replace(self.session, setup=setup, setup_bytes=size)
+
+    def put_notes(self, notes: list[Note]) -> None:
+        self.changes.put_document("notes", notes)
+        self.session = replace(self.session, notes=notes)
 
     def begin_conversation(self, conversation: Conversation) -> None:
         self.changes.put_document("conversation", conversation)

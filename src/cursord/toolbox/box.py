@@ -88,6 +88,10 @@ class Toolbox:
     def running_commands(self) -> list[Shell]:
         return self._tools.shells.running() if self._tools else []
 
+    def end_turn(self, session: str, turn_id: str) -> str:
+        """Returns a line that names the files which the turn changed, or nothing."""
+        return self._tools.recorder.end_turn(session, turn_id) if self._tools else ""
+
     def take_refusals(self) -> list[str]:
         """The titles of the actions that were refused since the last call of this method."""
         return self._tools.permissions.take_refusals() if self._tools else []

@@ -29,6 +29,9 @@ class Changed(ToolError):
 class Disk:
     """Reads and saves whole files, given paths whose links are already resolved. Raises ToolError or OSError."""
 
+    is_exact = True
+    """Whether these are the disk's own bytes. An editor may hold unsaved text, hide line endings, or format a file."""
+
     def open(self, path: str) -> BinaryIO:
         return open_regular(path)
 
@@ -52,6 +55,26 @@ class Disk:
             _save(path, before, after)
         except OSError as error:  # The error may name the draft, which means nothing to the model.
             raise OSError(error.errno, error.strerror, path) from None
+
+
+def put_file(path: str, data: bytes, mode: int) -> None:
+    """Replace whatever file or link is there, all or nothing. The caller holds `change_lock`, and has checked it."""
+    with _new_file(os.path.dirname(path), 0o600) as (file, draft):
+        file.write(data)
+        file.flush()
+        if os.path.isfile(path) and not os.path.islink(path):
+            _copy_metadata(path, os.stat(path), draft)
+        os.fchmod(file.fileno(), mode)
+        os.fsync(file)
+        _move(draft, path)
+
+
+def put_link(path: str, target: bytes) -> None:
+    """As `put_file`, for a symbolic link."""
+    draft = os.path.join(os.path.dirname(path), DRAFT)
+    _remove(draft)
+    os.symlink(os.fsdecode(target), draft)
+    os.replace(draft, path)
 
 
 @contextlib.contextmanager

@@ -11,10 +11,11 @@ from cursord.api.attachments import image_type
 from cursord.api.messages import DeleteArguments, EditArguments, FileInfo, ReadArguments, ToolResult, WriteArguments
 from cursord.api.text import well_formed
 from cursord.client import Job
-from cursord.toolbox.disk import Changed, Disk, change_lock
+from cursord.toolbox.disk import Changed, Disk
 from cursord.toolbox.failures import ToolError, Withdrawn
 from cursord.toolbox.permissions import Permissions
 from cursord.toolbox.requests import Change
+from cursord.toolbox.undo.recording import Recorder
 
 MAX_READ_BYTES = 256 << 10  # Some 60,000 tokens: more would crowd the conversation out of the model's window.
 MAX_IMAGE_BYTES = 16 << 20  # What the daemon passes on.
@@ -27,9 +28,10 @@ class Files:
     The daemon, not this class, tracks what the model has seen of each file.
     """
 
-    def __init__(self, permissions: Permissions, disk: Disk) -> None:
+    def __init__(self, permissions: Permissions, disk: Disk, recorder: Recorder) -> None:
         self._permissions = permissions
         self._disk = disk
+        self._recorder = recorder
 
     def read(self, arguments: ReadArguments, job: Job) -> ToolResult:
         path = arguments.get("path", "")
@@ -81,7 +83,7 @@ class Files:
         if stat.S_ISDIR(before.st_mode):
             raise ToolError(f"{path} is a folder. Use the shell to remove one.", "INVALID_FILE")
         self._permissions.to_change("Delete", path, real, f"{before.st_size:,} bytes", job)
-        with change_lock(real):
+        with self._recorder.changing(job, real, None, None):
             now = os.lstat(self._entry(path))
             if any(getattr(now, field) != getattr(before, field) for field in ("st_ino", "st_size", "st_ctime_ns")):
                 raise Changed(path)
@@ -121,7 +123,7 @@ class Files:
         self._permissions.to_change(verb, path, real, subject, job)
         if os.path.realpath(self._permissions.absolute(path)) != real:
             raise Changed(path)
-        with change_lock(real):
+        with self._recorder.changing(job, real, before, after):
             self._disk.save(real, before, after)
 
     def _entry(self, path: str) -> str:

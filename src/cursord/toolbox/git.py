@@ -13,7 +13,7 @@ import time
 
 TYPE_CHECKING = False  # Importing typing would add to every client's start-up.
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Iterable
 
     from cursord.api.messages import GitState
 
@@ -58,7 +58,7 @@ def git_state(root: str, shows: Callable[[str], bool]) -> GitState | None:
         state["branch"] = head.removeprefix("ref: refs/heads/")
     if (listing := _git(root, {}, "config", "--list", "--null")) is None:
         return state
-    settings = dict(entry.partition("\n")[::2] for entry in listing.split("\0"))
+    settings = parse_settings(listing)
     state["remotes"] = {
         printable(key[len("remote.") : -len(".url")]): printable(re.sub(r"(?<=://)[^/]*@|\?.*", "", url))
         for key, url in settings.items()
@@ -66,8 +66,8 @@ def git_state(root: str, shows: Callable[[str], bool]) -> GitState | None:
     }
     index = os.path.join(folder, "index")
     if not os.path.exists(index) or os.path.getsize(index) <= MAX_INDEX_BYTES:
-        no_filters = {key: "" for key in settings if key.startswith("filter.")}
-        if (status := _git(root, _HARMLESS | no_filters, f"--work-tree={root}", *_STATUS)) is not None:
+        status = _git(root, harmless(settings), f"--work-tree={root}", *_STATUS)
+        if status is not None:
             heading, *entries = status.removesuffix("\0").split("\0")[: 1 + MAX_STATUS_ENTRIES]
             shown = (entry for entry in entries if shows(os.path.join(root, entry[len("XY ") :])))
             state["status"] = printable("".join(entry.replace("\n", "\\n") + "\n" for entry in (heading, *shown)))
@@ -76,8 +76,32 @@ def git_state(root: str, shows: Callable[[str], bool]) -> GitState | None:
 
 def global_ignore_file() -> str:
     configured = _git("/", {}, "config", "--type=path", "core.excludesFile") or ""
-    default = os.path.join(os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config"), "git/ignore")
-    return configured.rstrip("\n") or default
+    return configured.rstrip("\n") or user_file("ignore")
+
+
+def user_file(name: str) -> str:
+    return os.path.join(os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config"), "git", name)
+
+
+def parse_settings(listing: str) -> dict[str, str]:
+    """Reads the output of `git config --list --null`."""
+    return dict(entry.partition("\n")[::2] for entry in listing.split("\0"))
+
+
+def harmless(configured: Iterable[str]) -> dict[str, str]:
+    """The settings that switch off every program which a config with these keys can name."""
+    return _HARMLESS | {key: "" for key in configured if key.startswith("filter.")}
+
+
+def invocation(root: str, settings: dict[str, str], *arguments: str) -> tuple[list[str], dict[str, str]]:
+    """The command line and the environment that run git in `root`, with `settings` over all others."""
+    environment = {name: value for name, value in os.environ.items() if not name.startswith(("GIT_", "CURSOR"))}
+    environment |= {"GIT_OPTIONAL_LOCKS": "0", "GIT_ALLOW_PROTOCOL": "", "GIT_CONFIG_COUNT": str(len(settings))}
+    for number, (key, value) in enumerate(settings.items()):
+        environment |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
+    if settings:  # An option that came with GIT_CONFIG_COUNT, so that a git too old to heed that fails instead.
+        arguments = ("--config-env=cursord.settings=GIT_CONFIG_COUNT", *arguments)
+    return ["git", "-C", root, *arguments], environment
 
 
 def _first_line(path: str) -> str:
@@ -89,18 +113,13 @@ def _first_line(path: str) -> str:
 
 def _git(root: str, settings: dict[str, str], *arguments: str) -> str | None:
     """The output, or None if git is missing, fails or is slow. The subprocess module takes too long to import."""
-    environment = {name: value for name, value in os.environ.items() if not name.startswith(("GIT_", "CURSOR"))}
-    environment |= {"GIT_OPTIONAL_LOCKS": "0", "GIT_ALLOW_PROTOCOL": "", "GIT_CONFIG_COUNT": str(len(settings))}
-    for number, (key, value) in enumerate(settings.items()):
-        environment |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
-    if settings:  # An option that came with GIT_CONFIG_COUNT, so that a git too old to heed that fails instead.
-        arguments = ("--config-env=cursord.settings=GIT_CONFIG_COUNT", *arguments)
+    command, environment = invocation(root, settings, *arguments)
     reader, writer = os.pipe()
     with open(reader, "rb", buffering=0) as pipe:
         silence = [(os.POSIX_SPAWN_OPEN, number, os.devnull, os.O_RDWR, 0) for number in (0, 2)]
         actions = [(os.POSIX_SPAWN_DUP2, writer, 1), *silence]
         try:
-            pid = os.posix_spawnp("git", ["git", "-C", root, *arguments], environment, file_actions=actions)
+            pid = os.posix_spawnp("git", command, environment, file_actions=actions)
         except OSError:
             return None
         finally:

@@ -28,6 +28,9 @@ class IgnoreFile:
             except (ValueError, re.error):
                 self.faulty.append(line)
 
+    def applies_to(self, path: str) -> bool:
+        return path != self._prefix and path.startswith(self._prefix)
+
     def verdict(self, path: str) -> bool | None:
         """Whether the last pattern that matches the path itself ignores it, or None if none matches."""
         relative = path.removeprefix(self._prefix)
@@ -35,7 +38,7 @@ class IgnoreFile:
 
     def ignores(self, path: str) -> bool:
         """Nothing can be taken back out of an ignored folder."""
-        if path == self._prefix or not path.startswith(self._prefix):
+        if not self.applies_to(path):
             return False
         parent = parent_of(path)
         if parent not in self._folders:

@@ -64,12 +64,12 @@ class Servers:
         if not self._is_fresh:
             self._portal.call(self._list_all_tools)
         self._is_fresh = False
-        return self._known_tools()
+        return self.known_tools()
 
     def perform(self, job: Job) -> ToolResult:
         name = job.call["name"]
         arguments = job.call.get("arguments", {})
-        for tool in self._known_tools():
+        for tool in self.known_tools():
             if name == f"mcp__{tool['server']}__{tool['name']}":
                 self._permissions.to_call(tool["server"], tool["name"], arguments, job)
                 return self._wait(functools.partial(self._call, tool, arguments), job)
@@ -86,7 +86,7 @@ class Servers:
         self._portal.call(self._tasks.cancel_scope.cancel)
         self._stack.close()
 
-    def _known_tools(self) -> list[Tool]:
+    def known_tools(self) -> list[Tool]:
         return [tool for name in list(self._connections) for tool in self._tools.get(name, [])]
 
     def _connection(self, name: str) -> Connection:

@@ -19,6 +19,7 @@ from cursord.toolbox.permissions import Permissions
 from cursord.toolbox.process_groups import Watchdog
 from cursord.toolbox.processes import Command, Launch
 from cursord.toolbox.shell_state import Ending, StatePipes, Variables
+from cursord.toolbox.undo.recording import Recorder
 
 # A command meant to be left this soon may be sent input. Others get none, or `rg word` would wait for it.
 INTERACTIVE_MS = 10_000
@@ -34,6 +35,7 @@ class Shell:
         self.pid = 0
         self.running = True
         self.ending: Ending | None = None
+        self.on_end: Callable[[], None] = lambda: None
         self._arguments = arguments
         self._cwd = cwd
         self._watchdog = watchdog
@@ -127,10 +129,11 @@ class Shell:
         ending = pipes.close()
         self.ending = None if cut_short else ending
         self._ended = time.monotonic()
+        self._state = "orphans" if process_groups.has_processes(self.pid) else "gone"
         self.running = False  # Also if it is beyond our reach, as under sudo.
         self._printed_text.put(None)
-        self._state = "orphans" if process_groups.has_processes(self.pid) else "gone"
         self._watchdog.note(self.pid, self._state)
+        self.on_end()
 
 
 class Shells:
@@ -139,7 +142,10 @@ class Shells:
     The daemon keeps each session's folder. Its variables may be secrets, and are only ever kept here.
     """
 
-    def __init__(self, permissions: Permissions, launch: Launch, show: Callable[[str, Job], None] | None) -> None:
+    def __init__(
+        self, permissions: Permissions, launch: Launch, show: Callable[[str, Job], None] | None, recorder: Recorder
+    ) -> None:
+        self._recorder = recorder
         self._permissions = permissions
         self._launch = launch
         self._show = show or (lambda *_: None)
@@ -165,12 +171,17 @@ class Shells:
             text = f"The command was not run. {_loss(lost)}"
             return {"isError": True, "text": text, "shell": {"variables": shell_state.names(variables)}}
         self._permissions.to_run(line, cwd, job, shell_state.unsafe_variables(variables, cwd))
-        shell = self._start(arguments, cwd, variables, job)
         foreground_ms = arguments.get("backgroundAfterMs")
-        shell.follow(None if foreground_ms is None else foreground_ms / 1000, lambda text: self._show(text, job))
-        if job.stopped.is_set():
-            shell.end()
-            raise Withdrawn
+        with self._recorder.command(job, line) as running:
+            if job.stopped.is_set():  # The snapshot can take a while.
+                raise Withdrawn
+            shell = self._start(arguments, cwd, variables, job)
+            shell.follow(None if foreground_ms is None else foreground_ms / 1000, lambda text: self._show(text, job))
+            if job.stopped.is_set():
+                shell.end()
+                raise Withdrawn
+            shell.on_end = self._recorder.look
+            running.goes_on = shell.has_processes
         if shell.running or foreground_ms == 0:
             result = shell.result(self._hand_off(shell, int(arguments.get("lastShellId", 0))))
         else:

@@ -20,6 +20,8 @@ from cursord.toolbox.processes import Launch, LocalProcess
 from cursord.toolbox.requests import Ask
 from cursord.toolbox.search import Search
 from cursord.toolbox.shells import Shells
+from cursord.toolbox.undo.budget import Budget
+from cursord.toolbox.undo.recording import Recorder
 
 if TYPE_CHECKING:
     from cursord.toolbox.servers import Servers
@@ -47,8 +49,10 @@ class Tools:
         self._wanted_servers = {**config.mcp, **(servers or {})}
         self._servers: Servers | None = None
         self._starting = threading.Lock()
-        self.shells = Shells(self.permissions, launch or LocalProcess, output)
-        files = Files(self.permissions, disk or Disk())
+        disk = disk or Disk()
+        self.recorder = Recorder(self.permissions, disk, Budget(config.undo.budget_mib), self._warn)
+        self.shells = Shells(self.permissions, launch or LocalProcess, output, self.recorder)
+        files = Files(self.permissions, disk, self.recorder)
         search = Search(self.permissions)
         self._builtin: dict[str, Callable[[Any, Job], ToolResult]] = {
             "read": files.read,
@@ -69,7 +73,7 @@ class Tools:
             if job.call.get("builtin") and (tool := self._builtin.get(job.call["name"])):
                 return tool(job.call.get("arguments", {}), job)
             if servers := self.servers():
-                return servers.perform(job)
+                return self._use_server(servers, job)
             raise ToolError(f"This client has no tool named {job.call['name']}.")
         except ToolError as error:
             return {"text": str(error), "isError": True, "cause": error.cause}
@@ -112,11 +116,18 @@ class Tools:
 
     def close(self) -> None:
         self.shells.close()
+        self.recorder.close()
         with self._starting:
             if self._servers:
                 self._servers.close()
             self._servers = None
             self._wanted_servers = {}
+
+    def _use_server(self, servers: "Servers", job: Job) -> ToolResult:
+        for tool in servers.known_tools():
+            if job.call["name"] == f"mcp__{tool['server']}__{tool['name']}" and not tool.get("readOnly"):
+                self.recorder.note_unseen(job, f"the MCP tool {tool['server']}/{tool['name']}")
+        return servers.perform(job)
 
     def _fetch(self, arguments: FetchArguments, job: Job) -> ToolResult:
         from cursord.toolbox.fetch import fetch  # Few turns need httpx2.

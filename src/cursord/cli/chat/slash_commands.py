@@ -2,13 +2,17 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import partial
 
 from cursord.api.credentials import credential_digest
 from cursord.api.errors import Code, CursordError
 from cursord.api.messages import GetUsageRequest
+from cursord.api.text import exact
+from cursord.cli import undo
 from cursord.cli.account import usage_sections
 from cursord.cli.chat.conversation import Conversation
-from cursord.cli.options import MODES
+from cursord.cli.options import MODES, workspace
+from cursord.toolbox.undo.commands import UndoCommands
 
 USAGE_DAYS = 30
 KEYS = "Enter sends, or steers a running turn. Alt-Enter adds a line. Ctrl-C cancels the turn. Ctrl-D leaves."
@@ -100,6 +104,27 @@ def _usage(conversation: Conversation, _: str) -> None:
     conversation.tell("\n\n".join(usage_sections(conversation.client.get_usage(asked), USAGE_DAYS)))
 
 
+def _diff(conversation: Conversation, turn: str) -> None:
+    for patch in _undo_commands(conversation, "show").diff(conversation.name, turn):
+        conversation.screen.say(list(undo.patch_lines(patch)))
+
+
+def _undo(conversation: Conversation, turn: str) -> None:
+    # The chat's --yes is about the model's tools, so a user who is there is still asked.
+    yes = conversation.executor.yes and not conversation.screen.interactive
+    confirm = partial(undo.confirm_undo, conversation.screen, yes=yes)
+    _undo_commands(conversation, "undo").undo(conversation.name, turn, confirm)
+
+
+def _redo(conversation: Conversation, _: str) -> None:
+    _undo_commands(conversation, "redo").redo(conversation.name)
+
+
+def _undo_commands(conversation: Conversation, verb: str) -> UndoCommands:
+    conversation.require_session(verb)
+    return UndoCommands(conversation.client, workspace(), lambda line: conversation.tell(exact(line)))
+
+
 def _help(conversation: Conversation, _: str) -> None:
     summaries = {f"{each.name} {each.argument}": each.summary for each in available(conversation).values()}
     width = max(map(len, summaries))
@@ -117,6 +142,9 @@ BUILT_IN = (
     SlashCommand("/compact", "have Cursor summarise the conversation", _compact),
     SlashCommand("/usage", "show the plan's allowance and this session's tokens", _usage, during_turn=True),
     SlashCommand("/retry", "carry on a turn that failed, was cancelled or lost its client", _retry),
+    SlashCommand("/diff", "show what the session, or one turn, has changed", _diff, "[TURN]", during_turn=True),
+    SlashCommand("/undo", "take back the latest turn's file changes, or that turn's", _undo, "[TURN]"),
+    SlashCommand("/redo", "take back the latest undo", _redo),
     SlashCommand("/help", "show this", _help, during_turn=True),
     SlashCommand("/quit", "leave", _quit, during_turn=True),
 )

@@ -10,7 +10,8 @@ from cursord.api.errors import Code, CursordError
 from cursord.journal import reports
 from cursord.journal.rows import turn_id
 from cursord.sessions.interfaces import Directory, Runners
-from cursord.sessions.retention.copies import erase_copies
+from cursord.sessions.notes import Note
+from cursord.sessions.retention.copies import erase_copies, rename_copies
 from cursord.sessions.session import Session
 
 
@@ -46,6 +47,7 @@ class Archive:
                 transaction.changes.put_session(copy)
                 transaction.changes.put_document("setup", source.record.setup)
                 transaction.changes.put_document("shell", msgspec.structs.replace(source.record.shell, seq=0))
+                transaction.changes.put_document("notes", [Note(note.text) for note in source.record.notes])
                 transaction.changes.copy_turns(row.id, ended[-1].number)
             await target.load(again=True)
 
@@ -59,6 +61,7 @@ class Archive:
         with trio.CancelScope(shield=True):
             async with source.transaction() as transaction:
                 transaction.changes.rename(target.name)
+                await rename_copies(source, target.name)
             await source.load(again=True)
             await target.load(again=True)
 

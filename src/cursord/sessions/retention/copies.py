@@ -1,4 +1,4 @@
-"""Erasing what the state folder holds of a session outside the journal."""
+"""Erasing and renaming what the state folder holds of a session outside the journal."""
 
 import functools
 from collections.abc import Iterator
@@ -6,7 +6,7 @@ from pathlib import Path
 
 import trio
 
-from cursord.api import chat_history
+from cursord.api import chat_history, undo_folders
 from cursord.api.errors import Code, CursordError
 from cursord.api.plans import plan_file
 from cursord.journal import backups
@@ -24,8 +24,17 @@ async def erase_copies(session: Session) -> None:
             session.record.id, 0, KINDS, functools.partial(_erase_files, folder, session.name)
         )
         await trio.to_thread.run_sync(backups.erase, folder, session.record.id)
+        await trio.to_thread.run_sync(undo_folders.erase, folder, session.name)
     except OSError as error:
         message = f"Cannot erase {session.name!r} from {error.filename}: {error.strerror}. Check its permissions."
+        raise CursordError(Code.STORAGE, message) from None
+
+
+async def rename_copies(session: Session, name: str) -> None:
+    try:
+        await trio.to_thread.run_sync(undo_folders.rename, session.journal.db.path.parent, session.name, name)
+    except OSError as error:
+        message = f"Cannot rename {error.filename}: {error.strerror}. Check its permissions."
         raise CursordError(Code.STORAGE, message) from None
 
 

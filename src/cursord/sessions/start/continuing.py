@@ -5,7 +5,7 @@ import msgspec
 from cursord.api.errors import Code, CursordError
 from cursord.api.messages import ContinueTurnRequest, StartTurnRequest, Steered, SteerRequest, TurnRef
 from cursord.channels import instructions
-from cursord.sessions import told, transcript
+from cursord.sessions import notes, told, transcript
 from cursord.sessions.interfaces import Runners
 from cursord.sessions.mailbox import SetupChanged, Stop
 from cursord.sessions.session import Session
@@ -31,6 +31,14 @@ class TurnContinuer:
             if transaction.turn.ending and not _has_steer(transaction, request):
                 raise CursordError(Code.NO_TURN, f"{session.name!r} has no turn running. Send this as a new turn.")
             _add_steer(transaction, request, omissions)
+
+    async def add_note(self, session: Session, text: str) -> None:
+        if not 0 < len(text.strip()) <= notes.MAX_CHARACTERS:
+            raise CursordError(Code.INVALID_ARGUMENT, f"Give a note of 1 to {notes.MAX_CHARACTERS:,} characters.")
+        async with session.transaction() as transaction:
+            session.existing()
+            transaction.put_notes([*transaction.session.notes, notes.Note(text)][-notes.KEPT :])
+            transaction.changes.durable = True
 
     async def carry_on(self, session: Session, asked: ContinueTurnRequest) -> TurnRef:
         """Take a stateless caller's results and history, in one of three ways.

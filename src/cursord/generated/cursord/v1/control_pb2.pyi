@@ -309,6 +309,14 @@ class SteerRequest(_message.Message):
     request_id: str
     def __init__(self, session: _Optional[str] = ..., text: _Optional[str] = ..., images: _Optional[_Iterable[_Union[Image, _Mapping]]] = ..., request_id: _Optional[str] = ...) -> None: ...
 
+class AddNoteRequest(_message.Message):
+    __slots__ = ("session", "text")
+    SESSION_FIELD_NUMBER: _ClassVar[int]
+    TEXT_FIELD_NUMBER: _ClassVar[int]
+    session: str
+    text: str
+    def __init__(self, session: _Optional[str] = ..., text: _Optional[str] = ...) -> None: ...
+
 class CancelTurnRequest(_message.Message):
     __slots__ = ("session", "output")
     class OutputEntry(_message.Message):

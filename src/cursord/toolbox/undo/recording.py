@@ -1,0 +1,240 @@
+"""What the tools tell undo."""
+
+import contextlib
+import os
+import threading
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from cursord.api import paths
+from cursord.client import Job
+from cursord.toolbox.disk import Disk, change_lock
+from cursord.toolbox.globs import is_within
+from cursord.toolbox.permissions import Permissions
+from cursord.toolbox.protections import Protections
+from cursord.toolbox.undo import snapshot, steps, watching, wording
+from cursord.toolbox.undo.budget import Budget
+from cursord.toolbox.undo.history import History
+from cursord.toolbox.undo.steps import Gap, Step, StepWriter
+from cursord.toolbox.undo.versions import (
+    FOLDER,
+    Change,
+    Version,
+    default_mode,
+    is_known,
+    missing_folders,
+    read_version,
+    with_unsaved,
+)
+from cursord.toolbox.undo.watching import Command, WorkTreeWatch
+
+NO_GIT = Gap("what commands changed", "the workspace is not in a git work tree", blind=True)
+BEYOND_GIT = Gap("what commands did to ignored files, in submodules or outside the work tree")
+
+
+@dataclass
+class Running:
+    """A command that may be changing files."""
+
+    command: Command
+    in_foreground: bool = True
+    goes_on: Callable[[], bool] = lambda: False  # In the background, or through a child that it has left.
+
+
+class Recorder:
+    """Leaves a step for all that one client's tools change. Any thread may call it.
+
+    A step that cannot be saved does not hold up the tool: the user is warned that the change cannot be undone.
+    """
+
+    def __init__(self, permissions: Permissions, disk: Disk, budget: Budget, warn: Callable[[str], None]) -> None:
+        self._permissions = permissions
+        self._disk = disk
+        self._budget = budget
+        self._warn = warn
+        self._stored: dict[tuple[str, str], set[str]] = {}
+        self._noted: set[tuple[str, str, Gap]] = set()
+        self._looking = threading.Lock()
+        self._watch: WorkTreeWatch | None = None
+        self._watched_turn = ("", "")
+        self._running: list[Running] = []
+
+    # ---- File tools ----
+
+    @contextlib.contextmanager
+    def changing(self, job: Job, path: str, loaded: bytes | None, after: bytes | None) -> Iterator[None]:
+        """Holds `change_lock` while the caller puts `after` in the place of what it has `loaded`. None deletes."""
+        folders = [Change(folder, None, FOLDER) for folder in missing_folders(path)]
+        with change_lock(path):
+            on_disk = read_version(path)
+            before = on_disk if after is None or self._disk.is_exact else with_unsaved(on_disk, loaded)
+            step = self._save_change(job, folders, path, before, after, steps.BEGUN)
+            try:
+                yield
+            except BaseException:
+                if step and read_version(path) == on_disk:
+                    self._stored.pop((job.root_session, job.turn_id), None)
+                    Path(step.file).unlink(missing_ok=True)
+                raise
+            if not step:
+                return
+            with self._warning():
+                saved = after if self._disk.is_exact or after is None else read_version(path)[1]
+                if saved in (after, on_disk[1]):
+                    step.mark_done()
+                    return
+                # The editor has changed the line endings, or formatted the file.
+                self._stored.pop((job.root_session, job.turn_id), None)
+                self._save_change(job, folders, path, before, saved, steps.DONE)
+                os.unlink(step.file)
+
+    def _save_change(
+        self,
+        job: Job,
+        folders: list[Change],
+        path: str,
+        before: tuple[Version | None, bytes | None],
+        after: bytes | None,
+        suffix: str,
+    ) -> Step | None:
+        old, old_bytes = before
+        if not job.turn_id:
+            return None
+        step = Step("tool", job.turn_id, job.root_session)
+        with self._warning(), StepWriter(step, self._stored_by(step.session, step.turn)) as writer:
+            copies = [data for data in (old_bytes, after) if data is not None]
+            if not is_known(old):
+                step.gaps.append(Gap(path, snapshot.TOO_LARGE))
+            elif not self._budget.reserve(sum(map(writer.cost, copies)), step.session, step.turn):
+                step.gaps.append(Gap(path, snapshot.NO_ROOM))
+            else:
+                digests = list(map(writer.add, copies))
+                new = None if after is None else Version("file", old.mode if old else default_mode(), digests[-1])
+                step.changes = [*folders, Change(path, old, new)]
+            return writer.save(suffix)
+        return None
+
+    def note_unseen(self, job: Job, tool: str) -> None:
+        """Note a call of a tool that may change files without our seeing it."""
+        self._note_gap(job.root_session, job.turn_id, Gap(f"what {tool} changed", blind=True))
+
+    # ---- Commands ----
+
+    @contextlib.contextmanager
+    def command(self, job: Job, line: str) -> Iterator[Running]:
+        """What changes in the work tree counts as the command's: within the block, and for as long as it `goes_on`."""
+        running = Running(Command(job.root_session, job.turn_id, line))
+        if job.turn_id:
+            self._begin(running)
+        try:
+            yield running
+        finally:
+            running.in_foreground = False
+            self.look()
+
+    def _begin(self, running: Running) -> None:
+        command = running.command
+        with self._looking, self._watching(command):
+            if self._running:
+                self._record()
+            elif self._watch and self._watched_turn == (command.session, command.turn):
+                self._watch.skip()
+            else:
+                self._restart(command)
+            self._note_gap(command.session, command.turn, BEYOND_GIT if self._watch else NO_GIT)
+            if self._watch:
+                self._running.append(running)
+                self._watch.note_running([each.command for each in self._running])
+
+    def look(self) -> None:
+        """Record what the running commands have changed so far."""
+        with self._looking:
+            if self._running:
+                with self._watching(self._running[-1].command):
+                    self._record()
+
+    def end_turn(self, session: str, turn: str) -> str:
+        """Returns a line that names the files which the turn changed. Empty if it changed none."""
+        self.look()
+        with self._looking:
+            if not self._running:  # The snapshot is kept only while a background command needs it.
+                self._stop()
+        with self._warning():
+            history = History(session, turn)
+            files = history.effect(history.in_force()).files
+            return wording.changed_files(files, os.path.realpath(self._permissions.cwd))
+        return ""
+
+    def close(self) -> None:
+        self.look()
+        with self._looking:
+            self._stop()
+
+    def _record(self) -> None:
+        assert self._watch
+        commands = [each.command for each in self._running]
+        self._running = [each for each in self._running if each.in_foreground or each.goes_on()]
+        self._watch.record(commands, self._stored_by(commands[-1].session, commands[-1].turn))
+        self._watch.note_running([each.command for each in self._running])
+
+    def _restart(self, command: Command) -> None:
+        self._stop()
+        self._watched_turn = command.session, command.turn
+        recover(command.session, self._budget)
+        if state := snapshot.state_for(os.path.realpath(self._permissions.cwd)):
+            self._watch = WorkTreeWatch.start(command.session, state, self._why_withheld, self._budget)
+
+    def _stop(self) -> None:
+        if self._watch:
+            self._watch.close()
+        self._watch = None
+        self._running = []
+
+    @contextlib.contextmanager
+    def _watching(self, command: Command) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            self._stop()
+            if steps.session_folder(command.session).exists():  # Nothing of a deleted session may come back.
+                self._note_gap(command.session, command.turn, watching.unwatched(error))
+
+    def _why_withheld(self, path: str) -> str:
+        return why_withheld(self._permissions.protections, path)
+
+    # ---- Both ----
+
+    def _note_gap(self, session: str, turn: str, gap: Gap) -> None:
+        if turn and (session, turn, gap) not in self._noted:
+            self._noted.add((session, turn, gap))
+            with self._warning():
+                steps.save_gap(session, turn, gap)
+
+    def _stored_by(self, session: str, turn: str) -> set[str]:
+        return self._stored.setdefault((session, turn), set())
+
+    @contextlib.contextmanager
+    def _warning(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            self._warn(f"Undo cannot keep its copies in {steps.root_folder()}: {error.strerror or error}.")
+
+
+def recover(session: str, budget: Budget) -> None:
+    """Record what the commands of the session's killed clients had changed."""
+
+    def test_for(root: str) -> Callable[[str], str]:
+        protections = Protections(root)
+        return lambda path: why_withheld(protections, path)
+
+    watching.recover(session, test_for, budget)
+
+
+def why_withheld(protections: Protections, path: str) -> str:
+    """Why a file that a command may change must not be copied. Empty if it may be."""
+    if protections.on_file("write", [path]):
+        return "a rule keeps it from the model"
+    is_own = is_within(path, os.path.realpath(paths.state_dir())) or path == os.path.realpath(paths.config_file())
+    return "it may hold secrets" if is_own or protections.is_private(path, protections.folders[-1]) else ""

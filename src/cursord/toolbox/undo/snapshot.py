@@ -1,0 +1,320 @@
+"""Finding what commands changed in a git work tree, and the bytes that were there before.
+
+The repository already holds most files. So a snapshot copies only those that it does not hold byte for byte: changed,
+untracked, filtered and converted ones. A small work tree is then watched by the status of each file. In a large one
+that would be slow, so git names the tracked files to look at. A version's digest here is git's id for its bytes.
+"""
+
+import hashlib
+import os
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import msgspec
+
+from cursord.toolbox import git
+from cursord.toolbox.disk import DRAFT, MAX_FILE_BYTES
+from cursord.toolbox.failures import ToolError
+from cursord.toolbox.ignore_files import IgnoreFile, is_ignored
+from cursord.toolbox.undo.repository import Listing, Repository
+from cursord.toolbox.undo.steps import Gap
+from cursord.toolbox.undo.versions import FOLDER, Change, Version, is_known, read_bytes, status_of, unread_version
+
+SMALL_INDEX_BYTES = 2 << 20  # Some 20,000 files.
+MAX_COPIED_BYTES = 256 << 20
+BATCH_BYTES = 32 << 20  # Of blobs that are in memory at once.
+TOO_LARGE = f"it is over {MAX_FILE_BYTES >> 20} MiB, or cannot be read"
+NO_ROOM = "there was no room for a copy"
+HIDDEN = "git ignored it before the command"
+NESTED = "it is a repository of its own"
+
+Stamp = tuple[int, int, int, int, int]
+
+
+class Entry(msgspec.Struct, frozen=True, array_like=True):
+    """A path as it was last seen."""
+
+    version: Version | None
+    stamp: Stamp | None = None
+    is_fresh: bool = False  # It had only just changed, so a second change could leave the same stamp.
+    why: str = ""  # Why its bytes were not copied.
+
+
+ABSENT = Entry(None)
+
+
+class State(msgspec.Struct):
+    """All of a snapshot but its two files. Paths are relative to the root."""
+
+    root: str
+    scope: str
+    is_small: bool = True
+    taken_at: int = 0
+    head: str = ""
+    entries: dict[str, Entry] = {}
+    folders: set[str] = set()  # Untracked ones.
+    hidden: set[str] = set()  # Ignored parts of those, and other repositories.
+    places: dict[str, tuple[int, int]] = {}  # By digest, the offset and length of a copy.
+
+
+class Snapshot:
+    """A work tree as it was last seen. Its files are in `folder`. Every method raises OSError.
+
+    `why_withheld` says why a path must not be copied, and `room` is the most that may be copied.
+    """
+
+    def __init__(self, folder: Path, state: State, why_withheld: Callable[[str], str], room: int) -> None:
+        self.state = state
+        self._copies = folder / "copies"
+        self._why_withheld = why_withheld
+        self._room = min(room, MAX_COPIED_BYTES)
+        self._repository = Repository(state.root, state.scope, str(folder / "index"))
+        self._real_folders: dict[str, bool] = {}
+
+    def take(self) -> None:
+        state = self.state
+        state.is_small = self._repository.copy_index() <= SMALL_INDEX_BYTES
+        state.taken_at = time.time_ns()
+        listing = self._repository.list_changes(dirty=True)
+        indexed = self._examine_tracked(listing) | listing.dirty
+        self._note_folders(listing)
+        self._refresh(set(indexed) | listing.untracked, listing, indexed)
+
+    def advance(self) -> tuple[list[Change], list[Gap]]:
+        """Bring the snapshot up to date. Returns what has changed, with full paths."""
+        old = msgspec.structs.replace(self.state, entries=self.state.entries.copy())
+        listing, changed = self.catch_up()
+        indexed = {name: version for name, version in listing.dirty.items() if name not in old.entries}
+        old.entries |= {name: self._as_indexed(name, version) for name, version in indexed.items()}
+        return self._compare(old, changed, listing)
+
+    def catch_up(self) -> tuple[Listing, list[str]]:
+        """Bring the snapshot up to date. Returns git's listing, and the files that had to be read."""
+        state = self.state
+        self._repository.read_settings()
+        state.taken_at = time.time_ns()
+        listing = self._repository.list_changes(dirty=not state.is_small)
+        self._note_folders(listing)
+        indexed = {name: version for name, version in listing.dirty.items() if name not in state.entries}
+        return listing, self._refresh({*state.entries, *indexed, *listing.untracked}, listing, indexed)
+
+    def read(self, digests: set[str]) -> Iterator[tuple[str, bytes]]:
+        """The bytes of each version, but for those that the repository has lost or that are too large."""
+        for digest in digests & self.state.places.keys():
+            offset, length = self.state.places[digest]
+            with self._copies.open("rb") as file:
+                file.seek(offset)
+                yield digest, file.read(length)
+        in_git = list(digests - self.state.places.keys())
+        batches: dict[int, list[str]] = {}
+        total = 0
+        for digest, size in zip(in_git, self._repository.sizes(in_git) if in_git else [], strict=True):
+            if 0 <= size <= MAX_FILE_BYTES:
+                total += size
+                batches.setdefault(total // BATCH_BYTES, []).append(digest)
+        for batch in batches.values():
+            blobs = zip(batch, self._repository.blobs(batch), strict=True)
+            yield from ((digest, data) for digest, data in blobs if data is not None)
+
+    # ---- Looking ----
+
+    def _examine_tracked(self, listing: Listing) -> dict[str, Version | None]:
+        """Note the files that the repository holds exactly. Returns the rest of those that need watching."""
+        overlooked, may_convert = self._repository.peculiarities()
+        unsure: dict[str, Version | None] = {name: None for name in overlooked if os.path.lexists(self._path(name))}
+        if not (self.state.is_small or may_convert):
+            return unsure
+        tracked = self._repository.tracked()
+        filtered = self._repository.filtered() if may_convert else set()
+        doubted = filtered.union(listing.dirty, overlooked)
+        clean = {name: version for name, version in tracked.items() if version and name not in doubted}
+        sizes = self._repository.sizes(version.digest for version in clean.values())
+        for (name, version), size in zip(clean.items(), sizes, strict=True):
+            status = status_of(self._path(name))
+            if not status or status.st_size != size or self._is_fresh(status):
+                unsure[name] = version
+            elif self.state.is_small:
+                found = unread_version(status)
+                self.state.entries[name] = Entry(Version(found.kind, found.mode, version.digest), _stamp(status))
+        return unsure | {name: version for name, version in tracked.items() if name not in clean}
+
+    def _note_folders(self, listing: Listing) -> None:
+        self._real_folders = {"": True}
+        self.state.head = self._repository.head()
+        self.state.folders = listing.folders
+
+    def _refresh(self, names: set[str], listing: Listing, indexed: dict[str, Version | None]) -> list[str]:
+        """Read those of the files whose status has changed, and return their names."""
+        entries = self.state.entries
+        statuses = {name: self._status(name) for name in names}
+        # Git does not list a folder that stands where its index has a file.
+        unlisted = {name for name, status in statuses.items() if status and unread_version(status) == FOLDER}
+        self._repository.look_into(listing, unlisted - listing.folders)
+        statuses |= {name: self._status(name) for name in listing.untracked - names}
+        self.state.hidden = listing.ignored | listing.nested
+        changed = []
+        for name, status in statuses.items():
+            entry = entries.get(name)
+            if not entry or entry.is_fresh or entry.stamp != (status and _stamp(status)):
+                changed.append((status.st_size if status else 0, name))
+        # A file that may not be copied stays so under a new name.
+        earlier = ((name, entries.get(name, ABSENT)) for _, name in changed if not statuses[name])
+        moved = {old.stamp[:3]: old.why or self._why_withheld(self._path(name)) for name, old in earlier if old.stamp}
+        for _, name in sorted(changed):  # The smallest first, in case there is no room for all.
+            status = statuses[name]
+            if status and (why := moved.get(_stamp(status)[:3])):
+                entries[name] = Entry(unread_version(status), _stamp(status), why=why)
+            else:
+                entries[name] = self._read(name, status, indexed.get(name) or entries.get(name, ABSENT).version)
+        return [name for _, name in changed]
+
+    def _read(self, name: str, status: os.stat_result | None, held: Version | None) -> Entry:
+        """`held` is a version whose bytes are at hand already."""
+        if not status:
+            return ABSENT
+        version = unread_version(status)
+        if version.kind in ("folder", "other") or os.path.basename(name) == DRAFT:
+            return Entry(None, _stamp(status))
+        if why := self._why_withheld(self._path(name)):
+            return Entry(version, _stamp(status), why=why)
+        try:
+            data = read_bytes(self._path(name), version.kind)
+        except (FileNotFoundError, ToolError):  # It has gone or been replaced this instant.
+            return ABSENT
+        if data is None:
+            return Entry(version, _stamp(status), why=TOO_LARGE)
+        algorithm = self._repository.settings.get("extensions.objectformat", "sha1")
+        digest = hashlib.new(algorithm, b"blob %d\0%b" % (len(data), data), usedforsecurity=False).hexdigest()
+        if not (held and held.digest == digest) and not self._copy(digest, data):
+            return Entry(version, _stamp(status), why=NO_ROOM)
+        return Entry(Version(version.kind, version.mode, digest), _stamp(status), self._is_fresh(status))
+
+    def _copy(self, digest: str, data: bytes) -> bool:
+        if digest not in self.state.places:
+            with self._copies.open("ab") as file:
+                if file.tell() + len(data) > self._room:
+                    return False
+                self.state.places[digest] = file.tell(), len(data)
+                file.write(data)
+        return True
+
+    def _status(self, name: str) -> os.stat_result | None:
+        try:
+            return status_of(self._path(name)) if self._is_real_folder(name.rpartition("/")[0]) else None
+        except PermissionError:
+            return None
+
+    def _is_real_folder(self, name: str) -> bool:
+        """A path that now leads through a link names some other file."""
+        if name not in self._real_folders:
+            status = self._status(name)
+            self._real_folders[name] = bool(status and unread_version(status) == FOLDER)
+        return self._real_folders[name]
+
+    def _is_fresh(self, status: os.stat_result) -> bool:
+        return status.st_ctime_ns >= self.state.taken_at - _tick(status.st_ctime_ns)
+
+    def _path(self, name: str) -> str:
+        return f"{self.state.root.rstrip('/')}/{name}"
+
+    # ---- Comparing ----
+
+    def _as_indexed(self, name: str, indexed: Version | None) -> Entry:
+        """Git keeps only whether a file is executable, so the rest of its mode is taken to be as it is now."""
+        now = self.state.entries[name].version
+        if indexed and now and indexed.kind == now.kind and indexed.mode & 0o100 == now.mode & 0o100:
+            return Entry(Version(now.kind, now.mode, indexed.digest))
+        return Entry(indexed)
+
+    def _compare(self, old: State, names: list[str], listing: Listing) -> tuple[list[Change], list[Gap]]:
+        pairs = {name: (old.entries.get(name, ABSENT), self.state.entries[name]) for name in sorted(names)}
+        pairs = {name: pair for name, pair in pairs.items() if _differ(*pair)}
+        was_hidden = self._hiding(old, pairs)
+        changes = []
+        gaps = [Gap(self._path(name), NESTED) for name in sorted(listing.nested - old.hidden)]
+        for name, (before, after) in pairs.items():
+            why = before.why or after.why or self._why_withheld(self._path(name))
+            if why := why or (was_hidden(name) if not before.version else ""):
+                gaps.append(Gap(self._path(name), why))
+            else:
+                changes.append(Change(self._path(name), before.version, after.version))
+        if old.head != self.state.head:
+            gaps.append(Gap("git's branch, commits and index", "a command moved them, and they stay as they are"))
+        vanished = [name for name, (_, after) in pairs.items() if not after.version]
+        return self._with_folders(changes, old, vanished), gaps
+
+    def _hiding(self, old: State, pairs: dict[str, tuple[Entry, Entry]]) -> Callable[[str], str]:
+        """A test for a file that is new to the snapshot: it may only have come into view, and must not be deleted."""
+        gone = [before for before, after in pairs.values() if before.version and not after.version]
+        moved = {entry.version.digest for entry in gone if entry.version}
+        rules = self._old_rules(old) if any(name.endswith(".gitignore") for name in pairs) else []
+
+        def why(name: str) -> str:
+            entry = self.state.entries[name]
+            assert entry.stamp and entry.version
+            is_older = entry.stamp[3] < old.taken_at - _tick(entry.stamp[3]) and entry.version.digest not in moved
+            ways = [*(f"{folder}/" for folder in _folders_of(name)), name]
+            is_hidden = any(way.rstrip("/") in old.hidden or self._ignores(rules, way) for way in ways)
+            return HIDDEN if is_older or is_hidden else ""
+
+        return why
+
+    def _old_rules(self, old: State) -> list[IgnoreFile]:
+        versions = {name: entry.version for name, entry in old.entries.items() if name.endswith(".gitignore")}
+        digests = {name: version.digest for name, version in versions.items() if version and version.digest}
+        texts = {digest: data.decode("utf-8-sig", "surrogateescape") for digest, data in self.read({*digests.values()})}
+        return [
+            IgnoreFile(os.path.dirname(self._path(name)), texts.get(digests[name], "*").splitlines())
+            for name in sorted(digests, key=len)
+        ]
+
+    def _ignores(self, rules: list[IgnoreFile], name: str) -> bool:
+        path = self._path(name)
+        return is_ignored(path, [file for file in rules if file.applies_to(path)])
+
+    def _with_folders(self, changes: list[Change], old: State, vanished: list[str]) -> list[Change]:
+        made = [name for name in self.state.folders - old.folders if old.hidden.isdisjoint([*_folders_of(name), name])]
+        made = [name for name in made if name not in self.state.hidden or not self._has_entries(name)]
+        emptied = old.folders.union(*map(_folders_of, vanished))
+        removed = [name for name in emptied if not self._is_real_folder(name)]
+        found = {change.path: change for change in changes}
+        for path in map(self._path, made):
+            found[path] = Change(path, found[path].before if path in found else None, FOLDER)
+        for path in map(self._path, removed):
+            found[path] = Change(path, FOLDER, found[path].after if path in found else None)
+        return [change for _, change in sorted(found.items())]
+
+    def _has_entries(self, name: str) -> bool:
+        with os.scandir(self._path(name)) as entries:
+            return any(entries)
+
+
+def state_for(cwd: str) -> State | None:
+    """An empty one for the work tree that holds this folder, or None if none does."""
+    root = git.folders_down_to(cwd)[0]
+    if not os.path.lexists(os.path.join(root, ".git")):
+        return None
+    # A repository of dotfiles holds the whole home folder, which is too much to copy for a command in one corner of it.
+    is_home = root != cwd and root == os.path.realpath(os.path.expanduser("~"))
+    return State(root, os.path.relpath(cwd, root) if is_home else "")
+
+
+def _stamp(status: os.stat_result) -> Stamp:
+    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_mode
+
+
+def _tick(file_time: int) -> int:
+    """How far a file's time may lag the clock. Some file systems count in seconds, or in twos."""
+    return 20_000_000 if file_time % 1_000_000_000 else 2_000_000_000
+
+
+def _differ(before: Entry, after: Entry) -> bool:
+    if is_known(before.version) and is_known(after.version):
+        return before.version != after.version
+    return before.stamp != after.stamp
+
+
+def _folders_of(name: str) -> list[str]:
+    """Those above it, from the top down."""
+    return [name[:end] for end, character in enumerate(name) if character == "/"]

@@ -1,0 +1,216 @@
+"""Steps on disk. Each is one file in its session's folder, so that one sync makes all of it last.
+
+The file holds the bytes of the versions, then the step as JSON, then the length of that JSON. It is renamed into place,
+and is never changed. Its name ends in `.begun` until the changes are known to have been made, and then in `.done`.
+"""
+
+import contextlib
+import json
+import os
+import tempfile
+import time
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any, Literal, TypeVar
+
+import msgspec
+
+from cursord.api import paths, undo_folders
+from cursord.toolbox.undo.versions import Change, digest_of
+
+T = TypeVar("T")
+Kind = Literal["tool", "command", "undo", "redo"]
+BEGUN = ".begun"
+DONE = ".done"
+_LENGTH_BYTES = 8
+
+
+class Gap(msgspec.Struct, frozen=True, array_like=True):
+    """Something that undo does not cover."""
+
+    what: str  # A full path, or words.
+    why: str = ""
+    blind: bool = False  # Any file may have changed unseen.
+
+
+class Step(msgspec.Struct, omit_defaults=True):
+    kind: Kind
+    turn: str
+    session: str
+    began: int = msgspec.field(default_factory=time.time_ns)
+    ended: int = 0
+    changes: list[Change] = []
+    gaps: list[Gap] = []
+    reverses: list[str] = []  # For an undo or a redo, the ids of the steps that it takes back.
+    places: dict[str, tuple[int, int]] = {}  # By digest, the offset and length of bytes in this step's file.
+    # Not stored:
+    file: str = ""
+    done_at: int = 0  # Its changes were made between `began` and this.
+
+    @property
+    def id(self) -> str:
+        return Path(self.file).stem
+
+    @property
+    def is_done(self) -> bool:
+        return self.file.endswith(DONE)
+
+    def mark_done(self) -> None:
+        now = time.time_ns()
+        os.utime(self.file, ns=(now, now))
+        self.file = str(Path(self.file).rename(Path(self.file).with_suffix(DONE)))
+
+
+class StepWriter:
+    """Writes one step. Bytes go straight to the file, as there may be more than fit in memory. Raises OSError.
+
+    `stored` has the digests that earlier steps of the same turn hold, and gains this step's when it is saved.
+    """
+
+    def __init__(self, step: Step, stored: set[str]) -> None:
+        self.step = step
+        self._stored = stored
+        # A command's snapshot has made the folder. If that is gone, so is the session.
+        self._folder = session_folder(step.session) if step.kind == "command" else make_folder(step.session)
+        descriptor, self._draft = tempfile.mkstemp(".draft", dir=self._folder)
+        self._file = os.fdopen(descriptor, "wb")
+
+    def __enter__(self) -> "StepWriter":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        Path(self._draft).unlink(missing_ok=True)
+        self._file.close()
+
+    @property
+    def size(self) -> int:
+        return self._file.tell()
+
+    def cost(self, data: bytes) -> int:
+        """The bytes that `add` would write."""
+        return 0 if self._has(digest_of(data)) else len(data)
+
+    def add(self, data: bytes) -> str:
+        digest = digest_of(data)
+        if not self._has(digest):
+            self.step.places[digest] = self.size, len(data)
+            self._file.write(data)
+        return digest
+
+    def save(self, suffix: str) -> Step:
+        step = self.step
+        step.ended = step.ended or time.time_ns()
+        self._file.write(trailer(step))
+        self._file.flush()
+        if step.changes:
+            os.fsync(self._file)
+        step.file = str(self._folder / f"{step.ended:020}-{step.turn}-{os.urandom(3).hex()}{suffix}")
+        os.rename(self._draft, step.file)
+        self._stored.update(step.places)
+        return step
+
+    def _has(self, digest: str) -> bool:
+        return digest in self._stored or digest in self.step.places
+
+
+class Contents:
+    """The bytes of versions, by digest: those in some steps, and any that are added. `read` raises OSError."""
+
+    def __init__(self) -> None:
+        self._steps: dict[str, Step] = {}
+        self._added: dict[str, bytes] = {}
+
+    def include(self, steps: Iterable[Step]) -> None:
+        self._steps |= {digest: step for step in steps for digest in step.places}
+
+    def add(self, data: bytes) -> str:
+        digest = digest_of(data)
+        if digest not in self._steps:
+            self._added[digest] = data
+        return digest
+
+    def read(self, digest: str) -> bytes:
+        if digest in self._added:
+            return self._added[digest]
+        if not (step := self._steps.get(digest)):
+            raise OSError("a copy that this needs is gone")
+        offset, length = step.places[digest]
+        with open(step.file, "rb") as file:
+            file.seek(offset)
+            data = file.read(length)
+        if digest_of(data) != digest:
+            raise OSError(f"the copy in {step.file} is damaged")
+        return data
+
+
+def save_gap(session: str, turn: str, gap: Gap) -> None:
+    with StepWriter(Step("tool", turn, session, gaps=[gap]), set()) as writer:
+        writer.save(DONE)
+
+
+def root_folder() -> Path:
+    return Path(paths.state_dir(), undo_folders.FOLDER)
+
+
+def session_folder(session: str) -> Path:
+    return undo_folders.folder_of(Path(paths.state_dir()), session)
+
+
+def make_folder(session: str) -> Path:
+    folder = session_folder(session)
+    folder.parent.parent.parent.mkdir(parents=True, exist_ok=True)
+    for each in (folder.parent.parent, folder.parent, folder):
+        each.mkdir(0o700, exist_ok=True)
+    return folder
+
+
+def step_files(folder: Path) -> list[Path]:
+    """The oldest first."""
+    with contextlib.suppress(FileNotFoundError, NotADirectoryError):
+        return [folder / name for name in sorted(os.listdir(folder)) if name.endswith((BEGUN, DONE))]
+    return []
+
+
+def ended_of(file: Path) -> int:
+    return int(file.name.split("-")[0])
+
+
+def turn_of(file: Path) -> str:
+    return file.name.split("-")[1]
+
+
+def read_steps(files: Iterable[Path]) -> Iterator[Step]:
+    for listed in files:
+        for file in dict.fromkeys([listed, listed.with_suffix(DONE)]):  # It may have been finished meanwhile.
+            with contextlib.suppress(FileNotFoundError):
+                yield _read_step(file)
+                break
+
+
+def trailer(step: Step) -> bytes:
+    encoded = encode(step)
+    return encoded + len(encoded).to_bytes(_LENGTH_BYTES)
+
+
+def _read_step(path: Path) -> Step:
+    with path.open("rb") as file:
+        status = os.fstat(file.fileno())
+        end = file.seek(max(status.st_size - _LENGTH_BYTES, 0))
+        length = min(int.from_bytes(file.read()), end)
+        file.seek(end - length)
+        try:
+            step = decode(file.read(length), Step)
+        except ValueError:
+            step = Step("tool", turn_of(path), "", gaps=[Gap("some changes", "their record is damaged")])
+    step.file = str(path)
+    step.done_at = step.ended if step.kind == "command" else max(step.ended, status.st_mtime_ns)
+    return step
+
+
+def encode(value: Any) -> bytes:
+    """With the standard library, since msgspec cannot write a file name that is not UTF-8."""
+    return json.dumps(msgspec.to_builtins(value), separators=(",", ":")).encode()
+
+
+def decode(data: bytes, kind: type[T]) -> T:
+    return msgspec.convert(json.loads(data), kind)
