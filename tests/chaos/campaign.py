@@ -8,13 +8,14 @@ from pathlib import Path
 from random import Random
 from typing import NamedTuple
 
+from tests.chaos.chat import KINDS
 from tests.chaos.rounds import Round, habits
 from tests.chaos.saboteur import OUTAGE_SECONDS, OneOutage, Saboteur
 from tests.chaos.work import MAX_IMAGE
 
 
 class Workload(NamedTuple):
-    clients: tuple[str, ...] = ("bundled", "bundled", "bundled", "opencode", "eager", "named", "anonymous")
+    clients: tuple[str, ...] = ("bundled", "bundled", *KINDS)
     turns: int = 2
     largest: int = MAX_IMAGE  # Bytes of one result.
     longest_outage: int = max(OUTAGE_SECONDS)

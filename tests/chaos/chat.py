@@ -13,7 +13,11 @@ from tests.chaos import work
 
 ROOT = Path(__file__).parents[2]
 EVERYTHING = ("shell", "shell", "tool", "edit", "edit", "read", "question", "subagent")
-KINDS = {"bundled": EVERYTHING, "opencode": EVERYTHING, "eager": EVERYTHING, "named": ("tool",), "anonymous": ("tool",)}
+KINDS = {
+    **dict.fromkeys(("bundled", "opencode", "eager"), EVERYTHING),
+    **dict.fromkeys(("named", "anonymous"), ("tool",)),
+    **dict.fromkeys(("claude", "codex"), ("shell", "tool")),
+}
 MAX_LOSSES = 6  # Of the daemon, with no progress between. The bundled client is meant to give up after seven.
 
 

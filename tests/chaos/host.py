@@ -1,9 +1,9 @@
-"""One turn through the HTTP endpoint: `host opencode|eager|named|anonymous CHAT REQUEST`.
+"""One turn through the HTTP endpoint: `host opencode|eager|named|anonymous|claude|codex CHAT REQUEST`.
 
 Like the real hosts it keeps its transcript on disk, repeats a request that broke, and after a crash fills in the
 results that it lacks. As `opencode` it has that host's tools. As `eager` it also runs a step's calls before it saves
-any of them, so that a crash makes it repeat a request whose tools have run. Otherwise it has one tool of its own, and
-as `anonymous` it gives its chat no id.
+any of them, so that a crash makes it repeat a request whose tools have run. As `claude` and `codex` it speaks that
+host's dialect, and has a shell of its own. Otherwise it has one tool, and as `anonymous` it gives its chat no id.
 """
 
 import http.client
@@ -14,7 +14,7 @@ import sys
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from tests.chaos import line, work
+from tests.chaos import dialects, line, work
 
 ATTEMPTS = 30  # Above what the faults of one turn and of its neighbours can use up.
 INTERRUPTED = "[Tool execution was interrupted]"
@@ -26,17 +26,24 @@ OPENCODE = {
     "question": "questions",
     "task": "description prompt subagent_type",
 }
+DIALECTS = {"claude": dialects.Messages(), "codex": dialects.Responses()}
+USER_AGENTS = {"claude": "claude-cli/2.1.358", "codex": "codex_exec/0.177.4"}
+CHAT_HEADERS = {"claude": "x-claude-code-session-id", "codex": "thread-id"}
 
 
 class Chat:
     def __init__(self, kind, name):
         self._kind, self._file = kind, Path(f"{name}.transcript")
         self._headers = {"authorization": f"Bearer {os.environ['CURSORD_HTTP_KEY']}"}
-        self._headers |= {} if kind == "anonymous" else {"x-session-id": name}
+        self._headers |= {} if kind == "anonymous" else {CHAT_HEADERS.get(kind, "x-session-id"): name}
         tools = {"work": "job text image"}
         if kind in ("opencode", "eager"):
             self._headers["user-agent"] = "opencode/1.19.5"
             tools |= OPENCODE
+        elif kind in USER_AGENTS:
+            self._headers["user-agent"] = USER_AGENTS[kind]
+            tools |= {"bash": "command"}
+        self._dialect = DIALECTS.get(kind, dialects.ChatCompletions())
         self._tools = [_tool(*each) for each in tools.items()]
         system = {"role": "system", "content": f"<env>\n  Working directory: {os.getcwd()}\n</env>"}
         self._messages = json.loads(self._file.read_text()) if self._file.exists() else [system]
@@ -71,17 +78,22 @@ class Chat:
         draft.replace(self._file)
 
     def _ask(self):
-        body = json.dumps({"model": "auto", "stream": True, "messages": self._messages, "tools": self._tools})
+        received = []
         for _ in range(ATTEMPTS):
+            body = self._dialect.body([*self._messages, *received], self._tools) | {"model": "auto", "stream": True}
+            if not received:
+                answer = {"role": "assistant", "content": "", "tool_calls": []}
             # With no chat id and no result, even a request that is repeated begins a turn.
             may_begin_turn = not self._has_asked or (self._kind == "anonymous" and self._messages[-1]["role"] == "user")
             address = urlsplit(line.reach("before_request", task=self._task, may_begin_turn=may_begin_turn))
             self._has_asked = True
             connection = http.client.HTTPConnection(address.netloc)
             try:
-                connection.request("POST", f"{address.path.rstrip('/')}/chat/completions", body, self._headers)
+                connection.request(
+                    "POST", f"{address.path.rstrip('/')}/{self._dialect.path}", json.dumps(body), self._headers
+                )
                 line.tell(waiting=True)
-                if answer := _read(connection.getresponse()):
+                if self._read(connection.getresponse(), answer):
                     line.tell(answer=work.abridged(answer))
                     return answer
                 line.tell(broken="The stream ended early.")
@@ -89,7 +101,25 @@ class Chat:
                 line.tell(broken=repr(error))
             finally:
                 connection.close()
+            if self._dialect.keeps_closed_items:
+                if answer["tool_calls"]:
+                    return answer
+                received = [answer]
         sys.exit("The endpoint never answered.")
+
+    def _read(self, response, answer):
+        """Fills in the assistant's message, and returns whether the stream came to its end."""
+        if response.status != 200:
+            sys.exit(f"HTTP {response.status}: {response.read().decode()}")
+        begun = False
+        for row in response:
+            if not (row.startswith(b"data: {") and row.endswith(b"\n")):
+                continue
+            if self._dialect.take(json.loads(row.removeprefix(b"data: ")), answer):
+                return True
+            if not begun:
+                begun = line.reach("answer_begun")
+        return False
 
     def _run(self, calls, *unsaved):
         names, results = [], []
@@ -134,32 +164,11 @@ class Chat:
 def _tool(name, arguments):
     schema = {"type": "object", "properties": {each: {} for each in arguments.split()}}
     description = "Available agent types:\n- general: Does anything." if name == "task" else ""
-    return {"type": "function", "function": {"name": name, "description": description, "parameters": schema}}
+    return {"name": name, "description": description, "parameters": schema}
 
 
 def _result(call, content):
     return {"role": "tool", "tool_call_id": call["id"], "content": content}
-
-
-def _read(response):
-    """The assistant's message, or None if the stream ended before its finish reason. Any error loses the turn."""
-    if response.status != 200:
-        sys.exit(f"HTTP {response.status}: {response.read().decode()}")
-    answer, begun = {"role": "assistant", "content": "", "tool_calls": []}, False
-    for row in response:
-        if not (row.startswith(b"data: {") and row.endswith(b"\n")):
-            continue
-        chunk = json.loads(row.removeprefix(b"data: "))
-        if "error" in chunk:
-            sys.exit(f"In the stream: {chunk['error']}")
-        for choice in chunk.get("choices", []):
-            answer["content"] += choice["delta"].get("content") or ""
-            answer["tool_calls"] += choice["delta"].get("tool_calls", [])
-            if choice.get("finish_reason"):
-                return answer
-        if not begun:
-            begun = line.reach("answer_begun")
-    return None
 
 
 if __name__ == "__main__":

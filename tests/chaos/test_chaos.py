@@ -5,12 +5,13 @@ from random import Random
 import pytest
 
 from tests.chaos.campaign import Campaign, Workload
+from tests.chaos.chat import KINDS
 from tests.chaos.rounds import Round
 from tests.chaos.saboteur import DAEMON_KILLED
 
 
 def test_turns_survive_a_slice_of_chaos(home):
-    workload = Workload(turns=1, largest=200_000, longest_outage=5)
+    workload = Workload(tuple(KINDS), turns=1, largest=200_000, longest_outage=5)
     tally = Campaign(home.parent, seed=1).strike(workload, faults=40, kills=4)
     assert tally.problems == []
     assert tally.struck.total() >= 40
