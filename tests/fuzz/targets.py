@@ -9,10 +9,14 @@ TARGETS = {
     "jsonrpc": 1000,
     "grpc": 500,
     "hosts": 2000,
-    "chat": 1000,
+    "chat": 600,
+    "messages": 600,
+    "responses": 600,
+    "answers": 500,
     "schemas": 400,
     "settings": 300,
 }
+THIRD_PARTY = ("answers",)  # The official clients take seconds to build their validators, so it is an interop test.
 
 
 def samples(name):

@@ -126,10 +126,14 @@ def test_ten_turns_with_tools_are_one_conversation(threaded_sim, codex, channel)
         assert codex.say(f"Job {number}") == (["Looking.", f"Finished {number}."], [])
         assert (codex.project / f"{number}.txt").read_text() == "trailing \n"
 
-    assert codex.paths() == ["start", *["continue"] * 9]
-    if channel != "inference":
-        assert len(threaded_sim.runs) == 10
-        assert len({run.conversation_id for run in threaded_sim.runs}) == 1
+    if channel == "inference":  # It has no checkpoints: every turn sends the transcript, which must only grow.
+        runs = threaded_sim.inferences
+        assert all(seen["9"].text.startswith(prompt.text) for prompt in seen.values())
+    else:
+        runs = threaded_sim.runs
+        assert codex.paths() == ["start", *["continue"] * 9]
+    assert len(runs) == 10
+    assert len({run.request.conversation_id for run in runs}) == 1
     failed, *_, running = seen["9"].results
     assert "exited with code 3" in failed.text
     assert "<command_sessions>running" in running.text
