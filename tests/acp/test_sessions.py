@@ -124,12 +124,12 @@ async def test_an_editor_that_restarts_in_mid_turn_picks_it_up(sim, editor, star
     await editor.until("session/request_permission")
     await editor.quit()
     later = await start_editor()
-    later.picks = ["allow_once"]
+    later.picks = ["reject_once", "allow_once"]  # What was never approved is asked again.
     await later.open("session/load", editor.session)
     await later.until("After.")
     assert later.text() == "Before.After."
     assert [call["status"] for call in later.calls()] == ["failed", "completed"]
-    assert "This was not run" in sim.runs[-1].results[0].text
+    assert "The user said no" in sim.runs[-1].results[0].text
     assert list(later.buffers.values()) == ["y"]
 
 
@@ -201,6 +201,8 @@ async def test_a_session_loaded_again_in_mid_turn_is_shown_once(sim, editor, nur
     async with trio.open_nursery() as prompting:
         prompting.start_soon(editor.prompt)
         await editor.until("session/request_permission")
+        editor.picks = ["allow_once"]
         await editor.open("session/load", editor.session)
     await editor.prompt("/usage")
     assert editor.text().count("After.") == 1
+    assert list(editor.buffers.values()) == ["x"]

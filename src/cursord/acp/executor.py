@@ -1,7 +1,9 @@
 """The toolbox in an editor: whose files and terminals it uses, who is asked, and what is shown of the work."""
 
 import asyncio
-from collections.abc import Mapping
+import contextlib
+from collections.abc import Awaitable, Mapping
+from typing import TypeVar
 
 import anyio
 import anyio.to_thread
@@ -18,6 +20,8 @@ from cursord.toolbox.failures import Withdrawn
 from cursord.toolbox.processes import Command, LocalProcess, Process
 from cursord.toolbox.requests import PermissionDecision, PermissionRequest
 
+T = TypeVar("T")
+
 REDRAW_SECONDS = 0.1  # Each update replaces all of a command's output, so updates are spaced out.
 
 
@@ -31,10 +35,10 @@ class ToolExecutor:
         self._builder = builder
         self._output: dict[Job, str] = {}
         self._redrawing: set[Job] = set()
-        self._unapproved: set[Job] = set()
         self._toolbox = Toolbox(
             cwd,
             ask=self._ask,
+            inbox=True,
             output=self._printed,
             warn=self._warn,
             disk=EditorDisk(editor, cwd),
@@ -51,8 +55,7 @@ class ToolExecutor:
         try:
             if job.interaction:
                 self._builder.has_own_content.add(job.call["id"])
-                settled = await anyio.to_thread.run_sync(self._toolbox.settle, job, abandon_on_cancel=True)
-                return settled or await dialogues.interaction(self._editor, job)
+                return await anyio.to_thread.run_sync(self._interact, job, abandon_on_cancel=True)
             return await anyio.to_thread.run_sync(self._toolbox.perform, job, abandon_on_cancel=True)
         finally:
             self._output.pop(job, None)
@@ -62,26 +65,24 @@ class ToolExecutor:
     async def close(self) -> None:
         await anyio.to_thread.run_sync(self._toolbox.close)
 
-    def take_unapproved(self) -> set[Job]:
-        """The calls that stopped at a question to the user, and so are known not to have run."""
-        jobs = self._unapproved
-        self._unapproved = set()
-        return jobs
-
-    async def _permission(self, request: PermissionRequest, job: Job) -> PermissionDecision:
-        self._unapproved.add(job)
-        decision = await dialogues.permission(self._editor, request, job)
+    async def _unless_gone(self, asking: Awaitable[T]) -> T:
+        """An editor that has gone gave no answer, so the question stays in the inbox."""
+        with contextlib.suppress(ConnectionError):
+            answer = await asking
         if self._editor.gone:
             raise Withdrawn
-        self._unapproved.discard(job)
-        if decision.allowed:
-            await self._editor.update(updates.call_update(job.call["id"], status="in_progress"))
-        return decision
+        return answer
 
     # The toolbox calls the rest on its own threads.
 
     def _ask(self, request: PermissionRequest, job: Job) -> PermissionDecision:
-        return self._editor.wait(self._permission(request, job), job)
+        return self._editor.wait(self._unless_gone(dialogues.permission(self._editor, request, job)), job)
+
+    def _interact(self, job: Job) -> InteractionAnswer:
+        return self._toolbox.settle(job) or self._toolbox.interact(job, self._dialogue)
+
+    def _dialogue(self, job: Job) -> InteractionAnswer:
+        return self._editor.wait(self._unless_gone(dialogues.interaction(self._editor, job)), job)
 
     def _launch(self, command: Command) -> Process:
         def embed(terminal: Json) -> None:

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Iterator
-from contextlib import AbstractAsyncContextManager, suppress
+from contextlib import AbstractAsyncContextManager
 
 import anyio
 
@@ -13,17 +13,11 @@ from cursord.acp.prompts import Prompt
 from cursord.acp.settings import SessionSettings
 from cursord.api.credentials import credential_digest
 from cursord.api.errors import Code, CursordError
-from cursord.api.messages import ModelList, StartTurnRequest, ToolResult, TurnEnded, Usage
+from cursord.api.messages import ModelList, StartTurnRequest, TurnEnded, Usage
 from cursord.client.aio import AsyncClient, AsyncTurn
 from cursord.toolbox.requests import other_folder
 
 HOST = "acp"
-CLOSE_SECONDS = 2  # An editor that quits does not wait long for its agent.
-_NOT_RUN: ToolResult = {
-    "isError": True,
-    "cause": "WITHDRAWN",
-    "text": "This was not run: the editor closed before the user could approve it. Make the same call again.",
-}
 
 
 class EditorSession:
@@ -113,10 +107,6 @@ class EditorSession:
         """An unfinished turn is left for whoever opens the session next."""
         self._editor.gone = True
         await self._stop_catching_up()
-        for job in self._executor.take_unapproved():  # The next owner could only call their outcome unknown.
-            result: ToolResult = {**_NOT_RUN, "session": job.session, "callId": job.call["id"]}
-            with suppress(CursordError):
-                await self._client.submit_tool_result(result, timeout=CLOSE_SECONDS)
         await self._executor.close()
 
     async def _stop_catching_up(self) -> None:
@@ -197,7 +187,6 @@ class EditorSession:
                         await self._refresh()
             finally:
                 self._turn = None
-        self._executor.take_unapproved()  # Unapproved calls ended with the turn.
         await self._editor.update(*self._builder.abandon())
         await self._refresh()
         await self._editor.update(*updates.context_fill((turn.ended or {}).get("context", {})))

@@ -50,6 +50,8 @@ class UpdateBuilder:
         elif answer := event.get("answer"):
             accepted = answer.get("approved") or answer.get("choices")
             yield from self._result({"callId": answer["callId"], "isError": not accepted})
+        elif (settled := event.get("itemAnswered", {})).get("approved") and settled["callId"] in self._open:
+            yield call_update(settled["callId"], status="in_progress")
         elif "notice" in event:
             yield self.notice(event["notice"].get("text", ""))
         if event["session"] == session:

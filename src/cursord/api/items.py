@@ -1,15 +1,23 @@
 """What both sides know of the inbox's items."""
 
-from cursord.api.messages import InteractionAnswer, ItemAnswer, ToolResult
+from __future__ import annotations
+
+TYPE_CHECKING = False  # Importing typing would add to every client's start-up.
+if TYPE_CHECKING:
+    from cursord.api.messages import InteractionAnswer, ItemAnswer, ToolResult
 
 ID_DIGITS = 8
+IN_TOOL_VARIABLE = "CURSORD_IN_TOOL"  # Set for every command and MCP server that a client starts for the model.
 SKIPPED = "The user skipped the question. Use your own judgement."
+
+
+def outcome(answer: ItemAnswer) -> str:
+    return "approved" if answer.get("approved") else "answered" if answer.get("choices") else "denied"
 
 
 def verdict(answer: ItemAnswer) -> str:
     """Such as "approved in cursord inbox"."""
-    word = "approved" if answer.get("approved") else "answered" if answer.get("choices") else "denied"
-    return f"{word} in {answer.get('by') or 'another client'}"
+    return f"{outcome(answer)} in {answer.get('by') or 'another client'}"
 
 
 def interaction_answer(answer: ItemAnswer) -> InteractionAnswer:

@@ -40,6 +40,10 @@ def http_key_file(environ: Mapping[str, str] = os.environ) -> str:
     return os.path.join(state_dir(environ), "http.key")
 
 
+def inbox_key_file(environ: Mapping[str, str] = os.environ) -> str:
+    return os.path.join(state_dir(environ), "inbox.key")
+
+
 def lock_file(environ: Mapping[str, str] = os.environ) -> str:
     return os.path.join(state_dir(environ), "daemon.lock")
 

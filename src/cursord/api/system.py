@@ -46,6 +46,16 @@ class Linux:
         state = _read(f"/proc/{pid}/stat").rpartition(") ")[2]
         return state.startswith(("T", "t"))
 
+    def ancestor_has(self, variable: str) -> bool:
+        """Whether a process above this one was started with that variable."""
+        pid = os.getppid()
+        while pid > 1:
+            if f"\0{variable}=" in "\0" + _read(f"/proc/{pid}/environ"):
+                return True
+            fields = _read(f"/proc/{pid}/stat").rpartition(") ")[2].split()  # The state, the parent, and so on.
+            pid = int(fields[1]) if fields else 0
+        return False
+
     def copy_attributes(self, source: str, target: str) -> None:
         """Copies the access list and extended attributes, where `shutil.copystat` does not."""
 
@@ -109,6 +119,9 @@ class MacOS:
 
     def is_suspended(self, pid: int) -> bool:
         return _output("/bin/ps", "-o", "stat=", "-p", str(pid)).lstrip().startswith("T")
+
+    def ancestor_has(self, variable: str) -> bool:
+        return False
 
     def copy_attributes(self, source: str, target: str) -> None:
         import ctypes

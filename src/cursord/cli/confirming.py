@@ -44,9 +44,16 @@ def approve(screen: Screen, lines: list[Line], request: PermissionRequest, job: 
 def confirm(
     screen: Screen, lines: Iterable[Line], question: str, job: Job | None = None, *, keys: str = "yn"
 ) -> PermissionDecision:
-    """Only y, a or s allows. A refusal is n, nothing, or a sentence that says why. All else is asked about again."""
+    """As `decide`, with no answer taken for a no."""
+    return decide(screen, lines, question, job, keys=keys) or PermissionDecision(False)
+
+
+def decide(
+    screen: Screen, lines: Iterable[Line], question: str, job: Job | None, *, keys: str
+) -> PermissionDecision | None:
+    """Only y, a or s allows. A refusal is n, or a sentence that says why. All else but silence is asked about again."""
     reason = ""
-    while (answer := screen.ask(lines, question, job, keys)) is not None:
+    while (answer := screen.ask(lines, question, job, keys)) is not None and (answer or reason):
         if is_yes(answer):
             return PermissionDecision(True)
         if "a" in keys and answer.lower() in ("a", "always"):
@@ -60,7 +67,7 @@ def confirm(
             return PermissionDecision(False, reason=answer)
         reason = "" if _AGREEING.match(answer) else answer
         lines = [(f'"{one_line(answer, 60)}" is not a clear answer. Type y for yes, or n for no.', "yellow")]
-    return PermissionDecision(False)
+    return None
 
 
 def confirm_folder(screen: Screen, session: Session, cwd: str) -> None:

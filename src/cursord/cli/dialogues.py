@@ -1,7 +1,9 @@
 """Putting the model's questions, plans, mode switches and requests for approval to the user."""
 
+from collections.abc import Iterable, Iterator
 from typing import Any, cast
 
+from cursord.api.items import SKIPPED
 from cursord.api.messages import Choice, InteractionAnswer, PlanArguments, Question
 from cursord.api.plans import plan_markdown, save_plan
 from cursord.api.text import unpadded
@@ -34,13 +36,9 @@ class InteractionDialogue:
                 return {"approved": True} if yes else self._approval()
 
     def _question(self) -> InteractionAnswer:
-        choices = []
         heading = [(one_line(self._arguments["title"]), "bold")] if self._arguments.get("title") else []
-        for question in self._arguments.get("questions", []):
-            if choice := self._choose(heading, question):
-                choices.append(choice)
-            heading = []
-        return {"choices": choices} if choices else {"text": "The user skipped the question. Use your own judgement."}
+        choices = ask_questions(self._screen, heading, self._arguments.get("questions", []), self._job)
+        return {"choices": choices} if choices else {"text": SKIPPED}
 
     def _plan(self, *, yes: bool) -> InteractionAnswer:
         plan = cast(PlanArguments, self._arguments)
@@ -65,15 +63,34 @@ class InteractionDialogue:
         decision = confirm(self._screen, lines, question, self._job)
         return {"approved": True} if decision.allowed else {"text": decision.reason}
 
-    def _choose(self, heading: list[Line], question: Question) -> Choice | None:
-        offered = {str(number): option for number, option in enumerate(question.get("options", []), 1)}
-        lines = [*heading, (question.get("prompt", ""), "yellow")]
-        lines += [(f"  {number}. {one_line(option.get('label', ''))}", "") for number, option in offered.items()]
-        multiple = question.get("multiple", False)
-        hint = f"{'Numbers' if multiple else 'A number'}, or your own words: " if offered else "Your answer: "
-        if not (answer := self._screen.ask(lines, hint, self._job)):
-            return None
-        numbers = list(dict.fromkeys(answer.replace(",", " ").split()))
-        if numbers and offered.keys() >= set(numbers) and (multiple or len(numbers) == 1):
-            return {"questionId": question.get("id", ""), "optionIds": [offered[n].get("id", "") for n in numbers]}
-        return {"questionId": question.get("id", ""), "text": answer}
+
+def ask_questions(screen: Screen, heading: list[Line], questions: Iterable[Question], job: Job) -> list[Choice]:
+    """A choice for each question that the user does not skip."""
+    choices = []
+    for question in questions:
+        numbers = "Numbers" if question.get("multiple") else "A number"
+        hint = f"{numbers}, or your own words: " if question.get("options") else "Your answer: "
+        if typed := screen.ask([*heading, *question_lines(question)], hint, job):
+            choices.append(choice_of(question, typed))
+        heading = []
+    return choices
+
+
+def question_lines(question: Question) -> Iterator[Line]:
+    yield question.get("prompt", ""), "yellow"
+    for number, option in enumerate(question.get("options", []), 1):
+        yield f"  {number}. {one_line(option.get('label', ''))}", ""
+
+
+def choice_of(question: Question, typed: str) -> Choice:
+    """The options that `typed` gives by number or names by its label. Anything else is the user's own words."""
+    options = question.get("options", [])
+    offered = {str(number): option for number, option in enumerate(options, 1)}
+    numbers = list(dict.fromkeys(typed.replace(",", " ").split()))
+    if numbers and offered.keys() >= set(numbers) and (question.get("multiple") or len(numbers) == 1):
+        picked = [offered[number] for number in numbers]
+    else:
+        picked = [option for option in options if option.get("label", "").casefold() == typed.casefold()][:1]
+    if picked:
+        return {"questionId": question.get("id", ""), "optionIds": [option.get("id", "") for option in picked]}
+    return {"questionId": question.get("id", ""), "text": typed}

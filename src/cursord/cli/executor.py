@@ -6,12 +6,12 @@ from cursord.api.errors import Code, CursordError
 from cursord.api.text import unpadded
 from cursord.api.tool_facts import INTERACTIONS
 from cursord.cli.describing import diff_lines
-from cursord.cli.terminal import one_line
+from cursord.cli.terminal import one_line, ring_bell
 from cursord.toolbox import Toolbox
 
 TYPE_CHECKING = False  # Importing typing would add to every client's start-up.
 if TYPE_CHECKING:
-    from cursord.api.messages import Event, StartTurnRequest
+    from cursord.api.messages import Event, InteractionAnswer, StartTurnRequest
     from cursord.cli.describing import Line
     from cursord.cli.screen import Screen
     from cursord.client.jobs import Job, Reply
@@ -22,9 +22,12 @@ REFUSALS_NAMED = 3
 
 
 class ToolExecutor:
-    """Performs a turn's jobs in a folder, asks at the screen, and counts refusals. Raises what `Toolbox` raises."""
+    """Performs a turn's jobs in a folder, asks at the screen, and counts refusals. Raises what `Toolbox` raises.
 
-    def __init__(self, cwd: str, screen: Screen, *, yes: bool, tools: bool) -> None:
+    Whatever it asks is in the inbox too. Where the screen cannot ask, it refuses; with `waits`, it waits for the inbox.
+    """
+
+    def __init__(self, cwd: str, screen: Screen, *, yes: bool, tools: bool, waits: bool = False) -> None:
         self.bad_config: CursordError | None = None
         """Why no tool can work. A config with no deny rules is first read when one is called."""
         self.refused: list[str] = []
@@ -32,13 +35,15 @@ class ToolExecutor:
         self._screen = screen
         self.yes = yes
         self._tools = tools
-        self._shown: set[Job] = set()
+        self._can_ask = screen.interactive or waits
+        self._shown: set[str] = set()  # The calls whose change was shown for approval.
         self._yes_would_help = False  # --yes does not help against a deny rule, or outside the workspace.
         self._refused_by_mode: list[str] = []
         self._toolbox = Toolbox(
             cwd,
             yes=yes,
             ask=self._ask if screen.interactive else None,
+            inbox=self._can_ask,
             output=lambda text, _: screen.output(text),
             warn=lambda text: screen.say([(one_line(text), "yellow")]),
         )
@@ -56,7 +61,7 @@ class ToolExecutor:
             return {**request, "capabilities": ["web_rules"]}  # Cursor's own web tools need none of ours.
         offer = self._toolbox.offer()
         more = ["subagent"]
-        if self._screen.interactive:
+        if self._can_ask:
             more += sorted(INTERACTIONS)
         elif self.yes:
             # A plan that nobody can approve becomes the answer, which is what --mode plan asks for.
@@ -67,9 +72,7 @@ class ToolExecutor:
         if not self._tools:
             return self._toolbox.settle(job) or job.unserved()
         if job.interaction:
-            from cursord.cli.dialogues import InteractionDialogue
-
-            return self._toolbox.settle(job) or InteractionDialogue(self._screen, job).run(yes=self.yes)
+            return self._toolbox.settle(job) or self._interact(job)
         try:
             result = self._toolbox.perform(job)
         except CursordError as error:
@@ -78,9 +81,9 @@ class ToolExecutor:
             raise
         if result.get("cause") == "REFUSED" and result.get("text", "").endswith("--yes."):
             self._yes_would_help = True
-        if job not in self._shown and not result.get("isError"):
+        if job.call["id"] not in self._shown and not result.get("isError"):
             self._screen.say(_change(job))
-        self._shown.discard(job)
+        self._shown.discard(job.call["id"])
         return result
 
     def note(self, event: Event) -> None:
@@ -103,10 +106,22 @@ class ToolExecutor:
         count = "1 tool call was" if len(titles) == 1 else f"{len(titles)} tool calls were"
         return [(f"{count} refused ({named}).{advice}", "yellow")]
 
+    def _interact(self, job: Job) -> InteractionAnswer:
+        from cursord.cli.dialogues import InteractionDialogue
+
+        def dialogue(prompting: Job) -> InteractionAnswer:
+            ring_bell()
+            return InteractionDialogue(self._screen, prompting).run(yes=self.yes)
+
+        if not self._can_ask or (self.yes and job.call["name"] == "approval"):
+            return InteractionDialogue(self._screen, job).run(yes=self.yes)
+        return self._toolbox.interact(job, dialogue if self._screen.interactive else None)
+
     def _ask(self, request: PermissionRequest, job: Job) -> PermissionDecision:
         from cursord.cli.confirming import approve
 
-        self._shown.add(job)
+        self._shown.add(job.call["id"])
+        ring_bell()
         lines = [(one_line(request.title), "yellow")]
         if request.is_diff:
             lines += diff_lines(request.detail)

@@ -42,6 +42,11 @@ def tell(text: str, style: str = "") -> None:
     sys.stderr.write(styled(safe(text), style, sys.stderr) + "\n")
 
 
+def ring_bell() -> None:
+    if sys.stderr.isatty():
+        print("\a", end="", file=sys.stderr, flush=True)
+
+
 def print_json(value: object) -> None:
     """Print one line of JSON. It is all ASCII, and so as safe as `safe` text."""
     print(json.dumps(value, separators=(",", ":")), flush=True)

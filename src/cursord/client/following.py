@@ -252,6 +252,7 @@ class Follower:
             interaction="interaction" in event,
             root_session=self.session,
             turn_id=self._latest_turn,
+            owner=self._attach.get("owner", ""),
         )
         if call.get("redelivered") and not job.repeatable:
             self.finish(job, _UNKNOWN_OUTCOME)

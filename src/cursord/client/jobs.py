@@ -22,7 +22,14 @@ class Job:
     """A tool call to run, or an interaction to answer. Its reply needs no `session` or `callId`."""
 
     def __init__(
-        self, session: str, call: Call, *, interaction: bool = False, root_session: str = "", turn_id: str = ""
+        self,
+        session: str,
+        call: Call,
+        *,
+        interaction: bool = False,
+        root_session: str = "",
+        turn_id: str = "",
+        owner: str = "",
     ) -> None:
         self.session = session
         """The turn's session, or a subagent's."""
@@ -30,12 +37,17 @@ class Job:
         """The session that is being followed, also for a call of its subagent."""
         self.turn_id = turn_id
         """The turn of that session."""
+        self.owner = owner
+        """The id under which this client was given the job."""
         self.call = call
         self.interaction = interaction
         self.stopped = threading.Event()
         """Set once nobody wants the reply: the call was withdrawn, or the turn is over."""
         self.output = ""
         """The end of what `note_output` was given."""
+        self.under_way = False
+        """Set it before asking the user about a job of which a part is done. Until then, it counts as not run."""
+        self.items_posted = 0
         self._on_stop: list[Callable[[], object]] = []
 
     def note_output(self, text: str) -> None:
@@ -47,6 +59,12 @@ class Job:
         self._on_stop.append(callback)
         if self.stopped.is_set():
             callback()
+
+    def twin(self) -> Job:
+        """A job for the same call, which is stopped with this one and may be stopped sooner."""
+        twin = Job(self.session, self.call, interaction=self.interaction)
+        self.on_stop(twin.stop)
+        return twin
 
     def stop(self) -> None:
         self.stopped.set()

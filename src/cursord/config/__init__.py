@@ -9,7 +9,7 @@ from cursord.config.daemon import DaemonConfig, HttpConfig
 from cursord.config.network import NetworkConfig
 from cursord.config.reading import read_settings
 from cursord.config.sdk import SdkConfig
-from cursord.config.tools import McpServer, PermissionsConfig
+from cursord.config.tools import McpServer, NotifyConfig, PermissionsConfig
 from cursord.config.turns import JournalConfig, TurnsConfig
 from cursord.config.undo import UndoConfig
 
@@ -28,6 +28,7 @@ class Config(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     daemon: DaemonConfig = msgspec.field(default_factory=DaemonConfig)
     http: HttpConfig | None = None
     permissions: PermissionsConfig = msgspec.field(default_factory=PermissionsConfig)
+    notify: NotifyConfig = msgspec.field(default_factory=NotifyConfig)
     undo: UndoConfig = msgspec.field(default_factory=UndoConfig)
     mcp: dict[str, McpServer] = {}
 

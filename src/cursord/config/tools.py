@@ -1,4 +1,4 @@
-"""The [permissions] and [mcp.NAME] sections. Only the bundled clients act on them."""
+"""The [permissions], [notify] and [mcp.NAME] sections. Only the bundled clients act on them."""
 
 import re
 
@@ -19,6 +19,11 @@ class PermissionsConfig(msgspec.Struct, frozen=True, forbid_unknown_fields=True)
                 if not re.fullmatch(rf"({'|'.join(ACTIONS)})(\(\S.*\))?", rule):
                     advice = f'Write a rule such as "shell(git status)", for one of: {", ".join(ACTIONS)}.'
                     raise ValueError(f'`permissions.{key}[{number}]` cannot be "{rule}". {advice}')
+
+
+class NotifyConfig(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    command: str = ""
+    """A shell command that [tells you](inbox.md#being-told) when a turn needs you, or a detached one ends."""
 
 
 class McpServer(msgspec.Struct, frozen=True, forbid_unknown_fields=True):

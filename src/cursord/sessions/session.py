@@ -131,7 +131,8 @@ class Session:
 
     def next_change(self) -> trio.Event:
         """An event that is set at the next commit that changes a call, or when the tools pass to another owner."""
-        self._change = self._change or trio.Event()
+        if self._change is None:
+            self._change = trio.Event()
         return self._change
 
     def add_owner(self, watcher: Subscriber) -> None:
@@ -180,7 +181,7 @@ class Session:
         return kept + fresh
 
     def _note_change(self, *, in_subagents: bool = False) -> None:
-        if self._change:
+        if self._change is not None:
             self._change.set()
             self._change = None
         for child in self.children if in_subagents else ():

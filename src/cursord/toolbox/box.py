@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from cursord.config.tools import McpServer
     from cursord.toolbox.disk import Disk
     from cursord.toolbox.processes import Launch
-    from cursord.toolbox.requests import Ask
+    from cursord.toolbox.requests import Ask, Dialogue
     from cursord.toolbox.shells import Shell
     from cursord.toolbox.tools import Tools
 
@@ -29,7 +29,10 @@ CAPABILITIES = sorted(tool_facts.CAPABILITIES - _NOT_PROVIDED)
 class Toolbox:
     """The tools of one workspace. Methods block, and any thread may call them.
 
-    `ask` puts a request to the user; without it, whatever needs asking is refused. `output` gets what commands
+    `ask` puts a request to the user. With `inbox`, it also goes to the daemon's inbox, and the first answer wins. With
+    neither, whatever needs asking is refused.
+
+    `output` gets what commands
     print, and `warn` hears of MCP servers that do not start and of settings that cannot be used. An editor passes its
     own `disk`, `launch` and `servers`.
 
@@ -42,6 +45,7 @@ class Toolbox:
         *,
         yes: bool = False,
         ask: Ask | None = None,
+        inbox: bool = False,
         output: Callable[[str, Job], None] | None = None,
         warn: Callable[[str], None] | None = None,
         disk: Disk | None = None,
@@ -51,7 +55,9 @@ class Toolbox:
         def load() -> Tools:
             from cursord.toolbox.tools import Tools
 
-            return Tools(cwd, yes=yes, ask=ask, output=output, warn=warn, disk=disk, launch=launch, servers=servers)
+            return Tools(
+                cwd, yes=yes, ask=ask, inbox=inbox, output=output, warn=warn, disk=disk, launch=launch, servers=servers
+            )
 
         self._cwd = cwd
         self._load = load
@@ -91,6 +97,10 @@ class Toolbox:
     def end_turn(self, session: str, turn_id: str) -> str:
         """Returns a line that names the files which the turn changed, or nothing."""
         return self._tools.recorder.end_turn(session, turn_id) if self._tools else ""
+
+    def interact(self, job: Job, dialogue: Dialogue | None) -> InteractionAnswer:
+        """Put an interaction in the inbox, and return the first answer: the dialogue's, or one from elsewhere."""
+        return self._loaded().asker.interaction(job, dialogue)
 
     def take_refusals(self) -> list[str]:
         """The titles of the actions that were refused since the last call of this method."""

@@ -37,6 +37,7 @@ def fetch(url: str, network: NetworkConfig, permissions: Permissions, job: Job) 
             if address.host != allowed_host:  # Ask permission again when a redirect changes the host.
                 permissions.to_fetch(str(address), address.host, job)
                 allowed_host = address.host
+            job.under_way = True
             with (
                 httpx2.Client(cookies=cookies, timeout=SECONDS, **route.client_options()) as client,
                 client.stream("GET", address, headers=headers) as response,

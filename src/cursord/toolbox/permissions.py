@@ -17,13 +17,14 @@ from cursord.client import Job
 from cursord.config.tools import ACTIONS, PermissionsConfig
 from cursord.toolbox import standing_rules
 from cursord.toolbox.allowed_commands import uncovered
+from cursord.toolbox.asking import Asker
 from cursord.toolbox.command_files import named_files
 from cursord.toolbox.failures import ToolError, Withdrawn
 from cursord.toolbox.globs import alternatives, fold, glob_regex, is_within, parent_of, split_at_wildcard
 from cursord.toolbox.guidance import guidance_folders
 from cursord.toolbox.names import as_on_disk
 from cursord.toolbox.protections import Protections, names_of
-from cursord.toolbox.requests import Ask, Change, PermissionRequest
+from cursord.toolbox.requests import Ask, Change, PermissionDecision, PermissionRequest
 from cursord.toolbox.restrictions import Restriction
 
 Access = Literal["read", "write"]
@@ -36,16 +37,20 @@ class Permissions:
     Each `to_` method returns if the action may go ahead, and raises ToolError if not.
     """
 
-    def __init__(self, cwd: str, rules: PermissionsConfig, *, yes: bool, ask: Ask | None) -> None:
+    def __init__(
+        self, cwd: str, rules: PermissionsConfig, *, yes: bool, ask: Ask | None, asker: Asker | None = None
+    ) -> None:
         self.cwd = cwd
         self.protections = Protections(cwd)
         self._root = os.path.realpath(cwd)
         self._use_rules(rules.allow)
-        own = paths.config_file(), paths.http_key_file(), os.path.join(paths.state_dir(), LOGIN_FILE)
+        login = os.path.join(paths.state_dir(), LOGIN_FILE)
+        own = paths.config_file(), paths.http_key_file(), paths.inbox_key_file(), login
         self._own_files = {fold(os.path.realpath(path)) for path in own}
         self._guidance = guidance_folders(self.protections.folders)
         self._yes = yes
         self._ask = ask
+        self._asker = asker
         self._asking = threading.Lock()
         self._granted: set[str] = set()
         self._refusals: list[str] = []
@@ -92,18 +97,17 @@ class Permissions:
         scope = "deleting" if verb == "Delete" else "changing"  # Permission to edit files does not cover deleting them.
         names = self._names(path, real)
         restriction = self.protections.on_file("write", names)
+        asking = functools.partial(PermissionRequest, subject=subject, basis=_state_of(real))
         if self.protections.is_source(names):
-            request = PermissionRequest(
-                f"{verb} {real} (it says what the model may not do)", f"{scope} {real}", subject
-            )
+            request = asking(f"{verb} {real} (it says what the model may not do)", f"{scope} {real}")
             self._decide(request, job, restriction, allowed=False, remedy="")
         elif why := self._why_special("write", real, names):
-            request = PermissionRequest(f"{verb} {real} ({why})", f"{scope} {real}", subject)
+            request = asking(f"{verb} {real} ({why})", f"{scope} {real}")
             self._decide_special("write", real, restriction, request, job)
         else:
             # A full path would follow a link that the repository puts there later.
             rule = "" if verb == "Delete" else standing_rules.naming("write", f"./{self.shown(real)}")
-            request = PermissionRequest(f"{verb} {self.shown(real)}", f"{scope} files in the workspace", subject, rule)
+            request = asking(f"{verb} {self.shown(real)}", f"{scope} files in the workspace", rule=rule)
             self._decide(request, job, restriction, allowed=self._yes or bool(self._writable.fullmatch(real)))
 
     def to_run(self, command: str, cwd: str, job: Job, variables: Mapping[str, str | None]) -> None:
@@ -294,22 +298,37 @@ class Permissions:
             remedy = ""
         grant = f"{request.scope} {key!r} {restriction}"
         if not allowed and grant not in self._granted:
-            if not self._ask:
+            if not (self._ask or self._asker):
                 advice = f"The user can do so with {remedy}." if remedy else "The user must be asked, at a terminal."
                 self._refuse(request.title, f"Nobody is there to allow it. {advice}")
-            with self._asking:  # One question at a time, since its answer may settle those that wait.
-                if grant not in self._granted and not job.stopped.is_set():
-                    if restriction or not standing_rules.can_be_saved(self.protections.folders[0]):
-                        request = dataclasses.replace(request, rule="")
-                    decision = self._ask(request, job)
-                    if decision.saved:
-                        self._use_rules((*self._rules, request.rule))
-                    if decision.allowed and decision.remember:
-                        self._granted.add(grant)
-                    if not decision.allowed and not job.stopped.is_set():
-                        self._refuse(request.title, f"The user said no. {decision.reason}".strip())
+            if restriction or not standing_rules.can_be_saved(self.protections.folders[0]):
+                request = dataclasses.replace(request, rule="")
+            decision = self._decision(dataclasses.replace(request, basis=f"{request.basis} {key!r}"), grant, job)
+            if not decision.allowed and not job.stopped.is_set():
+                self._refuse(request.title, f"The user said no. {decision.reason}".strip())
         if job.stopped.is_set():
             raise Withdrawn
+
+    def _decision(self, request: PermissionRequest, grant: str, job: Job) -> PermissionDecision:
+        """The inbox has every question at once. This client's prompt shows one at a time, as it may settle the rest."""
+
+        def noted(decision: PermissionDecision) -> PermissionDecision:
+            if decision.saved:
+                self._use_rules((*self._rules, request.rule))
+            if decision.allowed and decision.remember:
+                self._granted.add(grant)
+            return decision
+
+        def confirm(prompting: Job) -> PermissionDecision:
+            assert self._ask is not None
+            with self._asking:
+                if prompting.stopped.is_set():
+                    raise Withdrawn
+                return PermissionDecision(True) if grant in self._granted else noted(self._ask(request, prompting))
+
+        if self._asker is None:
+            return confirm(job)
+        return noted(self._asker.permission(request, job, confirm if self._ask else None))
 
     def _refuse_if_denied(self, title: str, restriction: Restriction | None) -> None:
         if restriction and not restriction.asks:
@@ -339,6 +358,15 @@ class Permissions:
         start, rest = split_at_wildcard(f"{pattern}/")
         folder = re.escape(os.path.realpath(self.absolute(start)).rstrip("/"))
         return f"{folder}/{glob_regex('./' + rest.rstrip('/'))}" if rest else folder
+
+
+def _state_of(path: str) -> str:
+    """Differs once the file has been changed or replaced."""
+    try:
+        found = os.lstat(path)
+    except OSError:
+        return path
+    return f"{path} {found.st_ino} {found.st_size} {found.st_ctime_ns}"
 
 
 def _says_where(pattern: str) -> bool:

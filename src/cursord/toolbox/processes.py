@@ -10,12 +10,19 @@ from dataclasses import dataclass
 from typing import IO, NamedTuple, Protocol
 
 from cursord.api.credentials import CREDENTIAL_VARIABLES
+from cursord.api.items import IN_TOOL_VARIABLE
 from cursord.client import Job
 from cursord.toolbox.failures import ToolError
 
 SECRET_VARIABLES = (*CREDENTIAL_VARIABLES, "CURSORD_HTTP_KEY")
 # With `true` for an editor, git keeps the message that it proposes, as `rebase --continue` and a merge need.
-UNATTENDED = {"PAGER": "cat", "GIT_PAGER": "cat", "GIT_EDITOR": "true", "GIT_TERMINAL_PROMPT": "0"}
+UNATTENDED = {
+    "PAGER": "cat",
+    "GIT_PAGER": "cat",
+    "GIT_EDITOR": "true",
+    "GIT_TERMINAL_PROMPT": "0",
+    IN_TOOL_VARIABLE: "1",
+}
 KEPT_CHARACTERS = 50_000  # Of each end of a stream: the start says what ran, and the end how it went.
 DRAIN_SECONDS = 0.2  # For output still on its way once the shell has exited, if a child keeps the pipe open.
 

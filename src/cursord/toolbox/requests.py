@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from cursord.api.messages import Session
+from cursord.api.messages import InteractionAnswer, Session
 from cursord.client import Job
 from cursord.toolbox.diffs import unified_diff
 
@@ -28,6 +28,8 @@ class PermissionRequest:
     subject: str | Change = ""
     rule: str = ""
     """The narrowest allow rule that would cover it from now on. Empty if none may be offered."""
+    basis: str = ""
+    """What else an answer holds for, such as the state of the file. It is never shown."""
 
     @property
     def is_diff(self) -> bool:
@@ -55,6 +57,7 @@ class PermissionDecision:
 
 
 Ask = Callable[[PermissionRequest, Job], PermissionDecision]
+Dialogue = Callable[[Job], InteractionAnswer]
 
 
 def other_folder(session: Session, cwd: str) -> str:

@@ -12,6 +12,7 @@ from cursord.api.paths import config_file
 from cursord.client import Job
 from cursord.config import load_config
 from cursord.config.tools import McpServer
+from cursord.toolbox.asking import Asker
 from cursord.toolbox.disk import Disk
 from cursord.toolbox.failures import ToolError
 from cursord.toolbox.files import Files
@@ -36,6 +37,7 @@ class Tools:
         *,
         yes: bool,
         ask: Ask | None,
+        inbox: bool,
         output: Callable[[str, Job], None] | None,
         warn: Callable[[str], None] | None,
         disk: Disk | None,
@@ -43,9 +45,10 @@ class Tools:
         servers: Mapping[str, McpServer] | None,
     ) -> None:
         config = load_config(Path(config_file()))
-        self.permissions = Permissions(cwd, config.permissions, yes=yes, ask=ask)
-        self._network = config.network
         self._warn = warn or (lambda _: None)
+        self.asker = Asker(self._warn)
+        self.permissions = Permissions(cwd, config.permissions, yes=yes, ask=ask, asker=self.asker if inbox else None)
+        self._network = config.network
         self._wanted_servers = {**config.mcp, **(servers or {})}
         self._servers: Servers | None = None
         self._starting = threading.Lock()

@@ -23,6 +23,7 @@ from pydantic import BaseModel
 
 from cursord import __version__
 from cursord.api.errors import CursordError
+from cursord.api.items import IN_TOOL_VARIABLE
 from cursord.config.network import NetworkConfig
 from cursord.config.tools import McpServer
 from cursord.toolbox.failures import ToolError
@@ -176,6 +177,7 @@ class Connection:
                 raise ToolError(f"Its `cwd`, {self._cwd}, is not a folder.")
             inherited = {name: os.environ[name] for name in _INHERITED if name in os.environ}
             env = get_default_environment() | inherited | network_variables(self._network) | server.env
+            env[IN_TOOL_VARIABLE] = "1"
             command = [os.path.expanduser(server.command), *server.args]
             transport = stdio_transport(command, self._cwd, env, session.log, session.retire)
         else:
