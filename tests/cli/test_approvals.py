@@ -74,7 +74,7 @@ def test_the_draft_is_set_aside_and_comes_back(stage):
     terminal.expect("% of ")
     assert (stage.workspace / "made").exists()
     terminal.type("tests\r")
-    stage.until(lambda: len(stage.sim.runs) == 2)
+    terminal.expect("Run a command")
     assert stage.sim.runs[1].text == "now the tests"
 
 

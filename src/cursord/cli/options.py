@@ -40,6 +40,15 @@ def parser_for(command: str, description: str, *, session: bool = True) -> argpa
     return parser
 
 
+def parse_with_prompt(parser: argparse.ArgumentParser, argv: list[str]) -> argparse.Namespace:
+    """For a parser with a `prompt`, whose words may stand before, between and after the options."""
+    parser.usage = "%(prog)s [OPTIONS] [PROMPT ...]"
+    literal = argv.index("--") if "--" in argv else len(argv)  # Intermixed parsing does not honour it.
+    args = parser.parse_intermixed_args(argv[:literal])
+    args.prompt = [*args.prompt, *argv[literal + 1 :]]
+    return args
+
+
 def add_permission_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("-y", "--yes", action="store_true", help="allow changes and commands without asking")
     parser.add_argument("--any-folder", action="store_true", help="go on although the session has another folder")
@@ -148,8 +157,12 @@ def session_name(client: Client, args: argparse.Namespace) -> str:
     if args.session == "":
         raise CursordError(Code.INVALID_ARGUMENT, "--session is empty. Give a name, or leave it out.")
     if not args.resume:
-        return str(args.session or f"{HOST}-{random_id()[:8]}")
+        return str(args.session or new_session_name())
     return last_session(client, "Leave out --continue.")
+
+
+def new_session_name() -> str:
+    return f"{HOST}-{random_id()[:8]}"
 
 
 def last_session(client: Client, advice: str) -> str:

@@ -27,6 +27,10 @@ def message(words: list[str], timeout: float | None) -> str:
     return _repaired("\n\n".join(filter(None, [typed, piped])))
 
 
+def from_words(words: list[str]) -> str:
+    return _repaired(" ".join(words))
+
+
 def lines() -> Iterator[str]:
     """The lines of standard input, each as soon as it has come."""
     if not sys.stdin.isatty() and not select.select([sys.stdin], [], [], SILENT_PIPE_SECONDS)[0]:

@@ -35,11 +35,9 @@ def run(argv: list[str]) -> int:
     options.add_turn_options(parser)
     options.add_capture_option(parser)
     _add_script_options(parser).add_argument("--schema", metavar="FILE", help="print JSON that matches this schema")
-    parser.usage = "%(prog)s [OPTIONS] [PROMPT ...]"
-    literal = argv.index("--") if "--" in argv else len(argv)  # Intermixed parsing does not honour it.
-    args = parser.parse_intermixed_args(argv[:literal])
+    args = options.parse_with_prompt(parser, argv)
     started = time.monotonic()
-    text = prompt.message([*args.prompt, *argv[literal + 1 :]], args.timeout)
+    text = prompt.message(args.prompt, args.timeout)
     if args.timeout:  # Whole seconds spent waiting for standard input count against it.
         args.timeout = max(args.timeout - int(time.monotonic() - started), min(args.timeout, 1))
     if not text.strip() and not args.image:

@@ -77,7 +77,7 @@ class Shell:
         self._room = 0
 
     def has_processes(self) -> bool:
-        return self.running or (self._state == "orphans" and process_groups.has_processes(self.pid))
+        return self.running or (self._state != "gone" and process_groups.has_processes(self.pid))
 
     def end(self) -> None:
         """End the command and all that it started. Harmless if they have ended."""

@@ -2,13 +2,14 @@
 
 import argparse
 import contextlib
+import itertools
 import sys
 
 from cursord.api.errors import CursordError
 from cursord.api.exits import Exit
 from cursord.cli import options, prompt
-from cursord.cli.chat import slash_commands
-from cursord.cli.chat.conversation import Conversation
+from cursord.cli.chat import resuming, shell_commands, slash_commands
+from cursord.cli.chat.conversation import Conversation, ConversationScreen
 from cursord.cli.interrupts import Interrupts, exit_on_signals
 from cursord.cli.printing import Printer
 from cursord.cli.run import relay, sign_in_if_needed
@@ -17,10 +18,18 @@ from cursord.cli.terminal import is_dumb
 from cursord.client import Client, Turn
 
 
+class LineScreen(ConversationScreen, Printer):
+    """The screen of a chat that is read a line at a time."""
+
+
 def chat(argv: list[str]) -> int:
     parser = options.parser_for("chat", "Hold a conversation in the terminal.", session=False)
+    parser.add_argument("prompt", nargs="*", metavar="PROMPT", help="the first message")
     options.add_turn_options(parser)
-    args = parser.parse_args(argv)
+    args = options.parse_with_prompt(parser, argv)
+    args.prompt = prompt.from_words(args.prompt).strip()
+    if shell_commands.is_shell_command(args.prompt):  # As from "$(cat issue.txt)", it may be anybody's text.
+        args.prompt = f" {args.prompt}"
     at_terminal = sys.stdin.isatty() and sys.stdout.isatty()
     if at_terminal:
         sign_in_if_needed(Client(), args.channel)
@@ -30,7 +39,7 @@ def chat(argv: list[str]) -> int:
 
 def _line_by_line(args: argparse.Namespace, *, at_terminal: bool) -> int:
     """Through pipes, the first failure ends the chat. At a terminal that cannot redraw a line, the user goes on."""
-    printer = Printer(options.workspace(), as_json=False)
+    printer = LineScreen(options.workspace(), as_json=False)
 
     def follow(turn: Turn) -> None:
         with Interrupts(args.timeout) as interrupts:
@@ -45,17 +54,21 @@ def _line_by_line(args: argparse.Namespace, *, at_terminal: bool) -> int:
             print("> ", end="", flush=True)
         return next(lines, None)
 
-    lines = prompt.lines()
+    lines = itertools.chain(filter(None, [args.prompt]), prompt.lines())
+    handle = slash_commands.handle_typed if at_terminal else slash_commands.handle
     with contextlib.closing(Conversation(args, printer, follow)) as conversation:
         conversation.confirm_folder()
         while not conversation.over and (text := read_line()) is not None:
             try:
                 if text:
-                    slash_commands.handle(conversation, text)
+                    handle(conversation, text)
             except CursordError as error:
                 if not at_terminal:
                     raise
                 printer.say([(error.message, "red")])
+        shell_commands.report_stopping(conversation)
+        if at_terminal:
+            resuming.say_how_to_return(conversation)
     return Exit.OK
 
 
@@ -63,5 +76,5 @@ def _live(args: argparse.Namespace) -> int:
     from cursord.cli.chat.live import LiveChat  # Its libraries are slow to load, and pipes need none of them.
 
     exit_on_signals()
-    LiveChat(args).run()
+    LiveChat(args).run(args.prompt)
     return Exit.OK

@@ -1,23 +1,60 @@
 """The session that `cursord chat` is in: its turns, its model and its tools."""
 
-import argparse
-from collections.abc import Callable
+from __future__ import annotations
 
+import argparse
+import base64
+from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager, nullcontext
+from typing import TYPE_CHECKING
+
+from cursord.api.attachments import Content, usable
 from cursord.api.credentials import credential_digest
 from cursord.api.errors import Code, CursordError
-from cursord.api.messages import Message, Model, ModelOptions, RetryTurnRequest, Session
+from cursord.api.messages import Image, Message, Model, ModelOptions, RetryTurnRequest, Session, SteerRequest
 from cursord.cli import options
 from cursord.cli.confirming import confirm_folder
 from cursord.cli.describing import context_fill
 from cursord.cli.executor import ToolExecutor
 from cursord.cli.screen import Screen
-from cursord.client import Client, Turn
+from cursord.cli.terminal import one_line
+from cursord.client import Client, Job, Turn
+from cursord.client.following import random_id
+
+if TYPE_CHECKING:
+    from cursord.toolbox.permissions import Permissions
+
+CHOICES_LISTED = 20
+
+
+class ConversationScreen(Screen):
+    """What a chat adds to a `Screen`. These defaults suit a terminal that cannot redraw, or a pipe."""
+
+    def recall(self, message: Message) -> None:
+        """Show a message of an earlier turn, without its tools' results."""
+
+    def pick(self, question: str, choices: Mapping[str, str], query: str) -> str | None:
+        """Have the user choose among the texts of `choices`, searching from `query`. Returns its key, or None."""
+        found = matching(choices, query)
+        if len(found) == 1 and query:
+            return found[0]
+        self.say([(choices[key], "") for key in found[:CHOICES_LISTED]])
+        problem = "Give the command again, with one of these names." if found else f"Nothing matches {query!r}."
+        raise CursordError(Code.INVALID_ARGUMENT, problem)
+
+    def unfold(self, number: int = 0) -> None:
+        """Show folded output in full. The default is the latest."""
+        self.say([(f"There is no folded output {number}." if number else "No output is folded.", "")])
+
+    def unfolded(self) -> AbstractContextManager[None]:
+        """Within this block, output is shown whole."""
+        return nullcontext()
 
 
 class Conversation:
     """What messages and slash commands act on. Its methods block, and raise CursordError when they fail."""
 
-    def __init__(self, args: argparse.Namespace, screen: Screen, follow: Callable[[Turn], None]) -> None:
+    def __init__(self, args: argparse.Namespace, screen: ConversationScreen, follow: Callable[[Turn], None]) -> None:
         self.client = Client()
         self._next = options.turn_request(self.client, args)  # Its model and mode are changes still to be sent.
         self.name = self._next["session"]
@@ -30,6 +67,11 @@ class Conversation:
         self.session: Session = {}
         self.over = False
         """Set by a command to end the chat."""
+        self.user_job: Job | None = None
+        """The command of the user's own that is running."""
+        self.typed = ""
+        """What the user last entered at a terminal. The files that it names go with the message that it leads to."""
+        self._waiting: list[Image] = []  # Attachments for the next message.
         self._refresh()
 
     def close(self) -> None:
@@ -47,6 +89,35 @@ class Conversation:
             context_fill(self.session.get("context", {})),
         ]
         return " · ".join(filter(None, [*parts, self.name]))
+
+    @property
+    def permissions(self) -> Permissions:
+        """As the user's files state them now."""
+        permissions = self.executor.toolbox.tools.permissions
+        permissions.read_protections()
+        return permissions
+
+    def start_afresh(self) -> None:
+        """Go on in a new session, with this one's model and mode."""
+        self._refresh()
+        self._next["modelOptions"] = self._remembered() | self._next["modelOptions"]
+        self._next["model"] = self._next["model"] or self.session.get("model", "")
+        self._next["mode"] = self._mode()
+        self._enter(options.new_session_name())
+
+    def switch_to(self, name: str) -> None:
+        """Go on in a session that exists, with the settings that it remembers."""
+        session = options.find_session(self.client, name)
+        if not self._any_folder:
+            confirm_folder(self.screen, session, self._next["cwd"])
+        self._next |= {"model": "", "modelOptions": {}, "mode": "", "channel": ""}
+        self._next.pop("system", None)
+        self._enter(name)
+        self._confirmed_folder = session.get("cwd", "")
+
+    def attach(self, name: str, data: bytes) -> None:
+        """Have this go with the next message."""
+        self._waiting.append(_attachment(name, data))
 
     def transcript(self) -> list[Message]:
         if not self.session:
@@ -66,8 +137,14 @@ class Conversation:
 
     def send(self, text: str) -> None:
         self.confirm_folder()
-        request = self.executor.add_offer({**self._next, "text": text})
+        content = self._content(text, self.typed, self._waiting)
+        request = self.executor.add_offer({**self._next, "text": content.text, "images": content.images})
         self._turn(self.client.start(request, self.executor.perform), applies=True)
+
+    def steer(self, text: str) -> None:
+        content = self._content(text, text, [])
+        request: SteerRequest = {"session": self.name, "text": content.text, "images": content.images}
+        self.client.steer({**request, "requestId": random_id()})
 
     def take_over(self) -> None:
         """Follow the session's running turn, and run its tools."""
@@ -105,9 +182,33 @@ class Conversation:
     def unfinished(self) -> bool:
         return "turns" in self.session and "status" not in self.session
 
+    def _enter(self, name: str) -> None:
+        self.executor.toolbox.tools.permissions.forget_answers()
+        self.name = self._next["session"] = name
+        self._confirmed_folder = ""
+        self._waiting = []
+        self._refresh()
+
+    def _content(self, text: str, typed: str, attachments: list[Image]) -> Content:
+        """A message with the files that `typed` names. What is left out is named to the user and to the model."""
+        attachments = attachments.copy()
+        if "@" in typed:
+            from cursord.cli.chat.mentions import mentioned, read_mentioned  # Slow to import.
+
+            for name, path in mentioned(typed, self._next["cwd"]).items():
+                try:
+                    attachments.append(_attachment(name, read_mentioned(path, self.permissions)))
+                except ValueError as why:
+                    self.screen.say([(one_line(f"{name} is not attached: {why}."), "yellow")])
+                    text += f"\n[Left out: {name}, because {why}]"
+        content = usable(text, attachments)
+        self.screen.say([(one_line(f"Left out: {each}."), "yellow") for each in content.left_out])
+        return content
+
     def _turn(self, turn: Turn, *, applies: bool = False) -> None:
         with turn:
             if applies:  # The session remembers them now, and the model may change the mode itself.
+                self._waiting = []
                 self._refresh()
                 self._next |= {"model": "", "modelOptions": {}, "mode": ""}
             self._follow(turn)
@@ -134,3 +235,19 @@ class Conversation:
 
     def _mode(self) -> str:
         return self._next["mode"] or self.session.get("mode", "agent")
+
+
+def matching(choices: Mapping[str, str], query: str) -> list[str]:
+    """The keys of the choices whose text has every word of the query."""
+    words = query.casefold().split()
+    return [key for key, text in choices.items() if all(word in text.casefold() for word in words)]
+
+
+def typed_part(message: str) -> str:
+    """A message without the texts that were attached to it."""
+    return message.partition("\nAttachment ")[0]
+
+
+def _attachment(name: str, data: bytes) -> Image:
+    """A picture is known by its content, whatever is declared."""
+    return {"name": name, "mimeType": "text/plain", "data": base64.b64encode(data or b"\n").decode()}

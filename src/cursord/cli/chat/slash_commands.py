@@ -10,12 +10,15 @@ from cursord.api.messages import GetUsageRequest
 from cursord.api.text import exact
 from cursord.cli import undo
 from cursord.cli.account import usage_sections
+from cursord.cli.chat import resuming, shell_commands
 from cursord.cli.chat.conversation import Conversation
 from cursord.cli.options import MODES, workspace
 from cursord.toolbox.undo.commands import UndoCommands
 
 USAGE_DAYS = 30
-KEYS = "Enter sends, or steers a running turn. Alt-Enter adds a line. Ctrl-C cancels the turn. Ctrl-D leaves."
+KEYS = """
+Enter sends, or steers a running turn. Alt-Enter adds a line. Esc interrupts. Ctrl-D leaves.
+@ attaches a file. !COMMAND runs it, and the model gets its output. Ctrl-O opens folded output."""
 
 
 @dataclass(frozen=True)
@@ -48,7 +51,7 @@ def works_during_turn(conversation: Conversation, text: str) -> bool:
 
 
 def handle(conversation: Conversation, text: str) -> None:
-    """Carry out what the user entered, be it a message or a command. Raises CursordError if that fails."""
+    """Carry out a message or a slash command. Raises CursordError if that fails."""
     if not is_command(text):
         conversation.send(text)
         return
@@ -60,6 +63,20 @@ def handle(conversation: Conversation, text: str) -> None:
     if argument and not command.argument:
         raise CursordError(Code.INVALID_ARGUMENT, f"{name} takes no argument.")
     command.run(conversation, argument)
+
+
+def handle_typed(conversation: Conversation, text: str) -> None:
+    """As `handle`, with `!` and `@`. They are only for what the user types: piped text may be anybody's."""
+    known = conversation.executor.toolbox.running_commands()
+    conversation.typed = text
+    try:
+        if shell_commands.is_shell_command(text):
+            shell_commands.run(conversation, text[1:].strip())
+        else:
+            handle(conversation, text)
+    finally:
+        conversation.typed = ""
+    shell_commands.report_new(conversation, known)
 
 
 def _model(conversation: Conversation, name: str) -> None:
@@ -125,6 +142,12 @@ def _undo_commands(conversation: Conversation, verb: str) -> UndoCommands:
     return UndoCommands(conversation.client, workspace(), lambda line: conversation.tell(exact(line)))
 
 
+def _output(conversation: Conversation, number: str) -> None:
+    if number and not (number.isdecimal() and len(number) < 10):
+        raise CursordError(Code.INVALID_ARGUMENT, "/output takes the number that is shown where output is folded.")
+    conversation.screen.unfold(int(number or 0))
+
+
 def _help(conversation: Conversation, _: str) -> None:
     summaries = {f"{each.name} {each.argument}": each.summary for each in available(conversation).values()}
     width = max(map(len, summaries))
@@ -139,12 +162,17 @@ BUILT_IN = (
     SlashCommand("/model", "list the models, or use one from now on", _model, "[NAME]", Conversation.model_names),
     SlashCommand("/fast", "switch the faster, dearer tier", _fast, "[on|off]", lambda _: ("on", "off")),
     SlashCommand("/mode", "agent, ask or plan", _mode, "MODE", lambda _: MODES),
+    SlashCommand("/clear", "start a new session, with the same model and mode", resuming.clear),
+    SlashCommand("/resume", "go to another session", resuming.resume, "[SEARCH]", resuming.names),
     SlashCommand("/compact", "have Cursor summarise the conversation", _compact),
     SlashCommand("/usage", "show the plan's allowance and this session's tokens", _usage, during_turn=True),
     SlashCommand("/retry", "carry on a turn that failed, was cancelled or lost its client", _retry),
     SlashCommand("/diff", "show what the session, or one turn, has changed", _diff, "[TURN]", during_turn=True),
     SlashCommand("/undo", "take back the latest turn's file changes, or that turn's", _undo, "[TURN]"),
     SlashCommand("/redo", "take back the latest undo", _redo),
+    SlashCommand("/output", "open folded output", _output, "[NUMBER]", during_turn=True),
+    SlashCommand("/jobs", "list the commands that are running", shell_commands.jobs, during_turn=True),
+    SlashCommand("/stop", "end one of them", shell_commands.stop, "PID", shell_commands.pids, during_turn=True),
     SlashCommand("/help", "show this", _help, during_turn=True),
     SlashCommand("/quit", "leave", _quit, during_turn=True),
 )
