@@ -3,10 +3,12 @@
 import os
 import stat
 import subprocess
+import time
 from pathlib import Path
 
 from cursord.client import Job
 from cursord.toolbox import Toolbox
+from cursord.toolbox.undo import snapshot
 from cursord.toolbox.undo.commands import UndoCommands
 
 AUTHOR = "-c user.name=Test -c user.email=test@example.com"
@@ -125,6 +127,11 @@ def tree(top):
             else:
                 found[name] = None if path.is_dir() else (stat.S_IMODE(path.stat().st_mode), path.read_bytes())
     return found
+
+
+def settle():
+    """Let the files grow older than a tick of the clock, so that a snapshot can go by their times."""
+    time.sleep(2 * snapshot.FINE_TICK / 1e9)
 
 
 def copies(home):

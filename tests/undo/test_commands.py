@@ -6,18 +6,11 @@ import time
 import pytest
 
 from cursord.api.errors import CursordError
-from cursord.toolbox.undo import snapshot, versions
+from cursord.toolbox.undo import versions
 from tests.support.terminal import PATIENCE
-from tests.support.undoing import Workspace, copies, tree
+from tests.support.undoing import Workspace, copies, settle, tree
 
 FILES = {"a": "one\n", "src/b": "two\n", "src/deep/c": b"\0\xff", ".gitignore": "*.log\nbuild/\n", "crlf": "x\r\ny\r\n"}
-
-
-def settle():
-    """Let the files grow older than a tick of the clock, so that a snapshot relies on the repository for them."""
-    moment = time.time_ns()
-    while time.time_ns() - moment < 2 * snapshot._tick(1):
-        time.sleep(0.01)
 
 
 def until(condition):

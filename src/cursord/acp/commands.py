@@ -10,6 +10,9 @@ _COMMANDS = {
     "compact": "Have Cursor summarise the conversation",
     "fast": "Switch the faster, dearer tier on or off",
     "retry": "Carry on a turn that failed or was cancelled",
+    "diff": "Show what this session, or the turn that you name, has changed in files",
+    "undo": "Take back the file changes of the latest turn, or of the one that you name",
+    "redo": "Take back the latest undo",
 }
 AVAILABLE: Json = {
     "sessionUpdate": "available_commands_update",

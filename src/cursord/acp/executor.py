@@ -12,6 +12,7 @@ from cursord.acp import dialogues, updates
 from cursord.acp.editor import Editor, Json
 from cursord.acp.workspace import EditorDisk, EditorTerminal
 from cursord.api.messages import InteractionAnswer, StartTurnRequest, ToolResult
+from cursord.api.text import exact
 from cursord.api.tool_facts import INTERACTIONS
 from cursord.client import Job
 from cursord.config.tools import McpServer
@@ -61,6 +62,10 @@ class ToolExecutor:
             self._output.pop(job, None)
             if self._editor.gone:  # Send no result, so that the call stays open for the turn's next owner.
                 await anyio.sleep_forever()
+
+    async def end_turn(self, session: str, turn_id: str) -> None:
+        if changed := await anyio.to_thread.run_sync(self._toolbox.end_turn, session, turn_id):
+            await self._editor.update(self._builder.notice(exact(changed), "info"))
 
     async def close(self) -> None:
         await anyio.to_thread.run_sync(self._toolbox.close)

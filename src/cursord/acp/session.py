@@ -11,6 +11,7 @@ from cursord.acp.editor import Editor, Json
 from cursord.acp.executor import ToolExecutor
 from cursord.acp.prompts import Prompt
 from cursord.acp.settings import SessionSettings
+from cursord.acp.undo import EditorUndo
 from cursord.api.credentials import credential_digest
 from cursord.api.errors import Code, CursordError
 from cursord.api.messages import ModelList, StartTurnRequest, TurnEnded, Usage
@@ -106,6 +107,7 @@ class EditorSession:
     async def close(self) -> None:
         """An unfinished turn is left for whoever opens the session next."""
         self._editor.gone = True
+        self._confirming.cancel()
         await self._stop_catching_up()
         await self._executor.close()
 
@@ -137,6 +139,9 @@ class EditorSession:
             case ["/compact"]:
                 await self._client.compact({"session": self.name})
                 return await self._follow(self._client.join(self.name, perform), cancels)
+            case ["/diff" | "/undo" | "/redo" as command, *turn] if len(turn) <= (command != "/redo"):
+                await EditorUndo(self._editor, self.name, self.cwd, self._confirm).run(command, *turn)
+                return {"status": "COMPLETED"}
             case _ if not await self._may_work_here(cancels):
                 return {}
             case ["/retry"]:
@@ -159,6 +164,11 @@ class EditorSession:
                 if not await dialogues.confirm(self._editor, f"{problem} Go on?"):
                     raise CursordError(Code.OTHER_FOLDER, f"{problem} Open that folder, or start a new session.")
         return cancels == self._cancels
+
+    async def _confirm(self, question: str) -> bool:
+        with anyio.CancelScope() as self._confirming:
+            return await dialogues.confirm(self._editor, question)
+        return False
 
     async def _reply(self, text: str) -> TurnEnded:
         await self._editor.update(updates.chunk("agent_message", text))
@@ -185,6 +195,8 @@ class EditorSession:
                         await self._editor.update(*self._builder.updates(event, self.name))
                     if "modeChanged" in event:
                         await self._refresh()
+                    if "turnEnded" in event:
+                        await self._executor.end_turn(self.name, event.get("turnId", ""))
             finally:
                 self._turn = None
         await self._editor.update(*self._builder.abandon())

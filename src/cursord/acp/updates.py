@@ -80,10 +80,10 @@ class UpdateBuilder:
         while self._open:
             yield call_update(self._open.pop(), status="failed")
 
-    def notice(self, text: str) -> Json:
+    def notice(self, text: str, severity: str = "warning") -> Json:
         """Show a notice as a notice or as thinking, never as answer text, where it would pass for the model's words."""
         if self._notices:
-            return {"sessionUpdate": "notice", "severity": "warning", "title": text}
+            return {"sessionUpdate": "notice", "severity": severity, "title": text}
         return chunk("agent_thought", f"\n\n[cursord] {text}\n\n")
 
     def _progress(self, event: Event) -> Iterator[Json]:
@@ -170,10 +170,14 @@ def markdown(text: str) -> Json:
 
 def verbatim(text: str) -> Json:
     """Editors render Markdown, which could hide part of a command."""
+    return markdown(fenced(text))
+
+
+def fenced(text: str, language: str = "") -> str:
     fence = "```"
     while fence in text:
         fence *= 2
-    return markdown(f"{fence}\n{text.rstrip()}\n{fence}")
+    return f"{fence}{language}\n{text.rstrip()}\n{fence}"
 
 
 def output(text: str) -> Json:

@@ -4,7 +4,9 @@ import argparse
 import os
 import sys
 import time
+from pathlib import Path
 
+from cursord.api import paths, undo_folders
 from cursord.api.exits import Exit
 from cursord.api.messages import SearchMatch, Session, TurnReport
 from cursord.cli import worktrees
@@ -163,12 +165,14 @@ def _fork(client: Client, args: argparse.Namespace) -> None:
 
 def _rename(client: Client, args: argparse.Namespace) -> None:
     renamed = client.rename_session({"session": args.session, "name": args.name})
+    undo_folders.rename(Path(paths.state_dir()), args.session, args.name)  # In case the daemon is on another machine.
     _report(args, renamed, f"Renamed {args.session} to {args.name}.")
 
 
 def _delete(client: Client, args: argparse.Namespace) -> None:
     folder = client.get_session({"session": args.session}).get("cwd")
     client.delete_session({"session": args.session})
+    undo_folders.erase(Path(paths.state_dir()), args.session)  # In case the daemon is on another machine.
     _report(args, {"session": args.session, "deleted": True}, f"Erased {args.session}.")
     if folder and (worktree := worktrees.find(folder)):
         sessions = client.list_sessions().get("sessions", [])

@@ -8,7 +8,7 @@ from cursord.api.exits import Exit
 from cursord.api.text import exact
 from cursord.cli.confirming import confirm
 from cursord.cli.describing import Line, diff_lines
-from cursord.cli.options import workspace
+from cursord.cli.options import session_to_show, workspace
 from cursord.cli.printing import Printer
 from cursord.cli.screen import Screen
 from cursord.cli.terminal import styled, tell
@@ -20,9 +20,9 @@ def diff(argv: list[str]) -> int:
     parser = _parser("diff", "Print what a session has changed in files, as a unified diff.")
     parser.add_argument("--turn", default="", metavar="ID", help="only this turn, as `cursord journal` names it")
     args = parser.parse_args(argv)
-    for patch in UndoCommands(Client(), workspace(), lambda line: tell(exact(line), "dim")).diff(
-        args.session, args.turn
-    ):
+    client = Client()
+    name = args.session and session_to_show(client, args.session)["session"]
+    for patch in UndoCommands(client, workspace(), lambda line: tell(exact(line), "dim")).diff(name, args.turn):
         if sys.stdout.isatty():
             sys.stdout.writelines(f"{styled(text, style, sys.stdout)}\n" for text, style in patch_lines(patch))
         else:

@@ -1,4 +1,4 @@
-"""Keeping the steps of all sessions within a disk budget."""
+"""Keeping the changesets of all sessions within a disk budget."""
 
 import contextlib
 import fcntl
@@ -7,13 +7,13 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from cursord.toolbox.undo import steps
-from cursord.toolbox.undo.steps import Gap, Step
+from cursord.toolbox.undo import changesets
+from cursord.toolbox.undo.changesets import Changeset, Gap
 
 EVICTED = Gap("all of the turn", "its copies made way for newer ones, to keep to `undo.budget_mib`")
-TALLY = "bytes"  # At least what the steps take. It spares each of them a count of all the others.
+TALLY = "bytes"  # At least what the changesets take. It spares each of them a count of all the others.
 TALLY_DIGITS = 20
-FREED_SHARE = 0.1  # Of the budget, so that the next step does not start another count.
+FREED_SHARE = 0.1  # Of the budget, so that the next changeset does not start another count.
 
 
 class Budget:
@@ -25,11 +25,11 @@ class Budget:
     def reserve(self, size: int, session: str, turn: str, unsaved: int = 0) -> bool:
         """Count this many bytes as used. False if they do not fit beside the turn's other copies.
 
-        `unsaved` bytes have been reserved already, for a step that is still being written.
+        `unsaved` bytes have been reserved already, for a changeset that is still being written.
         """
         if unsaved + size > self.limit:
             return False
-        own = steps.session_folder(session), turn
+        own = changesets.session_folder(session), turn
         with _tally() as tally:
             used = self._read(tally)
             if used + size > self.limit:
@@ -50,14 +50,14 @@ class Budget:
     def _evict(self, wanted: int, own: tuple[Path, str]) -> int:
         """Returns what is still used."""
         turns: dict[tuple[Path, str], dict[Path, int]] = defaultdict(dict)
-        for folder in steps.root_folder().iterdir():
-            for file in steps.step_files(folder):
+        for folder in changesets.root_folder().iterdir():
+            for file in changesets.files_in(folder):
                 with contextlib.suppress(FileNotFoundError):
-                    turns[folder, steps.turn_of(file)][file] = file.stat().st_size
+                    turns[folder, changesets.turn_of(file)][file] = file.stat().st_size
         used = sum(sum(files.values()) for files in turns.values())
         if sum(turns.pop(own, {}).values()) + wanted > self.limit:
             return used
-        for files in sorted(turns.values(), key=lambda files: steps.ended_of(max(files))):
+        for files in sorted(turns.values(), key=lambda files: changesets.ended_of(max(files))):
             if used + wanted <= self.limit * (1 - FREED_SHARE):
                 break
             used -= sum(files.values())
@@ -73,7 +73,7 @@ def _write(tally: int, used: int) -> None:
 def _erase_turn(files: list[Path]) -> None:
     """A note comes first, so that what a kill leaves of the turn is not taken for all of it."""
     note = files[-1].with_suffix(".draft")
-    note.write_bytes(steps.trailer(Step("tool", steps.turn_of(note), "", gaps=[EVICTED])))
+    note.write_bytes(changesets.trailer(Changeset("tool", changesets.turn_of(note), "", gaps=[EVICTED])))
     note.replace(files[-1])
     for file in files[:-1]:
         file.unlink()
@@ -81,7 +81,7 @@ def _erase_turn(files: list[Path]) -> None:
 
 @contextlib.contextmanager
 def _tally() -> Iterator[int]:
-    descriptor = os.open(steps.root_folder() / TALLY, os.O_RDWR | os.O_CREAT, 0o600)
+    descriptor = os.open(changesets.root_folder() / TALLY, os.O_RDWR | os.O_CREAT, 0o600)
     try:
         fcntl.flock(descriptor, fcntl.LOCK_EX)
         yield descriptor

@@ -15,11 +15,11 @@ from cursord.config import load_config
 from cursord.toolbox.disk import Changed, Disk
 from cursord.toolbox.failures import ToolError
 from cursord.toolbox.git import folders_down_to
-from cursord.toolbox.undo import patches, recording, steps, wording
+from cursord.toolbox.undo import changesets, patches, recording, wording
 from cursord.toolbox.undo.budget import EVICTED, Budget
+from cursord.toolbox.undo.changesets import Changeset, ChangesetWriter, Gap
 from cursord.toolbox.undo.history import Effect, History
-from cursord.toolbox.undo.reverting import Plan, Reverter
-from cursord.toolbox.undo.steps import Gap, Step, StepWriter
+from cursord.toolbox.undo.reverting import Reverter, RevertPlan
 from cursord.toolbox.undo.versions import Change, by_path
 
 RECORDING_HOSTS = ("cli", "acp")
@@ -68,8 +68,8 @@ class UndoCommands:
             reports = self._reports(session, turn)
             turn = reports[0]["turnId"] if turn else ""
             with self._exclusive(session) as history:
-                if step := history.interrupted("undo", turn):
-                    self._finish(session, history, step)
+                if changeset := history.interrupted("undo", turn):
+                    self._finish(session, history, changeset)
                     return
                 chosen, effect = self._to_undo(session, history, reports, turn)
                 effect = effect.without([self._real(path) for path in keep])
@@ -84,8 +84,8 @@ class UndoCommands:
         with _explained():
             session = self._last_undone() if name is None else self._client.get_session({"session": name})
             with self._exclusive(session) as history:
-                if step := history.interrupted("redo"):
-                    self._finish(session, history, step)
+                if changeset := history.interrupted("redo"):
+                    self._finish(session, history, changeset)
                 elif chosen := history.undos()[-1:]:
                     self._take_back(session, history, "redo", chosen, history.effect(chosen))
                 else:
@@ -113,7 +113,7 @@ class UndoCommands:
         def moment(session: Session) -> int:
             history = History(session["session"])
             unfinished = history.interrupted("redo")
-            return max((step.ended for step in [*history.undos(), unfinished] if step), default=0)
+            return max((changeset.ended for changeset in [*history.undos(), unfinished] if changeset), default=0)
 
         return max(self._sessions_here(), key=moment)
 
@@ -138,7 +138,7 @@ class UndoCommands:
 
     def _to_undo(
         self, session: Session, history: History, reports: list[TurnReport], turn: str
-    ) -> tuple[list[Step], Effect]:
+    ) -> tuple[list[Changeset], Effect]:
         """The latest of these turns that has changes in force. Says what the later ones may have done unseen."""
         passed: list[Gap] = []
         for report in reversed(reports):
@@ -164,7 +164,7 @@ class UndoCommands:
             raise CursordError(Code.SESSION_BUSY, f"Session {name!r} has a turn running. {advice}")
         with contextlib.ExitStack() as stack:
             with contextlib.suppress(FileNotFoundError):
-                lock = os.open(steps.session_folder(name), os.O_RDONLY)
+                lock = os.open(changesets.session_folder(name), os.O_RDONLY)
                 stack.callback(os.close, lock)
                 try:
                     fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
@@ -179,7 +179,7 @@ class UndoCommands:
 
     # ---- Acting ----
 
-    def _plan(self, session: Session, history: History, chains: dict[str, list[Change]]) -> Plan:
+    def _plan(self, session: Session, history: History, chains: dict[str, list[Change]]) -> RevertPlan:
         plan = Reverter(self._disk, history.contents).plan(chains)
         for path, where in plan.overlaps.items():
             self._say(f"{wording.shown(path, _folder(session))} {where}.")
@@ -190,38 +190,38 @@ class UndoCommands:
         return plan
 
     def _take_back(
-        self, session: Session, history: History, kind: steps.Kind, chosen: list[Step], effect: Effect
+        self, session: Session, history: History, kind: changesets.Kind, chosen: list[Changeset], effect: Effect
     ) -> None:
         changes = self._plan(session, history, _reverse(effect.chains)).changes
-        step = Step(kind, chosen[0].turn, session["session"], changes=changes, gaps=effect.gaps)
-        step.reverses = [each.id for each in chosen]
-        with StepWriter(step, history.digests(step.turn)) as writer:
+        changeset = Changeset(kind, chosen[0].turn, session["session"], changes=changes, gaps=effect.gaps)
+        changeset.reverses = [each.id for each in chosen]
+        with ChangesetWriter(changeset, history.digests(changeset.turn)) as writer:
             for change in changes:
                 for digest in change.digests:
                     writer.add(history.contents.read(digest))
             self._budget.count(writer.size)
-            writer.save(steps.BEGUN)
-        self._carry_out(session, history, step, changes)
+            writer.save(changesets.BEGUN)
+        self._carry_out(session, history, changeset, changes)
 
-    def _finish(self, session: Session, history: History, step: Step) -> None:
-        self._say(f"Finishing the {step.kind} that was cut off.")
-        self._carry_out(session, history, step, self._plan(session, history, by_path(step.changes)).changes)
+    def _finish(self, session: Session, history: History, changeset: Changeset) -> None:
+        self._say(f"Finishing the {changeset.kind} that was cut off.")
+        self._carry_out(session, history, changeset, self._plan(session, history, by_path(changeset.changes)).changes)
 
-    def _carry_out(self, session: Session, history: History, step: Step, changes: list[Change]) -> None:
+    def _carry_out(self, session: Session, history: History, changeset: Changeset, changes: list[Change]) -> None:
         name = session["session"]
         folder = _folder(session)
         try:
             Reverter(self._disk, history.contents).carry_out(changes)
         except (OSError, ToolError) as error:
             cause = "A file was changed at that very moment." if isinstance(error, Changed) else _cause(error)
-            advice = f"Nothing is lost: run it again to finish, or {wording.OPPOSITE[step.kind]} to go back."
-            raise CursordError(Code.STORAGE, f"The {step.kind} stopped midway. {cause} {advice}") from None
-        if step.changes:
-            self._client.add_note({"session": name, "text": wording.note(step, folder)})
-        step.mark_done()
-        for line in wording.outcome(step, session, folder):
+            advice = f"Nothing is lost: run it again to finish, or {wording.OPPOSITE[changeset.kind]} to go back."
+            raise CursordError(Code.STORAGE, f"The {changeset.kind} stopped midway. {cause} {advice}") from None
+        if changeset.changes:
+            self._client.add_note({"session": name, "text": wording.note(changeset, folder)})
+        changeset.mark_done()
+        for line in wording.outcome(changeset, session, folder):
             self._say(line)
-        self._tell_gaps(step.gaps if step.kind == "undo" else [], folder)
+        self._tell_gaps(changeset.gaps if changeset.kind == "undo" else [], folder)
 
     def _tell_gaps(self, gaps: list[Gap], folder: str, heading: str = "Not covered") -> None:
         for line in wording.gaps(gaps, folder, heading):
@@ -238,7 +238,7 @@ def _reverse(chains: dict[str, list[Change]]) -> dict[str, list[Change]]:
 
 def _unrecorded(reports: list[TurnReport], history: History) -> list[Gap]:
     """The turns whose tools some other program ran."""
-    recorded = {step.turn for step in history.steps}
+    recorded = {changeset.turn for changeset in history.changesets}
     return [
         Gap(f"turn {report['turnId']}", f"its host, {report.get('host') or 'a program'}, ran the tools itself", True)
         for report in reports

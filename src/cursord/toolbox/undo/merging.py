@@ -6,8 +6,8 @@ import tempfile
 from pathlib import Path
 
 from cursord.toolbox import git
-from cursord.toolbox.undo import steps
-from cursord.toolbox.undo.steps import Contents
+from cursord.toolbox.undo import changesets
+from cursord.toolbox.undo.changesets import Contents
 from cursord.toolbox.undo.versions import Change, Version
 
 MARKER_SIZE = 67  # Unlike any conflict marker that a file may hold already.
@@ -44,7 +44,7 @@ def apply(change: Change, current: Version | None, contents: Contents) -> Versio
 
 def git_on(texts: dict[str, bytes], *arguments: str) -> subprocess.CompletedProcess[bytes] | None:
     """Run git on files with these names and bytes, outside any repository. None if it is not installed."""
-    with tempfile.TemporaryDirectory(".draft", dir=steps.root_folder()) as folder:
+    with tempfile.TemporaryDirectory(".draft", dir=changesets.root_folder()) as folder:
         for name, data in texts.items():
             Path(folder, name).write_bytes(data)
         command, environment = git.invocation(folder, {}, *arguments, *texts)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from cursord.toolbox.diffs import MATCHED_LINES, unified_diff
 from cursord.toolbox.undo import merging
-from cursord.toolbox.undo.steps import Contents
+from cursord.toolbox.undo.changesets import Contents
 from cursord.toolbox.undo.versions import FOLDER, Change, Version
 
 _ESCAPES = {"\t": "\\t", "\n": "\\n", '"': '\\"', "\\": "\\\\"}

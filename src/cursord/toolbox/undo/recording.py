@@ -13,10 +13,10 @@ from cursord.toolbox.disk import Disk, change_lock
 from cursord.toolbox.globs import is_within
 from cursord.toolbox.permissions import Permissions
 from cursord.toolbox.protections import Protections
-from cursord.toolbox.undo import snapshot, steps, watching, wording
+from cursord.toolbox.undo import changesets, snapshot, watching, wording
 from cursord.toolbox.undo.budget import Budget
+from cursord.toolbox.undo.changesets import Changeset, ChangesetWriter, Gap
 from cursord.toolbox.undo.history import History
-from cursord.toolbox.undo.steps import Gap, Step, StepWriter
 from cursord.toolbox.undo.versions import (
     FOLDER,
     Change,
@@ -27,7 +27,7 @@ from cursord.toolbox.undo.versions import (
     read_version,
     with_unsaved,
 )
-from cursord.toolbox.undo.watching import Command, WorkTreeWatch
+from cursord.toolbox.undo.watching import WatchedCommand, WorkTreeWatch
 
 NO_GIT = Gap("what commands changed", "the workspace is not in a git work tree", blind=True)
 BEYOND_GIT = Gap("what commands did to ignored files, in submodules or outside the work tree")
@@ -37,15 +37,15 @@ BEYOND_GIT = Gap("what commands did to ignored files, in submodules or outside t
 class Running:
     """A command that may be changing files."""
 
-    command: Command
+    command: WatchedCommand
     in_foreground: bool = True
     goes_on: Callable[[], bool] = lambda: False  # In the background, or through a child that it has left.
 
 
 class Recorder:
-    """Leaves a step for all that one client's tools change. Any thread may call it.
+    """Leaves a changeset for all that one client's tools change. Any thread may call it.
 
-    A step that cannot be saved does not hold up the tool: the user is warned that the change cannot be undone.
+    A changeset that cannot be saved does not hold up the tool: the user is warned that the change cannot be undone.
     """
 
     def __init__(self, permissions: Permissions, disk: Disk, budget: Budget, warn: Callable[[str], None]) -> None:
@@ -69,25 +69,25 @@ class Recorder:
         with change_lock(path):
             on_disk = read_version(path)
             before = on_disk if after is None or self._disk.is_exact else with_unsaved(on_disk, loaded)
-            step = self._save_change(job, folders, path, before, after, steps.BEGUN)
+            changeset = self._save_change(job, folders, path, before, after, changesets.BEGUN)
             try:
                 yield
             except BaseException:
-                if step and read_version(path) == on_disk:
+                if changeset and read_version(path) == on_disk:
                     self._stored.pop((job.root_session, job.turn_id), None)
-                    Path(step.file).unlink(missing_ok=True)
+                    Path(changeset.file).unlink(missing_ok=True)
                 raise
-            if not step:
+            if not changeset:
                 return
             with self._warning():
                 saved = after if self._disk.is_exact or after is None else read_version(path)[1]
                 if saved in (after, on_disk[1]):
-                    step.mark_done()
+                    changeset.mark_done()
                     return
                 # The editor has changed the line endings, or formatted the file.
                 self._stored.pop((job.root_session, job.turn_id), None)
-                self._save_change(job, folders, path, before, saved, steps.DONE)
-                os.unlink(step.file)
+                self._save_change(job, folders, path, before, saved, changesets.DONE)
+                os.unlink(changeset.file)
 
     def _save_change(
         self,
@@ -97,21 +97,21 @@ class Recorder:
         before: tuple[Version | None, bytes | None],
         after: bytes | None,
         suffix: str,
-    ) -> Step | None:
+    ) -> Changeset | None:
         old, old_bytes = before
         if not job.turn_id:
             return None
-        step = Step("tool", job.turn_id, job.root_session)
-        with self._warning(), StepWriter(step, self._stored_by(step.session, step.turn)) as writer:
+        changeset = Changeset("tool", job.turn_id, job.root_session)
+        with self._warning(), ChangesetWriter(changeset, self._stored_by(changeset.session, changeset.turn)) as writer:
             copies = [data for data in (old_bytes, after) if data is not None]
             if not is_known(old):
-                step.gaps.append(Gap(path, snapshot.TOO_LARGE))
-            elif not self._budget.reserve(sum(map(writer.cost, copies)), step.session, step.turn):
-                step.gaps.append(Gap(path, snapshot.NO_ROOM))
+                changeset.gaps.append(Gap(path, snapshot.TOO_LARGE))
+            elif not self._budget.reserve(sum(map(writer.cost, copies)), changeset.session, changeset.turn):
+                changeset.gaps.append(Gap(path, snapshot.NO_ROOM))
             else:
                 digests = list(map(writer.add, copies))
                 new = None if after is None else Version("file", old.mode if old else default_mode(), digests[-1])
-                step.changes = [*folders, Change(path, old, new)]
+                changeset.changes = [*folders, Change(path, old, new)]
             return writer.save(suffix)
         return None
 
@@ -124,7 +124,7 @@ class Recorder:
     @contextlib.contextmanager
     def command(self, job: Job, line: str) -> Iterator[Running]:
         """What changes in the work tree counts as the command's: within the block, and for as long as it `goes_on`."""
-        running = Running(Command(job.root_session, job.turn_id, line))
+        running = Running(WatchedCommand(job.root_session, job.turn_id, line))
         if job.turn_id:
             self._begin(running)
         try:
@@ -178,7 +178,7 @@ class Recorder:
         self._watch.record(commands, self._stored_by(commands[-1].session, commands[-1].turn))
         self._watch.note_running([each.command for each in self._running])
 
-    def _restart(self, command: Command) -> None:
+    def _restart(self, command: WatchedCommand) -> None:
         self._stop()
         self._watched_turn = command.session, command.turn
         recover(command.session, self._budget)
@@ -192,12 +192,12 @@ class Recorder:
         self._running = []
 
     @contextlib.contextmanager
-    def _watching(self, command: Command) -> Iterator[None]:
+    def _watching(self, command: WatchedCommand) -> Iterator[None]:
         try:
             yield
         except OSError as error:
             self._stop()
-            if steps.session_folder(command.session).exists():  # Nothing of a deleted session may come back.
+            if changesets.session_folder(command.session).exists():  # Nothing of a deleted session may come back.
                 self._note_gap(command.session, command.turn, watching.unwatched(error))
 
     def _why_withheld(self, path: str) -> str:
@@ -209,7 +209,7 @@ class Recorder:
         if turn and (session, turn, gap) not in self._noted:
             self._noted.add((session, turn, gap))
             with self._warning():
-                steps.save_gap(session, turn, gap)
+                changesets.save_gap(session, turn, gap)
 
     def _stored_by(self, session: str, turn: str) -> set[str]:
         return self._stored.setdefault((session, turn), set())
@@ -219,7 +219,7 @@ class Recorder:
         try:
             yield
         except OSError as error:
-            self._warn(f"Undo cannot keep its copies in {steps.root_folder()}: {error.strerror or error}.")
+            self._warn(f"Undo cannot keep its copies in {changesets.root_folder()}: {error.strerror or error}.")
 
 
 def recover(session: str, budget: Budget) -> None:

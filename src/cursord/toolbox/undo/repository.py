@@ -24,7 +24,7 @@ class GitFailed(OSError):
     """Git is missing, too slow, or cannot read the repository."""
 
 
-class Listing(NamedTuple):
+class Differences(NamedTuple):
     """How the work tree differs from the index. Paths are relative to the root, with no slash at the end."""
 
     dirty: dict[str, Version | None]  # Files whose status is not the index's, and what the index has for them.
@@ -72,14 +72,14 @@ class Repository:
             return self._text("rev-parse", "HEAD", "--symbolic-full-name", "HEAD")
         return ""
 
-    def list_changes(self, *, dirty: bool) -> Listing:
+    def list_changes(self, *, dirty: bool) -> Differences:
         with ThreadPoolExecutor(1) as pool:
             stale = pool.submit(self._dirty if dirty else dict)
             others = self._others("--directory", "--", *self._scope)
         files, folders = _by_slash(others)
-        return self.look_into(Listing(stale.result(), files, set(), set(), set()), folders)
+        return self.look_into(Differences(stale.result(), files, set(), set(), set()), folders)
 
-    def look_into(self, listing: Listing, folders: set[str]) -> Listing:
+    def look_into(self, listing: Differences, folders: set[str]) -> Differences:
         """Add what these untracked folders hold."""
         if not folders:
             return listing

@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 from cursord.toolbox.disk import Changed, Disk, change_lock, put_file, put_link
 from cursord.toolbox.undo import merging
+from cursord.toolbox.undo.changesets import Contents
 from cursord.toolbox.undo.merging import Overlap
-from cursord.toolbox.undo.steps import Contents
 from cursord.toolbox.undo.versions import FOLDER, Change, Version, is_behind_link, read_version, with_unsaved
 
 
-class Plan(NamedTuple):
+class RevertPlan(NamedTuple):
     changes: list[Change]  # From what each path holds now.
     overlaps: dict[str, str]  # By path. If there are any, the plan must not be carried out.
 
@@ -23,12 +23,12 @@ class Reverter:
         self._disk = disk
         self._contents = contents
 
-    def plan(self, chains: dict[str, list[Change]]) -> Plan:
+    def plan(self, chains: dict[str, list[Change]]) -> RevertPlan:
         """How to make each path's changes, in order. Nothing is touched."""
         changes: dict[str, Change] = {}
         overlaps = {}
         for path, chain in chains.items():
-            current, data = self._look(path)
+            current, data = self._look(path, is_to_go=chain[-1].after is None)
             wanted = current
             try:
                 for change in chain:
@@ -38,7 +38,8 @@ class Reverter:
                 continue
             if wanted != current:
                 changes[path] = Change(path, current, wanted)
-                self._contents.add(data or b"")
+                if data is not None:
+                    self._contents.add(data)
         for path, change in sorted(changes.items(), reverse=True):  # What is in a folder comes before the folder.
             if change.before == FOLDER and not _will_be_empty(path, changes):
                 del changes[path]
@@ -46,7 +47,7 @@ class Reverter:
                     overlaps[path] = "is a folder that holds other files now"
             elif obstacle := _obstacle(change, changes):
                 overlaps[path] = obstacle
-        return Plan([change for _, change in sorted(changes.items())], overlaps)
+        return RevertPlan([change for _, change in sorted(changes.items())], overlaps)
 
     def carry_out(self, changes: list[Change]) -> None:
         """Raises Changed at a file that no longer holds what the plan found there."""
@@ -69,19 +70,25 @@ class Reverter:
             self._contents.add(data)
         return merging.apply(change, current, self._contents)
 
-    def _look(self, path: str) -> tuple[Version | None, bytes | None]:
+    def _look(self, path: str, *, is_to_go: bool = False) -> tuple[Version | None, bytes | None]:
+        """A buffer with no file counts only if it is to go, since an editor may keep that of a deleted file."""
         if is_behind_link(path):
             return None, None
         version, data = read_version(path)
-        if self._disk.is_exact or not version or version.kind != "file" or data is None:
+        has_buffer = version.kind == "file" and data is not None if version else is_to_go
+        if self._disk.is_exact or not has_buffer:
             return version, data
         return with_unsaved((version, data), self._disk.load(path))
 
     def _remove(self, change: Change) -> None:
         with change_lock(change.path):
-            if self._look(change.path)[0] != change.before:
+            current, held = self._look(change.path, is_to_go=True)
+            if current != change.before:
                 raise Changed(change.path)
-            os.unlink(change.path)
+            if os.path.lexists(change.path):
+                os.unlink(change.path)
+            else:  # The editor has yet to save it, and cannot be asked to close it.
+                self._disk.save(change.path, held, b"")
 
     def _put(self, change: Change, wanted: Version) -> None:
         path = change.path

@@ -17,13 +17,16 @@ from cursord.toolbox import git
 from cursord.toolbox.disk import DRAFT, MAX_FILE_BYTES
 from cursord.toolbox.failures import ToolError
 from cursord.toolbox.ignore_files import IgnoreFile, is_ignored
-from cursord.toolbox.undo.repository import Listing, Repository
-from cursord.toolbox.undo.steps import Gap
+from cursord.toolbox.undo.changesets import Gap
+from cursord.toolbox.undo.repository import Differences, Repository
 from cursord.toolbox.undo.versions import FOLDER, Change, Version, is_known, read_bytes, status_of, unread_version
 
 SMALL_INDEX_BYTES = 2 << 20  # Some 20,000 files.
 MAX_COPIED_BYTES = 256 << 20
 BATCH_BYTES = 32 << 20  # Of blobs that are in memory at once.
+# By how many nanoseconds a file's time may lag the clock. Some file systems count in seconds, or in twos.
+FINE_TICK = 20_000_000
+COARSE_TICK = 2_000_000_000
 TOO_LARGE = f"it is over {MAX_FILE_BYTES >> 20} MiB, or cannot be read"
 NO_ROOM = "there was no room for a copy"
 HIDDEN = "git ignored it before the command"
@@ -32,7 +35,7 @@ NESTED = "it is a repository of its own"
 Stamp = tuple[int, int, int, int, int]
 
 
-class Entry(msgspec.Struct, frozen=True, array_like=True):
+class FileState(msgspec.Struct, frozen=True, array_like=True):
     """A path as it was last seen."""
 
     version: Version | None
@@ -41,10 +44,10 @@ class Entry(msgspec.Struct, frozen=True, array_like=True):
     why: str = ""  # Why its bytes were not copied.
 
 
-ABSENT = Entry(None)
+ABSENT = FileState(None)
 
 
-class State(msgspec.Struct):
+class SnapshotState(msgspec.Struct):
     """All of a snapshot but its two files. Paths are relative to the root."""
 
     root: str
@@ -52,7 +55,7 @@ class State(msgspec.Struct):
     is_small: bool = True
     taken_at: int = 0
     head: str = ""
-    entries: dict[str, Entry] = {}
+    entries: dict[str, FileState] = {}
     folders: set[str] = set()  # Untracked ones.
     hidden: set[str] = set()  # Ignored parts of those, and other repositories.
     places: dict[str, tuple[int, int]] = {}  # By digest, the offset and length of a copy.
@@ -64,7 +67,7 @@ class Snapshot:
     `why_withheld` says why a path must not be copied, and `room` is the most that may be copied.
     """
 
-    def __init__(self, folder: Path, state: State, why_withheld: Callable[[str], str], room: int) -> None:
+    def __init__(self, folder: Path, state: SnapshotState, why_withheld: Callable[[str], str], room: int) -> None:
         self.state = state
         self._copies = folder / "copies"
         self._why_withheld = why_withheld
@@ -89,7 +92,7 @@ class Snapshot:
         old.entries |= {name: self._as_indexed(name, version) for name, version in indexed.items()}
         return self._compare(old, changed, listing)
 
-    def catch_up(self) -> tuple[Listing, list[str]]:
+    def catch_up(self) -> tuple[Differences, list[str]]:
         """Bring the snapshot up to date. Returns git's listing, and the files that had to be read."""
         state = self.state
         self._repository.read_settings()
@@ -119,7 +122,7 @@ class Snapshot:
 
     # ---- Looking ----
 
-    def _examine_tracked(self, listing: Listing) -> dict[str, Version | None]:
+    def _examine_tracked(self, listing: Differences) -> dict[str, Version | None]:
         """Note the files that the repository holds exactly. Returns the rest of those that need watching."""
         overlooked, may_convert = self._repository.peculiarities()
         unsure: dict[str, Version | None] = {name: None for name in overlooked if os.path.lexists(self._path(name))}
@@ -136,15 +139,15 @@ class Snapshot:
                 unsure[name] = version
             elif self.state.is_small:
                 found = unread_version(status)
-                self.state.entries[name] = Entry(Version(found.kind, found.mode, version.digest), _stamp(status))
+                self.state.entries[name] = FileState(Version(found.kind, found.mode, version.digest), _stamp(status))
         return unsure | {name: version for name, version in tracked.items() if name not in clean}
 
-    def _note_folders(self, listing: Listing) -> None:
+    def _note_folders(self, listing: Differences) -> None:
         self._real_folders = {"": True}
         self.state.head = self._repository.head()
         self.state.folders = listing.folders
 
-    def _refresh(self, names: set[str], listing: Listing, indexed: dict[str, Version | None]) -> list[str]:
+    def _refresh(self, names: set[str], listing: Differences, indexed: dict[str, Version | None]) -> list[str]:
         """Read those of the files whose status has changed, and return their names."""
         entries = self.state.entries
         statuses = {name: self._status(name) for name in names}
@@ -164,31 +167,31 @@ class Snapshot:
         for _, name in sorted(changed):  # The smallest first, in case there is no room for all.
             status = statuses[name]
             if status and (why := moved.get(_stamp(status)[:3])):
-                entries[name] = Entry(unread_version(status), _stamp(status), why=why)
+                entries[name] = FileState(unread_version(status), _stamp(status), why=why)
             else:
                 entries[name] = self._read(name, status, indexed.get(name) or entries.get(name, ABSENT).version)
         return [name for _, name in changed]
 
-    def _read(self, name: str, status: os.stat_result | None, held: Version | None) -> Entry:
+    def _read(self, name: str, status: os.stat_result | None, held: Version | None) -> FileState:
         """`held` is a version whose bytes are at hand already."""
         if not status:
             return ABSENT
         version = unread_version(status)
         if version.kind in ("folder", "other") or os.path.basename(name) == DRAFT:
-            return Entry(None, _stamp(status))
+            return FileState(None, _stamp(status))
         if why := self._why_withheld(self._path(name)):
-            return Entry(version, _stamp(status), why=why)
+            return FileState(version, _stamp(status), why=why)
         try:
             data = read_bytes(self._path(name), version.kind)
         except (FileNotFoundError, ToolError):  # It has gone or been replaced this instant.
             return ABSENT
         if data is None:
-            return Entry(version, _stamp(status), why=TOO_LARGE)
+            return FileState(version, _stamp(status), why=TOO_LARGE)
         algorithm = self._repository.settings.get("extensions.objectformat", "sha1")
         digest = hashlib.new(algorithm, b"blob %d\0%b" % (len(data), data), usedforsecurity=False).hexdigest()
         if not (held and held.digest == digest) and not self._copy(digest, data):
-            return Entry(version, _stamp(status), why=NO_ROOM)
-        return Entry(Version(version.kind, version.mode, digest), _stamp(status), self._is_fresh(status))
+            return FileState(version, _stamp(status), why=NO_ROOM)
+        return FileState(Version(version.kind, version.mode, digest), _stamp(status), self._is_fresh(status))
 
     def _copy(self, digest: str, data: bytes) -> bool:
         if digest not in self.state.places:
@@ -220,14 +223,14 @@ class Snapshot:
 
     # ---- Comparing ----
 
-    def _as_indexed(self, name: str, indexed: Version | None) -> Entry:
+    def _as_indexed(self, name: str, indexed: Version | None) -> FileState:
         """Git keeps only whether a file is executable, so the rest of its mode is taken to be as it is now."""
         now = self.state.entries[name].version
         if indexed and now and indexed.kind == now.kind and indexed.mode & 0o100 == now.mode & 0o100:
-            return Entry(Version(now.kind, now.mode, indexed.digest))
-        return Entry(indexed)
+            return FileState(Version(now.kind, now.mode, indexed.digest))
+        return FileState(indexed)
 
-    def _compare(self, old: State, names: list[str], listing: Listing) -> tuple[list[Change], list[Gap]]:
+    def _compare(self, old: SnapshotState, names: list[str], listing: Differences) -> tuple[list[Change], list[Gap]]:
         pairs = {name: (old.entries.get(name, ABSENT), self.state.entries[name]) for name in sorted(names)}
         pairs = {name: pair for name, pair in pairs.items() if _differ(*pair)}
         was_hidden = self._hiding(old, pairs)
@@ -244,7 +247,7 @@ class Snapshot:
         vanished = [name for name, (_, after) in pairs.items() if not after.version]
         return self._with_folders(changes, old, vanished), gaps
 
-    def _hiding(self, old: State, pairs: dict[str, tuple[Entry, Entry]]) -> Callable[[str], str]:
+    def _hiding(self, old: SnapshotState, pairs: dict[str, tuple[FileState, FileState]]) -> Callable[[str], str]:
         """A test for a file that is new to the snapshot: it may only have come into view, and must not be deleted."""
         gone = [before for before, after in pairs.values() if before.version and not after.version]
         moved = {entry.version.digest for entry in gone if entry.version}
@@ -260,7 +263,7 @@ class Snapshot:
 
         return why
 
-    def _old_rules(self, old: State) -> list[IgnoreFile]:
+    def _old_rules(self, old: SnapshotState) -> list[IgnoreFile]:
         versions = {name: entry.version for name, entry in old.entries.items() if name.endswith(".gitignore")}
         digests = {name: version.digest for name, version in versions.items() if version and version.digest}
         texts = {digest: data.decode("utf-8-sig", "surrogateescape") for digest, data in self.read({*digests.values()})}
@@ -273,7 +276,7 @@ class Snapshot:
         path = self._path(name)
         return is_ignored(path, [file for file in rules if file.applies_to(path)])
 
-    def _with_folders(self, changes: list[Change], old: State, vanished: list[str]) -> list[Change]:
+    def _with_folders(self, changes: list[Change], old: SnapshotState, vanished: list[str]) -> list[Change]:
         made = [name for name in self.state.folders - old.folders if old.hidden.isdisjoint([*_folders_of(name), name])]
         made = [name for name in made if name not in self.state.hidden or not self._has_entries(name)]
         emptied = old.folders.union(*map(_folders_of, vanished))
@@ -290,14 +293,14 @@ class Snapshot:
             return any(entries)
 
 
-def state_for(cwd: str) -> State | None:
+def state_for(cwd: str) -> SnapshotState | None:
     """An empty one for the work tree that holds this folder, or None if none does."""
     root = git.folders_down_to(cwd)[0]
     if not os.path.lexists(os.path.join(root, ".git")):
         return None
     # A repository of dotfiles holds the whole home folder, which is too much to copy for a command in one corner of it.
     is_home = root != cwd and root == os.path.realpath(os.path.expanduser("~"))
-    return State(root, os.path.relpath(cwd, root) if is_home else "")
+    return SnapshotState(root, os.path.relpath(cwd, root) if is_home else "")
 
 
 def _stamp(status: os.stat_result) -> Stamp:
@@ -305,11 +308,10 @@ def _stamp(status: os.stat_result) -> Stamp:
 
 
 def _tick(file_time: int) -> int:
-    """How far a file's time may lag the clock. Some file systems count in seconds, or in twos."""
-    return 20_000_000 if file_time % 1_000_000_000 else 2_000_000_000
+    return FINE_TICK if file_time % 1_000_000_000 else COARSE_TICK
 
 
-def _differ(before: Entry, after: Entry) -> bool:
+def _differ(before: FileState, after: FileState) -> bool:
     if is_known(before.version) and is_known(after.version):
         return before.version != after.version
     return before.stamp != after.stamp

@@ -1,7 +1,7 @@
 """Watching the work tree while a client's commands run, and recording what changes meanwhile.
 
-The snapshot is kept on disk while a command runs. If the client is killed, whoever next reads the session's steps finds
-it unlocked, and records what the command had changed by then.
+The snapshot is kept on disk while a command runs. If the client is killed, the next reader of the session's changesets
+finds it unlocked, and records what the command had changed by then.
 """
 
 import contextlib
@@ -17,10 +17,10 @@ from pathlib import Path
 
 import msgspec
 
-from cursord.toolbox.undo import steps
+from cursord.toolbox.undo import changesets
 from cursord.toolbox.undo.budget import Budget
-from cursord.toolbox.undo.snapshot import NO_ROOM, Snapshot, State
-from cursord.toolbox.undo.steps import Gap, Step, StepWriter
+from cursord.toolbox.undo.changesets import Changeset, ChangesetWriter, Gap
+from cursord.toolbox.undo.snapshot import NO_ROOM, Snapshot, SnapshotState
 from cursord.toolbox.undo.versions import Change, Version, status_of
 
 PREFIX = "snapshot-"
@@ -30,22 +30,22 @@ LOST = "there is no copy of what it held"
 AFTER_KILL = "it changed after the command's client was killed"
 
 
-class Command(msgspec.Struct, frozen=True):
+class WatchedCommand(msgspec.Struct, frozen=True):
     session: str
     turn: str
     line: str
 
 
 class Manifest(msgspec.Struct):
-    state: State
-    commands: list[Command]  # Those that run, in the order in which they started.
+    state: SnapshotState
+    commands: list[WatchedCommand]  # Those that run, in the order in which they started.
 
 
 class WorkTreeWatch:
-    """A snapshot in a session's folder, and the steps that come of it. Raises OSError."""
+    """A snapshot in a session's folder, and the changesets that come of it. Raises OSError."""
 
     def __init__(
-        self, folder: Path, lock: int, state: State, why_withheld: Callable[[str], str], budget: Budget
+        self, folder: Path, lock: int, state: SnapshotState, why_withheld: Callable[[str], str], budget: Budget
     ) -> None:
         self.folder = folder
         self._lock = lock
@@ -54,8 +54,10 @@ class WorkTreeWatch:
         self._snapshot = Snapshot(folder, state, why_withheld, budget.limit)
 
     @classmethod
-    def start(cls, session: str, state: State, why_withheld: Callable[[str], str], budget: Budget) -> "WorkTreeWatch":
-        folder = Path(tempfile.mkdtemp(prefix=PREFIX, dir=steps.make_folder(session)))
+    def start(
+        cls, session: str, state: SnapshotState, why_withheld: Callable[[str], str], budget: Budget
+    ) -> "WorkTreeWatch":
+        folder = Path(tempfile.mkdtemp(prefix=PREFIX, dir=changesets.make_folder(session)))
         lock = os.open(folder, os.O_RDONLY)
         try:
             fcntl.flock(lock, fcntl.LOCK_EX)
@@ -70,7 +72,7 @@ class WorkTreeWatch:
         self._pulse.set()
         _discard(self.folder, self._lock)
 
-    def note_running(self, commands: list[Command]) -> None:
+    def note_running(self, commands: list[WatchedCommand]) -> None:
         """Leave what a recovery needs. The manifest's time says when this process was last alive."""
         self._pulse.set()
         manifest = self.folder / MANIFEST
@@ -78,7 +80,7 @@ class WorkTreeWatch:
             manifest.unlink(missing_ok=True)
             return
         draft = manifest.with_suffix(".draft")
-        draft.write_bytes(steps.encode(Manifest(self._snapshot.state, commands)))
+        draft.write_bytes(changesets.encode(Manifest(self._snapshot.state, commands)))
         draft.replace(manifest)
         self._pulse = threading.Event()
         threading.Thread(target=_keep_touching, args=[manifest, self._pulse], daemon=True).start()
@@ -87,30 +89,32 @@ class WorkTreeWatch:
         """Pass over what has changed while no command ran."""
         self._snapshot.catch_up()
 
-    def record(self, commands: list[Command], stored: set[str], alive_until: int = 0) -> None:
-        """Save what has changed since the last look, as a step of the last command's turn."""
-        step = Step("command", commands[-1].turn, commands[-1].session, self._snapshot.state.taken_at, alive_until)
-        found, step.gaps = self._snapshot.advance()
+    def record(self, commands: list[WatchedCommand], stored: set[str], alive_until: int = 0) -> None:
+        """Save what has changed since the last look, as a changeset of the last command's turn."""
+        changeset = Changeset(
+            "command", commands[-1].turn, commands[-1].session, self._snapshot.state.taken_at, alive_until
+        )
+        found, changeset.gaps = self._snapshot.advance()
         words = {word for command in commands for word in re.split(r"""[\s/'"<>|;&()=]+""", command.line)}
         changes = []
         for change in found:
             named = os.path.basename(change.path) in words
             if alive_until and not named and (status := status_of(change.path)) and status.st_ctime_ns > alive_until:
-                step.gaps += [] if change.is_of_folder else [Gap(change.path, AFTER_KILL)]
+                changeset.gaps += [] if change.is_of_folder else [Gap(change.path, AFTER_KILL)]
             else:
                 changes.append(msgspec.structs.replace(change, named=named))
-        if changes or step.gaps:
-            with StepWriter(step, stored) as writer:
+        if changes or changeset.gaps:
+            with ChangesetWriter(changeset, stored) as writer:
                 self._copy(changes, writer)
-                writer.save(steps.DONE)
+                writer.save(changesets.DONE)
 
-    def _copy(self, changes: list[Change], writer: StepWriter) -> None:
-        step = writer.step
+    def _copy(self, changes: list[Change], writer: ChangesetWriter) -> None:
+        changeset = writer.changeset
         wanted = {digest for change in changes for digest in change.digests}
         digests = {"": ""}  # From git's id to ours.
         unfit = set()
         for digest, data in self._snapshot.read(wanted):
-            if self._budget.reserve(writer.cost(data), step.session, step.turn, writer.size):
+            if self._budget.reserve(writer.cost(data), changeset.session, changeset.turn, writer.size):
                 digests[digest] = writer.add(data)
             else:
                 unfit.add(digest)
@@ -120,26 +124,26 @@ class WorkTreeWatch:
 
         for change in changes:
             if lacking := change.digests - digests.keys():
-                step.gaps.append(Gap(change.path, NO_ROOM if lacking & unfit else LOST))
+                changeset.gaps.append(Gap(change.path, NO_ROOM if lacking & unfit else LOST))
             else:
-                step.changes.append(Change(change.path, ours(change.before), ours(change.after), change.named))
+                changeset.changes.append(Change(change.path, ours(change.before), ours(change.after), change.named))
 
 
 def recover(session: str, why_withheld: Callable[[str], Callable[[str], str]], budget: Budget) -> None:
     """Finish the watches of the session's killed clients. `why_withheld` gives the test for a work tree's root."""
-    for folder in steps.session_folder(session).glob(f"{PREFIX}*"):
+    for folder in changesets.session_folder(session).glob(f"{PREFIX}*"):
         with contextlib.suppress(FileNotFoundError, BlockingIOError), contextlib.ExitStack() as stack:
             lock = os.open(folder, os.O_RDONLY)
             stack.callback(os.close, lock)
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
             if (file := folder / MANIFEST).exists():
-                manifest = steps.decode(file.read_bytes(), Manifest)
+                manifest = changesets.decode(file.read_bytes(), Manifest)
                 commands = [msgspec.structs.replace(command, session=session) for command in manifest.commands]
                 try:
                     watch = WorkTreeWatch(folder, lock, manifest.state, why_withheld(manifest.state.root), budget)
                     watch.record(commands, set(), file.stat().st_mtime_ns)
                 except OSError as error:
-                    steps.save_gap(session, commands[-1].turn, unwatched(error))
+                    changesets.save_gap(session, commands[-1].turn, unwatched(error))
             if file.exists() or time.time() - folder.stat().st_mtime > 1:  # Its maker may be about to lock it.
                 shutil.rmtree(folder)
 

@@ -5,8 +5,8 @@ import shlex
 
 from cursord.api.messages import Session
 from cursord.api.text import well_formed
+from cursord.toolbox.undo.changesets import Changeset, Gap
 from cursord.toolbox.undo.history import Effect
-from cursord.toolbox.undo.steps import Gap, Step
 from cursord.toolbox.undo.versions import FOLDER, Change
 
 OPPOSITE = {"undo": "redo", "redo": "undo"}
@@ -43,22 +43,22 @@ def doubts(paths: list[str], effect: Effect, planned: list[Change], folder: str)
     return lines
 
 
-def outcome(step: Step, session: Session, folder: str) -> list[str]:
-    what = subject(session, step.turn)
-    if not step.changes:
-        return [f"No file had to be changed to {step.kind} {what}."]
-    back = f"`cursord {OPPOSITE[step.kind]} {shlex.quote(session['session'])}` takes this back."
-    return [f"{'Undid' if step.kind == 'undo' else 'Redid'} {what}. {back}", *_table(step.changes, folder)]
+def outcome(changeset: Changeset, session: Session, folder: str) -> list[str]:
+    what = subject(session, changeset.turn)
+    if not changeset.changes:
+        return [f"No file had to be changed to {changeset.kind} {what}."]
+    back = f"`cursord {OPPOSITE[changeset.kind]} {shlex.quote(session['session'])}` takes this back."
+    return [f"{'Undid' if changeset.kind == 'undo' else 'Redid'} {what}. {back}", *_table(changeset.changes, folder)]
 
 
-def note(step: Step, folder: str) -> str:
+def note(changeset: Changeset, folder: str) -> str:
     """For the model, whose own record of the turn is now out of date."""
-    whose = f"the changes to files that you made in turn {step.turn[1:]} of this conversation"
-    if step.kind == "undo":
+    whose = f"the changes to files that you made in turn {changeset.turn[1:]} of this conversation"
+    if changeset.kind == "undo":
         opening = f"The user undid {whose}. Do not make them again unless you are asked to."
     else:
         opening = f"The user redid {whose}, which had been undone. They are in place again."
-    return "\n".join([opening, *_table(step.changes, folder), "Read such a file again before you rely on it."])
+    return "\n".join([opening, *_table(changeset.changes, folder), "Read such a file again before you rely on it."])
 
 
 def gaps(found: list[Gap], folder: str, heading: str) -> list[str]:

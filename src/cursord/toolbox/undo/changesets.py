@@ -1,7 +1,7 @@
-"""Steps on disk. Each is one file in its session's folder, so that one sync makes all of it last.
+"""Changesets on disk. Each is one file in its session's folder, so that one sync makes all of it last.
 
-The file holds the bytes of the versions, then the step as JSON, then the length of that JSON. It is renamed into place,
-and is never changed. Its name ends in `.begun` until the changes are known to have been made, and then in `.done`.
+The file holds the bytes of the versions, then the changeset as JSON, then that JSON's length. It is renamed into
+place, and is never changed. Its name ends in `.begun` until the changes are known to have been made, then in `.done`.
 """
 
 import contextlib
@@ -33,7 +33,7 @@ class Gap(msgspec.Struct, frozen=True, array_like=True):
     blind: bool = False  # Any file may have changed unseen.
 
 
-class Step(msgspec.Struct, omit_defaults=True):
+class Changeset(msgspec.Struct, omit_defaults=True):
     kind: Kind
     turn: str
     session: str
@@ -41,8 +41,8 @@ class Step(msgspec.Struct, omit_defaults=True):
     ended: int = 0
     changes: list[Change] = []
     gaps: list[Gap] = []
-    reverses: list[str] = []  # For an undo or a redo, the ids of the steps that it takes back.
-    places: dict[str, tuple[int, int]] = {}  # By digest, the offset and length of bytes in this step's file.
+    reverses: list[str] = []  # For an undo or a redo, the ids of the changesets that it takes back.
+    places: dict[str, tuple[int, int]] = {}  # By digest, the offset and length of bytes in this changeset's file.
     # Not stored:
     file: str = ""
     done_at: int = 0  # Its changes were made between `began` and this.
@@ -61,21 +61,23 @@ class Step(msgspec.Struct, omit_defaults=True):
         self.file = str(Path(self.file).rename(Path(self.file).with_suffix(DONE)))
 
 
-class StepWriter:
-    """Writes one step. Bytes go straight to the file, as there may be more than fit in memory. Raises OSError.
+class ChangesetWriter:
+    """Writes one changeset. Bytes go straight to the file, as there may be more than fit in memory. Raises OSError.
 
-    `stored` has the digests that earlier steps of the same turn hold, and gains this step's when it is saved.
+    `stored` has the digests that earlier changesets of the same turn hold, and gains this changeset's when it is saved.
     """
 
-    def __init__(self, step: Step, stored: set[str]) -> None:
-        self.step = step
+    def __init__(self, changeset: Changeset, stored: set[str]) -> None:
+        self.changeset = changeset
         self._stored = stored
         # A command's snapshot has made the folder. If that is gone, so is the session.
-        self._folder = session_folder(step.session) if step.kind == "command" else make_folder(step.session)
+        self._folder = (
+            session_folder(changeset.session) if changeset.kind == "command" else make_folder(changeset.session)
+        )
         descriptor, self._draft = tempfile.mkstemp(".draft", dir=self._folder)
         self._file = os.fdopen(descriptor, "wb")
 
-    def __enter__(self) -> "StepWriter":
+    def __enter__(self) -> "ChangesetWriter":
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -93,58 +95,58 @@ class StepWriter:
     def add(self, data: bytes) -> str:
         digest = digest_of(data)
         if not self._has(digest):
-            self.step.places[digest] = self.size, len(data)
+            self.changeset.places[digest] = self.size, len(data)
             self._file.write(data)
         return digest
 
-    def save(self, suffix: str) -> Step:
-        step = self.step
-        step.ended = step.ended or time.time_ns()
-        self._file.write(trailer(step))
+    def save(self, suffix: str) -> Changeset:
+        changeset = self.changeset
+        changeset.ended = changeset.ended or time.time_ns()
+        self._file.write(trailer(changeset))
         self._file.flush()
-        if step.changes:
+        if changeset.changes:
             os.fsync(self._file)
-        step.file = str(self._folder / f"{step.ended:020}-{step.turn}-{os.urandom(3).hex()}{suffix}")
-        os.rename(self._draft, step.file)
-        self._stored.update(step.places)
-        return step
+        changeset.file = str(self._folder / f"{changeset.ended:020}-{changeset.turn}-{os.urandom(3).hex()}{suffix}")
+        os.rename(self._draft, changeset.file)
+        self._stored.update(changeset.places)
+        return changeset
 
     def _has(self, digest: str) -> bool:
-        return digest in self._stored or digest in self.step.places
+        return digest in self._stored or digest in self.changeset.places
 
 
 class Contents:
-    """The bytes of versions, by digest: those in some steps, and any that are added. `read` raises OSError."""
+    """The bytes of versions, by digest: those in some changesets, and any that are added. `read` raises OSError."""
 
     def __init__(self) -> None:
-        self._steps: dict[str, Step] = {}
+        self._changesets: dict[str, Changeset] = {}
         self._added: dict[str, bytes] = {}
 
-    def include(self, steps: Iterable[Step]) -> None:
-        self._steps |= {digest: step for step in steps for digest in step.places}
+    def include(self, changesets: Iterable[Changeset]) -> None:
+        self._changesets |= {digest: changeset for changeset in changesets for digest in changeset.places}
 
     def add(self, data: bytes) -> str:
         digest = digest_of(data)
-        if digest not in self._steps:
+        if digest not in self._changesets:
             self._added[digest] = data
         return digest
 
     def read(self, digest: str) -> bytes:
         if digest in self._added:
             return self._added[digest]
-        if not (step := self._steps.get(digest)):
+        if not (changeset := self._changesets.get(digest)):
             raise OSError("a copy that this needs is gone")
-        offset, length = step.places[digest]
-        with open(step.file, "rb") as file:
+        offset, length = changeset.places[digest]
+        with open(changeset.file, "rb") as file:
             file.seek(offset)
             data = file.read(length)
         if digest_of(data) != digest:
-            raise OSError(f"the copy in {step.file} is damaged")
+            raise OSError(f"the copy in {changeset.file} is damaged")
         return data
 
 
 def save_gap(session: str, turn: str, gap: Gap) -> None:
-    with StepWriter(Step("tool", turn, session, gaps=[gap]), set()) as writer:
+    with ChangesetWriter(Changeset("tool", turn, session, gaps=[gap]), set()) as writer:
         writer.save(DONE)
 
 
@@ -164,7 +166,7 @@ def make_folder(session: str) -> Path:
     return folder
 
 
-def step_files(folder: Path) -> list[Path]:
+def files_in(folder: Path) -> list[Path]:
     """The oldest first."""
     with contextlib.suppress(FileNotFoundError, NotADirectoryError):
         return [folder / name for name in sorted(os.listdir(folder)) if name.endswith((BEGUN, DONE))]
@@ -179,32 +181,32 @@ def turn_of(file: Path) -> str:
     return file.name.split("-")[1]
 
 
-def read_steps(files: Iterable[Path]) -> Iterator[Step]:
+def read_all(files: Iterable[Path]) -> Iterator[Changeset]:
     for listed in files:
         for file in dict.fromkeys([listed, listed.with_suffix(DONE)]):  # It may have been finished meanwhile.
             with contextlib.suppress(FileNotFoundError):
-                yield _read_step(file)
+                yield _read(file)
                 break
 
 
-def trailer(step: Step) -> bytes:
-    encoded = encode(step)
+def trailer(changeset: Changeset) -> bytes:
+    encoded = encode(changeset)
     return encoded + len(encoded).to_bytes(_LENGTH_BYTES)
 
 
-def _read_step(path: Path) -> Step:
+def _read(path: Path) -> Changeset:
     with path.open("rb") as file:
         status = os.fstat(file.fileno())
         end = file.seek(max(status.st_size - _LENGTH_BYTES, 0))
         length = min(int.from_bytes(file.read()), end)
         file.seek(end - length)
         try:
-            step = decode(file.read(length), Step)
+            changeset = decode(file.read(length), Changeset)
         except ValueError:
-            step = Step("tool", turn_of(path), "", gaps=[Gap("some changes", "their record is damaged")])
-    step.file = str(path)
-    step.done_at = step.ended if step.kind == "command" else max(step.ended, status.st_mtime_ns)
-    return step
+            changeset = Changeset("tool", turn_of(path), "", gaps=[Gap("some changes", "their record is damaged")])
+    changeset.file = str(path)
+    changeset.done_at = changeset.ended if changeset.kind == "command" else max(changeset.ended, status.st_mtime_ns)
+    return changeset
 
 
 def encode(value: Any) -> bytes:
