@@ -16,6 +16,7 @@ class ClientHints(NamedTuple):
     tools: Sequence[Tool]
     native_tools: bool  # False if Cursor's native tools are withheld, so that every tool stays the host's own.
     system_parts: Sequence[str] = ()  # The text of the system messages in mid-history, the oldest first.
+    searches_web: bool = False  # The request is for a search by the server.
 
 
 class HostCall(NamedTuple):

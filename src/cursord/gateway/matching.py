@@ -36,7 +36,7 @@ from cursord.api.attachments import usable
 from cursord.api.errors import Code, CursordError
 from cursord.api.messages import Call, ContinueTurnRequest, Event, FindSessionRequest, Session, TurnRef
 from cursord.gateway import call_ids, steps
-from cursord.gateway.prompt import Prompt
+from cursord.gateway.prompt import REMINDER, Prompt
 from cursord.gateway.recent import RETRY_SECONDS, RecentRequests, RequestSlot
 from cursord.service import Service
 
@@ -372,9 +372,14 @@ def _changes_a_result(service: Service, prompt: Prompt, recorded: Mapping[str, s
     for call in prompt.batch:
         if call in recorded and call in prompt.results:
             text = service.redactor.redact(usable(*prompt.results[call]).text)
-            if text[:COMPARED_CHARACTERS] != recorded[call][:COMPARED_CHARACTERS]:
+            if _compared(text) != _compared(recorded[call]):
                 return True
     return False
+
+
+def _compared(result: str) -> str:
+    """Claude Code takes a reminder off a result again, when the user's next message follows that result."""
+    return result[:COMPARED_CHARACTERS].partition(REMINDER)[0].rstrip("\n")
 
 
 def _began_with(event: Event, prompt: Prompt) -> bool:

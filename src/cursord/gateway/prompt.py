@@ -88,6 +88,7 @@ def prepare(request: HostRequest, *, native_tools: bool) -> Prompt:
         user_parts=[message.parts for message in messages if message.role == "user"],
         tools=offer.tools,
         native_tools=native_tools and not offer.forced,
+        searches_web=offer.searches_web,
         system_parts=[part for message in messages if message.role == "system" for part in message.parts],
     )
     host = recognise(hints)

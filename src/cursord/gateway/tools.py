@@ -15,6 +15,7 @@ class ToolOffer(NamedTuple):
     forced: bool = False  # It may call no others, Cursor's native tools included.
     must_call: Sequence[str] = ()  # The answer is a call of one of these.
     unusable: Sequence[str] = ()  # The names or types of those that are not functions.
+    searches_web: bool = False  # The request is for a search by the server, and has no other tool.
 
 
 class ToolChoice(NamedTuple):

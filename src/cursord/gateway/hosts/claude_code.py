@@ -7,8 +7,10 @@ import itertools
 import re
 from collections.abc import Mapping
 
-from cursord.gateway.host import ClientHints, Host
+from cursord.api.messages import Call
+from cursord.gateway.host import ClientHints, Host, HostCalls, Reply
 
+NAME = "claude"
 SESSION_HEADER = "x-claude-code-session-id"  # Subagents and side requests send it too.
 AGENT_HEADER = "x-claude-code-agent-id"
 CLASS_HEADER = "x-claude-code-request-class"  # Only with CLAUDE_CODE_GATEWAY_HINT_HEADERS=1.
@@ -30,6 +32,18 @@ REPLACEMENTS = {
     "question": "AskUserQuestion",
 }
 PLACEHOLDER_TOOL = "DeferredToolPlaceholder"  # Stands for the tools that ToolSearch has yet to load.
+SEARCH_GUIDANCE = (
+    "Use your built-in web search, and report what it finds, with the title and the URL of each source. "
+    "If you cannot search the web, say only that. Do not answer from memory."
+)
+
+
+class WebSearch(Host):
+    """The request that its WebSearch tool sends, once the user has allowed that tool."""
+
+    def perform(self, call: Call) -> HostCalls[Reply]:
+        yield from ()
+        return {"approved": call.get("arguments", {}).get("action") == "web_search"}
 
 
 def is_sender(headers: Mapping[str, str]) -> bool:
@@ -38,12 +52,22 @@ def is_sender(headers: Mapping[str, str]) -> bool:
 
 def recognise(hints: ClientHints) -> Host:
     headers = hints.headers
+    if hints.searches_web:
+        return WebSearch(
+            tools=(),
+            name=NAME,
+            is_coding_agent=True,
+            is_side_request=True,
+            always_names_effort=True,
+            capabilities=["approval"],
+            guidance=SEARCH_GUIDANCE,
+        )
     tools = [tool for tool in hints.tools if tool["name"] != PLACEHOLDER_TOOL]
     names = {tool["name"] for tool in tools}
     is_turn = headers.get(CLASS_HEADER) in TURN_CLASSES
     return Host(
         tools=tools,
-        name="claude",
+        name=NAME,
         is_coding_agent=True,
         conversation="-".join(filter(None, map(headers.get, (SESSION_HEADER, AGENT_HEADER)))),
         is_side_request=not is_turn if CLASS_HEADER in headers else _looks_like_side_request(hints),

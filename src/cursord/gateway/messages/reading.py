@@ -7,6 +7,7 @@ import msgspec
 
 from cursord.gateway import bodies, tools
 from cursord.gateway.errors import invalid
+from cursord.gateway.hosts import claude_code
 from cursord.gateway.parts import PartReader
 from cursord.gateway.request import HostMessage, HostRequest
 from cursord.gateway.requirements import Requirements
@@ -49,7 +50,7 @@ def read(headers: Mapping[str, str], data: bytes) -> tuple[HostRequest, bool]:
         raise invalid("`mcp_servers` is not supported, as cursord connects to nothing. Send their tools as `tools`.")
     if body.speed == "fast" and body.x_fast is None:
         body.x_fast = True
-    offer = tools.offer(body.tools, body.tool_choice)
+    offer = _offer(headers, body)
     output = body.output_config or OutputConfig()
     thinking = (body.thinking or Thinking()).type
     system, messages = _messages(body.system, body.messages)
@@ -73,6 +74,19 @@ def read(headers: Mapping[str, str], data: bytes) -> tuple[HostRequest, bool]:
         streams=bool(body.stream),
     )
     return request, thinking not in ("", "disabled")
+
+
+def _offer(headers: Mapping[str, str], body: Body) -> tools.ToolOffer:
+    """Claude Code's WebSearch sends a request of its own, and takes an answer in plain text.
+
+    Cursor's search cannot be held to a list of domains, so one that has such a list is refused.
+    """
+    match body.tools:
+        case [{"name": "web_search", "type": str()} as tool] if claude_code.is_sender(headers):
+            if tool.get("allowed_domains") or tool.get("blocked_domains"):
+                raise invalid("Cursor's web search cannot allow or block domains. Search again without them.")
+            return tools.ToolOffer(searches_web=True)
+    return tools.offer(body.tools, body.tool_choice)
 
 
 def _schema(output_format: dict[str, Any] | None) -> dict[str, Any] | None:

@@ -1,5 +1,6 @@
 """What a request says about its session, as opposed to its turn."""
 
+import re
 import time
 
 from cursord.account import Selection
@@ -11,6 +12,8 @@ from cursord.sessions import fingerprints, transcript
 from cursord.sessions.session import Session
 
 TITLE_LENGTH = 80
+# What hosts put around the user's own words. A block that is never closed runs to the end, so the time stays linear.
+HOST_WORDS = re.compile(r"<(system-reminder|local-command-\w+|command-\w+)>.*?(</\1>|\Z)", re.DOTALL)
 
 
 def setup_for(before: Setup, request: StartTurnRequest, selection: Selection, channel: str) -> Setup:
@@ -69,4 +72,6 @@ def claims_history(request: StartTurnRequest) -> bool:
 
 
 def title(message: Message) -> str:
-    return " ".join(message.get("text", "")[: 4 * TITLE_LENGTH].split())[:TITLE_LENGTH]
+    text = message.get("text", "")
+    typed = HOST_WORDS.sub("", text).lstrip() or text
+    return " ".join(typed[: 4 * TITLE_LENGTH].split())[:TITLE_LENGTH]
