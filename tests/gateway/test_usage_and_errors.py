@@ -85,7 +85,8 @@ async def test_only_a_host_that_retries_on_words_gets_other_words(open_endpoint,
     endpoint = await open_endpoint(start=spawn_daemon)
     chat = endpoint.chat(headers={"user-agent": agent}, model="set_timeout-500-unavailable")
     assert ("set_timeout-500-unavailable" in (await chat.say("work")).error["message"]) == exact
-    sim.inject(REFUSALS["provider_rejected"].but(title="Field 500 is unavailable"))
+    # Where native tools are hidden, a refusal is first put down to that.
+    sim.inject(REFUSALS["provider_rejected"].but(title="Field 500 is unavailable"), times=2)
     chat.body["model"] = "auto"
     assert ("Field 500 is unavailable" in (await chat.send()).error["message"]) == exact
 

@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from cursord.api.messages import Call, Message
 
@@ -19,8 +19,10 @@ def known_role(role: str) -> str | None:
     return _ROLES.get(role.strip().lower())
 
 
-def paired(history: Iterable[Message]) -> list[Message]:
-    """A copy in which each call of a message has an id of its own, and its result has the same id."""
+def paired(history: list[Message]) -> list[Message]:
+    """The history, or a copy, in which each call of a message has an id of its own, and its result has the same id."""
+    if _is_paired(history):  # Nearly always, and a host sends its whole history with every request.
+        return history
     copied: list[Message] = []
     steps: list[tuple[list[Call], list[Message]]] = [([], [])]
     for original in history:
@@ -41,6 +43,20 @@ def paired(history: Iterable[Message]) -> list[Message]:
             call["id"] = result["callId"] = fullest if fullest and fullest not in used else f"call_{number}_{index}"
             used.add(fullest)
     return copied
+
+
+def _is_paired(history: Sequence[Message]) -> bool:
+    waiting: set[str | None] = set()
+    for message in history:
+        if calls := message.get("toolCalls"):
+            waiting = {call.get("id") for call in calls}
+            if len(waiting) < len(calls) or not all(waiting):
+                return False
+        if message.get("role") == "tool":
+            if message.get("callId") not in waiting:
+                return False
+            waiting.remove(message["callId"])
+    return True
 
 
 def _match(calls: Sequence[Call], results: Sequence[Message], known: set[str]) -> dict[int, Message]:

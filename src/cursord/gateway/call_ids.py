@@ -5,6 +5,7 @@ import re
 from cursord.api.messages import Event
 
 STEP = re.compile(r"(cr_[0-9a-f]{32})_(\d+)")
+INTACT = re.compile(r"cr_[0-9a-f]{32}(?:_\d+)?")
 TODOS = "cr_todos_"
 # Hosts fit ids to other providers' rules: they drop or replace the underscores, add a prefix, or keep only the start.
 ALTERED = re.compile(r"cr[\W_]?(?:([0-9a-f]{32})(?:[\W_]?(\d{1,4})\b)?|todos[\W_]?(\d+)|([0-9a-f]{6,31})\Z)")
@@ -24,7 +25,7 @@ def of_event(event: Event) -> str:
 
 def restored(host_id: str) -> str:
     """The id as we wrote it, or as much of it as the host has kept. Another provider's id is left alone."""
-    if not (found := ALTERED.search(host_id)):
+    if INTACT.fullmatch(host_id) or not (found := ALTERED.search(host_id)):
         return host_id
     whole, step, todos, start = found.groups()
     return f"{TODOS}{todos}" if todos else "_".join(filter(None, ("cr", whole or start, step)))

@@ -36,6 +36,7 @@ from cursord.api.attachments import usable
 from cursord.api.errors import Code, CursordError
 from cursord.api.messages import Call, ContinueTurnRequest, Event, FindSessionRequest, Session, TurnRef
 from cursord.gateway import call_ids, steps
+from cursord.gateway.host import Reply
 from cursord.gateway.prompt import REMINDER, Prompt
 from cursord.gateway.recent import RETRY_SECONDS, RecentRequests, RequestSlot
 from cursord.service import Service
@@ -311,9 +312,12 @@ def _continuation(name: str, prompt: Prompt) -> ContinueTurnRequest:
 
 async def _add_replies(service: Service, request: ContinueTurnRequest, prompt: Prompt, calls: list[Call]) -> list[Call]:
     """Puts the replies to the calls that the host has finished into the request, and returns the others' next steps."""
-    outcomes = await trio.to_thread.run_sync(
-        lambda: {call["id"]: steps.advance(prompt.host, call, prompt.results) for call in calls}
-    )
+
+    def advance() -> dict[str, steps.Step | Reply]:
+        return {call["id"]: steps.advance(prompt.host, call, prompt.results) for call in calls}
+
+    # The results of a built-in call's steps are parsed, and may be the pages of a large file.
+    outcomes = await trio.to_thread.run_sync(advance) if any(call.get("builtin") for call in calls) else advance()
     wanted = {call_id: outcome for call_id, outcome in outcomes.items() if isinstance(outcome, steps.Step)}
     sent_before = await steps.claim(service, request["turn"]["session"], wanted)
     results: list[Any] = [result for result in request["results"] if result["callId"] not in outcomes]

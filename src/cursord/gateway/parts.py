@@ -4,7 +4,6 @@ Nothing here fails. A part that is not text becomes an attachment, and the daemo
 """
 
 import base64
-import contextlib
 import re
 from typing import Any
 from urllib.parse import unquote, unquote_to_bytes
@@ -34,6 +33,8 @@ class PartReader:
             match part:
                 case None | "":
                     pass
+                case str():
+                    message.parts.append(part)
                 case {"type": kind} if kind in TEXT_KINDS:
                     message.parts += filter(None, [as_text(part.get("text") or part.get("refusal"))])
                 case {"text": str(text)} if len(part) == 1:
@@ -44,6 +45,9 @@ class PartReader:
                     result = self.result(part.get("tool_use_id"), part.get("content"))
                     result.is_error = part.get("is_error") is True
                     self.messages.append(result)
+                case {"type": "search_result", "content": inner} | {"type": "document", "source": {"content": inner}}:
+                    message.parts += filter(None, [as_text(part.get("title"))])
+                    self.fill(message, inner)
                 case {"type": str(kind)} if message.role != "tool" or MEDIA_KINDS.search(kind):
                     message.images.append(_attachment(part))
                 case _:
@@ -62,12 +66,12 @@ class PartReader:
         return {"id": call_ids.restored(as_text(call_id)), "name": as_text(name) or "unknown", "arguments": arguments}
 
     def _parsed(self, text: str) -> Any:
-        self._values_left -= sum(map(text.count, ",[{"))
+        self._values_left -= text.count(",") + text.count("[") + text.count("{")
         data = text.encode()
-        if self._values_left >= 0 and not excess(data):
-            with contextlib.suppress(ValueError):
-                return lenient_loads(data)
-        return text
+        try:
+            return text if self._values_left < 0 or excess(data) else lenient_loads(data)
+        except ValueError:
+            return text
 
 
 def _attachment(part: dict[str, Any]) -> Image:

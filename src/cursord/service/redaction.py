@@ -4,6 +4,8 @@ import base64
 from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
+import msgspec
+
 from cursord.api.attachments import decoded, is_text
 from cursord.api.charsets import text_of
 from cursord.api.credentials import placeholder
@@ -21,7 +23,7 @@ class Redactor:
         self._placeholders: dict[str, str] = {}
 
     def redact(self, request: T) -> T:
-        """A copy of a request, with a placeholder wherever any of its texts has a secret."""
+        """The request, with a placeholder wherever any of its texts has a secret."""
         for secret in self._current_secrets():
             if len(secret) >= SHORTEST_SECRET and secret not in self._placeholders:
                 self._placeholders[secret] = placeholder(secret)
@@ -39,6 +41,13 @@ class Redactor:
             return {**value, "name": self._copy(value.get("name", "")), "data": data}
         elif isinstance(value, dict):
             return {key: self._copy(member, key) for key, member in value.items()}
-        elif isinstance(value, list):
+        elif isinstance(value, list) and not (name in ("history", "tools") and self._is_clean(value)):
             return [self._copy(item, name) for item in value]
         return value
+
+    def _is_clean(self, items: list[Any]) -> bool:
+        """A host sends these lists whole with every request, and searching their JSON is far quicker than a copy."""
+        if any("images" in item for item in items if isinstance(item, dict)):  # Base64 would hide a secret.
+            return False
+        encoded = msgspec.json.encode(items)
+        return not any(msgspec.json.encode(secret)[1:-1] in encoded for secret in self._placeholders)

@@ -108,7 +108,8 @@ def _messages(messages: Sequence[Any]) -> tuple[str, list[HostMessage]]:
 
 def _call(call: Any) -> tuple[Any, Any, Any]:
     """Its id, name and arguments."""
-    match call:
-        case {"function": dict(function)} | {"custom": dict(function)} | dict(function):
-            return call.get("id"), function.get("name"), function.get("arguments") or function.get("input")
-    return None, None, call
+    if not isinstance(call, dict):
+        return None, None, call
+    function = call.get("function") or call.get("custom")
+    function = function if isinstance(function, dict) else call
+    return call.get("id"), function.get("name"), function.get("arguments") or function.get("input")

@@ -12,6 +12,8 @@ from cursord.sessions.start import validation
 
 Said = TypeVar("Said", StartTurnRequest, SteerRequest)
 
+INLINE_MESSAGES = 500  # With no attachments, they are repaired in about the time that it takes to wake a thread.
+
 
 class Omissions(NamedTuple):
     """What was left out of a request's new message, and of its history."""
@@ -56,13 +58,18 @@ async def turn(request: StartTurnRequest, *, essential: bool = True) -> tuple[St
 async def history(messages: list[Message]) -> tuple[list[Message], list[str]]:
     """The history as it is compared and stored, and what was left out of it."""
     validation.check_history(messages)
-    return await trio.to_thread.run_sync(_history, messages) if messages else ([], [])
+    if len(messages) <= INLINE_MESSAGES and not any("images" in each for each in messages):
+        return _history(messages)
+    return await trio.to_thread.run_sync(_history, messages)
 
 
 def _history(messages: list[Message]) -> tuple[list[Message], list[str]]:
     repaired = []
     left_out = []
     for given in messages:
+        if "images" not in given and given.get("role") in ("user", "assistant", "tool"):
+            repaired.append(given)
+            continue
         content = attachments.usable(given.get("text", ""), given.get("images", []))
         role = histories.known_role(given.get("role", ""))
         each: Message = {**given, "role": role or "user"}
