@@ -57,6 +57,12 @@ class StartTurnRequest(TypedDict, total=False):
     corrects: bool
     trims: bool
     compactsHistory: bool
+    carryOver: CarryOver
+
+
+class CarryOver(TypedDict, total=False):
+    session: str
+    once: str
 
 
 class ModelOptions(TypedDict, total=False):
@@ -296,6 +302,7 @@ class OwnerChanged(TypedDict, total=False):
 
 class HistoryReplaced(TypedDict, total=False):
     messages: list[Message]
+    carried: list[Message]
 
 
 class TurnEnded(TypedDict, total=False):

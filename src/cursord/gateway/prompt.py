@@ -5,12 +5,13 @@ import itertools
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from urllib.parse import unquote
 
 import msgspec
 
 from cursord.api.attachments import spoken_by
 from cursord.api.histories import paired
-from cursord.api.messages import Image, Message, Notice, StartTurnRequest
+from cursord.api.messages import CarryOver, Image, Message, Notice, StartTurnRequest
 from cursord.gateway import call_ids, usage
 from cursord.gateway.errors import invalid
 from cursord.gateway.host import ClientHints, Host, HostResult
@@ -19,6 +20,8 @@ from cursord.gateway.request import HostMessage, HostRequest
 from cursord.gateway.requirements import Requirements
 
 CONVERSATION_HEADERS = ("x-session-id", "x-session-affinity", "session_id", "session-id", "x-claude-code-session-id")
+FROM_SESSION_HEADER = "x-cursord-from-session"
+FROM_SESSION = re.compile(r"(?P<name>[^;]+)(?:; *launch=(?P<launch>[\w.-]{1,100}))?", re.ASCII)
 PLAIN_ID = re.compile(r"[\w.-]{1,100}", re.ASCII)
 # A tool message cannot hold an image, so hosts send those in a user message that opens like this.
 ATTACHMENTS = re.compile(r"Attached (media|image\(s\)|file\(s\)) from tool result:")
@@ -96,7 +99,7 @@ def prepare(request: HostRequest, *, native_tools: bool) -> Prompt:
     messages = [message for message in messages if not _is_invented(message, host)]
     messages = _joined(messages, host, joins_user_messages=request.joins_user_messages or host.joins_user_messages)
     converted = (_message(message, host) for message in messages)
-    history = paired(message for message in converted if message.keys() != {"role"})
+    history = paired([message for message in converted if len(message) > 1])  # More than a role.
     if not history:
         raise invalid("`messages` has nothing to answer. Add a user message with some text.")
     estimated_tokens = _estimated_tokens(request, history)
@@ -131,7 +134,7 @@ def prepare(request: HostRequest, *, native_tools: bool) -> Prompt:
 
 def _estimated_tokens(request: HostRequest, history: Sequence[Message]) -> int:
     # The further pages of a file are read for an edit, and never reach the model.
-    seen = [message for message in history if not call_ids.is_later_step(message.get("callId", ""))]
+    seen = [message for message in history if not ("callId" in message and call_ids.is_later_step(message["callId"]))]
     calls = [message["toolCalls"] for message in seen if "toolCalls" in message]
     characters = len(request.system) + sum(len(message.get("text", "")) for message in seen)
     characters += len(msgspec.json.encode([calls, request.offer.tools]))
@@ -140,7 +143,7 @@ def _estimated_tokens(request: HostRequest, history: Sequence[Message]) -> int:
 
 def _settings(request: HostRequest, host: Host, *, is_side_request: bool, native_tools: bool) -> StartTurnRequest:
     system = (request.system, *request.requirements.instructions(), *_unusable_tools(request), host.guidance)
-    return {
+    settings: StartTurnRequest = {
         "model": request.model,
         "modelOptions": request.options,
         "system": "\n\n".join(filter(None, system)),
@@ -158,6 +161,15 @@ def _settings(request: HostRequest, host: Host, *, is_side_request: bool, native
         "batches": True,
         "trims": bool(request.requirements.stop),
     }
+    if FROM_SESSION_HEADER in request.headers and not (is_side_request or host.is_subagent):
+        settings["carryOver"] = _carry_over(request.headers[FROM_SESSION_HEADER])
+    return settings
+
+
+def _carry_over(header: str) -> CarryOver:
+    if not (found := FROM_SESSION.fullmatch(header)):
+        raise invalid(f"`{FROM_SESSION_HEADER}` must be a session's name, percent-encoded, and perhaps `; launch=ID`.")
+    return {"session": unquote(found["name"].rstrip().encode("latin-1")), "once": found["launch"] or ""}
 
 
 def _unusable_tools(request: HostRequest) -> list[str]:

@@ -133,6 +133,11 @@ class Journal:
         row = await self._one(f"SELECT {', '.join(ItemRow._fields)} FROM inbox WHERE call = ?", call)
         return row and ItemRow(*row)
 
+    async def has_document(self, name: str) -> bool:
+        """Whether any session has one of this name. The join makes it one look-up a session, and no scan."""
+        query = "SELECT 1 FROM sessions CROSS JOIN documents ON session = id AND documents.name = ?"
+        return await self._one(query, name) is not None
+
     async def seen_file(self, session: int, path: str) -> bytes | None:
         row = await self._one("SELECT body FROM documents WHERE session = ? AND name = ?", session, SEEN + path)
         return row and bytes(row[0])

@@ -5,14 +5,18 @@ so none of those count.
 """
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from cursord.api.attachments import without_remarks
 from cursord.api.messages import Call, Message
+from cursord.journal.rows import EventRow
+from cursord.sessions import transcript
 from cursord.sessions.state import digest
 from cursord.sessions.transcript import Exchange, split
 
+# Once a running turn has replied at all, no other event changes its fingerprint.
+RESHAPING_KINDS = ("turnStarted", "steered", "retracted", "turnEnded")
 OWN_ID = "cr_"  # A call is known by an id of ours. Others may be mere numbers, which different calls can share.
 
 
@@ -24,11 +28,21 @@ class Fingerprint(NamedTuple):
     calls: tuple[tuple[str, str], ...]  # The id and the digest of each.
     seq: int
     host: str
-    optional: bool  # A faithful caller may still lack it: another client's steer, or a turn that came to nothing.
+    steer: bool
+    silent: bool  # Its turn has come to nothing so far.
     corrects: bool
 
+    @property
+    def optional(self) -> bool:
+        """A faithful caller may still lack it."""
+        return self.steer or self.silent
 
-def of(exchange: Exchange) -> Fingerprint:
+
+def fold(events: Iterator[EventRow]) -> list[Fingerprint]:
+    return [_of(exchange) for exchange in transcript.fold(events) if not exchange.carried]
+
+
+def _of(exchange: Exchange) -> Fingerprint:
     calls = [call for call in _calls(exchange) if not call.get("builtin")] if exchange.exact else []
     return Fingerprint(
         asked=_asked(exchange.asked),
@@ -36,7 +50,8 @@ def of(exchange: Exchange) -> Fingerprint:
         calls=tuple((call.get("id", ""), _call_digest(call)) for call in calls),
         seq=exchange.seq,
         host=exchange.host,
-        optional=exchange.steer or not (exchange.exact or exchange.replies),
+        steer=exchange.steer,
+        silent=not (exchange.exact or exchange.replies),
         corrects=exchange.corrects,
     )
 

@@ -37,7 +37,7 @@ class Sessions:
         self, journal: Journal, channels: Mapping[str, Channel], config: TurnsConfig, nursery: trio.Nursery
     ) -> None:
         self.channels = channels
-        self.starter = TurnStarter(self, channels, config)
+        self.starter = TurnStarter(self, self, channels, config)
         self.continuer = TurnContinuer(self, self.starter)
         self.clients = Clients(self, self)
         self.items = Items(journal, self)

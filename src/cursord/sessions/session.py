@@ -61,6 +61,8 @@ class Session:
         self._writing = trio.Lock()
         self._change: trio.Event | None = None
         self._fingerprints: list[fingerprints.Fingerprint] = []
+        self._fingerprinted_seq = 0  # They take in the events up to here.
+        self._reshaped_seq = 0  # Of the last event that can change them.
 
     async def load(self, *, again: bool = False) -> None:
         """Read the session from the journal. Do so `again` once its name stands for something else there."""
@@ -73,6 +75,7 @@ class Session:
             self.record = SessionRecord(self.journal.new_id())
             self.turn = None
             self._fingerprints = []
+            self._reshaped_seq = 0
             if snapshot := await self.journal.snapshot(self.name):
                 self.turn = snapshot.turn and await _load_turn(self.journal, snapshot.session.id, snapshot.turn)
                 self.record = _record_of(snapshot)
@@ -168,16 +171,18 @@ class Session:
         return await self.journal.fold_events(self.record.id, after, transcript.KINDS, fold)
 
     async def fingerprints(self) -> list[fingerprints.Fingerprint]:
-        """Only the latest exchange is read again, so a turn's cost does not grow with the session."""
+        """Only the latest exchange is read again, and not at each step, so a step's cost stays the same."""
         known = self._fingerprints
+        if known and not known[-1].silent and self._fingerprinted_seq >= self._reshaped_seq:
+            return known
+        seq = self.record.seq
         last = next((index for index in reversed(range(len(known))) if known[index].seq), None)
         kept = known[: last or 0]
         after = 0 if last is None else known[last].seq - 1
-        fresh = await self.journal.fold_events(
-            self.record.id, after, transcript.KINDS, lambda events: [*map(fingerprints.of, transcript.fold(events))]
-        )
+        fresh = await self.journal.fold_events(self.record.id, after, transcript.KINDS, fingerprints.fold)
         if self._fingerprints is known:
             self._fingerprints = kept + fresh
+            self._fingerprinted_seq = seq
         return kept + fresh
 
     def _note_change(self, *, in_subagents: bool = False) -> None:
@@ -215,6 +220,8 @@ class Session:
     def _publish(self, rows: list[EventRow]) -> None:
         if any(row.kind == "historyReplaced" for row in rows):
             self._fingerprints = []
+        if any(row.kind in fingerprints.RESHAPING_KINDS for row in rows):
+            self._reshaped_seq = rows[-1].seq
         events = [to_event(self.name, row) for row in rows]
         for watcher in self.watchers:
             watcher.push(events)

@@ -34,6 +34,7 @@ class Exchange:
     exact: bool = True  # Any client that saw it has these very replies.
     steer: bool = False
     corrects: bool = False  # It asks for the answer before it to be put right.
+    carried: bool = False  # It is from another session, and the caller's history does not have it.
     poisonous: bool = False
     status: str = ""  # How its turn ended, if it has.
     summary: str = ""  # Cursor's, of all that came before.
@@ -91,11 +92,12 @@ def fold(events: Iterator[EventRow]) -> list[Exchange]:
     for event in events:
         reader.read(event)
     reader.flush()
-    return reader.exchanges
+    return reader.carried + reader.exchanges
 
 
 class _Reader:
     def __init__(self) -> None:
+        self.carried: list[Exchange] = []
         self.exchanges: list[Exchange] = []
         self._history: list[Exchange] | None = None
         # Text can be retracted from behind a call, so an exchange's replies are put together when it is over.
@@ -136,6 +138,7 @@ class _Reader:
                 self.exchanges[-1].summary += body.get("text", "")
             case "historyReplaced":
                 self._history = split(body.get("messages", []))
+                self.carried = [replace(each, carried=True) for each in split(body.get("carried", []))] or self.carried
             case "turnStarted":
                 self._start(event)
                 self._running = True

@@ -44,7 +44,8 @@ class TurnContinuer:
         """Take a stateless caller's results and history, in one of three ways.
 
         If its history matches an unfinished turn, that turn goes on. If it matches one that failed with these results
-        on record, that turn is retried. Otherwise a new turn begins from the caller's history.
+        on record, that turn is retried, or followed by the caller's message. Otherwise a new turn begins from the
+        caller's history.
         """
         request = asked.get("turn", {})
         speaks = bool(transcript.content(request))
@@ -56,6 +57,7 @@ class TurnContinuer:
             first_seq = session.record.seq + 1
             matches = not asked.get("rewound") and await history_matches(session, request)
             goes_on = turn is not None and matches and not turn.record.state.answered
+            has_everything = False
             if turn and not turn.is_over:
                 async with session.transaction() as transaction:
                     _take_replies(transaction, asked)
@@ -67,10 +69,13 @@ class TurnContinuer:
                     self._runners.wake(session)
                     return {**turn_ref(session.name, turn.record.row), "seq": first_seq}
                 await self._runners.cancel(session)
-            elif turn and goes_on and not speaks and _has_results(turn, asked):
-                return await self._starter.begin(session, request, StartOptions(retries=turn))
-            # The results may be in the caller's history and nowhere else, so that history is what the model gets.
-            options = StartOptions(replaces=bool(request.get("history")), continues=not speaks, omissions=omissions)
+            elif turn and goes_on and _has_results(turn, asked):
+                if not speaks:
+                    return await self._starter.begin(session, request, StartOptions(retries=turn))
+                has_everything = bool(asked.get("results")) and not request.get("trims")
+            # Otherwise results may be in the caller's history and nowhere else, so that history is what the model gets.
+            replaces = bool(request.get("history")) and not has_everything
+            options = StartOptions(replaces=replaces, continues=not speaks, omissions=omissions)
             return await self._starter.begin(session, request, options)
 
     def _update(

@@ -2,7 +2,7 @@
 
 import shlex
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import msgspec
@@ -10,7 +10,7 @@ import trio
 
 from cursord.account import Selection
 from cursord.api.errors import Code, CursordError
-from cursord.api.messages import RetryTurnRequest, StartTurnRequest, TurnRef, TurnStarted
+from cursord.api.messages import HistoryReplaced, Message, RetryTurnRequest, StartTurnRequest, TurnRef, TurnStarted
 from cursord.channels.base import Channel
 from cursord.channels.setup import Setup
 from cursord.channels.tools.catalogue import catalogue_of
@@ -18,11 +18,11 @@ from cursord.config.turns import TurnsConfig
 from cursord.journal.rows import TurnRow
 from cursord.sessions import fingerprints, told, transcript
 from cursord.sessions.calls import CallLog
-from cursord.sessions.interfaces import Runners
+from cursord.sessions.interfaces import Directory, Runners
 from cursord.sessions.records import SessionRecord, TurnRecord
 from cursord.sessions.seen_files import note_message, note_rules
 from cursord.sessions.session import Session
-from cursord.sessions.start import repair, settings, validation
+from cursord.sessions.start import carrying, repair, settings, validation
 from cursord.sessions.state import Leftover, TurnState
 from cursord.sessions.transaction import Transaction
 from cursord.sessions.turn import Stage, Turn, turn_ref
@@ -38,6 +38,7 @@ class StartOptions(NamedTuple):
     replaces: bool = False  # The request's history wins, without being compared.
     continues: bool = False  # The caller has nothing new to say.
     compacts: bool = False
+    carried: Sequence[Message] = ()  # Another session's history, which comes before the request's.
     omissions: repair.Omissions = repair.Omissions()
 
 
@@ -47,7 +48,10 @@ class TurnStarter:
     Whatever can refuse a request raises before anything changes: SESSION_BUSY, a bad argument, or the account's error.
     """
 
-    def __init__(self, runners: Runners, channels: Mapping[str, Channel], config: TurnsConfig) -> None:
+    def __init__(
+        self, directory: Directory, runners: Runners, channels: Mapping[str, Channel], config: TurnsConfig
+    ) -> None:
+        self._directory = directory
         self._runners = runners
         self._channels = channels
         self._config = config
@@ -100,6 +104,11 @@ class TurnStarter:
         last = session.turn
         selection = options.selection or await self.select(session, request)
         setup = self.setup_for(session, request, selection)
+        carried = None
+        if "carryOver" in request and not options.retries:
+            carried = await carrying.carried(self._directory, session, request["carryOver"], selection.window)
+        if carried and carried.messages:
+            options = options._replace(replaces=True, carried=carried.messages)
         await self._make_room(session)
         if options.replaces or not (options.retries or await history_matches(session, request)):
             options = options._replace(replaces=True)
@@ -110,6 +119,8 @@ class TurnStarter:
             if setup != before or not last:
                 transaction.put_setup(setup)
             _journal_turn(transaction, last, request, options._replace(selection=selection), self._config)
+            if carried:
+                carried.record(transaction)
             if not last:  # Cursor may keep the first turn's rules, so later ones do not count as seen.
                 await note_rules(session.journal, transaction, setup.project.get("rules", []))
             await note_message(session.journal, transaction, request.get("text", ""))
@@ -200,7 +211,10 @@ def _journal_turn(
     else:
         transaction.begin_turn(TurnRecord(row, state, message), CallLog())
     if options.replaces:
-        transaction.emit({"historyReplaced": {"messages": request.get("history", [])}})
+        replaced: HistoryReplaced = {"messages": request.get("history", [])}
+        if options.carried:
+            replaced["carried"] = list(options.carried)
+        transaction.emit({"historyReplaced": replaced})
         transaction.drop_checkpoint()
     transaction.emit({"turnStarted": started})
 
