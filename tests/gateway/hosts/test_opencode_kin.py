@@ -105,7 +105,9 @@ def test_a_gpt_model_has_only_mimos_one_tool():
 
 
 def test_mimos_subagents_are_not_taken_for_its_tasks():
-    assert "To start a subagent, call its actor tool" in host("mimo").guidance
+    agent = host("mimo")
+    assert "To start a subagent, call its actor tool" in agent.guidance
+    assert agent.replacements["subagent"] == "actor"
 
 
 @pytest.mark.parametrize(("reminders", "mode"), [([PLAN], "plan"), ([PLAN, BUILD], "agent")])

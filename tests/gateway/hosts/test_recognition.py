@@ -12,8 +12,8 @@ def test_a_host_is_known_by_its_request(name):
     agent = host(name)
     assert (agent.name, agent.is_coding_agent, agent.cwd, agent.mode) == (name.rstrip("2"), True, "/w", "agent")
     assert {"read", "write", "edit", "delete", "grep", "glob", "ls"} <= set(agent.capabilities)
-    assert ("shell" in agent.capabilities, agent.replacements) == (
-        (True, {}) if name in ("pi", "omp", "opencode2") else (False, {"shell": "bash"})
+    assert ("shell" in agent.capabilities, agent.replacements.get("shell")) == (
+        (True, None) if name in ("pi", "omp", "opencode2") else (False, "bash")
     )
     assert [each["name"] for each in agent.tools] == list(CATALOGUES[name])
     assert agent.comments_keep_alive == (name != "omp")

@@ -54,6 +54,7 @@ def recognise(hints: ClientHints) -> Host:
 
 def catalogue(listed: ModelList) -> list[dict[str, Any]]:
     """The model list in Codex's own form. Without an entry, a model lacks `apply_patch` or is taken for OpenAI's."""
+    models = picker.entries(listed)
     return [
         {
             "slug": model.id,
@@ -61,7 +62,7 @@ def catalogue(listed: ModelList) -> list[dict[str, Any]]:
             "supported_reasoning_levels": [{"effort": _effort(level), "description": ""} for level in model.efforts],
             "context_window": model.window,
             "input_modalities": model.inputs,
-            "priority": position,
+            "priority": position - len(models),  # Before OpenAI's own, which Codex adds to the list.
             "visibility": "list",
             "supported_in_api": True,
             "support_verbosity": False,
@@ -71,7 +72,7 @@ def catalogue(listed: ModelList) -> list[dict[str, Any]]:
             "experimental_supported_tools": [],
             "truncation_policy": {"mode": "bytes", "limit": OUTPUT_BYTES},
         }
-        for position, model in enumerate(picker.entries(listed))
+        for position, model in enumerate(models)
     ]
 
 

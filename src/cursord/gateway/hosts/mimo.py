@@ -21,6 +21,7 @@ class Mimo(OpenCode):
         "glob": ("glob", "pattern", "path"),
     }
     subagent_tool = "actor"  # Its `task` keeps a list of things to do.
+    unfaithful: ClassVar = {"shell": "bash", "subagent": subagent_tool}
     drops_byte_order_mark = True
 
     def __init__(self, hints: ClientHints) -> None:
