@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import subprocess
 from pathlib import Path
 
@@ -198,3 +199,17 @@ def test_an_answer_that_a_killed_daemon_cut_off_is_retried_in_the_same_turn(thre
 
     assert answers == ["Half and whole."]
     assert [session["turns"] for session in codex.call("ListSessions")["sessions"]] == [1]
+
+
+@loopback_only
+def test_the_chat_goes_on_from_its_checkpoint_after_an_interruption(threaded_sim, codex):
+    threaded_sim.script("Answered.", when={"Ramble": [Think("Hm."), "Well", Pause(600)]})
+    codex.say("One")
+    process = codex.start("Ramble")
+    next(line for line in process.stdout if '"reasoning"' in line)
+    process.send_signal(signal.SIGINT)
+    codex.finish(process)
+    threaded_sim.script("Answered.")
+
+    assert codex.say("Three") == (["Answered."], [])
+    assert codex.paths() == ["start", "continue", "continue"]

@@ -55,6 +55,7 @@ class Host:
     invented_answers: Sequence[str] = ()  # Assistant messages that it adds to a history by itself.
     hides_native_tools: bool = False  # The model is to have this host's tools and none of Cursor's.
     joins_user_messages: bool = False  # Several in a row are one, in whichever dialect they come.
+    interruption_marks: tuple[str, ...] = ()  # A user message that opens with one is never joined to the one before.
     cwd: str = ""
     mode: str = "agent"
     capabilities: Sequence[str] = ()

@@ -225,13 +225,18 @@ def _joined(messages: Sequence[HostMessage], host: Host, *, joins_user_messages:
             # The result of a native tool's step is parsed, and must stay as the host's tool wrote it.
             joins = last == "user" or (last == "tool" and not host.capabilities)
         else:
-            joins = joins_user_messages and message.role == last == "user"
+            joins = joins_user_messages and message.role == last == "user" and not _follows_interruption(message, host)
         if joins:
             joined[-1].parts += message.parts
             joined[-1].images += message.images
         else:
             joined.append(message)
     return joined
+
+
+def _follows_interruption(message: HostMessage, host: Host) -> bool:
+    """The message before it began a turn of its own, although the host has kept nothing of the answer."""
+    return bool(message.parts) and message.parts[0].startswith(host.interruption_marks)
 
 
 def _as_reminder(text: str) -> str:

@@ -4,11 +4,14 @@ import json
 
 import pytest
 
+from cursord.gateway.prompt import prepare
 from cursord.gateway.responses import Responses
 from cursord.sim import Mcp, Think
 from tests.gateway.responses.test_items import said
 
 TOOLS = [{"type": "function", "name": "exec_command", "parameters": {}}, {"type": "custom", "name": "apply_patch"}]
+RULES = "# AGENTS.md instructions for /w\n\n<INSTRUCTIONS>\nBe kind.\n</INSTRUCTIONS>"
+ENVIRONMENT = "<environment_context>\n  <cwd>/w</cwd>\n</environment_context>"
 RUN = Mcp("exec_command", {"cmd": "make"})
 
 
@@ -16,7 +19,7 @@ class Thread:
     def __init__(self, endpoint, name="main"):
         self.http = endpoint.http
         self.headers = {"user-agent": "codex_exec/0.177.4", "session-id": "main", "thread-id": name}
-        self.items = [said("developer", "Rules."), said("user", "<environment_context>\n  <cwd>/w</cwd>\n")]
+        self.items = [said("developer", "Rules."), said("user", RULES), said("user", ENVIRONMENT)]
 
     async def send(self, *items, **metadata):
         """Returns the response as its last event has it. Only a turn's items are kept."""
@@ -61,7 +64,14 @@ async def test_a_title_a_summary_and_a_subagent_leave_the_turn_alone(sim, endpoi
 
     assert text_of(await thread.send(thread.result())) == "Built."
     assert sim.runs[0].turn_ended
-    assert {each["session"] for each in await endpoint.sessions()} == {"codex-main", "codex-child"}
+    titles = {each["session"]: each["title"] for each in await endpoint.sessions()}
+    assert titles == {"codex-main": "Build", "codex-child": "Aside"}
+
+
+def test_a_message_after_an_interruption_is_not_joined_to_the_one_that_was_cut_off():
+    items = [said("user", "Ramble"), said("user", "<turn_aborted>Stopped.</turn_aborted>"), said("user", "Next")]
+    request, _ = Responses().read({"user-agent": "codex-tui/0.177.4"}, json.dumps({"input": items}).encode())
+    assert prepare(request, native_tools=True).history == [{"role": "user", "text": "Ramble"}]
 
 
 @pytest.mark.parametrize(

@@ -46,6 +46,7 @@ def recognise(hints: ClientHints) -> Host:
         is_side_request=metadata.request_kind == "compaction" or metadata.thread_source == "thread_title",
         is_subagent="x-codex-parent-thread-id" in hints.headers,
         hides_native_tools=True,
+        interruption_marks=("<turn_aborted>",),
         cwd=last_capture(r"<cwd>(/.*)</cwd>", contexts) or hints.headers.get("x-cwd", ""),
         replacements={builtin: own for builtin, own in REPLACEMENTS.items() if own in names},
         guidance=GUIDANCE if names.issuperset(REPLACEMENTS.values()) else "",

@@ -13,7 +13,11 @@ from cursord.sessions.session import Session
 
 TITLE_LENGTH = 80
 # What hosts put around the user's own words. A block that is never closed runs to the end, so the time stays linear.
-HOST_WORDS = re.compile(r"<(system-reminder|local-command-\w+|command-\w+)>.*?(</\1>|\Z)", re.DOTALL)
+HOST_WORDS = re.compile(
+    r"<(system-reminder|local-command-\w+|command-\w+|environment_context|INSTRUCTIONS)>.*?(</\1>|\Z)"
+    r"|\A# AGENTS\.md instructions[^\n]*",
+    re.DOTALL,
+)
 
 
 def setup_for(before: Setup, request: StartTurnRequest, selection: Selection, channel: str) -> Setup:
