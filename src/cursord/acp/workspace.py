@@ -24,6 +24,8 @@ MAX_OUTPUT_BYTES = 8 << 20
 class EditorDisk(Disk):
     """The editor serves the workspace's UTF-8 text files. ACP carries only text, so it would damage any other."""
 
+    is_exact = False
+
     def __init__(self, editor: Editor, cwd: str) -> None:
         self._editor = editor
         self._cwd = cwd
