@@ -29,6 +29,7 @@ COMMANDS = {
     "logout": ("cli.account", "Forget the stored credential"),
     "models": ("cli.account", "List your account's models"),
     "usage": ("cli.account", "Show your plan's allowance and the tokens spent"),
+    "mcp": ("cli.mcp", "List the MCP servers, trust a project's, or sign in to one"),
     "doctor": ("cli.doctor", "Check the set-up and say what to fix"),
     "launch": ("cli.launch.command", "Run Claude Code, Codex, OpenCode or another coding agent on Cursor's models"),
     "setup": ("cli.setup.command", "Connect Codex, OpenCode, Kilo, MiMo, pi, an editor or any other client"),

@@ -190,7 +190,7 @@ def test_a_denied_mcp_tool_is_not_called_however_its_rule_is_spelled(stage, home
 def test_doctor_lists_what_is_in_force_and_what_is_not_honoured(stage):
     claude = {"permissions": {"deny": ["Read(.env*)", "Agent(Explore)", "Bash(rm"], "allow": ["Bash"]}}
     hooks = {"hooks": {"beforeReadFile": [{"command": "x"}]}}
-    write(stage.workspace, {".cursorignore": "a\n", ".cursor/mcp.json": "{}", ".cursor/hooks.json": json.dumps(hooks)})
+    write(stage.workspace, {".cursorignore": "a\n", ".vscode/mcp.json": "{}", ".cursor/hooks.json": json.dumps(hooks)})
     write(Path.home(), {".claude/settings.json": json.dumps(claude)})
     findings = json.loads(stage.run("doctor", "--json").stdout)["findings"]
     expected = {

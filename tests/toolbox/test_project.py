@@ -22,7 +22,7 @@ def git(work):
 
 def test_instructions_come_from_the_git_root_down(work, git):
     write(work, {"../AGENTS.md": "above", "AGENTS.md": "root", "CLAUDE.md": "twin", "app/CLAUDE.md": "app"})
-    assert [rule["content"] for rule in project_context(str(work / "app"))["rules"]] == ["root", "app"]
+    assert [rule["content"] for rule in project_context(str(work / "app"))["rules"]] == ["root", "twin", "app"]
 
 
 def test_the_kinds_of_rule(work):

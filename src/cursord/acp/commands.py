@@ -1,9 +1,12 @@
 """The slash commands that an editor offers."""
 
+import contextlib
 from datetime import datetime
 
 from cursord.acp.editor import Json
+from cursord.api.errors import CursordError
 from cursord.api.messages import UsageReport, UsageWindow
+from cursord.toolbox.custom_commands import custom_commands, expand
 
 _COMMANDS = {
     "usage": "Show your plan's allowance and this session's tokens",
@@ -14,10 +17,22 @@ _COMMANDS = {
     "undo": "Take back the file changes of the latest turn, or of the one that you name",
     "redo": "Take back the latest undo",
 }
-AVAILABLE: Json = {
-    "sessionUpdate": "available_commands_update",
-    "availableCommands": [{"name": name, "description": text} for name, text in _COMMANDS.items()],
-}
+
+
+def available(cwd: str) -> Json:
+    """The update that lists ours, and then the user's own."""
+    listed: list[Json] = [{"name": name, "description": text} for name, text in _COMMANDS.items()]
+    with contextlib.suppress(CursordError):  # The first prompt reports a faulty config.
+        for name, command in custom_commands(cwd).items():
+            if name not in _COMMANDS:
+                listed.append({"name": name, "description": command.description, "input": {"hint": command.hint}})
+    return {"sessionUpdate": "available_commands_update", "availableCommands": listed}
+
+
+def expanded(text: str, cwd: str) -> str:
+    """The message for what the user typed. One of our own commands stays as it is."""
+    is_ours = text.lstrip().startswith("/") and text.split()[0][1:] in _COMMANDS
+    return text if is_ours else expand(text, cwd)
 
 
 def usage_markdown(report: UsageReport) -> str:

@@ -5,6 +5,7 @@ import re
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
+from cursord.acp import commands
 from cursord.api import attachments
 from cursord.api.errors import Code, CursordError
 from cursord.api.messages import Image, StartTurnRequest
@@ -25,7 +26,8 @@ def read(blocks: list[Any], cwd: str) -> Prompt:
     for block in blocks:
         draft.add(block)
     remarks = (f"[Left out: {each}]" for each in draft.left_out)
-    content = attachments.usable("\n\n".join(["".join(draft.pieces), *draft.embedded, *remarks]), draft.attachments)
+    typed = commands.expanded("".join(draft.pieces), cwd)
+    content = attachments.usable("\n\n".join([typed, *draft.embedded, *remarks]), draft.attachments)
     left_out = [*draft.left_out, *content.left_out]
     if left_out and not content.images and not attachments.without_remarks(content.text).strip():
         raise CursordError(Code.INVALID_ARGUMENT, f"The message holds only {left_out[0]}. Send text or pictures.")

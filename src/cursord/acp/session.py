@@ -211,7 +211,7 @@ class EditorSession:
         ours = self._is_ours()
         await self._replied.wait()
         await self._editor.update(
-            commands.AVAILABLE, *self._changes(), *updates.context_fill(session.get("context", {}))
+            commands.available(self.cwd), *self._changes(), *updates.context_fill(session.get("context", {}))
         )
         if not unfinished:
             return

@@ -32,6 +32,10 @@ def sdk_dir(environ: Mapping[str, str] = os.environ) -> str:
     return os.path.join(state_dir(environ), "sdk")
 
 
+def mcp_dir(environ: Mapping[str, str] = os.environ) -> str:
+    return os.path.join(state_dir(environ), "mcp")
+
+
 def log_file(environ: Mapping[str, str] = os.environ) -> str:
     return os.path.join(state_dir(environ), "cursord.log")
 

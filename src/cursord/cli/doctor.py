@@ -33,19 +33,21 @@ from cursord.cli.service_variables import ServiceVariables
 from cursord.cli.setup import npm
 from cursord.cli.terminal import one_line, print_json, styled
 from cursord.config import Config, load_config
+from cursord.toolbox.custom_commands import commands_in
 from cursord.toolbox.guidance import Guidance
+from cursord.toolbox.mcp.definitions import Definitions
 from cursord.toolbox.protections import Protections, unclear_warning
 
 MIB = 1024 * 1024
 # Cursor's own terminal sets other CURSOR_* variables, which may differ without harm.
 HEEDED = (*CREDENTIAL_VARIABLES, *PROXY_VARIABLES, "CURSOR_API_BASE_URL", "CURSOR_CLIENT_VERSION", "CURSOR_CONFIG_DIR")
 UNUSED_FILES = {
-    ".cursor/mcp.json": "cursord starts only the MCP servers in its own config.",
-    ".mcp.json": "cursord starts only the MCP servers in its own config.",
     ".cursor/sandbox.json": "cursord has no sandbox.",
     ".cursorindexingignore": "cursord keeps no index. Use .cursorignore to keep files from the model.",
     ".claudeignore": "Use .cursorignore to keep files from the model.",
-    ".cursorrules": "Move its text to AGENTS.md.",
+    ".claude/rules": "Rules are the .mdc files in .cursor/rules.",
+    ".claude.json": "Any MCP servers in it do not start. Copy them to ~/.cursor/mcp.json.",
+    ".vscode/mcp.json": "Its MCP servers do not start. Copy them to .cursor/mcp.json.",
 }
 FIXED_TOKENS = ("CURSOR_ACCESS_TOKEN", "stored access token")
 NO_CREDENTIAL = "none. Run `cursord login`."
@@ -161,7 +163,34 @@ def _project() -> Iterator[Finding]:
             path = os.path.join(folder, name)
             if os.path.exists(path):
                 yield Finding("Not honoured", f"{path}. {why}")
-    yield from (Finding("Guidance", problem) for problem in Guidance(protections).problems)
+    yield from _guidance(Guidance(protections))
+    with contextlib.suppress(CursordError):  # The config's fault has been told.
+        yield from _servers(Definitions(protections.folders[-1], {}))
+
+
+def _guidance(guidance: Guidance) -> Iterator[Finding]:
+    in_use = {
+        "Rules": [rule["path"] for rule in guidance.rules_in_force()],
+        "Skills": [
+            os.path.basename(os.path.dirname(skill["path"])) for skill in guidance.skill_rules(guidance.homes())
+        ],
+        "Subagents": [subagent["name"] for subagent in guidance.subagents()],
+        "Commands": [f"/{name}" for name in commands_in(guidance)],
+    }
+    yield from (Finding(subject, ", ".join(names)) for subject, names in in_use.items() if names)
+    yield from (Finding("Guidance", problem) for problem in dict.fromkeys(guidance.problems))
+    for home, bounds in guidance.homes().items():
+        for path in guidance.below(home, "rules", ".md", bounds) if home.endswith("/.cursor") else ():
+            yield Finding("Not honoured", f"{path}. A rule's name must end in .mdc.")
+
+
+def _servers(definitions: Definitions) -> Iterator[Finding]:
+    if usable := [f"{name} ({server.source})" for name, server in definitions.usable().items()]:
+        yield Finding("MCP servers", f"{', '.join(usable)}. `cursord mcp` tries them")
+    yield from (Finding("Not honoured", warning) for warning in definitions.warnings())
+    for file in definitions.files:
+        if file.is_trusted is False:
+            yield Finding("Not honoured", f"{file.path}. You chose not to trust it.")
 
 
 def _running(status: Status) -> Iterator[Finding]:

@@ -78,7 +78,7 @@ class Dialogue:
         pending = self._client.start_login({"channel": self._named_channel, "noticeAccepted": True})
         tell("Open this address in a browser, on this machine or any other, and approve the sign-in:")
         print(safe(pending["url"]), file=self._links, flush=True)
-        if self._answers.isatty() and _has_desktop():
+        if self._answers.isatty() and has_desktop():
             import webbrowser
 
             webbrowser.open(pending["url"])
@@ -165,6 +165,6 @@ def announce(status: AccountStatus) -> None:
         tell(f"This shell also sets {found[0]}. Unset it, or turns from here may be refused.", "yellow")
 
 
-def _has_desktop() -> bool:
+def has_desktop() -> bool:
     """Elsewhere `webbrowser` would start a text browser in this terminal, or a window that nobody sees."""
     return system.local.has_desktop() and "SSH_CONNECTION" not in os.environ

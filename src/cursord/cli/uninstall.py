@@ -25,6 +25,7 @@ from cursord.cli.terminal import agrees, tell
 STATE = (
     undo_folders.FOLDER,
     *("journal.db*", "journal.v*.backup*", "journal.damaged-*", "journal.suspect", "journal.reserve"),
+    *("mcp/trust", "mcp/tools"),
     *("blobs.db*", "blobs.v*.backup*", "blobs.damaged-*", "blobs.suspect"),
     *(
         "chat-history",
@@ -61,9 +62,10 @@ def uninstall(argv: list[str]) -> int:
         drafts = state.glob(f".{LOGIN_FILE}.*")  # A crash can leave one.
         mention_sdk_key()
         _erase([state / LOGIN_FILE, *drafts, Path(paths.http_key_file()), Path(paths.service_link())])
+        _erase([Path(paths.mcp_dir(), "tokens")])
         if arguments.purge:
             _erase(_data())
-            for folder in (state, Path(paths.config_file()).parent):
+            for folder in (Path(paths.mcp_dir()), state, Path(paths.config_file()).parent):
                 with contextlib.suppress(OSError):  # It holds something that is not ours, or has gone already.
                     folder.rmdir()
         elif kept := _data():

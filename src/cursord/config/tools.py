@@ -33,6 +33,8 @@ class McpServer(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """That program's arguments."""
     env: dict[str, str] = {}
     """Variables for it. Of your own it inherits only basic ones, such as PATH, HOME and those for proxies."""
+    env_file: str = ""
+    """A file of further variables for it, as in a .env."""
     cwd: str = "~"
     """The folder that it starts in. With "." that is the workspace, whose files `npx` or `python -m` may then run."""
     url: str = ""
@@ -41,7 +43,15 @@ class McpServer(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """Headers to send to that address."""
     sse: bool = False
     """Whether that server uses MCP's older SSE transport. It is also tried if the address takes no POST."""
+    client_id: str = ""
+    """For signing in with OAuth, if the server does not let cursord register itself."""
+    client_secret: str = ""
+    """That client's secret, if it has one."""
+    scopes: tuple[str, ...] = ()
+    """The OAuth scopes to ask for, in place of those that the server suggests."""
+    disabled: bool = False
+    """Whether to leave the server out, along with any of the same name in an mcp.json."""
 
     def __post_init__(self) -> None:
-        if bool(self.command) == bool(self.url):
+        if bool(self.command) == bool(self.url) and not self.disabled:
             raise ValueError("give the server either a `command` or a `url`.")

@@ -9,6 +9,7 @@ import re
 from cursord.api.charsets import text_of
 from cursord.api.errors import Code, CursordError
 from cursord.api.paths import config_file
+from cursord.toolbox.git import folders_down_to
 from cursord.toolbox.restrictions import EVERY_ACTION, Restriction, Untranslatable, translate
 
 TYPE_CHECKING = False  # Importing typing would add to every client's start-up.
@@ -46,7 +47,7 @@ class AgentSettings:
 
     def _add_file(self, path: str, folders: list[str]) -> None:
         try:
-            settings = _parse(read_settings_text(path))
+            settings = parse_settings(read_settings_text(path))
             permissions = _table(settings.get("permissions"), "`permissions`")
         except ValueError as error:
             if path.endswith("hooks.json"):
@@ -112,6 +113,20 @@ def config_mentions(word: str) -> bool:
     return any(word in line and not line.lstrip().startswith("#") for line in lines)
 
 
+def users_mcp_file() -> str:
+    return os.path.expanduser("~/.cursor/mcp.json")
+
+
+def mcp_files(cwd: str) -> dict[str, str]:
+    """The files of MCP servers that there are, weakest first, each with its project's folder. The user's has none."""
+    files = {users_mcp_file(): ""}
+    home = os.path.realpath(os.path.expanduser("~"))
+    for folder in folders_down_to(os.path.realpath(cwd)):
+        names = (".mcp.json",) if folder == home else (".mcp.json", ".cursor/mcp.json")
+        files |= {os.path.join(folder, name): folder for name in names}
+    return {path: folder for path, folder in files.items() if os.path.lexists(path)}
+
+
 def _own_restrictions(cwd: str) -> list[Restriction]:
     if not config_mentions("deny"):
         return []
@@ -144,8 +159,8 @@ def _user_files() -> list[str]:
     ]
 
 
-def _parse(text: str) -> dict[str, object]:
-    """Editors let people leave comments and trailing commas in these files."""
+def parse_settings(text: str) -> dict[str, object]:
+    """Editors let people leave comments and trailing commas in these files. Raises ValueError with the fault."""
     for extra in (r"//[^\n]*|/\*.*?\*/", r",(?=\s*[]}])"):
         text = re.sub(_STRING_OR_EXTRA % extra, lambda found: found[1] or "\n" * found[0].count("\n"), text)
     try:

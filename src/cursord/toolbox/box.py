@@ -5,7 +5,7 @@ from __future__ import annotations
 import threading
 
 from cursord.api import tool_facts
-from cursord.toolbox.agent_settings import config_mentions
+from cursord.toolbox.agent_settings import config_mentions, mcp_files
 from cursord.toolbox.project import project_context
 
 TYPE_CHECKING = False  # Importing typing would add to every client's start-up.
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from cursord.toolbox.disk import Disk
     from cursord.toolbox.processes import Launch
     from cursord.toolbox.requests import Ask, Dialogue
+    from cursord.toolbox.servers import Servers
     from cursord.toolbox.shells import Shell
     from cursord.toolbox.tools import Tools
 
@@ -56,26 +57,35 @@ class Toolbox:
             from cursord.toolbox.tools import Tools
 
             return Tools(
-                cwd, yes=yes, ask=ask, inbox=inbox, output=output, warn=warn, disk=disk, launch=launch, servers=servers
+                cwd,
+                yes=yes,
+                ask=ask,
+                inbox=inbox,
+                output=output,
+                warn=warn,
+                disk=disk,
+                launch=launch,
+                servers=self._mcp,
             )
 
         self._cwd = cwd
         self._load = load
         self._warn = warn
         self._warnings: set[str] = set()
-        self._has_servers = bool(servers)
+        self._given_servers = servers or {}
+        self._servers: Servers | None = None
         self._tools: Tools | None = None
         self._loading = threading.Lock()
 
     def offer(self) -> StartTurnRequest:
-        """What a turn is told of this workspace. Starts the MCP servers, if there are any."""
+        """What a turn is told of this workspace. It waits only for MCP servers whose tools are not known."""
         project = project_context(self._cwd, self._warn_once)
         offer: StartTurnRequest = {"capabilities": [*CAPABILITIES], "project": project}
         if self._tools:
             offer["shellVariables"] = self._tools.shells.variable_names()
-            self._tools.permissions.read_protections()  # The user may have changed them since the last turn.
-        if (self._has_servers or config_mentions("mcp")) and (servers := self._loaded().servers()):
-            offer["tools"] = servers.tools()
+            self._tools.begin_turn()
+        if (servers := self._mcp()) and (tools := servers.tools()) is not None:
+            offer["tools"] = tools
             offer["capabilities"].append("resources")
         return offer
 
@@ -111,11 +121,21 @@ class Toolbox:
         with self._loading:
             if self._tools:
                 self._tools.close()
+            if self._servers:
+                self._servers.close()
 
     def _warn_once(self, text: str) -> None:
         if self._warn and text not in self._warnings:
             self._warnings.add(text)
             self._warn(text)
+
+    def _mcp(self) -> Servers | None:
+        with self._loading:
+            if not self._servers and (self._given_servers or mcp_files(self._cwd) or config_mentions("mcp")):
+                from cursord.toolbox.servers import Servers
+
+                self._servers = Servers(self._cwd, self._given_servers, self._warn_once)
+            return self._servers
 
     def _loaded(self) -> Tools:
         with self._loading:

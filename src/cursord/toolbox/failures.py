@@ -1,6 +1,10 @@
 """How a tool says that it did not do its job."""
 
-from cursord.api.messages import Cause
+from __future__ import annotations
+
+TYPE_CHECKING = False  # Importing typing would add to every client's start-up.
+if TYPE_CHECKING:
+    from cursord.api.messages import Cause
 
 
 class ToolError(Exception):

@@ -5,160 +5,157 @@ from __future__ import annotations
 import os
 import re
 
-from cursord.api.charsets import text_of
+from cursord.api.paths import config_file
+from cursord.api.rules import always_applies
 from cursord.toolbox.front_matter import FrontMatter
 from cursord.toolbox.git import printable
 from cursord.toolbox.globs import is_within
-from cursord.toolbox.protections import names_of
+from cursord.toolbox.guidance_files import ANYWHERE, GuidanceFiles, user_homes
 
 TYPE_CHECKING = False  # Importing typing would add to every client's start-up.
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Iterator, Mapping
 
     from cursord.api.messages import Rule, Skill, Subagent
-    from cursord.toolbox.protections import Protections
 
-INSTRUCTIONS = ("AGENTS.md", "CLAUDE.md")  # Only the first one that a folder has is read.
-PROJECT_HOMES = (".agents", ".claude", ".opencode", ".cursor")
-USER_HOMES = (".agents", ".claude", ".config/opencode", ".cursor")
-SKILL_FOLDERS = ("skills", "skill")
-SUBAGENT_FOLDERS = ("agents", "agent")
+INSTRUCTIONS = (".cursorrules", "AGENTS.md", "CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
+USER_INSTRUCTIONS = ("AGENTS.md", "CLAUDE.md")
 # Other programs' names for tools, as subagent definitions spell them.
 READING_TOOLS = frozenset({"read", "grep", "glob", "ls", "webfetch", "websearch"})
-MAX_FILE_BYTES = 64 << 10  # All of it goes into every prompt.
-MAX_FILES = 200  # Of each kind in one folder.
+# A line that only imports the AGENTS.md beside it. Without the @, it is a link as git checks one out on Windows.
+_IMPORT = r"(?m)^[ \t]*@?(?:\.\.?/)?AGENTS\.md[ \t]*$"
 
 
-class Guidance:
-    """Reads the files that guide the model. What it leaves out or has to guess goes into `problems`."""
+class Guidance(GuidanceFiles):
+    """What the guidance files say. Each method reads them anew."""
 
-    def __init__(self, protections: Protections) -> None:
-        self.problems: list[str] = []
-        self._protections = protections
-        self._folders = protections.folders
-        self.rules = list(self._rules())
-        self.skills = self._skills()
-        self.subagents = self._subagents()
+    def rules(self) -> list[Rule]:
+        """The rules in force, as a turn is to be given them."""
+        return [self._for_the_workspace(rule) if always_applies(rule) else rule for rule in self.rules_in_force()]
 
-    def _rules(self) -> Iterator[Rule]:
-        for folder in self._folders:
-            for name in INSTRUCTIONS:
-                path = os.path.join(folder, name)
-                if content := self._read(path, self._folders[0]):
-                    yield {"path": printable(path), "content": content}
-                    break
-            for path in self._files_under(os.path.join(folder, ".cursor/rules"), depth=3):
-                header = FrontMatter(self._read(path, self._folders[0]))
-                if header.body:
-                    yield _rule(path, header)
-                    self._report(path, header, "It may not apply where it should")
+    def rules_in_force(self) -> list[Rule]:
+        """The user's and then the project's, from the git root down to the workspace. No text comes twice."""
+        rules: dict[str, Rule] = {}
+        for rule in [*self.user_rules(), *(rule for folder in self.folders for rule in self.rules_in(folder))]:
+            rules.setdefault(rule["content"].strip() if always_applies(rule) else rule["path"], rule)
+        return list(rules.values())
 
-    def _skills(self) -> list[Skill]:
-        skills: dict[str, Skill] = {}  # By name, so that the nearest definition wins.
-        for folder, bounds in self._members(SKILL_FOLDERS):
-            path = os.path.join(folder, "SKILL.md")
-            if not (text := self._read(path, bounds)):
-                continue
-            header = FrontMatter(text)
+    def user_rules(self) -> list[Rule]:
+        homes = [*user_homes(), os.path.dirname(config_file())]
+        paths = [os.path.join(home, name) for home in homes for name in USER_INSTRUCTIONS]
+        return [*self._instructions(paths, ANYWHERE), *self._rule_files(os.path.expanduser("~/.cursor"), ANYWHERE)]
+
+    def rules_in(self, folder: str) -> list[Rule]:
+        """The instructions and rules of one folder of the project."""
+        paths = [os.path.join(folder, name) for name in INSTRUCTIONS]
+        bounds = self.folders[0]
+        return [*self._instructions(paths, bounds), *self._rule_files(os.path.join(folder, ".cursor"), bounds)]
+
+    def skills(self) -> list[Skill]:
+        """Those that the model is told of at once. One with `paths` waits until work reaches such a file."""
+        offered = self.skill_rules(self.homes())
+        return [{"path": rule["path"], "description": rule["description"]} for rule in offered if not rule["globs"]]
+
+    def skill_rules(self, homes: Mapping[str, str]) -> list[Rule]:
+        """The skills in these homes that the model may choose, each as a rule that has a description and no text."""
+        skills: list[Rule] = []
+        for path, header in self.skill_headers(homes).values():
             description = _description(header)
             if not header.flag("disablemodelinvocation", if_unclear=True) and description:
-                skills[os.path.basename(folder)] = {"path": printable(path), "description": description}
-                self._report(path, header, "The rest of the skill is used")
+                globs = header.items("paths") or header.items("globs")
+                skills.append({"path": printable(path), "description": description, "globs": globs})
+                self.report(path, header, "The rest of the skill is used")
             else:
-                self._report(path, header, "The skill is left out")
-        return list(skills.values())
+                self.report(path, header, "The skill is left out")
+        return skills
 
-    def _subagents(self) -> list[Subagent]:
+    def skill_headers(self, homes: Mapping[str, str]) -> dict[str, tuple[str, FrontMatter]]:
+        """Each skill's path and header, by its name. The nearest definition of a name wins."""
+        return {
+            os.path.basename(os.path.dirname(path)): (path, FrontMatter(text))
+            for home, bounds in homes.items()
+            for path in self.skill_files(home, bounds)
+            if (text := self.read(path, bounds))
+        }
+
+    def subagents(self) -> list[Subagent]:
         """A definition can make its subagent read-only. Nothing in it can grant a permission."""
         subagents: dict[str, Subagent] = {}
-        for path, bounds in self._members(SUBAGENT_FOLDERS):
-            stem = os.path.splitext(os.path.basename(path))[0]
-            if stem.upper() == "README" or not (text := self._read(path, bounds)):
-                continue
-            header = FrontMatter(text)
-            if not (description := _description(header)) or not header.body:
-                header.faults = header.faults or ["it has no prompt below its header"]
-                self._report(path, header, "The subagent is left out")
-            elif header.text("mode") != "primary":
-                name = header.text("name") or stem
-                subagents[name] = {
-                    "name": name,
-                    "description": description,
-                    "prompt": header.body,
-                    "path": printable(path),
-                    "readOnly": _is_read_only(header),
-                }
-                self._report(path, header, "The subagent is read-only")
+        for home, bounds in self.homes().items():
+            for path in self.below(home, "agents", ".md", bounds):
+                if subagent := self._subagent(path, bounds):
+                    subagents[subagent["name"]] = subagent
         return list(subagents.values())
 
-    def _report(self, path: str, header: FrontMatter, outcome: str) -> None:
-        if header.faults:
-            self.problems.append(f"{path}: {header.faults[0]}. {outcome}.")
+    def _subagent(self, path: str, bounds: str) -> Subagent | None:
+        stem = os.path.splitext(os.path.basename(path))[0]
+        if stem.upper() == "README" or not (text := self.read(path, bounds)):
+            return None
+        header = FrontMatter(text)
+        if not header.body:
+            header.faults.append("it has no prompt below its header")
+            self.report(path, header, "The subagent is left out")
+            return None
+        if header.text("mode") == "primary":
+            return None
+        subagent: Subagent = {
+            "name": header.text("name") or printable(stem),
+            "description": header.text("description") or first_line(header.body),
+            "prompt": header.body,
+            "path": printable(path),
+            "readOnly": _is_read_only(header),
+        }
+        if model := _model_id(header.text("model")):
+            subagent["model"] = model
+        self.report(path, header, "The subagent is read-only")
+        return subagent
 
-    def _read(self, path: str, bounds: str) -> str:
-        """Empty unless, with links resolved, it is Markdown within bounds: a link must not bring in a key or a .env."""
-        if not path.endswith((".md", ".mdc")) or not os.path.lexists(path):
-            return ""
-        names = names_of(path)
-        real = names[-1]
-        if self._protections.denial(names):
-            return ""
-        if not os.path.isfile(real) or not is_within(real, bounds) or not real.endswith((".md", ".mdc")):
-            self.problems.append(f"{path} is left out: it does not lead to a Markdown file in the project.")
-            return ""
-        try:
-            with open(real, "rb") as file:
-                data = file.read(MAX_FILE_BYTES + 1)
-        except OSError as error:
-            self.problems.append(f"{path} is left out: {error.strerror}.")
-            return ""
-        text = text_of(data[:MAX_FILE_BYTES])
-        if "\0" in text or ("\ufffd" in text[:-1] and "\ufffd".encode() not in data):
-            self.problems.append(f"{path} is not UTF-8, so some of its characters are lost. Save it as UTF-8.")
-        if len(data) > MAX_FILE_BYTES:
-            return f"{text}\n[The rest is in {printable(path)}.]"
-        return text
+    def _instructions(self, paths: list[str], bounds: str) -> list[Rule]:
+        """People keep one text under several names, by a link, a copy or an import."""
+        texts: dict[str, Rule] = {}
+        for path in paths:
+            content = self.read(path, bounds)
+            if content and any(rule["path"].endswith("/AGENTS.md") for rule in texts.values()):
+                content = re.sub(_IMPORT, "", content)
+            if content.strip():
+                texts.setdefault(content.strip(), {"path": printable(path), "content": content})
+        return list(texts.values())
 
-    def _members(self, kinds: tuple[str, ...]) -> Iterator[tuple[str, str]]:
-        for home, bounds in _homes(self._folders).items():
-            yield from ((path, bounds) for kind in kinds for path in self._children(os.path.join(home, kind)))
+    def _rule_files(self, home: str, bounds: str) -> Iterator[Rule]:
+        for path in self.below(home, "rules", ".mdc", bounds):
+            header = FrontMatter(self.read(path, bounds))
+            if header.body:
+                yield _rule(path, header)
+                self.report(path, header, "It may not apply where it should")
 
-    def _children(self, folder: str) -> list[str]:
-        try:
-            names = sorted(name for name in os.listdir(folder) if not name.startswith("."))
-        except OSError:
-            return []
-        if len(names) > MAX_FILES:
-            self.problems.append(f"Only the first {MAX_FILES} entries of {folder} are used.")
-        return [os.path.join(folder, name) for name in names[:MAX_FILES]]
-
-    def _files_under(self, folder: str, depth: int) -> Iterator[str]:
-        for path in self._children(folder):
-            if not os.path.isdir(path):
-                yield path
-            elif depth and not os.path.islink(path):
-                yield from self._files_under(path, depth - 1)
-
-
-def guidance_folders(folders: list[str]) -> list[str]:
-    """Where the skills and rules are that the model is invited to read. They may be outside the workspace."""
-    import glob
-
-    places = [os.path.join(folder, ".cursor/rules") for folder in folders]
-    for home, bounds in _homes(folders).items():
-        skills = (path for kind in SKILL_FOLDERS for path in glob.glob(f"{glob.escape(home)}/{kind}/*/SKILL.md"))
-        # A repository's link must not open up another of its folders, so only the user's own links are followed.
-        places += [os.path.realpath(place) if bounds == "/" else place for place in map(os.path.dirname, skills)]
-    return places
+    def _for_the_workspace(self, rule: Rule) -> Rule:
+        """Cursor applies a rule that lies deeper in the workspace, as .claude/CLAUDE.md does, only to files there."""
+        workspace = printable(self.folders[-1])
+        folder = os.path.dirname(rule["path"]).partition("/.cursor/rules")[0]
+        if folder == workspace or not is_within(folder, workspace):
+            return rule
+        path = os.path.join(workspace, os.path.basename(rule["path"]))
+        return {"path": path, "content": f"(This is the text of {rule['path']}.)\n{rule['content']}"}
 
 
-def _homes(folders: list[str]) -> dict[str, str]:
-    """Each folder that may hold skills and subagents, nearest last, with the bounds that its links must keep to."""
-    homes = {os.path.expanduser(f"~/{name}"): "/" for name in USER_HOMES}
-    for folder in folders:
-        for name in PROJECT_HOMES:
-            homes.setdefault(os.path.join(folder, name), folders[0])
-    return {home: bounds for home, bounds in homes.items() if os.path.isdir(home)}
+def first_line(body: str) -> str:
+    return body.partition("\n")[0].lstrip("# ")
+
+
+def _model_id(written: str) -> str:
+    """From Cursor's `name[effort=high,fast=false]`, or OpenCode's `provider/name`, to a name with suffixes."""
+    name, bracket, rest = written.partition("[")
+    if name.strip().lower() in ("", "inherit"):
+        return ""
+    suffixes = ["no-fast"] if bracket and not rest.strip("] ") else []  # Cursor's way to name the standard tier.
+    for key, value in re.findall(r"(\w+) *= *([\w.-]+)", rest.lower()):
+        if key == "fast":
+            suffixes.append("fast" if value == "true" else "no-fast")
+        elif key == "thinking":
+            suffixes += [] if value == "true" else ["none"]
+        else:
+            suffixes.append(value if key == "context" else f"effort={value}")
+    return "@".join([name.strip().rpartition("/")[2], *suffixes])
 
 
 def _rule(path: str, header: FrontMatter) -> Rule:
@@ -175,7 +172,7 @@ def _description(header: FrontMatter) -> str:
     if not header.fields:
         header.faults.append("it has no header with a `description`")
         return ""
-    return header.text("description") or header.body.partition("\n")[0].lstrip("# ")
+    return header.text("description") or first_line(header.body)
 
 
 def _is_read_only(header: FrontMatter) -> bool:

@@ -16,12 +16,13 @@ from cursord.api.errors import Code, CursordError
 from cursord.client import Job
 from cursord.config.tools import ACTIONS, PermissionsConfig
 from cursord.toolbox import standing_rules
+from cursord.toolbox.agent_settings import users_mcp_file
 from cursord.toolbox.allowed_commands import uncovered
 from cursord.toolbox.asking import Asker
 from cursord.toolbox.command_files import named_files
 from cursord.toolbox.failures import ToolError, Withdrawn
 from cursord.toolbox.globs import alternatives, fold, glob_regex, is_within, parent_of, split_at_wildcard
-from cursord.toolbox.guidance import guidance_folders
+from cursord.toolbox.guidance_files import GuidanceFiles
 from cursord.toolbox.names import as_on_disk
 from cursord.toolbox.protections import Protections, names_of
 from cursord.toolbox.requests import Ask, Change, PermissionDecision, PermissionRequest
@@ -29,6 +30,8 @@ from cursord.toolbox.restrictions import Restriction
 
 Access = Literal["read", "write"]
 MAX_DEPTH = 200  # Each folder of a path is judged.
+# A command that would plainly trust a project's MCP servers, or add one to the user's own.
+_CHOOSES_SERVERS = r"cursord\W{1,9}mcp(?:\W{1,9}trust\b|/)|(?:~|HOME\W{0,2})/(?:mcp/|\.cursor/mcp\.json)"
 
 
 class Permissions:
@@ -46,8 +49,9 @@ class Permissions:
         self._use_rules(rules.allow)
         login = os.path.join(paths.state_dir(), LOGIN_FILE)
         own = paths.config_file(), paths.http_key_file(), paths.inbox_key_file(), login
-        self._own_files = {fold(os.path.realpath(path)) for path in own}
-        self._guidance = guidance_folders(self.protections.folders)
+        self._own_files = {fold(os.path.realpath(path)) for path in (*own, users_mcp_file())}
+        self._mcp_records = fold(os.path.realpath(paths.mcp_dir()))
+        self._guidance = GuidanceFiles(self.protections).open_folders()
         self._yes = yes
         self._ask = ask
         self._asker = asker
@@ -57,6 +61,7 @@ class Permissions:
 
     def read_protections(self) -> None:
         self.protections = Protections(self.cwd)
+        self._guidance = GuidanceFiles(self.protections).open_folders()
 
     def forget_answers(self) -> None:
         """What was allowed for one session does not hold for the next."""
@@ -172,7 +177,7 @@ class Permissions:
             real = folders[-1] + name
             judged = parent_of(real) if names_only else real
             is_private = self.protections.is_private(judged, folders[-1]) and not self._named["read"].fullmatch(real)
-            return is_private or fold(judged) in self._own_files
+            return is_private or self._is_own(judged)
 
         return hides
 
@@ -214,9 +219,13 @@ class Permissions:
     def _names(self, path: str, real: str) -> list[str]:
         return [*names_of(self.absolute(path)), real]
 
+    def _is_own(self, real: str) -> bool:
+        """Whether a file holds cursord's secrets or says what it may start. Only the user can open it up."""
+        return fold(real) in self._own_files or is_within(fold(real), self._mcp_records)
+
     def _why_special(self, access: Access, real: str, names: list[str]) -> str:
         """Why a file is not an ordinary one of the workspace. Empty if it is."""
-        if fold(real) in self._own_files or any(map(self.protections.is_secret, names)):
+        if self._is_own(real) or any(map(self.protections.is_secret, names)):
             return "it may hold secrets"
         if access == "read" and any(is_within(real, folder) for folder in self._guidance):
             return ""
@@ -229,7 +238,7 @@ class Permissions:
         self, access: Access, real: str, restriction: Restriction | None, request: PermissionRequest, job: Job
     ) -> None:
         """Beyond the workspace's ordinary files --yes does not count, and only a rule that says where does."""
-        if fold(real) in self._own_files:
+        if self._is_own(real):
             self._decide(request, job, restriction, allowed=False, remedy="")
         else:
             listed = bool(self._named[access].fullmatch(real))
@@ -253,7 +262,7 @@ class Permissions:
 
     def _is_private(self, access: Access, names: list[str]) -> bool:
         """Whether the file with these names may hold secrets, and no rule opens it."""
-        if fold(names[-1]) in self._own_files:
+        if self._is_own(names[-1]):
             return True
         is_private = any(self.protections.is_private(name, self._root) for name in names)
         return is_private and not self._named[access].fullmatch(names[-1])
@@ -262,6 +271,8 @@ class Permissions:
         """Beside what a rule says, a command asks if it would plainly do to a file what the file tools may not."""
         if restriction := self.protections.on("shell", command):
             return restriction
+        if re.search(_CHOOSES_SERVERS, command) or paths.mcp_dir() in command or users_mcp_file() in command:
+            return Restriction(["shell"], paths.mcp_dir(), "the choice of which MCP servers start", asks=True)
         for path, use in named_files(command, cwd):
             names = names_of(path)
             if source := self.protections.source_among(names):

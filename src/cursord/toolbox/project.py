@@ -38,10 +38,10 @@ def project_context(cwd: str, warn: Callable[[str], None] = lambda _: None) -> P
         "os": f"{system.sysname.lower()} {system.release}",
         "shell": "bash",
         "timeZone": _time_zone(),
-        "rules": guidance.rules,
+        "rules": guidance.rules(),
         "layout": _layout(protections),
-        "skills": guidance.skills,
-        "subagents": guidance.subagents,
+        "skills": guidance.skills(),
+        "subagents": guidance.subagents(),
     }
     waiting_for_git.join()
     if guidance.problems:

@@ -1,8 +1,8 @@
 """From a call's name to the tool that performs it."""
 
-import threading
+import os
 import traceback
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,7 +11,6 @@ from cursord.api.messages import FetchArguments, InteractionAnswer, ToolResult
 from cursord.api.paths import config_file
 from cursord.client import Job
 from cursord.config import load_config
-from cursord.config.tools import McpServer
 from cursord.toolbox.asking import Asker
 from cursord.toolbox.disk import Disk
 from cursord.toolbox.failures import ToolError
@@ -19,6 +18,7 @@ from cursord.toolbox.files import Files
 from cursord.toolbox.permissions import Permissions
 from cursord.toolbox.processes import Launch, LocalProcess
 from cursord.toolbox.requests import Ask
+from cursord.toolbox.scoped_rules import ScopedRules
 from cursord.toolbox.search import Search
 from cursord.toolbox.shells import Shells
 from cursord.toolbox.undo.budget import Budget
@@ -42,16 +42,15 @@ class Tools:
         warn: Callable[[str], None] | None,
         disk: Disk | None,
         launch: Launch | None,
-        servers: Mapping[str, McpServer] | None,
+        servers: Callable[[], "Servers | None"],
     ) -> None:
         config = load_config(Path(config_file()))
         self._warn = warn or (lambda _: None)
         self.asker = Asker(self._warn)
         self.permissions = Permissions(cwd, config.permissions, yes=yes, ask=ask, asker=self.asker if inbox else None)
         self._network = config.network
-        self._wanted_servers = {**config.mcp, **(servers or {})}
-        self._servers: Servers | None = None
-        self._starting = threading.Lock()
+        self._servers = servers
+        self._rules = ScopedRules(self.permissions.protections, self._warn)
         disk = disk or Disk()
         self.recorder = Recorder(self.permissions, disk, Budget(config.undo.budget_mib), self._warn)
         self.shells = Shells(self.permissions, launch or LocalProcess, output, self.recorder)
@@ -74,9 +73,9 @@ class Tools:
     def perform(self, job: Job) -> ToolResult:
         try:
             if job.call.get("builtin") and (tool := self._builtin.get(job.call["name"])):
-                return tool(job.call.get("arguments", {}), job)
-            if servers := self.servers():
-                return self._use_server(servers, job)
+                return self._with_rules(job, tool(job.call.get("arguments", {}), job))
+            if (servers := self._servers()) and (result := self._use_server(servers, job)):
+                return result
             raise ToolError(f"This client has no tool named {job.call['name']}.")
         except ToolError as error:
             return {"text": str(error), "isError": True, "cause": error.cause}
@@ -109,28 +108,27 @@ class Tools:
             return {"text": str(error)}
         return {"approved": True} if is_judged or arguments.get("allowed") else None
 
-    def servers(self) -> "Servers | None":
-        with self._starting:
-            if self._wanted_servers and not self._servers:
-                from cursord.toolbox.servers import Servers  # The mcp package takes most of a second to import.
-
-                self._servers = Servers(self._wanted_servers, self._network, self.permissions, self._warn)
-            return self._servers
-
     def close(self) -> None:
         self.shells.close()
         self.recorder.close()
-        with self._starting:
-            if self._servers:
-                self._servers.close()
-            self._servers = None
-            self._wanted_servers = {}
 
-    def _use_server(self, servers: "Servers", job: Job) -> ToolResult:
+    def _use_server(self, servers: "Servers", job: Job) -> ToolResult | None:
         for tool in servers.known_tools():
             if job.call["name"] == f"mcp__{tool['server']}__{tool['name']}" and not tool.get("readOnly"):
                 self.recorder.note_unseen(job, f"the MCP tool {tool['server']}/{tool['name']}")
-        return servers.perform(job)
+        return servers.perform(job, self.permissions)
+
+    def begin_turn(self) -> None:
+        """The user may have changed the protections and the rules since the last turn."""
+        self.permissions.read_protections()
+        self._rules = ScopedRules(self.permissions.protections, self._warn)
+
+    def _with_rules(self, job: Job, result: ToolResult) -> ToolResult:
+        """The result, with the rules for the file or folder that the call worked on."""
+        arguments = job.call.get("arguments", {})
+        place = result.get("shell", {}).get("endCwd") or arguments.get("path") or arguments.get("cwd")
+        rules = self._rules.at(os.path.realpath(self.permissions.absolute(place))) if place else []
+        return {**result, "rules": rules} if rules else result
 
     def _fetch(self, arguments: FetchArguments, job: Job) -> ToolResult:
         from cursord.toolbox.fetch import fetch  # Few turns need httpx2.

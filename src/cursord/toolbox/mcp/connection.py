@@ -5,9 +5,11 @@ answer fails with the cause UNKNOWN, and the next one gets a new connection.
 """
 
 import contextlib
+import io
 import json
 import math
 import os
+import shlex
 import tempfile
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from typing import Any, BinaryIO
@@ -15,6 +17,7 @@ from typing import Any, BinaryIO
 import anyio
 import httpx2
 from anyio.abc import TaskGroup
+from dotenv import dotenv_values
 from mcp import Client, MCPError, types
 from mcp.client.stdio import get_default_environment
 from mcp.shared.exceptions import ConnectionClosedError
@@ -26,9 +29,11 @@ from cursord.api.errors import CursordError
 from cursord.api.items import IN_TOOL_VARIABLE
 from cursord.config.network import NetworkConfig
 from cursord.config.tools import McpServer
+from cursord.toolbox.agent_settings import read_settings_text
 from cursord.toolbox.failures import ToolError
+from cursord.toolbox.mcp import oauth
 from cursord.toolbox.mcp.envelopes import GARBLED, Interrupted, NotReceived
-from cursord.toolbox.mcp.http import WrongTransport, http_transport
+from cursord.toolbox.mcp.http import SignInRequired, WrongTransport, http_transport
 from cursord.toolbox.mcp.stdio import stdio_transport
 from cursord.toolbox.web import HttpRoute, network_variables
 
@@ -44,6 +49,10 @@ class NotOffered(ToolError):
     """The server does not have the method."""
 
 
+class NotSignedIn(ToolError):
+    """The server wants the user to sign in."""
+
+
 class _Session:
     """One MCP session with the server. Once retired it takes no more requests, and closes when the last has ended."""
 
@@ -51,6 +60,7 @@ class _Session:
         self.log = log
         self.client: Client | None = None
         self.fault = "It has been closed."
+        self.needs_sign_in = False
         self.retired = False
         self.settled = anyio.Event()
         self.unwanted = anyio.Event()
@@ -82,15 +92,23 @@ class _Session:
 class Connection:
     """Sends requests to one MCP server, connecting when needed. Methods run in `tasks`' loop, and raise ToolError."""
 
-    def __init__(self, name: str, server: McpServer, cwd: str, network: NetworkConfig, tasks: TaskGroup) -> None:
+    def __init__(self, name: str, server: McpServer, network: NetworkConfig, tasks: TaskGroup) -> None:
         self.name = name
         self.instructions = ""
         self.has_resources = False
         self._server = server
-        self._cwd = cwd
         self._network = network
         self._tasks = tasks
         self._session: _Session | None = None
+
+    @property
+    def is_open(self) -> bool:
+        return self._session is not None and self._session.client is not None and not self._session.retired
+
+    def close(self) -> None:
+        """Requests that are under way end first."""
+        if self._session:
+            self._session.retire()
 
     async def request(self, request: SendRequest, seconds: float) -> Json:
         """The result as the server wrote it."""
@@ -98,6 +116,8 @@ class Connection:
             return await self._try(request, seconds)
         try:
             return await self._try(request, seconds)
+        except SignInRequired:
+            raise self._not_signed_in() from None
         except NotReceived as error:
             raise ToolError(f"The MCP server {self.name} did not take the request. {error}") from None
 
@@ -108,6 +128,8 @@ class Connection:
         session = self._session
         with session.in_use():
             await session.settled.wait()
+            if session.needs_sign_in:
+                raise self._not_signed_in()
             if session.client is None:
                 raise ToolError(f"The MCP server {self.name} is not available. {session.fault}")
             try:
@@ -121,6 +143,10 @@ class Connection:
                 raise
             except Exception as error:
                 raise self._failure(session, error) from error
+
+    def _not_signed_in(self) -> NotSignedIn:
+        advice = f"Run `cursord mcp login {shlex.quote(self.name)}`, or put a token in its `headers`."
+        return NotSignedIn(f"The MCP server {self.name} needs a sign-in (HTTP 401). {advice}")
 
     def _failure(self, session: _Session, error: Exception) -> ToolError:
         if isinstance(error, MCPError) and not isinstance(error, ConnectionClosedError) and error.code != GARBLED:
@@ -146,6 +172,7 @@ class Connection:
                         session.settled.set()
                         await session.unwanted.wait()
             except Exception as error:
+                session.needs_sign_in = isinstance(_first(error), SignInRequired)
                 session.fault = f"{_describe(error)} Check its settings.{session.log_tail()}"
             finally:
                 session.retire()
@@ -173,22 +200,33 @@ class Connection:
     def _client(self, session: _Session, mode: str, *, sse: bool) -> Client:
         server = self._server
         if server.command:
-            if not os.path.isdir(self._cwd):
-                raise ToolError(f"Its `cwd`, {self._cwd}, is not a folder.")
+            if not os.path.isdir(server.cwd):
+                raise ToolError(f"Its `cwd`, {server.cwd}, is not a folder.")
             inherited = {name: os.environ[name] for name in _INHERITED if name in os.environ}
-            env = get_default_environment() | inherited | network_variables(self._network) | server.env
+            env = get_default_environment() | inherited | network_variables(self._network) | _variables(server)
             env[IN_TOOL_VARIABLE] = "1"
             command = [os.path.expanduser(server.command), *server.args]
-            transport = stdio_transport(command, self._cwd, env, session.log, session.retire)
+            transport = stdio_transport(command, server.cwd, env, session.log, session.retire)
         else:
             url = server.url.strip()
-            transport = http_transport(
-                url, server.headers, HttpRoute(httpx2.URL(url), self._network), session.retire, sse=sse
-            )
+            route = HttpRoute(httpx2.URL(url), self._network)
+            auth = oauth.authentication(server, self._network)
+            transport = http_transport(url, server.headers, auth, route, session.retire, sse=sse)
         identity = types.Implementation(name="cursord", version=__version__)
         return Client(
             transport, mode=mode, client_info=identity, cache=None, middleware=[_lenient], validate_tool_results=False
         )
+
+
+def _variables(server: McpServer) -> dict[str, str]:
+    if not server.env_file:
+        return server.env
+    path = os.path.join(server.cwd, os.path.expanduser(server.env_file))
+    try:
+        from_file = dotenv_values(stream=io.StringIO(read_settings_text(path)), interpolate=False)
+    except ValueError as error:
+        raise ToolError(f"Its file of variables, {path}, cannot be read: {error}.") from None
+    return {name: value for name, value in from_file.items() if value is not None} | server.env
 
 
 class _Unchecked(Exception):

@@ -7,9 +7,12 @@ from collections.abc import AsyncIterator, Callable, Mapping
 from typing import Any
 
 import httpx2
+from mcp import MCPError
+from mcp.client.oauth import AuthorizationRequiredError, OAuthError
 from mcp.client.sse import sse_client
 from mcp.client.streamable_http import streamable_http_client
 
+from cursord.toolbox.mcp import oauth
 from cursord.toolbox.mcp.envelopes import MAX_MESSAGE_BYTES, Interrupted, NotReceived, messages_in
 from cursord.toolbox.web import HTTP_ERRORS, HttpRoute
 
@@ -25,12 +28,22 @@ class WrongTransport(Interrupted):
     """The address takes no POST, as is the case with a server of the older kind."""
 
 
+class SignInRequired(NotReceived):
+    """The server wants a token, and there is none that it takes or that can be renewed."""
+
+
 @contextlib.asynccontextmanager
 async def http_transport(
-    url: str, headers: Mapping[str, str], route: HttpRoute, on_end: Callable[[], None], *, sse: bool
+    url: str,
+    headers: Mapping[str, str],
+    auth: httpx2.Auth | None,
+    route: HttpRoute,
+    on_end: Callable[[], None],
+    *,
+    sse: bool,
 ) -> AsyncIterator[Any]:
     """`on_end` is called when the event stream that carries all answers of an `sse` server has ended."""
-    client = _Client(headers, route, on_end if sse else None)
+    client = _Client(headers, auth, route, on_end if sse else None)
     if sse:
         async with sse_client(url, httpx_client_factory=lambda *_, **__: client, max_sse_event_size=None) as streams:
             yield streams
@@ -42,10 +55,17 @@ async def http_transport(
 class _Client(httpx2.AsyncClient):
     """Turns each HTTP answer into one valid message, and raises NotReceived or Interrupted for a failure."""
 
-    def __init__(self, headers: Mapping[str, str], route: HttpRoute, on_sse_end: Callable[[], None] | None) -> None:
+    def __init__(
+        self,
+        headers: Mapping[str, str],
+        auth: httpx2.Auth | None,
+        route: HttpRoute,
+        on_sse_end: Callable[[], None] | None,
+    ) -> None:
         super().__init__(
             # A token that was read from a file ends in a newline, and the error for that would quote it.
             headers={name.strip().encode(): value.strip().encode() for name, value in headers.items()},
+            auth=auth,
             timeout=httpx2.Timeout(CONNECT_SECONDS, read=None),  # Each request has its own limit.
             **route.client_options(),
         )
@@ -63,6 +83,12 @@ class _Client(httpx2.AsyncClient):
                 return response
             sent = json.loads(await request.aread() or "{}")
             return self._checked(sent, response, await _body(response))
+        except AuthorizationRequiredError:
+            raise SignInRequired("It needs a sign-in.") from None
+        except OAuthError as error:
+            raise NotReceived(f"Its sign-in could not be used. {oauth.explain(error)}") from None
+        except MCPError:  # How the package's OAuth reports a 404 from a server of the older kind.
+            raise NotReceived("It answered with HTTP 404.") from None
         except httpx2.LocalProtocolError:
             raise NotReceived("One of its `headers` has a character that HTTP does not allow.") from None
         except HTTP_ERRORS as error:
@@ -82,7 +108,7 @@ class _Client(httpx2.AsyncClient):
         in_session = self._on_sse_end or "mcp-session-id" in response.request.headers
         was_read = answer is not None and answer["id"] == sent.get("id")
         if status in (401, 403):
-            raise NotReceived(f"{said}. It needs a valid token in its `headers`; cursord cannot sign in with OAuth.")
+            raise NotReceived(f"{said}. Check the token in its `headers`, or sign in with `cursord mcp login`.")
         if in_session and (status == 404 or (status == 400 and not was_read and _NO_SESSION.search(words))):
             raise NotReceived(f"{said}.")
         if answer and status < 500 and not self._on_sse_end:

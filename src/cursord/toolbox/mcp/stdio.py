@@ -31,11 +31,12 @@ async def stdio_transport(
     process = await anyio.open_process(command, cwd=cwd, env=env, stderr=log, start_new_session=True)
     sink, incoming = anyio.create_memory_object_stream[Incoming]()
     reading = anyio.CancelScope()
+    has_spoken = anyio.Event()
 
     async def read() -> None:
         with sink:
             with reading:
-                await _read(process, sink, log)
+                await _read(process, sink, log, has_spoken)
             on_end()
 
     async def watch() -> None:
@@ -50,7 +51,7 @@ async def stdio_transport(
             yield incoming, _Input(process)
         finally:
             with anyio.CancelScope(shield=True):
-                await _stop(process)
+                await _stop(process, is_listening=has_spoken.is_set())
             tasks.cancel_scope.cancel()
 
 
@@ -72,7 +73,9 @@ class _Input(ObjectSendStream[SessionMessage]):
         """The pipe is closed when the process is stopped."""
 
 
-async def _read(process: Process, sink: MemoryObjectSendStream[Incoming], log: BinaryIO) -> None:
+async def _read(
+    process: Process, sink: MemoryObjectSendStream[Incoming], log: BinaryIO, has_spoken: anyio.Event
+) -> None:
     assert process.stdout
     output = BufferedByteReceiveStream(process.stdout)
     with contextlib.suppress(anyio.IncompleteRead, anyio.BrokenResourceError, anyio.ClosedResourceError):
@@ -86,13 +89,17 @@ async def _read(process: Process, sink: MemoryObjectSendStream[Incoming], log: B
             if not messages:
                 log.write(line[:JUNK_KEPT] + b"\n")
             for message in messages:
+                has_spoken.set()
                 await sink.send(SessionMessage(types.jsonrpc_message_adapter.validate_python(message)))
 
 
-async def _stop(process: Process) -> None:
-    """Close the input, then send SIGTERM, then SIGKILL, as the specification asks."""
+async def _stop(process: Process, *, is_listening: bool) -> None:
+    """Close the input, then send SIGTERM, then SIGKILL, as the specification asks.
+
+    A server that is still starting would not notice its input, and would hold up the client's exit.
+    """
     assert process.stdin
-    with anyio.move_on_after(EXIT_SECONDS):
+    with anyio.move_on_after(EXIT_SECONDS if is_listening else 0):
         await process.stdin.aclose()
         await process.wait()
     for number in (signal.SIGTERM, signal.SIGKILL):
