@@ -23,17 +23,20 @@ class ItemReader:
         self.system: list[str] = []  # The instructions that come before every message.
         self.tools: list[Any] = []  # Those that items add to the request's own.
         self.effort = ""  # Set by an item that changes the request's own.
+        self.unknown_types: set[str] = set()
         for item in items:
             self._read(item if isinstance(item, dict) else {"content": item})
 
     def _read(self, item: dict[str, Any]) -> None:
-        match as_text(item.get("type")) or "message":
+        match item.get("type") or ("item_reference" if "id" in item and "content" not in item else "message"):
             case "message":
                 self._read_message(item)
             case "reasoning":
                 pass  # Cursor keeps its own, and takes none back.
             case "function_call":
                 self._add_call(item, item.get("arguments"))
+            case "function_call_output" | "custom_tool_call_output":
+                self._add_result(item, item.get("output"))
             case "custom_tool_call":
                 self._add_call(item, {TEXT_ARGUMENT: as_text(item.get("input"))})
             case "tool_search_call":
@@ -47,28 +50,30 @@ class ItemReader:
                     self.effort = as_text(reasoning.get("effort")) or self.effort
             case "compaction" | "input_image" | "input_file" | "input_text":  # A compaction is OpenAI's to read.
                 self.messages.append(self._parts.fill(HostMessage("user"), item))
-            case kind if kind.endswith("_output"):
+            case str(kind) if kind.endswith("_output"):
                 self._add_result(item, item.get("output", item.get("result")))
-            case kind if kind.endswith("_call"):
+            case str(kind) if kind.endswith("_call"):
                 self._read_other_call(kind, item)
-            case _:
+            case kind:
+                self.unknown_types.add(as_text(kind))
                 self.messages.append(HostMessage("system", [as_text(item)]))
 
     def _read_message(self, item: Mapping[str, Any]) -> None:
         given_role = as_text(item.get("role"))
         content = item.get("content")
-        if given_role.lower() in INSTRUCTING_ROLES:
+        role = known_role(given_role)
+        if role == "assistant":
+            self._parts.fill(self._answer(), content)
+        elif role == "tool":
+            self._add_result({"call_id": item.get("tool_call_id"), **item}, content)
+        elif role or given_role.lower() not in INSTRUCTING_ROLES:
+            self.messages.append(self._parts.fill(HostMessage("user", speaker="" if role else given_role), content))
+        else:
             message = self._parts.fill(HostMessage("system"), content)
             if self.messages or message.images:
                 self.messages.append(message)
             else:
                 self.system += message.parts
-        elif (role := known_role(given_role)) == "assistant":
-            self._parts.fill(self._answer(), content)
-        elif role == "tool":
-            self._add_result({"call_id": item.get("tool_call_id"), **item}, content)
-        else:
-            self.messages.append(self._parts.fill(HostMessage("user", speaker="" if role else given_role), content))
 
     def _read_other_call(self, kind: str, item: dict[str, Any]) -> None:
         """A call of one of OpenAI's own tools. If OpenAI also ran it, no other item has its result."""

@@ -51,10 +51,10 @@ def read(headers: Mapping[str, str], data: bytes) -> tuple[HostRequest, Declared
     body = bodies.decode(data, Body, "a Responses request")
     items = body.input if isinstance(body.input, list) else [body.input]
     # After a broken stream, Codex repeats the request with the reasoning that it had received. That is still a retry.
-    while items and _kind(items[-1]) == "reasoning":
+    while items and isinstance(items[-1], dict) and items[-1].get("type") == "reasoning":
         items.pop()
-    _refuse_unsupported(body, set(map(_kind, items)))
     reader = ItemReader(items)
+    _refuse_unsupported(body, reader.unknown_types)
     declared = DeclaredTools([*(body.tools or ()), *reader.tools])
     offer = tools.offer(declared.functions, _choice(body.tool_choice))
     request = HostRequest(
@@ -76,12 +76,6 @@ def read(headers: Mapping[str, str], data: bytes) -> tuple[HostRequest, Declared
         streams=bool(body.stream),
     )
     return request, declared, _echoed(body)
-
-
-def _kind(item: Any) -> str:
-    if not isinstance(item, dict):
-        return "message"
-    return bodies.as_text(item.get("type")) or ("item_reference" if item.keys() - {"type"} == {"id"} else "message")
 
 
 def _refuse_unsupported(body: Body, kinds: set[str]) -> None:
