@@ -28,7 +28,7 @@ class ItemReader:
             self._read(item if isinstance(item, dict) else {"content": item})
 
     def _read(self, item: dict[str, Any]) -> None:
-        match item.get("type") or ("item_reference" if "id" in item and "content" not in item else "message"):
+        match item.get("type") or ("item_reference" if "id" in item and item.keys() <= {"id", "type"} else "message"):
             case "message":
                 self._read_message(item)
             case "reasoning":
