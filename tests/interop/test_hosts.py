@@ -37,26 +37,12 @@ from cursord.sim import (
     Usage,
     Write,
 )
+from tests.interop.offline import ALL_HOSTS, OFFLINE, PATIENCE, write_offline_settings
 from tests.support.daemon import CURSORD
 from tests.support.interop import loopback_only, package, program, program_env
 from tests.support.sim import sim_env
 
-HOSTS = ["opencode", "pi", *(["kilo", "omp"] if os.environ.get("INTEROP_ALL_HOSTS") else [])]
-PATIENCE = 180  # Seconds for one run of a host. Kilo takes 20 to start.
-SWITCHED_OFF = ("AUTOUPDATE", "MODELS_FETCH", "LSP_DOWNLOAD", "DEFAULT_PLUGINS", "SHARE", "SESSION_INGEST", "PRESENCE")
-OFFLINE = {
-    **{f"{host}_DISABLE_{feature}": "1" for host in ("OPENCODE", "KILO") for feature in SWITCHED_OFF},
-    **dict.fromkeys(("KILO_NO_DAEMON", "PI_OFFLINE", "OMP_SKIP_SETUP", "PI_AUTH_NO_BORROW", "PI_NO_EMBEDDINGS"), "1"),
-    **dict.fromkeys(("npm_config_offline", "AWS_EC2_METADATA_DISABLED", "OTEL_SDK_DISABLED"), "true"),
-    "KILO_TELEMETRY_LEVEL": "off",
-    "PI_TELEMETRY": "0",
-}
-OMP_OFFLINE = """\
-startup: {checkUpdate: false}
-marketplace: {autoUpdate: "off"}
-dev: {autoqa: false}
-disabledProviders: [ollama, llama.cpp, lm-studio]
-"""
+HOSTS = ["opencode", "pi", *(["kilo", "omp"] if ALL_HOSTS else [])]
 CLAUDE, GPT = "claude-opus-5", "gpt-5.5"
 BIG = "".join(f"line {number} {'x' * (24 + number % 13)}\r\n" for number in range(5000)).encode()
 PNG = base64.b64decode(
@@ -83,9 +69,7 @@ class Desk:
         self.host, self.sim, self.project = host, sim, project
         home = Path(os.environ["HOME"])
         self.environ = program_env(home, PWD=str(project), **OFFLINE, **sim_env(sim))
-        if host == "omp":
-            (home / ".omp/agent").mkdir(parents=True)
-            (home / ".omp/agent/config.yml").write_text(OMP_OFFLINE)
+        write_offline_settings(host)
         self.cursord("setup", host)
 
     def cursord(self, *arguments):

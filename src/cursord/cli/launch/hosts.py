@@ -6,7 +6,6 @@ import os
 import subprocess
 import tempfile
 from collections.abc import Callable, Iterator
-from functools import partial
 from pathlib import Path
 
 from cursord.api.errors import Code, CursordError
@@ -36,19 +35,41 @@ def _codex(request: LaunchRequest) -> Iterator[Invocation]:
 
 
 @contextlib.contextmanager
-def _opencode_family(prefix: str, request: LaunchRequest) -> Iterator[Invocation]:
-    variable = f"{prefix}_CONFIG_CONTENT"  # It is laid over all the host's files.
+def _opencode(request: LaunchRequest) -> Iterator[Invocation]:
+    options = ["--standalone"] if _uses_shared_server(request) else []
+    yield Invocation([*options, *request.arguments], _inline_config("OPENCODE", request, {}))
+
+
+@contextlib.contextmanager
+def _kilo(request: LaunchRequest) -> Iterator[Invocation]:
+    yield Invocation(request.arguments, _inline_config("KILO", request, {}))
+
+
+@contextlib.contextmanager
+def _mimo(request: LaunchRequest) -> Iterator[Invocation]:
+    """Its requests do not name the workspace. A header does, where that is certain and a header can hold it."""
+    folder = os.getcwd()
+    may_move = has_option(request.arguments, "--dir") or any(map(os.path.isdir, request.arguments))
+    headers = {"x-cwd": folder} if folder.isascii() and folder.isprintable() and not may_move else {}
+    yield Invocation(request.arguments, _inline_config("MIMOCODE", request, headers))
+
+
+def _inline_config(prefix: str, request: LaunchRequest, headers: dict[str, str]) -> dict[str, str]:
+    """OpenCode and the hosts built on it lay this variable over all their files."""
+    variable = f"{prefix}_CONFIG_CONTENT"
     provider = ("provider", PROVIDER)
+    if request.session_header:
+        headers = headers | {SESSION_HEADER: request.session_header}
     try:
         config = JsonDocument(os.environ.get(variable, ""))
+        config.remove((*provider, "options", "headers", SESSION_HEADER))  # An outer launch's.
         config.set(("model",), f"{PROVIDER}/{request.model.id}")
         config.set((*provider, "models", request.model.id), opencode_model(request.model))
-        if request.session_header:
-            config.set((*provider, "options", "headers", SESSION_HEADER), request.session_header)
+        for name, value in headers.items():
+            config.set((*provider, "options", "headers", name), value)
     except ValueError as error:
         raise CursordError(Code.BAD_CONFIG, f"{variable} cannot be used: {error}. Correct it, or unset it.") from None
-    options = ["--standalone"] if prefix == "OPENCODE" and _uses_shared_server(request) else []
-    yield Invocation([*options, *request.arguments], {variable: config.text})
+    return {variable: config.text}
 
 
 def _uses_shared_server(request: LaunchRequest) -> bool:
@@ -106,9 +127,9 @@ def _session_variable(request: LaunchRequest) -> dict[str, str]:
 INVOCATIONS: dict[str, Callable[[LaunchRequest], contextlib.AbstractContextManager[Invocation]]] = {
     "claude": claude.invocation,
     "codex": _codex,
-    "opencode": partial(_opencode_family, "OPENCODE"),
-    "kilo": partial(_opencode_family, "KILO"),
-    "mimo": partial(_opencode_family, "MIMOCODE"),
+    "opencode": _opencode,
+    "kilo": _kilo,
+    "mimo": _mimo,
     "pi": _pi,
     "omp": _omp,
 }
