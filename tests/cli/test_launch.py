@@ -67,7 +67,7 @@ def test_the_users_own_settings_are_merged_but_cannot_bring_a_key(host, tmp_path
     assert host.settings["permissions"] == {"deny": ["Bash"], "disableAutoMode": "disable"}
     assert host.settings["env"]["MINE"] == "1"
     assert host.settings["env"]["ANTHROPIC_API_KEY"] == ""
-    assert "cursord key" in host.settings["apiKeyHelper"]
+    assert host.settings["apiKeyHelper"] == ""
 
 
 @pytest.mark.parametrize(
@@ -140,7 +140,7 @@ def test_the_users_inline_config_and_proxy_exceptions_are_kept(host, monkeypatch
 def test_a_carried_session_brings_its_model_and_its_name_stays_one_header(host):
     Client().ask("Hello", session="é; launch=1", model="gpt-5.5")
     launch(["claude", "--session", "é; launch=1"])
-    header = host.settings["env"]["ANTHROPIC_CUSTOM_HEADERS"].splitlines()[-1]
+    header = host.settings["env"]["ANTHROPIC_CUSTOM_HEADERS"]
     assert header.startswith("x-cursord-from-session: %C3%A9%3B%20launch%3D1; launch=")
     assert host.settings["env"]["ANTHROPIC_MODEL"] == "gpt-5.5"
 

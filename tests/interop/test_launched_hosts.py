@@ -27,7 +27,10 @@ from tests.support.sim import sim_env
 
 MODEL = "claude-opus-5"
 SUMMARY = "SUMMARY: the line is appended."
-SUMMARY_REQUESTS = ("Respond with TEXT ONLY", "You MUST summarize")  # Claude Code and OpenCode 2 offer tools with theirs.
+SUMMARY_REQUESTS = (
+    "Respond with TEXT ONLY",
+    "You MUST summarize",
+)  # Claude Code and OpenCode 2 offer tools with theirs.
 pytestmark = pytest.mark.timeout(1800)
 
 
@@ -43,9 +46,9 @@ def claude_shell(command):
     return Mcp("Bash", {"command": command})
 
 
-def claude_subagent(prompt):
+def claude_subagent(prompt, results):
     arguments = {"description": "Look", "prompt": prompt, "subagent_type": "Explore", "run_in_background": False}
-    return Mcp("Agent", arguments)
+    return None if results else Mcp("Agent", arguments)
 
 
 def codex_read(path):
@@ -60,6 +63,25 @@ def codex_edit(path, old, new):
 
 def codex_shell(command):
     return Mcp("exec_command", {"cmd": command, "yield_time_ms": 30_000})
+
+
+def codex_subagent(prompt, results):
+    match results:
+        case []:
+            return Mcp("multi_agent_v1__spawn_agent", {"message": prompt})
+        case [spawned]:
+            arguments = {"targets": [json.loads(spawned.text)["agent_id"]], "timeout_ms": PATIENCE * 1000}
+            return Mcp("multi_agent_v1__wait_agent", arguments)
+    return None
+
+
+def mimo_subagent(prompt, results):
+    operation = {"action": "run", "description": "Look", "prompt": prompt, "subagent_type": "explore"}
+    return None if results else Mcp("actor", {"operation": operation})
+
+
+def native_subagent(prompt, results):
+    return None if results else Subagent(prompt, "explore")
 
 
 def own_bash(command):
@@ -78,9 +100,9 @@ class Host:
     edit: Callable = Edit
     shell: Callable = Shell
     subagent: Callable | None = None
+    """From the task and the results so far to the next call, or to None once the subagent has reported."""
     shows_exit_codes: bool = True
     exits_with_failure: bool = True
-    compacts: bool = True
     is_large: bool = False
 
 
@@ -102,14 +124,15 @@ HOSTS = {
         read=codex_read,
         edit=codex_edit,
         shell=codex_shell,
+        subagent=codex_subagent,
     ),
-    "opencode2": Host("opencode", "@opencode/cli-linux-x64/bin/opencode", "run --auto", subagent=Subagent),
+    "opencode2": Host("opencode", "@opencode/cli-linux-x64/bin/opencode", "run --auto", subagent=native_subagent),
     "opencode1": Host(
         "opencode",
         "opencode-linux-x64/bin/opencode",
         "run --pure --auto",
         shell=own_bash,
-        subagent=Subagent,
+        subagent=native_subagent,
         shows_exit_codes=False,
     ),
     "pi": Host("pi", ".bin/pi", "-p"),
@@ -118,7 +141,7 @@ HOSTS = {
         "@kilocode/cli-linux-x64/bin/kilo",
         "run --pure --auto",
         shell=own_bash,
-        subagent=Subagent,
+        subagent=native_subagent,
         shows_exit_codes=False,
         is_large=True,
     ),
@@ -128,6 +151,7 @@ HOSTS = {
         "run --pure --yolo",
         shell=own_bash,
         shows_exit_codes=False,
+        subagent=mimo_subagent,
         exits_with_failure=False,
         is_large=True,
     ),
@@ -170,12 +194,12 @@ class User:
             finally:
                 process.kill()
 
-    def launch(self, prompt, *options, again=False):
-        arguments = [*self.host.headless.split(), *self.host.resume.split() * again, prompt]
+    def launch(self, prompt, *options, again=False, before=()):
+        arguments = [*before, *self.host.headless.split(), *self.host.resume.split() * again, prompt]
         return self.cursord("launch", self.host.name, "--model", MODEL, *options, "--", *arguments)
 
-    def say(self, prompt, *options, again=False):
-        with self.launch(prompt, *options, again=again) as process:
+    def say(self, prompt, *options, **how):
+        with self.launch(prompt, *options, **how) as process:
             return output_of(process)
 
     def script(self, when):
@@ -249,8 +273,14 @@ def test_two_turns_of_work_are_one_conversation(user):
 @loopback_only
 @each_host(lambda host: host.subagent)
 def test_a_subagent_works_while_its_parent_waits(user):
-    child = [user.host.read("notes.txt"), "It says: {result}"]
-    user.script({"Find the word": child, "Delegate": [user.host.subagent("Find the word"), "Heard: {result}"]})
+    def model(prompt):
+        if not is_chat(prompt):
+            return side_answer(prompt)
+        if "Find the word" in prompt.request:
+            return f"It says: {prompt.results[0].text}" if prompt.results else user.host.read("notes.txt")
+        return user.host.subagent("Find the word", prompt.results) or f"Heard: {prompt.results[-1].text}"
+
+    user.sim.model = model
 
     answer = user.say("Delegate").rpartition("Heard:")[2]
 
@@ -263,7 +293,7 @@ def test_a_subagent_works_while_its_parent_waits(user):
 
 
 @loopback_only
-@each_host(lambda host: host.compacts)
+@each_host()
 def test_a_full_window_is_compacted_in_mid_turn_and_the_turn_goes_on(user):
     # Hosts keep their latest steps whole, so there must be more than those to summarise.
     bulk = [user.host.shell(f"seq -f 'line %g of part {part}' 1200") for part in range(5)]
@@ -354,7 +384,7 @@ def sent_to_endpoint():
 def test_the_users_own_login_stays_as_it_is_and_never_arrives(user):
     own = "dummy-of-the-user"
     oauth = {"accessToken": own, "refreshToken": own, "expiresAt": 4e12, "scopes": ["user:inference"]}
-    settings = {"apiKeyHelper": f"echo {own}", "env": {"ANTHROPIC_AUTH_TOKEN": own}}
+    settings = {"apiKeyHelper": f"echo {own}", "env": {"ANTHROPIC_API_KEY": own, "ANTHROPIC_AUTH_TOKEN": own}}
     logins = {
         ".claude/.credentials.json": json.dumps({"claudeAiOauth": oauth}),
         ".claude/settings.json": json.dumps(settings),
@@ -362,17 +392,27 @@ def test_the_users_own_login_stays_as_it_is_and_never_arrives(user):
     }
     for name, text in logins.items():
         put_at_home(name, text)
-    variables = ("ANTHROPIC_API_KEY", "CLAUDE_CODE_OAUTH_TOKEN", "OPENAI_API_KEY", "CODEX_API_KEY")
+    variables = (
+        "ANTHROPIC_API_KEY",
+        "ANTHROPIC_AUTH_TOKEN",
+        "CLAUDE_CODE_OAUTH_TOKEN",
+        "OPENAI_API_KEY",
+        "CODEX_API_KEY",
+    )
     user.environ |= dict.fromkeys(variables, own) | {"ANTHROPIC_CUSTOM_HEADERS": f"x-gateway-key: {own}"}
     user.environ["HTTP_PROXY"] = "http://127.0.0.1:1"  # Nothing listens there, so a request that took it would fail.
-    nested = "claude -p Inner" if user.host.name == "claude" else "echo From within."
-    user.script({"Outer": [user.host.shell(nested), "It said: {result}"], "Inner": "From within."})
+    check = 'echo "URL ${ANTHROPIC_BASE_URL-unset}, key of ${#ANTHROPIC_API_KEY}"'
+    user.script({"Outer": [user.host.shell(check), "It said: {result}"]})
+    hook = {"type": "command", "command": "claude -p Inner </dev/null >inner.txt; true"}
+    given = {"hooks": {"SessionStart": [{"hooks": [hook]}]}, "env": {"ANTHROPIC_AUTH_TOKEN": own}}
+    is_claude = user.host.name == "claude"
 
     with sent_to_endpoint() as packets:
-        assert "From within." in user.say("Outer").rpartition("It said:")[2]
+        output = user.say("Outer", before=["--settings", json.dumps(given)] * is_claude)
 
+    assert f"URL unset, key of {len(own)}" in output.rpartition("It said:")[2]
+    assert not is_claude or "Not logged in" in (user.project / "inner.txt").read_text()
     sent = b"".join(packets)
-    import re; print([sent[max(0,m.start()-700):m.end()+200] for m in re.finditer(own.encode(), sent)])
     assert Path(paths.http_key_file()).read_bytes() in sent
     assert own.encode() not in sent
     assert own not in Path(paths.log_file()).read_text()

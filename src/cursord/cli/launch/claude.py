@@ -1,9 +1,9 @@
-"""Claude Code, which takes its provider from `--settings`: that beats the user's own settings and environment."""
+"""Claude Code, which is connected by `--settings` and by variables, so that none of its own files changes."""
 
 import contextlib
 import json
-import shlex
-from collections.abc import Iterator
+import os
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -12,13 +12,15 @@ from cursord.cli.key import key_for
 from cursord.cli.launch import saved_model
 from cursord.cli.launch.invocation import Invocation, LaunchRequest, take_option
 from cursord.cli.settings_files import write_whole
-from cursord.cli.setup.hosts import PROVIDER_NAME, SESSION_HEADER, chosen_folder, key_command
+from cursord.cli.setup.hosts import PROVIDER_NAME, SESSION_HEADER, chosen_folder
 from cursord.cli.setup.jsonc import JsonDocument
 
+ENV_FILE = "CLAUDE_ENV_FILE"
+KEPT_PREFIX = "CURSORD_KEPT_"
 TIERS = ("FABLE", "OPUS", "SONNET", "HAIKU")
 # The user's own credentials, and choices that name another provider or one of its models.
 BLANKED = (
-    *("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN"),
+    *("ANTHROPIC_API_KEY", "CLAUDE_CODE_OAUTH_TOKEN"),
     *("CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX", "CLAUDE_CODE_USE_FOUNDRY"),
     *("ANTHROPIC_SMALL_FAST_MODEL", "CLAUDE_CODE_SUBAGENT_MODEL"),
 )
@@ -50,36 +52,49 @@ def invocation(request: LaunchRequest) -> Iterator[Invocation]:
         path = guard.folder / "settings.json"
         write_whole(path, json.dumps(settings))
         # Claude Code drops the whole file if one of the user's settings is invalid. The variables then still hold.
-        yield Invocation(["--settings", str(path), *arguments], variables, guard.check)
+        environ = variables | _restored_for_commands(variables, guard.folder / "commands.sh")
+        yield Invocation(["--settings", str(path), *arguments], environ, guard.check)
 
 
 def _settings(request: LaunchRequest) -> dict[str, Any]:
     models = {model.id: model for model in (request.model, *request.endpoint.models)}.values()
     options = [{"model": model.id, "label": model.name, "description": PROVIDER_NAME} for model in models]
     return {
-        "apiKeyHelper": shlex.join(key_command(request.endpoint.url)),
+        "apiKeyHelper": "",
         "modelPicker": {"replaceBuiltInOptions": True, "options": options},
         "permissions": {"disableAutoMode": "disable"},  # In that mode, Anthropic's server judges each call.
     }
 
 
 def _variables(request: LaunchRequest) -> dict[str, str]:
-    # A `claude` that a hook or a command starts inherits the URL, but not the key command. Without these two headers
-    # it would send us the user's own login.
-    key = key_for(request.endpoint.url)
-    headers = [f"Authorization: Bearer {key}", f"x-api-key: {key}"]
-    if request.session_header:
-        headers.append(f"{SESSION_HEADER}: {request.session_header}")
     models = ["ANTHROPIC_MODEL", *(f"ANTHROPIC_DEFAULT_{tier}_MODEL" for tier in TIERS)]
     windows = ["CLAUDE_CODE_MAX_CONTEXT_TOKENS", "CLAUDE_CODE_AUTO_COMPACT_WINDOW"]
     return {
         "ANTHROPIC_BASE_URL": request.endpoint.url.removesuffix("/v1"),
-        "ANTHROPIC_CUSTOM_HEADERS": "\n".join(headers),
+        "ANTHROPIC_AUTH_TOKEN": key_for(request.endpoint.url),
+        "ANTHROPIC_CUSTOM_HEADERS": request.session_header and f"{SESSION_HEADER}: {request.session_header}",
+        # With this it uses no saved login or key, and nor does a `claude` that a hook starts, which inherits our URL.
+        "CLAUDE_CODE_PROVIDER_MANAGED_BY_HOST": "1",
         **dict.fromkeys(BLANKED, ""),
         **dict.fromkeys(models, request.model.id),
         **dict.fromkeys(windows, str(request.model.window)),
         **PROTOCOL,
     }
+
+
+def _restored_for_commands(names: Iterable[str], script: Path) -> dict[str, str]:
+    """Give the model's commands the user's own environment, so that their programs still talk to Anthropic.
+
+    Claude Code runs the script before each command. The values, which may be keys, stay off the disk.
+    """
+    names = [*names, ENV_FILE]
+    kept = {f"{KEPT_PREFIX}{name}": os.environ[name] for name in names if name in os.environ}
+    lines = [f"unset {' '.join(names)}"]
+    lines += [f'export {copy.removeprefix(KEPT_PREFIX)}="${copy}"; unset {copy}' for copy in kept]
+    if os.environ.get(ENV_FILE):
+        lines.append(f'. "${ENV_FILE}"')
+    write_whole(script, "\n".join(lines) + "\n")
+    return kept | {ENV_FILE: str(script)}
 
 
 def _read(given: str) -> dict[str, Any]:

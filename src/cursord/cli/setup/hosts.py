@@ -90,7 +90,7 @@ def opencode_model(model: PickerModel) -> dict[str, object]:
 
 def _codex(offer: EndpointInfo) -> list[Settings]:
     """A profile, which Codex lays over config.toml only when asked to. `/model` saves its choice there too."""
-    program, *arguments = key_command(offer.url)
+    program, *arguments = _key_command(offer.url)
     table = ("model_providers", PROVIDER)
     provider: dict[Keys, object] = {
         ("model_provider",): PROVIDER,
@@ -148,13 +148,13 @@ def _pi_provider(
     return {
         ("baseUrl",): offer.url,
         ("api",): "openai-completions",
-        ("apiKey",): f"!{shlex.join(key_command(offer.url))}",
+        ("apiKey",): f"!{shlex.join(_key_command(offer.url))}",
         **{("compat", name): value for name, value in compat.items()},
         ("models",): models,
     }
 
 
-def key_command(url: str) -> list[str]:
+def _key_command(url: str) -> list[str]:
     """It names this home, whatever environment the host is started in."""
     places = [f"{name}={path}" for name, path in paths.chosen_places().items()]
     return ["env", *places] * bool(places) + [*own_command(), "key", "--url", url]
