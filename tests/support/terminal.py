@@ -72,6 +72,10 @@ class Terminal:
     def type(self, text):
         self._file.write(os.fsencode(text))
 
+    def hang_up(self):
+        """As closing the terminal's window does."""
+        self._file.close()
+
     def finish(self):
         with self._file:
             while self._read():

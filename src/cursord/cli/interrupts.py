@@ -84,9 +84,14 @@ class Interrupts:
 
 def exit_on_signals() -> None:
     """Have SIGTERM and SIGHUP raise SystemExit, so that the command cleans up after itself."""
+
+    def exit_once(number: int, _: object) -> None:
+        signal.signal(number, lambda *_: None)  # A closing terminal sends several, which would cut the clean-up short.
+        sys.exit(SIGNALLED + number)
+
     for number in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) is not signal.SIG_IGN:
-            signal.signal(number, lambda number, _: sys.exit(SIGNALLED + number))
+            signal.signal(number, exit_once)
 
 
 def _cancel(turn: Turn) -> None:

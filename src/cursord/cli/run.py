@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 import time
 from contextlib import closing
@@ -10,6 +11,7 @@ from functools import partial
 from cursord.api import sdk
 from cursord.api.errors import Code, CursordError
 from cursord.api.exits import Exit
+from cursord.api.paths import config_file
 from cursord.cli import options, prompt
 from cursord.cli.describing import context_fill, tokens
 from cursord.cli.executor import ToolExecutor
@@ -24,6 +26,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Iterator
 
     from cursord.api.messages import RetryTurnRequest, Session, StartTurnRequest
+    from cursord.cli.detaching import Foreground
     from cursord.cli.results import AnswerSchema, ResultPrinter
     from cursord.client import Turn
 
@@ -32,10 +35,12 @@ def run(argv: list[str]) -> int:
     parser = options.parser_for("run", "Ask for something, and let the model work in this folder.", session=False)
     parser.add_argument("prompt", nargs="*", metavar="PROMPT", help="the message; what is piped in is added to it")
     parser.add_argument("--image", action="append", default=[], metavar="FILE", help="add a picture; may be repeated")
+    parser.add_argument("--detach", action="store_true", help="print the session's name, and go on with no terminal")
     options.add_turn_options(parser)
     options.add_capture_option(parser)
     _add_script_options(parser).add_argument("--schema", metavar="FILE", help="print JSON that matches this schema")
     args = options.parse_with_prompt(parser, argv)
+    foreground = _prepare_to_detach(args, argv) if args.detach else None
     started = time.monotonic()
     text = prompt.message(args.prompt, args.timeout)
     if args.timeout:  # Whole seconds spent waiting for standard input count against it.
@@ -51,7 +56,22 @@ def run(argv: list[str]) -> int:
     if args.schema:
         args.schema = os.path.abspath(args.schema)  # The folder may be about to change.
     with session_folder(client, args):
-        return RunCommand(client, args).start({**options.turn_request(client, args), **request})
+        return RunCommand(client, args, foreground).start({**options.turn_request(client, args), **request})
+
+
+def _prepare_to_detach(args: Namespace, argv: list[str]) -> Foreground:
+    from cursord.cli.detaching import make_detachable
+
+    if args.result or args.fail_on_refusal or args.schema is not None:
+        advice = "Give --result or --fail-on-refusal to `cursord attach SESSION --once`; --schema needs a plain run."
+        raise CursordError(Code.INVALID_ARGUMENT, f"--detach does not wait for the answer. {advice}")
+    foreground = make_detachable(["run", *argv])
+    from pathlib import Path
+
+    from cursord.config import load_config
+
+    load_config(Path(config_file()))  # Later there would be nobody to tell of a fault in it.
+    return foreground
 
 
 def retry(argv: list[str]) -> int:
@@ -85,8 +105,10 @@ def _add_script_options(parser: ArgumentParser) -> _ArgumentGroup:
 class RunCommand:
     """A turn whose tools this process owns, shown on the standard streams."""
 
-    def __init__(self, client: Client, args: Namespace) -> None:
+    def __init__(self, client: Client, args: Namespace, foreground: Foreground | None = None) -> None:
+        """With `foreground`, the process becomes a worker as soon as its turn has started."""
         self._client = client
+        self._foreground = foreground
         self._args = args
         tools = not getattr(args, "no_tools", False)
         self._cwd = options.workspace(tools=tools)
@@ -103,7 +125,8 @@ class RunCommand:
                 self._cwd, as_json=args.json, only_result=only_result, prompts=prompts
             )
         self._printer = self._results or Printer(self._cwd, as_json=args.json, prompts=prompts)
-        self._executor = ToolExecutor(self._cwd, self._printer, yes=args.yes, tools=tools)
+        self._printer.interactive &= not foreground
+        self._executor = ToolExecutor(self._cwd, self._printer, yes=args.yes, tools=tools, waits=bool(foreground))
 
     def start(self, request: StartTurnRequest) -> int:
         if self._args.session:
@@ -162,7 +185,10 @@ class RunCommand:
             for begin in turns:
                 with begin() as turn:
                     interrupts.protect(turn)
-                    relay(turn, self._printer, self._executor)
+                    if self._foreground:
+                        self._relay_detached(turn, self._foreground)
+                    else:
+                        relay(turn, self._printer, self._executor)
                 if self._printer.status != Exit.OK:
                     break
         if self._printer.interactive and turn.ended:
@@ -171,6 +197,13 @@ class RunCommand:
             self._printer.say([(f"session {turn.session} · tokens {spent} · {context}", "dim")])
         self._printer.say(self._executor.refusals())
         interrupts.exit_if_signalled()
+
+    def _relay_detached(self, turn: Turn, foreground: Foreground) -> None:
+        foreground.leave(self._client, json.dumps({"session": turn.session}) if self._args.json else turn.session)
+        try:
+            relay(turn, self._printer, self._executor)
+        finally:
+            foreground.report_end(turn)
 
 
 def relay(turn: Turn, printer: Printer, executor: ToolExecutor) -> None:

@@ -110,7 +110,8 @@ class Turn:
 
     def _reconnect(self) -> None:
         time.sleep(self._follower.lost())
-        fresh = reconnect(self._client.socket, self.session, autostart=self._client.autostart)
+        client = self._client
+        fresh = reconnect(client.socket, self.session, autostart=client.autostart, patience=client.patience)
         with self._lock:
             self._socket.close()
             self._socket = fresh
@@ -137,6 +138,9 @@ class Turn:
 
 class Client(Methods[Turn, "Perform"]):
     """Makes RPCs and follows turns, blocking. Every failure is a CursordError; `errors` lists its subclasses."""
+
+    patience: float = 0
+    """How many seconds more than the usual ten a turn waits for a daemon that was stopped."""
 
     def call(self, method: str, params: object = None, *, timeout: float | None = CALL_TIMEOUT) -> Any:
         """Make one RPC, by its name in control.proto."""

@@ -15,6 +15,7 @@ from cursord.client.errors import DaemonUnavailable, unavailable
 RETURN_SECONDS = 10.0
 # We poll, because nothing tells a process that a socket has begun to listen.
 DIAL_INTERVAL = 0.02
+SLOW_DIAL_INTERVAL = 0.5
 SILENCE_SECONDS = 3.0  # How long a daemon may ignore a new client before the reason is looked into.
 
 
@@ -32,16 +33,17 @@ def connect(path: str, *, autostart: bool) -> socket.socket:
     raise unavailable(f"The daemon did not start. See {log_file()}, or run `cursord serve`.")
 
 
-def reconnect(path: str, session: str, *, autostart: bool) -> socket.socket:
+def reconnect(path: str, session: str, *, autostart: bool, patience: float = 0) -> socket.socket:
     """Connect again in mid-turn. A daemon that died is started afresh; one that was stopped is only waited for."""
-    deadline = time.monotonic() + RETURN_SECONDS
-    while time.monotonic() < deadline:
+    soon = time.monotonic() + RETURN_SECONDS
+    # No daemon returns to a folder that has been removed.
+    while (now := time.monotonic()) < soon or (now < soon + patience and os.path.isdir(os.path.dirname(path))):
         if connection := dial(path):
             return connection
         # A daemon that stops in good order removes its socket.
         if autostart and os.path.exists(path):
             return connect(path, autostart=True)
-        time.sleep(DIAL_INTERVAL)
+        time.sleep(DIAL_INTERVAL if now < soon else SLOW_DIAL_INTERVAL)
     raise unavailable(f"The daemon was stopped. The turn is kept: `cursord retry {shell_word(session)}` carries it on.")
 
 

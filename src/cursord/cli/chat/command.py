@@ -10,6 +10,7 @@ from cursord.api.exits import Exit
 from cursord.cli import options, prompt
 from cursord.cli.chat import resuming, shell_commands, slash_commands
 from cursord.cli.chat.conversation import Conversation, ConversationScreen
+from cursord.cli.detaching import Foreground, make_detachable
 from cursord.cli.interrupts import Interrupts, exit_on_signals
 from cursord.cli.printing import Printer
 from cursord.cli.run import relay, sign_in_if_needed
@@ -31,10 +32,11 @@ def chat(argv: list[str]) -> int:
     if shell_commands.is_shell_command(args.prompt):  # As from "$(cat issue.txt)", it may be anybody's text.
         args.prompt = f" {args.prompt}"
     at_terminal = sys.stdin.isatty() and sys.stdout.isatty()
+    foreground = make_detachable(["chat", *argv]) if at_terminal and not is_dumb() else None
     if at_terminal:
         sign_in_if_needed(Client(), args.channel)
     with session_folder(Client(), args):
-        return _live(args) if at_terminal and not is_dumb() else _line_by_line(args, at_terminal=at_terminal)
+        return _live(args, foreground) if foreground else _line_by_line(args, at_terminal=at_terminal)
 
 
 def _line_by_line(args: argparse.Namespace, *, at_terminal: bool) -> int:
@@ -72,9 +74,9 @@ def _line_by_line(args: argparse.Namespace, *, at_terminal: bool) -> int:
     return Exit.OK
 
 
-def _live(args: argparse.Namespace) -> int:
+def _live(args: argparse.Namespace, foreground: Foreground) -> int:
     from cursord.cli.chat.live import LiveChat  # Its libraries are slow to load, and pipes need none of them.
 
     exit_on_signals()
-    LiveChat(args).run(args.prompt)
+    LiveChat(args, foreground).run(args.prompt)
     return Exit.OK

@@ -40,6 +40,9 @@ class Listener(Protocol):
     def ready(self) -> None: ...
     def submit(self, text: str) -> None: ...
     def status(self) -> str: ...
+    def works_during_turn(self, text: str) -> bool:
+        """Such a command is submitted even while a question is open, and does not answer it."""
+
     def interrupt(self) -> bool:
         """Returns whether there was anything to interrupt."""
 
@@ -139,7 +142,7 @@ class InputLine:
 
         @self.keys.add("enter", filter=~is_searching)
         def send(_: KeyPressEvent) -> None:
-            if text := self._enter():
+            if text := self._enter(listener):
                 listener.submit(text)
 
         @self.keys.add("escape", "enter")
@@ -169,7 +172,7 @@ class InputLine:
             if self._question and self._question.picker:
                 self._question.picker.move(-1 if event.key_sequence[0].key == "up" else 1)
 
-    def _enter(self) -> str:
+    def _enter(self, listener: Listener) -> str:
         """Act on Enter. Returns the message, if one is to be sent."""
         buffer = self._buffer
         question = self._question
@@ -182,7 +185,7 @@ class InputLine:
             buffer.newline(copy_margin=False)
         elif question and question.picker:
             question.answers.put(question.picker.chosen)
-        elif question and question.draft is not None:
+        elif question and question.draft is not None and not (text and listener.works_during_turn(text)):
             buffer.reset()
             if text or not question.draft.text:  # A bare Enter may be meant for the draft.
                 question.answers.put(text)

@@ -3,6 +3,7 @@
 import argparse
 import contextlib
 import queue
+import shlex
 import threading
 from collections.abc import Callable
 
@@ -13,6 +14,7 @@ from cursord.cli.chat.completion import ChatCompleter
 from cursord.cli.chat.conversation import Conversation
 from cursord.cli.chat.input_line import ChatHistory
 from cursord.cli.chat.screen import ChatScreen
+from cursord.cli.detaching import Foreground
 from cursord.cli.interrupts import GRACE_SECONDS
 from cursord.cli.printing import Printer
 from cursord.client import Turn
@@ -21,7 +23,8 @@ from cursord.client import Turn
 class LiveChat:
     """Runs a chat at a terminal. The main thread always takes input, while a second one holds the conversation."""
 
-    def __init__(self, args: argparse.Namespace) -> None:
+    def __init__(self, args: argparse.Namespace, foreground: Foreground) -> None:
+        self._foreground = foreground
         history = ChatHistory(session=lambda: self._conversation.name)
         self._screen = ChatScreen(options.workspace(), history)
         self._conversation: Conversation = Conversation(args, self._screen, self._follow)
@@ -30,6 +33,7 @@ class LiveChat:
         self._turn: Turn | None = None
         self._busy = False
         self._cancelled = False
+        self._detaching = False
         self._failure: Exception | None = None
 
     def run(self, prompt: str) -> None:
@@ -42,6 +46,8 @@ class LiveChat:
         with contextlib.closing(self._screen), contextlib.closing(conversation):
             try:
                 self._screen.run(self, ChatCompleter(conversation))
+                if self._detaching and self._turn:
+                    self._go_on_detached()
             finally:
                 shell_commands.report_stopping(conversation)
                 self.interrupt()
@@ -60,9 +66,16 @@ class LiveChat:
         waiting = f"{count} queued · " if self._busy and (count := self._inbox.qsize()) else ""
         return waiting + doing + self._conversation.status
 
+    def works_during_turn(self, text: str) -> bool:
+        return text == slash_commands.DETACH or slash_commands.works_during_turn(self._conversation, text)
+
     def submit(self, text: str) -> None:
         is_message = not slash_commands.is_command(text) and not shell_commands.is_shell_command(text)
-        if self._busy and slash_commands.works_during_turn(self._conversation, text):
+        if text == slash_commands.DETACH and (self._busy or not self._inbox.empty()):
+            self._detaching = True
+            if self._turn:  # Otherwise it is just starting, and a failure to start is still to be shown.
+                self._screen.leave()
+        elif self._busy and slash_commands.works_during_turn(self._conversation, text):
             threading.Thread(target=self._carry_out, args=[text, slash_commands.handle], daemon=True).start()
         elif self._turn and is_message:
             threading.Thread(target=self._steer, args=[text], daemon=True).start()
@@ -70,15 +83,27 @@ class LiveChat:
             self._inbox.put(text)
 
     def interrupt(self) -> bool:
-        with contextlib.suppress(queue.Empty):
-            while True:
-                self._inbox.get_nowait()
+        self._drop_queued()
         self._cancelled = True
         if turn := self._turn:
             turn.cancel()
         if job := self._conversation.user_job:
             job.stop()
         return self._busy
+
+    def _drop_queued(self) -> None:
+        with contextlib.suppress(queue.Empty):
+            while True:
+                self._inbox.get_nowait()
+
+    def _go_on_detached(self) -> None:
+        self._drop_queued()
+        self._inbox.put(None)
+        self._screen.close()
+        watch = f"cursord attach {shlex.quote(self._conversation.name)}"
+        last_line = f"The turn goes on. `{watch}` watches it, and `cursord inbox` shows what it asks."
+        self._foreground.leave(self._conversation.client, last_line)
+        self._worker.join()
 
     def _steer(self, text: str) -> None:
         try:
@@ -100,6 +125,7 @@ class LiveChat:
         self._cancelled = False
         self._carry_out(text, slash_commands.handle_typed)
         self._busy = False
+        self._detaching = False
         self._screen.refresh()
 
     def _carry_out(self, text: str, handle: Callable[[Conversation, str], None]) -> None:
@@ -115,9 +141,12 @@ class LiveChat:
         self._turn = turn
         if self._cancelled:
             turn.cancel()
+        if self._detaching:
+            self._screen.leave()
         try:
             for event in turn:
                 self._screen.show(event)
                 self._conversation.executor.note(event)
         finally:
             self._turn = None
+            self._foreground.report_end(turn)

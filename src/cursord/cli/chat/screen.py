@@ -1,7 +1,7 @@
 """The terminal of `cursord chat`: output scrolls by above an input line that is always there."""
 
 import sys
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 
 from prompt_toolkit.completion import Completer
@@ -42,6 +42,7 @@ class ChatScreen(ConversationScreen):
         self._markdown = MarkdownStream(self._scrollback.add)
         self._fold: Fold | None = None
         self._is_thinking = False
+        self._closed = False
         self._folds_output = True
         self._folded: dict[int, Fold] = {}
 
@@ -59,6 +60,8 @@ class ChatScreen(ConversationScreen):
         self._input.leave()
 
     def close(self) -> None:
+        """Events and output are not shown from now on. A question stays open, until its job is stopped."""
+        self._closed = True
         self._scrollback.flush()
 
     def refresh(self) -> None:
@@ -99,6 +102,10 @@ class ChatScreen(ConversationScreen):
         finally:
             self._when_free(self._finish_fold)
             self._folds_output = True
+
+    def _when_free(self, write: Callable[[], None]) -> None:
+        if not self._closed:
+            super()._when_free(write)
 
     def _read_answer(self, question: str, job: Job | None, keys: str) -> str | None:
         asked = Question(question, keys, is_part_of_turn=job is not None)

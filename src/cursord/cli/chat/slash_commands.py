@@ -16,6 +16,7 @@ from cursord.cli.options import MODES, workspace
 from cursord.toolbox.undo.commands import UndoCommands
 
 USAGE_DAYS = 30
+DETACH = "/detach"
 KEYS = """
 Enter sends, or steers a running turn. Alt-Enter adds a line. Esc interrupts. Ctrl-D leaves.
 @ attaches a file. !COMMAND runs it, and the model gets its output. Ctrl-O opens folded output."""
@@ -154,6 +155,11 @@ def _help(conversation: Conversation, _: str) -> None:
     conversation.tell("\n".join([*(f"{usage:{width}}  {summary}" for usage, summary in summaries.items()), KEYS]))
 
 
+def _detach(conversation: Conversation, _: str) -> None:
+    """During a turn, the chat itself takes the command, and it never gets here."""
+    raise CursordError(Code.NO_TURN, f"No turn is running here. Type {DETACH} while one is, or /quit to leave.")
+
+
 def _quit(conversation: Conversation, _: str) -> None:
     conversation.over = True
 
@@ -173,6 +179,7 @@ BUILT_IN = (
     SlashCommand("/output", "open folded output", _output, "[NUMBER]", during_turn=True),
     SlashCommand("/jobs", "list the commands that are running", shell_commands.jobs, during_turn=True),
     SlashCommand("/stop", "end one of them", shell_commands.stop, "PID", shell_commands.pids, during_turn=True),
+    SlashCommand(DETACH, "leave, and let the running turn go on with no terminal", _detach),
     SlashCommand("/help", "show this", _help, during_turn=True),
     SlashCommand("/quit", "leave", _quit, during_turn=True),
 )
