@@ -9,6 +9,7 @@ import time
 
 from cursord.api.errors import Code, CursordError
 from cursord.api.text import well_formed
+from cursord.cli.options import workspace
 from cursord.cli.terminal import tell
 
 TYPE_CHECKING = False  # Importing typing would add to every client's start-up.
@@ -21,8 +22,12 @@ READ_BYTES = 1 << 20
 
 
 def message(words: list[str], timeout: float | None) -> str:
-    """The message of `cursord run`. Raises TIMEOUT if standard input has not ended in time."""
+    """The message of `cursord run`, with a `/command` filled in. Raises TIMEOUT if standard input does not end."""
     typed = "" if words == ["-"] else " ".join(words)
+    if typed.startswith("/") or "@" in typed:
+        from cursord.toolbox.custom_commands import expand
+
+        typed = expand(typed, workspace())
     piped = "" if sys.stdin.isatty() else _text(_read_to_end(timeout or float("inf")))
     return _repaired("\n\n".join(filter(None, [typed, piped])))
 

@@ -235,7 +235,7 @@ class Session:
         if code == "REFUSED_BY_MODE":  # It matters only if the user's own mode is the cause.
             return self.root.turn is not None and self.root.turn.record.row.mode != "agent"
         kinds = ("toolResult", "answer", "retrying", "itemPosted", "itemAnswered")
-        return code == "WAITING_FOR_TOOLS" or any(kind in event for kind in kinds)
+        return code in ("WAITING_FOR_TOOLS", "MODEL_ADJUSTED") or any(kind in event for kind in kinds)
 
 
 def to_event(session: str, row: EventRow) -> Event:

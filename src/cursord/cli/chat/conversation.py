@@ -20,6 +20,7 @@ from cursord.cli.screen import Screen
 from cursord.cli.terminal import one_line
 from cursord.client import Client, Job, Turn
 from cursord.client.following import random_id
+from cursord.toolbox.custom_commands import expand
 
 if TYPE_CHECKING:
     from cursord.toolbox.permissions import Permissions
@@ -137,12 +138,12 @@ class Conversation:
 
     def send(self, text: str) -> None:
         self.confirm_folder()
-        content = self._content(text, self.typed, self._waiting)
+        content = self._content(expand(text, self._next["cwd"]), self.typed, self._waiting)
         request = self.executor.add_offer({**self._next, "text": content.text, "images": content.images})
         self._turn(self.client.start(request, self.executor.perform), applies=True)
 
     def steer(self, text: str) -> None:
-        content = self._content(text, text, [])
+        content = self._content(expand(text, self._next["cwd"]), text, [])
         request: SteerRequest = {"session": self.name, "text": content.text, "images": content.images}
         self.client.steer({**request, "requestId": random_id()})
 

@@ -68,7 +68,7 @@ class Subagents:
     ) -> Selection:
         """The subagent's own model, or else its parent's. A project's file cannot switch on the dearer Max Mode."""
         if not (model := definition.get("model")):
-            return inherited
+            return msgspec.structs.replace(inherited, notices=())  # The user has had those.
         try:
             own = await self._starter.select(child, {**request, "model": model})
             if inherited.max_mode or not own.max_mode:
