@@ -6,7 +6,7 @@ import time
 import pytest
 
 from cursord.api.errors import CursordError
-from cursord.toolbox.undo import versions
+from cursord.toolbox.undo import snapshot, versions
 from tests.support.terminal import PATIENCE
 from tests.support.undoing import Workspace, copies, settle, tree
 
@@ -104,7 +104,6 @@ def test_copies_are_raw_bytes_and_no_program_of_the_repository_runs(work, any_si
         {
             ".gitattributes": "*.loud filter=loud\n",
             "a.loud": "quiet\n",
-            "mixed": "x\r\ny\nz\r\n",
             "crlf": "x\r\n",
             "lf": "x\n",
         }
@@ -113,8 +112,20 @@ def test_copies_are_raw_bytes_and_no_program_of_the_repository_runs(work, any_si
     work.put({".git/hooks/post-index-change": f"#!/bin/sh\ntouch {ran}\n"})
     work.sh("chmod +x .git/hooks/post-index-change; git config core.fsmonitor .git/hooks/post-index-change")
     work.sh(f"git config filter.loud.clean 'touch {ran}; cat'; git config filter.loud.smudge 'touch {ran}; cat'")
-    round_trip(work, "rm a.loud mixed; printf 'x\\n' > crlf; printf 'x\\r\\n' > lf")
+    round_trip(work, "rm a.loud; printf 'x\\n' > crlf; printf 'x\\r\\n' > lf")
     assert not ran.exists()
+
+
+def test_mixed_line_endings_that_git_converted_come_back_exactly_or_not_at_all(work, any_size):
+    work.sh("git init -q -b main; git config core.autocrlf true")
+    work.commit({"mixed": "x\r\ny\n", "a": "one\n"})
+    work.run("echo z > mixed; rm a")
+    work.undo()
+    if snapshot.SMALL_INDEX_BYTES > 0:
+        assert (work / "mixed").read_bytes() == b"x\r\ny\n"
+    else:
+        assert (work / "mixed").read_bytes() == b"z\n"
+        assert "Not covered: mixed (there is no exact copy of what it held)." in work.said
 
 
 def test_a_file_that_git_is_told_to_overlook_is_covered(work, any_size):

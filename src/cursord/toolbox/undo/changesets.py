@@ -210,8 +210,10 @@ def _read(path: Path) -> Changeset:
 
 
 def encode(value: Any) -> bytes:
-    """With the standard library, since msgspec cannot write a file name that is not UTF-8."""
-    return json.dumps(msgspec.to_builtins(value), separators=(",", ":")).encode()
+    try:
+        return msgspec.json.encode(value)
+    except UnicodeEncodeError:  # Only the slower standard library can write a file name that is not UTF-8.
+        return json.dumps(msgspec.to_builtins(value)).encode()
 
 
 def decode(data: bytes, kind: type[T]) -> T:

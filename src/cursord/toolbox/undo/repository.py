@@ -5,7 +5,7 @@ import os
 import re
 import shutil
 import subprocess
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
@@ -104,17 +104,23 @@ class Repository:
         entries = (entry.split("\t", 1) for entry in self._entries("ls-files", "--stage", *self._scope))
         return {name: _version(*facts.split()[:2]) if facts.endswith(" 0") else None for facts, name in entries}
 
-    def filtered(self) -> set[str]:
-        return set(self._entries("ls-files", *self._scope, _UNFILTERED))
+    def unreliable(self) -> set[str]:
+        """The files whose bytes the index does not vouch for: a filter alters them, or git is told to overlook them."""
+        listing = "\0" + self._text("ls-files", "-z", "-v", *self._scope)
+        names = set(re.findall(r"\0[a-zS] ([^\0]*)", listing))
+        ends = (found.end() - 1 for found in re.finditer(r"/\.gitattributes\0", listing))
+        nested = [listing[listing.rindex("\0", 0, end) + len("\0H ") : end] for end in ends]
+        own = os.path.expanduser(self.settings.get("core.attributesfile") or git.user_file("attributes"))
+        files = [".gitattributes", *nested, own, self.own_path("info/attributes")]
+        if any(_names_filter(os.path.join(self.root, file)) for file in files):  # Asking is slow in a large index.
+            names.update(self._entries("ls-files", *self._scope, _UNFILTERED))
+        return names
 
-    def peculiarities(self) -> tuple[list[str], bool]:
-        """The files whose changes git has been told to overlook, and whether it may have converted any file."""
-        listing = "\0" + self._text("ls-files", "-z", "-v")
-        overlooked = re.findall(r"\0[a-zS] ([^\0]*)", listing)
-        files = self.own_path("info/attributes"), os.path.join(self.root, ".gitattributes"), git.user_file("attributes")
-        has_attributes = ".gitattributes\0" in listing or "core.attributesfile" in self.settings
-        has_autocrlf = self.settings.get("core.autocrlf", "false") != "false"
-        return overlooked, has_attributes or has_autocrlf or any(map(os.path.exists, files))
+    def indexed_sizes(self, names: Collection[str]) -> dict[str, int]:
+        """The size that each file had on disk, which is not its blob's if git converted it."""
+        within = [f":(literal){name}" for name in names] if len(names) <= MAX_PATHSPECS else self._scope
+        listing = self._text("ls-files", "-z", "--debug", "--", *within)
+        return {name: int(size) for name, size in re.findall(r"([^\0]*)\0[^\0]*? size: (\d+).*\n", listing)}
 
     def sizes(self, digests: Iterable[str]) -> list[int]:
         """Of each blob, or -1 if the repository lacks it."""
@@ -171,6 +177,13 @@ class Repository:
         if ran.returncode:
             raise GitFailed("git said " + os.fsdecode(ran.stderr).partition("\n")[0])
         return ran.stdout
+
+
+def _names_filter(attributes_file: str) -> bool:
+    if not (os.path.isfile(attributes_file) and os.access(attributes_file, os.R_OK)):
+        return False
+    with open(attributes_file, "rb") as file:
+        return bool(re.search(rb"\s(filter=|ident|working-tree-encoding=)", file.read()))
 
 
 def _by_slash(names: list[str]) -> tuple[set[str], set[str]]:

@@ -2,7 +2,8 @@
 
 The repository already holds most files. So a snapshot copies only those that it does not hold byte for byte: changed,
 untracked, filtered and converted ones. A small work tree is then watched by the status of each file. In a large one
-that would be slow, so git names the tracked files to look at. A version's digest here is git's id for its bytes.
+that would be slow, so git names the tracked files that have changed, and their sizes tell whether it had converted
+their line endings. A version's digest here is git's id for its bytes.
 """
 
 import hashlib
@@ -21,7 +22,7 @@ from cursord.toolbox.undo.changesets import Gap
 from cursord.toolbox.undo.repository import Differences, Repository
 from cursord.toolbox.undo.versions import FOLDER, Change, Version, is_known, read_bytes, status_of, unread_version
 
-SMALL_INDEX_BYTES = 2 << 20  # Some 20,000 files.
+SMALL_INDEX_BYTES = 1 << 20  # Some 10,000 files.
 MAX_COPIED_BYTES = 256 << 20
 BATCH_BYTES = 32 << 20  # Of blobs that are in memory at once.
 # By how many nanoseconds a file's time may lag the clock. Some file systems count in seconds, or in twos.
@@ -29,6 +30,7 @@ FINE_TICK = 20_000_000
 COARSE_TICK = 2_000_000_000
 TOO_LARGE = f"it is over {MAX_FILE_BYTES >> 20} MiB, or cannot be read"
 NO_ROOM = "there was no room for a copy"
+LOST = "there is no exact copy of what it held"
 HIDDEN = "git ignored it before the command"
 NESTED = "it is a repository of its own"
 
@@ -70,6 +72,7 @@ class Snapshot:
     def __init__(self, folder: Path, state: SnapshotState, why_withheld: Callable[[str], str], room: int) -> None:
         self.state = state
         self._copies = folder / "copies"
+        self._copied = 0
         self._why_withheld = why_withheld
         self._room = min(room, MAX_COPIED_BYTES)
         self._repository = Repository(state.root, state.scope, str(folder / "index"))
@@ -80,7 +83,10 @@ class Snapshot:
         state.is_small = self._repository.copy_index() <= SMALL_INDEX_BYTES
         state.taken_at = time.time_ns()
         listing = self._repository.list_changes(dirty=True)
-        indexed = self._examine_tracked(listing) | listing.dirty
+        unreliable = self._repository.unreliable()
+        indexed = self._examine_tracked(unreliable.union(listing.dirty)) if state.is_small else {}
+        present = (name for name in unreliable if os.path.lexists(self._path(name)))  # Few are, in a sparse checkout.
+        indexed |= listing.dirty | dict.fromkeys(present)
         self._note_folders(listing)
         self._refresh(set(indexed) | listing.untracked, listing, indexed)
 
@@ -89,7 +95,7 @@ class Snapshot:
         old = msgspec.structs.replace(self.state, entries=self.state.entries.copy())
         listing, changed = self.catch_up()
         indexed = {name: version for name, version in listing.dirty.items() if name not in old.entries}
-        old.entries |= {name: self._as_indexed(name, version) for name, version in indexed.items()}
+        old.entries |= dict(self._as_indexed(indexed))
         return self._compare(old, changed, listing)
 
     def catch_up(self) -> tuple[Differences, list[str]]:
@@ -122,25 +128,18 @@ class Snapshot:
 
     # ---- Looking ----
 
-    def _examine_tracked(self, listing: Differences) -> dict[str, Version | None]:
-        """Note the files that the repository holds exactly. Returns the rest of those that need watching."""
-        overlooked, may_convert = self._repository.peculiarities()
-        unsure: dict[str, Version | None] = {name: None for name in overlooked if os.path.lexists(self._path(name))}
-        if not (self.state.is_small or may_convert):
-            return unsure
+    def _examine_tracked(self, doubted: set[str]) -> dict[str, Version | None]:
+        """Note the status of each file that the repository holds exactly. Returns the other tracked files."""
         tracked = self._repository.tracked()
-        filtered = self._repository.filtered() if may_convert else set()
-        doubted = filtered.union(listing.dirty, overlooked)
         clean = {name: version for name, version in tracked.items() if version and name not in doubted}
         sizes = self._repository.sizes(version.digest for version in clean.values())
         for (name, version), size in zip(clean.items(), sizes, strict=True):
             status = status_of(self._path(name))
-            if not status or status.st_size != size or self._is_fresh(status):
-                unsure[name] = version
-            elif self.state.is_small:
+            if status and status.st_size == size and not self._is_fresh(status):
                 found = unread_version(status)
                 self.state.entries[name] = FileState(Version(found.kind, found.mode, version.digest), _stamp(status))
-        return unsure | {name: version for name, version in tracked.items() if name not in clean}
+                del tracked[name]
+        return tracked
 
     def _note_folders(self, listing: Differences) -> None:
         self._real_folders = {"": True}
@@ -181,26 +180,32 @@ class Snapshot:
             return FileState(None, _stamp(status))
         if why := self._why_withheld(self._path(name)):
             return FileState(version, _stamp(status), why=why)
+        if not held and self._copied + status.st_size > self._room:
+            return FileState(version, _stamp(status), why=NO_ROOM)
         try:
             data = read_bytes(self._path(name), version.kind)
         except (FileNotFoundError, ToolError):  # It has gone or been replaced this instant.
             return ABSENT
         if data is None:
             return FileState(version, _stamp(status), why=TOO_LARGE)
-        algorithm = self._repository.settings.get("extensions.objectformat", "sha1")
-        digest = hashlib.new(algorithm, b"blob %d\0%b" % (len(data), data), usedforsecurity=False).hexdigest()
+        digest = self._digest(data)
         if not (held and held.digest == digest) and not self._copy(digest, data):
             return FileState(version, _stamp(status), why=NO_ROOM)
         return FileState(Version(version.kind, version.mode, digest), _stamp(status), self._is_fresh(status))
 
     def _copy(self, digest: str, data: bytes) -> bool:
         if digest not in self.state.places:
+            if self._copied + len(data) > self._room:
+                return False
             with self._copies.open("ab") as file:
-                if file.tell() + len(data) > self._room:
-                    return False
                 self.state.places[digest] = file.tell(), len(data)
                 file.write(data)
+                self._copied = file.tell()
         return True
+
+    def _digest(self, data: bytes) -> str:
+        algorithm = self._repository.settings.get("extensions.objectformat", "sha1")
+        return hashlib.new(algorithm, b"blob %d\0%b" % (len(data), data), usedforsecurity=False).hexdigest()
 
     def _status(self, name: str) -> os.stat_result | None:
         try:
@@ -223,12 +228,29 @@ class Snapshot:
 
     # ---- Comparing ----
 
-    def _as_indexed(self, name: str, indexed: Version | None) -> FileState:
-        """Git keeps only whether a file is executable, so the rest of its mode is taken to be as it is now."""
-        now = self.state.entries[name].version
-        if indexed and now and indexed.kind == now.kind and indexed.mode & 0o100 == now.mode & 0o100:
-            return FileState(Version(now.kind, now.mode, indexed.digest))
-        return FileState(indexed)
+    def _as_indexed(self, indexed: dict[str, Version | None]) -> Iterator[tuple[str, FileState]]:
+        """What these files held while their status was the index's."""
+        blobs = {name: version for name, version in indexed.items() if version}
+        if not blobs:
+            return
+        sizes = self._repository.indexed_sizes(blobs)
+        blob_sizes = self._repository.sizes(version.digest for version in blobs.values())
+        pairs = zip(blobs, blob_sizes, strict=True)
+        converted = {
+            name for name, size in pairs if size != sizes.get(name) and not self._why_withheld(self._path(name))
+        }
+        with_crlf = {}
+        for digest, data in self.read({blobs[name].digest for name in converted}):
+            data = data.replace(b"\n", b"\r\n")
+            if self._copy(own := self._digest(data), data):
+                with_crlf[digest, len(data)] = own
+        for name, version in blobs.items():
+            digest = with_crlf.get((version.digest, sizes.get(name, 0)), "") if name in converted else version.digest
+            now = self.state.entries[name].version
+            # Git keeps only whether a file is executable, so the rest of its mode is taken to be as it is now.
+            is_alike = now and now.kind == version.kind and now.mode & 0o100 == version.mode & 0o100
+            mode = now.mode if now and is_alike else version.mode
+            yield name, FileState(Version(version.kind, mode, digest), why="" if digest else LOST)
 
     def _compare(self, old: SnapshotState, names: list[str], listing: Differences) -> tuple[list[Change], list[Gap]]:
         pairs = {name: (old.entries.get(name, ABSENT), self.state.entries[name]) for name in sorted(names)}

@@ -20,13 +20,12 @@ import msgspec
 from cursord.toolbox.undo import changesets
 from cursord.toolbox.undo.budget import Budget
 from cursord.toolbox.undo.changesets import Changeset, ChangesetWriter, Gap
-from cursord.toolbox.undo.snapshot import NO_ROOM, Snapshot, SnapshotState
+from cursord.toolbox.undo.snapshot import LOST, NO_ROOM, Snapshot, SnapshotState
 from cursord.toolbox.undo.versions import Change, Version, status_of
 
 PREFIX = "snapshot-"
 MANIFEST = "manifest"
 PULSE_SECONDS = 0.1
-LOST = "there is no copy of what it held"
 AFTER_KILL = "it changed after the command's client was killed"
 
 
