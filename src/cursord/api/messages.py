@@ -244,6 +244,7 @@ class Call(TypedDict, total=False):
     redelivered: bool
     builtin: bool
     poll: bool
+    approvedEarlier: bool
 
 
 class BatchClosed(TypedDict, total=False):
@@ -578,6 +579,7 @@ class ItemAnswer(TypedDict, total=False):
 
 class ListInboxRequest(TypedDict, total=False):
     session: str
+    id: str
 
 
 class Inbox(TypedDict, total=False):

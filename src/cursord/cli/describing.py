@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from cursord.api import retrying
 from cursord.api.errors import Code
+from cursord.api.items import verdict
 from cursord.api.text import exact, unstyled
 from cursord.api.tool_facts import call_title
 from cursord.cli.terminal import BULLET, one_line
@@ -82,6 +83,14 @@ def _problem(result: ToolResult) -> str:
     if shell.get("timedOut"):
         return "timed out"
     return f"exit status {shell['exitCode']}" if shell.get("exitCode") else ""
+
+
+def inbox_lines(event: Event) -> Iterator[Line]:
+    """For a client that only watches. The tools' owner shows its own prompt instead."""
+    if item := event.get("itemPosted"):
+        yield one_line(f"Waits for you in `cursord inbox`, as {item['id']}: {item['title']}", SUMMARY_WIDTH), "yellow"
+    elif answer := event.get("itemAnswered"):
+        yield one_line(f"{answer['id']} was {verdict(answer)}.", SUMMARY_WIDTH), "dim"
 
 
 def ending(ended: TurnEnded) -> Iterator[Line]:

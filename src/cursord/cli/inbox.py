@@ -90,9 +90,9 @@ def _waiting(client: Client) -> list[InboxItem]:
 
 
 def _find(client: Client, item_id: str) -> InboxItem:
-    for item in _waiting(client):
-        if item["id"] == item_id.strip().lower():
-            return item
+    wanted = item_id.strip().lower()
+    if wanted and (found := client.list_inbox({"id": wanted}).get("items")):
+        return found[0]
     message = f"Nothing waits under {item_id[:40]!r}: it was answered or has changed, or its turn has ended."
     raise CursordError(Code.NOT_FOUND, f"{message} `cursord inbox` shows what waits.")
 
@@ -154,8 +154,7 @@ def _go_through(client: Client) -> None:
 def _stop_when_gone(client: Client, item: InboxItem, prompting: Job) -> None:
     while not prompting.stopped.wait(CHECK_SECONDS):
         with suppress(CursordError):
-            still = client.list_inbox({"session": item["session"]}).get("items", [])
-            if all(each["id"] != item["id"] for each in still):
+            if not client.list_inbox({"session": item["session"], "id": item["id"]}).get("items"):
                 prompting.stop()
 
 

@@ -10,12 +10,12 @@ from cursord.api import paths, undo_folders
 from cursord.api.exits import Exit
 from cursord.api.messages import SearchMatch, Session, TurnReport
 from cursord.cli import worktrees
-from cursord.cli.describing import context_fill, tokens
+from cursord.cli.describing import context_fill, inbox_lines, tokens
 from cursord.cli.options import add_permission_options, count, parser_for, session_to_show, workspace
 from cursord.cli.printing import Printer
 from cursord.cli.run import RunCommand
 from cursord.cli.session_folder import session_folder
-from cursord.cli.terminal import one_line, print_json, safe, styled, table, tell
+from cursord.cli.terminal import one_line, print_json, ring_bell, safe, styled, table, tell
 from cursord.cli.transcripts import markdown
 from cursord.client import Client
 
@@ -215,6 +215,10 @@ def attach(argv: list[str]) -> int:
     with client.join(name) if args.once else client.watch(name, after_seq) as turn:
         for event in turn:
             printer.show(event)
+            if not args.json:
+                printer.say(inbox_lines(event))
+            if "itemPosted" in event and event["seq"] > session.get("seq", 0):
+                ring_bell()
     return printer.status
 
 

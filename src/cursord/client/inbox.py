@@ -4,6 +4,7 @@ import os
 import sys
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from typing import TypeVar
 
 from cursord.api import system
@@ -66,13 +67,23 @@ def ask(
                 if prompt is None or error.code in _TOO_LATE:
                     raise
                 return prompt(job)  # The user is here, and can be asked even though the inbox is out of order.
-            on_posted(posted.item)
+            if not posted.answer:
+                on_posted(posted.item)
             if settled := posted.settle(prompt, tell):
                 return settled
     except CursordError as error:
         if error.code is Code.NOT_FOUND:
             return None
         raise
+
+
+def earlier_answer(client: Client, job: Job, item: InboxItem) -> ItemAnswer | None:
+    """For an owner that cannot wait: as `ask`, if the user has answered this very item for an earlier owner."""
+    with suppress(CursordError):
+        posted = _PostedItem(client, job, item)
+        if posted.answer:
+            return posted.settle(None, lambda _: None)
+    return None
 
 
 class _PostedItem:
@@ -90,23 +101,23 @@ class _PostedItem:
             self.item = self._post(self._key.locked(self.item), 0)
             if "lock" in self.item:
                 break
-        self._answer = self.item.pop("answer", None)
+        self.answer = self.item.pop("answer", None)
 
     def settle(self, prompt: Prompt | None, tell: Callable[[ItemAnswer | CursordError], None]) -> ItemAnswer | None:
         """None if the user must be asked afresh."""
         prompting = self._job.twin()
-        if prompt and not self._answer:
+        if prompt and not self.answer:
             threading.Thread(target=self._prompt, args=[prompt, prompting, tell], name="prompt", daemon=True).start()
         try:
-            while not self._answer:
-                self._answer = self._post(self.item, WAIT_SECONDS).get("answer")
+            while not self.answer:
+                self.answer = self._post(self.item, WAIT_SECONDS).get("answer")
         finally:
             prompting.stop()
-        if not self._key.proves(self.item, self._answer):
+        if not self._key.proves(self.item, self.answer):
             return None
-        if prompt and self._answer["proof"] != self._own_answer.get("proof") and not self._job.stopped.is_set():
-            tell(self._answer)
-        return self._answer if self._claim() else None
+        if prompt and self.answer["proof"] != self._own_answer.get("proof") and not self._job.stopped.is_set():
+            tell(self.answer)
+        return self.answer if self._claim() else None
 
     def _prompt(self, prompt: Prompt, prompting: Job, tell: Callable[[CursordError], None]) -> None:
         try:

@@ -15,17 +15,18 @@ _HELD_UP = """
 """
 
 
-def waiting_items(db: sqlite3.Connection, session: str = "") -> list[InboxItem]:
+def waiting_items(db: sqlite3.Connection, session: str = "", item_id: str = "") -> list[InboxItem]:
     """The oldest first. A subagent's item is listed under the session that the user started."""
     query = f"""
         {_HELD_UP} SELECT item, name, cwd, posted_at
         FROM held_up JOIN inbox USING (call) JOIN sessions ON sessions.id = held_up.session
-        WHERE listed AND parent IS NULL AND ? IN ('', name) ORDER BY posted_at
+        WHERE (listed OR ?2 != '') AND parent IS NULL AND ?1 IN ('', name) ORDER BY posted_at
     """
-    return [
+    items = [
         msgspec.json.decode(item) | {"session": name, "cwd": cwd, "postedAt": posted_at}
-        for item, name, cwd, posted_at in db.execute(query, (session,))
+        for item, name, cwd, posted_at in db.execute(query, (session, item_id))
     ]
+    return [item for item in items if item_id in ("", item["id"])]
 
 
 def waits_for_user(db: sqlite3.Connection, session: int) -> bool:

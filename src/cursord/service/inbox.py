@@ -1,5 +1,7 @@
 """What waits for the user."""
 
+import functools
+
 from cursord.api.errors import Code, CursordError
 from cursord.api.messages import (
     AnswerItemRequest,
@@ -19,7 +21,10 @@ class InboxMethods(ServiceBase):
     """The RPCs of the inbox. Items and answers are signed, so one with a secret goes back instead of being changed."""
 
     async def list_inbox(self, request: ListInboxRequest) -> Inbox:
-        return {"items": await self.journal.db.read(lambda db: inbox.waiting_items(db, request.get("session", "")))}
+        query = functools.partial(
+            inbox.waiting_items, session=request.get("session", ""), item_id=request.get("id", "")
+        )
+        return {"items": await self.journal.db.read(query)}
 
     async def answer_item(self, request: AnswerItemRequest) -> Empty:
         if self.redactor.redact(request) != request:

@@ -101,13 +101,18 @@ class Call:
         return self.state.builtin and self.state.name in REPEATABLE and not self.is_edit_read
 
     @property
+    def never_ran(self) -> bool:
+        """Of a call that no client has answered: it waits for the user, or no client was ever given it."""
+        return self.state.unstarted or (self.state.holder is None and not self.state.internal)
+
+    @property
     def is_harmless_twice(self) -> bool:
         return self.is_interaction or (self.state.builtin and self.state.name in REPEATABLE)
 
     @property
     def is_void(self) -> bool:
         """Closed with no answer, and harmless to ask afresh."""
-        return (self.state.unanswered or self.state.withdrawn) and (self.state.unstarted or not self.state.changes)
+        return (self.state.unanswered or self.state.withdrawn) and (self.never_ran or not self.state.changes)
 
     @property
     def is_news_to_model(self) -> bool:

@@ -6,12 +6,19 @@ from typing import Literal
 import msgspec
 
 from cursord.account import Selection
-from cursord.api.messages import ContextUsage, Message, Usage
+from cursord.api.messages import ContextUsage, InteractionAnswer, ItemAnswer, Message, Usage
 from cursord.channels.tools.results import Extent
 
 
 def digest(value: object) -> str:
     return hashlib.blake2b(msgspec.json.encode(value, order="sorted"), digest_size=16).hexdigest()
+
+
+def acceptance(answer: ItemAnswer | InteractionAnswer) -> str:
+    """A digest of what an answer agrees to. Empty for a refusal."""
+    if choices := answer.get("choices"):
+        return digest(choices)
+    return "approved" if answer.get("approved") else ""
 
 
 class Checkpoint(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -82,6 +89,7 @@ class CallState(msgspec.Struct, frozen=True, omit_defaults=True):
     holder: str | None = None  # The one owner id that it has gone to; "" for an anonymous owner, or several.
     steps_claimed: int = 0  # Its holder may have taken this many.
     item: str = ""  # The id of the inbox item that it has, or last had.
+    accepted: str = ""  # The `acceptance` of that item's answer.
     unstarted: bool = False  # Its holder has stopped to ask the user, and has not been cleared to act.
     result_seq: int = 0
     result_digest: str = ""

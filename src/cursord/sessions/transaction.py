@@ -35,7 +35,7 @@ UNKNOWN_OUTCOME: ToolResult = {
     "cause": "UNKNOWN",
 }
 NOT_RUN: ToolResult = {
-    "text": "This call was not run: it was still waiting for the user's approval when it was stopped.",
+    "text": "This call was not run: it was stopped while it waited for a client, or for the user's approval.",
     "isError": True,
     "cause": "WITHDRAWN",
 }
@@ -205,7 +205,7 @@ class Transaction:
 
     def give_up(self, call: Call, reply: ClientReply) -> None:
         """Close a call that its owner has not answered. `reply` is for one that may have run."""
-        self.record_reply(call, NOT_RUN if call.state.unstarted and not call.is_interaction else reply)
+        self.record_reply(call, NOT_RUN if call.never_ran and not call.is_interaction else reply)
 
     def record_reply(self, call: Call, reply: ClientReply) -> None:
         """Journal the result of an open call, or the answer to an interaction."""

@@ -153,6 +153,8 @@ class Watcher:
         is_its_own = call.first_owner is self or (self.owner_id and call.state.holder == self.owner_id)
         if not (is_its_own or call.is_poll):
             body["redelivered"] = True
+        elif call.state.accepted:
+            body["approvedEarlier"] = True
         kind = "interaction" if call.is_interaction else "toolCall"
         return to_event(session.name, EventRow(call.seq, call.turn, kind, body))
 
@@ -160,13 +162,13 @@ class Watcher:
 async def _settle_item(session: Session, transaction: Transaction, call: Call) -> bool:
     """Deal with the inbox item of a call that is passing to a new owner, and return whether that closed the call.
 
-    The new owner may not ask at all, as with --yes. So a denial closes the call here, and any other item is unlisted
-    until that owner posts it again.
+    The new owner may not ask at all, as with --yes or no terminal. So an answer that leaves nothing to run closes the
+    call here, and any other item is unlisted until that owner posts it again.
     """
     if not (call.state.unstarted and (row := await session.journal.item(call.id))):
         return False
     answer: ItemAnswer = msgspec.json.decode(row.answer or b"{}")
-    if not answer or answer.get("approved"):
+    if not answer or (answer.get("approved") and not call.is_interaction):
         transaction.changes.put_item(row._replace(listed=False))
         return False
     if call.is_interaction:

@@ -31,13 +31,11 @@ class Asker:
     def permission(
         self, request: PermissionRequest, job: Job, confirm: Callable[[Job], PermissionDecision] | None
     ) -> PermissionDecision:
-        item: InboxItem = {"kind": "permission", "title": request.title, "detail": request.detail}
-        item |= {"isDiff": request.is_diff, "scope": request.scope, "basis": request.basis}
-        answer = self._ask(job, item, _as_prompt(confirm, item_answer))
+        answer = self._ask(job, _permission_item(request), _as_prompt(confirm, item_answer))
         return PermissionDecision(answer.get("approved", False), answer.get("remember", False), answer.get("text", ""))
 
     def interaction(self, job: Job, dialogue: Dialogue | None) -> InteractionAnswer:
-        reply = items.interaction_answer(self._ask(job, _item_of(job), _as_prompt(dialogue, _from_reply)))
+        reply = items.interaction_answer(self._ask(job, _interaction_item(job), _as_prompt(dialogue, _from_reply)))
         if job.call["name"] == "plan":
             reply["planUri"] = save_plan(cast(PlanArguments, job.call.get("arguments", {})))
         return reply
@@ -63,6 +61,14 @@ class Asker:
         return answer
 
 
+def was_approved(request: PermissionRequest, job: Job) -> bool:
+    """Whether the user allowed exactly this while another client had the job. It asks nothing, and does not wait."""
+    if not job.call.get("approvedEarlier"):
+        return False
+    answer = inbox.earlier_answer(Client(), job, _within_limits(_permission_item(request)))
+    return bool(answer and answer.get("approved"))
+
+
 def _as_prompt(ask: Callable[[Job], T] | None, to_answer: Callable[[T], ItemAnswer]) -> inbox.Prompt | None:
     if ask is None:
         return None
@@ -86,7 +92,12 @@ def _from_reply(reply: InteractionAnswer) -> ItemAnswer:
     return {"approved": reply.get("approved", False), "text": reply.get("text", "")}
 
 
-def _item_of(job: Job) -> InboxItem:
+def _permission_item(request: PermissionRequest) -> InboxItem:
+    item: InboxItem = {"kind": "permission", "title": request.title, "detail": request.detail}
+    return item | {"isDiff": request.is_diff, "scope": request.scope, "basis": request.basis}
+
+
+def _interaction_item(job: Job) -> InboxItem:
     kind = job.call["name"]
     arguments = job.call.get("arguments", {})
     match kind:

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Literal
 
+from cursord.api.errors import CursordError
 from cursord.api.paths import config_file
 from cursord.api.text import exact
 from cursord.config import load_config
@@ -22,11 +23,16 @@ def notify(
     item: str = "",
     warn: Callable[[str], None] = lambda _: None,
 ) -> None:
-    """Start `notify.command`, if the config has one. It may outlive this process. Raises BAD_CONFIG.
+    """Start `notify.command`, if the config has one. It may outlive this process.
 
     The texts reach it only as variables, so no shell ever parses them. `warn` hears, on another thread, if it fails.
     """
-    if not (command := load_config(Path(config_file())).notify.command):
+    try:
+        command = load_config(Path(config_file())).notify.command
+    except CursordError as error:  # The user may be editing it, and that must not cost a turn.
+        warn(error.message)
+        return
+    if not command:
         return
     line = exact(" ".join(text.split())[:TEXT_WIDTH])
     variables = {"CURSORD_EVENT": event, "CURSORD_SESSION": session, "CURSORD_TEXT": line, "CURSORD_ITEM": item}

@@ -13,22 +13,32 @@ import hashlib
 import hmac
 import time
 from collections.abc import AsyncIterator
+from typing import cast
 
 import msgspec
 import trio
 
 from cursord.api.errors import Code, CursordError
 from cursord.api.items import ID_DIGITS, verdict
-from cursord.api.messages import AnswerItemRequest, ClaimItemRequest, Claims, InboxItem, ItemAnswer, PostItemRequest
+from cursord.api.messages import (
+    AnswerItemRequest,
+    ClaimItemRequest,
+    Claims,
+    InboxItem,
+    InteractionAnswer,
+    PostItemRequest,
+)
 from cursord.api.text import MAX_RESULT_TEXT
 from cursord.journal import Journal, reports
 from cursord.journal.rows import ItemRow
 from cursord.sessions.calls import Call
 from cursord.sessions.interfaces import Directory
 from cursord.sessions.session import Session
+from cursord.sessions.state import acceptance
 from cursord.sessions.transaction import ClientReply, Transaction
 
 LONGEST_WAIT = 300  # Seconds. A request outlives the connection that made it, so it must end by itself.
+HANDOVER_SECONDS = 10  # For a new owner to load its tools and ask again.
 MAX_ITEM_BYTES = 8 * MAX_RESULT_TEXT  # As JSON, in which one byte of text can take six.
 REASON_WIDTH = 200  # Of the line that `cursord journal` shows.
 
@@ -49,7 +59,7 @@ class Items:
                 changed = session.next_change()
                 async with session.transaction() as transaction:
                     call = _take(session, transaction, item["callId"], request["owner"])
-                    row = await self._journal.item(call.id) if call.state.item == item["id"] else None
+                    row = await self._row(call, item["id"])
                     if row and row.answer:
                         return {**item, "answer": msgspec.json.decode(row.answer)}
                     if call.state.holder == request["owner"] and not (row and row.listed):
@@ -58,24 +68,21 @@ class Items:
                     return item
 
     async def answer(self, request: AnswerItemRequest) -> None:
+        """While the call passes to a new owner, the answer waits: it counts only if that owner asks the same."""
         answer = request.get("answer", {})
-        async with self._session_of(answer.get("callId", "")) as session, session.transaction() as transaction:
-            call = _open_call(transaction, answer["callId"])
-            row = await self._journal.item(call.id)
-            if row is None or call.state.item != answer.get("id"):
-                raise _gone()
-            item: InboxItem = msgspec.json.decode(row.item)
-            if not hmac.compare_digest(hashlib.sha256(request.get("token", "").encode()).hexdigest(), item["lock"]):
-                message = "The token does not fit. Answer on the machine that runs this session's tools."
-                raise CursordError(Code.NOT_AUTHORISED, message)
-            if row.answer:
-                _require_same(msgspec.json.decode(row.answer), answer)
-                return
-            transaction.changes.put_item(row._replace(answer=msgspec.json.encode(answer)))
-            transaction.put_call(call)  # This wakes those who wait for the answer.
-            transaction.emit({"itemAnswered": answer})
-            transaction.decide("answer", f"{verdict(answer)}: {item.get('title', '')}"[:REASON_WIDTH])
-            transaction.changes.durable = True
+        deadline = trio.current_time() + HANDOVER_SECONDS
+        async with self._session_of(answer.get("callId", "")) as session:
+            while True:
+                changed = session.next_change()
+                async with session.transaction() as transaction:
+                    call = _open_call(transaction, answer["callId"])
+                    if (row := await self._row(call, answer.get("id", ""))) is None:
+                        break
+                    if row.listed or row.answer:
+                        return _record_answer(transaction, call, row, request)
+                if not await _happens(changed, deadline):
+                    break
+        raise _gone()
 
     async def claim(self, request: ClaimItemRequest) -> Claims:
         """Refused if the item is not answered, or another owner still has the call when the wait is over."""
@@ -87,17 +94,20 @@ class Items:
                 changed = session.next_change()
                 async with session.transaction() as transaction:
                     call = _take(session, transaction, call_id, owner)
-                    row = await self._journal.item(call_id) if call.state.item == request.get("id") else None
+                    row = await self._row(call, request.get("id", ""))
                     if not (row and row.answer):
                         break
                     if call.state.holder == owner:
-                        if msgspec.json.decode(row.answer).get("approved"):
+                        if call.state.accepted and not call.is_interaction:
                             transaction.put_call(call.with_state(unstarted=False))
                             transaction.changes.durable = True
                         return {}
                 if not await _happens(changed, deadline):
                     break
         return {"refused": [call_id]}
+
+    async def _row(self, call: Call, item_id: str) -> ItemRow | None:
+        return await self._journal.item(call.id) if call.state.item == item_id else None
 
     @contextlib.asynccontextmanager
     async def _session_of(self, call_id: str) -> AsyncIterator[Session]:
@@ -109,10 +119,10 @@ class Items:
 
 
 def refuse_bypass(call: Call, reply: ClientReply) -> None:
-    """An interaction that waits in the inbox is approved there, with the token, and not by whoever has the socket."""
-    if call.state.unstarted and call.is_interaction and reply.get("approved"):
-        message = f"This waits in the inbox. Approve it with AnswerItem, or `cursord approve {call.state.item}`."
-        raise CursordError(Code.NOT_AUTHORISED, message)
+    """An interaction in the inbox is accepted there, with the token, and not by whoever has the socket."""
+    is_guarded = call.is_interaction and call.state.unstarted
+    if is_guarded and acceptance(cast(InteractionAnswer, reply)) not in ("", call.state.accepted):
+        raise CursordError(Code.NOT_AUTHORISED, f"This is item {call.state.item} of the inbox. Use AnswerItem.")
 
 
 def _take(session: Session, transaction: Transaction, call_id: str, owner: str) -> Call:
@@ -132,7 +142,7 @@ def _take(session: Session, transaction: Transaction, call_id: str, owner: str) 
 def _list(transaction: Transaction, call: Call, item: InboxItem, earlier: ItemRow | None, *, under_way: bool) -> None:
     posted_at = earlier.posted_at if earlier else time.time()
     transaction.changes.put_item(ItemRow(call.id, posted_at, True, None, msgspec.json.encode(item)))
-    transaction.put_call(call.with_state(item=item["id"], unstarted=not under_way))
+    transaction.put_call(call.with_state(item=item["id"], accepted="", unstarted=not under_way))
     if not earlier:
         brief: InboxItem = {"id": item["id"], "callId": call.id, "kind": item["kind"], "title": item["title"]}
         transaction.emit({"itemPosted": brief})
@@ -146,9 +156,20 @@ def _open_call(transaction: Transaction, call_id: str) -> Call:
     return call
 
 
-def _require_same(first: ItemAnswer, second: ItemAnswer) -> None:
-    if first != second:
-        raise CursordError(Code.RESULT_CONFLICT, f"It was already {verdict(first)}, and that answer stands.")
+def _record_answer(transaction: Transaction, call: Call, row: ItemRow, request: AnswerItemRequest) -> None:
+    item: InboxItem = msgspec.json.decode(row.item)
+    answer = request["answer"]
+    if not hmac.compare_digest(hashlib.sha256(request.get("token", "").encode()).hexdigest(), item["lock"]):
+        raise CursordError(Code.NOT_AUTHORISED, "The token does not fit. Answer where this session's tools run.")
+    if row.answer:
+        if (first := msgspec.json.decode(row.answer)) != answer:
+            raise CursordError(Code.RESULT_CONFLICT, f"It was already {verdict(first)}, and that answer stands.")
+        return
+    transaction.changes.put_item(row._replace(answer=msgspec.json.encode(answer)))
+    transaction.put_call(call.with_state(accepted=acceptance(answer)))
+    transaction.emit({"itemAnswered": answer})
+    transaction.decide("answer", f"{verdict(answer)}: {item['title']}"[:REASON_WIDTH])
+    transaction.changes.durable = True
 
 
 def _checked(request: PostItemRequest) -> InboxItem:

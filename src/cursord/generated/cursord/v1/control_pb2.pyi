@@ -437,7 +437,7 @@ class Text(_message.Message):
     def __init__(self, text: _Optional[str] = ...) -> None: ...
 
 class Call(_message.Message):
-    __slots__ = ("id", "name", "arguments", "execute", "redelivered", "builtin", "poll")
+    __slots__ = ("id", "name", "arguments", "execute", "redelivered", "builtin", "poll", "approved_earlier")
     ID_FIELD_NUMBER: _ClassVar[int]
     NAME_FIELD_NUMBER: _ClassVar[int]
     ARGUMENTS_FIELD_NUMBER: _ClassVar[int]
@@ -445,6 +445,7 @@ class Call(_message.Message):
     REDELIVERED_FIELD_NUMBER: _ClassVar[int]
     BUILTIN_FIELD_NUMBER: _ClassVar[int]
     POLL_FIELD_NUMBER: _ClassVar[int]
+    APPROVED_EARLIER_FIELD_NUMBER: _ClassVar[int]
     id: str
     name: str
     arguments: _struct_pb2.Struct
@@ -452,7 +453,8 @@ class Call(_message.Message):
     redelivered: bool
     builtin: bool
     poll: bool
-    def __init__(self, id: _Optional[str] = ..., name: _Optional[str] = ..., arguments: _Optional[_Union[_struct_pb2.Struct, _Mapping]] = ..., execute: _Optional[bool] = ..., redelivered: _Optional[bool] = ..., builtin: _Optional[bool] = ..., poll: _Optional[bool] = ...) -> None: ...
+    approved_earlier: bool
+    def __init__(self, id: _Optional[str] = ..., name: _Optional[str] = ..., arguments: _Optional[_Union[_struct_pb2.Struct, _Mapping]] = ..., execute: _Optional[bool] = ..., redelivered: _Optional[bool] = ..., builtin: _Optional[bool] = ..., poll: _Optional[bool] = ..., approved_earlier: _Optional[bool] = ...) -> None: ...
 
 class BatchClosed(_message.Message):
     __slots__ = ("context",)
@@ -1052,10 +1054,12 @@ class ItemAnswer(_message.Message):
     def __init__(self, id: _Optional[str] = ..., call_id: _Optional[str] = ..., approved: _Optional[bool] = ..., remember: _Optional[bool] = ..., text: _Optional[str] = ..., choices: _Optional[_Iterable[_Union[Choice, _Mapping]]] = ..., by: _Optional[str] = ..., proof: _Optional[str] = ...) -> None: ...
 
 class ListInboxRequest(_message.Message):
-    __slots__ = ("session",)
+    __slots__ = ("session", "id")
     SESSION_FIELD_NUMBER: _ClassVar[int]
+    ID_FIELD_NUMBER: _ClassVar[int]
     session: str
-    def __init__(self, session: _Optional[str] = ...) -> None: ...
+    id: str
+    def __init__(self, session: _Optional[str] = ..., id: _Optional[str] = ...) -> None: ...
 
 class Inbox(_message.Message):
     __slots__ = ("items",)
