@@ -1,4 +1,4 @@
-"""The local secret without which nothing in the inbox can be answered. The daemon never reads its file."""
+"""The local secret without which nothing in the inbox can be answered. It never crosses the socket."""
 
 import contextlib
 import hashlib

@@ -13,7 +13,7 @@ import trio
 import cursord
 from cursord.account import Account, open_account
 from cursord.account.store import CredentialStore
-from cursord.api import pidfile
+from cursord.api import paths, pidfile
 from cursord.api.credentials import environment_digests
 from cursord.api.messages import Status
 from cursord.channels.agent.channel import AgentChannel
@@ -133,7 +133,9 @@ async def open_daemon(
         ):
             http_key = resources.http.key if resources.http else environ.get("CURSORD_HTTP_KEY", "")
             accounts = {channel.account for channel in sessions.channels.values()}
-            redactor = Redactor(lambda: [*(secret for each in accounts for secret in each.secrets()), http_key])
+            redactor = Redactor(
+                lambda: [*(secret for each in accounts for secret in each.secrets()), http_key, _inbox_key(environ)]
+            )
             service = Service(
                 sessions=sessions,
                 journal=journal,
@@ -157,3 +159,12 @@ async def open_daemon(
                     yield daemon
                 servers.cancel_scope.cancel()
             resources.stop_listening()  # A client that comes while turns are being parked starts the next daemon.
+
+
+def _inbox_key(environ: Mapping[str, str]) -> str:
+    """Clients make it when they first need it. A command that prints it must not put it where the socket serves it."""
+    try:
+        with open(paths.inbox_key_file(environ), errors="replace") as file:
+            return file.read()
+    except OSError:
+        return ""
