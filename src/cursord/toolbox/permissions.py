@@ -18,7 +18,7 @@ from cursord.config.tools import ACTIONS, PermissionsConfig
 from cursord.toolbox import standing_rules
 from cursord.toolbox.agent_settings import users_mcp_file
 from cursord.toolbox.allowed_commands import uncovered
-from cursord.toolbox.asking import Asker
+from cursord.toolbox.asking import Asker, was_approved
 from cursord.toolbox.command_files import named_files
 from cursord.toolbox.failures import ToolError, Withdrawn
 from cursord.toolbox.globs import alternatives, fold, glob_regex, is_within, parent_of, split_at_wildcard
@@ -309,14 +309,16 @@ class Permissions:
             remedy = ""
         grant = f"{request.scope} {key!r} {restriction}"
         if not allowed and grant not in self._granted:
-            if not (self._ask or self._asker):
+            request = dataclasses.replace(request, basis=f"{request.basis} {key!r}")
+            if self._ask or self._asker:
+                if restriction or not standing_rules.can_be_saved(self.protections.folders[0]):
+                    request = dataclasses.replace(request, rule="")
+                decision = self._decision(request, grant, job)
+                if not decision.allowed and not job.stopped.is_set():
+                    self._refuse(request.title, f"The user said no. {decision.reason}".strip())
+            elif not was_approved(request, job):
                 advice = f"The user can do so with {remedy}." if remedy else "The user must be asked, at a terminal."
                 self._refuse(request.title, f"Nobody is there to allow it. {advice}")
-            if restriction or not standing_rules.can_be_saved(self.protections.folders[0]):
-                request = dataclasses.replace(request, rule="")
-            decision = self._decision(dataclasses.replace(request, basis=f"{request.basis} {key!r}"), grant, job)
-            if not decision.allowed and not job.stopped.is_set():
-                self._refuse(request.title, f"The user said no. {decision.reason}".strip())
         if job.stopped.is_set():
             raise Withdrawn
 
