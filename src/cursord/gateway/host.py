@@ -51,6 +51,7 @@ class Host:
     is_side_request: bool = False  # It shows, as by a header, that this request is no part of any chat.
     is_turn: bool = False  # It shows the opposite, so the request belongs to the chat even if it has no tools.
     is_subagent: bool = False  # The request's history may have its parent's calls, which are not its to answer.
+    has_parents_id: bool = False  # It is a subagent with no id of its own, and is found like any chat without one.
     always_names_effort: bool = False  # Also when the user has chosen none, or one in the model's id.
     invented_answers: Sequence[str] = ()  # Assistant messages that it adds to a history by itself.
     hides_native_tools: bool = False  # The model is to have this host's tools and none of Cursor's.

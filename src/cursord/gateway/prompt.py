@@ -179,6 +179,8 @@ def _unusable_tools(request: HostRequest) -> list[str]:
 
 def _conversation(request: HostRequest, host: Host) -> str:
     """A coding agent's cache key is its chat's id. Other programs give one key to all chats that open alike."""
+    if host.has_parents_id:
+        return ""
     ids = [host.conversation, *map(request.headers.get, CONVERSATION_HEADERS)]
     given = next(filter(None, ids), request.cache_key if host.is_coding_agent else "")
     return given if not given or PLAIN_ID.fullmatch(given) else _digest(given)

@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+from cursord.gateway.host import ClientHints
+from cursord.gateway.hosts import recognise
 from cursord.sim import Mcp, Read, Subagent
 from tests.gateway.hosts.requests import AGENTS, CATALOGUES, SYSTEM, host, numbered, perform
 from tests.gateway.test_native_tools import functions
@@ -157,3 +159,37 @@ async def test_mimos_title_leaves_no_session_and_no_open_run(sim, endpoint):
     assert answer.arguments == [{"title": "A title"}]
     await sim.until(lambda: sim.runs[0].ending)
     assert await endpoint.sessions() == []
+
+
+async def test_mimos_subagent_leaves_its_parents_turn_running_although_it_has_the_same_id(sim, endpoint):
+    look = [Read("/w/f"), "A heron."]
+    sim.script(when={"Delegate": [Mcp("actor", {"operation": {}}), "Heard: {result}"], "Look": look})
+    parent = chat_of(endpoint, "mimo")
+    child = chat_of(endpoint, "mimo")
+    child.body["tools"] = functions({"read": CATALOGUES["mimo"]["read"]})
+
+    delegated = await parent.say("Delegate")
+    child.results(await child.say("Look"), numbered(["heron"], "End of file - total 1 lines"))
+    parent.results(delegated, (await child.send()).text)
+
+    assert (await parent.send()).text == "Heard: A heron."
+    assert len(sim.runs) == 2
+
+
+@pytest.mark.parametrize(("declared", "is_subagent"), [("  actor(input: {})", False), ("such as `actor`", True)])
+def test_mimos_subagent_is_known_when_all_its_tools_are_behind_one(declared, is_subagent):
+    tools = [{"name": "exec", "description": f"Runs code.\n{declared}"}]
+    assert recognise(ClientHints({"user-agent": AGENTS["mimo"]}, "", [], tools, True)).is_subagent == is_subagent
+
+
+@pytest.mark.parametrize(
+    "opening", ["You MUST summarize the conversation above into", "Update the existing checkpoint in the conversation"]
+)
+async def test_opencode_2s_summary_does_not_steer_the_turn(sim, endpoint, opening):
+    sim.script([Mcp("shell", {"command": "make"}), "Built."], when={opening: "A summary."})
+    chat = chat_of(endpoint, "opencode2")
+    chat.results(await chat.say("Build"), "Made.").user(opening)
+
+    assert (await chat.send(keep=False)).text == "A summary."
+    assert sim.runs[0].results == []
+    assert len(await endpoint.sessions()) == 1

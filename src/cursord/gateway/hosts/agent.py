@@ -96,6 +96,8 @@ def coding_agent(profile: Profile, hints: ClientHints) -> Host:
         is_coding_agent=True,
         conversation=hints.headers.get(profile.chat_header, ""),
         is_side_request=profile.is_side_request,
+        is_subagent=profile.is_subagent or profile.has_parents_id,
+        has_parents_id=profile.has_parents_id,
         hides_native_tools=bool(hints.tools) and not mappings,
         joins_user_messages=profile.joins_user_messages,
         cwd=profile.cwd,

@@ -27,3 +27,6 @@ class Mimo(OpenCode):
     def __init__(self, hints: ClientHints) -> None:
         super().__init__(hints)
         self.is_side_request = [tool.get("name") for tool in hints.tools] == ["StructuredOutput"]  # For a title.
+        # A subagent differs from its parent only in that it cannot start another. GPT models call tools through `exec`.
+        can_delegate = self.tools.among("actor") or "\n  actor(" in self.tools.description("exec")
+        self.has_parents_id = not (can_delegate or self.is_subagent)

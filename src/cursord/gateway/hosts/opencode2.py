@@ -18,6 +18,8 @@ MORE = re.compile(r"\n\[Output truncated\. Continue reading with offset: (\d{1,9
 MISSING = re.compile(r"File not found: |Search path does not exist: |patch verification failed: .* does not exist\Z")
 ENDING = re.compile(r"Exited with code (?P<code>\d{1,9})|Killed by (?P<signal>SIG\w+)|Timed out before completion")
 TIMEOUT_ADVICE = "\n\nCommand exceeded timeout of "
+# Its request for a summary has the chat's id, tools and history. Only the message that it adds tells it from a turn.
+SUMMARY_REQUESTS = ("You MUST summarize the conversation above", "Update the existing checkpoint in the conversation")
 CAUSES: dict[str, Cause] = {"permission.rejected": "REFUSED", "aborted": "UNKNOWN"}
 
 
@@ -69,6 +71,9 @@ class OpenCode2(OpenCode):
         parts = (part for parts in hints.user_parts for part in parts)
         standing = last_capture(r"\A<system-reminder>\nYou are (in|NO LONGER in) Plan mode", parts)
         self.mode = "plan" if standing == "in" else "agent"
+        # If the first summary is not in the right form, a second message follows the request.
+        latest = (part for parts in hints.user_parts[-2:] for part in parts)
+        self.is_side_request = any(part.startswith(SUMMARY_REQUESTS) for part in latest)
 
     def page(self, path: str, first: int, count: int) -> HostCalls[Page]:
         result = yield from self.tools.query("read", path=path, offset=first, limit=count)

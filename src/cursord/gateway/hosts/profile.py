@@ -65,6 +65,8 @@ class Profile(ABC):
         self.mode = "agent"
         self.plan_file = ""
         self.is_side_request = False
+        self.is_subagent = "x-parent-session-id" in hints.headers
+        self.has_parents_id = False
 
     @classmethod
     def knows(cls, headers: Mapping[str, str]) -> bool:
