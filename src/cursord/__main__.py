@@ -40,6 +40,7 @@ COMMANDS = {
     "restart": ("cli.lifecycle", "Restart the daemon without losing a turn"),
     "serve": ("daemon.command", "Run the daemon in the foreground"),
     "service": ("cli.service", "Install or uninstall the systemd or launchd service"),
+    "completion": ("cli.completion", "Print the Tab completion for bash, zsh or fish"),
     "uninstall": ("cli.uninstall", "Remove the service, host entries and credentials"),
     "demo": ("cli.demo", "See a whole turn against a simulated Cursor, with no account"),
     "sim": ("sim.command", "Run the simulated Cursor service"),
@@ -54,6 +55,10 @@ def main() -> int:
     _prepare_streams()
     _signal.signal(_signal.SIGCHLD, _signal.SIG_DFL)  # If the caller ignores it, every child seems to exit with 0.
     try:
+        if "_ARGCOMPLETE" in os.environ:  # The shell asks, at Tab.
+            from cursord.cli.completion import answer_shell
+
+            answer_shell({name: summary for name, (_, summary) in COMMANDS.items()}, _dispatch)
         if _wants_json():
             from cursord.cli import json_failures
 
@@ -165,7 +170,7 @@ def _dispatch(argv: list[str]) -> int:
 
 
 def _overview() -> str:
-    commands = "".join(f"  {name:<11}{summary}\n" for name, (_, summary) in COMMANDS.items())
+    commands = "".join(f"  {name:<12}{summary}\n" for name, (_, summary) in COMMANDS.items())
     return (
         "usage: cursord COMMAND [ARGUMENTS]\n\n"
         "Use your own Cursor subscription from any editor, coding agent or script.\n\n"

@@ -84,3 +84,12 @@ def test_a_resumed_session_opens_with_its_last_exchanges(stage):
 def test_a_command_that_cannot_work_is_refused_at_once(stage, lines, problem):
     done = stage.run("chat", input=lines)
     assert done.returncode == Exit.USAGE and problem in done.stderr
+
+
+def test_piped_text_runs_no_command_and_attaches_no_file(stage):
+    (stage.workspace / "a").write_text("content")
+    done = stage.run("chat", "first", input="!touch made\n/clear\nsee @a\n")
+    assert done.returncode == 0, done.stderr
+    assert [run.text for run in stage.sim.runs] == ["first", "!touch made", "see @a"]
+    assert not (stage.workspace / "made").exists()
+    assert len(stage.client.list_sessions()["sessions"]) == 2

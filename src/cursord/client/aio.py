@@ -14,7 +14,7 @@ import anyio.lowlevel
 import anyio.to_thread
 from anyio.abc import TaskGroup, UNIXSocketStream
 
-from cursord.api.messages import Event, InteractionAnswer, ToolResult, TurnEnded
+from cursord.api.messages import Event, InteractionAnswer, StartTurnRequest, ToolResult, TurnEnded
 from cursord.client import rpc
 from cursord.client.answers import Answer
 from cursord.client.connecting import connect, no_reply, reconnect
@@ -22,6 +22,7 @@ from cursord.client.errors import raise_unless_completed
 from cursord.client.following import Follower
 from cursord.client.jobs import Job
 from cursord.client.methods import CALL_TIMEOUT, Methods
+from cursord.client.workspace import Workspace, calls_function, serve, with_offer
 
 if TYPE_CHECKING:
     from cursord.client.functions import Functions
@@ -171,6 +172,19 @@ class AsyncClient(Methods[AbstractAsyncContextManager[AsyncTurn], Perform]):
                 await turn._close()
         if failure:
             raise failure
+
+    @asynccontextmanager
+    async def _start_in(
+        self, workspace: Workspace, request: StartTurnRequest, functions: Perform | None
+    ) -> AsyncIterator[AsyncTurn]:
+        async def perform(job: Job) -> ToolResult | InteractionAnswer:
+            if functions and calls_function(job, request):
+                return await functions(job)
+            return await anyio.to_thread.run_sync(serve, job, workspace, abandon_on_cancel=True)
+
+        offered = await anyio.to_thread.run_sync(with_offer, request, workspace, abandon_on_cancel=True)
+        async with self.start(offered, perform) as turn:
+            yield turn
 
     def _make_perform(self, functions: Functions) -> Perform:
         from cursord.client.functions import as_result

@@ -18,10 +18,11 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
     from typing import Any, Self
 
-    from cursord.api.messages import CancelTurnRequest, Event, TurnEnded
+    from cursord.api.messages import CancelTurnRequest, Event, StartTurnRequest, TurnEnded
     from cursord.client.following import Follower
     from cursord.client.functions import Functions
     from cursord.client.jobs import Job, Reply
+    from cursord.client.workspace import Workspace
 
     Perform = Callable[[Job], Reply]
 
@@ -159,6 +160,14 @@ class Client(Methods[Turn, "Perform"]):
 
     def _follow(self, follower: Follower, perform: Perform | None) -> Turn:
         return Turn(self, follower, perform)
+
+    def _start_in(self, workspace: Workspace, request: StartTurnRequest, functions: Perform | None) -> Turn:
+        from cursord.client.workspace import calls_function, serve, with_offer
+
+        def perform(job: Job) -> Reply:
+            return functions(job) if functions and calls_function(job, request) else serve(job, workspace)
+
+        return self.start(with_offer(request, workspace), perform)
 
     def _make_perform(self, functions: Functions) -> Perform:
         functions.refuse_async()

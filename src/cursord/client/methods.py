@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
     from cursord.api import messages as m
     from cursord.client.functions import Functions
+    from cursord.client.workspace import Workspace
 
     Params = TypeVar("Params", contravariant=True)
     Response = TypeVar("Response", covariant=True)
@@ -108,17 +109,23 @@ class Methods(Generic[TurnT, PerformT]):
         model: str = "",
         system: str | None = None,
         tools: Iterable[Callable[..., object]] = (),
+        workspace: Workspace | None = None,
     ) -> TurnT:
-        """Start a turn whose tools are plain functions. With no `session`, it gets a new one."""
+        """Start a turn whose tools are plain functions, and those of `workspace`, a `cursord.toolbox.Toolbox`.
+
+        With no `session`, it gets a new one.
+        """
         request: m.StartTurnRequest = {"session": session, "text": text, "model": model}
         if system is not None:
             request["system"] = system
-        if not tools:
-            return self.start(request)
-        from cursord.client.functions import Functions
+        perform = None
+        if tools:
+            from cursord.client.functions import Functions
 
-        functions = Functions(tools)
-        return self.start({**request, "tools": functions.definitions}, self._make_perform(functions))
+            functions = Functions(tools)
+            request["tools"] = functions.definitions
+            perform = self._make_perform(functions)
+        return self._start_in(workspace, request, perform) if workspace else self.start(request, perform)
 
     def start(self, request: m.StartTurnRequest, perform: PerformT | None = None) -> TurnT:
         """Start a turn. `perform` is given each of its jobs, and returns the reply."""
@@ -147,6 +154,9 @@ class Methods(Generic[TurnT, PerformT]):
         return self._follow(Follower(attach, (method, params)), perform)
 
     def _follow(self, follower: Follower, perform: PerformT | None) -> TurnT:
+        raise NotImplementedError
+
+    def _start_in(self, workspace: Workspace, request: m.StartTurnRequest, functions: PerformT | None) -> TurnT:
         raise NotImplementedError
 
     def _make_perform(self, functions: Functions) -> PerformT:

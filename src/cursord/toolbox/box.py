@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import threading
 
 from cursord.api import tool_facts
@@ -11,6 +12,7 @@ from cursord.toolbox.project import project_context
 TYPE_CHECKING = False  # Importing typing would add to every client's start-up.
 if TYPE_CHECKING:
     from collections.abc import Callable, Mapping
+    from typing import Self
 
     from cursord.api.messages import InteractionAnswer, StartTurnRequest, ToolResult
     from cursord.client import Job
@@ -42,7 +44,7 @@ class Toolbox:
 
     def __init__(
         self,
-        cwd: str,
+        cwd: str | os.PathLike[str],
         *,
         yes: bool = False,
         ask: Ask | None = None,
@@ -53,11 +55,13 @@ class Toolbox:
         launch: Launch | None = None,
         servers: Mapping[str, McpServer] | None = None,
     ) -> None:
+        folder = os.fspath(cwd) if os.path.isabs(cwd) else os.path.abspath(cwd)
+
         def load() -> Tools:
             from cursord.toolbox.tools import Tools
 
             return Tools(
-                cwd,
+                folder,
                 yes=yes,
                 ask=ask,
                 inbox=inbox,
@@ -68,7 +72,7 @@ class Toolbox:
                 servers=self._mcp,
             )
 
-        self._cwd = cwd
+        self.cwd = folder
         self._load = load
         self._warn = warn
         self._warnings: set[str] = set()
@@ -77,9 +81,15 @@ class Toolbox:
         self._tools: Tools | None = None
         self._loading = threading.Lock()
 
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
     def offer(self) -> StartTurnRequest:
         """What a turn is told of this workspace. It waits only for MCP servers whose tools are not known."""
-        project = project_context(self._cwd, self._warn_once)
+        project = project_context(self.cwd, self._warn_once)
         offer: StartTurnRequest = {"capabilities": [*CAPABILITIES], "project": project}
         if self._tools:
             offer["shellVariables"] = self._tools.shells.variable_names()
@@ -131,10 +141,10 @@ class Toolbox:
 
     def _mcp(self) -> Servers | None:
         with self._loading:
-            if not self._servers and (self._given_servers or mcp_files(self._cwd) or config_mentions("mcp")):
+            if not self._servers and (self._given_servers or mcp_files(self.cwd) or config_mentions("mcp")):
                 from cursord.toolbox.servers import Servers
 
-                self._servers = Servers(self._cwd, self._given_servers, self._warn_once)
+                self._servers = Servers(self.cwd, self._given_servers, self._warn_once)
             return self._servers
 
     def _loaded(self) -> Tools:

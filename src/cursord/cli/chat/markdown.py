@@ -22,7 +22,7 @@ from cursord.cli.terminal import BULLET
 # A block that grows past either is shown in parts, so that the user does not wait for its end.
 BLOCK_LINES = 24
 BLOCK_CHARACTERS = 4000
-HIGHLIGHTED_CHARACTERS = 200_000  # Of one answer's code. Highlighting is slow, and nobody reads that much.
+HIGHLIGHTED_CHARACTERS = 50_000  # Of one answer's code. Highlighting is slow, and nobody reads that much.
 COLUMN_GAP = "  "
 
 _FENCE = re.compile(r"\s*(`{3,}|~{3,})\s*([^\s`]*)[^`]*$")

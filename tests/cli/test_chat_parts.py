@@ -1,0 +1,54 @@
+"""The parts of `cursord chat` that need no terminal: folding, and finding the files that `@` names."""
+
+import itertools
+
+import pytest
+
+from cursord.cli.chat.folding import END_CHARACTERS, Fold
+from cursord.cli.chat.mentions import FileIndex, mentioned, read_mentioned
+from cursord.config.tools import PermissionsConfig
+from cursord.toolbox.permissions import Permissions
+from tests.support.projects import write
+
+
+def permissions_in(folder):
+    return Permissions(str(folder), PermissionsConfig(), yes=True, ask=None)
+
+
+def numbered(first, last):
+    return "".join(f"{number}\n" for number in range(first, last + 1))
+
+
+@pytest.mark.parametrize("step", [1, 7, 10_000])
+@pytest.mark.parametrize(
+    ("text", "head", "left_out", "tail"),
+    [
+        (numbered(1, 15), numbered(1, 5), 0, numbered(6, 15)),
+        (numbered(1, 100), numbered(1, 5), 90, numbered(96, 100)),
+        ("a\n" + "b" * 3000 + "\n", "a\n", 1, "b" * END_CHARACTERS + "\n"),
+    ],
+    ids=["short", "many lines", "a long line"],
+)
+def test_a_fold_shows_both_ends_and_keeps_it_all(text, head, left_out, tail, step):
+    fold = Fold()
+    assert "".join(fold.feed(text[start : start + step]) for start in range(0, len(text), step)) == head
+    assert fold.finish() == (left_out, tail[:-1])
+    assert fold.text == text
+
+
+def test_only_a_word_that_names_a_file_is_a_mention(tmp_path):
+    write(tmp_path, {"a.py": "", "my b.md": "", "c": "", "src/d": ""})
+    assert list(mentioned('(@a.py), @"my b.md" me@c @src @property', str(tmp_path))) == ["a.py", "my b.md"]
+
+
+def test_the_best_match_comes_first_and_what_is_ignored_or_protected_never(tmp_path):
+    names = ["a/b/user.py", "users/x.py", "abuser.py", "u/s/e/r.py", "other.py", "user.key", "out/user", "hid/user"]
+    write(tmp_path, {**dict.fromkeys(names, ""), ".gitignore": "out/", ".cursorignore": "hid/"})
+    index = FileIndex(lambda: permissions_in(tmp_path))
+    assert list(itertools.islice(index.search("User"), 9)) == names[:4]
+
+
+def test_a_text_too_long_to_attach_is_refused(tmp_path):
+    write(tmp_path, {"big": "x" * (2 << 20)})
+    with pytest.raises(ValueError, match="over 1 MiB"):
+        read_mentioned(str(tmp_path / "big"), permissions_in(tmp_path))
