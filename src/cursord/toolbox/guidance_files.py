@@ -38,7 +38,7 @@ class GuidanceFiles:
 
     def homes(self) -> dict[str, str]:
         """Each folder that may hold skills, subagents and commands, nearest last, with its bounds."""
-        homes = {home: ANYWHERE for home in user_homes() if os.path.isdir(home)}
+        homes = dict.fromkeys(user_homes(), ANYWHERE)
         for folder in self.folders:
             for home in homes_in(folder):
                 homes.setdefault(home, self.folders[0])
@@ -103,15 +103,14 @@ class GuidanceFiles:
 
 
 def user_homes() -> list[str]:
-    """The user's counterparts of PROJECT_HOMES, where each program's own variable puts them."""
+    """The user's counterparts of PROJECT_HOMES, and the places that each program's own variable names."""
     home = os.path.expanduser("~")
-    return [
-        f"{home}/.agents",
-        os.environ.get("CODEX_HOME") or f"{home}/.codex",
-        os.environ.get("CLAUDE_CONFIG_DIR") or f"{home}/.claude",
-        f"{os.environ.get('XDG_CONFIG_HOME') or f'{home}/.config'}/opencode",
-        f"{home}/.cursor",
-    ]
+    xdg = os.environ.get("XDG_CONFIG_HOME")
+    codex = [f"{home}/.codex", os.environ.get("CODEX_HOME")]
+    claude = [f"{home}/.claude", os.environ.get("CLAUDE_CONFIG_DIR")]
+    opencode = [f"{home}/.config/opencode", xdg and f"{xdg}/opencode"]
+    places = filter(None, [f"{home}/.agents", *codex, *claude, *opencode, f"{home}/.cursor"])
+    return list(filter(os.path.isdir, places))
 
 
 def homes_in(folder: str) -> list[str]:

@@ -9,6 +9,7 @@ import trio
 
 from cursord.sim import Fault
 from tests.interop.test_hosts import OFFLINE
+from tests.support import projects
 from tests.support.daemon import CURSORD, DaemonProcess
 from tests.support.interop import loopback_only, program, program_env
 from tests.support.sdk_channel import sdk_config, sdk_env, use
@@ -56,6 +57,26 @@ async def test_the_cli(sim, run, project):
 
     check_work(sim, project, output)
     assert "Indent with tabs." in sim.runs[0].prompt.text
+
+
+@loopback_only
+async def test_a_subfolders_rules_and_a_subagent_with_its_own_model(sim, run, project):
+    files = {
+        "api/AGENTS.md": "API-RULE",
+        "api/a": "x",
+        ".cursor/agents/critic.md": "---\nmodel: gpt-5.5\n---\nBe harsh.",
+    }
+    projects.write(project, files)
+    review = use("subagent", type="critic", prompt="Judge it.")
+    sim.script([use("read", path="api/a"), review, "Saw: {result}"], when={"Judge it.": ["It is poor."]})
+
+    output = await run(*CURSORD, "run", "--model", "composer-2.5", "Go.")
+
+    parent, child = sim.runs
+    assert "It is poor." in output
+    assert parent.prompt.text.count("API-RULE") == 1
+    assert "Be harsh." in child.prompt.text
+    assert child.model.model_id == "gpt-5.5"
 
 
 @loopback_only
