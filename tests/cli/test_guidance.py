@@ -138,6 +138,25 @@ def test_run_takes_a_command_with_arguments_and_what_is_piped_in_follows(stage):
     assert stage.sim.runs[-1].text == "/private"
 
 
+def test_chat_takes_commands_and_its_own_come_first(stage):
+    write(stage.workspace, COMMANDS)
+    done = stage.run("chat", input="/review a.py\n/git:spec.plan now\n/help\n")
+    assert [each.text for each in stage.sim.runs] == ["Review a.py closely.", "Plan it.\n\nnow"]
+    assert "Makes a plan" in done.stderr
+    assert "private" not in done.stderr
+
+
+def test_chat_offers_a_command_as_it_is_typed(stage):
+    write(stage.workspace, COMMANDS)
+    terminal = stage.at_terminal("chat")
+    terminal.expect("context unknown")
+    terminal.type("/git")
+    terminal.expect("/git:spec.plan")
+    terminal.expect("Makes a plan")
+    terminal.process.terminate()
+    terminal.finish()
+
+
 def test_doctor_names_what_applies_and_what_does_not(stage):
     files = {
         ".cursorrules": "x",

@@ -1,6 +1,9 @@
 """The slash commands of `cursord chat`. Help, completion and dispatch all come from the one table below."""
 
+import os
+import re
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
@@ -13,9 +16,12 @@ from cursord.cli.account import usage_sections
 from cursord.cli.chat import resuming, shell_commands
 from cursord.cli.chat.conversation import Conversation
 from cursord.cli.options import MODES, workspace
+from cursord.cli.terminal import one_line
+from cursord.toolbox.custom_commands import custom_commands
 from cursord.toolbox.undo.commands import UndoCommands
 
 USAGE_DAYS = 30
+SUMMARY_WIDTH = 70
 DETACH = "/detach"
 KEYS = """
 Enter sends, or steers a running turn. Alt-Enter adds a line. Esc interrupts. Ctrl-D leaves.
@@ -38,12 +44,20 @@ class SlashCommand:
 
 
 def available(conversation: Conversation) -> dict[str, SlashCommand]:
-    return {command.name: command for command in BUILT_IN}
+    """Ours, and then the user's own."""
+    commands = {command.name: command for command in BUILT_IN}
+    with suppress(CursordError):  # The next turn reports a faulty config.
+        for name, own in custom_commands(workspace()).items():
+            send = partial(_send_own, f"/{name}")
+            summary = one_line(own.description, SUMMARY_WIDTH)
+            commands.setdefault(f"/{name}", SlashCommand(f"/{name}", summary, send, one_line(own.hint, 20) or "[TEXT]"))
+    return commands
 
 
 def is_command(text: str) -> bool:
     """Not every message that opens with a slash is one: /etc/hosts is a path."""
-    return text.startswith("/") and text.split()[0][1:].replace("-", "").replace("_", "").isalnum()
+    name = re.match(r"/\w[\w:.-]*(?!\S)", text)
+    return name is not None and not ("." in name[0] and os.path.lexists(name[0]))
 
 
 def works_during_turn(conversation: Conversation, text: str) -> bool:
@@ -78,6 +92,10 @@ def handle_typed(conversation: Conversation, text: str) -> None:
     finally:
         conversation.typed = ""
     shell_commands.report_new(conversation, known)
+
+
+def _send_own(name: str, conversation: Conversation, argument: str) -> None:
+    conversation.send(f"{name} {argument}")
 
 
 def _model(conversation: Conversation, name: str) -> None:
