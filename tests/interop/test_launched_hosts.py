@@ -27,10 +27,8 @@ from tests.support.sim import sim_env
 
 MODEL = "claude-opus-5"
 SUMMARY = "SUMMARY: the line is appended."
-SUMMARY_REQUESTS = (
-    "Respond with TEXT ONLY",
-    "You MUST summarize",
-)  # Claude Code and OpenCode 2 offer tools with theirs.
+# Claude Code, OpenCode 2 and MiMo ask for a summary with all their tools on offer.
+SUMMARY_REQUESTS = ("Respond with TEXT ONLY", "You MUST summarize", "checkpoint-writer mode")
 pytestmark = pytest.mark.timeout(1800)
 
 
@@ -300,9 +298,9 @@ def test_a_full_window_is_compacted_in_mid_turn_and_the_turn_goes_on(user):
     steps = [*bulk, [Usage(used_tokens=295_000), user.host.shell("echo once >> log")], "Nothing was compacted."]
 
     def model(prompt):
-        if not is_chat(prompt) or any(words in prompt.request for words in SUMMARY_REQUESTS):
+        if not is_chat(prompt) or any(words in prompt.text for words in SUMMARY_REQUESTS):
             return side_answer(prompt) if len(prompt.tools) == 1 else f"<summary>\n## Objective\n{SUMMARY}\n</summary>"
-        if SUMMARY in prompt.text:
+        if SUMMARY in prompt.text or "from checkpoint files" in prompt.text:  # MiMo keeps its summary in a file.
             return "Carried on from the summary."
         return steps[min(prompt.step, len(steps) - 1)]
 
