@@ -43,11 +43,11 @@ class Stage:
         self.processes.append(subprocess.Popen([*CURSORD, *arguments], **options))
         return self.processes[-1]
 
-    def at_terminal(self, *arguments, **environ):
+    def at_terminal(self, *arguments, program=CURSORD, **environ):
         ours, theirs = os.openpty()
         environ = {**os.environ, "TERM": "xterm", "PROMPT_TOOLKIT_NO_CPR": "1", **environ}
         # A shell that leads a session and opens a terminal makes it the session's /dev/tty.
-        command = ["sh", "-c", 'exec "$@" <>"$0" >&0 2>&0', os.ttyname(theirs), *CURSORD, *arguments]
+        command = ["sh", "-c", 'exec "$@" <>"$0" >&0 2>&0', os.ttyname(theirs), *program, *arguments]
         process = subprocess.Popen(command, pass_fds=[theirs], cwd=self.workspace, env=environ, start_new_session=True)
         self.processes.append(process)
         os.close(theirs)

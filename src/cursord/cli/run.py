@@ -38,7 +38,7 @@ def run(argv: list[str]) -> int:
     parser.add_argument("--detach", action="store_true", help="print the session's name, and go on with no terminal")
     options.add_turn_options(parser)
     options.add_capture_option(parser)
-    _add_script_options(parser).add_argument("--schema", metavar="FILE", help="print JSON that matches this schema")
+    add_script_options(parser).add_argument("--schema", metavar="FILE", help="print JSON that matches this schema")
     args = options.parse_with_prompt(parser, argv)
     foreground = _prepare_to_detach(args, argv) if args.detach else None
     started = time.monotonic()
@@ -82,7 +82,7 @@ def retry(argv: list[str]) -> int:
     options.add_permission_options(parser)
     options.add_model_options(parser)
     options.add_capture_option(parser)
-    _add_script_options(parser)
+    add_script_options(parser)
     args = parser.parse_args(argv)
     client = Client()
     name = options.last_session(client, "Name a session.") if args.session is None else args.session
@@ -95,11 +95,17 @@ def retry(argv: list[str]) -> int:
         return RunCommand(client, args).take_over(session)
 
 
-def _add_script_options(parser: ArgumentParser) -> _ArgumentGroup:
+def add_script_options(parser: ArgumentParser) -> _ArgumentGroup:
     group = parser.add_argument_group("scripts")
     group.add_argument("--result", action="store_true", help="print only the final answer on stdout")
     group.add_argument("--fail-on-refusal", action="store_true", help="exit with 10 if a tool call was refused")
     return group
+
+
+def refusal_error(status: int, refused: list[str], args: Namespace) -> CursordError | None:
+    if status == Exit.OK and refused and args.fail_on_refusal:
+        return CursordError(Code.TOOL_REFUSED, "A tool call was refused, and --fail-on-refusal is set.")
+    return None
 
 
 class RunCommand:
@@ -115,7 +121,7 @@ class RunCommand:
         self._schema: AnswerSchema | None = None
         self._results: ResultPrinter | None = None
         prompts = "prompt" not in args
-        only_result = getattr(args, "result", False)
+        only_result = args.result
         schema_file = getattr(args, "schema", None)
         if args.json or only_result or schema_file is not None:
             from cursord.cli import results
@@ -173,9 +179,7 @@ class RunCommand:
                 self._executor.refusals()
                 self._results.abandon(self._executor.refused)
             raise
-        error = None
-        if self._printer.status == Exit.OK and self._executor.refused and getattr(self._args, "fail_on_refusal", False):
-            error = CursordError(Code.TOOL_REFUSED, "A tool call was refused, and --fail-on-refusal is set.")
+        error = refusal_error(self._printer.status, self._executor.refused, self._args)
         if self._results:
             self._results.conclude(self._executor.refused, self._schema, error)
         return Exit.REFUSED if error else self._printer.status

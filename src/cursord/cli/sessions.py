@@ -1,4 +1,4 @@
-"""`cursord sessions`, `attach`, `cancel` and `journal`."""
+"""`cursord sessions`, `cancel` and `journal`."""
 
 import argparse
 import os
@@ -10,12 +10,9 @@ from cursord.api import paths, undo_folders
 from cursord.api.exits import Exit
 from cursord.api.messages import SearchMatch, Session, TurnReport
 from cursord.cli import worktrees
-from cursord.cli.describing import context_fill, inbox_lines, tokens
-from cursord.cli.options import add_permission_options, count, parser_for, session_to_show, workspace
-from cursord.cli.printing import Printer
-from cursord.cli.run import RunCommand
-from cursord.cli.session_folder import session_folder
-from cursord.cli.terminal import one_line, print_json, ring_bell, safe, styled, table, tell
+from cursord.cli.describing import context_fill, tokens
+from cursord.cli.options import count, parser_for, session_to_show, workspace
+from cursord.cli.terminal import one_line, print_json, safe, styled, table, tell
 from cursord.cli.transcripts import markdown
 from cursord.client import Client
 
@@ -196,30 +193,6 @@ def _report(args: argparse.Namespace, value: object, sentence: str) -> None:
         print_json(value)
     else:
         print(one_line(sentence))
-
-
-def attach(argv: list[str]) -> int:
-    parser = parser_for("attach", "Watch a session from its latest turn on, or take over that turn's tools.")
-    parser.add_argument("--take", action="store_true", help="run the unfinished turn's tools here, until it ends")
-    parser.add_argument("--once", action="store_true", help="exit when the latest turn ends, with its status")
-    add_permission_options(parser)
-    args = parser.parse_args(argv)
-    client = Client()
-    if args.take:
-        with session_folder(client, args):
-            return RunCommand(client, args).take_over(client.get_session({"session": args.session}))
-    session = session_to_show(client, args.session)
-    name = session["session"]
-    printer = Printer(session.get("cwd", ""), as_json=args.json, prompts=True)
-    after_seq = max(session.get("turnSeq", 0) - 1, 0)
-    with client.join(name) if args.once else client.watch(name, after_seq) as turn:
-        for event in turn:
-            printer.show(event)
-            if not args.json:
-                printer.say(inbox_lines(event))
-            if "itemPosted" in event and event["seq"] > session.get("seq", 0):
-                ring_bell()
-    return printer.status
 
 
 def cancel(argv: list[str]) -> int:
