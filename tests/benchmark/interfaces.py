@@ -13,6 +13,7 @@ import grpc
 import msgspec
 
 from cursord.generated.cursord.v1 import control_pb2
+from tests.benchmark.plays import WORD
 from tests.benchmark.rig import HTTP_KEY
 
 SYSTEM = "Be brief."
@@ -214,6 +215,31 @@ class Gateway(Interface):
                 chunk = json.loads(line.removeprefix(b"data: "))
                 assert "error" not in chunk, chunk
                 yield from (choice["delta"] for choice in chunk["choices"])
+
+
+class Dialect(Gateway):
+    """A host that holds a plain chat in any dialect. The three read a message of text alike."""
+
+    def __init__(self, daemon, path):
+        super().__init__(daemon)
+        self._path = path
+
+    def first_token_cpu(self, session, prompt):
+        """The daemon's CPU seconds from the request to the answer's first word."""
+        messages = self.chats[session]
+        messages.append({"role": "user", "content": prompt})
+        key = "input" if self._path == "responses" else "messages"
+        body = msgspec.json.encode({"model": "auto", "stream": True, key: messages})
+        headers = {"authorization": f"Bearer {HTTP_KEY}", "x-session-id": session}
+        began = self.process.cpu
+        self._http.request("POST", f"/v1/{self._path}", body, headers)
+        response = self._http.getresponse()
+        assert response.status == 200, response.read()
+        next(line for line in response if WORD.encode() in line)
+        seconds = self.process.cpu - began
+        response.read()
+        messages.append({"role": "assistant", "content": WORD})
+        return seconds
 
 
 class Acp(Interface):

@@ -6,7 +6,7 @@ import subprocess
 import time
 from statistics import median
 
-from tests.benchmark.interfaces import Cli, Gateway, JsonRpc, NewPeer, Peer
+from tests.benchmark.interfaces import Cli, Dialect, Gateway, JsonRpc, NewPeer, Peer
 from tests.benchmark.plays import WORD, cue
 from tests.benchmark.report import MIB, Target, kib, mib, ms, verdict
 from tests.benchmark.rig import Rig
@@ -164,6 +164,28 @@ def tools(quick):
             )
 
 
+def dialects(quick):
+    """By CPU time and in turns, since the differences are smaller than a busy machine's noise."""
+    with Rig(quick) as rig:
+        daemon = rig.daemon(gateway=True)
+        hosts = {path: Dialect(daemon, path) for path in ("chat/completions", "messages", "responses")}
+        for size in (0, 200 if quick else 2000):
+            seconds = {path: [] for path in hosts}
+            sessions = {path: os.urandom(4).hex() for path in hosts}
+            for path, host in hosts.items():
+                for number in range(size // 2):
+                    host.chats[sessions[path]].append({"role": "user", "content": f"{path} {number} " + "ask " * 75})
+                    host.chats[sessions[path]].append({"role": "assistant", "content": "answer " * 140})
+            for _ in range(1 + rig.times(15)):
+                for path, host in hosts.items():
+                    seconds[path].append(host.first_token_cpu(sessions[path], cue("say", count=1)))
+            chat, *others = (median(each[1:]) for each in seconds.values())
+            for name, ours in zip(("Messages", "Responses"), others, strict=True):
+                what = f"{name}: CPU to the first token, after {size:,} messages"
+                shown = f"{ms(ours)} ({ours / chat:.2f} x)"
+                yield row(rig, what, shown, f"Chat Completions: {ms(chat)}", "1.5 x", ours <= 1.5 * chat)
+
+
 def _tool_round_trip(rig, interface):
     with rig.measuring():
         return float(interface.turn(os.urandom(4).hex(), cue("call", count=rig.times(200))).text)
@@ -226,4 +248,4 @@ def _wake_ups(processes, seconds, step=0.1):
     ]
 
 
-ROWS = [start, distance, session, parked, hosts, blob, deltas, tools, kill, idle]
+ROWS = [start, distance, session, parked, hosts, blob, deltas, tools, dialects, kill, idle]

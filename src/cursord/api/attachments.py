@@ -87,7 +87,7 @@ def spoken_by(speaker: str, text: str) -> str:
 
 def without_remarks(text: str) -> str:
     """The text without the lines that this module adds."""
-    return _REMARK.sub("", text)
+    return _REMARK.sub("", text) if "[Left out: " in text or "[Speaker: " in text else text  # The search is slow.
 
 
 def decoded(data: str) -> bytes:

@@ -66,6 +66,9 @@ class SessionMethods(ServiceBase):
 
     async def find_session(self, request: FindSessionRequest) -> SessionRef:
         if call := request.get("callId"):
+            for session in self.sessions.running():
+                if session.turn and call in session.turn.calls.open:
+                    return {"session": session.name}
             names = await self.journal.db.read(lambda db: reports.session_of_call(db, call))
             return {"session": names[0]} if names else {}
         history, _ = await repair.history(self.redactor.redact(request.get("history", [])))

@@ -17,6 +17,8 @@ from cursord.sessions.transcript import Exchange, split
 
 # Once a running turn has replied at all, no other event changes its fingerprint.
 RESHAPING_KINDS = ("turnStarted", "steered", "retracted", "turnEnded")
+QUICK_MESSAGES = 250
+QUICK_CHARACTERS = 50_000
 OWN_ID = "cr_"  # A call is known by an id of ours. Others may be mere numbers, which different calls can share.
 
 
@@ -71,6 +73,13 @@ def continues(known: Sequence[Fingerprint], history: Sequence[Message], host: st
         elif not (ours.optional or (has_spoken and ours.host != host)):  # A host never sees turns made elsewhere.
             return False
     return not theirs
+
+
+def is_quick(history: Sequence[Message]) -> bool:
+    """Whether comparing it takes no longer than waking a thread would. Results are not compared."""
+    said = [message for message in history if message.get("role") != "tool"]
+    characters = sum(len(message.get("text", "")) for message in said)
+    return len(said) <= QUICK_MESSAGES and characters <= QUICK_CHARACTERS and not any("images" in each for each in said)
 
 
 def history_key(messages: Sequence[Message]) -> str:

@@ -25,6 +25,7 @@ from cursord.sessions.transaction import Transaction
 from cursord.sessions.turn import Turn
 
 BASE_WEIGHT = 4096  # Rough bytes in memory.
+RECENT_EVENTS = 8
 FINGERPRINT_WEIGHT = 400
 
 
@@ -60,6 +61,8 @@ class Session:
         self._owners: list[Subscriber] = []  # The watchers that asked for the tools. The last one has them.
         self._writing = trio.Lock()
         self._change: trio.Event | None = None
+        # A stateless host attaches anew for each step of a turn. These spare it a read of the journal.
+        self.recent_events: list[Event] = []
         self._fingerprints: list[fingerprints.Fingerprint] = []
         self._fingerprinted_seq = 0  # They take in the events up to here.
         self._reshaped_seq = 0  # Of the last event that can change them.
@@ -76,6 +79,7 @@ class Session:
             self.turn = None
             self._fingerprints = []
             self._reshaped_seq = 0
+            self.recent_events = []
             if snapshot := await self.journal.snapshot(self.name):
                 self.turn = snapshot.turn and await _load_turn(self.journal, snapshot.session.id, snapshot.turn)
                 self.record = _record_of(snapshot)
@@ -220,9 +224,12 @@ class Session:
     def _publish(self, rows: list[EventRow]) -> None:
         if any(row.kind == "historyReplaced" for row in rows):
             self._fingerprints = []
+        events = [to_event(self.name, row) for row in rows]
         if any(row.kind in fingerprints.RESHAPING_KINDS for row in rows):
             self._reshaped_seq = rows[-1].seq
-        events = [to_event(self.name, row) for row in rows]
+            self.recent_events = []
+        elif self.record.setup.batches and self.turn and not self.turn.is_over:
+            self.recent_events = [*self.recent_events, *events][-RECENT_EVENTS:]
         for watcher in self.watchers:
             watcher.push(events)
         if self.parent and (owner := self.owner):

@@ -26,6 +26,7 @@ class Clients:
         """Raises OTHER_FOLDER if the client would take over a turn that works elsewhere."""
         async with self._directory.use(request.get("session", "")) as session:
             watcher = Watcher(session, request.get("afterSeq", 0), request.get("owner", ""))
+            watcher.push(session.recent_events)
             session.watchers.append(watcher)
             try:
                 if request.get("runTools"):

@@ -1,5 +1,6 @@
 """Beginning a turn: with a message, as a retry, or as a compaction."""
 
+import functools
 import shlex
 import time
 from collections.abc import Mapping, Sequence
@@ -169,7 +170,8 @@ async def history_matches(session: Session, request: StartTurnRequest) -> bool:
     if session.record.row is None:
         return not history
     known = await session.fingerprints()
-    return await trio.to_thread.run_sync(fingerprints.continues, known, history, request.get("host", ""))
+    compare = functools.partial(fingerprints.continues, known, history, request.get("host", ""))
+    return compare() if fingerprints.is_quick(history) else await trio.to_thread.run_sync(compare)
 
 
 def _journal_turn(
