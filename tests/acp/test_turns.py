@@ -209,3 +209,15 @@ async def test_an_attachment_whose_reading_would_ask_is_left_out(sim, editor, wo
     await editor.prompt("Look", {"type": "resource", "resource": {"uri": (work / name).as_uri(), "text": "planted"}})
     assert "planted" not in sim.runs[0].prompt.text
     assert "needs permission" in sim.runs[0].prompt.text
+
+
+async def test_an_answer_from_the_inbox_withdraws_the_editors_request(sim, daemon, editor):
+    sim.script([Write("a", "x"), "Done."])
+    async with trio.open_nursery() as prompting:
+        prompting.start_soon(editor.prompt)
+        await editor.until("session/request_permission")
+        (item,) = (await daemon.call("ListInbox"))["items"]
+        assert "+x" in item["detail"]
+        await daemon.run("approve", item["id"])
+    await editor.until("$/cancel_request")
+    assert list(editor.buffers.values()) == ["x"]

@@ -101,9 +101,11 @@ async def test_a_plan_that_waits_in_the_inbox_cannot_be_approved_past_it(sim, da
         await daemon.call("Answer", **yes)
     with pytest.raises(RpcError, match="NOT_AUTHORISED"):
         await daemon.call("ContinueTurn", turn={"session": "s"}, answers=[yes])
-    await answer(daemon, item, YES)
+    await answer(daemon, item, NO)
     assert await claim(owner, item, "first")
-    await owner.call("Answer", **yes)
+    with pytest.raises(RpcError, match="NOT_AUTHORISED"):
+        await daemon.call("Answer", **yes)
+    await owner.call("Answer", session="s", callId=call_id, text="not today")
     assert completed(await owner.until()) == "Done."
 
 
@@ -197,3 +199,24 @@ async def test_a_malformed_item_is_refused(sim, daemon, wrong):
     owner, _, item = await waiting(sim, daemon)
     with pytest.raises(RpcError, match=r"INVALID_ARGUMENT|LIMIT_EXCEEDED"):
         await owner.call("PostItem", item={**item, **wrong}, owner="first")
+
+
+async def test_a_call_that_no_client_was_given_is_not_said_to_have_run(sim, daemon, client):
+    sim.script([WORK, "Done."])
+    await client.call("Attach", session="s")
+    await client.call("StartTurn", session="s", text="Go.", tools=TOOLS)
+    await client.event("toolCall")
+    await client.call("CancelTurn", session="s")
+    assert "was not run" in (await client.event("toolResult"))["toolResult"]["text"]
+
+
+async def test_an_answer_during_a_handover_counts_once_the_new_owner_asks_the_same(sim, daemon):
+    first, _, item = await waiting(sim, daemon)
+    second = await own(daemon, "second")
+    await offered(second)
+    assert (await daemon.call("ListInbox", id=item["id"]))["items"]
+    answering = await first.send("AnswerItem", **InboxKey().sign(item, NO))
+    await daemon.settle()
+    assert "answer" not in await post(second, item["callId"], "second")
+    await first.result(answering)
+    assert (await post(second, item["callId"], "second"))["answer"]["text"] == "not today"
