@@ -15,6 +15,7 @@ import trio.testing
 from cursord.api import paths
 from cursord.config import load_config
 from cursord.daemon.wiring import open_daemon
+from cursord.journal.handover import on_worker
 from tests.support.rpc import RpcClient, RpcError, answer
 
 __all__ = ["CURSORD", "DaemonProcess", "LocalDaemon", "RpcClient", "RpcError", "advance", "answer", "settle"]
@@ -53,8 +54,9 @@ def _tasks(task):
 
 
 def _awaits_a_worker(task):
-    frames = (frame for frame, _ in task.iter_await_frames() if frame.f_code is trio.to_thread.run_sync.__code__)
-    return any(frame.f_locals["thread_name"] != "grpc" for frame in frames)
+    codes = (trio.to_thread.run_sync.__code__, on_worker.__code__)
+    frames = (frame for frame, _ in task.iter_await_frames() if frame.f_code in codes)
+    return any(frame.f_locals.get("thread_name") != "grpc" for frame in frames)
 
 
 class _Home:

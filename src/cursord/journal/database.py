@@ -12,6 +12,7 @@ import trio
 
 from cursord.api.errors import Code, CursordError
 from cursord.journal import files
+from cursord.journal.handover import QuickLock, on_worker
 
 T = TypeVar("T")
 Operation = Callable[[sqlite3.Connection], T]
@@ -39,7 +40,7 @@ class Database:
             self._writer = files.open_for_writing(path, migrations)
             self._idle_readers = [files.open_for_reading(path) for _ in range(READERS)]
         self._waiting: list[_Write] = []
-        self._writing = trio.Lock()
+        self._writing = QuickLock()
         self._reading = trio.CapacityLimiter(READERS)
 
     async def read(self, operation: Operation[T]) -> T:
@@ -49,12 +50,11 @@ class Database:
         """Commit `operation`, even if cancelled meanwhile. It survives a crash, and if `durable` a power cut too."""
         write = _Write(operation, durable)
         self._waiting.append(write)
-        with trio.CancelScope(shield=True):
-            async with self._writing:
-                if write.result is None:
-                    writes = self._waiting
-                    self._waiting = []
-                    await trio.to_thread.run_sync(self._commit_together, writes)
+        async with self._writing:
+            if write.result is None:
+                writes = self._waiting
+                self._waiting = []
+                await on_worker(lambda: self._commit_together(writes))
         assert write.result is not None
         return cast(T, write.result.unwrap())
 

@@ -13,6 +13,7 @@ from cursord.api.errors import Code, CursordError
 from cursord.api.messages import Event
 from cursord.channels.setup import Conversation, Setup
 from cursord.journal import Journal
+from cursord.journal.handover import QuickLock
 from cursord.journal.rows import EventRow, SessionRow, Snapshot, TurnRow, turn_id
 from cursord.sessions import fingerprints, transcript
 from cursord.sessions.calls import Call, CallLog
@@ -59,7 +60,7 @@ class Session:
         """Set while it runs as a subagent."""
         self.children: list[Session] = []
         self._owners: list[Subscriber] = []  # The watchers that asked for the tools. The last one has them.
-        self._writing = trio.Lock()
+        self._writing = QuickLock()
         self._change: trio.Event | None = None
         # A stateless host attaches anew for each step of a turn. These spare it a read of the journal.
         self.recent_events: list[Event] = []
@@ -129,6 +130,7 @@ class Session:
         It is about the latest turn, unless `turn` names an earlier one whose Run is still closing.
         """
         async with self._writing:
+            await trio.lowlevel.checkpoint_if_cancelled()
             turn = turn or self.turn
             transaction = Transaction(self.record, turn)
             yield transaction
