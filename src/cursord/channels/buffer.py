@@ -19,6 +19,9 @@ class EventBuffer(Generic[E]):
         self._splitter = ThinkingSplitter() if may_be_composer(model) else None
         self._answer: list[str] = []  # The text since the last call.
 
+    def __bool__(self) -> bool:
+        return bool(self._events or self._deltas)
+
     @property
     def wrote_call(self) -> bool:
         """Whether the model's last words are a tool call that was written as text."""

@@ -1,6 +1,9 @@
 """The model's steps: which of its calls belong together."""
 
 import math
+from collections.abc import Sequence
+
+from cursord.channels import events
 
 COUNT_PATIENCE = 30.0  # Seconds without news before a count that is never reached stops holding calls back.
 
@@ -48,18 +51,18 @@ class StepCounter:
     def news(self, now: float) -> None:
         self._last_news = now
 
-    def handed_out(self, now: float) -> None:
-        self._unbatched = True
-        self.news(now)
-
-    def close_batch(self, now: float) -> bool:
-        """Whether a batch of calls closes now."""
+    def end_batch(self, before: Sequence[events.RunEvent], now: float) -> list[events.RunEvent]:
+        """BatchClosed, if it is due after a list of events that began with `before`."""
+        if events.may_hand_out_calls(before):
+            self._unbatched = True
+            self.news(now)
+            return []
         if now < self.deadline:
-            return False
+            return []
         self._unbatched = False
         if self._count is not None:
             self._count = min(self._count, self._calls)
-        return True
+        return [events.BatchClosed()]
 
     @property
     def _complete(self) -> bool:

@@ -92,8 +92,13 @@ class AgentRun:
     async def receive(self) -> list[RunEvent]:
         while True:
             await trio.lowlevel.checkpoint_if_cancelled()
-            with trio.CancelScope(shield=True):
-                events = await self._collect()
+            self._machine.tick(trio.current_time())
+            self._flush()
+            events: list[RunEvent] = []
+            if self._machine.has_signals or self._checkpoints.wanted:
+                with trio.CancelScope(shield=True):
+                    events = await self._collect()
+            events += self._machine.closing_events(events, trio.current_time())
             if events:
                 return events
             await self._read()
@@ -123,8 +128,6 @@ class AgentRun:
 
     async def _collect(self) -> list[RunEvent]:
         machine = self._machine
-        machine.tick(trio.current_time())
-        self._flush()
         events: list[RunEvent] = []
         given: list[BlobGiven] = []
         problem = ""
@@ -138,7 +141,7 @@ class AgentRun:
         for blob in given:
             machine.acknowledge_blob(blob.number, problem)
         self._flush()
-        return [*events, *machine.closing_events(events, trio.current_time())]
+        return events
 
     async def _sort_signals(self, events: list[RunEvent], given: list[BlobGiven]) -> None:
         while signals := self._machine.take_signals():

@@ -12,12 +12,13 @@ import uuid
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from google.protobuf.message import DecodeError, Message
+from google.protobuf.message import Message
 
 from cursord.api.errors import Code, CursordError
 from cursord.api.messages import Usage
 from cursord.channels import checkpoints, events
 from cursord.channels.agent import display, messages, signals
+from cursord.channels.agent.decoding import decode_merged
 from cursord.channels.agent.execs import table
 from cursord.channels.agent.open_requests import OpenRequests
 from cursord.channels.agent.receipts import Receipts
@@ -101,6 +102,10 @@ class RunMachine:
         return self._acted or self._buffer.model_spoke
 
     @property
+    def has_signals(self) -> bool:
+        return bool(self._buffer)
+
+    @property
     def deadline(self) -> float:
         """When `tick` is next due."""
         if self.phase is not Phase.OPEN:
@@ -120,24 +125,18 @@ class RunMachine:
         if self.closed:
             reached_model = self._buffer.model_spoke or self._writing_call or self._cursor_worked
             return [events.Closed(self.error, self._got_response, reached_model, self.unsafe_to_repeat)]
-        if events.may_hand_out_calls(before):
-            self._steps.handed_out(now)
-        elif self.phase is Phase.OPEN and self._steps.close_batch(now):
-            return [events.BatchClosed()]
-        return []
+        return self._steps.end_batch(before, now) if self.phase is Phase.OPEN else []
 
     def report(self, event: RunEvent) -> None:
         self._buffer.add(event)
 
     def receive(self, bodies: Iterable[bytes], now: float) -> None:
         self._now = self._heard_at = now
-        for body in bodies:
+        for message in decode_merged(bodies):
             if self.closed:
                 return
             self._got_response = True
-            try:
-                message = pb.AgentServerMessage.FromString(body)
-            except DecodeError:
+            if message is None:
                 self.close(CursordError(Code.INTERRUPTED, "Cursor sent a corrupt message. Try again.", retryable=True))
             else:
                 self._dispatch(message)

@@ -104,11 +104,7 @@ class RunMachine:
         if self.phase is Phase.CLOSED:
             unsafe_to_repeat = self._acted or self._buffer.model_spoke
             return [*taken, events.Closed(self.error, self.got_response, self._reached_model, unsafe_to_repeat)]
-        if events.may_hand_out_calls(taken):
-            self._steps.handed_out(now)
-        elif self.phase is Phase.OPEN and self._steps.close_batch(now):
-            taken.append(events.BatchClosed())
-        return taken
+        return [*taken, *self._steps.end_batch(taken, now)] if self.phase is Phase.OPEN else taken
 
     def report(self, event: RunEvent) -> None:
         self._buffer.add(event)
