@@ -116,7 +116,7 @@ class Workspace:
 
 
 def tree(top):
-    """Everything in a folder but git's own: a file's mode and bytes, a link's target, or None for a folder."""
+    """Everything in a folder but git's own: a file's mode and bytes, a link's target, or a folder's mode."""
     found = {}
     for folder, folders, files in os.walk(top):
         folders[:] = [name for name in folders if name != ".git"]
@@ -125,7 +125,8 @@ def tree(top):
             if path.is_symlink():
                 found[name] = os.readlink(path)
             else:
-                found[name] = None if path.is_dir() else (stat.S_IMODE(path.stat().st_mode), path.read_bytes())
+                mode = stat.S_IMODE(path.stat().st_mode)
+                found[name] = mode if path.is_dir() else (mode, path.read_bytes())
     return found
 
 

@@ -5,6 +5,7 @@ import time
 
 import pytest
 
+from cursord.api import system
 from cursord.api.errors import CursordError
 from cursord.toolbox.undo import snapshot, versions
 from tests.support.terminal import PATIENCE
@@ -52,8 +53,8 @@ def test_what_a_command_changed_is_undone_and_redone_exactly(work, any_size, com
 
 def test_a_mode_that_git_does_not_keep_comes_back(work):
     work.commit(FILES)
-    work.sh("chmod 600 a")
-    round_trip(work, "rm a; chmod 640 src/b")
+    work.sh("chmod 600 a; chmod 700 src/deep")
+    round_trip(work, "rm -r a src/deep; chmod 640 src/b; chmod 500 src")
 
 
 def test_a_repository_with_no_commit_is_covered(work):
@@ -148,7 +149,19 @@ def test_a_file_that_only_comes_into_view_is_not_taken_for_new(work, any_size, c
     work.undo()
     assert (work / "a").read_text() == "one\n"
     assert all((work / name).exists() for name in kept)
-    assert any("git ignored it before" in line for line in work.said)
+    assert any("ignored or in another place" in line for line in work.said)
+
+
+def test_a_file_that_is_moved_in_from_out_of_view_is_kept_and_one_that_is_unpacked_goes(work, any_size):
+    work.commit(FILES)
+    work.put({"build/only": "only copy", "../outside": "also", "build/packed": "packed", "logs/x.log": "log"})
+    work.sh("cd build; tar cf ../../archive packed")
+    if not system.local.birth_time(str(work / "a")):
+        pytest.skip("this file system does not say when a file was made")
+    settle()
+    work.run("mv build/only ../outside .; tar xf ../archive; mv a a.bak; echo new | tee a logs/new")
+    work.undo()
+    assert work.sh("git status --porcelain") == b"?? only\n?? outside\n"
 
 
 def test_denied_ignored_and_secret_files_are_never_copied(work, home, configure, any_size):

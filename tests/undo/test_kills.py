@@ -76,7 +76,11 @@ class Game:
         return "".join(f"<{author}-{next(self.numbers)}>{end}" for _ in range(lines))
 
     def files(self):
-        return {name: held for name, held in self.work.tree().items() if held and Path(name).name != DRAFT}
+        return {
+            name: held
+            for name, held in self.work.tree().items()
+            if isinstance(held, tuple) and Path(name).name != DRAFT
+        }
 
     def lines(self):
         return set(re.findall(rb"<[\w-]+>", b"".join(data for _, data in self.files().values())))

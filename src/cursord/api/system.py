@@ -27,6 +27,11 @@ class Linux:
     # From malloc.h.
     M_TRIM_THRESHOLD = -1
     M_MMAP_THRESHOLD = -3
+    # From fcntl.h and linux/stat.h.
+    AT_FDCWD = -100
+    AT_SYMLINK_NOFOLLOW = 0x100
+    STATX_BTIME = 0x800
+    STATX_BYTES = 256
 
     def peer_uid(self, connection: socket.socket) -> int:
         import socket
@@ -55,6 +60,18 @@ class Linux:
             fields = _read(f"/proc/{pid}/stat").rpartition(") ")[2].split()  # The state, the parent, and so on.
             pid = int(fields[1]) if fields else 0
         return False
+
+    def birth_time(self, path: str) -> int:
+        """When a file or link was made, in nanoseconds. Zero if the file system does not say."""
+        import ctypes
+        import struct
+
+        found = ctypes.create_string_buffer(self.STATX_BYTES)
+        statx = getattr(ctypes.CDLL(None), "statx", None)
+        if not statx or statx(self.AT_FDCWD, os.fsencode(path), self.AT_SYMLINK_NOFOLLOW, self.STATX_BTIME, found):
+            return 0
+        mask, seconds, nanoseconds = struct.unpack_from("=I76xqI", found)
+        return int(seconds * 1_000_000_000 + nanoseconds) if mask & self.STATX_BTIME else 0
 
     def copy_attributes(self, source: str, target: str) -> None:
         """Copies the access list and extended attributes, where `shutil.copystat` does not."""
@@ -122,6 +139,9 @@ class MacOS:
 
     def ancestor_has(self, variable: str) -> bool:
         return False
+
+    def birth_time(self, path: str) -> int:
+        return int(getattr(os.lstat(path), "st_birthtime", 0) * 1_000_000_000)
 
     def copy_attributes(self, source: str, target: str) -> None:
         import ctypes

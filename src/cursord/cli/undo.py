@@ -59,9 +59,11 @@ def patch_lines(patch: bytes) -> Iterable[Line]:
 
 def confirm_undo(screen: Screen, listing: list[str], *, yes: bool = False) -> bool:
     lines = [(exact(line), "" if number else "yellow") for number, line in enumerate(listing)]
+    if not yes:
+        lines.append(("`cursord undo --keep PATH` leaves a file out.", "dim"))
     if screen.interactive and not yes:
         return confirm(screen, lines, "Undo these too? [y/N] ").allowed
-    screen.say(lines)
+    screen.say(lines if yes else [*lines, ("With no terminal to ask at, `cursord undo --yes` confirms.", "yellow")])
     return yes
 
 

@@ -3,6 +3,8 @@
 import contextlib
 import fcntl
 import os
+import shutil
+import time
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
@@ -11,8 +13,9 @@ from cursord.toolbox.undo import changesets
 from cursord.toolbox.undo.changesets import Changeset, Gap
 
 EVICTED = Gap("all of the turn", "its copies made way for newer ones, to keep to `undo.budget_mib`")
-TALLY = "bytes"  # At least what the changesets take. It spares each of them a count of all the others.
+TALLY = "bytes"  # At least what all the copies take. It spares each changeset a count of all the others.
 TALLY_DIGITS = 20
+ABANDONED_SECONDS = 86_400
 FREED_SHARE = 0.1  # Of the budget, so that the next changeset does not start another count.
 
 
@@ -38,10 +41,11 @@ class Budget:
             _write(tally, used + size if fits else used)
         return fits
 
-    def count(self, size: int) -> None:
-        """For an undo's own copies, which must be kept whatever the budget. The next turn makes room for them."""
+    def count(self, size: int, session: str, turn: str) -> None:
+        """For bytes that are on the disk already, and that must be kept whatever the budget."""
         with _tally() as tally:
             _write(tally, self._read(tally) + size)
+        self.reserve(0, session, turn)
 
     def _read(self, tally: int) -> int:
         counted = os.pread(tally, TALLY_DIGITS, 0).strip()
@@ -50,11 +54,14 @@ class Budget:
     def _evict(self, wanted: int, own: tuple[Path, str]) -> int:
         """Returns what is still used."""
         turns: dict[tuple[Path, str], dict[Path, int]] = defaultdict(dict)
+        used = 0
         for folder in changesets.root_folder().iterdir():
+            with contextlib.suppress(FileNotFoundError, NotADirectoryError):
+                used += _tidy(folder)
             for file in changesets.files_in(folder):
                 with contextlib.suppress(FileNotFoundError):
                     turns[folder, changesets.turn_of(file)][file] = file.stat().st_size
-        used = sum(sum(files.values()) for files in turns.values())
+        used += sum(sum(files.values()) for files in turns.values())
         if sum(turns.pop(own, {}).values()) + wanted > self.limit:
             return used
         for files in sorted(turns.values(), key=lambda files: changesets.ended_of(max(files))):
@@ -64,6 +71,20 @@ class Budget:
             with contextlib.suppress(FileNotFoundError):  # Its session has just been deleted.
                 _erase_turn(list(files))
         return used
+
+
+def _tidy(folder: Path) -> int:
+    """Erase what killed processes left in a session's folder. Returns the size of the snapshots that stay."""
+    size = 0
+    for path in set(folder.iterdir()).difference(changesets.files_in(folder)):
+        files = list(path.iterdir()) if path.is_dir() else []
+        if time.time() - max(each.stat().st_mtime for each in [path, *files]) < ABANDONED_SECONDS:
+            size += sum(file.stat().st_size for file in files)
+        elif path.is_dir():
+            shutil.rmtree(path)
+        else:
+            path.unlink()
+    return size
 
 
 def _write(tally: int, used: int) -> None:

@@ -64,7 +64,7 @@ class Changeset(msgspec.Struct, omit_defaults=True):
 class ChangesetWriter:
     """Writes one changeset. Bytes go straight to the file, as there may be more than fit in memory. Raises OSError.
 
-    `stored` has the digests that earlier changesets of the same turn hold, and gains this changeset's when it is saved.
+    `stored` has the digests that earlier changesets of the same turn hold.
     """
 
     def __init__(self, changeset: Changeset, stored: set[str]) -> None:
@@ -108,7 +108,6 @@ class ChangesetWriter:
             os.fsync(self._file)
         changeset.file = str(self._folder / f"{changeset.ended:020}-{changeset.turn}-{os.urandom(3).hex()}{suffix}")
         os.rename(self._draft, changeset.file)
-        self._stored.update(changeset.places)
         return changeset
 
     def _has(self, digest: str) -> bool:
@@ -118,7 +117,9 @@ class ChangesetWriter:
 class Contents:
     """The bytes of versions, by digest: those in some changesets, and any that are added. `read` raises OSError."""
 
-    def __init__(self) -> None:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        """The session's. Any working copy goes there too, so that one which a kill leaves is erased with it."""
         self._changesets: dict[str, Changeset] = {}
         self._added: dict[str, bytes] = {}
 

@@ -15,7 +15,7 @@ from cursord.config import load_config
 from cursord.toolbox.disk import Changed, Disk
 from cursord.toolbox.failures import ToolError
 from cursord.toolbox.git import folders_down_to
-from cursord.toolbox.undo import changesets, patches, recording, wording
+from cursord.toolbox.undo import changesets, patches, watching, wording
 from cursord.toolbox.undo.budget import EVICTED, Budget
 from cursord.toolbox.undo.changesets import Changeset, ChangesetWriter, Gap
 from cursord.toolbox.undo.history import Effect, History
@@ -76,8 +76,7 @@ class UndoCommands:
                 if unsure := [path for path in effect.files if path in effect.unsure]:
                     plan = self._plan(session, history, _reverse(effect.chains))
                     if not confirm(wording.doubts(unsure, effect, plan.changes, _folder(session))):
-                        advice = "With no terminal to ask at, --yes confirms."
-                        raise CursordError(Code.ABORTED, f"That was not confirmed, so nothing was changed. {advice}")
+                        raise CursordError(Code.ABORTED, "That was not confirmed, so nothing was changed.")
                 self._take_back(session, history, "undo", chosen, effect)
 
     def redo(self, name: str | None) -> None:
@@ -101,7 +100,7 @@ class UndoCommands:
         for session in sessions:
             history = self._history(session)
             effect = history.effect(history.in_force())
-            if effect.files or history.interrupted("undo") or (include_undone and history.undos()):
+            if effect.chains or history.interrupted("undo") or (include_undone and history.undos()):
                 return session
             if any(gap.blind or gap == EVICTED for gap in effect.gaps):
                 return session
@@ -133,7 +132,7 @@ class UndoCommands:
         raise CursordError(Code.NOT_FOUND, f"{session['session']!r} has no turn {turn!r}. {advice}")
 
     def _history(self, session: Session) -> History:
-        recording.recover(session["session"], self._budget)
+        watching.recover(session["session"], self._budget)
         return History(session["session"])
 
     def _to_undo(
@@ -199,8 +198,8 @@ class UndoCommands:
             for change in changes:
                 for digest in change.digests:
                     writer.add(history.contents.read(digest))
-            self._budget.count(writer.size)
             writer.save(changesets.BEGUN)
+            self._budget.count(writer.size, changeset.session, changeset.turn)
         self._carry_out(session, history, changeset, changes)
 
     def _finish(self, session: Session, history: History, changeset: Changeset) -> None:

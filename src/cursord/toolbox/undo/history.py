@@ -37,15 +37,14 @@ class History:
     """One session's changesets, the oldest first, or those of one of its turns. Raises OSError."""
 
     def __init__(self, session: str, turn: str = "") -> None:
-        self.session = session
-        self._folder = changesets.session_folder(session)
-        files = [file for file in changesets.files_in(self._folder) if turn in ("", changesets.turn_of(file))]
+        folder = changesets.session_folder(session)
+        files = [file for file in changesets.files_in(folder) if turn in ("", changesets.turn_of(file))]
         found = list(changesets.read_all(files))
         evicted = {changeset.turn for changeset in found if EVICTED in changeset.gaps}
         self.changesets = [
             changeset for changeset in found if changeset.turn not in evicted or EVICTED in changeset.gaps
         ]
-        self.contents = Contents()
+        self.contents = Contents(folder)
         self.contents.include(self.changesets)
         taken_back = {each for changeset in self.changesets for each in changeset.reverses}
         self._standing = [changeset for changeset in self.changesets if changeset.id not in taken_back]

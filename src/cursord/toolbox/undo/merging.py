@@ -6,9 +6,8 @@ import tempfile
 from pathlib import Path
 
 from cursord.toolbox import git
-from cursord.toolbox.undo import changesets
 from cursord.toolbox.undo.changesets import Contents
-from cursord.toolbox.undo.versions import Change, Version
+from cursord.toolbox.undo.versions import Change, Version, is_known
 
 MARKER_SIZE = 67  # Unlike any conflict marker that a file may hold already.
 MAX_CONFLICTS = 127  # Git exits with their number, and with more for a failure.
@@ -28,23 +27,23 @@ def apply(change: Change, current: Version | None, contents: Contents) -> Versio
         raise Overlap("has been deleted since")
     if not base:
         raise Overlap("has been made anew since")
-    if not wanted and (base.kind, base.digest) == (current.kind, current.digest):
-        return None
-    if not (wanted and current.digest and base.kind == wanted.kind == current.kind == "file"):
+    if (not wanted or wanted.kind != base.kind) and (base.kind, base.digest) == (current.kind, current.digest):
+        return wanted
+    if not (wanted and is_known(current) and base.kind == wanted.kind == current.kind != "link"):
         raise Overlap("has been changed since")
     flipped = base.mode ^ wanted.mode
     mode = current.mode & ~flipped | wanted.mode & flipped
     if current.digest in (base.digest, wanted.digest):
-        return Version("file", mode, wanted.digest)
+        return Version(current.kind, mode, wanted.digest)
     if base.digest == wanted.digest:
         return Version("file", mode, current.digest)
-    merged = _merge(*(contents.read(version.digest) for version in (current, base, wanted)))
+    merged = _merge(contents.folder, *(contents.read(version.digest) for version in (current, base, wanted)))
     return Version("file", mode, contents.add(merged))
 
 
-def git_on(texts: dict[str, bytes], *arguments: str) -> subprocess.CompletedProcess[bytes] | None:
+def git_on(scratch: Path, texts: dict[str, bytes], *arguments: str) -> subprocess.CompletedProcess[bytes] | None:
     """Run git on files with these names and bytes, outside any repository. None if it is not installed."""
-    with tempfile.TemporaryDirectory(".draft", dir=changesets.root_folder()) as folder:
+    with tempfile.TemporaryDirectory(".draft", dir=scratch) as folder:
         for name, data in texts.items():
             Path(folder, name).write_bytes(data)
         command, environment = git.invocation(folder, {}, *arguments, *texts)
@@ -55,9 +54,9 @@ def git_on(texts: dict[str, bytes], *arguments: str) -> subprocess.CompletedProc
             return None
 
 
-def _merge(current: bytes, base: bytes, wanted: bytes) -> bytes:
+def _merge(scratch: Path, current: bytes, base: bytes, wanted: bytes) -> bytes:
     texts = {"current": current, "base": base, "wanted": wanted}
-    if not (ran := git_on(texts, "merge-file", "--stdout", f"--marker-size={MARKER_SIZE}")):
+    if not (ran := git_on(scratch, texts, "merge-file", "--stdout", f"--marker-size={MARKER_SIZE}")):
         raise Overlap("has been changed since, and it takes git to tell the changes apart")
     if not 0 <= ran.returncode <= MAX_CONFLICTS:
         raise Overlap("has been changed since, and is not text that can be merged")

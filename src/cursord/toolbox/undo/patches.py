@@ -3,11 +3,12 @@
 import os
 import re
 from collections.abc import Iterator
+from pathlib import Path
 
 from cursord.toolbox.diffs import MATCHED_LINES, unified_diff
 from cursord.toolbox.undo import merging
 from cursord.toolbox.undo.changesets import Contents
-from cursord.toolbox.undo.versions import FOLDER, Change, Version
+from cursord.toolbox.undo.versions import Change, Version, is_folder
 
 _ESCAPES = {"\t": "\\t", "\n": "\\n", '"': '\\"', "\\": "\\\\"}
 
@@ -17,7 +18,7 @@ def patches(chains: dict[str, list[Change]], contents: Contents, folder: str) ->
     for path, chain in chains.items():
         name = os.path.relpath(path, folder)
         for change in _joined(chain, contents):
-            before, after = (None if version == FOLDER else version for version in (change.before, change.after))
+            before, after = (None if is_folder(version) else version for version in (change.before, change.after))
             if before and after and before.kind != after.kind:
                 yield _patch(name, before, None, contents) + _patch(name, None, after, contents)
             elif before != after:
@@ -53,14 +54,14 @@ def _patch(name: str, before: Version | None, after: Version | None, contents: C
         lines.append(f"Binary files {old_name} and {new_name} differ\n")
     elif old != new:
         end = "\t\n" if " " in name else "\n"  # The tab tells `patch` where the name ends.
-        lines += [f"--- {old_name}{end}", f"+++ {new_name}{end}", _hunks(old, new)]
+        lines += [f"--- {old_name}{end}", f"+++ {new_name}{end}", _hunks(old, new, contents.folder)]
     return "".join(lines).encode(errors="surrogateescape")
 
 
-def _hunks(old: bytes, new: bytes) -> str:
+def _hunks(old: bytes, new: bytes, scratch: Path) -> str:
     """Git finds the changes in a long file too, but costs a process."""
     is_long = old and new and max(old.count(b"\n"), new.count(b"\n")) > MATCHED_LINES
-    ran = merging.git_on({"old": old, "new": new}, "diff", "--no-index", "--text") if is_long else None
+    ran = merging.git_on(scratch, {"old": old, "new": new}, "diff", "--no-index", "--text") if is_long else None
     if ran and b"\n@@" in ran.stdout:
         return _text(ran.stdout[ran.stdout.index(b"\n@@") + 1 :])
     return unified_diff(_text(old), _text(new))

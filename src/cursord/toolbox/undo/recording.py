@@ -7,18 +7,14 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from cursord.api import paths
 from cursord.client import Job
 from cursord.toolbox.disk import Disk, change_lock
-from cursord.toolbox.globs import is_within
 from cursord.toolbox.permissions import Permissions
-from cursord.toolbox.protections import Protections
 from cursord.toolbox.undo import changesets, snapshot, watching, wording
 from cursord.toolbox.undo.budget import Budget
 from cursord.toolbox.undo.changesets import Changeset, ChangesetWriter, Gap
 from cursord.toolbox.undo.history import History
 from cursord.toolbox.undo.versions import (
-    FOLDER,
     Change,
     Version,
     default_mode,
@@ -27,7 +23,7 @@ from cursord.toolbox.undo.versions import (
     read_version,
     with_unsaved,
 )
-from cursord.toolbox.undo.watching import WatchedCommand, WorkTreeWatch
+from cursord.toolbox.undo.watching import WatchedCommand, Withholding, WorkTreeWatch
 
 NO_GIT = Gap("what commands changed", "the workspace is not in a git work tree", blind=True)
 BEYOND_GIT = Gap("what commands did to ignored files, in submodules or outside the work tree")
@@ -58,6 +54,7 @@ class Recorder:
         self._looking = threading.Lock()
         self._watch: WorkTreeWatch | None = None
         self._watched_turn = ("", "")
+        self._failed_turn = ("", "")
         self._running: list[Running] = []
 
     # ---- File tools ----
@@ -65,7 +62,9 @@ class Recorder:
     @contextlib.contextmanager
     def changing(self, job: Job, path: str, loaded: bytes | None, after: bytes | None) -> Iterator[None]:
         """Holds `change_lock` while the caller puts `after` in the place of what it has `loaded`. None deletes."""
-        folders = [Change(folder, None, FOLDER) for folder in missing_folders(path)]
+        folders = [
+            Change(folder, None, Version("folder", default_mode(executable=True))) for folder in missing_folders(path)
+        ]
         with change_lock(path):
             on_disk = read_version(path)
             before = on_disk if after is None or self._disk.is_exact else with_unsaved(on_disk, loaded)
@@ -74,7 +73,6 @@ class Recorder:
                 yield
             except BaseException:
                 if changeset and read_version(path) == on_disk:
-                    self._stored.pop((job.root_session, job.turn_id), None)
                     Path(changeset.file).unlink(missing_ok=True)
                 raise
             if not changeset:
@@ -83,9 +81,9 @@ class Recorder:
                 saved = after if self._disk.is_exact or after is None else read_version(path)[1]
                 if saved in (after, on_disk[1]):
                     changeset.mark_done()
+                    self._stored_by(changeset.session, changeset.turn).update(changeset.places)
                     return
                 # The editor has changed the line endings, or formatted the file.
-                self._stored.pop((job.root_session, job.turn_id), None)
                 self._save_change(job, folders, path, before, saved, changesets.DONE)
                 os.unlink(changeset.file)
 
@@ -138,6 +136,8 @@ class Recorder:
         with self._looking, self._watching(command):
             if self._running:
                 self._record()
+            elif self._failed_turn == (command.session, command.turn):  # It could hold up every command as long.
+                return
             elif self._watch and self._watched_turn == (command.session, command.turn):
                 self._watch.skip()
             else:
@@ -160,6 +160,8 @@ class Recorder:
         with self._looking:
             if not self._running:  # The snapshot is kept only while a background command needs it.
                 self._stop()
+        self._stored.clear()  # The session may be deleted, and its name used again.
+        self._noted.clear()
         with self._warning():
             history = History(session, turn)
             files = history.effect(history.in_force()).files
@@ -181,9 +183,10 @@ class Recorder:
     def _restart(self, command: WatchedCommand) -> None:
         self._stop()
         self._watched_turn = command.session, command.turn
-        recover(command.session, self._budget)
+        watching.recover(command.session, self._budget)
         if state := snapshot.state_for(os.path.realpath(self._permissions.cwd)):
-            self._watch = WorkTreeWatch.start(command.session, state, self._why_withheld, self._budget)
+            withholding = Withholding(lambda: self._permissions.protections)
+            self._watch = WorkTreeWatch.start(command.session, state, withholding, self._budget)
 
     def _stop(self) -> None:
         if self._watch:
@@ -197,11 +200,9 @@ class Recorder:
             yield
         except OSError as error:
             self._stop()
+            self._failed_turn = command.session, command.turn
             if changesets.session_folder(command.session).exists():  # Nothing of a deleted session may come back.
                 self._note_gap(command.session, command.turn, watching.unwatched(error))
-
-    def _why_withheld(self, path: str) -> str:
-        return why_withheld(self._permissions.protections, path)
 
     # ---- Both ----
 
@@ -220,21 +221,3 @@ class Recorder:
             yield
         except OSError as error:
             self._warn(f"Undo cannot keep its copies in {changesets.root_folder()}: {error.strerror or error}.")
-
-
-def recover(session: str, budget: Budget) -> None:
-    """Record what the commands of the session's killed clients had changed."""
-
-    def test_for(root: str) -> Callable[[str], str]:
-        protections = Protections(root)
-        return lambda path: why_withheld(protections, path)
-
-    watching.recover(session, test_for, budget)
-
-
-def why_withheld(protections: Protections, path: str) -> str:
-    """Why a file that a command may change must not be copied. Empty if it may be."""
-    if protections.on_file("write", [path]):
-        return "a rule keeps it from the model"
-    is_own = is_within(path, os.path.realpath(paths.state_dir())) or path == os.path.realpath(paths.config_file())
-    return "it may hold secrets" if is_own or protections.is_private(path, protections.folders[-1]) else ""

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from cursord.toolbox import git
 from cursord.toolbox.undo.versions import Version, default_mode
 
-SECONDS = 60
+SECONDS = 30
 MAX_PATHSPECS = 200  # Git tries each against every path.
 SUBMODULE = "160000"
 _EVERY_CHANGE = {"core.trustctime": "true", "core.checkStat": "default", "core.useReplaceRefs": "false"}

@@ -2,13 +2,14 @@
 
 import contextlib
 import os
+import stat
 from typing import NamedTuple
 
 from cursord.toolbox.disk import Changed, Disk, change_lock, put_file, put_link
 from cursord.toolbox.undo import merging
 from cursord.toolbox.undo.changesets import Contents
 from cursord.toolbox.undo.merging import Overlap
-from cursord.toolbox.undo.versions import FOLDER, Change, Version, is_behind_link, read_version, with_unsaved
+from cursord.toolbox.undo.versions import Change, Version, is_behind_link, is_folder, read_version, with_unsaved
 
 
 class RevertPlan(NamedTuple):
@@ -41,7 +42,7 @@ class Reverter:
                 if data is not None:
                     self._contents.add(data)
         for path, change in sorted(changes.items(), reverse=True):  # What is in a folder comes before the folder.
-            if change.before == FOLDER and not _will_be_empty(path, changes):
+            if _removes_folder(change) and not _will_be_empty(path, changes):
                 del changes[path]
                 if change.after:
                     overlaps[path] = "is a folder that holds other files now"
@@ -51,21 +52,30 @@ class Reverter:
 
     def carry_out(self, changes: list[Change]) -> None:
         """Raises Changed at a file that no longer holds what the plan found there."""
+        for change in changes:
+            if change.before and change.after and change.is_of_folder:  # Its files may need the wider mode.
+                os.chmod(change.path, change.before.mode | change.after.mode)
         for change in reversed(changes):
-            if change.before == FOLDER:
+            if _removes_folder(change):
                 with contextlib.suppress(OSError):  # Something has been put in it this instant.
                     os.rmdir(change.path)
-            elif change.before and change.after in (None, FOLDER):
+            elif change.before and not change.is_of_folder and _is_no_file(change.after):
                 self._remove(change)
         for change in changes:
-            if change.after == FOLDER:
-                os.makedirs(change.path, exist_ok=True)
+            if change.after and is_folder(change.after):
+                os.makedirs(change.path, change.after.mode | stat.S_IRWXU, exist_ok=True)
             elif change.after:
                 self._put(change, change.after)
+        for change in reversed(changes):
+            if change.after and is_folder(change.after):
+                os.chmod(change.path, change.after.mode)
 
     def _apply(self, change: Change, current: Version | None, data: bytes | None) -> Version | None:
-        if change.is_of_folder and current not in (None, FOLDER):
-            return current  # A folder is not worth an overlap. Any file that it should hold is one.
+        # A folder is not worth an overlap. Any file that it should hold is one.
+        if change.is_of_folder and current and not (change.before and is_folder(current)):
+            return current
+        if change.is_of_folder and change.before and not current:
+            return None
         if data is not None and current not in (change.before, change.after):
             self._contents.add(data)
         return merging.apply(change, current, self._contents)
@@ -95,7 +105,7 @@ class Reverter:
         data = self._contents.read(wanted.digest)
         with change_lock(path):
             current, held = self._look(path)
-            if current != (None if change.before == FOLDER else change.before) or is_behind_link(path):
+            if current != (None if is_folder(change.before) else change.before) or is_behind_link(path):
                 raise Changed(path)
             is_file = current is not None and current.kind == "file"
             if wanted.kind == "link":
@@ -109,6 +119,14 @@ class Reverter:
                 put_file(path, data, wanted.mode)
 
 
+def _is_no_file(version: Version | None) -> bool:
+    return not version or is_folder(version)
+
+
+def _removes_folder(change: Change) -> bool:
+    return is_folder(change.before) and not is_folder(change.after)
+
+
 def _will_be_empty(folder: str, changes: dict[str, Change]) -> bool:
     inside = (os.path.join(folder, name) for name in os.listdir(folder))
     return all(path in changes and not changes[path].after for path in inside)
@@ -120,6 +138,6 @@ def _obstacle(change: Change, changes: dict[str, Change]) -> str:
     while not os.path.lexists(folder) or is_behind_link(folder):
         folder = os.path.dirname(folder)
     if os.path.islink(folder) or not os.path.isdir(folder):
-        makes_way = folder in changes and changes[folder].after in (None, FOLDER)
+        makes_way = folder in changes and _is_no_file(changes[folder].after)
         return "" if makes_way else f"cannot be put back, since {os.path.basename(folder)} is no longer a folder"
-    return "" if os.access(folder, os.W_OK | os.X_OK) else "is in a folder that cannot be written"
+    return "" if folder in changes or os.access(folder, os.W_OK | os.X_OK) else "is in a folder that cannot be written"

@@ -1,4 +1,4 @@
-"""Finding what commands changed in a git work tree, and the bytes that were there before.
+"""A git work tree as it was last seen, with the means to get the bytes of each file back.
 
 The repository already holds most files. So a snapshot copies only those that it does not hold byte for byte: changed,
 untracked, filtered and converted ones. A small work tree is then watched by the status of each file. In a large one
@@ -6,8 +6,10 @@ that would be slow, so git names the tracked files that have changed, and their 
 their line endings. A version's digest here is git's id for its bytes.
 """
 
+import contextlib
 import hashlib
 import os
+import stat
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -17,13 +19,10 @@ import msgspec
 from cursord.toolbox import git
 from cursord.toolbox.disk import DRAFT, MAX_FILE_BYTES
 from cursord.toolbox.failures import ToolError
-from cursord.toolbox.ignore_files import IgnoreFile, is_ignored
-from cursord.toolbox.undo.changesets import Gap
 from cursord.toolbox.undo.repository import Differences, Repository
-from cursord.toolbox.undo.versions import FOLDER, Change, Version, is_known, read_bytes, status_of, unread_version
+from cursord.toolbox.undo.versions import Version, read_bytes, status_of, unread_version
 
 SMALL_INDEX_BYTES = 1 << 20  # Some 10,000 files.
-MAX_COPIED_BYTES = 256 << 20
 BATCH_BYTES = 32 << 20  # Of blobs that are in memory at once.
 # By how many nanoseconds a file's time may lag the clock. Some file systems count in seconds, or in twos.
 FINE_TICK = 20_000_000
@@ -31,8 +30,6 @@ COARSE_TICK = 2_000_000_000
 TOO_LARGE = f"it is over {MAX_FILE_BYTES >> 20} MiB, or cannot be read"
 NO_ROOM = "there was no room for a copy"
 LOST = "there is no exact copy of what it held"
-HIDDEN = "git ignored it before the command"
-NESTED = "it is a repository of its own"
 
 Stamp = tuple[int, int, int, int, int]
 
@@ -52,19 +49,21 @@ ABSENT = FileState(None)
 class SnapshotState(msgspec.Struct):
     """All of a snapshot but its two files. Paths are relative to the root."""
 
+    cwd: str
     root: str
     scope: str
     is_small: bool = True
     taken_at: int = 0
     head: str = ""
     entries: dict[str, FileState] = {}
-    folders: set[str] = set()  # Untracked ones.
+    folders: dict[str, Version] = {}  # Those that hold an entry, and the untracked ones.
+    untracked_folders: set[str] = set()
     hidden: set[str] = set()  # Ignored parts of those, and other repositories.
     places: dict[str, tuple[int, int]] = {}  # By digest, the offset and length of a copy.
 
 
 class Snapshot:
-    """A work tree as it was last seen. Its files are in `folder`. Every method raises OSError.
+    """Keeps its copies, and its copy of the index, in `folder`. Every method raises OSError.
 
     `why_withheld` says why a path must not be copied, and `room` is the most that may be copied.
     """
@@ -72,11 +71,11 @@ class Snapshot:
     def __init__(self, folder: Path, state: SnapshotState, why_withheld: Callable[[str], str], room: int) -> None:
         self.state = state
         self._copies = folder / "copies"
-        self._copied = 0
-        self._why_withheld = why_withheld
-        self._room = min(room, MAX_COPIED_BYTES)
+        self.copied = 0
+        self.why_withheld = why_withheld
+        self._room = room
         self._repository = Repository(state.root, state.scope, str(folder / "index"))
-        self._real_folders: dict[str, bool] = {}
+        self._folders: dict[str, Version | None] = {}
 
     def take(self) -> None:
         state = self.state
@@ -85,26 +84,17 @@ class Snapshot:
         listing = self._repository.list_changes(dirty=True)
         unreliable = self._repository.unreliable()
         indexed = self._examine_tracked(unreliable.union(listing.dirty)) if state.is_small else {}
-        present = (name for name in unreliable if os.path.lexists(self._path(name)))  # Few are, in a sparse checkout.
+        present = (name for name in unreliable if os.path.lexists(self.path(name)))  # Few are, in a sparse checkout.
         indexed |= listing.dirty | dict.fromkeys(present)
-        self._note_folders(listing)
         self._refresh(set(indexed) | listing.untracked, listing, indexed)
-
-    def advance(self) -> tuple[list[Change], list[Gap]]:
-        """Bring the snapshot up to date. Returns what has changed, with full paths."""
-        old = msgspec.structs.replace(self.state, entries=self.state.entries.copy())
-        listing, changed = self.catch_up()
-        indexed = {name: version for name, version in listing.dirty.items() if name not in old.entries}
-        old.entries |= dict(self._as_indexed(indexed))
-        return self._compare(old, changed, listing)
 
     def catch_up(self) -> tuple[Differences, list[str]]:
         """Bring the snapshot up to date. Returns git's listing, and the files that had to be read."""
         state = self.state
         self._repository.read_settings()
+        self._folders = {}
         state.taken_at = time.time_ns()
         listing = self._repository.list_changes(dirty=not state.is_small)
-        self._note_folders(listing)
         indexed = {name: version for name, version in listing.dirty.items() if name not in state.entries}
         return listing, self._refresh({*state.entries, *indexed, *listing.untracked}, listing, indexed)
 
@@ -114,7 +104,9 @@ class Snapshot:
             offset, length = self.state.places[digest]
             with self._copies.open("rb") as file:
                 file.seek(offset)
-                yield digest, file.read(length)
+                data = file.read(length)
+            if self._digest(data) == digest:  # The copies are not synced, and may have met a power cut.
+                yield digest, data
         in_git = list(digests - self.state.places.keys())
         batches: dict[int, list[str]] = {}
         total = 0
@@ -126,7 +118,37 @@ class Snapshot:
             blobs = zip(batch, self._repository.blobs(batch), strict=True)
             yield from ((digest, data) for digest, data in blobs if data is not None)
 
-    # ---- Looking ----
+    def as_indexed(self, indexed: dict[str, Version | None]) -> Iterator[tuple[str, FileState]]:
+        """What these files held while their status was the index's."""
+        blobs = {name: version for name, version in indexed.items() if version}
+        if not blobs:
+            return
+        sizes = self._repository.indexed_sizes(blobs)
+        blob_sizes = self._repository.sizes(version.digest for version in blobs.values())
+        pairs = zip(blobs, blob_sizes, strict=True)
+        converted = {name for name, size in pairs if size != sizes.get(name) and not self.why_withheld(self.path(name))}
+        with_crlf = {}
+        for digest, data in self.read({blobs[name].digest for name in converted}):
+            data = data.replace(b"\n", b"\r\n")
+            if self._copy(own := self._digest(data), data):
+                with_crlf[digest, len(data)] = own
+        for name, version in blobs.items():
+            digest = with_crlf.get((version.digest, sizes.get(name, 0)), "") if name in converted else version.digest
+            now = self.state.entries.get(name, ABSENT).version
+            # Git keeps only whether a file is executable, so the rest of its mode is taken to be as it is now.
+            is_alike = now and now.kind == version.kind and now.mode & 0o100 == version.mode & 0o100
+            mode = now.mode if now and is_alike else version.mode
+            yield name, FileState(Version(version.kind, mode, digest), why="" if digest else LOST)
+
+    def folder(self, name: str) -> Version | None:
+        """The folder of this name at the latest look, if there is one that no link leads to."""
+        if name not in self._folders:
+            status = self._status(name)
+            self._folders[name] = unread_version(status) if status and stat.S_ISDIR(status.st_mode) else None
+        return self._folders[name]
+
+    def path(self, name: str) -> str:
+        return f"{self.state.root.rstrip('/')}/{name}"
 
     def _examine_tracked(self, doubted: set[str]) -> dict[str, Version | None]:
         """Note the status of each file that the repository holds exactly. Returns the other tracked files."""
@@ -134,27 +156,22 @@ class Snapshot:
         clean = {name: version for name, version in tracked.items() if version and name not in doubted}
         sizes = self._repository.sizes(version.digest for version in clean.values())
         for (name, version), size in zip(clean.items(), sizes, strict=True):
-            status = status_of(self._path(name))
+            status = self._status(name)
             if status and status.st_size == size and not self._is_fresh(status):
                 found = unread_version(status)
                 self.state.entries[name] = FileState(Version(found.kind, found.mode, version.digest), _stamp(status))
                 del tracked[name]
         return tracked
 
-    def _note_folders(self, listing: Differences) -> None:
-        self._real_folders = {"": True}
-        self.state.head = self._repository.head()
-        self.state.folders = listing.folders
-
     def _refresh(self, names: set[str], listing: Differences, indexed: dict[str, Version | None]) -> list[str]:
         """Read those of the files whose status has changed, and return their names."""
         entries = self.state.entries
-        statuses = {name: self._status(name) for name in names}
+        statuses = self._statuses(names)
         # Git does not list a folder that stands where its index has a file.
-        unlisted = {name for name, status in statuses.items() if status and unread_version(status) == FOLDER}
+        unlisted = {name for name, status in statuses.items() if status and stat.S_ISDIR(status.st_mode)}
         self._repository.look_into(listing, unlisted - listing.folders)
-        statuses |= {name: self._status(name) for name in listing.untracked - names}
-        self.state.hidden = listing.ignored | listing.nested
+        statuses |= self._statuses(listing.untracked - names)
+        self._note_surroundings(listing)
         changed = []
         for name, status in statuses.items():
             entry = entries.get(name)
@@ -162,7 +179,7 @@ class Snapshot:
                 changed.append((status.st_size if status else 0, name))
         # A file that may not be copied stays so under a new name.
         earlier = ((name, entries.get(name, ABSENT)) for _, name in changed if not statuses[name])
-        moved = {old.stamp[:3]: old.why or self._why_withheld(self._path(name)) for name, old in earlier if old.stamp}
+        moved = {old.stamp[:3]: old.why or self.why_withheld(self.path(name)) for name, old in earlier if old.stamp}
         for _, name in sorted(changed):  # The smallest first, in case there is no room for all.
             status = statuses[name]
             if status and (why := moved.get(_stamp(status)[:3])):
@@ -171,6 +188,13 @@ class Snapshot:
                 entries[name] = self._read(name, status, indexed.get(name) or entries.get(name, ABSENT).version)
         return [name for _, name in changed]
 
+    def _note_surroundings(self, listing: Differences) -> None:
+        state = self.state
+        state.head = self._repository.head()
+        state.hidden = listing.ignored | listing.nested
+        state.untracked_folders = listing.folders
+        state.folders = {name: found for name in [*listing.folders, *self._folders] if (found := self.folder(name))}
+
     def _read(self, name: str, status: os.stat_result | None, held: Version | None) -> FileState:
         """`held` is a version whose bytes are at hand already."""
         if not status:
@@ -178,12 +202,12 @@ class Snapshot:
         version = unread_version(status)
         if version.kind in ("folder", "other") or os.path.basename(name) == DRAFT:
             return FileState(None, _stamp(status))
-        if why := self._why_withheld(self._path(name)):
+        if why := self.why_withheld(self.path(name)):
             return FileState(version, _stamp(status), why=why)
-        if not held and self._copied + status.st_size > self._room:
+        if not held and self.copied + status.st_size > self._room:
             return FileState(version, _stamp(status), why=NO_ROOM)
         try:
-            data = read_bytes(self._path(name), version.kind)
+            data = read_bytes(self.path(name), version.kind)
         except (FileNotFoundError, ToolError):  # It has gone or been replaced this instant.
             return ABSENT
         if data is None:
@@ -195,124 +219,32 @@ class Snapshot:
 
     def _copy(self, digest: str, data: bytes) -> bool:
         if digest not in self.state.places:
-            if self._copied + len(data) > self._room:
+            if self.copied + len(data) > self._room:
                 return False
             with self._copies.open("ab") as file:
                 self.state.places[digest] = file.tell(), len(data)
                 file.write(data)
-                self._copied = file.tell()
+                self.copied = file.tell()
         return True
 
     def _digest(self, data: bytes) -> str:
         algorithm = self._repository.settings.get("extensions.objectformat", "sha1")
         return hashlib.new(algorithm, b"blob %d\0%b" % (len(data), data), usedforsecurity=False).hexdigest()
 
-    def _status(self, name: str) -> os.stat_result | None:
-        try:
-            return status_of(self._path(name)) if self._is_real_folder(name.rpartition("/")[0]) else None
-        except PermissionError:
-            return None
+    def _statuses(self, names: set[str]) -> dict[str, os.stat_result | None]:
+        """A file in a folder that cannot be entered is left out, and so counts as unchanged."""
+        statuses = {}
+        for name in names:
+            with contextlib.suppress(PermissionError):
+                statuses[name] = self._status(name)
+        return statuses
 
-    def _is_real_folder(self, name: str) -> bool:
-        """A path that now leads through a link names some other file."""
-        if name not in self._real_folders:
-            status = self._status(name)
-            self._real_folders[name] = bool(status and unread_version(status) == FOLDER)
-        return self._real_folders[name]
+    def _status(self, name: str) -> os.stat_result | None:
+        parent = name.rpartition("/")[0]
+        return status_of(self.path(name)) if not parent or self.folder(parent) else None
 
     def _is_fresh(self, status: os.stat_result) -> bool:
-        return status.st_ctime_ns >= self.state.taken_at - _tick(status.st_ctime_ns)
-
-    def _path(self, name: str) -> str:
-        return f"{self.state.root.rstrip('/')}/{name}"
-
-    # ---- Comparing ----
-
-    def _as_indexed(self, indexed: dict[str, Version | None]) -> Iterator[tuple[str, FileState]]:
-        """What these files held while their status was the index's."""
-        blobs = {name: version for name, version in indexed.items() if version}
-        if not blobs:
-            return
-        sizes = self._repository.indexed_sizes(blobs)
-        blob_sizes = self._repository.sizes(version.digest for version in blobs.values())
-        pairs = zip(blobs, blob_sizes, strict=True)
-        converted = {
-            name for name, size in pairs if size != sizes.get(name) and not self._why_withheld(self._path(name))
-        }
-        with_crlf = {}
-        for digest, data in self.read({blobs[name].digest for name in converted}):
-            data = data.replace(b"\n", b"\r\n")
-            if self._copy(own := self._digest(data), data):
-                with_crlf[digest, len(data)] = own
-        for name, version in blobs.items():
-            digest = with_crlf.get((version.digest, sizes.get(name, 0)), "") if name in converted else version.digest
-            now = self.state.entries[name].version
-            # Git keeps only whether a file is executable, so the rest of its mode is taken to be as it is now.
-            is_alike = now and now.kind == version.kind and now.mode & 0o100 == version.mode & 0o100
-            mode = now.mode if now and is_alike else version.mode
-            yield name, FileState(Version(version.kind, mode, digest), why="" if digest else LOST)
-
-    def _compare(self, old: SnapshotState, names: list[str], listing: Differences) -> tuple[list[Change], list[Gap]]:
-        pairs = {name: (old.entries.get(name, ABSENT), self.state.entries[name]) for name in sorted(names)}
-        pairs = {name: pair for name, pair in pairs.items() if _differ(*pair)}
-        was_hidden = self._hiding(old, pairs)
-        changes = []
-        gaps = [Gap(self._path(name), NESTED) for name in sorted(listing.nested - old.hidden)]
-        for name, (before, after) in pairs.items():
-            why = before.why or after.why or self._why_withheld(self._path(name))
-            if why := why or (was_hidden(name) if not before.version else ""):
-                gaps.append(Gap(self._path(name), why))
-            else:
-                changes.append(Change(self._path(name), before.version, after.version))
-        if old.head != self.state.head:
-            gaps.append(Gap("git's branch, commits and index", "a command moved them, and they stay as they are"))
-        vanished = [name for name, (_, after) in pairs.items() if not after.version]
-        return self._with_folders(changes, old, vanished), gaps
-
-    def _hiding(self, old: SnapshotState, pairs: dict[str, tuple[FileState, FileState]]) -> Callable[[str], str]:
-        """A test for a file that is new to the snapshot: it may only have come into view, and must not be deleted."""
-        gone = [before for before, after in pairs.values() if before.version and not after.version]
-        moved = {entry.version.digest for entry in gone if entry.version}
-        rules = self._old_rules(old) if any(name.endswith(".gitignore") for name in pairs) else []
-
-        def why(name: str) -> str:
-            entry = self.state.entries[name]
-            assert entry.stamp and entry.version
-            is_older = entry.stamp[3] < old.taken_at - _tick(entry.stamp[3]) and entry.version.digest not in moved
-            ways = [*(f"{folder}/" for folder in _folders_of(name)), name]
-            is_hidden = any(way.rstrip("/") in old.hidden or self._ignores(rules, way) for way in ways)
-            return HIDDEN if is_older or is_hidden else ""
-
-        return why
-
-    def _old_rules(self, old: SnapshotState) -> list[IgnoreFile]:
-        versions = {name: entry.version for name, entry in old.entries.items() if name.endswith(".gitignore")}
-        digests = {name: version.digest for name, version in versions.items() if version and version.digest}
-        texts = {digest: data.decode("utf-8-sig", "surrogateescape") for digest, data in self.read({*digests.values()})}
-        return [
-            IgnoreFile(os.path.dirname(self._path(name)), texts.get(digests[name], "*").splitlines())
-            for name in sorted(digests, key=len)
-        ]
-
-    def _ignores(self, rules: list[IgnoreFile], name: str) -> bool:
-        path = self._path(name)
-        return is_ignored(path, [file for file in rules if file.applies_to(path)])
-
-    def _with_folders(self, changes: list[Change], old: SnapshotState, vanished: list[str]) -> list[Change]:
-        made = [name for name in self.state.folders - old.folders if old.hidden.isdisjoint([*_folders_of(name), name])]
-        made = [name for name in made if name not in self.state.hidden or not self._has_entries(name)]
-        emptied = old.folders.union(*map(_folders_of, vanished))
-        removed = [name for name in emptied if not self._is_real_folder(name)]
-        found = {change.path: change for change in changes}
-        for path in map(self._path, made):
-            found[path] = Change(path, found[path].before if path in found else None, FOLDER)
-        for path in map(self._path, removed):
-            found[path] = Change(path, FOLDER, found[path].after if path in found else None)
-        return [change for _, change in sorted(found.items())]
-
-    def _has_entries(self, name: str) -> bool:
-        with os.scandir(self._path(name)) as entries:
-            return any(entries)
+        return not is_before(status.st_ctime_ns, self.state.taken_at)
 
 
 def state_for(cwd: str) -> SnapshotState | None:
@@ -322,23 +254,13 @@ def state_for(cwd: str) -> SnapshotState | None:
         return None
     # A repository of dotfiles holds the whole home folder, which is too much to copy for a command in one corner of it.
     is_home = root != cwd and root == os.path.realpath(os.path.expanduser("~"))
-    return SnapshotState(root, os.path.relpath(cwd, root) if is_home else "")
+    return SnapshotState(cwd, root, os.path.relpath(cwd, root) if is_home else "")
 
 
 def _stamp(status: os.stat_result) -> Stamp:
     return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_mode
 
 
-def _tick(file_time: int) -> int:
-    return FINE_TICK if file_time % 1_000_000_000 else COARSE_TICK
-
-
-def _differ(before: FileState, after: FileState) -> bool:
-    if is_known(before.version) and is_known(after.version):
-        return before.version != after.version
-    return before.stamp != after.stamp
-
-
-def _folders_of(name: str) -> list[str]:
-    """Those above it, from the top down."""
-    return [name[:end] for end, character in enumerate(name) if character == "/"]
+def is_before(file_time: int, moment: int) -> bool:
+    """Whether it certainly is."""
+    return file_time < moment - (FINE_TICK if file_time % 1_000_000_000 else COARSE_TICK)

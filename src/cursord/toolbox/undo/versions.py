@@ -18,11 +18,8 @@ class Version(msgspec.Struct, frozen=True, array_like=True):
     """Where there is nothing at a path, its version is None."""
 
     kind: Kind
-    mode: int = 0  # Of a file.
+    mode: int = 0  # Of a file or a folder.
     digest: str = ""  # Of a file's bytes, or of a link's target. Empty if they were not read.
-
-
-FOLDER = Version("folder")
 
 
 class Change(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -40,7 +37,7 @@ class Change(msgspec.Struct, frozen=True, omit_defaults=True):
 
     @property
     def is_of_folder(self) -> bool:
-        return {self.before, self.after} == {FOLDER, None}
+        return all(is_folder(version) for version in (self.before, self.after) if version)
 
 
 def digest_of(data: bytes) -> str:
@@ -64,7 +61,7 @@ def unread_version(status: os.stat_result) -> Version:
         return Version("file", stat.S_IMODE(status.st_mode))
     if stat.S_ISLNK(status.st_mode):
         return Version("link")
-    return FOLDER if stat.S_ISDIR(status.st_mode) else Version("other")
+    return Version("folder", stat.S_IMODE(status.st_mode)) if stat.S_ISDIR(status.st_mode) else Version("other")
 
 
 def read_bytes(path: str, kind: Kind) -> bytes | None:
@@ -99,9 +96,13 @@ def _plain(data: bytes) -> bytes:
     return data.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n")
 
 
+def is_folder(version: Version | None) -> bool:
+    return version is not None and version.kind == "folder"
+
+
 def is_known(version: Version | None) -> bool:
     """Whether it says all that is needed to make the path so again."""
-    return version in (None, FOLDER) or bool(version and version.digest)
+    return not version or is_folder(version) or bool(version.digest)
 
 
 def missing_folders(path: str) -> list[str]:

@@ -11,21 +11,26 @@ import re
 import shutil
 import tempfile
 import threading
-import time
 from collections.abc import Callable
 from pathlib import Path
 
 import msgspec
 
+from cursord.api import paths
+from cursord.toolbox.globs import is_within
+from cursord.toolbox.protections import Protections
 from cursord.toolbox.undo import changesets
 from cursord.toolbox.undo.budget import Budget
 from cursord.toolbox.undo.changesets import Changeset, ChangesetWriter, Gap
+from cursord.toolbox.undo.comparing import Comparison
 from cursord.toolbox.undo.snapshot import LOST, NO_ROOM, Snapshot, SnapshotState
 from cursord.toolbox.undo.versions import Change, Version, status_of
 
 PREFIX = "snapshot-"
 MANIFEST = "manifest"
 PULSE_SECONDS = 0.1
+NAMED_GRACE = 1_000_000_000  # For this many nanoseconds after the last pulse, a file that the command names is its own.
+SNAPSHOT_SHARE = 0.25  # Of the budget.
 AFTER_KILL = "it changed after the command's client was killed"
 
 
@@ -40,27 +45,42 @@ class Manifest(msgspec.Struct):
     commands: list[WatchedCommand]  # Those that run, in the order in which they started.
 
 
-class WorkTreeWatch:
-    """A snapshot in a session's folder, and the changesets that come of it. Raises OSError."""
+class Withholding:
+    """Says why a file that a command may change must not be copied, or nothing if it may be."""
 
-    def __init__(
-        self, folder: Path, lock: int, state: SnapshotState, why_withheld: Callable[[str], str], budget: Budget
-    ) -> None:
-        self.folder = folder
+    def __init__(self, protections: Callable[[], Protections]) -> None:
+        self._protections = protections
+        self._own = [os.path.realpath(path) for path in (paths.state_dir(), paths.config_file())]
+
+    def __call__(self, path: str) -> str:
+        protections = self._protections()
+        if protections.on_file("write", [path]):
+            return "a rule keeps it from the model"
+        is_own = any(is_within(path, own) for own in self._own)
+        return "it may hold secrets" if is_own or protections.is_private(path, protections.folders[-1]) else ""
+
+
+class WorkTreeWatch:
+    """A snapshot in a session's folder, and the changesets that come of it. Raises OSError.
+
+    `lock` is the descriptor by which this process holds the snapshot's folder.
+    """
+
+    def __init__(self, folder: Path, lock: int, state: SnapshotState, withholding: Withholding, budget: Budget) -> None:
+        self._folder = folder
         self._lock = lock
         self._budget = budget
+        self._counted = 0
         self._pulse = threading.Event()
-        self._snapshot = Snapshot(folder, state, why_withheld, budget.limit)
+        self._snapshot = Snapshot(folder, state, withholding, int(budget.limit * SNAPSHOT_SHARE))
 
     @classmethod
-    def start(
-        cls, session: str, state: SnapshotState, why_withheld: Callable[[str], str], budget: Budget
-    ) -> "WorkTreeWatch":
+    def start(cls, session: str, state: SnapshotState, withholding: Withholding, budget: Budget) -> "WorkTreeWatch":
         folder = Path(tempfile.mkdtemp(prefix=PREFIX, dir=changesets.make_folder(session)))
         lock = os.open(folder, os.O_RDONLY)
         try:
             fcntl.flock(lock, fcntl.LOCK_EX)
-            watch = cls(folder, lock, state, why_withheld, budget)
+            watch = cls(folder, lock, state, withholding, budget)
             watch._snapshot.take()
         except BaseException:
             _discard(folder, lock)
@@ -69,15 +89,17 @@ class WorkTreeWatch:
 
     def close(self) -> None:
         self._pulse.set()
-        _discard(self.folder, self._lock)
+        _discard(self._folder, self._lock)
 
     def note_running(self, commands: list[WatchedCommand]) -> None:
         """Leave what a recovery needs. The manifest's time says when this process was last alive."""
         self._pulse.set()
-        manifest = self.folder / MANIFEST
+        manifest = self._folder / MANIFEST
         if not commands:
             manifest.unlink(missing_ok=True)
             return
+        self._budget.count(self._snapshot.copied - self._counted, commands[-1].session, commands[-1].turn)
+        self._counted = self._snapshot.copied
         draft = manifest.with_suffix(".draft")
         draft.write_bytes(changesets.encode(Manifest(self._snapshot.state, commands)))
         draft.replace(manifest)
@@ -93,19 +115,21 @@ class WorkTreeWatch:
         changeset = Changeset(
             "command", commands[-1].turn, commands[-1].session, self._snapshot.state.taken_at, alive_until
         )
-        found, changeset.gaps = self._snapshot.advance()
+        comparison = Comparison(self._snapshot)
+        changeset.gaps = comparison.gaps
         words = {word for command in commands for word in re.split(r"""[\s/'"<>|;&()=]+""", command.line)}
         changes = []
-        for change in found:
+        for change in comparison.changes:
             named = os.path.basename(change.path) in words
-            if alive_until and not named and (status := status_of(change.path)) and status.st_ctime_ns > alive_until:
+            latest = alive_until + NAMED_GRACE if named else alive_until
+            if alive_until and (status := status_of(change.path)) and status.st_ctime_ns > latest:
                 changeset.gaps += [] if change.is_of_folder else [Gap(change.path, AFTER_KILL)]
             else:
                 changes.append(msgspec.structs.replace(change, named=named))
         if changes or changeset.gaps:
             with ChangesetWriter(changeset, stored) as writer:
                 self._copy(changes, writer)
-                writer.save(changesets.DONE)
+                stored.update(writer.save(changesets.DONE).places)
 
     def _copy(self, changes: list[Change], writer: ChangesetWriter) -> None:
         changeset = writer.changeset
@@ -128,23 +152,31 @@ class WorkTreeWatch:
                 changeset.changes.append(Change(change.path, ours(change.before), ours(change.after), change.named))
 
 
-def recover(session: str, why_withheld: Callable[[str], Callable[[str], str]], budget: Budget) -> None:
-    """Finish the watches of the session's killed clients. `why_withheld` gives the test for a work tree's root."""
+def recover(session: str, budget: Budget) -> None:
+    """Record what the commands of the session's killed clients had changed."""
     for folder in changesets.session_folder(session).glob(f"{PREFIX}*"):
         with contextlib.suppress(FileNotFoundError, BlockingIOError), contextlib.ExitStack() as stack:
             lock = os.open(folder, os.O_RDONLY)
             stack.callback(os.close, lock)
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            if (file := folder / MANIFEST).exists():
-                manifest = changesets.decode(file.read_bytes(), Manifest)
-                commands = [msgspec.structs.replace(command, session=session) for command in manifest.commands]
-                try:
-                    watch = WorkTreeWatch(folder, lock, manifest.state, why_withheld(manifest.state.root), budget)
-                    watch.record(commands, set(), file.stat().st_mtime_ns)
-                except OSError as error:
-                    changesets.save_gap(session, commands[-1].turn, unwatched(error))
-            if file.exists() or time.time() - folder.stat().st_mtime > 1:  # Its maker may be about to lock it.
+            if (folder / MANIFEST).exists():
+                with contextlib.suppress(ValueError):  # After a power cut it may be empty.
+                    _finish(session, folder, lock, budget)
                 shutil.rmtree(folder)
+            elif any(folder.iterdir()):  # If it is empty, its maker may be about to lock it.
+                shutil.rmtree(folder)
+
+
+def _finish(session: str, folder: Path, lock: int, budget: Budget) -> None:
+    file = folder / MANIFEST
+    manifest = changesets.decode(file.read_bytes(), Manifest)
+    commands = [msgspec.structs.replace(command, session=session) for command in manifest.commands]
+    protections = Protections(manifest.state.cwd)
+    try:
+        watch = WorkTreeWatch(folder, lock, manifest.state, Withholding(lambda: protections), budget)
+        watch.record(commands, set(), file.stat().st_mtime_ns)
+    except OSError as error:
+        changesets.save_gap(session, commands[-1].turn, unwatched(error))
 
 
 def unwatched(error: OSError) -> Gap:

@@ -7,11 +7,12 @@ from cursord.api.messages import Session
 from cursord.api.text import well_formed
 from cursord.toolbox.undo.changesets import Changeset, Gap
 from cursord.toolbox.undo.history import Effect
-from cursord.toolbox.undo.versions import FOLDER, Change
+from cursord.toolbox.undo.versions import Change, is_folder
 
 OPPOSITE = {"undo": "redo", "redo": "undo"}
 NAMED_IN_A_LINE = 5
 NAMED_IN_A_LIST = 100
+NOTE_CHARACTERS = 10_000
 
 
 def shown(path: str, folder: str) -> str:
@@ -58,7 +59,8 @@ def note(changeset: Changeset, folder: str) -> str:
         opening = f"The user undid {whose}. Do not make them again unless you are asked to."
     else:
         opening = f"The user redid {whose}, which had been undone. They are in place again."
-    return "\n".join([opening, *_table(changeset.changes, folder), "Read such a file again before you rely on it."])
+    table = "\n".join(_table(changeset.changes, folder))[:NOTE_CHARACTERS]
+    return f"{opening}\n{table}\nRead such a file again before you rely on it."
 
 
 def gaps(found: list[Gap], folder: str, heading: str) -> list[str]:
@@ -80,6 +82,6 @@ def _table(changes: list[Change], folder: str) -> list[str]:
 
 
 def _verb(change: Change) -> str:
-    if not change.after or (change.before and change.after == FOLDER):
+    if not change.after or (is_folder(change.after) and not change.is_of_folder):
         return "delete"
     return "change" if change.before else "create"
