@@ -149,6 +149,18 @@ def test_a_question_that_is_withdrawn_leaves_the_screen(stage, tmux, command):
 
 
 @loopback_only
+def test_a_message_that_steers_takes_its_file_along_without_printing_it(stage, chat):
+    write(stage.workspace, {"a.txt": "the content"})
+    stage.sim.script(["Thinking\n", Pause(3600)])
+    terminal = chat("go")
+    terminal.expect("Thinking")
+    terminal.enter("use @a.txt too")
+    stage.until(lambda: "the content" in str(stage.sim.runs[0].steers))
+    terminal.press("Escape")
+    assert "the content" not in idle_after(terminal, "cancelled")
+
+
+@loopback_only
 def test_long_output_is_folded_and_can_be_opened(stage, chat):
     stage.sim.script([Shell("seq 1001 1500"), "Done."])
     terminal = chat("go", "--yes")
@@ -160,11 +172,11 @@ def test_long_output_is_folded_and_can_be_opened(stage, chat):
 
 @loopback_only
 def test_background_commands_are_listed_and_leaving_says_what_it_stops(stage, chat):
-    terminal = chat("go", "-s", "s")
-    idle_after(terminal, "% of ")
-    for seconds in (3601, 3602):
-        terminal.enter(f"!sleep {seconds} >/dev/null 2>&1 &")
-        idle_after(terminal, f"{seconds} >/dev/null 2>&1 &` runs")
+    stage.sim.script([Shell("sleep 3601", wait=0.1), "Done."])
+    terminal = chat("go", "-s", "s", "--yes")
+    idle_after(terminal, "`sleep 3601` runs in the background")
+    terminal.enter("!sleep 3602 >/dev/null 2>&1 &")
+    idle_after(terminal, "2>&1 &` runs")
     terminal.enter("/jobs")
     first, second = re.findall(r"(\d+)  sleep", terminal.expect("/stop PID"))
     terminal.enter(f"/stop {first}")

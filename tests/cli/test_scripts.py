@@ -8,8 +8,9 @@ import pytest
 
 from cursord.api.exits import Exit
 from cursord.cli.results import FinalAnswer
-from cursord.sim import Fault, Pause, Read, Shell
+from cursord.sim import Fault, Pause, Plan, Read, Shell
 from tests.support.terminal import PATIENCE
+from tests.support.terminal import alone as alone
 
 SCHEMA = {"type": "object", "properties": {"bugs": {"type": "integer"}}, "required": ["bugs"]}
 
@@ -100,6 +101,19 @@ def test_a_failure_before_any_turn_is_json(stage, monkeypatch, arguments, enviro
     (last,) = lines(done.stdout)
     assert done.returncode and not stage.sim.runs
     assert last["error"]["code"] == code and named in last["error"]["message"]
+
+
+@pytest.mark.interop
+def test_no_sign_in_is_json(alone, monkeypatch):
+    monkeypatch.setenv("CURSOR_ACCESS_TOKEN", "")
+    done = alone.run("run", "go", "--json")
+    assert lines(done.stdout)[-1]["error"]["code"] == "NOT_SIGNED_IN"
+    assert done.returncode == Exit.SIGN_IN
+
+
+def test_a_plan_that_nobody_can_approve_is_the_result(stage):
+    stage.sim.script(["Let me plan.", Plan("Paint it."), "The plan is ready."])
+    assert "Paint it." in stage.run("run", "go", "--mode", "plan", "--result").stdout
 
 
 def test_a_faulty_config_is_json(stage, home):
