@@ -50,6 +50,8 @@ def test_purge_asks_and_then_leaves_nothing_of_ours(alone, monkeypatch):
         (user / name).write_text(text)
     assert alone.run("setup", "opencode").returncode == 0
     assert len(holding(user, "secret")) == 4
+    assert alone.run("sessions", "search", "secret").returncode == 0
+    assert list(user.rglob("search.db"))
 
     for answer, status in (("", 1), ("y", 0)):
         assert (user / ".local/state/cursord/cursord.sock").exists()

@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from cursord.sim import Mcp, Plan
+from cursord.sim import Mcp, Pause, Plan
 from tests.support.turns import TOOLS, serve, submit, work
 
 ASKED = {
@@ -156,6 +156,18 @@ async def test_a_rewind_and_an_expiry_erase_from_the_index_file_with_no_search(c
         await daemon.restart()
         await daemon.advance(31)
     assert b"ardvark" not in index_file(daemon)
+
+
+async def test_nothing_is_indexed_in_the_background_while_a_turn_runs(clock, sim, daemon, client):
+    sim.script(when={"aardvark": "Yes.", "Wait": [Pause(50, tokens_every=5), "Done."]})
+    await client.turn("The aardvark?", "a")
+    await client.start("Wait.", "b")
+    await client.event("turnStarted")
+    await daemon.advance(40)
+    assert b"ardvark" not in index_file(daemon)
+
+    await daemon.advance(45)
+    assert b"ardvark" in index_file(daemon)
 
 
 async def test_a_new_session_with_a_deleted_one_s_id_has_none_of_its_text(sim, daemon, client):

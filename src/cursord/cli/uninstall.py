@@ -25,6 +25,7 @@ from cursord.cli.terminal import agrees, tell
 STATE = (
     undo_folders.FOLDER,
     *("journal.db*", "journal.v*.backup*", "journal.damaged-*", "journal.suspect", "journal.reserve"),
+    "search.db*",
     *("mcp/trust", "mcp/tools"),
     *("blobs.db*", "blobs.v*.backup*", "blobs.damaged-*", "blobs.suspect"),
     *(

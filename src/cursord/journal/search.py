@@ -1,8 +1,8 @@
 """The full-text index of what was asked and answered.
 
 Theory of operation. The index is a file of its own, `search.db`, which holds nothing that the journal lacks. No turn
-writes to it: it catches up with the journal before a search and after a sweep. For each session it keeps a bookmark,
-so that catching up reads only the latest exchange again. A file that is damaged, or of another format, is built anew.
+writes to it: it catches up with the journal before a search, and while no turn runs. It keeps a bookmark for each
+session, so that catching up reads only the latest exchange again. A damaged or foreign file is built anew.
 
 FTS5 deletes a word by writing it once more, with a mark, and only SQLite 3.42 can do otherwise. So once text has been
 taken back, the index is merged, which drops such words, and the file is rewritten without its free space.
@@ -28,7 +28,9 @@ from cursord.journal.rows import LAST_SEQ, EventRow
 T = TypeVar("T")
 
 FORMAT = 1
-SESSIONS_AT_ONCE = 200  # A deletion gets its turn between two such batches.
+# Between two batches a deletion gets its turn, and indexing in the background may give way to a turn.
+SESSIONS_AT_ONCE = 200
+CHARACTERS_AT_ONCE = 1 << 20
 QUERY_WORDS = 64  # More would hardly narrow a search, and each is a look-up.
 WORD_LENGTH = 256
 SHORTEST_STEM = 3  # A shorter word would be the start of too many others.
@@ -101,19 +103,19 @@ class SearchIndex:
                 raise
         return await self._search(text, limit)  # The file could not be used, and is gone.
 
-    async def catch_up(self) -> list[int]:
+    async def catch_up(self, should_stop: Callable[[], bool] = lambda: False) -> list[int]:
         """Index what is new and erase what is gone. Returns the sessions, the most recently used first."""
         async with self._lock:
             sessions = await self._journal.read(_listed_sessions)
             stale = await self._use(_compare, sessions) if sessions or self._path.exists() else []
-        for start in range(0, len(stale), SESSIONS_AT_ONCE):
+        while stale and not should_stop():
             async with self._lock:
-                bookmarks = await self._use(_bookmarks, stale[start : start + SESSIONS_AT_ONCE])
+                bookmarks = await self._use(_bookmarks, stale[:SESSIONS_AT_ONCE])
                 updates = await self._journal.read(functools.partial(self._read_updates, bookmarks))
-                await self._use(_write, updates)
-        if stale:
-            async with self._lock:
-                await self._use(_scrub)
+                await self._use(_write, [update for update in updates if update])
+                del stale[: len(updates)]
+                if not stale:
+                    await self._use(_scrub)
         return list(sessions)
 
     async def erase_deleted(self) -> None:
@@ -132,23 +134,33 @@ class SearchIndex:
             total, snippets = await self._use(_find, text, sessions, limit)
         return {"matches": await self._journal.read(functools.partial(_matches, snippets)), "total": total}
 
-    def _read_updates(self, bookmarks: dict[int, _Bookmark], db: sqlite3.Connection) -> list[_Update]:
+    def _read_updates(self, bookmarks: dict[int, _Bookmark], db: sqlite3.Connection) -> list[_Update | None]:
+        """For the first of these sessions, as many as make a batch."""
         updates = []
-        for session, old in bookmarks.items():
-            if (now := db.execute(f"{_VERSIONS} WHERE id = ?", (session,)).fetchone()) is None:
-                continue
-            said = self._fold(read_events(db, session, max(old.exchange - 1, 0), self._kinds))
-            if old.exchange and not (said and said[0].exchange == old.exchange):  # The history has been replaced.
-                old = _Bookmark()
-                said = self._fold(read_events(db, session, 0, self._kinds))
-            bookmark = old._replace(created_at=now["created_at"], seq=now["seq"])
-            passages: list[tuple[str, str]] = []
-            for message in said:
-                if message.exchange > bookmark.exchange:
-                    bookmark = bookmark._replace(exchange=message.exchange, passage=old.passage + len(passages))
-                passages += [(message.role, _indexed(piece)) for piece in _PASSAGE.findall(message.text)]
-            updates.append(_Update(session, bookmark, old.passage, passages))
+        size = 0
+        for session, bookmark in bookmarks.items():
+            update = self._read_update(db, session, bookmark)
+            updates.append(update)
+            size += sum(len(text) for _, text in update.passages) if update else 0
+            if size > CHARACTERS_AT_ONCE:
+                break
         return updates
+
+    def _read_update(self, db: sqlite3.Connection, session: int, old: _Bookmark) -> _Update | None:
+        """None if the session has just been deleted."""
+        if (now := db.execute(f"{_VERSIONS} WHERE id = ?", (session,)).fetchone()) is None:
+            return None
+        said = self._fold(read_events(db, session, max(old.exchange - 1, 0), self._kinds))
+        if old.exchange and not (said and said[0].exchange == old.exchange):  # The history has been replaced.
+            old = _Bookmark()
+            said = self._fold(read_events(db, session, 0, self._kinds))
+        bookmark = old._replace(created_at=now["created_at"], seq=now["seq"])
+        passages: list[tuple[str, str]] = []
+        for message in said:
+            if message.exchange > bookmark.exchange:
+                bookmark = bookmark._replace(exchange=message.exchange, passage=old.passage + len(passages))
+            passages += [(message.role, _indexed(piece[0])) for piece in _PASSAGE.finditer(message.text)]
+        return _Update(session, bookmark, old.passage, passages)
 
     async def _use(self, operation: Callable[..., T], *arguments: object) -> T:
         """Run an operation on a worker thread. The file is open only meanwhile, so an idle index costs nothing."""
@@ -222,12 +234,12 @@ def _compare(db: sqlite3.Connection, sessions: dict[int, tuple[float, int]]) -> 
                 db.execute("DELETE FROM bookmarks WHERE session = ?", (session,))
                 db.execute("REPLACE INTO unscrubbed VALUES (?)", (session,))
     _scrub(db)
-    return list(stale)
+    return sorted(stale)  # FTS5 is quickest with rising ids.
 
 
 def _bookmarks(db: sqlite3.Connection, sessions: list[int]) -> dict[int, _Bookmark]:
     query = "SELECT created_at, seq, exchange, passage FROM bookmarks WHERE session = ?"
-    return {session: _Bookmark(*db.execute(query, (session,)).fetchone() or ()) for session in sorted(sessions)}
+    return {session: _Bookmark(*db.execute(query, (session,)).fetchone() or ()) for session in sessions}
 
 
 def _write(db: sqlite3.Connection, updates: list[_Update]) -> None:

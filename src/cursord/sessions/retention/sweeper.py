@@ -43,7 +43,7 @@ class Sweeper:
             next_expiry = math.inf
             try:
                 next_expiry = await self.sweep()
-                await self._index.catch_up()
+                await self._index.catch_up(self._has_running_turns)  # The end of each brings another sweep.
             except Exception as error:  # No turn depends on a sweep, so none may be lost to one.
                 log.warning("sweep failed", exc_info=error)
             with trio.move_on_after(next_expiry):
@@ -69,6 +69,9 @@ class Sweeper:
             await self._journal.vacuum()
             await self._index.erase_deleted()
         return next_expiry
+
+    def _has_running_turns(self) -> bool:
+        return any(self._directory.running())
 
     @property
     def _size_limit(self) -> int:
