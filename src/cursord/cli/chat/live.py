@@ -67,7 +67,7 @@ class LiveChat:
         return waiting + doing + self._conversation.status
 
     def works_during_turn(self, text: str) -> bool:
-        return text == slash_commands.DETACH or slash_commands.works_during_turn(self._conversation, text)
+        return text == slash_commands.DETACH or slash_commands.works_during_turn(text)
 
     def submit(self, text: str) -> None:
         is_message = not slash_commands.is_command(text) and not shell_commands.is_shell_command(text)
@@ -75,7 +75,7 @@ class LiveChat:
             self._detaching = True
             if self._turn:  # Otherwise it is just starting, and a failure to start is still to be shown.
                 self._screen.leave()
-        elif self._busy and slash_commands.works_during_turn(self._conversation, text):
+        elif self._busy and slash_commands.works_during_turn(text):
             threading.Thread(target=self._carry_out, args=[text, slash_commands.handle], daemon=True).start()
         elif self._turn and is_message:
             threading.Thread(target=self._steer, args=[text], daemon=True).start()

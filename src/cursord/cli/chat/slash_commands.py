@@ -10,22 +10,20 @@ from functools import partial
 from cursord.api.credentials import credential_digest
 from cursord.api.errors import Code, CursordError
 from cursord.api.messages import GetUsageRequest
-from cursord.api.text import exact
-from cursord.cli import undo
 from cursord.cli.account import usage_sections
-from cursord.cli.chat import resuming, shell_commands
+from cursord.cli.chat import changes, resuming, shell_commands
 from cursord.cli.chat.conversation import Conversation
 from cursord.cli.options import MODES, workspace
 from cursord.cli.terminal import one_line
 from cursord.toolbox.custom_commands import custom_commands
-from cursord.toolbox.undo.commands import UndoCommands
 
 USAGE_DAYS = 30
 SUMMARY_WIDTH = 70
 DETACH = "/detach"
 KEYS = """
-Enter sends, or steers a running turn. Alt-Enter adds a line. Esc interrupts. Ctrl-D leaves.
-@ attaches a file. !COMMAND runs it, and the model gets its output. Ctrl-O opens folded output."""
+Enter sends, or steers a running turn. Alt-Enter adds a line.
+Esc interrupts. Ctrl-O opens folded output. Ctrl-D leaves.
+@FILE attaches a file. !COMMAND runs a command, and the model gets its output."""
 
 
 @dataclass(frozen=True)
@@ -60,9 +58,8 @@ def is_command(text: str) -> bool:
     return name is not None and not ("." in name[0] and os.path.lexists(name[0]))
 
 
-def works_during_turn(conversation: Conversation, text: str) -> bool:
-    command = available(conversation).get(text.split()[0])
-    return command is not None and command.during_turn
+def works_during_turn(text: str) -> bool:
+    return any(command.during_turn and command.name == text.split()[0] for command in BUILT_IN)
 
 
 def handle(conversation: Conversation, text: str) -> None:
@@ -140,27 +137,6 @@ def _usage(conversation: Conversation, _: str) -> None:
     conversation.tell("\n\n".join(usage_sections(conversation.client.get_usage(asked), USAGE_DAYS)))
 
 
-def _diff(conversation: Conversation, turn: str) -> None:
-    for patch in _undo_commands(conversation, "show").diff(conversation.name, turn):
-        conversation.screen.say(list(undo.patch_lines(patch)))
-
-
-def _undo(conversation: Conversation, turn: str) -> None:
-    # The chat's --yes is about the model's tools, so a user who is there is still asked.
-    yes = conversation.executor.yes and not conversation.screen.interactive
-    confirm = partial(undo.confirm_undo, conversation.screen, yes=yes)
-    _undo_commands(conversation, "undo").undo(conversation.name, turn, confirm)
-
-
-def _redo(conversation: Conversation, _: str) -> None:
-    _undo_commands(conversation, "redo").redo(conversation.name)
-
-
-def _undo_commands(conversation: Conversation, verb: str) -> UndoCommands:
-    conversation.require_session(verb)
-    return UndoCommands(conversation.client, workspace(), lambda line: conversation.tell(exact(line)))
-
-
 def _output(conversation: Conversation, number: str) -> None:
     if number and not (number.isdecimal() and len(number) < 10):
         raise CursordError(Code.INVALID_ARGUMENT, "/output takes the number that is shown where output is folded.")
@@ -191,9 +167,9 @@ BUILT_IN = (
     SlashCommand("/compact", "have Cursor summarise the conversation", _compact),
     SlashCommand("/usage", "show the plan's allowance and this session's tokens", _usage, during_turn=True),
     SlashCommand("/retry", "carry on a turn that failed, was cancelled or lost its client", _retry),
-    SlashCommand("/diff", "show what the session, or one turn, has changed", _diff, "[TURN]", during_turn=True),
-    SlashCommand("/undo", "take back the latest turn's file changes, or that turn's", _undo, "[TURN]"),
-    SlashCommand("/redo", "take back the latest undo", _redo),
+    SlashCommand("/diff", "show what the session, or one turn, has changed", changes.diff, "[TURN]", during_turn=True),
+    SlashCommand("/undo", "take back the latest turn's file changes, or that turn's", changes.undo, "[TURN]"),
+    SlashCommand("/redo", "take back the latest undo", changes.redo),
     SlashCommand("/output", "open folded output", _output, "[NUMBER]", during_turn=True),
     SlashCommand("/jobs", "list the commands that are running", shell_commands.jobs, during_turn=True),
     SlashCommand("/stop", "end one of them", shell_commands.stop, "PID", shell_commands.pids, during_turn=True),
