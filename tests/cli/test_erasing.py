@@ -24,13 +24,14 @@ def test_a_deleted_session_is_nowhere_in_the_state_folder_and_its_neighbour_is_w
     chat.expect("is not a command")
     chat.type("\x04")
     assert chat.finish() == 0
+    assert "gone" in alone.run("sessions", "search", "aardvark").stdout
     stop_daemon()
     for name in ("journal", "blobs"):  # As a migration, and a damaged file, leave them.
         with contextlib.closing(sqlite3.connect(home / f"{name}.db")) as db:
             db.execute("VACUUM INTO ?", (str(home / f"{name}.v1.backup"),))
     (home / "blobs.damaged-20270101-000000").write_text("aardvark")
     neighbours = holding(home, "badger")
-    assert len(holding(home, "aardvark")) == len(neighbours) + 1 == 7
+    assert len(holding(home, "aardvark")) == len(neighbours) + 1 == 8
 
     assert alone.run("sessions", "delete", "gone").returncode == 0
 

@@ -103,6 +103,21 @@ def test_a_tool_runs_once_although_the_daemon_is_killed_under_it(stage, ask):
     assert runs == ["deploy"]
 
 
+def test_a_patient_client_waits_for_a_daemon_that_was_stopped(stage, monkeypatch):
+    monkeypatch.setattr(connecting, "RETURN_SECONDS", 0.1)
+    stage.sim.script([Mcp("wait"), "Got: {result}"])
+
+    def restart_the_daemon(job):
+        stage.client.shutdown()
+        stage.daemon.process.wait(PATIENCE)
+        stage.daemon.start_blocking()
+        return {"text": "ran once"}
+
+    client = Client()
+    client.patience = PATIENCE
+    assert client.start({"text": "Wait.", "tools": [{"name": "wait"}]}, restart_the_daemon).wait() == "Got: ran once"
+
+
 def test_a_daemon_that_was_stopped_is_not_started_again_and_the_turn_is_kept(stage, monkeypatch):
     monkeypatch.delenv("CURSORD_NO_START")
     monkeypatch.setattr(connecting, "RETURN_SECONDS", 0.1)

@@ -168,6 +168,7 @@ class SearchIndex:
         def run() -> T:
             try:
                 with contextlib.closing(self._open()) as db:
+                    db.execute("PRAGMA journal_mode = TRUNCATE")  # Unlike a write-ahead log, it keeps nothing old.
                     return operation(db, *arguments)
             except (sqlite3.DatabaseError, OSError) as error:
                 if isinstance(error, sqlite3.Error) and files.is_damage(error):
