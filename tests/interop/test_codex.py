@@ -1,9 +1,9 @@
 """The real Codex against the Responses dialect: long chats on every channel, and what it makes of each error."""
 
 import json
-import os
 import signal
 import subprocess
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -12,13 +12,13 @@ import trio
 
 from cursord.sim import Fault, Mcp, Pause, Think
 from tests.gateway.client import KEY, http_env
-from tests.interop.test_hosts import PATIENCE, PNG
+from tests.interop import offline
+from tests.interop.test_hosts import PNG
 from tests.support.daemon import DaemonProcess
 from tests.support.interop import loopback_only, program, program_env
 from tests.support.sdk_channel import SERVER, sdk_config, sdk_env
 
 PORT = 7433  # Free, since the test has a network namespace to itself.
-ONLINE_FEATURES = ("plugins", "remote_plugin", "apps", "daemon_auto_start", "daemon_updates", "model_catalog_lookup")
 PROVIDER = {
     "name": "cursord",
     "base_url": f"http://127.0.0.1:{PORT}/v1",
@@ -32,10 +32,6 @@ SETTINGS = {
     "sandbox_mode": "danger-full-access",
     "approval_policy": "never",
     "web_search": "disabled",
-    "check_for_update_on_startup": False,
-    "analytics": {"enabled": False},
-    "feedback": {"enabled": False},
-    "features": dict.fromkeys(ONLINE_FEATURES, False),
 }
 pytestmark = pytest.mark.timeout(900)
 
@@ -48,9 +44,7 @@ class Codex:
         self.project = project
         self._channel = channel
         self._resume = []
-        self._home = Path(os.environ["HOME"])
-        (self._home / ".codex").mkdir(parents=True)
-        (self._home / ".codex/config.toml").write_text(tomlkit.dumps(SETTINGS))
+        offline.put_at_home(".codex/config.toml", tomlkit.dumps(SETTINGS | tomllib.loads(offline.CODEX)))
 
     def tool(self, name, **arguments):
         return Mcp(name, arguments, SERVER) if self._channel == "sdk" else Mcp(name, arguments)
@@ -59,13 +53,13 @@ class Codex:
         line = [program("codex"), "exec", "--skip-git-repo-check", "--json", *self._resume, text]
         self._resume = ["resume", "--last"]
         pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE}
-        return subprocess.Popen(line, cwd=self.project, env=program_env(self._home), text=True, **pipes)
+        return subprocess.Popen(line, cwd=self.project, env=program_env(Path.home()), text=True, **pipes)
 
     def finish(self, process):
         """What Codex showed of the turn: its messages and its errors."""
         with process:
             try:
-                output, _ = process.communicate(timeout=PATIENCE)
+                output, _ = process.communicate(timeout=offline.PATIENCE)
             finally:
                 process.kill()
         events = [json.loads(line) for line in output.splitlines()]
