@@ -1,8 +1,11 @@
 """Diff and undo through the real commands, a real daemon and the simulator."""
 
+import sys
+from pathlib import Path
+
 import pytest
 
-from cursord.sim import Edit, Read, Shell, Subagent, Write
+from cursord.sim import Edit, Fault, Read, Shell, Subagent, Write
 from tests.support.undoing import Workspace, copies
 
 
@@ -56,3 +59,95 @@ def test_copies_follow_a_session_that_is_renamed_and_go_with_it(alone, home):
     assert "has no turn 't2'" in alone.run("undo", "new", "--turn", "t2").stderr
     alone.client.delete_session({"session": "new"})
     assert b"aardvark" not in copies(home)
+    alone.sim.script([Write("b", "cat\n"), "Done."])
+    alone.run("run", "--yes", "Go.")
+    assert b"cat" in copies(home)
+    assert alone.run("uninstall", "--purge", "--yes").returncode == 0
+    assert not (home / "undo").exists()
+
+
+def test_deleting_a_session_of_a_daemon_elsewhere_erases_the_copies_here(stage, home):
+    stage.sim.script([Write("a", "aardvark\n"), "Done."])
+    stage.run("run", "--yes", "-s", "far", "Go.")
+    assert b"aardvark" in copies(home)
+    stage.run("sessions", "delete", "far")
+    assert b"aardvark" not in copies(home)
+
+
+@pytest.mark.parametrize("channel", ["agent", "inference"])
+def test_a_note_reaches_the_model_in_a_fork_and_after_a_compaction(stage, channel):
+    stage.sim.switches.inference_enabled = True
+    prompts = recording(stage, "One.", "Two.", "Three.")
+
+    def ask(session):
+        with stage.client.start({"session": session, "text": "Go.", "channel": channel}) as turn:
+            list(turn)
+        return prompts[-1].text.count("A NOTE")
+
+    ask("noted")
+    stage.client.add_note({"session": "noted", "text": "A NOTE"})
+    stage.client.fork_session({"session": "noted", "name": "fork"})
+    if channel == "agent":
+        stage.client.compact({"session": "noted"})
+        with stage.client.join("noted") as turn:
+            list(turn)
+    assert [ask("noted"), ask("noted"), ask("fork")] == [1, 1, 1]
+
+
+def test_a_retry_is_told_of_an_undo_too(stage, work):
+    prompts = recording(stage, [Write("a", "x\n"), Fault("error", "allowance_spent"), Read("b"), "Done."])
+    stage.run("run", "--yes", "-s", "failed", "Go.")
+    assert stage.run("undo").returncode == 0
+    assert stage.run("retry", "--yes").returncode == 0
+    assert prompts[-1].text.count("The user undid") == 1
+
+
+def test_a_chat_shows_undoes_and_redoes_and_asks_about_commands(stage, work):
+    work.commit({"a": "one\n"})
+    stage.sim.script([Shell("echo two > a"), "Done."])
+    chat = stage.at_terminal("chat", "--yes", "-s", "talk")
+    chat.expect("talk")
+    for typed, shown in (("Go.", "Changed 1 file: a"), ("/diff", "+two"), ("/undo", "Undo these too?")):
+        chat.type(f"{typed}\r")
+        chat.expect(shown)
+    chat.type("y\r")
+    chat.expect("Undid turn t1 of talk")
+    assert (work / "a").read_text() == "one\n"
+    chat.type("/redo\r")
+    chat.expect("Redid turn t1 of talk")
+    assert (work / "a").read_text() == "two\n"
+
+
+def test_a_turn_whose_host_ran_the_tools_is_said_not_to_be_covered(stage, work):
+    stage.sim.script([Write("ours", "x\n"), "Done."], when={"Theirs": [Shell("rm ours"), "Done."]})
+    stage.run("run", "--yes", "Go.")
+    request = {
+        "session": "hosted",
+        "text": "Theirs.",
+        "host": "opencode",
+        "cwd": str(work.path),
+        "capabilities": ["shell"],
+    }
+    with stage.client.start(request, lambda job: {"shell": {"exitCode": 0}}) as turn:
+        list(turn)
+    refused = stage.run("undo", "--yes")
+    assert refused.returncode == 1
+    assert refused.stdout == "Not covered: turn t1 (its host, opencode, ran the tools itself).\n"
+    assert (work / "ours").exists()
+
+
+@pytest.mark.interop
+def test_an_mcp_tool_that_may_change_files_is_said_not_to_be_covered(tmp_path, configure):
+    server = Path(__file__).parent.parent / "toolbox/mcp_server.py"
+    configure(
+        f'[mcp.notes]\ncommand = "{sys.executable}"\nargs = ["{server}"]\n[permissions]\ndeny = ["mcp(notes/crash)"]\n'
+    )
+    work = Workspace(tmp_path)
+    with work.turn() as turn:
+        turn.box.offer()
+        turn("mcp__notes__add", a=1, b=2)
+        turn("mcp__notes__variable", name="HOME")
+        turn.call("mcp__notes__crash")
+        turn("write", path="a", content="x")
+    work.undo()
+    assert [line for line in work.said if "covered" in line] == ["Not covered: what the MCP tool notes/variable changed."]

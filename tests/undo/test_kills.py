@@ -1,8 +1,8 @@
 """A seeded property of undo and redo: whatever is killed, and whenever, no byte is lost.
 
 Two sessions and a user change the files of one work tree. Each line that anybody writes is unique. Turns, undos and
-redos run in child processes, which may be killed at any call that reaches the disk. CURSORD_UNDO_SEEDS sets how many
-histories are played.
+redos run in child processes, which may be killed at any call that reaches the disk.
+`python -m tests.undo.test_kills FOLDER FIRST LAST` plays the histories of those seeds.
 """
 
 import itertools
@@ -23,7 +23,6 @@ from cursord.toolbox.undo.history import History
 from tests.support.terminal import PATIENCE
 from tests.support.undoing import Workspace, copies, settle
 
-SEEDS = range(int(os.environ.get("CURSORD_UNDO_SEEDS", 3)))
 MOVES = 12
 NAMES = ("a", "b", "crlf", "binary", "d/c", "d/e/f", "n/new")
 CALLS = ("fsync", "rename", "replace", "link", "unlink", "rmdir", "mkdir", "chmod", "fchmod", "symlink", "utime")
@@ -151,9 +150,10 @@ class Game:
             assert all(line.startswith(f"<{session}-".encode()) for line in lines - self.lines())
         kept = copies(Path(os.environ["CURSORD_HOME"]))
         assert all(line in kept for line in lines - self.lines())
-        back()
+        if verb == "undo" or begun[0].changes:
+            back()
         assert self.files() == before
-        if self.dice.random() < 0.7:
+        if begun[0].changes and self.dice.random() < 0.7:
             forth()
 
     def play(self):
@@ -161,9 +161,11 @@ class Game:
             self.dice.choice([self.user, self.turn, self.turn, self.take_back, self.take_back])()
 
 
-def test_no_kill_loses_a_byte(tmp_path, request):
+@pytest.mark.timeout(900)
+@pytest.mark.parametrize("seeds", [("0", "0"), pytest.param(("1", "20"), marks=pytest.mark.interop)], ids="-".join)
+def test_no_kill_loses_a_byte(tmp_path, request, seeds):
     """The histories are played in a fresh process, since one with threads must not fork."""
-    program = [sys.executable, "-m", "tests.undo.test_kills", str(tmp_path.resolve())]
+    program = [sys.executable, "-m", "tests.undo.test_kills", str(tmp_path.resolve()), *seeds]
     played = subprocess.run(program, cwd=request.config.rootpath, capture_output=True, text=True)
     assert played.returncode == 0, played.stdout + played.stderr
 
@@ -191,7 +193,7 @@ def test_what_a_command_did_before_its_client_was_killed_is_undone_and_later_wor
 
 
 if __name__ == "__main__":
-    for seed in SEEDS:
+    for seed in range(int(sys.argv[2]), int(sys.argv[3]) + 1):
         print("seed", seed, flush=True)
         os.environ["CURSORD_HOME"] = f"{sys.argv[1]}/home-{seed}"
         Game(seed, Path(sys.argv[1], f"work-{seed}")).play()

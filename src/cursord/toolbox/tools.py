@@ -113,10 +113,18 @@ class Tools:
         self.recorder.close()
 
     def _use_server(self, servers: "Servers", job: Job) -> ToolResult | None:
-        for tool in servers.known_tools():
-            if job.call["name"] == f"mcp__{tool['server']}__{tool['name']}" and not tool.get("readOnly"):
+        called = (
+            tool for tool in servers.known_tools() if job.call["name"] == f"mcp__{tool['server']}__{tool['name']}"
+        )
+        changing = [tool for tool in called if not tool.get("readOnly")]
+        try:
+            return servers.perform(job, self.permissions)
+        except ToolError as error:
+            changing = [] if error.cause == "REFUSED" else changing
+            raise
+        finally:
+            for tool in changing:
                 self.recorder.note_unseen(job, f"the MCP tool {tool['server']}/{tool['name']}")
-        return servers.perform(job, self.permissions)
 
     def begin_turn(self) -> None:
         """The user may have changed the protections and the rules since the last turn."""
