@@ -51,11 +51,11 @@ class Turn:
         self.line = self.box.end_turn(self._session, self._turn_id)
         self.box.close()
 
-    def call(self, name, **arguments):
+    def call(self, name, /, **arguments):
         call = {"id": "c", "name": name, "arguments": arguments, "builtin": not name.startswith("mcp__")}
         return self.box.perform(Job(self._session, call, turn_id=self._turn_id))
 
-    def __call__(self, name, **arguments):
+    def __call__(self, name, /, **arguments):
         result = self.call(name, **arguments)
         assert not result.get("isError"), result
         return result

@@ -49,6 +49,7 @@ def test_a_turn_is_shown_undone_and_redone_and_the_model_is_told_once(stage, wor
     assert prompts[-1].text.count("The user undid") == prompts[-1].text.count("The user redid") == 1
 
 
+@pytest.mark.interop
 def test_copies_follow_a_session_that_is_renamed_and_go_with_it(alone, home):
     work = Workspace(alone.workspace)
     work.put({"a": "aardvark\n"})
@@ -66,6 +67,7 @@ def test_copies_follow_a_session_that_is_renamed_and_go_with_it(alone, home):
     assert not (home / "undo").exists()
 
 
+@pytest.mark.interop
 def test_deleting_a_session_of_a_daemon_elsewhere_erases_the_copies_here(stage, home):
     stage.sim.script([Write("a", "aardvark\n"), "Done."])
     stage.run("run", "--yes", "-s", "far", "Go.")
@@ -94,6 +96,7 @@ def test_a_note_reaches_the_model_in_a_fork_and_after_a_compaction(stage, channe
     assert [ask("noted"), ask("noted"), ask("fork")] == [1, 1, 1]
 
 
+@pytest.mark.interop
 def test_a_retry_is_told_of_an_undo_too(stage, work):
     prompts = recording(stage, [Write("a", "x\n"), Fault("error", "allowance_spent"), Read("b"), "Done."])
     stage.run("run", "--yes", "-s", "failed", "Go.")
@@ -102,6 +105,7 @@ def test_a_retry_is_told_of_an_undo_too(stage, work):
     assert prompts[-1].text.count("The user undid") == 1
 
 
+@pytest.mark.interop
 def test_a_chat_shows_undoes_and_redoes_and_asks_about_commands(stage, work):
     work.commit({"a": "one\n"})
     stage.sim.script([Shell("echo two > a"), "Done."])
@@ -118,6 +122,7 @@ def test_a_chat_shows_undoes_and_redoes_and_asks_about_commands(stage, work):
     assert (work / "a").read_text() == "two\n"
 
 
+@pytest.mark.interop
 def test_a_turn_whose_host_ran_the_tools_is_said_not_to_be_covered(stage, work):
     stage.sim.script([Write("ours", "x\n"), "Done."], when={"Theirs": [Shell("rm ours"), "Done."]})
     stage.run("run", "--yes", "Go.")
@@ -150,4 +155,6 @@ def test_an_mcp_tool_that_may_change_files_is_said_not_to_be_covered(tmp_path, c
         turn.call("mcp__notes__crash")
         turn("write", path="a", content="x")
     work.undo()
-    assert [line for line in work.said if "covered" in line] == ["Not covered: what the MCP tool notes/variable changed."]
+    assert [line for line in work.said if "covered" in line] == [
+        "Not covered: what the MCP tool notes/variable changed."
+    ]

@@ -51,6 +51,12 @@ def test_what_a_command_changed_is_undone_and_redone_exactly(work, any_size, com
     round_trip(work, command)
 
 
+def test_a_large_repository_is_covered_through_its_index(work, monkeypatch):
+    monkeypatch.setattr(snapshot, "SMALL_INDEX_BYTES", -1)
+    work.commit(FILES)
+    round_trip(work, "rm -r src; echo 2 > a; chmod +x crlf; echo x > new; git add -A; git commit -qm more")
+
+
 def test_a_mode_that_git_does_not_keep_comes_back(work):
     work.commit(FILES)
     work.sh("chmod 600 a; chmod 700 src/deep")

@@ -1,10 +1,12 @@
 """Undoing what the file tools changed, which needs no git."""
 
+import contextlib
 import os
 import stat
 import subprocess
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from unittest.mock import Mock
 
 import pytest
 
@@ -211,6 +213,20 @@ def test_undo_waits_for_the_lock_and_keeps_what_its_holder_wrote(work, monkeypat
     assert "run it again" in undoing.exception().message
     work.undo()
     assert (work / "f").read_text() == LINES.replace("line 20", "theirs")
+
+
+def test_a_turn_can_still_be_undone_after_going_back_from_an_undo_that_was_cut_off(work, monkeypatch):
+    with work.turn() as turn:
+        turn("write", path="a", content="x")
+        turn("write", path="b", content="x")
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(reverting, "change_lock", Mock(side_effect=[contextlib.nullcontext(), KeyboardInterrupt]))
+        work.undo()
+    assert work.tree().keys() == {"a"}
+    work.redo()
+    assert work.tree().keys() == {"a", "b"}
+    work.undo()
+    assert work.tree() == {}
 
 
 def test_with_no_name_it_is_the_latest_session_that_changed_files(work):

@@ -170,7 +170,7 @@ def test_no_kill_loses_a_byte(tmp_path, request, seeds):
     assert played.returncode == 0, played.stdout + played.stderr
 
 
-@pytest.mark.parametrize("named", [True, False])
+@pytest.mark.parametrize("named", [pytest.param(True, marks=pytest.mark.interop), False])
 def test_what_a_command_did_before_its_client_was_killed_is_undone_and_later_work_stays(work, named, request):
     work.commit({"tracked": "one\n", "mine": "one\n"})
     # Unless the command names its files, only a sign of life after the change ties the change to it.

@@ -191,11 +191,16 @@ class UndoCommands:
     def _take_back(
         self, session: Session, history: History, kind: changesets.Kind, chosen: list[Changeset], effect: Effect
     ) -> None:
-        changes = self._plan(session, history, _reverse(effect.chains)).changes
-        changeset = Changeset(kind, chosen[0].turn, session["session"], changes=changes, gaps=effect.gaps)
+        chains = _reverse(effect.chains)
+        changes = self._plan(session, history, chains).changes
+        # Files that an undo or a redo was cut off before need no change now, but count as taken back all the same.
+        unreached = {change.path for each in chosen if each.reverses and not each.is_done for change in each.changes}
+        unreached -= {change.path for change in changes}
+        recorded = [*changes, *(change for path in sorted(unreached) for change in chains.get(path, []))]
+        changeset = Changeset(kind, chosen[0].turn, session["session"], changes=recorded, gaps=effect.gaps)
         changeset.reverses = [each.id for each in chosen]
         with ChangesetWriter(changeset, history.digests(changeset.turn)) as writer:
-            for change in changes:
+            for change in recorded:
                 for digest in change.digests:
                     writer.add(history.contents.read(digest))
             writer.save(changesets.BEGUN)
