@@ -128,6 +128,7 @@ def call(stage, *tools):
     return [result.text for result in stage.sim.runs[-1].prompt.results]
 
 
+@pytest.mark.interop  # For its many processes.
 def test_a_sign_in_is_kept_privately_and_renewed(stage, home):
     with oauth_server() as url:
         write(Path.home(), servers_file(tracker={"url": url}))
@@ -162,3 +163,10 @@ def test_a_client_that_was_registered_by_hand(stage, monkeypatch):
         write(Path.home(), servers_file(tracker={"url": url, "auth": auth}))
         sign_in(stage)
         assert "refreshes" in call(stage, "expire", "expire")[1]
+
+
+@pytest.mark.interop  # For its many processes.
+@pytest.mark.parametrize(("url", "why"), [("example", "not a valid http"), ("http://127.0.0.1:1", "refused")])
+def test_a_sign_in_that_cannot_begin_says_why(stage, url, why):
+    write(Path.home(), servers_file(tracker={"url": url}))
+    assert why in stage.run("mcp", "login", "tracker").stderr

@@ -44,6 +44,13 @@ def test_a_cursorrules_link_brings_in_no_secret(work):
     assert "private" not in str(project_context(str(work)))
 
 
+def test_a_subagent_needs_no_header_but_a_note_in_a_subfolder_is_none(work):
+    write(work, {".cursor/agents/critic.md": "# Reviews\nBe harsh.", ".cursor/agents/docs/notes.md": "Notes"})
+    assert [(each["name"], each["description"]) for each in project_context(str(work))["subagents"]] == [
+        ("critic", "Reviews")
+    ]
+
+
 def test_a_circle_of_links_among_the_skills_ends(work):
     write(work, {".cursor/skills/a/SKILL.md": "---\ndescription: A\n---\nHow"})
     (work / ".cursor/skills/a/again").symlink_to("..")

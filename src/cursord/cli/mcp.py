@@ -19,6 +19,7 @@ from cursord.cli.printing import Printer
 from cursord.cli.terminal import one_line, print_json, tell
 from cursord.client.inbox import refuse_in_tool
 from cursord.config import load_config
+from cursord.toolbox.failures import ToolError
 from cursord.toolbox.mcp import records
 from cursord.toolbox.mcp.definitions import Definition, Definitions, ServerFile
 
@@ -146,20 +147,27 @@ def _remote(definitions: Definitions, name: str) -> Definition:
 
 def _change_sign_in(definition: Definition, *, signs_in: bool) -> int:
     import anyio
+    import httpx2
     from mcp.client.oauth import OAuthError
 
     from cursord.toolbox.mcp import oauth
     from cursord.toolbox.mcp.pool import server_of
+    from cursord.toolbox.web import HttpRoute
 
     name = definition.name
     network = load_config(Path(config_file())).network
-    if (auth := oauth.authentication(server_of(definition), network)) is None:
+    server = server_of(definition)
+    try:
+        route = HttpRoute(httpx2.URL(server.url.strip()), network)
+    except (ToolError, httpx2.InvalidURL):
+        raise CursordError(Code.BAD_CONFIG, f"The `url` of {name} is not a valid http or https address.") from None
+    if (auth := oauth.authentication(server, network)) is None:
         raise CursordError(Code.INVALID_ARGUMENT, f"{name} has an Authorization header. Remove that to sign in.")
     try:
         anyio.run(lambda: oauth.sign_in(auth, _show_url) if signs_in else auth.delete_tokens())
     except OAuthError as error:
         verb = "sign in to" if signs_in else "sign out of"
-        raise CursordError(Code.LOGIN_FAILED, f"Cannot {verb} {name}. {oauth.explain(error)}") from None
+        raise CursordError(Code.LOGIN_FAILED, f"Cannot {verb} {name}. {oauth.explain(error, route)}") from None
     records.forget_tools(definition.key)
     if not signs_in:
         tell(one_line(f"Signed out of {name}."))

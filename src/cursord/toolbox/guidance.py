@@ -96,7 +96,8 @@ class Guidance(GuidanceFiles):
             header.faults.append("it has no prompt below its header")
             self.report(path, header, "The subagent is left out")
             return None
-        if header.text("mode") == "primary":
+        is_note = not header.fields and os.path.basename(os.path.dirname(path)) not in ("agents", "agent")
+        if is_note or header.text("mode") == "primary":
             return None
         subagent: Subagent = {
             "name": header.text("name") or printable(stem),

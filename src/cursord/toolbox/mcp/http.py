@@ -86,7 +86,7 @@ class _Client(httpx2.AsyncClient):
         except AuthorizationRequiredError:
             raise SignInRequired("It needs a sign-in.") from None
         except OAuthError as error:
-            raise NotReceived(f"Its sign-in could not be used. {oauth.explain(error)}") from None
+            raise NotReceived(f"Its sign-in could not be used. {oauth.explain(error, self._route)}") from None
         except MCPError:  # How the package's OAuth reports a 404 from a server of the older kind.
             raise NotReceived("It answered with HTTP 404.") from None
         except httpx2.LocalProtocolError:

@@ -9,7 +9,7 @@ from mcp.client import oauth
 from cursord.config.network import NetworkConfig
 from cursord.config.tools import McpServer
 from cursord.toolbox.mcp import records
-from cursord.toolbox.web import HttpRoute
+from cursord.toolbox.web import HTTP_ERRORS, HttpRoute
 
 FIXED_REDIRECT = (
     "http://localhost:8787/callback"  # Cursor's, so a client id that was registered for it serves here too.
@@ -51,11 +51,12 @@ async def sign_in(auth: oauth.UserAuth, open_url: Callable[[str], Awaitable[obje
     await oauth.authorize_in_browser(auth, open_url=open_url, timeout=SIGN_IN_SECONDS)
 
 
-def explain(error: oauth.OAuthError) -> str:
+def explain(error: oauth.OAuthError, route: HttpRoute) -> str:
     """Why a sign-in or its renewal failed, as a sentence."""
     if isinstance(error, oauth.PreRegistrationRequiredError):
         return f"Register a client at {error.issuer}, with the redirect {FIXED_REDIRECT}, and set its client id."
-    return f"{str(error).rstrip('.')}."
+    cause = f" {route.explain(error.__cause__)}" if isinstance(error.__cause__, HTTP_ERRORS) else ""
+    return f"{str(error).rstrip('.')}.{cause}"
 
 
 class _RoutedTransport(httpx2.AsyncBaseTransport):

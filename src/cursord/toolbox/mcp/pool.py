@@ -120,16 +120,12 @@ class Pool:
             await _listed(self._members[name])
 
     async def _list_tools(self, member: _Member, done: anyio.Event) -> None:
-        key = member.definition.key
         try:
-            listing = _tools_of(member.connection, await _listing(member.connection, "tools"))
-        except ToolError as error:
-            listing = Listing([], [str(error)], has_failed=True, needs_sign_in=isinstance(error, NotSignedIn))
-        if listing.has_failed and not listing.needs_sign_in:  # The next run waits to see whether it has been mended.
-            records.forget_tools(key)
-        else:
-            records.keep_tools(key, listing.tools, listing.warnings)
-        try:
+            listing = await _tools_of(member.connection)
+            if listing.has_failed and not listing.needs_sign_in:  # The next run waits to see if it has been mended.
+                records.forget_tools(member.definition.key)
+            else:
+                records.keep_tools(member.definition.key, listing.tools, listing.warnings)
             self._on_listing(member.definition, listing)
         finally:
             done.set()
@@ -168,7 +164,11 @@ async def _listed(member: _Member) -> None:
         await member.listed.wait()
 
 
-def _tools_of(connection: Connection, entries: list[Any]) -> Listing:
+async def _tools_of(connection: Connection) -> Listing:
+    try:
+        entries = await _listing(connection, "tools")
+    except ToolError as error:
+        return Listing([], [str(error)], has_failed=True, needs_sign_in=isinstance(error, NotSignedIn))
     name = connection.name
     tools = []
     warnings = []

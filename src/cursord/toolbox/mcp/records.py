@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import contextlib
-import hashlib
 import json
 import os
 import time
+from _blake2 import blake2b  # As in hashlib, whose import of OpenSSL would delay the first token.
 
 from cursord.api.paths import mcp_dir
 
@@ -20,7 +20,7 @@ UNUSED_SECONDS = 30 * 24 * 3600  # After which the tools of a server that has no
 
 
 def digest(value: object) -> str:
-    return hashlib.sha256(json.dumps(value, sort_keys=True, default=str).encode()).hexdigest()
+    return blake2b(json.dumps(value, sort_keys=True, default=str).encode(), digest_size=32).hexdigest()
 
 
 def is_trusted(path: str, text: str) -> bool | None:
