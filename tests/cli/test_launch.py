@@ -137,6 +137,11 @@ def test_the_users_inline_config_and_proxy_exceptions_are_kept(host, monkeypatch
     assert host.environ["NO_PROXY"] == host.environ["no_proxy"] == "intranet,127.0.0.1"
 
 
+def test_a_prompt_that_opencode_sends_at_its_start_can_go_to_no_other_provider(host):
+    launch(["opencode", "--", "--prompt", "My secret"])
+    assert json.loads(host.environ["OPENCODE_CONFIG_CONTENT"])["enabled_providers"] == ["cursord"]
+
+
 def test_a_carried_session_brings_its_model_and_its_name_stays_one_header(host):
     Client().ask("Hello", session="é; launch=1", model="gpt-5.5")
     launch(["claude", "--session", "é; launch=1"])

@@ -24,6 +24,7 @@ from tests.interop.offline import ALL_HOSTS, OFFLINE, PATIENCE, put_at_home, wri
 from tests.support.daemon import CURSORD
 from tests.support.interop import loopback_only, package, program_env
 from tests.support.sim import sim_env
+from tests.support.tmux import tmux  # noqa: F401
 
 MODEL = "claude-opus-5"
 SUMMARY = "SUMMARY: the line is appended."
@@ -101,6 +102,8 @@ class Host:
     """From the task and the results so far to the next call, or to None once the subagent has reported."""
     shows_exit_codes: bool = True
     exits_with_failure: bool = True
+    keeps_summary: bool = True
+    """Whether the model's answer becomes the history. MiMo wants a file written, and omp asks no model."""
     is_large: bool = False
 
 
@@ -151,9 +154,10 @@ HOSTS = {
         shows_exit_codes=False,
         subagent=mimo_subagent,
         exits_with_failure=False,
+        keeps_summary=False,
         is_large=True,
     ),
-    "omp": Host("omp", ".bin/omp", "-p", is_large=True),
+    "omp": Host("omp", ".bin/omp", "-p", keeps_summary=False, is_large=True),
 }
 
 
@@ -199,6 +203,11 @@ class User:
     def say(self, prompt, *options, **how):
         with self.launch(prompt, *options, **how) as process:
             return output_of(process)
+
+    def open_in(self, terminal, *arguments):
+        variables = [f"{name}={value}" for name, value in self.environ.items()]
+        command = ["env", "-i", "TERM=xterm-256color", *variables, *CURSORD, "launch", self.host.name, *arguments]
+        terminal.start(command, self.project, width=120, height=40)
 
     def script(self, when):
         self.sim.script("A title.", when=when)
@@ -293,6 +302,7 @@ def test_a_subagent_works_while_its_parent_waits(user):
 @loopback_only
 @each_host()
 def test_a_full_window_is_compacted_in_mid_turn_and_the_turn_goes_on(user):
+    log = user.project / "log"
     # Hosts keep their latest steps whole, so there must be more than those to summarise.
     bulk = [user.host.shell(f"seq -f 'line %g of part {part}' 1200") for part in range(5)]
     steps = [*bulk, [Usage(used_tokens=295_000), user.host.shell("echo once >> log")], "Nothing was compacted."]
@@ -300,7 +310,7 @@ def test_a_full_window_is_compacted_in_mid_turn_and_the_turn_goes_on(user):
     def model(prompt):
         if not is_chat(prompt) or any(words in prompt.text for words in SUMMARY_REQUESTS):
             return side_answer(prompt) if len(prompt.tools) == 1 else f"<summary>\n## Objective\n{SUMMARY}\n</summary>"
-        if SUMMARY in prompt.text or "from checkpoint files" in prompt.text:  # MiMo keeps its summary in a file.
+        if log.exists() and not prompt.step:
             return "Carried on from the summary."
         return steps[min(prompt.step, len(steps) - 1)]
 
@@ -308,7 +318,8 @@ def test_a_full_window_is_compacted_in_mid_turn_and_the_turn_goes_on(user):
 
     assert "Carried on from the summary." in user.say("Append")
     assert user.runs[0].conversation_id != user.runs[-1].conversation_id
-    assert (user.project / "log").read_text() == "once\n"
+    assert SUMMARY in user.runs[-1].prompt.text or not user.host.keeps_summary
+    assert log.read_text() == "once\n"
 
 
 @loopback_only
@@ -415,3 +426,31 @@ def test_the_users_own_login_stays_as_it_is_and_never_arrives(user):
     assert own.encode() not in sent
     assert own not in Path(paths.log_file()).read_text()
     assert {name: (Path.home() / name).read_text() for name in logins} == logins
+
+
+@loopback_only
+@each_host(lambda host: host.name == "claude")
+def test_a_model_picked_in_claude_codes_interface_lasts_for_that_run_alone(user, tmux):  # noqa: F811
+    trusted = {"hasCompletedOnboarding": True, "projects": {str(user.project): {"hasTrustDialogAccepted": True}}}
+    put_at_home(".claude.json", json.dumps(trusted))
+    settings = put_at_home(".claude/settings.json", '{"model": "opus"}')
+    user.script({"Ready": "Quite ready.", "Again": "As before."})
+    user.open_in(tmux, "--model", MODEL, "--", "Ready")
+    tmux.expect("Quite ready.")
+
+    submit(tmux, "/model gpt-5.5")
+    tmux.until(lambda _: settings.read_text() != '{"model": "opus"}' and '"opus"' in settings.read_text())
+    submit(tmux, "Again")
+    tmux.expect("As before.")
+    submit(tmux, "/exit")
+
+    assert "cursord launch claude -- --resume" in tmux.expect("exited with 0")
+    assert user.runs[-1].request.requested_model.model_id == "gpt-5.5"
+    assert json.loads(settings.read_text()) == {"model": "opus"}
+
+
+def submit(terminal, text):
+    """With the text, Enter would count as part of a paste."""
+    terminal.type(text)
+    terminal.expect(text)
+    terminal.press("Enter")

@@ -10,13 +10,14 @@ from typing import Any
 from cursord.api.errors import Code, CursordError
 from cursord.cli.key import key_for
 from cursord.cli.launch import saved_model
-from cursord.cli.launch.invocation import Invocation, LaunchRequest, take_option
+from cursord.cli.launch.invocation import Invocation, LaunchRequest, has_option, take_option
 from cursord.cli.settings_files import write_whole
 from cursord.cli.setup.hosts import PROVIDER_NAME, SESSION_HEADER, chosen_folder
 from cursord.cli.setup.jsonc import JsonDocument
 
 ENV_FILE = "CLAUDE_ENV_FILE"
 KEPT_PREFIX = "CURSORD_KEPT_"
+RESUME = "To resume a chat on Cursor: cursord launch claude -- --resume"  # Its own hint names our deleted file.
 TIERS = ("FABLE", "OPUS", "SONNET", "HAIKU")
 # The user's own credentials, and choices that name another provider or one of its models.
 BLANKED = (
@@ -53,7 +54,8 @@ def invocation(request: LaunchRequest) -> Iterator[Invocation]:
         write_whole(path, json.dumps(settings))
         # Claude Code drops the whole file if one of the user's settings is invalid. The variables then still hold.
         environ = variables | _restored_for_commands(variables, guard.folder / "commands.sh")
-        yield Invocation(["--settings", str(path), *arguments], environ, guard.check)
+        farewell = "" if has_option(arguments, "-p", "--print") else RESUME
+        yield Invocation(["--settings", str(path), *arguments], environ, guard.check, farewell)
 
 
 def _settings(request: LaunchRequest) -> dict[str, Any]:

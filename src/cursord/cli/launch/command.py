@@ -46,6 +46,8 @@ def launch(argv: list[str]) -> int:
             watchdog.check()
 
         status = process.run([program, *invocation.arguments], _environment() | invocation.variables, tick)
+    if invocation.farewell and not status and sys.stdout.isatty():
+        tell(invocation.farewell, "dim")
     return process.exit_as(status)
 
 

@@ -16,6 +16,7 @@ from cursord.cli.setup.hosts import PROVIDER, SESSION_HEADER, SESSION_VARIABLE, 
 from cursord.cli.setup.jsonc import JsonDocument
 
 VERSION_SECONDS = 30
+CODEX_RESUME = "To resume a chat on Cursor: cursord launch codex -- resume"  # Its own hint leaves out the profile.
 
 
 @contextlib.contextmanager
@@ -31,7 +32,8 @@ def _codex(request: LaunchRequest) -> Iterator[Invocation]:
         options += ["--model", request.model.id]
     if request.session_header and not has_option(request.arguments, "--no-daemon"):
         options.append("--no-daemon")  # Its shared server would not see the variable.
-    yield Invocation([*options, *request.arguments], _session_variable(request))
+    farewell = "" if "exec" in request.arguments else CODEX_RESUME
+    yield Invocation([*options, *request.arguments], _session_variable(request), farewell=farewell)
 
 
 @contextlib.contextmanager
@@ -65,6 +67,8 @@ def _inline_config(prefix: str, request: LaunchRequest, headers: dict[str, str])
         config.remove((*provider, "options", "headers", SESSION_HEADER))  # An outer launch's.
         config.set(("model",), f"{PROVIDER}/{request.model.id}")
         config.set((*provider, "models", request.model.id), opencode_model(request.model))
+        if has_option(request.arguments, "--prompt"):  # OpenCode 2 can send it before it has found the model.
+            config.set(("enabled_providers",), [PROVIDER])
         for name, value in headers.items():
             config.set((*provider, "options", "headers", name), value)
     except ValueError as error:

@@ -24,6 +24,8 @@ class Invocation:
     variables: dict[str, str] = field(default_factory=dict)
     tick: Callable[[], None] = lambda: None
     """Called several times a second while the host runs."""
+    farewell: str = ""
+    """Shown at a terminal once the host has ended well."""
 
 
 def options_end(arguments: Sequence[str]) -> int:
