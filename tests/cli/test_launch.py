@@ -142,6 +142,12 @@ def test_a_prompt_that_opencode_sends_at_its_start_can_go_to_no_other_provider(h
     assert json.loads(host.environ["OPENCODE_CONFIG_CONTENT"])["enabled_providers"] == ["cursord"]
 
 
+def test_an_effort_in_the_id_beats_the_one_that_codex_has_saved(host):
+    launch(["codex", "--model", "gpt-5.5@high@fast", "--", "exec"])
+    effort = ["--config", 'model_reasoning_effort="high"']
+    assert host.arguments == ["--profile", "cursord", "--model", "gpt-5.5@fast", *effort, "exec"]
+
+
 def test_a_carried_session_brings_its_model_and_its_name_stays_one_header(host):
     Client().ask("Hello", session="é; launch=1", model="gpt-5.5")
     launch(["claude", "--session", "é; launch=1"])

@@ -233,6 +233,16 @@ def test_codex_gets_a_profile_that_keeps_its_choices_and_goes_whole(user):
     assert theirs.read_text() == 'model = "gpt-6"\n'
 
 
+def test_a_profile_with_dotted_keys_keeps_its_meaning(user):
+    theirs = 'tools.x = 1\nmodel_providers.a.name = "a"\n[tui]\ny = 2\n[model_providers.b]\nname = "b"'
+    profile = put(user / ".codex/cursord.config.toml", theirs)
+    setup(["codex"])
+    config = tomllib.loads(profile.read_text())
+    assert config["tools"] == {"x": 1, "update_plan": {"enabled": True}}
+    assert config["model_providers"].keys() == {"a", "b", "cursord"}
+    assert config["web_search"] == "disabled"
+
+
 def test_mimo_gets_a_provider_until_it_is_removed(user):
     path = put(user / ".config/mimocode/mimocode.jsonc", THEIRS)
     setup(["mimo"])

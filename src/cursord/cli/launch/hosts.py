@@ -12,7 +12,7 @@ from cursord.api.errors import Code, CursordError
 from cursord.api.picker import LEVELS
 from cursord.cli.launch import claude
 from cursord.cli.launch.invocation import Invocation, LaunchRequest, has_option, options_end
-from cursord.cli.setup.hosts import PROVIDER, SESSION_HEADER, SESSION_VARIABLE, opencode_model
+from cursord.cli.setup.hosts import PROVIDER, SESSION_HEADER, SESSION_VARIABLE, on_the_wire, opencode_model
 from cursord.cli.setup.jsonc import JsonDocument
 
 VERSION_SECONDS = 30
@@ -29,7 +29,10 @@ def _codex(request: LaunchRequest) -> Iterator[Invocation]:
         raise CursordError(Code.INVALID_ARGUMENT, message)
     options = ["--profile", PROVIDER]
     if not request.is_default_model and not has_option(request.arguments, "-m", "--model"):  # Else the profile has one.
-        options += ["--model", request.model.id]
+        model_id, effort = _without_effort(request.model.id)
+        options += ["--model", model_id]
+        if effort:  # As a suffix, it would lose to an effort in Codex's settings.
+            options += ["--config", f'model_reasoning_effort="{on_the_wire(effort)}"']
     if request.session_header and not has_option(request.arguments, "--no-daemon"):
         options.append("--no-daemon")  # Its shared server would not see the variable.
     farewell = "" if "exec" in request.arguments else CODEX_RESUME
@@ -109,19 +112,26 @@ def _with_pi_model(request: LaunchRequest) -> list[str]:
     """pi and omp take only the ids in their files, and an effort apart from the id."""
     if has_option(request.arguments, "--model"):
         return request.arguments
-    name, *suffixes = request.model.id.split("@")
-    efforts = [each for each in suffixes if each in LEVELS and each != "max"]  # @max is Max Mode.
-    model_id = "@".join([name, *(each for each in suffixes if each not in efforts)])
+    model_id, effort = _without_effort(request.model.id)
+    name = model_id.partition("@")[0]
     listed = [model.id for model in request.endpoint.models]
     if model_id not in listed:
         choices = ", ".join([each for each in listed if each.partition("@")[0] == name] or listed)
         message = f"This host takes only the models of its list, each with an effort such as @high: {choices}."
         raise CursordError(Code.UNKNOWN_MODEL, message)
     options = ["--model", f"{PROVIDER}/{model_id}"]
-    if efforts and not has_option(request.arguments, "--thinking"):
-        options += ["--thinking", efforts[-1]]
+    if effort and not has_option(request.arguments, "--thinking"):
+        options += ["--thinking", effort]
     end = options_end(request.arguments)  # In front, they would turn a subcommand into a prompt.
     return [*request.arguments[:end], *options, *request.arguments[end:]]
+
+
+def _without_effort(model_id: str) -> tuple[str, str]:
+    """The id without its effort, and that effort, if it names one."""
+    name, *suffixes = model_id.split("@")
+    efforts = {each: each.removeprefix("effort=") for each in suffixes if each != "max"}  # @max is Max Mode.
+    others = [each for each in suffixes if efforts.get(each) not in LEVELS]
+    return "@".join([name, *others]), next((each for each in efforts.values() if each in LEVELS), "")
 
 
 def _session_variable(request: LaunchRequest) -> dict[str, str]:

@@ -32,10 +32,7 @@ class Document(ABC):
         self._load(text)
 
     def get(self, *keys: str) -> Any:
-        value: Any = self._data
-        for key in keys:
-            value = value.get(key) if isinstance(value, dict) else None
-        return value
+        return value_at(self._data, keys)
 
     def set(self, keys: Keys, value: object) -> None:
         *parents, key = keys
@@ -139,6 +136,12 @@ class Document(ABC):
             raise _intricate(keys) from None
         if self._data != intended:
             raise _intricate(keys)
+
+
+def value_at(value: Any, keys: Keys) -> Any:
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value
 
 
 def _meaning(value: object) -> object:

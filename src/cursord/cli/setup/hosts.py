@@ -81,10 +81,10 @@ def opencode_model(model: PickerModel) -> dict[str, object]:
     }
     if model.efforts:
         absent: dict[str, object] = {level: {"disabled": True} for level in OPENCODE_LEVELS}
-        variants = absent | {level: {"reasoningEffort": _on_the_wire(level)} for level in model.efforts}
+        variants = absent | {level: {"reasoningEffort": on_the_wire(level)} for level in model.efforts}
         entry |= {"reasoning": True, "variants": variants}
         if model.id.startswith("gpt-") and "medium" not in model.efforts:  # Which it asks of these by default.
-            entry["options"] = {"reasoningEffort": _on_the_wire(model.efforts[-1])}
+            entry["options"] = {"reasoningEffort": on_the_wire(model.efforts[-1])}
     return entry
 
 
@@ -112,7 +112,7 @@ def _codex(offer: EndpointInfo) -> list[Settings]:
 
 def _pi(offer: EndpointInfo) -> list[Settings]:
     def thinking(model: PickerModel) -> dict[str, object]:
-        return {"thinkingLevelMap": {each: _on_the_wire(each) if each in model.efforts else None for each in LEVELS}}
+        return {"thinkingLevelMap": {each: on_the_wire(each) if each in model.efforts else None for each in LEVELS}}
 
     # Without these it names no conversation.
     compat = {"sendSessionAffinityHeaders": True, "promptCacheKeyMode": "enabled"}
@@ -160,7 +160,7 @@ def _key_command(url: str) -> list[str]:
     return ["env", *places] * bool(places) + [*own_command(), "key", "--url", url]
 
 
-def _on_the_wire(level: str) -> str:
+def on_the_wire(level: str) -> str:
     return "none" if level == "off" else level
 
 
