@@ -27,6 +27,7 @@ from cursord.api.messages import (
     TurnReport,
 )
 from cursord.journal import inbox, reports
+from cursord.journal.database import Operation
 from cursord.journal.rows import TurnRow, turn_id
 from cursord.service.base import ServiceBase
 from cursord.service.standing import standing
@@ -50,9 +51,7 @@ class SessionMethods(ServiceBase):
             limit=request.get("limit", 0),
             children=request.get("children", False),
         )
-        found = await self.journal.db.read(query)
-        await self._add_standing(found)
-        return {"sessions": found}
+        return {"sessions": await self._with_standing(query)}
 
     async def search_sessions(self, request: SearchSessionsRequest) -> SearchResults:
         return await self.sessions.index.search(request.get("text", ""), request.get("limit") or SEARCH_RESULTS)
@@ -152,8 +151,7 @@ class SessionMethods(ServiceBase):
 
     async def _describe(self, session: Session) -> messages.Session:
         row, turn = session.existing()
-        described = await self.journal.db.read(lambda db: reports.describe_session(db, row.id))
-        await self._add_standing([described])
+        (described,) = await self._with_standing(lambda db: [reports.describe_session(db, row.id)])
         if context := turn.record.context(session.record):
             described["context"] = context
         if turn.record.state.selection.options:
@@ -164,12 +162,14 @@ class SessionMethods(ServiceBase):
             described["openCalls"] = [call.body for call in turn.calls.open.values() if call.body]
         return described
 
-    async def _add_standing(self, sessions: list[messages.Session]) -> None:
-        unfinished = [each for each in sessions if "status" not in each]
-        asked = await self.journal.db.read(inbox.first_titles) if unfinished else {}
-        for each in unfinished:
-            name = each["session"]
-            each.update(await standing(name, self.sessions.in_memory(name), asked.get(name, "")))
+    async def _with_standing(self, query: Operation[list[messages.Session]]) -> list[messages.Session]:
+        """In one read, since the gateway asks for a session at each step of its turn."""
+        sessions, asked = await self.journal.db.read(lambda db: (query(db), inbox.first_titles(db)))
+        for each in sessions:
+            if "status" not in each:
+                name = each["session"]
+                each.update(await standing(name, self.sessions.in_memory(name), asked.get(name, "")))
+        return sessions
 
 
 def _report(row: TurnRow, decisions: list[Decision], calls: int) -> TurnReport:
