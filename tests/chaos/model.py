@@ -10,7 +10,9 @@ from tests.support.sdk_channel import SERVER, use
 OBSERVATION = re.compile(
     r'<tool_observation name="[^"]*" status="(\w+)">\n<arguments>(.*?)</arguments>\n<output>(.*?)</output>', re.DOTALL
 )
-UNKNOWN = re.compile("may or may not have run|Tool execution was interrupted|The turn ended first")
+UNKNOWN = re.compile(
+    "may or may not have run|This call was not run|Tool execution was interrupted|The turn ended first"
+)
 THOUGHT_BYTES = 1 << 18  # Of one delta, when the model thinks at length.
 NO_BACKGROUND_SECONDS = 3600
 STALE = "The file has changed since it was read."
