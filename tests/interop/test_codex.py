@@ -88,7 +88,7 @@ def channel():
 @pytest.fixture
 def codex(threaded_sim, tmp_path, home, channel):
     environ = http_env(threaded_sim) | {"CURSORD_HTTP_PORT": str(PORT)}
-    config = {"turns": {"channel": channel}}
+    config = {"turns": {"channel": channel, "inference_images": True}}
     threaded_sim.switches.inference_enabled = True
     if channel == "sdk":
         environ |= sdk_env(threaded_sim) | {"CURSOR_ACCESS_TOKEN": None}
