@@ -13,6 +13,7 @@ from cursord.api.errors import Code, CursordError
 from cursord.cli.launch import process, saved_model
 from cursord.cli.launch.command import launch
 from cursord.cli.launch.hosts import INVOCATIONS
+from cursord.cli.lifecycle import running_status, stop_daemon
 from cursord.client import Client
 from tests.cli.test_setup import at_terminal, machine, put, user  # noqa: F401
 
@@ -77,6 +78,7 @@ def test_the_users_own_settings_are_merged_but_cannot_bring_a_key(host, tmp_path
         (["claude", "--session", "absent"], "no session 'absent'"),
         (["claude", "--", "--settings", "absent.json"], "'absent.json' after --settings cannot be used: No such file"),
         (["claude", "--", "--settings", '{"a": }'], "line 1, column 7"),
+        (["claude", "--", "--bg", "Work"], "would outlive its connection"),
         (["codex", "--", "exec", "-p", "work"], "through the profile cursord"),
         (["pi", "--model", "composer-2.5@no-fast"], "composer-2.5, composer-2.5@fast"),
     ],
@@ -236,3 +238,13 @@ def test_settings_that_cannot_be_read_are_left_alone_and_pointed_out(host, setti
         assert capsys.readouterr().err == ""
     assert settings.read_text() == '{"model": "auto",,'
     assert 'Check that "model"' in capsys.readouterr().err
+
+
+def test_a_daemon_that_was_stopped_on_purpose_stays_stopped(host):
+    def does(tick):
+        stop_daemon()
+        tick()
+
+    host.does = does
+    launch(["claude"])
+    assert running_status() is None

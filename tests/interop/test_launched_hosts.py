@@ -435,14 +435,14 @@ def test_a_model_picked_in_claude_codes_interface_lasts_for_that_run_alone(user,
     trusted = {"hasCompletedOnboarding": True, "projects": {str(user.project): {"hasTrustDialogAccepted": True}}}
     put_at_home(".claude.json", json.dumps(trusted))
     settings = put_at_home(".claude/settings.json", '{"model": "opus"}')
-    user.script({"Ready": "Quite ready.", "Again": "As before."})
-    user.open_in(tmux, "--model", MODEL, "--", "Ready")
-    tmux.expect("Quite ready.")
+    user.script({"Ready": "Quite ready."})
+    user.open_in(tmux, "--model", MODEL)
+    assert "for agents" not in tmux.expect("for shortcuts")
 
     submit(tmux, "/model gpt-5.5")
     tmux.until(lambda _: settings.read_text() != '{"model": "opus"}' and '"opus"' in settings.read_text())
-    submit(tmux, "Again")
-    tmux.expect("As before.")
+    submit(tmux, "Ready")
+    tmux.expect("Quite ready.")
     submit(tmux, "/exit")
 
     assert "cursord launch claude -- --resume" in tmux.expect("exited with 0")

@@ -29,6 +29,7 @@ PROTOCOL = {
     "CLAUDE_CODE_GATEWAY_HINT_HEADERS": "1",  # They tell a title or a summary from a turn.
     "CLAUDE_CODE_ATTRIBUTION_HEADER": "0",
     "CLAUDE_CODE_DISABLE_NONSTREAMING_FALLBACK": "1",  # It would repeat a request that has failed for good.
+    "CLAUDE_CODE_DISABLE_AGENT_VIEW": "1",  # A session that it moves to the background would lose these settings.
     "ENABLE_TOOL_SEARCH": "false",
 }
 # Those that the user's own `--settings` may change.
@@ -44,6 +45,9 @@ PREFERENCES = {
 
 @contextlib.contextmanager
 def invocation(request: LaunchRequest) -> Iterator[Invocation]:
+    if has_option(request.arguments, "--bg", "--background"):
+        message = "A background session of Claude Code would outlive its connection. Use `cursord run --detach`."
+        raise CursordError(Code.INVALID_ARGUMENT, message)
     given, arguments = take_option(request.arguments, "--settings")
     variables = _variables(request)
     theirs = {} if given is None else _read(given)
