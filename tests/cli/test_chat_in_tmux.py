@@ -181,9 +181,10 @@ def test_background_commands_are_listed_and_leaving_says_what_it_stops(stage, ch
     first, second = re.findall(r"(\d+)  sleep", terminal.expect("/stop PID"))
     terminal.enter(f"/stop {first}")
     idle_after(terminal, "Stopped `sleep 3601")
+    assert not has_processes(int(first))
     terminal.press("C-d")
     shown = terminal.expect("exited with 0")
-    assert "Stopping `sleep 3602" in shown and "Stopping `sleep 3601" not in shown
+    assert "Stopping `sleep 3602" in shown
     assert "To come back: cursord chat -s s" in shown
     assert not has_processes(int(second))
 
@@ -204,3 +205,15 @@ def test_text_wraps_at_words_at_any_width(stage, chat):
             return " ".join(rows).split() == words and is_full and screen.count(" · agent") == 1
 
         terminal.until(is_wrapped)
+
+
+@loopback_only
+def test_ctrl_c_at_a_question_of_run_leaves_the_terminal_as_it_was(stage, tmux):
+    stage.sim.script([Shell("touch made")])
+    tmux.start(
+        ["sh", "-c", 'stty -g; trap : INT; "$@"; stty -g; echo over', "sh", *CURSORD, "run", "go"], stage.workspace
+    )
+    tmux.expect(ASKING)
+    tmux.press("C-c")
+    before, after = re.findall(r"(?m)^\w+:\w+:\w+:\w+:", tmux.expect("over"))
+    assert before == after

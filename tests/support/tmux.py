@@ -20,7 +20,7 @@ class Tmux:
 
     def start(self, command, cwd, width=80, height=24):
         """The pane stays after the command, and shows its exit status."""
-        script = '"$@"; echo "exited with $?"; exec cat'
+        script = 'trap : INT; "$@"; echo "exited with $?"; exec cat'
         size = ["-x", str(width), "-y", str(height)]
         self("new-session", "-d", *size, "-c", cwd, "sh", "-c", script, "sh", *command)
 

@@ -14,7 +14,7 @@ from cursord.cli.terminal import one_line
 from cursord.client import Client
 
 SHELLS = ("bash", "zsh", "fish")
-ANSWER_SECONDS = 3  # The user's shell waits meanwhile.
+ANSWER_SECONDS = 10  # The user's shell waits meanwhile.
 TITLE_WIDTH = 60
 
 
