@@ -1,14 +1,18 @@
 """What a script or a CI job gets from `cursord run`."""
 
 import json
+import re
 import signal
 import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 
 from cursord.api.exits import Exit
 from cursord.cli.results import FinalAnswer
 from cursord.sim import Fault, Pause, Plan, Read, Shell
+from tests.support.interop import loopback_only
 from tests.support.terminal import PATIENCE
 from tests.support.terminal import alone as alone
 
@@ -149,3 +153,19 @@ def test_a_signal_during_the_wait_for_input_is_json(stage):
     assert "Waiting for standard input" in process.stderr.readline()
     process.terminate()
     assert json.loads(process.stdout.read())["error"]["code"] == "ABORTED"
+
+
+@loopback_only
+@pytest.mark.parametrize("ok", [True, False])
+def test_the_ci_recipe_in_the_docs_passes_only_a_good_verdict(stage, ok):
+    (recipe,) = re.findall(r"```bash\n(.*?)```", (Path(__file__).parents[2] / "docs/cli.md").read_text(), re.S)
+    branch = """
+        commit() { echo "$1" > a; git add a; git -c user.name=a -c user.email=a@a.test commit -qm "$1"; }
+        git init -q; commit old; git update-ref refs/remotes/origin/main HEAD; commit new
+    """
+    script = f'cursord() {{ "{sys.executable}" -m cursord "$@"; }}{branch}{recipe}'
+    stage.sim.script(json.dumps({"ok": ok, "reason": "why"}))
+    done = subprocess.run(["bash", "-c", script], cwd=stage.workspace, capture_output=True, text=True)
+    assert done.stdout == f"{json.dumps(ok)}\n", done.stderr
+    assert (done.returncode == 0) == ok
+    assert "+new" in stage.sim.runs[0].text
