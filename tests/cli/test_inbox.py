@@ -295,3 +295,21 @@ def test_with_no_usable_key_the_terminal_still_asks(stage):
     terminal.type("y\r")
     assert terminal.finish() == 0
     assert (stage.workspace / "count").exists()
+
+
+@slow
+def test_a_chat_keeps_its_question_through_a_restart_and_drops_it_when_it_is_answered_elsewhere(alone):  # noqa: F811
+    alone.sim.script([COUNTED, "Finished."])
+    terminal = alone.at_terminal("chat", "-s", "s")
+    terminal.expect(">")
+    terminal.type("go\r")
+    terminal.expect(QUESTION)
+    before = waiting(alone)
+    assert alone.run("restart").returncode == 0
+    assert waiting(alone) == before
+    assert alone.run("approve", before[0]["id"]).returncode == 0
+    terminal.expect("approved in cursord approve")
+    terminal.expect("Finished.")
+    assert (alone.workspace / "count").read_text() == "ran\n"
+    terminal.type("\x04")
+    assert terminal.finish() == 0
