@@ -153,6 +153,7 @@ def test_detach_in_a_chat_leaves_a_running_command_running(stage, home):
     assert has_exited(worker)
 
 
+@pytest.mark.interop  # It is slow.
 def test_detach_in_a_chat_leaves_an_open_approval_in_the_inbox(stage):
     stage.sim.script([Shell("echo $PPID >> runs"), Write("b.txt", "b\n"), "Done."])
     chat = stage.at_terminal("chat", "-s", "s")

@@ -15,7 +15,7 @@ from contextlib import suppress
 
 from cursord.api.errors import CursordError
 from cursord.cli.describing import ending
-from cursord.cli.interrupts import STOPPING
+from cursord.cli.interrupts import SIGNALLED, STOPPING
 from cursord.client import Client, Turn
 
 LINK_VARIABLE = "CURSORD_PARENT_FD"
@@ -30,6 +30,11 @@ class Foreground:
         self._has_left = False
         link.set_inheritable(False)
         threading.Thread(target=self._die_with_parent, daemon=True).start()
+
+    def leave_hangups_to_parent(self) -> None:
+        """The parent passes one on as SIGTERM. A SIGHUP of our own may only mean that the parent was killed."""
+        if signal.getsignal(signal.SIGHUP) is not signal.SIG_IGN:
+            signal.signal(signal.SIGHUP, lambda *_: None)  # Commands would inherit SIG_IGN.
 
     def leave(self, client: Client, last_line: str) -> None:
         """Print a line and let the shell go on, with a status of 0. No terminal or pipe of the caller's stays open."""
@@ -78,13 +83,23 @@ def _stand_in(argv: list[str]) -> int:
         theirs.set_inheritable(True)
         environment = {**os.environ, LINK_VARIABLE: str(theirs.fileno())}
         child = os.posix_spawn(sys.executable, [sys.executable, "-P", "-m", "cursord", *argv], environment)
+    has_hung_up = False
+
+    def pass_on(number: int, _: object) -> None:
+        nonlocal has_hung_up
+        has_hung_up |= number == signal.SIGHUP
+        os.kill(child, signal.SIGTERM if number == signal.SIGHUP else number)
+
     for number in STOPPING:
-        signal.signal(number, lambda number, _: os.kill(child, number))
+        if signal.getsignal(number) is not signal.SIG_IGN:  # As under nohup.
+            signal.signal(number, pass_on)
     if ours.recv(1):
         return 0
     for number in STOPPING:  # Once the child is reaped, its pid may be another process's.
         signal.signal(number, signal.SIG_DFL)
     status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+    if has_hung_up and status == SIGNALLED + signal.SIGTERM:
+        return SIGNALLED + signal.SIGHUP
     if status < 0:
         signal.raise_signal(-status)
     return abs(status)

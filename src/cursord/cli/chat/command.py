@@ -78,5 +78,6 @@ def _live(args: argparse.Namespace, foreground: Foreground) -> int:
     from cursord.cli.chat.live import LiveChat  # Its libraries are slow to load, and pipes need none of them.
 
     exit_on_signals()
+    foreground.leave_hangups_to_parent()
     LiveChat(args, foreground).run(args.prompt)
     return Exit.OK
