@@ -5,6 +5,7 @@ redos run in child processes, which may be killed at any call that reaches the d
 `python -m tests.undo.test_kills FOLDER FIRST LAST` plays the histories of those seeds.
 """
 
+import fcntl
 import itertools
 import os
 import random
@@ -58,6 +59,16 @@ def in_child(work, kill_at=None):
         traceback.print_exc()
         os._exit(1)
     os._exit(0)
+
+
+def await_witnesses():
+    """What is changed in the very tick of a kill cannot be told from the killed command's work."""
+    witnesses = list(Path(os.environ["CURSORD_HOME"]).glob("undo/*/snapshot-*/witness"))
+    for witness in witnesses:
+        with witness.open("rb") as file:
+            fcntl.flock(file, fcntl.LOCK_EX)
+        settle()
+    return witnesses
 
 
 class Game:
@@ -118,6 +129,7 @@ class Game:
 
         before = self.files()
         assert in_child(act, self.kill_at(30 * len(calls))) in (0, -signal.SIGKILL)
+        await_witnesses()
         after = self.files()
         if after != before:  # Killed or not, the turn can be taken back at once, and made again.
             self.work.undo(session)
@@ -170,21 +182,21 @@ def test_no_kill_loses_a_byte(tmp_path, request, seeds):
     assert played.returncode == 0, played.stdout + played.stderr
 
 
-@pytest.mark.parametrize("named", [pytest.param(True, marks=pytest.mark.interop), False])
-def test_what_a_command_did_before_its_client_was_killed_is_undone_and_later_work_stays(work, named, request):
+@pytest.mark.parametrize("witnessed", [True, pytest.param(False, marks=pytest.mark.interop)])
+def test_what_a_command_did_before_its_client_was_killed_is_undone_and_later_work_stays(work, witnessed, request):
     work.commit({"tracked": "one\n", "mine": "one\n"})
-    # Unless the command names its files, only a sign of life after the change ties the change to it.
-    alive = 'm=$(echo "$CURSORD_HOME"/undo/*/snapshot-*/manifest); until [ "$m" -nt tracked ]; do sleep 0.05; done'
-    work.put({"loose": "only copy\n", "script": f"rm loose; echo two >> tracked; {alive}"})
+    work.put({"loose": "only copy\n", "script": "rm loose; echo two >> tracked"})
     before = work.tree()
-    command = "rm loose; echo two >> tracked" if named else "bash script"
+    command = "sh script mine" if witnessed else "rm loose; echo two >> tracked"
     program = (
         "import os, sys; from tests.support.undoing import Turn; "
         "Turn(sys.argv[1], 's', 't1').shell(f'{sys.argv[2]}; kill -9 {os.getpid()}')"
     )
     arguments = [sys.executable, "-c", program, work.path, command]
     assert subprocess.run(arguments, cwd=request.config.rootpath, timeout=PATIENCE).returncode == -signal.SIGKILL
-    settle()
+    (witness,) = await_witnesses()
+    if not witnessed:
+        witness.write_bytes(b"")
     work.put({"mine": "later\n"})
     work.sessions.turns["s"] = 1
     work.undo()

@@ -62,6 +62,9 @@ class Recorder:
     @contextlib.contextmanager
     def changing(self, job: Job, path: str, loaded: bytes | None, after: bytes | None) -> Iterator[None]:
         """Holds `change_lock` while the caller puts `after` in the place of what it has `loaded`. None deletes."""
+        if job.turn_id and (job.root_session, job.turn_id) not in self._stored:
+            with self._warning():  # A retry may be about to change what the killed command had changed.
+                watching.recover(job.root_session, self._budget)
         folders = [
             Change(folder, None, Version("folder", default_mode(executable=True))) for folder in missing_folders(path)
         ]

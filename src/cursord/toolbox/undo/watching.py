@@ -9,10 +9,11 @@ import fcntl
 import os
 import re
 import shutil
+import subprocess
 import tempfile
-import threading
 from collections.abc import Callable
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 
@@ -28,8 +29,7 @@ from cursord.toolbox.undo.versions import Change, Version, status_of
 
 PREFIX = "snapshot-"
 MANIFEST = "manifest"
-PULSE_SECONDS = 0.1
-NAMED_GRACE = 1_000_000_000  # For this many nanoseconds after the last pulse, a file that the command names is its own.
+WITNESS = "witness"
 SNAPSHOT_SHARE = 0.25  # Of the budget.
 AFTER_KILL = "it changed after the command's client was killed"
 
@@ -43,6 +43,18 @@ class WatchedCommand(msgspec.Struct, frozen=True):
 class Manifest(msgspec.Struct):
     state: SnapshotState
     commands: list[WatchedCommand]  # Those that run, in the order in which they started.
+
+
+class Death(NamedTuple):
+    """When a client was killed. If its witness went with it, as in a power cut, this is only its last sign of life."""
+
+    at: int
+    is_exact: bool
+
+    def came_before(self, path: str, *, named: bool) -> bool:
+        """Whether the file has changed since, and so not through the command, which may have `named` it."""
+        status = status_of(path)
+        return bool(status and status.st_ctime_ns > self.at and (self.is_exact or not named))
 
 
 class Withholding:
@@ -71,7 +83,7 @@ class WorkTreeWatch:
         self._lock = lock
         self._budget = budget
         self._counted = 0
-        self._pulse = threading.Event()
+        self._witness: subprocess.Popen[bytes] | None = None
         self._snapshot = Snapshot(folder, state, withholding, int(budget.limit * SNAPSHOT_SHARE))
 
     @classmethod
@@ -88,41 +100,37 @@ class WorkTreeWatch:
         return watch
 
     def close(self) -> None:
-        self._pulse.set()
+        if self._witness:
+            self._witness.communicate()
         _discard(self._folder, self._lock)
 
     def note_running(self, commands: list[WatchedCommand]) -> None:
-        """Leave what a recovery needs. The manifest's time says when this process was last alive."""
-        self._pulse.set()
+        """Leave what a recovery needs."""
         manifest = self._folder / MANIFEST
         if not commands:
             manifest.unlink(missing_ok=True)
             return
         self._budget.count(self._snapshot.copied - self._counted, commands[-1].session, commands[-1].turn)
         self._counted = self._snapshot.copied
+        self._witness = self._witness or _start_witness(self._folder)
         draft = manifest.with_suffix(".draft")
         draft.write_bytes(changesets.encode(Manifest(self._snapshot.state, commands)))
         draft.replace(manifest)
-        self._pulse = threading.Event()
-        threading.Thread(target=_keep_touching, args=[manifest, self._pulse], daemon=True).start()
 
     def skip(self) -> None:
         """Pass over what has changed while no command ran."""
         self._snapshot.catch_up()
 
-    def record(self, commands: list[WatchedCommand], stored: set[str], alive_until: int = 0) -> None:
+    def record(self, commands: list[WatchedCommand], stored: set[str], death: Death | None = None) -> None:
         """Save what has changed since the last look, as a changeset of the last command's turn."""
-        changeset = Changeset(
-            "command", commands[-1].turn, commands[-1].session, self._snapshot.state.taken_at, alive_until
-        )
+        changeset = Changeset("command", commands[-1].turn, commands[-1].session, self._snapshot.state.taken_at)
         comparison = Comparison(self._snapshot)
         changeset.gaps = comparison.gaps
         words = {word for command in commands for word in re.split(r"""[\s/'"<>|;&()=]+""", command.line)}
         changes = []
         for change in comparison.changes:
             named = os.path.basename(change.path) in words
-            latest = alive_until + NAMED_GRACE if named else alive_until
-            if alive_until and (status := status_of(change.path)) and status.st_ctime_ns > latest:
+            if death and death.came_before(change.path, named=named):
                 changeset.gaps += [] if change.is_of_folder else [Gap(change.path, AFTER_KILL)]
             else:
                 changes.append(msgspec.structs.replace(change, named=named))
@@ -171,10 +179,14 @@ def _finish(session: str, folder: Path, lock: int, budget: Budget) -> None:
     file = folder / MANIFEST
     manifest = changesets.decode(file.read_bytes(), Manifest)
     commands = [msgspec.structs.replace(command, session=session) for command in manifest.commands]
+    with open(folder / WITNESS, "rb") as witness:
+        fcntl.flock(witness, fcntl.LOCK_EX)
+        is_exact = bool(witness.read())
+    death = Death((folder / WITNESS if is_exact else file).stat().st_mtime_ns, is_exact)
     protections = Protections(manifest.state.cwd)
     try:
         watch = WorkTreeWatch(folder, lock, manifest.state, Withholding(lambda: protections), budget)
-        watch.record(commands, set(), file.stat().st_mtime_ns)
+        watch.record(commands, set(), death)
     except OSError as error:
         changesets.save_gap(session, commands[-1].turn, unwatched(error))
 
@@ -183,10 +195,12 @@ def unwatched(error: OSError) -> Gap:
     return Gap("what commands changed", str(error.strerror or error), blind=True)
 
 
-def _keep_touching(manifest: Path, stop: threading.Event) -> None:
-    with contextlib.suppress(FileNotFoundError):
-        while not stop.wait(PULSE_SECONDS):
-            os.utime(manifest)
+def _start_witness(folder: Path) -> subprocess.Popen[bytes]:
+    """A process that writes to its file the moment that this one dies. It holds the file's lock until it has."""
+    with open(folder / WITNESS, "wb") as file:
+        fcntl.flock(file, fcntl.LOCK_EX)
+        command = ["/bin/sh", "-c", "read _; echo died"]
+        return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=file, stderr=file, start_new_session=True)
 
 
 def _discard(folder: Path, lock: int) -> None:
