@@ -193,7 +193,7 @@ class Replay:
     def __init__(self, log: CallLog, *, resuming: bool) -> None:
         self._owed = {call.id for call in log if resuming and call.is_owed_after_resume}
         self._repeatable: list[Call] = []
-        self._repeated: set[str] = set()
+        self._repeated: list[str] = []
         self._run_step: int | None = None  # This Run's number for the log's last step.
         self._changed_in: int | None = None  # This Run's step with the first new change.
         for call in log:
@@ -223,7 +223,7 @@ class Replay:
         self._owed.discard(found.id)
         if any(call.id == found.id for call in self._repeatable):
             self._repeatable = [call for call in self._repeatable if call.id != found.id]
-            self._repeated.add(found.id)
+            self._repeated.append(found.id)
             if found.state.step == log.last_step:
                 self._run_step = run_step
         return found

@@ -92,6 +92,7 @@ class Mailbox:
         self._until_posted = trio.CancelScope(deadline=-math.inf if self._queue else deadline)
         return self._until_posted
 
-    def until_stopped(self, deadline: float = math.inf) -> trio.CancelScope:
-        self._until_stopped = trio.CancelScope(deadline=-math.inf if self.stop else deadline)
-        return self._until_stopped
+    def cancel_at_stop(self, scope: trio.CancelScope) -> None:
+        self._until_stopped = scope
+        if self.stop:
+            scope.cancel()

@@ -1,7 +1,6 @@
 """One HTTP/2 connection and the Runs on it. It has a reader and a writer; a Run has no task of its own."""
 
 import logging
-from collections import deque
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from math import inf
@@ -54,7 +53,7 @@ class Http2Stream(BaseStream):
         self._gzip = headers.get("connect-content-encoding") == "gzip"
         self.connection = connection
         self.id = stream_id
-        self.outbox: deque[memoryview] = deque()
+        self.outbox: list[memoryview] = []
         self.credit = 0
         self.ended_by_server = False
         self.reused = False
@@ -71,9 +70,12 @@ class Http2Stream(BaseStream):
     def take(self, room: int) -> bytes:
         """The start of the outbox. Small messages share a frame, since h2's work is by the frame."""
         pieces = []
-        while self.outbox and len(self.outbox[0]) <= room:
-            pieces.append(self.outbox.popleft())
-            room -= len(pieces[-1])
+        for piece in self.outbox:
+            if len(piece) > room:
+                break
+            pieces.append(piece)
+            room -= len(piece)
+        del self.outbox[: len(pieces)]
         if self.outbox:
             pieces.append(self.outbox[0][:room])
             self.outbox[0] = self.outbox[0][room:]

@@ -66,6 +66,10 @@ MAX_COUNT = 2**32 - 1
 class RunMachine:
     """One stream of `AgentService/Run`. No method raises: a failure closes the machine, and is kept in `error`."""
 
+    # Nearly always empty, so the parked Runs share these values.
+    _generating: frozenset[str] = frozenset()  # The open calls that generate an image.
+    _wait_ids: frozenset[str] = frozenset()
+
     def __init__(
         self, run_id: str, model: str, context: ToolContext, config: TurnsConfig, now: float, edit_ids: Iterable[str]
     ) -> None:
@@ -87,8 +91,6 @@ class RunMachine:
         # Display updates are what says which of the model's calls a request belongs to.
         self._display_ids: dict[str, str] = {}
         self._edits = set(edit_ids)  # The calls whose read is the first half of an edit.
-        self._generating: set[str] = set()  # The open calls that generate an image.
-        self._wait_ids: set[str] = set()
         self._waits: dict[str, float] = {}  # When each of the model's waits on the server will be over.
         self._now = self._heard_at = self._advanced_at = self._beaten_at = now
         self._linger_until = self._linger_limit = math.inf
@@ -298,7 +300,7 @@ class RunMachine:
         if shown.kind == "edit":
             self._edits.update(shown.ids)
         if shown.kind == "await":
-            self._wait_ids.update(shown.ids)
+            self._wait_ids = self._wait_ids.union(shown.ids)
         if update == "partial_tool_call":
             self._writing_call = True
             del self._display_ids[shown.ids[-1]]  # Its arguments, and so its id, may be incomplete.

@@ -36,7 +36,7 @@ class Attempt:
         self._session = session
         self._turn = turn
         self._key = key  # Of the Run's row in the journal.
-        self._steers_sent = {steer.id for steer in turn.record.state.steers if steer.held}
+        self._steers_sent = [steer.id for steer in turn.record.state.steers if steer.held]
         self._seen: dict[int, tuple[int, tuple[str, str]]] = {}  # By checkpoint, its `seq` and `told`.
 
     @property
@@ -51,7 +51,7 @@ class Attempt:
     def send_steers(self) -> None:
         for steer in self._turn.record.state.steers:
             if steer.id not in self._steers_sent:
-                self._steers_sent.add(steer.id)
+                self._steers_sent.append(steer.id)
                 self.run.send(events.Steer(steer.id, steer.message))
 
     async def commit(self, batch: list[events.RunEvent]) -> None:

@@ -18,7 +18,7 @@ class LoopGuard:
     """
 
     def __init__(self) -> None:
-        self._refused_steps: set[object] = set()
+        self._refused_steps: list[object] = []
         self._refused_server_requests = 0
         self._failures: Counter[tuple[str, str]] = Counter()
 
@@ -26,8 +26,8 @@ class LoopGuard:
         """Counted by a Run's step, since calls made together cannot have learnt from each other. None is no step."""
         if step is None:
             self._refused_server_requests += 1
-        else:
-            self._refused_steps.add(step)
+        elif step not in self._refused_steps:
+            self._refused_steps.append(step)
         if len(self._refused_steps) >= LIMIT or self._refused_server_requests >= SERVER_LIMIT:
             raise _loop("was refused its tools", "Allow the tools that it needs, or reword the request.")
 

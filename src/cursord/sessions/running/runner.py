@@ -118,20 +118,24 @@ class TurnRunner:
         """How the turn ends, or None to pause it."""
         turn = self.turn
         ending = None
-        limit = turn.record.state.deadline
-        with turn.mailbox.until_stopped(trio.current_time() + limit - time.time() if limit else math.inf) as scope:
-            async with trio.open_nursery() as self._subagents:
-                try:
-                    if predecessor:
-                        await self._take_over_from(predecessor)
-                    for call in turn.calls.open.values():
-                        if call.state.internal:
-                            self._subagents.start_soon(self._environment.subagents.serve, self.session, turn, call)
-                    ending = await self._run_attempts()
-                except Exception as error:
-                    ending = failed(_explain(error))
-                self._subagents.cancel_scope.cancel()
-        if ending or not scope.cancel_called:
+        async with trio.open_nursery() as self._subagents:
+            scope = self._subagents.cancel_scope
+            turn.mailbox.cancel_at_stop(scope)
+            if limit := turn.record.state.deadline:
+                scope.relative_deadline = max(limit - time.time(), 0)
+            try:
+                if predecessor:
+                    await self._take_over_from(predecessor)
+                for call in turn.calls.open.values():
+                    if call.state.internal:
+                        self._subagents.start_soon(self._environment.subagents.serve, self.session, turn, call)
+                ending = await self._run_attempts()
+            except Exception as error:
+                ending = failed(_explain(error))
+            finally:
+                was_stopped = scope.cancel_called
+                scope.cancel()
+        if ending or not was_stopped:
             return ending
         if turn.record.state.answered:
             return COMPLETED
