@@ -210,11 +210,14 @@ class Connection:
             self._answer(call, _success(request.id, {}))
             await call.replies.sent.wait()
             async for events in batches:
-                await self._outbox.drained()
-                await trio.lowlevel.checkpoint_if_cancelled()
-                notifications = [{"jsonrpc": "2.0", "method": "event", "params": event} for event in events]
-                # Unread events must not hold up the client's lines: it may not read before it has sent them all.
-                self._outbox.put_paced(_lines(notifications))
+                await self._send_events(events)
+                del events  # The next ones may be hours away, and these may be large.
+
+    async def _send_events(self, events: list[Json]) -> None:
+        await self._outbox.drained()
+        await trio.lowlevel.checkpoint_if_cancelled()
+        # Unread events must not hold up the client's lines: it may not read before it has sent them all.
+        self._outbox.put_paced(_lines({"jsonrpc": "2.0", "method": "event", "params": event} for event in events))
 
     def _answer(self, call: _Call, reply: Json) -> None:
         call.replies.add(reply)

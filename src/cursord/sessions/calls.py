@@ -191,7 +191,7 @@ class Replay:
     """One Run's view of which recorded calls its model may still repeat under new ids, and which it owes."""
 
     def __init__(self, log: CallLog, *, resuming: bool) -> None:
-        self._owed = {call.id for call in log if resuming and call.is_owed_after_resume}
+        self._owed = [call.id for call in log if resuming and call.is_owed_after_resume]
         self._repeatable: list[Call] = []
         self._repeated: list[str] = []
         self._run_step: int | None = None  # This Run's number for the log's last step.
@@ -220,7 +220,8 @@ class Replay:
         found = next((call for call in matching if call and not call.is_void), None)
         if found is None:
             return None
-        self._owed.discard(found.id)
+        if found.id in self._owed:
+            self._owed.remove(found.id)
         if any(call.id == found.id for call in self._repeatable):
             self._repeatable = [call for call in self._repeatable if call.id != found.id]
             self._repeated.append(found.id)

@@ -1,5 +1,6 @@
 """The headers by which Cursor knows who is calling."""
 
+import functools
 import uuid
 from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
@@ -77,7 +78,12 @@ def with_request_id(headers: Mapping[str, str]) -> dict[str, str]:
 
 
 def bearer(headers: Mapping[str, str]) -> str:
-    return headers.get("authorization", "").removeprefix("Bearer ")
+    return _token_in(headers.get("authorization", ""))
+
+
+@functools.lru_cache(maxsize=1)  # All the open Runs then share one copy.
+def _token_in(authorization: str) -> str:
+    return authorization.removeprefix("Bearer ")
 
 
 def validated(headers: Mapping[str, str]) -> dict[str, str]:

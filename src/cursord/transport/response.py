@@ -45,6 +45,10 @@ class BaseStream(ABC):
     def _release(self) -> None:
         """Let go of the connection."""
 
+    @property
+    def _has_news(self) -> bool:
+        return self._unread > 0 or self.finished or self._decoder.ready
+
     def send(self, message: bytes) -> None:
         if len(message) > MAX_MESSAGE_BYTES:
             problem = f"A message for Cursor is over the limit of {MAX_MESSAGE_BYTES >> 20} MiB. Send less at once."
@@ -54,7 +58,10 @@ class BaseStream(ABC):
 
     async def receive(self) -> Arrival:
         decoder = self._decoder
-        await self._until(lambda: self._unread > 0 or self.finished or decoder.ready)
+        if self._has_news:
+            await trio.lowlevel.checkpoint()
+        while not self._has_news:
+            await self._changed.park()
         messages = decoder.take()
         if decoder.ended:
             self.close()
@@ -93,8 +100,6 @@ class BaseStream(ABC):
         return self.status is not None
 
     async def _until(self, condition: Callable[[], bool]) -> None:
-        if condition():
-            await trio.lowlevel.checkpoint()
         while not condition():
             await self._changed.park()
 
