@@ -74,8 +74,13 @@ def test_a_call_that_the_checkpoint_holds_is_found_by_its_id_alone():
 
 
 def test_an_unanswered_read_is_asked_afresh_but_an_unanswered_change_never():
-    log = log_of([read("a"), MAKE], unanswered=True)
+    log = log_of([read("a"), MAKE], unanswered=True, holder="editor")
     assert repeats(log, [[read("a"), MAKE]], resuming=True) == [False, True]
+
+
+@pytest.mark.parametrize("state", [{"holder": None}, {"holder": "editor", "unstarted": True}])
+def test_an_unanswered_change_that_never_ran_is_asked_afresh(state):
+    assert repeats(log_of([MAKE], unanswered=True, **state), [[MAKE]], resuming=True) == [False]
 
 
 def test_a_resumed_run_owes_each_result_until_it_has_asked_for_it():
