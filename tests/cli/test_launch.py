@@ -9,6 +9,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from cursord.api import paths
 from cursord.api.errors import Code, CursordError
 from cursord.cli.launch import process, saved_model
 from cursord.cli.launch.command import launch
@@ -97,6 +98,9 @@ def test_a_missing_host_is_named_and_no_daemon_is_started(home, tmp_path, monkey
 
 
 def test_without_a_sign_in_nothing_is_written(host, home, stop_self_started, monkeypatch):
+    Client().list_models()
+    shutil.copytree(paths.cache_dir(), home / "cache")  # As an earlier sign-in leaves it.
+    home.chmod(0o700)
     monkeypatch.setenv("CURSORD_HOME", str(home))
     monkeypatch.delenv("CURSOR_ACCESS_TOKEN")
     with pytest.raises(CursordError, match="cursord login") as caught:
@@ -219,7 +223,7 @@ def test_a_second_launch_does_not_take_the_first_ones_model_for_the_users(host, 
 
 
 def test_the_next_launch_of_any_host_finishes_for_one_that_was_killed(host, settings, tmp_path):
-    records = Path(os.environ["CURSORD_HOME"], "launch")
+    records = Path(os.environ["CURSORD_HOME"], saved_model.FOLDER)
     host.does = lambda tick: shutil.copytree(records, tmp_path / "left")
     launch(["claude"])
     shutil.copytree(tmp_path / "left", records, dirs_exist_ok=True)

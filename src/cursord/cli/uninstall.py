@@ -35,7 +35,7 @@ STATE = (
         "captures",
         "cache",
         "setup.json",
-        "launch",
+        saved_model.FOLDER,
         sdk.HOME,
         f"{npm.DRAFT_PREFIX}????????",
     ),

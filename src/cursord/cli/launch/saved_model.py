@@ -20,6 +20,8 @@ from cursord.cli.settings_files import edited, explained, read_settings, write_w
 from cursord.cli.setup.jsonc import JsonDocument
 from cursord.cli.terminal import tell
 
+FOLDER = "claude-launches"
+PREFIX = "launch-"
 RECORD = "saved-model.json"
 KEY = "model"
 ADVICE = f'Check that "{KEY}" in Claude Code\'s settings is your own choice.'
@@ -59,7 +61,7 @@ def guarded(settings: Path, ours: set[str]) -> Iterator[Guard]:
         stack.callback(take_back_all)
         with locked(_root()):
             _take_back_all()  # Or another launch's model would pass for the user's own.
-            folder = Path(tempfile.mkdtemp(dir=_root()))
+            folder = Path(tempfile.mkdtemp(prefix=PREFIX, dir=_root()))
             stack.enter_context(locked(folder))
             _save(folder, Record(str(settings), ours, _current(settings)))
         yield Guard(folder, settings)
@@ -73,7 +75,7 @@ def take_back_all() -> None:
 
 
 def _take_back_all() -> None:
-    for folder in _root().glob("*/"):
+    for folder in _root().glob(f"{PREFIX}????????"):  # CURSORD_HOME may hold other things.
         with locked(folder, wait=False) as has_ended:
             try:
                 _take_back(folder)
@@ -122,4 +124,4 @@ def _save(folder: Path, record: Record) -> None:
 
 
 def _root() -> Path:
-    return Path(paths.state_dir(), "launch")
+    return Path(paths.state_dir(), FOLDER)
