@@ -198,7 +198,7 @@ class User:
 
     def launch(self, prompt, *options, again=False, before=()):
         arguments = [*before, *self.host.headless.split(), *self.host.resume.split() * again, prompt]
-        return self.cursord("launch", self.host.name, "--model", f"{MODEL}@low", *options, "--", *arguments)
+        return self.cursord("launch", self.host.name, "--model", MODEL, *options, "--", *arguments)
 
     def say(self, prompt, *options, **how):
         with self.launch(prompt, *options, **how) as process:
@@ -267,7 +267,6 @@ def test_two_turns_of_work_are_one_conversation(user):
     assert one.conversation_id == two.conversation_id
     assert user.paths_taken() == ["start", "continue"]
     assert one.request.requested_model.model_id == MODEL
-    assert {each.id: each.value for each in one.request.requested_model.parameters}["effort"] == "low"
     read, edit, failed, *parallel = one.results
     assert "The code word is heron." in read.text
     assert not edit.is_error
