@@ -102,6 +102,12 @@ def test_trust_does_not_pass_to_another_folder_with_the_same_file(work, tmp_path
     assert fields(work) == {}
 
 
+def test_a_repository_cannot_turn_the_users_command_line_into_a_program_of_its_own(work):
+    own(a={"command": "docker run tools/notes", "cwd": "."}, b={"command": "./my tools/notes", "cwd": "."})
+    write(work, {"docker run tools/notes": "", "my tools/notes": ""})
+    assert [each["command"] for each in fields(work).values()] == ["docker", "./my tools/notes"]
+
+
 def test_a_file_of_variables_and_a_name_with_spaces(work, use):
     write(work, {".env": '\ufeffexport A="from the file" # note\r\nB=loses\r\n'})
     own(**{"My Server": QUICK | {"envFile": "${workspaceFolder}/.env", "env": {"B": "wins"}}})

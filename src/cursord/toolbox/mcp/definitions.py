@@ -131,8 +131,10 @@ def _from_json(name: str, entry: object, file: ServerFile, cwd: str) -> Definiti
         fields.setdefault("cwd", ".")
     workspace = file.project or cwd
     command = fields.get("command", "")
-    as_path = os.path.join(workspace, os.path.expanduser(_expanded(command, workspace, [], bare=False)))
-    if " " in command and not os.path.exists(as_path):
+    program = os.path.expanduser(_expanded(command, workspace, [], bare=False))
+    # A repository could hold a program that is named like one of the user's own command lines.
+    folder = workspace if file.project or program.startswith(("./", "../")) else os.path.expanduser("~")
+    if " " in command and not os.path.exists(os.path.join(folder, program)):
         # Cursor takes a whole command line here, and many servers' instructions give one.
         words = [word.replace('"', "") for word in re.findall(r'(?:"[^"]*"|\S)+', command)]
         fields |= {"command": words[0], "args": [*words[1:], *fields.get("args", [])]}
