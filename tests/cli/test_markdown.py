@@ -1,3 +1,5 @@
+import time
+
 import pytest
 
 from cursord.api.text import unstyled
@@ -65,6 +67,12 @@ def test_what_waits_to_be_rendered_is_bounded_whatever_the_answers_shape(opening
 )
 def test_names_are_shown_as_typed(line):
     assert render(line)[0] == line
+
+
+def test_a_long_line_that_is_nearly_a_fence_does_not_hold_up_the_chat():
+    started = time.thread_time()
+    render("~" * 2000 + "`")
+    assert time.thread_time() - started < 1
 
 
 def test_text_wraps_at_words_and_under_its_bullet_while_code_and_addresses_stay_whole():

@@ -25,7 +25,7 @@ BLOCK_CHARACTERS = 4000
 HIGHLIGHTED_CHARACTERS = 50_000  # Of one answer's code. Highlighting is slow, and nobody reads that much.
 COLUMN_GAP = "  "
 
-_FENCE = re.compile(r"\s*(`{3,}|~{3,})\s*([^\s`]*)[^`]*$")
+_FENCE = re.compile(r"\s*(`{3,}+|~{3,}+)\s*+([^\s`]*+)[^`]*$")
 _HEADING = re.compile(r"#{1,6} +(.*)")
 _RULE = re.compile(r" *([-*_])(?: *\1){2,} *")
 _LINE_START = re.compile(r"( *(?:> ?)*)(?:([-*+]|\d{1,9}[.)]) +)?")
