@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -85,6 +86,15 @@ def test_a_faulty_file_is_named(work, text, fault):
     write(Path.home(), {".cursor/mcp.json": text})
     (warning,) = Definitions(str(work), {}).warnings()
     assert fault in warning
+
+
+@pytest.mark.parametrize("opening", ["/* ", '\\"'], ids=["comments", "strings"])
+def test_a_repositorys_file_in_which_nothing_is_closed_is_refused_quickly(work, opening):
+    write(work, {".mcp.json": "{" + opening * 15_000})
+    started = time.thread_time()
+    (warning,) = Definitions(str(work), {}).warnings()
+    assert time.thread_time() - started < 1
+    assert "not valid JSON" in warning
 
 
 def test_only_a_trusted_project_wins_over_the_users_file_and_the_config_wins_over_both(work, home):

@@ -24,7 +24,8 @@ MANAGED_FILES = (
 )
 MAX_BYTES = 4 << 20
 _BLOCKING_HOOK = r"(?i)before|pre(?!compact)|UserPromptSubmit|PermissionRequest|subagentStart"
-_STRING_OR_EXTRA = r'(?s)("(?:[^"\\]|\\.)*")|%s'
+# A string or a comment that is never closed runs to the end, so that the time stays linear.
+_STRING_OR_EXTRA = r'(?s)("(?:[^"\\]|\\.)*+"?)|%s'
 
 
 class AgentSettings:
@@ -161,7 +162,7 @@ def _user_files() -> list[str]:
 
 def parse_settings(text: str) -> dict[str, object]:
     """Editors let people leave comments and trailing commas in these files. Raises ValueError with the fault."""
-    for extra in (r"//[^\n]*|/\*.*?\*/", r",(?=\s*[]}])"):
+    for extra in (r"//[^\n]*|/\*.*?(?:\*/|\Z)", r",(?=\s*[]}])"):
         text = re.sub(_STRING_OR_EXTRA % extra, lambda found: found[1] or "\n" * found[0].count("\n"), text)
     try:
         return _table(json.loads(text if text.strip() else "{}", object_pairs_hook=_members), "it")
