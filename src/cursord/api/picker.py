@@ -44,6 +44,11 @@ def entry_for(model_id: str, listing: ModelList) -> PickerModel:
     return nearest if nearest.id == model_id else replace(nearest, id=model_id, name=model_id, efforts=())
 
 
+def openai_effort(level: str) -> str:
+    """One of LEVELS, as OpenAI's dialects spell it."""
+    return "none" if level == "off" else level
+
+
 def _entries(model: Model) -> Iterator[PickerModel]:
     usual = _usual(model)
     variants = model.get("variants", [])

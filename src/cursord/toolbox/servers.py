@@ -114,9 +114,8 @@ class Servers:
             return self._pool
 
     def _note(self, definition: Definition, listing: Listing) -> None:
-        if (
-            listing.has_failed and not listing.needs_sign_in
-        ):  # It may be back for a call, so what it once listed stands.
+        # A server that has failed may be back for a call, so what it once listed stands.
+        if listing.has_failed and not listing.needs_sign_in:
             self._tools.setdefault(definition.key, [])
         else:
             self._tools[definition.key] = listing.tools

@@ -28,7 +28,7 @@ class LiveChat:
         history = ChatHistory(session=lambda: self._conversation.name)
         self._screen = ChatScreen(options.workspace(), history)
         self._conversation: Conversation = Conversation(args, self._screen, self._follow)
-        self._inbox: queue.SimpleQueue[str | None] = queue.SimpleQueue()
+        self._queued: queue.SimpleQueue[str | None] = queue.SimpleQueue()
         self._worker = threading.Thread(target=self._work, daemon=True)
         self._turn: Turn | None = None
         self._busy = False
@@ -42,7 +42,7 @@ class LiveChat:
         self._screen.say([(f"cursord chat in {options.workspace()}. /help lists commands and keys.", "dim")])
         resuming.recap(conversation)
         if prompt:
-            self._inbox.put(prompt)
+            self._queued.put(prompt)
         with contextlib.closing(self._screen), contextlib.closing(conversation):
             try:
                 self._screen.run(self, ChatCompleter(conversation))
@@ -51,7 +51,7 @@ class LiveChat:
             finally:
                 shell_commands.report_stopping(conversation)
                 self.interrupt()
-                self._inbox.put(None)
+                self._queued.put(None)
                 if self._worker.is_alive():
                     self._worker.join(GRACE_SECONDS)
                 resuming.say_how_to_return(conversation)
@@ -63,7 +63,7 @@ class LiveChat:
 
     def status(self) -> str:
         doing = "working: type to steer, Esc to interrupt · " if self._busy else ""
-        waiting = f"{count} queued · " if self._busy and (count := self._inbox.qsize()) else ""
+        waiting = f"{count} queued · " if self._busy and (count := self._queued.qsize()) else ""
         return waiting + doing + self._conversation.status
 
     def works_during_turn(self, text: str) -> bool:
@@ -71,7 +71,7 @@ class LiveChat:
 
     def submit(self, text: str) -> None:
         is_message = not slash_commands.is_command(text) and not shell_commands.is_shell_command(text)
-        if text == slash_commands.DETACH and (self._busy or not self._inbox.empty()):
+        if text == slash_commands.DETACH and (self._busy or not self._queued.empty()):
             self._detaching = True
             if self._turn:  # Otherwise it is just starting, and a failure to start is still to be shown.
                 self._screen.leave()
@@ -80,7 +80,7 @@ class LiveChat:
         elif self._turn and is_message:
             threading.Thread(target=self._steer, args=[text], daemon=True).start()
         else:
-            self._inbox.put(text)
+            self._queued.put(text)
 
     def interrupt(self) -> bool:
         self._drop_queued()
@@ -94,11 +94,11 @@ class LiveChat:
     def _drop_queued(self) -> None:
         with contextlib.suppress(queue.Empty):
             while True:
-                self._inbox.get_nowait()
+                self._queued.get_nowait()
 
     def _go_on_detached(self) -> None:
         self._drop_queued()
-        self._inbox.put(None)
+        self._queued.put(None)
         self._screen.close()
         watch = f"cursord attach {shlex.quote(self._conversation.name)}"
         last_line = f"The turn goes on. `{watch}` watches it, and `cursord inbox` shows what it asks."
@@ -109,11 +109,11 @@ class LiveChat:
         try:
             self._conversation.steer(text)
         except CursordError:
-            self._inbox.put(text)  # The turn has just ended, so this opens the next one.
+            self._queued.put(text)  # The turn has just ended, so this opens the next one.
 
     def _work(self) -> None:
         try:
-            for text in iter(self._inbox.get, None):
+            for text in iter(self._queued.get, None):
                 self._handle(text)
         except Exception as error:  # The main thread reports it, once the terminal is as it was.
             self._failure = error

@@ -9,10 +9,10 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from cursord.api.errors import Code, CursordError
-from cursord.api.picker import LEVELS
+from cursord.api.picker import LEVELS, openai_effort
 from cursord.cli.launch import claude
 from cursord.cli.launch.invocation import Invocation, LaunchRequest, has_option, options_end
-from cursord.cli.setup.hosts import PROVIDER, SESSION_HEADER, SESSION_VARIABLE, on_the_wire, opencode_model
+from cursord.cli.setup.hosts import PROVIDER, SESSION_HEADER, SESSION_VARIABLE, opencode_model
 from cursord.cli.setup.jsonc import JsonDocument
 
 VERSION_SECONDS = 30
@@ -32,7 +32,7 @@ def _codex(request: LaunchRequest) -> Iterator[Invocation]:
         model_id, effort = _without_effort(request.model.id)
         options += ["--model", model_id]
         if effort:  # As a suffix, it would lose to an effort in Codex's settings.
-            options += ["--config", f'model_reasoning_effort="{on_the_wire(effort)}"']
+            options += ["--config", f'model_reasoning_effort="{openai_effort(effort)}"']
     if request.session_header and not has_option(request.arguments, "--no-daemon"):
         options.append("--no-daemon")  # Its shared server would not see the variable.
     farewell = "" if "exec" in request.arguments else CODEX_RESUME

@@ -11,7 +11,7 @@ from functools import partial
 from pathlib import Path
 
 from cursord.api import paths
-from cursord.api.picker import LEVELS, PickerModel
+from cursord.api.picker import LEVELS, PickerModel, openai_effort
 from cursord.cli.key import KEY_VARIABLE, own_command
 from cursord.cli.setup.document import Keys
 
@@ -81,10 +81,10 @@ def opencode_model(model: PickerModel) -> dict[str, object]:
     }
     if model.efforts:
         absent: dict[str, object] = {level: {"disabled": True} for level in OPENCODE_LEVELS}
-        variants = absent | {level: {"reasoningEffort": on_the_wire(level)} for level in model.efforts}
+        variants = absent | {level: {"reasoningEffort": openai_effort(level)} for level in model.efforts}
         entry |= {"reasoning": True, "variants": variants}
         if model.id.startswith("gpt-") and "medium" not in model.efforts:  # Which it asks of these by default.
-            entry["options"] = {"reasoningEffort": on_the_wire(model.efforts[-1])}
+            entry["options"] = {"reasoningEffort": openai_effort(model.efforts[-1])}
     return entry
 
 
@@ -112,7 +112,7 @@ def _codex(offer: EndpointInfo) -> list[Settings]:
 
 def _pi(offer: EndpointInfo) -> list[Settings]:
     def thinking(model: PickerModel) -> dict[str, object]:
-        return {"thinkingLevelMap": {each: on_the_wire(each) if each in model.efforts else None for each in LEVELS}}
+        return {"thinkingLevelMap": {each: openai_effort(each) if each in model.efforts else None for each in LEVELS}}
 
     # Without these it names no conversation.
     compat = {"sendSessionAffinityHeaders": True, "promptCacheKeyMode": "enabled"}
@@ -158,10 +158,6 @@ def _key_command(url: str) -> list[str]:
     """It names this home, whatever environment the host is started in."""
     places = [f"{name}={path}" for name, path in paths.chosen_places().items()]
     return ["env", *places] * bool(places) + [*own_command(), "key", "--url", url]
-
-
-def on_the_wire(level: str) -> str:
-    return "none" if level == "off" else level
 
 
 def _xdg_folder(name: str) -> Path:

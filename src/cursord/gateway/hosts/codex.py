@@ -60,7 +60,9 @@ def catalogue(listed: ModelList) -> list[dict[str, Any]]:
         {
             "slug": model.id,
             "display_name": model.name,
-            "supported_reasoning_levels": [{"effort": _effort(level), "description": ""} for level in model.efforts],
+            "supported_reasoning_levels": [
+                {"effort": picker.openai_effort(level), "description": ""} for level in model.efforts
+            ],
             "context_window": model.window,
             "input_modalities": model.inputs,
             "priority": position - len(models),  # Before OpenAI's own, which Codex adds to the list.
@@ -75,10 +77,6 @@ def catalogue(listed: ModelList) -> list[dict[str, Any]]:
         }
         for position, model in enumerate(models)
     ]
-
-
-def _effort(level: str) -> str:
-    return "none" if level == "off" else level
 
 
 def _metadata(headers: Mapping[str, str]) -> TurnMetadata:

@@ -102,9 +102,8 @@ class _Client(httpx2.AsyncClient):
         answer = next((message for message in messages_in(body) if "method" not in message), None)
         words = answer["error"]["message"] if answer and "error" in answer else body[:QUOTED].decode(errors="replace")
         status = response.status_code
-        said = f"It answered with HTTP {status}: {' '.join(words.split())[:QUOTED] or response.reason_phrase}".rstrip(
-            "."
-        )
+        reason = " ".join(words.split())[:QUOTED] or response.reason_phrase
+        said = f"It answered with HTTP {status}: {reason}".rstrip(".")
         in_session = self._on_sse_end or "mcp-session-id" in response.request.headers
         was_read = answer is not None and answer["id"] == sent.get("id")
         if status in (401, 403):

@@ -11,9 +11,8 @@ from cursord.config.tools import McpServer
 from cursord.toolbox.mcp import records
 from cursord.toolbox.web import HTTP_ERRORS, HttpRoute
 
-FIXED_REDIRECT = (
-    "http://localhost:8787/callback"  # Cursor's, so a client id that was registered for it serves here too.
-)
+# This is Cursor's own redirect, so a client id that was registered for Cursor serves here too.
+FIXED_REDIRECT = "http://localhost:8787/callback"
 SIGN_IN_SECONDS = 300
 
 
