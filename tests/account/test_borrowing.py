@@ -132,9 +132,11 @@ async def test_f50_only_the_current_users_profile_is_opened_and_none_when_switch
         assert profiles() == set()
         await borrow(daemon)
         await completes(daemon)
+        await daemon.stop()  # Until then it may read the login again, for a call in the background.
         assert profiles() == {"Bob"}
         assert sim.runs[0].account == "Bob"
-        await daemon.restart(account={"local_logins": False})
+        daemon.configure(account={"local_logins": False})
+        await daemon.start()
         assert (await turn(daemon))["error"]["code"] == "NOT_SIGNED_IN"
         assert "local_logins" in (await refused(borrow(daemon))).message
         assert profiles() == set()

@@ -39,6 +39,7 @@ def first_failure(scratch, rows, limit):
     files = sorted(path for path in scratch.glob("tests/**/test_*.py") if named.search(path.read_text()))
     selection = " or ".join(f"{row}_" for row in rows)
     options = ["-xv", "--tb=short", "-rfE", f"--timeout={limit}", "--timeout-method=thread", "-k", selection]
+    options += ["-m", "not interop and not live"]
     # PYTHONPATH comes before an editable install, in the daemons and commands that the tests start too.
     environ = {**os.environ, "PYTHONPATH": str(scratch / "src"), "COLUMNS": "240"}
     command = [sys.executable, "-m", "pytest", *options, *files]
