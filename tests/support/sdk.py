@@ -24,6 +24,7 @@ async def run_sdk(sim, home, workspace, **job):
         (driver / "node_modules").symlink_to(MODULES)
     env = program_env(home, CURSOR_BACKEND_URL=sim.url, CURSOR_WEBSITE_URL=sim.url, CURSOR_API_KEY=sim.auth.api_key())
     env |= {"NODE_EXTRA_CA_CERTS": str(ca_file(driver)), "TZ": ZONE}
+    env["SHELL"] = "/bin/bash"  # With none named, the SDK takes zsh wherever that is installed.
     command = [program("node"), driver / DRIVER.name, json.dumps(job)]
     done = await trio.run_process(command, cwd=workspace, env=env, capture_stdout=True)
     return [json.loads(line[2:]) for line in done.stdout.splitlines() if line.startswith(b"> ")]
