@@ -2,6 +2,7 @@
 
 import pytest
 
+from cursord.client.connecting import SLOW_DIAL_INTERVAL
 from cursord.client.signing import InboxKey
 from cursord.sim import Mcp, Plan, Subagent
 from tests.support.rpc import RpcError
@@ -220,3 +221,35 @@ async def test_an_answer_during_a_handover_counts_once_the_new_owner_asks_the_sa
     assert "answer" not in await post(second, item["callId"], "second")
     await first.result(answering)
     assert (await post(second, item["callId"], "second"))["answer"]["text"] == "not today"
+
+
+async def test_an_approval_is_not_handed_to_an_item_that_only_shares_its_id(sim, daemon):
+    owner, _, item = await waiting(sim, daemon)
+    namesake = {**item, "lock": item["id"].ljust(len(item["lock"]), "0")}  # An id is short enough to be matched.
+    await answer(daemon, item, YES)
+    assert "answer" not in await owner.call("PostItem", item=namesake, owner="first")
+    assert [each["lock"] for each in await listed(daemon)] == [namesake["lock"]]
+    await post(owner, item["callId"])
+    assert [each["lock"] for each in await listed(daemon)] == [item["lock"]]
+
+
+async def test_a_new_message_does_not_end_a_turn_whose_owner_is_on_its_way_back(clock, sim, daemon):
+    _, _, item = await waiting(sim, daemon)
+    await daemon.restart()
+    other = await daemon.connect()
+    starting = await other.send("StartTurn", session="s", text="Something else.")
+    await daemon.advance(2 * SLOW_DIAL_INTERVAL)
+    await own(daemon, "first")
+    with pytest.raises(RpcError, match="SESSION_BUSY"):
+        await other.result(starting)
+    assert [each["id"] for each in await listed(daemon)] == [item["id"]]
+
+
+async def test_a_new_message_ends_a_turn_whose_owner_does_not_come_back(clock, sim, daemon):
+    await waiting(sim, daemon)
+    await daemon.restart()
+    other = await daemon.connect()
+    starting = await other.send("StartTurn", session="s", text="Something else.")
+    await daemon.advance(5)
+    assert (await other.result(starting))["turnId"] == "t2"
+    assert await listed(daemon) == []

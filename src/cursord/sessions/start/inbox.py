@@ -60,6 +60,8 @@ class Items:
                 async with session.transaction() as transaction:
                     call = _take(session, transaction, item["callId"], request["owner"])
                     row = await self._row(call, item["id"])
+                    if row and _item_of(row)["lock"] != item["lock"]:  # An id is short enough for a forger to match.
+                        row = None
                     if row and row.answer:
                         return {**item, "answer": msgspec.json.decode(row.answer)}
                     if call.state.holder == request["owner"] and not (row and row.listed):
@@ -149,6 +151,10 @@ def _list(transaction: Transaction, call: Call, item: InboxItem, earlier: ItemRo
     transaction.changes.durable = True
 
 
+def _item_of(row: ItemRow) -> InboxItem:
+    return cast(InboxItem, msgspec.json.decode(row.item))
+
+
 def _open_call(transaction: Transaction, call_id: str) -> Call:
     call = transaction.calls.open.get(call_id)
     if call is None or call.state.internal:
@@ -157,7 +163,7 @@ def _open_call(transaction: Transaction, call_id: str) -> Call:
 
 
 def _record_answer(transaction: Transaction, call: Call, row: ItemRow, request: AnswerItemRequest) -> None:
-    item: InboxItem = msgspec.json.decode(row.item)
+    item = _item_of(row)
     answer = request["answer"]
     if not hmac.compare_digest(hashlib.sha256(request.get("token", "").encode()).hexdigest(), item["lock"]):
         raise CursordError(Code.NOT_AUTHORISED, "The token does not fit. Answer where this session's tools run.")

@@ -29,6 +29,8 @@ from cursord.sessions.transaction import Transaction
 from cursord.sessions.turn import Stage, Turn, turn_ref
 
 GO_ON = "Carry on from where the conversation above stops."
+# After a restart, how long owners have to reconnect before their turns count as abandoned. A worker needs a quarter.
+RECONNECT_SECONDS = 2
 
 
 class StartOptions(NamedTuple):
@@ -56,6 +58,8 @@ class TurnStarter:
         self._runners = runners
         self._channels = channels
         self._config = config
+        self._started_at = time.time()
+        self._reconnect_deadline = trio.current_time() + RECONNECT_SECONDS
 
     async def start(self, session: Session, request: StartTurnRequest, selection: Selection | None = None) -> TurnRef:
         request, omissions = await repair.turn(request)
@@ -154,12 +158,24 @@ class TurnStarter:
 
     async def _make_room(self, session: Session) -> None:
         """End a turn that nobody is waiting for, so that another can start."""
+        await self._wait_for_returning_owner(session)
         turn = session.turn
         if turn and turn.stage is Stage.RUNNING and not (session.abandoned or turn.record.state.answered):
             advice = f"Wait for it, or end it with `cursord cancel {shlex.quote(session.name)}`."
             raise CursordError(Code.SESSION_BUSY, f"Session {session.name!r} has a turn running. {advice}")
         self._runners.check_capacity(session)
         await self._runners.cancel(session)
+
+    async def _wait_for_returning_owner(self, session: Session) -> None:
+        """A turn that the last daemon left unfinished looks abandoned until its owner has reconnected."""
+        turn = session.turn
+        if turn is None or turn.record.row.started_at >= self._started_at:
+            return
+        if session.record.setup.batches:  # An HTTP host keeps no connection, so there is none to wait for.
+            return
+        with trio.move_on_at(self._reconnect_deadline):
+            while not (session.owner or turn.is_over or turn.record.state.answered):
+                await session.next_change().wait()
 
 
 async def history_matches(session: Session, request: StartTurnRequest) -> bool:
