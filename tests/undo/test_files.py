@@ -11,7 +11,7 @@ from unittest.mock import Mock
 import pytest
 
 from cursord.api.errors import CursordError
-from cursord.toolbox.disk import change_lock
+from cursord.toolbox.disk import Disk, change_lock
 from cursord.toolbox.requests import PermissionDecision
 from cursord.toolbox.undo import reverting
 from tests.support.undoing import Workspace, copies
@@ -243,3 +243,21 @@ def test_with_no_name_it_is_the_latest_session_that_changed_files(work):
     work.run("true", session="four")  # Outside git, nobody knows what that changed.
     with pytest.raises(CursordError, match="nothing to undo in the session four"):
         work.undo(None)
+
+
+class FormattingEditor(Disk):
+    is_exact = False
+
+    def save(self, path, before, after):
+        super().save(path, before, after.upper())
+
+
+def test_what_an_editor_formats_on_saving_is_undone_with_the_change(work, configure):
+    configure("[undo]\nbudget_mib = 1\n")
+    text = "a line of text\n" * 20_000  # There is room for the three versions, but not for one of them twice.
+    work.put({"f": f"first\n{text}"})
+    with work.turn(disk=FormattingEditor()) as turn:
+        turn("edit", path="f", oldText="first", newText="second")
+    assert (work / "f").read_text().startswith("SECOND")
+    work.undo()
+    assert (work / "f").read_text() == f"first\n{text}"

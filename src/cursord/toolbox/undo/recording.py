@@ -81,14 +81,12 @@ class Recorder:
             if not changeset:
                 return
             with self._warning():
+                changeset.mark_done()
+                self._stored_by(changeset.session, changeset.turn).update(changeset.places)
                 saved = after if self._disk.is_exact or after is None else read_version(path)[1]
-                if saved in (after, on_disk[1]):
-                    changeset.mark_done()
-                    self._stored_by(changeset.session, changeset.turn).update(changeset.places)
-                    return
-                # The editor has changed the line endings, or formatted the file.
-                self._save_change(job, folders, path, before, saved, changesets.DONE)
-                os.unlink(changeset.file)
+                if changeset.changes and saved not in (after, on_disk[1]):
+                    # The editor has changed the line endings, or formatted the file, which is a second change.
+                    self._save_change(job, [], path, (changeset.changes[-1].after, after), saved, changesets.DONE)
 
     def _save_change(
         self,
