@@ -1,7 +1,13 @@
 """The inbox over the bare socket: who may answer, who may act, and what a wait costs."""
 
-import pytest
+from pathlib import Path
 
+import pytest
+import trio
+
+from cursord.api import paths
+from cursord.api.errors import CursordError
+from cursord.client import Client, Job, inbox
 from cursord.client.connecting import SLOW_DIAL_INTERVAL
 from cursord.client.signing import InboxKey
 from cursord.sim import Mcp, Plan, Subagent
@@ -253,3 +259,19 @@ async def test_a_new_message_ends_a_turn_whose_owner_does_not_come_back(clock, s
     await daemon.advance(5)
     assert (await other.result(starting))["turnId"] == "t2"
     assert await listed(daemon) == []
+
+
+async def test_a_prompt_alone_cannot_clear_a_call_that_the_journal_has_as_not_run(sim, daemon):
+    _, event, _ = await waiting(sim, daemon)
+    client = Client(daemon.socket, autostart=False)
+    job = Job("s", event["toolCall"], owner="first")
+
+    def spoil(item):
+        """An answer with no proof has the user asked afresh, and by then the inbox is out of order."""
+        signed = InboxKey().sign(item, YES)
+        client.answer_item({**signed, "answer": {**signed["answer"], "proof": ""}})
+        Path(paths.inbox_key_file()).write_text("")
+
+    item = {"kind": "permission", "title": "Do the job"}
+    with pytest.raises(CursordError, match="is damaged"):
+        await trio.to_thread.run_sync(inbox.ask, client, job, item, lambda _: YES, spoil)

@@ -60,17 +60,18 @@ def ask(
     meanwhile, and may have run it.
     """
     try:
-        while True:
-            try:
-                posted = _PostedItem(client, job, item)
-            except CursordError as error:
-                if prompt is None or error.code in _TOO_LATE:
-                    raise
-                return prompt(job)  # The user is here, and can be asked even though the inbox is out of order.
+        try:
+            posted = _PostedItem(client, job, item)
+        except CursordError as error:
+            if prompt is None or error.code in _TOO_LATE:
+                raise
+            return prompt(job)  # The user is here, and can be asked even though the inbox is out of order.
+        while True:  # From here on the journal has the call as not run, so only a claim may clear it.
             if not posted.answer:
                 on_posted(posted.item)
             if settled := posted.settle(prompt, tell):
                 return settled
+            posted = _PostedItem(client, job, item)
     except CursordError as error:
         if error.code is Code.NOT_FOUND:
             return None
