@@ -1,10 +1,16 @@
 """A session's own worktree and branch, which are removed only if nothing in them would be lost."""
 
 import subprocess
+from argparse import Namespace
+from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 
+from cursord.api.errors import Code
 from cursord.cli import worktrees
+from cursord.cli.session_folder import session_folder
+from cursord.client.errors import RequestError
 from cursord.sim import Shell
 from tests.support.projects import repository_at
 
@@ -79,3 +85,14 @@ def test_a_turn_that_cannot_start_leaves_no_worktree(stage, repository):
     assert stage.run("run", "--worktree", "-m", "no-such-model", "Go.", cwd=repository).returncode == 2
     assert list(repository.parent.iterdir()) == [repository]
     assert "--worktree needs a git repository" in stage.run("run", "--worktree", "Go.").stderr
+
+
+def test_a_new_worktree_stays_for_a_session_that_has_taken_another_name(repository, monkeypatch):
+    monkeypatch.chdir(repository)
+    client = Mock()
+    client.get_session.side_effect = RequestError(Code.NOT_FOUND, "There is no session 's'.")
+    with session_folder(client, Namespace(worktree=True, session="s", resume=False, any_folder=False)):
+        folder = Path.cwd()
+        client.list_sessions.return_value = {"sessions": [{"session": "renamed", "cwd": str(folder)}]}
+
+    assert (folder / "a.txt").exists()

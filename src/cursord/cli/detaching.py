@@ -13,7 +13,6 @@ import sys
 import threading
 from contextlib import suppress
 
-from cursord.api.errors import CursordError
 from cursord.cli.describing import ending
 from cursord.cli.interrupts import SIGNALLED, STOPPING
 from cursord.client import Client, Turn
@@ -60,8 +59,7 @@ class Foreground:
 
         problems = ending(turn.ended) if turn.ended else [("The worker stopped before the turn had ended.", "")]
         title = next((text for text, _ in problems), "The turn has finished.")
-        with suppress(CursordError):  # The config has been spoilt meanwhile, and there is nobody to tell.
-            notify("ended", turn.session, title, warn=lambda _: None)
+        notify("ended", turn.session, title)
 
     def _die_with_parent(self) -> None:
         with suppress(OSError):

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 def session_folder(client: Client, args: Namespace) -> Iterator[None]:
     """Go from a repository to the worktree of the session that `args` name. With --worktree, it gets one if need be.
 
-    A new worktree is removed again if no turn has begun in it by the end of the block.
+    A new worktree is removed again if no session works in it at the end of the block.
     """
     if not getattr(args, "worktree", False):
         if args.session and not args.any_folder:
@@ -47,8 +47,8 @@ def session_folder(client: Client, args: Namespace) -> Iterator[None]:
     try:
         yield
     finally:
-        with suppress(CursordError):  # With the daemon gone, there is no telling whether a turn has begun.
-            if not worktree.holds(options.find_session(client, name).get("cwd", "")):
+        with suppress(CursordError):  # With the daemon gone, there is no telling whether one does.
+            if not worktree.session_in_it(client):
                 tell(one_line(worktree.remove()), "dim")
 
 

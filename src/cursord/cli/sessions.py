@@ -172,9 +172,8 @@ def _delete(client: Client, args: argparse.Namespace) -> None:
     undo_folders.erase(Path(paths.state_dir()), args.session)  # In case the daemon is on another machine.
     _report(args, {"session": args.session, "deleted": True}, f"Erased {args.session}.")
     if folder and (worktree := worktrees.find(folder)):
-        sessions = client.list_sessions().get("sessions", [])
-        user = next((each["session"] for each in sessions if worktree.holds(each.get("cwd", ""))), None)
-        tell(one_line(worktree.kept(f"the session {user} works in it") if user else worktree.remove()))
+        other = worktree.session_in_it(client)
+        tell(one_line(worktree.kept(f"the session {other} works in it") if other else worktree.remove()))
 
 
 _ACTIONS = {

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from cursord.api.errors import Code, CursordError
 from cursord.api.paths import worktrees_dir
+from cursord.client import Client
 from cursord.toolbox.git import folders_down_to
 
 BRANCH_PREFIX = "cursord/"
@@ -27,6 +28,11 @@ class Worktree(NamedTuple):
 
     def holds(self, folder: str) -> bool:
         return Path(folder).is_relative_to(self.path)
+
+    def session_in_it(self, client: Client) -> str:
+        """The name of a session that works in it. Empty if none does."""
+        sessions = client.list_sessions().get("sessions", [])
+        return next((each["session"] for each in sessions if self.holds(each.get("cwd", ""))), "")
 
     def what_would_be_lost(self) -> str:
         """Empty if all that the worktree and its branch hold is elsewhere in the repository too."""

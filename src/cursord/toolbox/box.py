@@ -35,9 +35,8 @@ class Toolbox:
     `ask` puts a request to the user. With `inbox`, it also goes to the daemon's inbox, and the first answer wins. With
     neither, whatever needs asking is refused.
 
-    `output` gets what commands
-    print, and `warn` hears of MCP servers that do not start and of settings that cannot be used. An editor passes its
-    own `disk`, `launch` and `servers`.
+    `output` gets what commands print, and `warn` hears of MCP servers that do not start and of settings that cannot be
+    used. An editor passes its own `disk`, `launch` and `servers`.
 
     A tool that fails gives an error result. Only a faulty config.toml raises, as CursordError with BAD_CONFIG.
     """
