@@ -5,6 +5,7 @@ import trio
 
 from cursord.sessions.retention.ledger import Ledger
 from cursord.sessions.retention.sweeper import Sweeper
+from cursord.sessions.start.starting import RECONNECT_SECONDS
 from cursord.sim import Fault, Mcp
 from cursord.sim.refusals import invalid
 from cursord.sim.run import blob_id
@@ -50,6 +51,7 @@ async def test_a_refused_message_on_a_checkpoint_with_open_calls_is_rebuilt(cloc
     await client.event("toolCall")
     await daemon.advance(1)
     await daemon.restart()
+    await daemon.advance(RECONNECT_SECONDS)
     sim.model = lambda prompt: "Fine."
     sim.inject(Fault("error", invalid("no new message while calls are open").refusal))
     client = await daemon.connect()
