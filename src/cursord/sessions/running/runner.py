@@ -1,6 +1,6 @@
 """The runner: the one task that carries a turn to its end, through as many Runs as that takes.
 
-Theory of operation. The runner goes round one loop: decide, open a Run, pump it, count the failure. `recovery.decide`
+Theory of operation. The runner goes round one loop: decide, open a Run, pump it, count the failure. Its `RunPlanner`
 picks the path for each Run from what the journal holds, so a turn is taken up in the same way after a broken stream, a
 client's crash or a restart of the daemon.
 
@@ -27,15 +27,14 @@ from cursord.channels import events
 from cursord.channels.base import Channel
 from cursord.channels.capture import Capture
 from cursord.config.turns import TurnsConfig
-from cursord.journal import inbox
 from cursord.journal.rows import RunRow, turn_id
-from cursord.sessions import mailbox, retries, transcript
+from cursord.sessions import mailbox, transcript
 from cursord.sessions.calls import Call
-from cursord.sessions.recovery import AFRESH, Decision, Path, Saved, Situation, decide, given_up
+from cursord.sessions.recovery import AFRESH, Decision, Path
 from cursord.sessions.running import opening, stopping
 from cursord.sessions.running.attempt import Attempt
-from cursord.sessions.running.corrections import Corrections
 from cursord.sessions.running.loop_guard import LoopGuard
+from cursord.sessions.running.planning import RunPlanner
 from cursord.sessions.running.store import JournalStore
 from cursord.sessions.session import Session
 from cursord.sessions.turn import CANCELLED, COMPLETED, Stage, Turn, failed
@@ -44,8 +43,6 @@ log = structlog.get_logger()
 
 # After the model's last word, how long clients wait for the last checkpoint or a late error if the stream stays open.
 GRACE_SECONDS = 0.5
-# These say that the service is busy or out of reach, and nothing about the checkpoint that a Run resumed from.
-NOT_THE_CHECKPOINT = (Code.OFFLINE, Code.OVERLOADED, Code.RATE_LIMITED)
 
 
 class SubagentHost(Protocol):
@@ -74,18 +71,11 @@ class TurnRunner:
         self._config = environment.config
         self._channel = environment.channels[session.record.setup.channel]
         self._attempt: Attempt | None = None
-        self._retries = retries.Retries(self._config)
+        self._planner = RunPlanner(session, turn, self._channel, self._config)
         self._guard = LoopGuard()
         self._capture = Capture(session.journal.db.path.parent) if turn.record.state.capture else None
         self._admitted = False  # The account has allowed the turn, and its notices are out.
         self._is_awaited = False  # Something waits for the linger to end.
-        self._just_rebuilt = False  # The conversation holds the transcript, and no result since.
-        # Only the user's own first request fails quickly: not a subagent's, nor that of a turn which is taken up again.
-        under_way = bool(turn.record.has_output or turn.record.state.run_id or session.parent)
-        # What this runner has learnt. The rest of each Situation comes from the session as it then stands.
-        self._known = Situation(reached_cursor=under_way, unsafe_to_repeat=turn.record.has_output)
-        if not self._channel.features.resumes:
-            self._known.rebuild_reason = f"the {session.record.setup.channel} channel keeps no history"
         turn.move_to(Stage.RUNNING)
 
     @property
@@ -164,26 +154,19 @@ class TurnRunner:
 
     async def _run_attempts(self) -> TurnEnded | None:
         error: CursordError | None = None
-        announced = None
         while not self.turn.record.state.answered:
             await self._read_mailbox()
-            self._known.waits_for_user = await self._waits_for_user()
-            situation = self._situation()
-            decision = decide(situation, self._config)
-            if decision != announced:
-                await self._announce(decision, error if given_up(situation, self._config) else None)
-                announced = decision
+            decision, situation = await self._planner.decide(error)
             if error and decision.path is Path.FAIL:
-                return failed(await self._final_error(error))
+                return failed(await self._planner.final_error(error))
             if decision.path is Path.WAIT:
                 if self.session.abandoned or not (situation.attended or situation.open_calls):
                     return None
                 with self.turn.mailbox.until_posted():
                     await trio.sleep_forever()
                 continue
-            is_reported = await self._back_off(decision, error) if error else True
+            is_reported = await self._planner.back_off(decision, error)
             error = None
-            self._known.failure = None
             try:
                 if ending := await self._run_attempt(decision, journalled=is_reported):
                     return ending
@@ -239,7 +222,7 @@ class TurnRunner:
         """One Run. None means that the decision is to be taken again."""
         account = await self._channel.account.identity()
         if decision.path not in AFRESH and (reason := opening.mismatch(self.session.record, account)):
-            self._known.rebuild_reason = reason
+            self._planner.require_rebuild(reason)
             return None
         attempt = self._attempt = await self._open(decision, account, journalled=journalled)
         attempt.send_steers()
@@ -248,7 +231,7 @@ class TurnRunner:
             if self.turn.record.state.answered:
                 await self._pump(attempt, until=lambda: False, deadline=trio.current_time() + GRACE_SECONDS)
         finally:
-            self._record_attempt(attempt)
+            self._planner.run_ended(attempt)
         error = attempt.closed.error if attempt.closed else None
         if self.turn.record.state.answered:
             return {**COMPLETED, "error": error.to_json()} if error else COMPLETED
@@ -256,7 +239,7 @@ class TurnRunner:
             return CANCELLED
         if problem := attempt.fault or error:
             raise problem
-        self._known.park_timed_out = True
+        self._planner.park_timed_out()
         await self._close_attempt()
         return None
 
@@ -280,13 +263,7 @@ class TurnRunner:
                 transaction.decide(*decision)
                 log.debug("decided", session=session.record.id, path=decision.path.value, reason=decision.reason)
         self._admitted = True
-        self._just_rebuilt |= decision.path is Path.REBUILD
-        self._known.sent = True
-        self._known.unsafe_to_repeat = False
-        self._known.park_timed_out = False
-        self._known.rebuild_reason = ""
-        if decision.path in AFRESH:
-            self._retries.stale_resumes = 0
+        self._planner.run_opened(decision.path)
         try:
             run = await channel.open(request, JournalStore(session.journal, session.record.id, request.conversation.id))
         except (CursordError, trio.Cancelled) as error:
@@ -317,6 +294,13 @@ class TurnRunner:
                 with trio.CancelScope(shield=True):
                     await attempt.commit(batch)
 
+    async def _record_failure(self, error: CursordError) -> None:
+        attempt = self._attempt
+        reached_model = attempt is not None and attempt.spent_allowance
+        if attempt and attempt.has_outcome:  # Otherwise we stopped it, and it stays open for its last checkpoint.
+            await self._close_attempt()
+        await self._planner.run_failed(error, reached_model=reached_model)
+
     async def _close_attempt(self) -> None:
         attempt = self._attempt
         self._attempt = None
@@ -346,12 +330,7 @@ class TurnRunner:
         call = recorded.call
         attempt = self._attempt
         if not (call.is_poll or call.state.withdrawn):
-            self._retries.result_came()
-            self._just_rebuilt = False
-            self._known.park_timed_out &= self.turn.calls.blocks_turn
-            failure = self._known.failure
-            if failure and failure.retryable and given_up(self._known, self._config):
-                self._known.failure = None  # The turn has moved on, so it gets its attempts anew.
+            self._planner.result_came()
         if call.state.internal and call.state.withdrawn:
             self._subagents.start_soon(self._environment.subagents.cancel, self.session, call)
         if call.state.background and not (attempt and not attempt.has_outcome and attempt.dispatcher.awaits(call)):
@@ -369,98 +348,6 @@ class TurnRunner:
                     asked = msgspec.json.encode((question.body or {}).get("arguments")).decode()
                     text = f"You asked {asked}. {transcript.describe_answer(answer)}"
                     transaction.add_steer({"role": "user", "text": text})
-
-    # Failures
-
-    async def _waits_for_user(self) -> bool:
-        if not self.turn.calls.blocks_turn:
-            return False
-        return await self.session.journal.db.read(lambda db: inbox.waits_for_user(db, self.session.record.id))
-
-    def _situation(self) -> Situation:
-        session = self.session.record
-        turn = self.turn.record
-        known = self._known
-        own = turn.own_checkpoint(session)
-        if own:
-            reason = "its checkpoint was taken at a cancel" if own.after_cancel else ""
-        else:
-            reason = "" if known.sent else turn.state.rebuild_reason
-        return msgspec.structs.replace(
-            known,
-            saved=Saved.THIS_TURN if own else Saved.EARLIER_TURN if session.checkpoint else Saved.NOTHING,
-            has_history=turn.state.origin_seq > 1,
-            rebuild_reason=known.rebuild_reason or reason,
-            unsafe_to_repeat=known.unsafe_to_repeat and not turn.state.compacts,
-            stale_resumes=self._retries.stale_resumes,
-            open_calls=self.turn.calls.blocks_turn,
-            attended=self.session.owner is not None,
-        )
-
-    def _record_attempt(self, attempt: Attempt) -> None:
-        closed = attempt.closed or events.Closed(unsafe_to_repeat=True)
-        self._known.unsafe_to_repeat = closed.unsafe_to_repeat
-        self._known.reached_cursor = self._known.reached_cursor or closed.got_response
-        if attempt.model_acted or closed.reached_model:
-            self._channel.account.confirm(self.turn.record.state.selection)
-        if attempt.new_checkpoint:
-            self._retries.checkpoint_came()
-        elif attempt.path is Path.RESUME and closed.got_response and closed.error:
-            self._retries.stale_resumes += closed.error.code not in NOT_THE_CHECKPOINT
-
-    async def _record_failure(self, error: CursordError) -> None:
-        attempt = self._attempt
-        reached_model = attempt is not None and attempt.spent_allowance
-        if attempt and attempt.has_outcome:  # Otherwise we stopped it, and it stays open for its last checkpoint.
-            await self._close_attempt()
-        correction = await Corrections(self.session, self.turn, self._channel).apply(
-            error,
-            is_first=not self._retries.has_seen(error.code),
-            model_began=self._known.unsafe_to_repeat,
-            just_rebuilt=self._just_rebuilt,
-        )
-        if correction and correction.rebuild_reason:
-            self._known.rebuild_reason = correction.rebuild_reason
-        failure = self._retries.count(
-            error,
-            trio.current_time(),
-            corrected=correction is not None,
-            reached_cursor=self._known.reached_cursor,
-            reached_model=reached_model,
-        )
-        self._known.failure = failure
-
-    async def _announce(self, decision: Decision, given_up_on: CursordError | None) -> None:
-        # A host that waits for a step's calls gets those that there are: the Run that counted them is gone.
-        closes_batch = self.turn.calls.open and not self._known.park_timed_out and decision.path is not Path.FAIL
-        if not (closes_batch or decision.path in (Path.WAIT, Path.FAIL)):
-            return  # The other decisions are journalled with their Run.
-        async with self.session.transaction(self.turn) as transaction:
-            if decision.path in (Path.WAIT, Path.FAIL):
-                transaction.decide(*decision)
-            if given_up_on and decision.path is Path.WAIT:
-                text = f"{given_up_on.message} The tools that are running are left to finish first."
-                transaction.emit_notices([{"code": "WAITING_FOR_TOOLS", "text": text}])
-            if closes_batch:
-                transaction.close_batch()
-
-    async def _back_off(self, decision: Decision, error: CursordError) -> bool:
-        """Wait before the next attempt. Returns False if it is one of many in an outage, and not worth recording."""
-        if (failure := self._known.failure) is None:
-            return True
-        delay = self._retries.delay(error, failure)
-        is_reported = self._retries.should_report(failure, decision.path, trio.current_time())
-        if is_reported:
-            async with self.session.transaction(self.turn) as transaction:
-                transaction.emit({"retrying": retries.report(decision.path, error, failure, delay, time.time())})
-        await trio.sleep(delay)
-        return is_reported or failure.corrected
-
-    async def _final_error(self, error: CursordError) -> CursordError:
-        failure = self._known.failure
-        if failure and failure.patience:
-            return retries.outage_error(error, failure)
-        return await self._channel.account.explain(error, self.turn.record.state.selection)
 
 
 def _explain(error: Exception) -> CursordError:
