@@ -187,6 +187,12 @@ def test_a_saved_model_of_ours_is_taken_back_while_claude_code_still_runs(host, 
     assert list(settings.parent.iterdir()) == [settings]
 
 
+def test_the_users_model_keeps_its_window_although_claude_code_widens_it_for_our_provider(host, settings):
+    host.does = lambda tick: choose(settings, "opus[1m]")
+    launch(["claude"])
+    assert settings.read_bytes() == THEIR_SETTINGS.encode()
+
+
 def test_the_key_is_removed_if_the_user_had_none(host, settings):
     settings.unlink()
     host.does = lambda tick: settings.write_text('{"effortLevel": "low", "model": "auto"}')

@@ -96,7 +96,9 @@ def _take_back(folder: Path) -> None:
         saved = document.get(KEY)
         if saved == record.theirs:
             return text
-        if not isinstance(saved, str) or name_in(saved) not in record.ours:
+        # Under our provider Claude Code turns `opus` into `opus[1m]` unasked, which it does not on every plan.
+        is_widened = saved == f"{record.theirs}[1m]"
+        if not (is_widened or (isinstance(saved, str) and name_in(saved) in record.ours)):
             record.theirs = saved
             _save(folder, record)
             return text
