@@ -1,5 +1,6 @@
 """The Messages dialect: the official client against a real daemon, with its validation strict."""
 
+import json
 import tempfile
 
 import anthropic
@@ -95,6 +96,71 @@ def test_a_round_of_tools_with_an_error_and_an_image_stays_on_its_run(create, si
     assert len(saved.images) == 1
 
 
+@pytest.mark.parametrize("streams", [False, True])
+def test_the_tool_runner_keeps_its_history_and_its_run(client, sim, streams):
+    @anthropic.beta_tool
+    def note(text: str) -> str:
+        """Takes a note."""
+        return f"Saved {text}."
+
+    earlier = len(sim.runs)
+    runner = client.beta.messages.tool_runner(**request(f"jot, {streams}"), tools=[note], stream=streams)
+    assert runner.until_done().content[0].text == "Noted."
+    [run] = sim.runs[earlier:]
+    assert [result.text for result in run.results] == ["Saved a.", "Saved é."]
+
+
+def test_what_needs_state_on_anthropics_server_is_refused_by_name(client):
+    with pytest.raises(anthropic.BadRequestError, match="`thread`") as refusal:
+        client.beta.messages.create(**request("more"), thread={"type": "continue", "previous_message_id": "msg_1"})
+    assert refusal.value.error_code == "thread_unsupported_request"
+    with pytest.raises(anthropic.BadRequestError, match="`compaction`"):
+        client.beta.messages.create(**request("hello"), compaction={"type": "summarize"})
+
+
+def read(*messages, **more):
+    return Messages().read({}, json.dumps({"messages": messages, **more}).encode())[0]
+
+
+def test_tools_are_added_and_removed_in_mid_chat():
+    def named(kind, name):
+        return {"type": kind, "tool": {"type": "tool_reference", "name": name}}
+
+    defined = {"type": "tool_addition", "tool": {"type": "tool_definition", "definition": NOTE | {"name": "new"}}}
+    changes = [defined, named("tool_removal", "old"), named("tool_removal", "note"), named("tool_addition", "note")]
+    tools = [NOTE, NOTE | {"name": "old"}]
+    found = read({"role": "user", "content": "hello"}, {"role": "system", "content": changes}, tools=tools)
+    assert [tool["name"] for tool in found.offer.tools] == ["note", "new"]
+    assert [message.role for message in found.messages] == ["user"]
+
+
+def test_a_tools_examples_are_in_its_description():
+    [tool] = read(tools=[NOTE | {"description": "Takes a note.", "input_examples": [{"text": "milk"}]}]).offer.tools
+    assert tool["description"].startswith("Takes a note.")
+    assert '{"text":"milk"}' in tool["description"]
+
+
+@pytest.mark.parametrize(
+    "block",
+    [
+        {"type": "compaction", "content": "heron", "signature": "s"},
+        {"type": "search_result", "source": "heron", "title": "Birds", "content": [{"type": "text", "text": "x"}]},
+        {"type": "document", "context": "heron", "source": {"type": "text", "media_type": "text/plain", "data": "x"}},
+        {"type": "document", "context": "heron", "source": {"type": "content", "content": "x"}},
+    ],
+)
+def test_the_words_that_a_block_has_for_the_model_reach_it(block):
+    [message] = read({"role": "user", "content": [block]}).messages
+    assert "heron" in "".join(message.parts)
+
+
+def test_the_model_is_told_to_finish_an_answer_that_was_begun_for_it():
+    asked = {"role": "user", "content": "a dog"}
+    assert "next character" in read(asked, {"role": "assistant", "content": '{"name":'}).system
+    assert not read(asked, {"role": "assistant", "content": ""}).system
+    assert not read(asked, {"role": "assistant", "content": "Rex"}, asked).system
+
+
 def test_the_counts_add_up_to_the_context(create):
     usage = create(**request("count")).usage
     assert usage.cache_read_input_tokens == 900
@@ -134,6 +200,18 @@ def test_counting_tokens_is_an_estimate_that_spends_nothing(client, sim):
     assert counted.input_tokens == pytest.approx(10_000, rel=0.01)
     assert counted.x_estimated
     assert len(sim.runs) == runs
+
+
+def test_a_text_document_and_a_dense_script_are_counted_by_their_bytes(client):
+    document = {"type": "document", "source": {"type": "text", "media_type": "text/plain", "data": "word " * 8000}}
+    for content, tokens in (([document], 10_000), ("漢字" * 2000, 3000), ([IMAGE], 1600)):
+        counted = client.messages.count_tokens(model="auto", messages=[{"role": "user", "content": content}])
+        assert counted.input_tokens == pytest.approx(tokens, rel=0.01)
+
+
+def test_a_base_url_with_a_v1_too_many_is_explained(client):
+    with pytest.raises(anthropic.NotFoundError, match=r"no POST /v1/v1/messages\b.*base URL"):
+        client.with_options(base_url=client.base_url.join("v1")).messages.create(**request("hello"))
 
 
 def test_models(client):

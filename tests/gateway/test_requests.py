@@ -34,7 +34,7 @@ async def test_only_a_local_program_with_the_key_is_served(endpoint):
         ({"origin": "http://127.0.0.1"}, 403),
     ]:
         assert (await endpoint.http.get("models", headers=headers)).status_code == status, headers
-    assert (await endpoint.http.post("responses", json={})).status_code == 404
+    assert (await endpoint.http.post("embeddings", json={})).status_code == 404
 
 
 async def test_a_request_that_cannot_be_honoured_names_the_reason(endpoint, sim):

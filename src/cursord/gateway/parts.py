@@ -17,6 +17,7 @@ from cursord.gateway.request import HostMessage
 
 DATA_URL = re.compile(r"\s*data:([^;,]*)([^,]*),", re.IGNORECASE)
 TEXT_KINDS = ("text", "input_text", "output_text", "refusal")
+HEADINGS = ("title", "source", "context")  # What a search result or a document says of itself.
 MEDIA_KINDS = re.compile("image|audio|video|file|document")
 
 
@@ -46,9 +47,12 @@ class PartReader:
                     result.is_error = part.get("is_error") is True
                     self.messages.append(result)
                 case {"type": "search_result", "content": inner} | {"type": "document", "source": {"content": inner}}:
-                    message.parts += filter(None, [as_text(part.get("title"))])
+                    message.parts += (part[key] for key in HEADINGS if part.get(key) and isinstance(part[key], str))
                     self.fill(message, inner)
+                case {"type": "compaction", "content": str(summary)}:
+                    message.parts.append(summary)
                 case {"type": str(kind)} if message.role != "tool" or MEDIA_KINDS.search(kind):
+                    message.parts += filter(None, [as_text(part.get("context"))])
                     message.images.append(_attachment(part))
                 case _:
                     message.parts.append(as_text(part))
@@ -76,7 +80,7 @@ class PartReader:
 
 def _attachment(part: dict[str, Any]) -> Image:
     kind = part["type"]
-    source = part.get(kind) or part.get("source") or part.get("image_url") or part
+    source = part.get(kind) or part.get("source") or part.get("image_url") or part.get("file_url") or part
     match source if MEDIA_KINDS.search(kind) else None:
         case {"type": "text", "data": str(text)}:
             attachment = _embedded("text/plain", text.encode())

@@ -101,7 +101,7 @@ def prepare(request: HostRequest, *, native_tools: bool) -> Prompt:
     converted = (_message(message, host) for message in messages)
     history = paired([message for message in converted if len(message) > 1])  # More than a role.
     if not history:
-        raise invalid("`messages` has nothing to answer. Add a user message with some text.")
+        raise invalid("The request has nothing to answer. Add a user message with some text.")
     estimated_tokens = _estimated_tokens(request, history)
     new = history.pop() if history[-1]["role"] == "user" else None
     answered = itertools.takewhile(lambda earlier: earlier["role"] == "tool", reversed(history))
@@ -136,9 +136,9 @@ def _estimated_tokens(request: HostRequest, history: Sequence[Message]) -> int:
     # The further pages of a file are read for an edit, and never reach the model.
     seen = [message for message in history if not ("callId" in message and call_ids.is_later_step(message["callId"]))]
     calls = [message["toolCalls"] for message in seen if "toolCalls" in message]
-    characters = len(request.system) + sum(len(message.get("text", "")) for message in seen)
-    characters += len(msgspec.json.encode([calls, request.offer.tools]))
-    return usage.estimate(characters, images=sum(len(message.get("images", ())) for message in seen))
+    text_bytes = len(request.system.encode()) + sum(len(message.get("text", "").encode()) for message in seen)
+    text_bytes += len(msgspec.json.encode([calls, request.offer.tools]))
+    return usage.estimate(text_bytes, [image for message in seen for image in message.get("images", ())])
 
 
 def _settings(request: HostRequest, host: Host, *, is_side_request: bool, native_tools: bool) -> StartTurnRequest:

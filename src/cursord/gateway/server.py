@@ -149,8 +149,11 @@ class Endpoint:
             case "POST", _ if exchange.path.strip("/") == dialect.path.strip("/"):
                 await self._answer(writer)
             case "POST", ["v1", "messages", "count_tokens"]:
-                prompt, _ = await self._read(exchange, dialect)
-                await exchange.send_json(200, {"input_tokens": prompt.estimated_tokens, "x_estimated": True})
+                await exchange.send_json(200, await self._count(exchange, dialect))
+            case "POST", ["v1", "responses", "input_tokens"]:
+                await exchange.send_json(
+                    200, {"object": "response.input_tokens"} | await self._count(exchange, dialect)
+                )
             case "GET", ["v1", "models"]:
                 await exchange.send_json(200, dialect.models(await self._service.list_models({})))
             case "GET", ["v1", "models", name]:
@@ -162,8 +165,11 @@ class Endpoint:
             case _, ["v1", "responses", _] | ["v1", "conversations", *_]:
                 raise not_stored()
             case _:
-                paths = ", ".join(each.path for each in DIALECTS)
-                raise HttpError(404, "unknown_url", f"This endpoint has POST {paths} and GET /v1/models.")
+                raise _unknown_url(exchange)
+
+    async def _count(self, exchange: HttpExchange, dialect: Dialect) -> dict[str, object]:
+        prompt, _ = await self._read(exchange, dialect)
+        return {"input_tokens": prompt.estimated_tokens, "x_estimated": True}
 
     async def _answer(self, writer: ResponseWriter) -> None:
         match = await self._match(writer)
@@ -195,6 +201,15 @@ class Endpoint:
 
         data = await exchange.body(self._budget)
         return read(data) if len(data) < INLINE_BYTES else await trio.to_thread.run_sync(read, data)
+
+
+def _unknown_url(exchange: HttpExchange) -> HttpError:
+    paths = ", ".join(each.path for each in DIALECTS)
+    message = (
+        f"This endpoint has no {exchange.method} {exchange.path[:200]}, only POST {paths} and GET /v1/models. "
+        "The base URL ends in /v1 for OpenAI's clients, and has no path for Anthropic's."
+    )
+    return HttpError(404, "unknown_url", message)
 
 
 def _dialect_of(exchange: HttpExchange) -> Dialect:

@@ -70,7 +70,15 @@ def _functions(given: Sequence[Any]) -> tuple[list[Tool], list[str]]:
         # Anthropic calls a function `custom`. OpenAI's tools of that type take free text, and have no schema.
         if name and (kind == "function" or (kind == "custom" and schema)):
             schema = schema if isinstance(schema, dict) else {"type": "object"}
-            tools.append(Tool(name=name, description=as_text(details.get("description")), inputSchema=schema))
+            tools.append(Tool(name=name, description=_description(details), inputSchema=schema))
         else:
             unusable.append((name or kind)[:60])
     return tools, unusable
+
+
+def _description(tool: dict[str, Any]) -> str:
+    """Cursor has no field for Anthropic's `input_examples`."""
+    description = as_text(tool.get("description"))
+    if examples := tool.get("input_examples"):
+        return f"{description}\n\nExamples of its arguments: {as_text(examples)}".lstrip()
+    return description

@@ -1,11 +1,13 @@
 """Token counts as hosts read them: the last response's total is how full the window is."""
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from cursord.api.messages import ContextUsage, Usage
+from cursord.api.attachments import image_bytes, is_text
+from cursord.api.messages import ContextUsage, Image, Usage
 
-CHARACTERS_PER_TOKEN = 4
+BYTES_PER_TOKEN = 4  # Of UTF-8, since a character outside ASCII takes more of a token.
 TOKENS_PER_IMAGE = 1600  # About what Anthropic counts for an image of the largest size that it does not shrink.
 
 
@@ -19,9 +21,11 @@ class Tokens(NamedTuple):
     estimated: bool = False
 
 
-def estimate(characters: int, *, images: int) -> int:
+def estimate(text_bytes: int, attachments: Sequence[Image]) -> int:
     """Cursor has no way to count tokens without running the model."""
-    return math.ceil(characters / CHARACTERS_PER_TOKEN) + images * TOKENS_PER_IMAGE
+    documents = list(filter(is_text, attachments))
+    text_bytes += sum(map(image_bytes, documents))
+    return math.ceil(text_bytes / BYTES_PER_TOKEN) + (len(attachments) - len(documents)) * TOKENS_PER_IMAGE
 
 
 def occupancy(context: ContextUsage, billed: Usage, *, guess: int, one_step: bool) -> Tokens:

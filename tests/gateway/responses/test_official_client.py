@@ -50,6 +50,19 @@ def test_a_plain_call_is_answered_and_not_stored(client):
         client.responses.create(model="auto", input="more", previous_response_id=response.id)
 
 
+def test_counting_tokens_is_an_estimate(client):
+    counted = client.responses.input_tokens.count(model="auto", input="word " * 8000)
+    assert counted.input_tokens == pytest.approx(10_000, rel=0.01)
+    assert counted.x_estimated
+
+
+def test_a_file_that_is_given_by_its_address_is_named(client):
+    content = [{"type": "input_text", "text": "hello"}, {"type": "input_file", "file_url": "https://a.test/b.txt"}]
+    [notice] = client.responses.create(model="auto", input=[{"role": "user", "content": content}]).x_notices
+    assert "https://a.test/b.txt" in notice["text"]
+    assert "fetches nothing" in notice["text"]
+
+
 def test_a_stream_numbers_its_events_and_closes_each_item(client):
     with client.responses.stream(model="auto", input="hello") as stream:
         events = list(stream)

@@ -28,7 +28,7 @@ class Messages(Dialect):
 
     def error(self, error: ErrorResponse, headers: Mapping[str, str]) -> tuple[int, object]:
         status = error.status
-        if claude_code.is_sender(headers):
+        if claude_code.is_sender(headers) and error.code != reading.NO_THREADS:
             status = claude_code.status_for(status, compacts=error.code == OVERFLOW_CODE)
         return status, writing.error_body(error, writing.ERROR_TYPES.get(error.status, "invalid_request_error"))
 

@@ -9,6 +9,7 @@ import msgspec
 from cursord.api.messages import Call
 from cursord.gateway.dialect import Encoder, joined, server_sent
 from cursord.gateway.errors import OVERFLOW_CODE, ErrorResponse
+from cursord.gateway.messages.reading import NO_THREADS
 from cursord.gateway.request import Delta, Finish
 from cursord.gateway.usage import Tokens
 
@@ -98,7 +99,8 @@ class MessageEncoder(Encoder):
 
 
 def error_body(error: ErrorResponse, kind: str) -> dict[str, Any]:
-    return {"type": "error", "error": {"type": kind, "message": error.message, "x_code": error.code}}
+    details = {"details": {"error_code": NO_THREADS}} if error.code == NO_THREADS else {}
+    return {"type": "error", "error": {"type": kind, "message": error.message, "x_code": error.code, **details}}
 
 
 def _event(name: str, **fields: object) -> bytes:
