@@ -174,7 +174,9 @@ def test_the_key_command_starts_the_daemon_and_vouches_for_the_port(user, own):
 def test_any_other_client_gets_the_url_and_the_key(user, own, capsys):
     setup(["other"])
     url, secret = Client().get_status()["httpUrl"], (own / "http.key").read_text()
-    assert capsys.readouterr().out == f"OPENAI_BASE_URL={url}\nOPENAI_API_KEY={secret}\n"
+    printed = capsys.readouterr()
+    assert printed.out == f"OPENAI_BASE_URL={url}\nOPENAI_API_KEY={secret}\n"
+    assert f"base URL {url.removesuffix('/v1')}\n" in printed.err
     assert list(user.iterdir()) == []
 
 

@@ -145,6 +145,7 @@ def _show_endpoint(consent: Consent, *, print_only: bool) -> None:
         _offer_service(consent, needed=True)
         endpoint.check(url)
     tell(OWN_PERMISSIONS.format(host="the client"))
+    tell(f"An Anthropic client takes the same key, and the base URL {url.removesuffix('/v1')}")
     print(f"OPENAI_BASE_URL={url}\nOPENAI_API_KEY={key_for(url)}")
 
 
