@@ -5,7 +5,8 @@ A request goes down this list, and its answer comes back up.
 server        the listener, its guards and its routes
 chat          a dialect, like `messages` and `responses`: a body becomes a HostRequest, and an answer its events
 prompt        a HostRequest, split into what came before and what is new
-matching      which session it belongs to, and where in that session's events its answer begins
+matching      which session it belongs to
+resuming      where in that session's events its answer begins
 responding    keeping the host waiting, and what a hang-up means
 relay         the session's events, up to the end of a batch of calls or of the turn
 outages       what the host sees while the turn waits for Cursor
