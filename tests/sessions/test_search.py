@@ -5,7 +5,10 @@ import time
 
 import pytest
 
+from cursord.api.errors import Code, CursordError
+from cursord.journal import Journal
 from cursord.sim import Mcp, Pause, Plan
+from tests.support.rpc import RpcError
 from tests.support.turns import TOOLS, serve, submit, work
 
 ASKED = {
@@ -197,3 +200,16 @@ async def test_a_damaged_index_is_built_anew(sim, daemon, client, damage):
 
     assert await found(client, "aardvark") == ["s"]
     assert path.stat().st_mode & 0o777 == 0o600
+
+
+async def test_a_deletion_reaches_the_index_although_the_journal_cannot_be_compacted(sim, daemon, client, monkeypatch):
+    async def full_disk(_):
+        raise CursordError(Code.STORAGE, "The disk is full.")
+
+    sim.script("Yes.")
+    await client.turn("The aardvark?")
+    assert await found(client, "aardvark") == ["s"]
+    monkeypatch.setattr(Journal, "vacuum", full_disk)
+    with pytest.raises(RpcError, match="STORAGE"):
+        await client.call("DeleteSession", session="s")
+    assert b"aardvark" not in index_file(daemon)

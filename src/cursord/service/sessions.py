@@ -99,8 +99,8 @@ class SessionMethods(ServiceBase):
     async def delete_session(self, request: SessionRef) -> Empty:
         async with self.sessions.use(request.get("session", "")) as session, session.changing:
             await self.sessions.archive.erase(session)
+        await self.sessions.index.erase_deleted()  # First, since it works on a full disk and a vacuum may not.
         await self.journal.vacuum()
-        await self.sessions.index.erase_deleted()
         return {}
 
     async def get_journal(self, request: SessionRef) -> JournalReport:

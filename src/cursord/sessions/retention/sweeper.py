@@ -66,8 +66,8 @@ class Sweeper:
             elif conversation.bytes > min(conversation.pruned_bytes * PRUNE_GROWTH + PRUNE_FLOOR, self._size_limit):
                 await self._prune(conversation, names[conversation.uuid])
         if await self._keep_to_budget(names) or erased:
-            await self._journal.vacuum()
             await self._index.erase_deleted()
+            await self._journal.vacuum()
         return next_expiry
 
     def _has_running_turns(self) -> bool:
