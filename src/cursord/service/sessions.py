@@ -30,7 +30,7 @@ from cursord.journal import inbox, reports
 from cursord.journal.database import Operation
 from cursord.journal.rows import TurnRow, turn_id
 from cursord.service.base import ServiceBase
-from cursord.service.standing import standing
+from cursord.service.states import state_of
 from cursord.sessions import fingerprints, transcript
 from cursord.sessions.session import Session
 from cursord.sessions.start import repair, starting
@@ -51,7 +51,7 @@ class SessionMethods(ServiceBase):
             limit=request.get("limit", 0),
             children=request.get("children", False),
         )
-        return {"sessions": await self._with_standing(query)}
+        return {"sessions": await self._with_states(query)}
 
     async def search_sessions(self, request: SearchSessionsRequest) -> SearchResults:
         return await self.sessions.index.search(request.get("text", ""), request.get("limit") or SEARCH_RESULTS)
@@ -151,7 +151,7 @@ class SessionMethods(ServiceBase):
 
     async def _describe(self, session: Session) -> messages.Session:
         row, turn = session.existing()
-        (described,) = await self._with_standing(lambda db: [reports.describe_session(db, row.id)])
+        (described,) = await self._with_states(lambda db: [reports.describe_session(db, row.id)])
         if context := turn.record.context(session.record):
             described["context"] = context
         if turn.record.state.selection.options:
@@ -162,13 +162,13 @@ class SessionMethods(ServiceBase):
             described["openCalls"] = [call.body for call in turn.calls.open.values() if call.body]
         return described
 
-    async def _with_standing(self, query: Operation[list[messages.Session]]) -> list[messages.Session]:
+    async def _with_states(self, query: Operation[list[messages.Session]]) -> list[messages.Session]:
         """In one read, since the gateway asks for a session at each step of its turn."""
         sessions, asked = await self.journal.db.read(lambda db: (query(db), inbox.first_titles(db)))
         for each in sessions:
             if "status" not in each:
                 name = each["session"]
-                each.update(await standing(name, self.sessions.in_memory(name), asked.get(name, "")))
+                each.update(await state_of(name, self.sessions.in_memory(name), asked.get(name, "")))
         return sessions
 
 

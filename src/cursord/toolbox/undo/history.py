@@ -19,9 +19,8 @@ class Effect(NamedTuple):
     """What some changesets did."""
 
     chains: dict[str, list[Change]]  # By path.
-    unsure: dict[
-        str, str
-    ]  # The paths that changed during a command, each with any other session whose command ran too.
+    # The paths that changed during a command, each with any other session whose command ran too.
+    unsure: dict[str, str]
     gaps: list[Gap]
 
     @property
@@ -47,7 +46,7 @@ class History:
         self.contents = Contents(folder)
         self.contents.include(self.changesets)
         taken_back = {each for changeset in self.changesets for each in changeset.reverses}
-        self._standing = [changeset for changeset in self.changesets if changeset.id not in taken_back]
+        self._not_taken_back = [changeset for changeset in self.changesets if changeset.id not in taken_back]
 
     def digests(self, turn: str) -> set[str]:
         return {digest for changeset in self.changesets if changeset.turn == turn for digest in changeset.places}
@@ -62,15 +61,21 @@ class History:
 
     def in_force(self, turn: str = "") -> list[Changeset]:
         """The changesets whose changes have not been undone."""
-        return [changeset for changeset in self._standing if changeset.kind != "undo" and turn in ("", changeset.turn)]
+        return [
+            changeset for changeset in self._not_taken_back if changeset.kind != "undo" and turn in ("", changeset.turn)
+        ]
 
     def undos(self, turn: str = "") -> list[Changeset]:
         """Those that have not been redone."""
-        return [changeset for changeset in self._standing if changeset.kind == "undo" and turn in ("", changeset.turn)]
+        return [
+            changeset for changeset in self._not_taken_back if changeset.kind == "undo" and turn in ("", changeset.turn)
+        ]
 
     def interrupted(self, kind: changesets.Kind, turn: str = "") -> Changeset | None:
         unfinished = (
-            changeset for changeset in reversed(self._standing) if changeset.kind == kind and not changeset.is_done
+            changeset
+            for changeset in reversed(self._not_taken_back)
+            if changeset.kind == kind and not changeset.is_done
         )
         return next((changeset for changeset in unfinished if turn in ("", changeset.turn)), None)
 
@@ -82,10 +87,10 @@ class History:
         gaps = [gap for changeset in chosen for gap in changeset.gaps]
         for changeset in chosen:
             if changeset.kind == "command":
-                rivals = Rivals(changeset, others)
-                own = [part for change in changeset.changes for part in rivals.own_parts(change)]
-                unsure |= {change.path: rivals.also_seen_by(change) for change in own}
-                gaps += rivals.left_out
+                concurrent = ConcurrentChanges(changeset, others)
+                own = [part for change in changeset.changes for part in concurrent.own_parts(change)]
+                unsure |= {change.path: concurrent.also_seen_by(change) for change in own}
+                gaps += concurrent.left_out
                 changes += own
             elif changeset.is_done or changeset.kind != "tool" or self._took_place(changeset):
                 changes += changeset.changes
@@ -117,20 +122,20 @@ class History:
         return sorted(found, key=lambda changeset: changeset.ended)
 
 
-class Rivals:
+class ConcurrentChanges:
     """The other changesets that were taken while a command ran. Its snapshot saw their changes too."""
 
     def __init__(self, command: Changeset, others: Iterable[Changeset]) -> None:
         self.left_out: list[Gap] = []
         self._command = command
+        # By path: what a file tool or an undo is known to have made, and what was only seen during a command.
         self._made: dict[str, list[tuple[Changeset, Change]]] = {}
         self._seen: dict[str, list[tuple[Changeset, Change]]] = {}
         for changeset in others:
             if changeset.id != command.id and changeset.began <= command.ended and changeset.done_at >= command.began:
+                index = self._seen if changeset.kind == "command" else self._made
                 for change in changeset.changes:
-                    (self._seen if changeset.kind == "command" else self._made).setdefault(change.path, []).append(
-                        (changeset, change)
-                    )
+                    index.setdefault(change.path, []).append((changeset, change))
 
     def own_parts(self, change: Change) -> list[Change]:
         """What is left of the change without the parts that others are known to have made."""

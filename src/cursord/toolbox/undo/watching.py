@@ -45,7 +45,7 @@ class Manifest(msgspec.Struct):
     commands: list[WatchedCommand]  # Those that run, in the order in which they started.
 
 
-class Death(NamedTuple):
+class KillTime(NamedTuple):
     """When a client was killed. If its witness went with it, as in a power cut, this is only its last sign of life."""
 
     at: int
@@ -121,7 +121,7 @@ class WorkTreeWatch:
         """Pass over what has changed while no command ran."""
         self._snapshot.catch_up()
 
-    def record(self, commands: list[WatchedCommand], stored: set[str], death: Death | None = None) -> None:
+    def record(self, commands: list[WatchedCommand], stored: set[str], kill: KillTime | None = None) -> None:
         """Save what has changed since the last look, as a changeset of the last command's turn."""
         changeset = Changeset("command", commands[-1].turn, commands[-1].session, self._snapshot.state.taken_at)
         comparison = Comparison(self._snapshot)
@@ -130,7 +130,7 @@ class WorkTreeWatch:
         changes = []
         for change in comparison.changes:
             named = os.path.basename(change.path) in words
-            if death and death.came_before(change.path, named=named):
+            if kill and kill.came_before(change.path, named=named):
                 changeset.gaps += [] if change.is_of_folder else [Gap(change.path, AFTER_KILL)]
             else:
                 changes.append(msgspec.structs.replace(change, named=named))
@@ -182,11 +182,11 @@ def _finish(session: str, folder: Path, lock: int, budget: Budget) -> None:
     with open(folder / WITNESS, "rb") as witness:
         fcntl.flock(witness, fcntl.LOCK_EX)
         is_exact = bool(witness.read())
-    death = Death((folder / WITNESS if is_exact else file).stat().st_mtime_ns, is_exact)
+    kill = KillTime((folder / WITNESS if is_exact else file).stat().st_mtime_ns, is_exact)
     protections = Protections(manifest.state.cwd)
     try:
         watch = WorkTreeWatch(folder, lock, manifest.state, Withholding(lambda: protections), budget)
-        watch.record(commands, set(), death)
+        watch.record(commands, set(), kill)
     except OSError as error:
         changesets.save_gap(session, commands[-1].turn, unwatched(error))
 

@@ -13,7 +13,7 @@ DOING_LENGTH = 200
 HOST_QUESTIONS = frozenset({"question", "AskUserQuestion", "ExitPlanMode", "request_user_input"})
 
 
-async def standing(name: str, session: Session | None, asked: str) -> messages.Session:
+async def state_of(name: str, session: Session | None, asked: str) -> messages.Session:
     """`session` is None unless it is in memory, and `asked` is the title of its first item in the inbox."""
     turn = session and session.turn
     if not (session and turn):
