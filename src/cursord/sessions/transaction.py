@@ -16,6 +16,7 @@ import msgspec
 from msgspec.structs import replace
 
 from cursord.api.messages import Event, InteractionAnswer, Message, Notice, ToolResult, TurnEnded
+from cursord.channels import instructions
 from cursord.channels.setup import Conversation, Setup
 from cursord.channels.tools import results
 from cursord.journal.changes import Changes
@@ -150,6 +151,19 @@ class Transaction:
     def add_steer(self, message: Message, request_id: str = "") -> None:
         self.update_state(steers=[*self.turn.state.steers, SteeringMessage(str(uuid.uuid4()), message, request_id)])
         self.posts.append(mailbox.SteerAdded())
+
+    def take_notes(self) -> list[Message]:
+        """Those that the conversation lacks, which count as told from here on."""
+        notes = self.session.notes
+        origin = self.turn.state.origin
+        due = [note for note in notes if not note.is_in(self.session.checkpoint)]
+        if due:
+            self.put_notes([Note(note.text, origin) if note in due else note for note in notes])
+        return [{"role": "user", "text": instructions.note(note.text)} for note in due]
+
+    def steer_notes(self) -> None:
+        for note in self.take_notes():
+            self.add_steer(note)
 
     def hold_steers(self, ids: frozenset[str]) -> None:
         """Note that the model has these steering messages, so that they are not sent again."""

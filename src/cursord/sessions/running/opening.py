@@ -12,7 +12,6 @@ from cursord.channels.setup import Conversation
 from cursord.config.turns import TurnsConfig
 from cursord.journal.rows import EventRow
 from cursord.sessions import told, transcript, trimming
-from cursord.sessions.notes import Note
 from cursord.sessions.records import SessionRecord, TurnRecord
 from cursord.sessions.recovery import AFRESH, Path
 from cursord.sessions.session import Session
@@ -55,11 +54,10 @@ def run_request(session: Session, transaction: Transaction, features: Features, 
     action = Action.COMPACT if turn.state.compacts else Action.RESUME if turn.own_checkpoint(record) else Action.ASK
     preface: list[Message] = []
     if action is Action.ASK:
-        preface = [*_preface(record, turn, features), *_take_notes(transaction)]
+        preface = [*_preface(record, turn, features), *transaction.take_notes()]
         transaction.update_state(told=told.digests(instructions.standing(record.setup)))
     elif action is Action.RESUME:  # A retry has no message of its own for them to go ahead of.
-        for note in _take_notes(transaction):
-            transaction.add_steer(note)
+        transaction.steer_notes()
     if not record.checkpoint:
         transaction.restate_steers()
     transaction.update_state(run_id=turn.state.run_id or str(uuid.uuid4()))
@@ -117,16 +115,6 @@ def _preface(session: SessionRecord, turn: TurnRecord, features: Features) -> li
     leftovers = turn.state.leftovers if session.checkpoint else []
     preface: list[Message] = [{"role": "user", "text": note} for note in notes if note]
     return [*preface, *map(_worded, leftovers)]
-
-
-def _take_notes(transaction: Transaction) -> list[Message]:
-    """Those that the conversation lacks, which count as told from here on."""
-    session = transaction.session
-    due = [note for note in session.notes if not note.is_in(session.checkpoint)]
-    if due:
-        origin = transaction.turn.state.origin
-        transaction.put_notes([Note(note.text, origin) if note in due else note for note in session.notes])
-    return [{"role": "user", "text": instructions.note(note.text)} for note in due]
 
 
 def _worded(leftover: Leftover) -> Message:

@@ -93,7 +93,18 @@ async def _take_over(session: Session, watcher: Watcher, request: AttachRequest)
         raise CursordError(Code.OTHER_FOLDER, message)
     previous = session.owner
     session.add_owner(watcher)
+    if running and session.record.notes:
+        async with session.transaction() as transaction:
+            _tell_new_notes(transaction)
     if running and previous and previous.owner_id and previous.owner_id != watcher.owner_id:
         async with session.transaction() as transaction:
             if not transaction.turn.ending:
                 transaction.emit({"ownerChanged": {"owner": watcher.owner_id} if watcher.owner_id else {}})
+
+
+def _tell_new_notes(transaction: Transaction) -> None:
+    """A note that came while the turn was paused, as of an undo, has no message left to go ahead of."""
+    turn = transaction.turn
+    has_new = any(not note.told_in for note in transaction.session.notes)
+    if has_new and turn.state.run_id and not (turn.ending or turn.state.compacts):
+        transaction.steer_notes()
