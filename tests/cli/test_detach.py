@@ -121,6 +121,23 @@ def test_a_killed_worker_s_session_says_so_and_retry_carries_on(stage):
 
 
 @pytest.mark.interop  # It is slow.
+def test_retry_can_detach_too_and_attach_names_the_files_that_the_worker_changed(stage):
+    stage.sim.script([HELD, Write("made", "x\n"), "Done."])
+    stage.run("run", "--detach", "-y", "-s", "s", "Go.")
+    (worker,) = eventually(lambda: runs(stage))
+    os.kill(worker, signal.SIGKILL)
+    eventually(lambda: state(stage) == "PAUSED")
+
+    retried = stage.run("retry", "s", "--detach")
+    assert (retried.returncode, retried.stdout) == (0, "s\n")
+    (item,) = eventually(lambda: stage.client.list_inbox().get("items"))
+    stage.run("approve", item["id"])
+    watched = stage.run("attach", "s", "--once")
+    assert watched.returncode == 0
+    assert watched.stderr.endswith("Changed 1 file: made\n")
+
+
+@pytest.mark.interop  # It is slow.
 def test_on_a_mac_too_a_worker_outlives_its_terminal_and_waits_for_a_daemon_that_was_stopped(mac, alone):
     alone.sim.script([HELD, "Got: {result}"])
     terminal = alone.at_terminal("run", "--detach", "-y", "-s", "s", "Go.")

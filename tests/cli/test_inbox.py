@@ -105,6 +105,7 @@ def test_of_many_answers_at_once_exactly_one_counts(stage):
 def test_a_worker_waits_for_a_question_a_plan_and_a_subagents_command(stage):
     detach(stage, Question("Which?", ["Red", "Blue"]), Plan("Paint it."), Subagent("Help."))
     (question,) = waiting(stage)
+    assert stage.run("inbox").stdout.count("Which?") == 1
     assert "That is a question" in stage.run("approve", question["id"]).stderr
     assert stage.run("answer", question["id"], "blue").returncode == 0
     (plan,) = waiting(stage)

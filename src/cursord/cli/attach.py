@@ -53,10 +53,20 @@ def _watch(client: Client, session: Session, args: Namespace) -> int:
                 ring_bell()
             if refusal := _refusal(event):
                 refusals.append(refusal)
+            if "turnEnded" in event and not args.json:
+                _name_changed_files(name, event.get("turnId", ""), cwd, printer)
     error = refusal_error(printer.status, refusals, args)
     if results:
         results.conclude(refusals, None, error)
     return Exit.REFUSED if error else printer.status
+
+
+def _name_changed_files(name: str, turn_id: str, cwd: str, printer: Printer) -> None:
+    from cursord.toolbox.undo.wording import changed_files  # Too slow to import before the first token.
+
+    with suppress(OSError):  # The client that ran the tools has warned of it.
+        if line := changed_files(name, turn_id, cwd):
+            printer.say([(one_line(line), "dim")])
 
 
 def _refusal(event: Event) -> str:

@@ -172,7 +172,10 @@ def _ask(screen: Printer, item: InboxItem, prompting: Job) -> ItemAnswer | None:
 
 def _heading(item: InboxItem) -> list[Line]:
     place = f" in {item['cwd']}" if item.get("cwd") else ""
-    return [(one_line(f"{item['id']}  session {item['session']}{place}"), "bold"), (one_line(item["title"]), "yellow")]
+    source = (one_line(f"{item['id']}  session {item['session']}{place}"), "bold")
+    if any(question.get("prompt") == item["title"] for question in item.get("questions", [])):
+        return [source]
+    return [source, (one_line(item["title"]), "yellow")]
 
 
 def _body(item: InboxItem) -> Iterator[Line]:

@@ -35,12 +35,12 @@ def run(argv: list[str]) -> int:
     parser = options.parser_for("run", "Ask for something, and let the model work in this folder.", session=False)
     parser.add_argument("prompt", nargs="*", metavar="PROMPT", help="the message; what is piped in is added to it")
     parser.add_argument("--image", action="append", default=[], metavar="FILE", help="add a picture; may be repeated")
-    parser.add_argument("--detach", action="store_true", help="print the session's name, and go on with no terminal")
+    _add_detach_option(parser)
     options.add_turn_options(parser)
     options.add_capture_option(parser)
     add_script_options(parser).add_argument("--schema", metavar="FILE", help="print JSON that matches this schema")
     args = options.parse_with_prompt(parser, argv)
-    foreground = _prepare_to_detach(args, argv) if args.detach else None
+    foreground = _prepare_to_detach(args, ["run", *argv]) if args.detach else None
     started = time.monotonic()
     text = prompt.message(args.prompt, args.timeout)
     if args.timeout:  # Whole seconds spent waiting for standard input count against it.
@@ -59,13 +59,17 @@ def run(argv: list[str]) -> int:
         return RunCommand(client, args, foreground).start({**options.turn_request(client, args), **request})
 
 
+def _add_detach_option(parser: ArgumentParser) -> None:
+    parser.add_argument("--detach", action="store_true", help="print the session's name, and go on with no terminal")
+
+
 def _prepare_to_detach(args: Namespace, argv: list[str]) -> Foreground:
     from cursord.cli.detaching import make_detachable
 
-    if args.result or args.fail_on_refusal or args.schema is not None:
+    if args.result or args.fail_on_refusal or getattr(args, "schema", None) is not None:
         advice = "Give --result or --fail-on-refusal to `cursord attach SESSION --once`; --schema needs a plain run."
         raise CursordError(Code.INVALID_ARGUMENT, f"--detach does not wait for the answer. {advice}")
-    foreground = make_detachable(["run", *argv])
+    foreground = make_detachable(argv)
     from pathlib import Path
 
     from cursord.config import load_config
@@ -79,11 +83,13 @@ def retry(argv: list[str]) -> int:
         "retry", "Carry on a turn that failed, was cancelled or lost its client.", session=False
     )
     parser.add_argument("session", nargs="?", metavar="SESSION", help="default: this folder's last one")
+    _add_detach_option(parser)
     options.add_permission_options(parser)
     options.add_model_options(parser)
     options.add_capture_option(parser)
     add_script_options(parser)
     args = parser.parse_args(argv)
+    foreground = _prepare_to_detach(args, ["retry", *argv]) if args.detach else None
     client = Client()
     name = options.last_session(client, "Name a session.") if args.session is None else args.session
     session = client.get_session({"session": name})
@@ -91,8 +97,8 @@ def retry(argv: list[str]) -> int:
     request["modelOptions"] = options.model_options(args)
     with session_folder(client, args):
         if "status" in session or session.get("hasOwner") or args.model or request["modelOptions"]:
-            return RunCommand(client, args).retry(session, request)
-        return RunCommand(client, args).take_over(session)
+            return RunCommand(client, args, foreground).retry(session, request)
+        return RunCommand(client, args, foreground).take_over(session)
 
 
 def add_script_options(parser: ArgumentParser) -> _ArgumentGroup:

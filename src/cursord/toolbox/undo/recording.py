@@ -13,7 +13,6 @@ from cursord.toolbox.permissions import Permissions
 from cursord.toolbox.undo import changesets, snapshot, watching, wording
 from cursord.toolbox.undo.budget import Budget
 from cursord.toolbox.undo.changesets import Changeset, ChangesetWriter, Gap
-from cursord.toolbox.undo.history import History
 from cursord.toolbox.undo.versions import (
     Change,
     Version,
@@ -164,9 +163,7 @@ class Recorder:
         self._stored.clear()  # The session may be deleted, and its name used again.
         self._noted.clear()
         with self._warning():
-            history = History(session, turn)
-            files = history.effect(history.in_force()).files
-            return wording.changed_files(files, os.path.realpath(self._permissions.cwd))
+            return wording.changed_files(session, turn, self._permissions.cwd)
         return ""
 
     def close(self) -> None:

@@ -6,7 +6,7 @@ import shlex
 from cursord.api.messages import Session
 from cursord.api.text import well_formed
 from cursord.toolbox.undo.changesets import Changeset, Gap
-from cursord.toolbox.undo.history import Effect
+from cursord.toolbox.undo.history import Effect, History
 from cursord.toolbox.undo.versions import Change, is_folder
 
 OPPOSITE = {"undo": "redo", "redo": "undo"}
@@ -29,9 +29,12 @@ def listed(paths: list[str], folder: str) -> str:
     return names if len(paths) <= NAMED_IN_A_LINE else f"{names} and {len(paths) - NAMED_IN_A_LINE:,} more"
 
 
-def changed_files(paths: list[str], folder: str) -> str:
+def changed_files(session: str, turn: str, cwd: str) -> str:
+    """A line that names the files which the turn changed. Empty if it changed none. Raises OSError."""
+    history = History(session, turn)
+    paths = history.effect(history.in_force()).files
     count = "1 file" if len(paths) == 1 else f"{len(paths):,} files"
-    return f"Changed {count}: {listed(paths, folder)}" if paths else ""
+    return f"Changed {count}: {listed(paths, os.path.realpath(cwd))}" if paths else ""
 
 
 def doubts(paths: list[str], effect: Effect, planned: list[Change], folder: str) -> list[str]:
