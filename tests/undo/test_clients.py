@@ -1,11 +1,13 @@
 """Diff and undo through the real commands, a real daemon and the simulator."""
 
+import shutil
 import sys
 from pathlib import Path
 
 import pytest
 
 from cursord.sim import Edit, Fault, Read, Shell, Subagent, Write
+from tests.cli.test_detach import eventually
 from tests.support.undoing import Workspace, copies
 
 
@@ -106,6 +108,19 @@ def test_a_retry_is_told_of_an_undo_too(stage, work):
 
 
 @pytest.mark.interop
+@pytest.mark.parametrize("going_on", [["retry", "paused"], ["run", "-s", "paused", "Something else."]])
+def test_an_undo_in_a_paused_turn_is_told_once_however_the_session_goes_on(stage, work, going_on):
+    prompts = recording(stage, [Write("a", "x\n"), Shell("kill -9 $PPID"), Read("b"), Read("c"), "Done."], "Done.")
+    stage.run("run", "--yes", "-s", "paused", "Go.")
+    eventually(lambda: stage.client.get_session({"session": "paused"})["state"] == "PAUSED")
+    assert stage.run("undo").returncode == 0
+    assert stage.run(*going_on).returncode == 0
+    assert prompts[-1].text.count("The user undid") == 1
+    stage.run("run", "-s", "paused", "And now?")
+    assert prompts[-1].text.count("The user undid") == 1
+
+
+@pytest.mark.interop
 def test_a_chat_shows_undoes_and_redoes_and_asks_about_commands(stage, work):
     work.commit({"a": "one\n"})
     stage.sim.script([Shell("echo two > a"), "Done."])
@@ -139,6 +154,17 @@ def test_a_turn_whose_host_ran_the_tools_is_said_not_to_be_covered(stage, work):
     assert refused.returncode == 1
     assert refused.stdout == "Not covered: turn t1 (its host, opencode, ran the tools itself).\n"
     assert (work / "ours").exists()
+
+
+@pytest.mark.interop
+def test_changes_whose_copies_are_on_another_machine_are_not_said_to_be_none(stage, home):
+    stage.sim.script([Read("a"), "Done."], when={"Write": [Write("a", "x\n"), "Done."]})
+    stage.run("run", "--yes", "-s", "far", "Write.")
+    stage.run("run", "--yes", "-s", "idle", "Read.")
+    shutil.rmtree(home / "undo")
+    assert "this machine has no copies" in stage.run("diff", "far").stderr
+    assert "this machine has no copies" in stage.run("undo", "far").stdout
+    assert stage.run("diff", "idle").stderr == "There are no changes to show for the session idle.\n"
 
 
 @pytest.mark.interop

@@ -1,6 +1,7 @@
 """Undoing what commands changed in a git work tree."""
 
 import os
+import subprocess
 import time
 
 import pytest
@@ -69,13 +70,27 @@ def test_a_repository_with_no_commit_is_covered(work):
     round_trip(work, "rm a; echo x > src/b", "git add -A; git commit -qm first; echo y > new")
 
 
+def test_binary_files_and_a_session_in_a_subfolder_do_not_stop_git_from_applying_the_diff(work):
+    work.commit({"top": "1\n", "src/changed": bytes(range(256)) * 3, "src/gone": b"\0", "src/text": "1\n"})
+    before = work.tree()
+    inner = Workspace(work / "src")
+    inner.run("echo 2 >> ../top; echo 2 >> text; echo 2 >> changed; rm gone; printf 'a\\0' > new")
+    after = work.tree()
+    assert b"Binary files a/src/changed and b/src/changed differ" in inner.diff()
+    patch = b"".join(inner.commands.diff(None, to_apply=True))
+    subprocess.run(["git", "apply", "--reverse"], input=patch, cwd=work.path, check=True)
+    assert work.tree() == before
+    subprocess.run(["git", "apply"], input=patch, cwd=work.path, check=True)
+    assert work.tree() == after
+
+
 def test_a_subfolder_of_a_linked_work_tree_is_covered_with_the_rest_of_it(work, any_size):
     work.commit(FILES)
     work.sh("git worktree add -q ../linked")
     inner = Workspace(work.path.parent / "linked/src")
     before = tree(inner / "..")
     inner.run("rm b ../a; echo x > new")
-    assert b"--- a/../a\n" in inner.diff()
+    assert b"--- a/a\n" in inner.diff()
     inner.undo()
     assert tree(inner / "..") == before
 

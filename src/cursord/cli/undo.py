@@ -22,7 +22,8 @@ def diff(argv: list[str]) -> int:
     args = parser.parse_args(argv)
     client = Client()
     name = args.session and session_to_show(client, args.session)["session"]
-    for patch in UndoCommands(client, workspace(), lambda line: tell(exact(line), "dim")).diff(name, args.turn):
+    commands = UndoCommands(client, workspace(), lambda line: tell(exact(line), "dim"))
+    for patch in commands.diff(name, args.turn, to_apply=not sys.stdout.isatty()):
         if sys.stdout.isatty():
             sys.stdout.writelines(f"{styled(text, style, sys.stdout)}\n" for text, style in patch_lines(patch))
         else:

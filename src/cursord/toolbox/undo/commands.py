@@ -10,6 +10,7 @@ from pathlib import Path
 from cursord.api.errors import Code, CursordError
 from cursord.api.messages import Session, TurnReport
 from cursord.api.paths import config_file
+from cursord.api.tool_facts import CHANGING
 from cursord.client import Client
 from cursord.config import load_config
 from cursord.toolbox.disk import Changed, Disk
@@ -23,6 +24,9 @@ from cursord.toolbox.undo.reverting import Reverter, RevertPlan
 from cursord.toolbox.undo.versions import Change, by_path
 
 RECORDING_HOSTS = ("cli", "acp")
+ELSEWHERE = Gap(
+    "what its tools changed", "this machine has no copies: they ran on another, in cursord 0.1.0, or before a fork"
+)
 Confirm = Callable[[list[str]], bool]
 
 
@@ -39,8 +43,8 @@ class UndoCommands:
         self._disk = disk or Disk()
         self._budget = Budget(load_config(Path(config_file())).undo.budget_mib)
 
-    def diff(self, name: str | None, turn: str = "") -> Iterator[bytes]:
-        """A patch for each file. Its path is relative to the session's workspace."""
+    def diff(self, name: str | None, turn: str = "", *, to_apply: bool = False) -> Iterator[bytes]:
+        """A patch for each file. Its path is from the top of the repository, as git expects, or from the workspace."""
         with _explained():
             session = self._session(name, include_undone=bool(turn))
             history = self._history(session)
@@ -49,14 +53,15 @@ class UndoCommands:
             is_undone = bool(turn and history.undos(turn) and not history.in_force(turn))
             effect = history.effect(history.as_made(turn) if is_undone else history.in_force(turn))
             folder = _folder(session)
-            yield from patches.patches(effect.chains, history.contents, folder)
+            yield from patches.patches(effect.chains, history.contents, folders_down_to(folder)[0], to_apply=to_apply)
         if is_undone:
             self._say(
                 f"These changes have been undone. `cursord redo {shlex.quote(session['session'])}` makes them again."
             )
         if not effect.files:
             self._say(f"There are no changes to show for {wording.subject(session, turn)}.")
-        self._tell_gaps([*effect.gaps, *_unrecorded(reports, history)], folder)
+        gaps = [*effect.gaps, *_unrecorded(reports, history)]
+        self._tell_gaps(gaps or self._recorded_elsewhere(session, history), folder)
 
     def undo(self, name: str | None, turn: str, confirm: Confirm, keep: Iterable[str] = ()) -> None:
         """`confirm` gets the lines that list what changed during commands, and says whether to go on.
@@ -149,9 +154,19 @@ class UndoCommands:
             passed += [*effect.gaps, *_unrecorded([report], history)]
             if EVICTED in effect.gaps:
                 break
-        self._tell_gaps(passed, _folder(session))
+        self._tell_gaps(passed or self._recorded_elsewhere(session, history), _folder(session))
         reason = "It has been undone already." if turn and history.undos(turn) else "`cursord sessions` lists others."
         raise CursordError(Code.NOT_FOUND, f"There is nothing to undo in {wording.subject(session, turn)}. {reason}")
+
+    def _recorded_elsewhere(self, session: Session, history: History) -> list[Gap]:
+        """A gap if the session has changed something, although no changeset here tells of it."""
+        if history.changesets:
+            return []
+        messages = self._client.get_session({"session": session["session"], "transcript": True}).get("messages", [])
+        calls = (call for message in messages for call in message.get("toolCalls", []))
+        changing = {call.get("id") for call in calls if call.get("name") in CHANGING}
+        has_changed = any(message.get("callId", "") in changing and not message.get("isError") for message in messages)
+        return [ELSEWHERE] if has_changed else []
 
     @contextlib.contextmanager
     def _exclusive(self, session: Session) -> Iterator[History]:

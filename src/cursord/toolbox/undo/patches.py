@@ -1,7 +1,11 @@
 """Changes as a unified diff in git's form, which `git apply` and `patch -p1` read."""
 
+import base64
+import hashlib
 import os
 import re
+import string
+import zlib
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -10,19 +14,21 @@ from cursord.toolbox.undo import merging
 from cursord.toolbox.undo.changesets import Contents
 from cursord.toolbox.undo.versions import Change, Version, is_folder
 
+NO_BLOB = "0" * 40
+BINARY_LINE_BYTES = 52
 _ESCAPES = {"\t": "\\t", "\n": "\\n", '"': '\\"', "\\": "\\\\"}
 
 
-def patches(chains: dict[str, list[Change]], contents: Contents, folder: str) -> Iterator[bytes]:
-    """One for each file, with its path relative to `folder`."""
+def patches(chains: dict[str, list[Change]], contents: Contents, folder: str, *, to_apply: bool) -> Iterator[bytes]:
+    """One for each file, with its path relative to `folder`. One `to_apply` also holds the bytes of a binary file."""
     for path, chain in chains.items():
         name = os.path.relpath(path, folder)
         for change in _joined(chain, contents):
             before, after = (None if is_folder(version) else version for version in (change.before, change.after))
             if before and after and before.kind != after.kind:
-                yield _patch(name, before, None, contents) + _patch(name, None, after, contents)
+                yield _patch(name, before, None, contents, to_apply) + _patch(name, None, after, contents, to_apply)
             elif before != after:
-                yield _patch(name, before, after, contents)
+                yield _patch(name, before, after, contents, to_apply)
 
 
 def _joined(chain: list[Change], contents: Contents) -> list[Change]:
@@ -37,7 +43,7 @@ def _joined(chain: list[Change], contents: Contents) -> list[Change]:
     return [Change(last.path, before, last.after)]
 
 
-def _patch(name: str, before: Version | None, after: Version | None, contents: Contents) -> bytes:
+def _patch(name: str, before: Version | None, after: Version | None, contents: Contents, to_apply: bool) -> bytes:
     old_name = _quoted(f"a/{name}")
     new_name = _quoted(f"b/{name}")
     lines = [f"diff --git {old_name} {new_name}\n"]
@@ -50,7 +56,11 @@ def _patch(name: str, before: Version | None, after: Version | None, contents: C
         lines.append(f"deleted file mode {_mode(before)}\n")
         new_name = "/dev/null"
     old, new = (contents.read(version.digest) if version else b"" for version in (before, after))
-    if old != new and b"\0" in old + new:
+    is_binary = old != new and b"\0" in old + new
+    if is_binary and to_apply:
+        ids = f"{_blob_id(old) if before else NO_BLOB}..{_blob_id(new) if after else NO_BLOB}"
+        lines += [f"index {ids}\n", "GIT binary patch\n", *_literal(new), *_literal(old)]
+    elif is_binary:
         lines.append(f"Binary files {old_name} and {new_name} differ\n")
     elif old != new:
         end = "\t\n" if " " in name else "\n"  # The tab tells `patch` where the name ends.
@@ -65,6 +75,21 @@ def _hunks(old: bytes, new: bytes, scratch: Path) -> str:
     if ran and b"\n@@" in ran.stdout:
         return _text(ran.stdout[ran.stdout.index(b"\n@@") + 1 :])
     return unified_diff(_text(old), _text(new))
+
+
+def _blob_id(data: bytes) -> str:
+    return hashlib.sha1(b"blob %d\0%s" % (len(data), data), usedforsecurity=False).hexdigest()
+
+
+def _literal(data: bytes) -> Iterator[str]:
+    """A whole file as git's binary hunk. A letter at the start of each line says how many bytes the line holds."""
+    lengths = string.ascii_uppercase + string.ascii_lowercase
+    packed = zlib.compress(data)
+    yield f"literal {len(data)}\n"
+    for start in range(0, len(packed), BINARY_LINE_BYTES):
+        piece = packed[start : start + BINARY_LINE_BYTES]
+        yield f"{lengths[len(piece) - 1]}{base64.b85encode(piece, pad=True).decode()}\n"
+    yield "\n"
 
 
 def _text(data: bytes) -> str:
