@@ -1,18 +1,20 @@
 """The inbox over the bare socket: who may answer, who may act, and what a wait costs."""
 
+import os
+import time
 from pathlib import Path
 
 import pytest
 import trio
 
-from cursord.api import paths
 from cursord.api.errors import CursordError
+from cursord.api.paths import inbox_key_file
 from cursord.client import Client, Job, inbox
 from cursord.client.connecting import SLOW_DIAL_INTERVAL
 from cursord.client.signing import InboxKey
 from cursord.sim import Mcp, Plan, Subagent
 from tests.support.rpc import RpcError
-from tests.support.turns import TOOLS, bodies, completed, submit
+from tests.support.turns import TOOLS, bodies, completed, job, one_turn, paths, submit
 
 WORK = Mcp("work", {"job": "a"})
 YES = {"approved": True, "by": "a test"}
@@ -264,14 +266,41 @@ async def test_a_new_message_ends_a_turn_whose_owner_does_not_come_back(clock, s
 async def test_a_prompt_alone_cannot_clear_a_call_that_the_journal_has_as_not_run(sim, daemon):
     _, event, _ = await waiting(sim, daemon)
     client = Client(daemon.socket, autostart=False)
-    job = Job("s", event["toolCall"], owner="first")
+    asking = Job("s", event["toolCall"], owner="first")
 
     def spoil(item):
         """An answer with no proof has the user asked afresh, and by then the inbox is out of order."""
         signed = InboxKey().sign(item, YES)
         client.answer_item({**signed, "answer": {**signed["answer"], "proof": ""}})
-        Path(paths.inbox_key_file()).write_text("")
+        Path(inbox_key_file()).write_text("")
 
     item = {"kind": "permission", "title": "Do the job"}
     with pytest.raises(CursordError, match="is damaged"):
-        await trio.to_thread.run_sync(inbox.ask, client, job, item, lambda _: YES, spoil)
+        await trio.to_thread.run_sync(inbox.ask, client, asking, item, lambda _: YES, spoil)
+
+
+async def test_a_wait_with_no_client_outlives_expiry_and_eviction(clock, sim, daemon, monkeypatch):
+    await daemon.restart(journal={"budget_mib": 1})
+
+    @sim.raw
+    async def passes_the_budget(run):
+        blob = await run.set_blob(os.urandom(1_100_000))
+        await run.checkpoint(turns=await one_turn(run), root_prompt_messages_json=[blob])
+        await run.exec(**job("a", "c1"))
+
+    owner, event, item = await waiting(sim, daemon)
+    await daemon.settle()
+    owner.close()
+    later = time.time() + 400 * 86_400
+    monkeypatch.setattr(time, "time", lambda: later)
+    await daemon.restart()
+    await daemon.advance(31)
+    assert "evict" in await paths(await daemon.connect())
+    await answer(daemon, item, YES)
+    sim.model = lambda prompt: "Done."
+    owner = await own(daemon, "second")
+    assert (await offered(owner))["toolCall"]["approvedEarlier"]
+    assert await claim(owner, item, "second")
+    await submit(owner, event, "did the job")
+    assert completed(await owner.until()).endswith("Done.")
+    assert "did the job" in sim.runs[-1].prompt.text
