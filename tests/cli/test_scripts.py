@@ -11,7 +11,7 @@ import pytest
 
 from cursord.api.exits import Exit
 from cursord.cli.results import FinalAnswer
-from cursord.sim import Fault, Pause, Plan, Read, Shell
+from cursord.sim import Fault, Pause, Plan, Question, Read, Shell, Subagent, SwitchMode, WebSearch
 from tests.support.interop import loopback_only
 from tests.support.terminal import PATIENCE
 from tests.support.terminal import alone as alone
@@ -52,6 +52,16 @@ def test_result_prints_the_final_answer_alone_and_a_refusal_can_fail_the_job(sta
     assert done.stdout == "I could not.\n"
     assert done.returncode == Exit.REFUSED
     assert "1 tool call was refused" in done.stderr
+
+
+def test_what_is_declined_because_nobody_can_be_asked_is_a_refusal_too(stage):
+    steps = [Question("Which?", ["a", "b"]), SwitchMode("plan"), Plan("Paint it."), Subagent("Look it up."), "Done."]
+    stage.sim.script(steps, when={"Look it up.": [WebSearch("paint"), "Nothing."]})
+    done = stage.run("run", "go", "--json", "--fail-on-refusal")
+    assert done.returncode == Exit.REFUSED
+    assert lines(done.stdout)[-1]["result"]["refusals"] == [
+        f"{what}: nobody can be asked here" for what in ("question", "mode switch", "plan", "web search paint")
+    ]
 
 
 def test_result_prints_no_half_answer(stage):
@@ -117,7 +127,9 @@ def test_no_sign_in_is_json(alone, monkeypatch):
 
 def test_a_plan_that_nobody_can_approve_is_the_result(stage):
     stage.sim.script(["Let me plan.", Plan("Paint it."), "The plan is ready."])
-    assert "Paint it." in stage.run("run", "go", "--mode", "plan", "--result").stdout
+    done = stage.run("run", "go", "--mode", "plan", "--result", "--fail-on-refusal")
+    assert "Paint it." in done.stdout
+    assert done.returncode == 0
 
 
 def test_a_faulty_config_is_json(stage, home):

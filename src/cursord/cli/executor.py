@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from cursord.api.errors import Code, CursordError
+from cursord.api.refusals import interaction_title, refused_by_daemon, says_no
 from cursord.api.text import unpadded
 from cursord.api.tool_facts import INTERACTIONS
 from cursord.cli.describing import diff_lines
@@ -38,7 +39,8 @@ class ToolExecutor:
         self._can_ask = screen.interactive or waits
         self._shown: set[str] = set()  # The calls whose change was shown for approval.
         self._yes_would_help = False  # --yes does not help against a deny rule, or outside the workspace.
-        self._refused_by_mode: list[str] = []
+        self._agent_mode_would_help = False
+        self._refused_elsewhere: list[str] = []  # The toolbox counts its own.
         self._toolbox = Toolbox(
             cwd,
             yes=yes,
@@ -87,26 +89,34 @@ class ToolExecutor:
         return result
 
     def note(self, event: Event) -> None:
-        """Count what the daemon itself refuses for the session's mode, and name the changed files as a turn ends."""
-        if event.get("notice", {}).get("code") == "REFUSED_BY_MODE":
-            self._refused_by_mode.append(event["notice"].get("text", ""))
+        """Count what the daemon itself refuses, and name the changed files as a turn ends."""
+        if refused := refused_by_daemon(event):
+            self._refused_elsewhere.append(refused)
+            self._agent_mode_would_help |= event["notice"].get("code") == "REFUSED_BY_MODE"
         if "turnEnded" in event and (changed := self._toolbox.end_turn(event["session"], event.get("turnId", ""))):
             self._screen.say([(one_line(changed), "dim")])
 
     def refusals(self, agent_mode: str = "--mode agent") -> list[Line]:
         """What has been refused since last asked, in one line. `agent_mode` is how the user switches to that mode."""
-        if not (titles := [*self._refused_by_mode, *self._toolbox.take_refusals()]):
+        if not (titles := [*self._refused_elsewhere, *self._toolbox.take_refusals()]):
             return []
         self.refused += titles
         named = one_line("; ".join(list(dict.fromkeys(titles))[:REFUSALS_NAMED]))
-        advice = f" A session keeps its mode; {agent_mode} allows changes." if self._refused_by_mode else ""
+        advice = f" A session keeps its mode; {agent_mode} allows changes." if self._agent_mode_would_help else ""
         advice += " With no terminal to ask at, --yes allows changes." if self._yes_would_help else ""
-        self._refused_by_mode = []
+        self._refused_elsewhere = []
+        self._agent_mode_would_help = False
         self._yes_would_help = False
         count = "1 tool call was" if len(titles) == 1 else f"{len(titles)} tool calls were"
         return [(f"{count} refused ({named}).{advice}", "yellow")]
 
     def _interact(self, job: Job) -> InteractionAnswer:
+        answer = self._answer(job)
+        if says_no(answer):
+            self._refused_elsewhere.append(interaction_title(job.call["name"], job.call.get("arguments", {})))
+        return answer
+
+    def _answer(self, job: Job) -> InteractionAnswer:
         from cursord.cli.dialogues import InteractionDialogue
 
         def dialogue(prompting: Job) -> InteractionAnswer:

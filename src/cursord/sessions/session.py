@@ -244,7 +244,7 @@ class Session:
         if code == "REFUSED_BY_MODE":  # It matters only if the user's own mode is the cause.
             return self.root.turn is not None and self.root.turn.record.row.mode != "agent"
         kinds = ("toolResult", "answer", "retrying", "itemPosted", "itemAnswered")
-        return code in ("WAITING_FOR_TOOLS", "MODEL_ADJUSTED") or any(kind in event for kind in kinds)
+        return code in ("WAITING_FOR_TOOLS", "MODEL_ADJUSTED", "DECLINED") or any(kind in event for kind in kinds)
 
 
 def to_event(session: str, row: EventRow) -> Event:

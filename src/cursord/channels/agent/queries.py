@@ -6,12 +6,14 @@ from typing import Any, NamedTuple
 from google.protobuf.message import Message
 
 from cursord.api.messages import InteractionAnswer
+from cursord.api.refusals import interaction_title
 from cursord.channels.agent import display
 from cursord.channels.tools.context import ToolContext
 from cursord.channels.tools.requests import CancelTurn, Emit, Refused, Steps, ToolRequest, given
 from cursord.generated import agent as pb
 
 MODE_IDS = {"plan": "plan", "spec": "plan", "ask": "ask", "chat": "ask", "search": "ask"}
+NOBODY_TO_ASK = "nobody can be asked here"
 
 
 class Row(NamedTuple):
@@ -22,9 +24,11 @@ class Row(NamedTuple):
 
 def web(action: str, subject: Callable[[Any], str], approved: Message) -> Callable[[Any, ToolContext], Steps[Message]]:
     def handler(query: Any, context: ToolContext) -> Steps[Message]:
-        if not context.may_use_web:
-            raise Refused(f"Access to the web is switched off here. {context.alternatives('fetch')}")
         arguments = {"action": action, "subject": subject(query.args)}
+        if not context.may_use_web:
+            why = "the config's web_search denies it" if context.web_search == "deny" else NOBODY_TO_ASK
+            yield _declined("approval", arguments, why)
+            raise Refused(f"Access to the web is switched off here. {context.alternatives('fetch')}")
         if context.web_search == "ask":
             yield from _approval(context, "approval", arguments)
         elif context.can("web_rules"):  # Only the client knows the deny rules.
@@ -51,6 +55,8 @@ def create_plan(query: pb.CreatePlanRequestQuery, context: ToolContext) -> Steps
     plan = query.args
     if not context.can("plan"):
         yield Emit({"text": {"text": f"\n\n{plan.plan}\n\n"}})  # It comes in no other message.
+        if not context.read_only:  # Otherwise the plan is all that was asked for.
+            yield _declined("plan", {})
         raise Refused("The user has been shown the plan, but cannot approve it here. Stop, and wait for their reply.")
     todos = display.todos([*plan.todos, *(todo for phase in plan.phases for todo in phase.todos)])
     answer: InteractionAnswer = yield ToolRequest(
@@ -66,6 +72,7 @@ def create_plan(query: pb.CreatePlanRequestQuery, context: ToolContext) -> Steps
 
 def ask_question(query: pb.AskQuestionInteractionQuery, context: ToolContext) -> Steps[Message]:
     if not context.can("question"):
+        yield _declined("question", {})
         raise Refused("The user cannot be asked here. Choose for yourself, or put the question in your reply.")
     args = query.args
     if args.run_async:
@@ -112,8 +119,14 @@ def _question_result(answer: InteractionAnswer) -> pb.AskQuestionResult:
 
 def _approval(context: ToolContext, interaction: str, arguments: Mapping[str, Any]) -> Steps[None]:
     if not context.can(interaction):
+        yield _declined(interaction, arguments)
         raise Refused("That needs the user's approval, and they cannot be asked here. Go on without it.")
     yield from _approved(ToolRequest(interaction, arguments))
+
+
+def _declined(interaction: str, arguments: Mapping[str, Any], why: str = NOBODY_TO_ASK) -> Emit:
+    """No client sees an interaction that is declined here, so this notice is all that the user learns of it."""
+    return Emit({"notice": {"code": "DECLINED", "text": f"{interaction_title(interaction, arguments)}: {why}"}})
 
 
 def _approved(request: ToolRequest) -> Steps[None]:
