@@ -146,6 +146,16 @@ async def test_doctor_sends_nothing_and_compares_environments(start, sim, comman
     assert len(sim.requests) == asked
 
 
+async def test_doctor_asks_for_a_restart_only_for_a_setting_that_the_daemon_reads(start, command, home):
+    await start()
+    config = home / "config.toml"
+    before = config.read_text() if config.exists() else ""
+    config.write_text(before + '\n# Mine.\n[permissions]\nallow = ["shell(make)"]\n[mcp.a]\ncommand = "a"\n')
+    assert "changed since" not in (await command("doctor")).stdout
+    config.write_text(before + "\n[daemon]\nidle_exit_seconds = 77\n")
+    assert "changed since" in (await command("doctor")).stdout
+
+
 async def test_doctor_reads_the_files_when_the_daemon_is_down(start, sim, command, home):
     assert "! Credential none. Run `cursord login`." in words((await command("doctor")).stdout)
     assert not home.exists()

@@ -839,6 +839,7 @@ class Status(TypedDict, total=False):
     clients: int
     tasks: int
     channel: str
+    configDigest: str
 
 
 class NetworkStatus(TypedDict, total=False):

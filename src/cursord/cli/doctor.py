@@ -201,9 +201,9 @@ def _running(status: Status) -> Iterator[Finding]:
     yield Finding("Daemon", f"pid {pid}{supervisor}, since {moment(started_at)}, on {status.get('socket')}")
     if version != __version__:
         yield Finding("Daemon version", f"{version}, unlike this command. Run `cursord restart`.", True)
-    config = Path(paths.config_file())
-    if config.exists() and config.stat().st_mtime > started_at:
-        yield Finding("Config", "changed since the daemon started. Run `cursord restart` to apply it.", True)
+    with contextlib.suppress(CursordError):  # A faulty config is a finding of its own.
+        if load_config(Path(paths.config_file())).daemon_digest() != status.get("configDigest"):
+            yield Finding("Config", "changed since the daemon started. Run `cursord restart` to apply it.", True)
     if "httpUrl" in status:
         yield Finding("HTTP endpoint", status["httpUrl"])
     if "supervisor" in status and installed_supervisor():

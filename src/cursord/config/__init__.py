@@ -1,5 +1,6 @@
 """config.toml: one section for each part of cursord, and a default for every key."""
 
+import hashlib
 from pathlib import Path
 
 import msgspec
@@ -14,6 +15,8 @@ from cursord.config.turns import JournalConfig, TurnsConfig
 from cursord.config.undo import UndoConfig
 
 __all__ = ["Config", "load_config"]
+
+CLIENT_SECTIONS = ("permissions", "notify", "undo", "mcp")
 
 
 class Config(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -31,6 +34,11 @@ class Config(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     notify: NotifyConfig = msgspec.field(default_factory=NotifyConfig)
     undo: UndoConfig = msgspec.field(default_factory=UndoConfig)
     mcp: dict[str, McpServer] = {}
+
+    def daemon_digest(self) -> str:
+        """Of the settings that take a restart to apply. Only clients read the rest."""
+        settings = {name: getattr(self, name) for name in self.__struct_fields__ if name not in CLIENT_SECTIONS}
+        return hashlib.sha256(msgspec.json.encode(settings, order="sorted")).hexdigest()[:16]
 
 
 def load_config(path: Path) -> Config:

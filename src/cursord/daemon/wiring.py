@@ -39,7 +39,12 @@ class Daemon:
     """The running process, as the service and `serve` see it."""
 
     def __init__(
-        self, resources: DaemonResources, server: ControlServer, environ: Mapping[str, str], supervisor: str
+        self,
+        config: Config,
+        resources: DaemonResources,
+        server: ControlServer,
+        environ: Mapping[str, str],
+        supervisor: str,
     ) -> None:
         self.resources = resources
         self.stopping = trio.Event()
@@ -52,6 +57,7 @@ class Daemon:
             "pid": pid,
             "startedAt": started_at,
             "socket": os.fsdecode(resources.control[0].getsockname()),
+            "configDigest": config.daemon_digest(),
         }
         if supervisor:
             self._facts["supervisor"] = supervisor
@@ -123,7 +129,7 @@ async def open_daemon(
         budget = MemoryBudget()
         server = ControlServer(resources.control, config.daemon.max_connections, budget)
         last_of_all.callback(server.close_clients)
-        daemon = Daemon(resources, server, environ, supervisor)
+        daemon = Daemon(config, resources, server, environ, supervisor)
         store = CredentialStore(resources.state_dir)
         async with (
             open_account(config, resources.state_dir, store, environ) as account,

@@ -1500,7 +1500,7 @@ class UsageTotal(_message.Message):
     def __init__(self, key: _Optional[str] = ..., runs: _Optional[int] = ..., input_tokens: _Optional[float] = ..., output_tokens: _Optional[float] = ..., cache_read_tokens: _Optional[float] = ..., cache_write_tokens: _Optional[float] = ..., estimated_dollars: _Optional[float] = ..., unknown_runs: _Optional[int] = ..., unpriced_runs: _Optional[int] = ...) -> None: ...
 
 class Status(_message.Message):
-    __slots__ = ("version", "pid", "started_at", "socket", "supervisor", "http_url", "account", "network", "sessions", "environment", "clients", "tasks", "channel")
+    __slots__ = ("version", "pid", "started_at", "socket", "supervisor", "http_url", "account", "network", "sessions", "environment", "clients", "tasks", "channel", "config_digest")
     class EnvironmentEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -1521,6 +1521,7 @@ class Status(_message.Message):
     CLIENTS_FIELD_NUMBER: _ClassVar[int]
     TASKS_FIELD_NUMBER: _ClassVar[int]
     CHANNEL_FIELD_NUMBER: _ClassVar[int]
+    CONFIG_DIGEST_FIELD_NUMBER: _ClassVar[int]
     version: str
     pid: int
     started_at: float
@@ -1534,7 +1535,8 @@ class Status(_message.Message):
     clients: int
     tasks: int
     channel: str
-    def __init__(self, version: _Optional[str] = ..., pid: _Optional[int] = ..., started_at: _Optional[float] = ..., socket: _Optional[str] = ..., supervisor: _Optional[str] = ..., http_url: _Optional[str] = ..., account: _Optional[_Union[AccountStatus, _Mapping]] = ..., network: _Optional[_Union[NetworkStatus, _Mapping]] = ..., sessions: _Optional[_Union[SessionsStatus, _Mapping]] = ..., environment: _Optional[_Mapping[str, str]] = ..., clients: _Optional[int] = ..., tasks: _Optional[int] = ..., channel: _Optional[str] = ...) -> None: ...
+    config_digest: str
+    def __init__(self, version: _Optional[str] = ..., pid: _Optional[int] = ..., started_at: _Optional[float] = ..., socket: _Optional[str] = ..., supervisor: _Optional[str] = ..., http_url: _Optional[str] = ..., account: _Optional[_Union[AccountStatus, _Mapping]] = ..., network: _Optional[_Union[NetworkStatus, _Mapping]] = ..., sessions: _Optional[_Union[SessionsStatus, _Mapping]] = ..., environment: _Optional[_Mapping[str, str]] = ..., clients: _Optional[int] = ..., tasks: _Optional[int] = ..., channel: _Optional[str] = ..., config_digest: _Optional[str] = ...) -> None: ...
 
 class NetworkStatus(_message.Message):
     __slots__ = ("transport", "transport_reason", "api_host", "agent_host", "proxy", "client_version", "client_version_source", "connections", "streams", "sdk_pid", "problem")
