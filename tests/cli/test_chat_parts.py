@@ -38,7 +38,34 @@ def test_a_fold_shows_both_ends_and_keeps_it_all(text, head, left_out, tail, ste
 
 def test_only_a_word_that_names_a_file_is_a_mention(tmp_path):
     write(tmp_path, {"a.py": "", "my b.md": "", "c": "", "src/d": ""})
-    assert list(mentioned('(@a.py), @"my b.md" me@c @src @property', str(tmp_path))) == ["a.py", "my b.md"]
+    assert list(mentioned('(@a.py), @"my b.md" me@c @. @/ @property', str(tmp_path))) == ["a.py", "my b.md"]
+
+
+@pytest.mark.parametrize(
+    ("typed", "name"),
+    [
+        (r"@Shot\ \(1\).png too", "Shot (1).png"),
+        ("@'Shot (1).png' too", "Shot (1).png"),
+        ("@a.py:12", "a.py"),
+        ("@a.py:3-9,", "a.py"),
+        ("@a.py#L3-L9", "a.py"),
+        ("@a.py's test", "a.py"),
+        ("in @src.", "src"),
+        ("@src/", "src/"),
+    ],
+)
+def test_a_mention_is_found_as_people_type_drop_or_paste_it(tmp_path, typed, name):
+    write(tmp_path, {"a.py": "", "Shot (1).png": "", "src/d": ""})
+    assert list(mentioned(typed, str(tmp_path))) == [name]
+
+
+def test_a_folder_is_attached_as_the_names_of_its_files_without_the_ignored_and_the_denied(tmp_path):
+    files = dict.fromkeys(["src/a/deep.py", "src/z.py", "src/hid/x", "src/out.log"], "")
+    write(tmp_path, {**files, "src/.gitignore": "*.log", ".cursorignore": "hid/"})
+    listing = read_mentioned(str(tmp_path / "src"), permissions_in(tmp_path))
+    assert listing.decode().splitlines()[1:] == [".gitignore", "z.py", "a/deep.py"]
+    with pytest.raises(ValueError, match="cursorignore"):
+        read_mentioned(str(tmp_path / "src/hid"), permissions_in(tmp_path))
 
 
 def test_the_best_match_comes_first_and_what_is_ignored_or_protected_never(tmp_path):

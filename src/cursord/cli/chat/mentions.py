@@ -1,4 +1,4 @@
-"""The files that a message names with `@`: finding one as it is typed, and attaching it."""
+"""The files and folders that a message names with `@`: finding one as it is typed, and attaching it."""
 
 import itertools
 import os
@@ -11,13 +11,17 @@ from cursord.api.attachments import MAX_IMAGE_BYTES, MAX_TEXT_BYTES, image_type
 from cursord.client import Job
 from cursord.toolbox.disk import open_regular
 from cursord.toolbox.failures import ToolError
+from cursord.toolbox.globs import is_within
 from cursord.toolbox.permissions import Permissions
 from cursord.toolbox.search import list_files
 
 FRESH_SECONDS = 5  # After which the files are listed again, in the background.
-_MENTION = re.compile(r'(?<![^\s(])@(?:"([^"\n]+)"|([^\s"]+))')
+NAMES_LISTED = 200  # Of a folder's files.
+# A terminal types the name of a dropped file in single quotes, or with backslashes.
+_MENTION = re.compile(r"""(?<![^\s(])@(?:(["'])([^\n]+?)\1|((?:\\ |[^\s"])+))""")
 UNFINISHED_MENTION = re.compile(r'(?<![^\s(])@(?:"([^"\n]*)|([^\s"]*))\Z')
 _PUNCTUATION = ".,;:!?)'"
+_SUFFIX = re.compile(r"(?:[:#]L?\d[-:L\d]{0,20}|'s)\Z")  # Line numbers, or a possessive.
 
 
 def spelled(path: str) -> str:
@@ -25,11 +29,12 @@ def spelled(path: str) -> str:
 
 
 def mentioned(text: str, cwd: str) -> dict[str, str]:
-    """The full path of each file that is named. Any other `@word`, such as a decorator, is only text."""
+    """The full path of each file, or folder of the workspace, that is named. Any other `@word` is only text."""
     files = {}
-    for quoted, bare in _MENTION.findall(text):
-        for name in (quoted,) if quoted else (bare, bare.rstrip(_PUNCTUATION)):
-            if os.path.isfile(path := os.path.join(cwd, os.path.expanduser(name))):
+    for _, quoted, bare in _MENTION.findall(text):
+        for name in (quoted,) if quoted else _readings(bare):
+            path = os.path.join(cwd, os.path.expanduser(name))
+            if os.path.isfile(path) or (name.strip(".") and _is_folder_in(cwd, path)):
                 files[name] = path
                 break
     return files
@@ -40,6 +45,8 @@ def read_mentioned(path: str, permissions: Permissions) -> bytes:
     if why := permissions.why_withheld(path):
         raise ValueError(why)
     try:
+        if os.path.isdir(path):
+            return _listing(os.path.realpath(path), permissions)
         with open_regular(os.path.realpath(path)) as file:
             data = file.read(MAX_IMAGE_BYTES + 1)
     except (OSError, ToolError) as error:
@@ -85,6 +92,25 @@ class FileIndex:
                 found = []
             self._paths = {name: name.lower() for name in sorted(found, key=lambda name: name.count("/"))}
             self._listed_at = time.monotonic()
+
+
+def _readings(word: str) -> tuple[str, ...]:
+    """The names that a word may stand for, the most literal first."""
+    unescaped = re.sub(r"\\(.)", r"\1", word)
+    unpunctuated = unescaped.rstrip(_PUNCTUATION)
+    return word, unescaped, unpunctuated, _SUFFIX.sub("", unpunctuated)
+
+
+def _is_folder_in(cwd: str, path: str) -> bool:
+    return os.path.isdir(path) and is_within(os.path.realpath(path), os.path.realpath(cwd))
+
+
+def _listing(folder: str, permissions: Permissions) -> bytes:
+    found = sorted(filter(str.isprintable, list_files(folder, Job("", {}))), key=lambda name: (name.count("/"), name))
+    shown = (name for name in found if permissions.protections.shows(os.path.join(folder, name)))
+    names = list(itertools.islice(shown, NAMES_LISTED))
+    more = [f"(Only the first {NAMES_LISTED} are listed.)"] if next(shown, None) else []
+    return "\n".join(["A folder, which holds these files:", *names, *more]).encode()
 
 
 def _ranked(paths: dict[str, str], query: str) -> Iterator[str]:
