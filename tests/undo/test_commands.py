@@ -84,6 +84,17 @@ def test_binary_files_and_a_session_in_a_subfolder_do_not_stop_git_from_applying
     assert work.tree() == after
 
 
+def test_a_change_that_cannot_be_undone_is_named_and_no_older_session_is_undone_in_its_place(work):
+    work.commit({".env": "SECRET=1\n"})
+    work.run("echo x > older", session="older")
+    with work.turn("newer") as turn:
+        turn.shell("rm .env")
+    with pytest.raises(CursordError, match="nothing to undo in the session newer"):
+        work.undo(None)
+    assert "Not covered: .env (it may hold secrets)." in work.said
+    assert turn.line == "Undo does not cover .env"
+
+
 def test_a_subfolder_of_a_linked_work_tree_is_covered_with_the_rest_of_it(work, any_size):
     work.commit(FILES)
     work.sh("git worktree add -q ../linked")

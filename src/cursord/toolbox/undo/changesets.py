@@ -32,6 +32,10 @@ class Gap(msgspec.Struct, frozen=True, array_like=True):
     why: str = ""
     blind: bool = False  # Any file may have changed unseen.
 
+    @property
+    def is_of_file(self) -> bool:
+        return self.what.startswith("/")
+
 
 class Changeset(msgspec.Struct, omit_defaults=True):
     kind: Kind

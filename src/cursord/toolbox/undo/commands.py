@@ -107,7 +107,7 @@ class UndoCommands:
             effect = history.effect(history.in_force())
             if effect.chains or history.interrupted("undo") or (include_undone and history.undos()):
                 return session
-            if any(gap.blind or gap == EVICTED for gap in effect.gaps):
+            if history.uncovered_files() or any(gap.blind or gap == EVICTED for gap in effect.gaps):
                 return session
             if session.get("host") not in RECORDING_HOSTS and _unrecorded(self._reports(session), history):
                 return session

@@ -65,6 +65,11 @@ class History:
             changeset for changeset in self._not_taken_back if changeset.kind != "undo" and turn in ("", changeset.turn)
         ]
 
+    def uncovered_files(self) -> list[str]:
+        """Those that were seen to change, but of which there is no copy to go back to."""
+        gaps = (gap for changeset in self.in_force() for gap in changeset.gaps)
+        return list(dict.fromkeys(gap.what for gap in gaps if gap.is_of_file))
+
     def undos(self, turn: str = "") -> list[Changeset]:
         """Those that have not been redone."""
         return [

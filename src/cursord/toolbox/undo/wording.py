@@ -34,7 +34,11 @@ def changed_files(session: str, turn: str, cwd: str) -> str:
     history = History(session, turn)
     paths = history.effect(history.in_force()).files
     count = "1 file" if len(paths) == 1 else f"{len(paths):,} files"
-    return f"Changed {count}: {listed(paths, os.path.realpath(cwd))}" if paths else ""
+    folder = os.path.realpath(cwd)
+    parts = [f"Changed {count}: {listed(paths, folder)}"] if paths else []
+    if uncovered := history.uncovered_files():
+        parts.append(f"Undo does not cover {listed(uncovered, folder)}")
+    return ". ".join(parts)
 
 
 def doubts(paths: list[str], effect: Effect, planned: list[Change], folder: str) -> list[str]:
@@ -70,7 +74,7 @@ def gaps(found: list[Gap], folder: str, heading: str) -> list[str]:
     names: dict[str, list[str]] = {}
     lines = []
     for gap in dict.fromkeys(found):
-        if gap.what.startswith("/"):
+        if gap.is_of_file:
             names.setdefault(gap.why, []).append(gap.what)
         else:
             lines.append(f"{heading}: {gap.what}{f' ({gap.why})' if gap.why else ''}.")
