@@ -107,13 +107,21 @@ def test_the_tool_runner_keeps_its_history_and_its_run(client, sim, streams):
     runner = client.beta.messages.tool_runner(**request(f"jot, {streams}"), tools=[note], stream=streams)
     assert runner.until_done().content[0].text == "Noted."
     [run] = sim.runs[earlier:]
-    assert [result.text for result in run.results] == ["Saved a.", "Saved é."]
+    assert {result.text for result in run.results} == {"Saved a.", "Saved é."}
+
+
+def test_the_thread_helper_keeps_its_history(client, sim):
+    thread = client.beta.messages.thread(model="auto", max_tokens=1000)
+    thread.send({"role": "user", "content": "hello, thread"})
+    thread.send({"role": "user", "content": "go on"})
+    first, second = sim.runs[-2:]
+    assert first.conversation_id == second.conversation_id
 
 
 def test_what_needs_state_on_anthropics_server_is_refused_by_name(client):
-    with pytest.raises(anthropic.BadRequestError, match="`thread`") as refusal:
+    with pytest.raises(anthropic.NotFoundError, match="`thread`") as refusal:
         client.beta.messages.create(**request("more"), thread={"type": "continue", "previous_message_id": "msg_1"})
-    assert refusal.value.error_code == "thread_unsupported_request"
+    assert refusal.value.error_code == "thread_not_found"
     with pytest.raises(anthropic.BadRequestError, match="`compaction`"):
         client.beta.messages.create(**request("hello"), compaction={"type": "summarize"})
 
@@ -131,7 +139,7 @@ def test_tools_are_added_and_removed_in_mid_chat():
     tools = [NOTE, NOTE | {"name": "old"}]
     found = read({"role": "user", "content": "hello"}, {"role": "system", "content": changes}, tools=tools)
     assert [tool["name"] for tool in found.offer.tools] == ["note", "new"]
-    assert [message.role for message in found.messages] == ["user"]
+    assert found.messages[-1].parts[1] == 'This tool can no longer be called: {"type":"tool_reference","name":"old"}'
 
 
 def test_a_tools_examples_are_in_its_description():

@@ -49,6 +49,10 @@ class PartReader:
                 case {"type": "search_result", "content": inner} | {"type": "document", "source": {"content": inner}}:
                     message.parts += (part[key] for key in HEADINGS if part.get(key) and isinstance(part[key], str))
                     self.fill(message, inner)
+                case {"type": "tool_addition", "tool": tool}:
+                    message.parts.append(f"This tool can now be called: {as_text(tool)}")
+                case {"type": "tool_removal", "tool": tool}:
+                    message.parts.append(f"This tool can no longer be called: {as_text(tool)}")
                 case {"type": "compaction", "content": str(summary)}:
                     message.parts.append(summary)
                 case {"type": str(kind)} if message.role != "tool" or MEDIA_KINDS.search(kind):

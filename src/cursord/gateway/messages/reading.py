@@ -13,9 +13,8 @@ from cursord.gateway.request import HostMessage, HostRequest
 from cursord.gateway.requirements import Requirements
 
 BILLING_BLOCK = "x-anthropic-billing-header:"  # Some hosts change it with every request. It is not for the model.
-THINKING_BLOCKS = ("thinking", "redacted_thinking")  # Cursor keeps the model's thinking itself, and takes none back.
-TOOL_CHANGE_BLOCKS = ("tool_addition", "tool_removal")
-NO_THREADS = "thread_unsupported_request"  # On this code, Anthropic's clients send the whole history instead.
+THINKING_BLOCKS = ("thinking", "redacted_thinking")
+NO_THREADS = "thread_not_found"  # On this code, Anthropic's clients send the whole history again.
 PREFILL = "Your last message is unfinished. Write the rest of it, from its very next character, and repeat none of it."
 EFFORT_BY_THINKING = {"disabled": "off", "enabled": "on"}
 
@@ -81,8 +80,8 @@ def read(headers: Mapping[str, str], data: bytes) -> tuple[HostRequest, bool]:
 
 
 def _refuse_unsupported(body: Body) -> None:
-    if body.thread:
-        raise HttpError(400, NO_THREADS, "cursord keeps no threads. Leave `thread` out, and send the whole history.")
+    if (body.thread or {}).get("type") == "continue":
+        raise HttpError(404, NO_THREADS, "cursord keeps no threads. Leave `thread` out, and send the whole history.")
     if body.compaction:
         raise invalid("cursord makes no `compaction` blocks. Ask for a summary in a message instead.")
     if body.mcp_servers:
@@ -145,11 +144,11 @@ def _messages(given_system: Any, messages: Sequence[Any]) -> tuple[str, list[Hos
     for given in messages:
         message = given if isinstance(given, dict) else {"content": given}
         role = message.get("role")
-        content = _without(TOOL_CHANGE_BLOCKS, message.get("content")) if role == "system" else message.get("content")
+        content = message.get("content")
         if role == "system" and not reader.messages:
             reader.fill(system, content)
         elif role == "assistant":
-            reader.messages.append(reader.fill(HostMessage("assistant"), _without(THINKING_BLOCKS, content)))
+            reader.messages.append(reader.fill(HostMessage("assistant"), _without_thinking(content)))
         else:
             filled = reader.fill(HostMessage("system" if role == "system" else "user"), content)
             if filled.parts or filled.images:  # It may have held nothing but results.
@@ -164,7 +163,8 @@ def _is_prefilled(messages: Sequence[HostMessage]) -> bool:
     return any(last.role == "assistant" and last.parts and not last.calls for last in messages[-1:])
 
 
-def _without(kinds: Sequence[str], content: Any) -> Any:
+def _without_thinking(content: Any) -> Any:
+    """Cursor keeps the model's thinking itself, and takes none back."""
     if not isinstance(content, list):
         return content
-    return [block for block in content if not (isinstance(block, dict) and block.get("type") in kinds)]
+    return [block for block in content if not (isinstance(block, dict) and block.get("type") in THINKING_BLOCKS)]
