@@ -95,6 +95,7 @@ async def test_codex_gets_a_catalogue_with_an_entry_for_each_window(endpoint):
     listed = (await endpoint.http.get("models", params={"client_version": "0.177.4"})).json()
     windows = {model["slug"]: model["context_window"] for model in listed["models"]}
     assert windows["claude-opus-5@1m@max"] == 1_000_000
+    assert {model["slug"]: model["max_context_window"] for model in listed["models"]} == windows
     assert {model["id"] for model in listed["data"]} < windows.keys()
 
 

@@ -64,6 +64,7 @@ def catalogue(listed: ModelList) -> list[dict[str, Any]]:
                 {"effort": picker.openai_effort(level), "description": ""} for level in model.efforts
             ],
             "context_window": model.window,
+            "max_context_window": model.window,  # Or a `model_context_window` that is meant for another model applies.
             "input_modalities": model.inputs,
             "priority": position - len(models),  # Before OpenAI's own, which Codex adds to the list.
             "visibility": "list",
