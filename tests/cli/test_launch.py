@@ -148,6 +148,27 @@ def test_a_prompt_that_opencode_sends_at_its_start_can_go_to_no_other_provider(h
     assert json.loads(host.environ["OPENCODE_CONFIG_CONTENT"])["enabled_providers"] == ["cursord"]
 
 
+def test_a_model_that_opencodes_main_agent_is_pinned_to_does_not_take_the_chat_elsewhere(host, monkeypatch):
+    agents = {"build": {"model": "other/a"}, "plan": {"model": "cursord/auto"}, "reviewer": {"model": "other/b"}}
+    put(host.home / ".config/opencode/opencode.json", json.dumps({"agent": agents}))
+    put(host.home / "project/opencode.jsonc", '{"default_agent": "mine", "agent": {"mine": {"model": "other/c"}}}')
+    put(host.home / "project/src/config.json", "No file of OpenCode's.")
+    monkeypatch.chdir(host.home / "project/src")
+
+    launch(["opencode", "--model", "gpt-5.5"])
+
+    config = json.loads(host.environ["OPENCODE_CONFIG_CONTENT"])
+    assert config["agent"] == {name: {"model": "cursord/gpt-5.5"} for name in ("build", "mine")}
+
+
+def test_a_list_of_providers_that_shuts_cursord_out_is_named_at_every_launch(host):
+    put(host.home / ".config/opencode/opencode.json", '{"enabled_providers": ["other"]}')
+    for _ in range(2):
+        with pytest.raises(CursordError, match=r"enabled_providers in \S+/opencode\.json"):
+            launch(["opencode"])
+    assert host.arguments is None
+
+
 def test_an_effort_in_the_id_beats_the_one_that_codex_has_saved(host):
     launch(["codex", "--model", "gpt-5.5@high@fast", "--", "exec"])
     effort = ["--config", 'model_reasoning_effort="high"']

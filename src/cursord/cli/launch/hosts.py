@@ -1,6 +1,7 @@
 """How a host with an entry from `cursord setup` is told, for one run, which model to use and which session to carry."""
 
 import contextlib
+import itertools
 import json
 import os
 import subprocess
@@ -12,7 +13,8 @@ from cursord.api.errors import Code, CursordError
 from cursord.api.picker import LEVELS, openai_effort
 from cursord.cli.launch import claude
 from cursord.cli.launch.invocation import Invocation, LaunchRequest, has_option, options_end
-from cursord.cli.setup.hosts import PROVIDER, SESSION_HEADER, SESSION_VARIABLE, opencode_model
+from cursord.cli.settings_files import read_settings
+from cursord.cli.setup.hosts import HOSTS, PROVIDER, SESSION_HEADER, SESSION_VARIABLE, opencode_model
 from cursord.cli.setup.jsonc import JsonDocument
 
 VERSION_SECONDS = 30
@@ -42,12 +44,12 @@ def _codex(request: LaunchRequest) -> Iterator[Invocation]:
 @contextlib.contextmanager
 def _opencode(request: LaunchRequest) -> Iterator[Invocation]:
     options = ["--standalone"] if _uses_shared_server(request) else []
-    yield Invocation([*options, *request.arguments], _inline_config("OPENCODE", request, {}))
+    yield Invocation([*options, *request.arguments], _inline_config("opencode", request, {}))
 
 
 @contextlib.contextmanager
 def _kilo(request: LaunchRequest) -> Iterator[Invocation]:
-    yield Invocation(request.arguments, _inline_config("KILO", request, {}))
+    yield Invocation(request.arguments, _inline_config("kilo", request, {}))
 
 
 @contextlib.contextmanager
@@ -56,19 +58,25 @@ def _mimo(request: LaunchRequest) -> Iterator[Invocation]:
     folder = os.getcwd()
     may_move = has_option(request.arguments, "--dir") or any(map(os.path.isdir, request.arguments))
     headers = {"x-cwd": folder} if folder.isascii() and folder.isprintable() and not may_move else {}
-    yield Invocation(request.arguments, _inline_config("MIMOCODE", request, headers))
+    yield Invocation(request.arguments, _inline_config("mimo", request, headers))
 
 
-def _inline_config(prefix: str, request: LaunchRequest, headers: dict[str, str]) -> dict[str, str]:
+def _inline_config(host: str, request: LaunchRequest, headers: dict[str, str]) -> dict[str, str]:
     """OpenCode and the hosts built on it lay this variable over all their files."""
-    variable = f"{prefix}_CONFIG_CONTENT"
+    folder = HOSTS[host].folder()
+    files = _opencode_files(folder)
+    _check_enabled(files)
+    variable = f"{folder.name.upper()}_CONFIG_CONTENT"
+    model = f"{PROVIDER}/{request.model.id}"
     provider = ("provider", PROVIDER)
     if request.session_header:
         headers = headers | {SESSION_HEADER: request.session_header}
     try:
         config = JsonDocument(os.environ.get(variable, ""))
         config.remove((*provider, "options", "headers", SESSION_HEADER))  # An outer launch's.
-        config.set(("model",), f"{PROVIDER}/{request.model.id}")
+        config.set(("model",), model)
+        for agent in _agents_pinned_elsewhere([*files.values(), config]):
+            config.set(("agent", agent, "model"), model)
         config.set((*provider, "models", request.model.id), opencode_model(request.model))
         if has_option(request.arguments, "--prompt"):  # OpenCode 2 can send it before it has found the model.
             config.set(("enabled_providers",), [PROVIDER])
@@ -77,6 +85,34 @@ def _inline_config(prefix: str, request: LaunchRequest, headers: dict[str, str])
     except ValueError as error:
         raise CursordError(Code.BAD_CONFIG, f"{variable} cannot be used: {error}. Correct it, or unset it.") from None
     return {variable: config.text}
+
+
+def _opencode_files(folder: Path) -> dict[Path, JsonDocument]:
+    """The user's settings and the project's. The host itself reports a file that cannot be read."""
+    files = {}
+    for place, suffix in itertools.product((folder, *Path.cwd().parents, Path.cwd()), ("json", "jsonc")):
+        path = place / f"{folder.name}.{suffix}"
+        with contextlib.suppress(OSError, ValueError):
+            files[path] = JsonDocument(read_settings(path))
+    return files
+
+
+def _check_enabled(files: dict[Path, JsonDocument]) -> None:
+    """The list is the user's rule on where their code may go, and the host's own error does not name it."""
+    lists = {path: names for path, file in files.items() if isinstance(names := file.get("enabled_providers"), list)}
+    if lists and not any(PROVIDER in names for names in lists.values()):
+        message = f'enabled_providers in {next(iter(lists))} shuts cursord out. Add "{PROVIDER}" to it.'
+        raise CursordError(Code.BAD_CONFIG, message)
+
+
+def _agents_pinned_elsewhere(documents: list[JsonDocument]) -> set[str]:
+    """An agent's own model wins over `model`, and would send the main chat to another provider."""
+    defaults = [name for document in documents if isinstance(name := document.get("default_agent"), str)]
+    return {
+        agent
+        for document, agent in itertools.product(documents, ("build", "plan", *defaults))
+        if not str(document.get("agent", agent, "model") or f"{PROVIDER}/").startswith(f"{PROVIDER}/")
+    }
 
 
 def _uses_shared_server(request: LaunchRequest) -> bool:
