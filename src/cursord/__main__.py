@@ -60,9 +60,9 @@ def main() -> int:
 
             answer_shell({name: summary for name, (_, summary) in COMMANDS.items()}, _dispatch)
         if _wants_json():
-            from cursord.cli import json_failures
+            from cursord.cli.interrupts import exit_on_signals
 
-            json_failures.prepare()
+            exit_on_signals()  # A signal would otherwise end the process before it could report.
         code = _dispatch(sys.argv[1:])
         sys.stdout.flush()
         return code
@@ -72,12 +72,12 @@ def main() -> int:
         _complain(error)
         return exit_code(error.code)
     except SystemExit as leaving:
-        _report_exit(leaving.code)
+        _report_exit(leaving)
         raise
     except KeyboardInterrupt:
         import signal
 
-        _report_exit(INTERRUPTED)
+        _report_exit(SystemExit(INTERRUPTED))
         # A shell leaves its loop or script only if the command died of the signal. Exiting with 130 is not enough.
         signal.signal(signal.SIGINT, signal.SIG_DFL)
         signal.raise_signal(signal.SIGINT)
@@ -116,11 +116,11 @@ def _wants_json() -> bool:
     return any(len(option) > len("--") and "--json".startswith(option) for option in options)
 
 
-def _report_exit(status: object) -> None:
+def _report_exit(leaving: SystemExit) -> None:
     if _wants_json():
         from cursord.cli import json_failures
 
-        json_failures.report_exit(status)
+        json_failures.report_exit(leaving)
 
 
 def _complain(error: CursordError) -> None:

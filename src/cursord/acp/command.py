@@ -1,12 +1,13 @@
 """`cursord acp`."""
 
-import argparse
 import os
 import sys
 
+from cursord.api.arguments import Parser
+
 
 def acp(argv: list[str]) -> int:
-    parser = argparse.ArgumentParser(
+    parser = Parser(
         prog="cursord acp",
         description="Serve an editor over the Agent Client Protocol, on standard input and output.",
         epilog="An editor starts this itself. `cursord setup zed`, `jetbrains` or `neovim` prints the settings.",

@@ -1,9 +1,9 @@
 """`cursord login`, `logout`, `models` and `usage`."""
 
-import argparse
 import sys
 from collections.abc import Iterator
 
+from cursord.api.arguments import Parser
 from cursord.api.credentials import CREDENTIAL_VARIABLES, credential_digest
 from cursord.api.errors import Code, CursordError
 from cursord.api.exits import exit_code
@@ -106,8 +106,8 @@ def usage(argv: list[str]) -> int:
     return exit_code(problems[0].code) if problems and "windows" not in report else 0
 
 
-def _parser(command: str, description: str) -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(f"cursord {command}", description=description)
+def _parser(command: str, description: str) -> Parser:
+    parser = Parser(f"cursord {command}", description=description)
     parser.add_argument("--json", action="store_true", help="print the result as JSON")
     return parser
 

@@ -1,12 +1,14 @@
 """`cursord completion`, and the answers that a shell gets at Tab. argcomplete does both, from our own parsers."""
 
 import argparse
+import io
 import os
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import suppress
+from contextlib import redirect_stdout, suppress
 
 import argcomplete
 
+from cursord.api.arguments import Parser, ParserExit
 from cursord.api.credentials import credential_digest
 from cursord.api.errors import CursordError
 from cursord.api.exits import Exit
@@ -19,7 +21,7 @@ TITLE_WIDTH = 60
 
 
 def completion(argv: list[str]) -> int:
-    parser = argparse.ArgumentParser(
+    parser = Parser(
         "cursord completion",
         description="Print the script that makes Tab complete commands, options, sessions and models.",
         epilog='Put `eval "$(cursord completion bash)"` in ~/.bashrc, the like in ~/.zshrc after compinit, '
@@ -34,30 +36,31 @@ def answer_shell(summaries: Mapping[str, str], dispatch: Callable[[list[str]], i
     """Complete the line that the shell has put in the environment, and exit."""
     words = os.environ.get("COMP_LINE", "").split()
     typed = next((word for word in words[1:] if word in summaries), None)
-    root = argparse.ArgumentParser("cursord")
+    root = Parser("cursord")
     commands = root.add_subparsers()
     for name, summary in summaries.items():
-        parents = [_parser_of(name, dispatch)] if name == typed else []
+        parents = [_with_completers(name, _parser_of(name, dispatch))] if name == typed else []
         commands.add_parser(name, help=summary, parents=parents, add_help=False)
     argcomplete.autocomplete(root, always_complete_options=False)
 
 
-def _parser_of(command: str, dispatch: Callable[[list[str]], int]) -> argparse.ArgumentParser:
-    """A command builds its parser only when it runs. So run it with --help, and catch the parser that would print."""
-    asked: list[argparse.ArgumentParser] = []
-    print_help = argparse.ArgumentParser.print_help
-    argparse.ArgumentParser.print_help = lambda parser: asked.append(parser)  # type: ignore[method-assign, assignment, misc]
+def _parser_of(command: str, dispatch: Callable[[list[str]], int]) -> Parser:
+    """A command builds its parser only when it runs. So run it with --help, and take the parser that exits."""
     try:
-        with suppress(SystemExit):
+        with redirect_stdout(io.StringIO()):
             dispatch([command, "--help"])
-    finally:
-        argparse.ArgumentParser.print_help = print_help  # type: ignore[method-assign]
-    for action in _actions(asked[0]):
+    except ParserExit as leaving:
+        return leaving.parser
+    raise AssertionError(f"`{command}` has no --help")
+
+
+def _with_completers(command: str, parser: Parser) -> Parser:
+    for action in _actions(parser):
         if action.dest == "session":
             action.completer = _sessions  # type: ignore[attr-defined]
         elif action.dest == "model" or (command, action.dest) == ("models", "name"):
             action.completer = _models  # type: ignore[attr-defined]
-    return asked[0]
+    return parser
 
 
 def _actions(parser: argparse.ArgumentParser) -> Iterator[argparse.Action]:

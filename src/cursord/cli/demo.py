@@ -1,6 +1,5 @@
 """`cursord demo`: a real client and a real daemon, against a simulated Cursor."""
 
-import argparse
 import contextlib
 import os
 import shlex
@@ -11,6 +10,7 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
+from cursord.api.arguments import Parser
 from cursord.api.credentials import PROXY_VARIABLES
 from cursord.api.errors import Code, CursordError
 from cursord.api.exits import Exit
@@ -39,7 +39,7 @@ _NOT_INHERITED = ("CURSOR", "LISTEN_", "NOTIFY_SOCKET", "WATCHDOG_", *PROXY_VARI
 
 def demo(argv: list[str]) -> int:
     description = "Run a whole turn against a simulated Cursor, and kill the daemon in the middle of it."
-    argparse.ArgumentParser(prog="cursord demo", description=description).parse_args(argv)
+    Parser(prog="cursord demo", description=description).parse_args(argv)
     for number in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, lambda number, _: sys.exit(SIGNALLED + number))
     _narrate("The model here is simulated: it follows a script, and nothing leaves this machine.")

@@ -1,6 +1,5 @@
 """`cursord doctor`: what state things are in. It prints no secret, and only --live sends anything to Cursor."""
 
-import argparse
 import contextlib
 import json
 import os
@@ -13,6 +12,7 @@ from typing import NamedTuple
 
 from cursord import __version__
 from cursord.api import paths, sdk
+from cursord.api.arguments import Parser
 from cursord.api.credentials import (
     CREDENTIAL_VARIABLES,
     LOGIN_FILE,
@@ -60,9 +60,7 @@ class Finding(NamedTuple):
 
 
 def doctor(argv: list[str]) -> int:
-    parser = argparse.ArgumentParser(
-        "cursord doctor", description="Check the installation. Without --live, nothing is sent to Cursor."
-    )
+    parser = Parser("cursord doctor", description="Check the installation. Without --live, nothing is sent to Cursor.")
     parser.add_argument("--json", action="store_true", help="print the findings, and the daemon's status, as JSON")
     parser.add_argument("--live", action="store_true", help="instead, test small real turns; spends a little allowance")
     parser.add_argument("--model", default="", help="the model for --live (default: the config's)")

@@ -1,6 +1,5 @@
 """`cursord inbox`, `approve`, `deny` and `answer`."""
 
-import argparse
 import os
 import sys
 import threading
@@ -8,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from cursord.api import items
+from cursord.api.arguments import Parser
 from cursord.api.errors import Code, CursordError
 from cursord.api.exits import Exit
 from cursord.api.messages import InboxItem, ItemAnswer
@@ -79,7 +79,7 @@ def answer(argv: list[str]) -> int:
     return _settle(client, item, _answer_in_words(item, args.text), as_json=args.json)
 
 
-def _parser(name: str, summary: str) -> argparse.ArgumentParser:
+def _parser(name: str, summary: str) -> Parser:
     parser = parser_for(name, summary, session=False)
     parser.add_argument("id", metavar="ID", help="as `cursord inbox` shows it")
     return parser

@@ -1,28 +1,15 @@
 """Under --json, a command that fails in any way ends its output with a line of JSON that says why."""
 
-from __future__ import annotations
-
-import argparse
 import signal
-import sys
 from contextlib import suppress
 
+from cursord.api.arguments import ParserExit
 from cursord.api.errors import Code, CursordError
-from cursord.cli.interrupts import SIGNALLED, exit_on_signals
+from cursord.cli.interrupts import SIGNALLED
 from cursord.cli.terminal import print_json
-
-TYPE_CHECKING = False  # Importing typing would add to every client's start-up.
-if TYPE_CHECKING:
-    from typing import NoReturn
 
 last_line: dict[str, object] = {}
 """What the command had got done when it failed, to go on the line with the error."""
-
-
-def prepare() -> None:
-    """Turn wrong arguments and signals into exceptions. Either would end the process before it could report."""
-    argparse.ArgumentParser.error = _refuse_arguments  # type: ignore[method-assign, assignment]
-    exit_on_signals()
 
 
 def report(error: CursordError) -> None:
@@ -30,11 +17,10 @@ def report(error: CursordError) -> None:
         print_json({**last_line, "error": error.to_json()})
 
 
-def report_exit(status: object) -> None:
-    if isinstance(status, int) and status > SIGNALLED:
-        report(CursordError(Code.ABORTED, f"Stopped by {signal.Signals(status - SIGNALLED).name}."))
-
-
-def _refuse_arguments(parser: argparse.ArgumentParser, message: str) -> NoReturn:
-    parser.print_usage(sys.stderr)
-    raise CursordError(Code.INVALID_ARGUMENT, f"{message}. `{parser.prog} --help` lists the options.")
+def report_exit(leaving: SystemExit) -> None:
+    """Wrong arguments and signals are the exits that have not reported themselves."""
+    if isinstance(leaving, ParserExit) and leaving.problem:
+        advice = f"`{leaving.parser.prog} --help` lists the options."
+        report(CursordError(Code.INVALID_ARGUMENT, f"{leaving.problem}. {advice}"))
+    elif isinstance(leaving.code, int) and leaving.code > SIGNALLED:
+        report(CursordError(Code.ABORTED, f"Stopped by {signal.Signals(leaving.code - SIGNALLED).name}."))

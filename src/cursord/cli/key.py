@@ -1,10 +1,10 @@
 """`cursord key`, which a host runs for the endpoint's key. It is on the path of the host's requests, so it is light."""
 
-import argparse
 import os
 import sys
 
 from cursord.api import paths
+from cursord.api.arguments import Parser
 from cursord.api.errors import Code, CursordError
 from cursord.client import Client
 
@@ -12,7 +12,7 @@ KEY_VARIABLE = "CURSORD_HTTP_KEY"
 
 
 def key(argv: list[str]) -> int:
-    parser = argparse.ArgumentParser("cursord key", description="Start the daemon, and print its HTTP endpoint's key.")
+    parser = Parser("cursord key", description="Start the daemon, and print its HTTP endpoint's key.")
     parser.add_argument("--url", help="print nothing unless the daemon itself serves this base URL")
     print(key_for(parser.parse_args(argv).url))
     return 0

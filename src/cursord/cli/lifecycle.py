@@ -1,6 +1,5 @@
 """`cursord status`, `stop` and `restart`."""
 
-import argparse
 import contextlib
 import os
 import signal
@@ -10,6 +9,7 @@ from pathlib import Path
 
 from cursord import __version__
 from cursord.api import paths, pidfile, sdk
+from cursord.api.arguments import Parser
 from cursord.api.exits import Exit
 from cursord.api.messages import NetworkStatus, Status
 from cursord.api.supervisors import Systemd
@@ -23,7 +23,7 @@ STATUS_SECONDS = 5  # It is read from memory, so a daemon that takes longer is s
 
 
 def status(argv: list[str]) -> int:
-    parser = argparse.ArgumentParser("cursord status", description="Show the daemon's state. Does not start it.")
+    parser = Parser("cursord status", description="Show the daemon's state. Does not start it.")
     parser.add_argument("--json", action="store_true", help="print the Status message")
     as_json = parser.parse_args(argv).json
     if not (report := running_status()):
@@ -39,14 +39,14 @@ def status(argv: list[str]) -> int:
 
 def stop(argv: list[str]) -> int:
     description = "Stop the daemon. Unfinished turns are kept, and carry on when their clients return."
-    argparse.ArgumentParser("cursord stop", description=description).parse_args(argv)
+    Parser("cursord stop", description=description).parse_args(argv)
     tell("The daemon has stopped." if stop_daemon() else "The daemon is not running.")
     return Exit.OK
 
 
 def restart(argv: list[str]) -> int:
     description = "Restart the daemon, with the installed version and the current config. Running turns carry on."
-    argparse.ArgumentParser("cursord restart", description=description).parse_args(argv)
+    Parser("cursord restart", description=description).parse_args(argv)
     from cursord.config import load_config
 
     load_config(Path(paths.config_file()))  # A typo must not cost the daemon that is running.

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any, Literal, TextIO
 
 from cursord.api import paths, sdk, system
+from cursord.api.arguments import Parser
 from cursord.api.credentials import CREDENTIAL_VARIABLES, LOGIN_FILE, environment_credential
 from cursord.api.errors import Code, CursordError
 from cursord.api.messages import AccountStatus, LoginRequest, Status
@@ -126,7 +127,7 @@ class Dialogue:
         return self._answers.readline(LONGEST_ANSWER).strip()
 
 
-def parse_without_echo(parser: argparse.ArgumentParser, argv: list[str]) -> argparse.Namespace:
+def parse_without_echo(parser: Parser, argv: list[str]) -> argparse.Namespace:
     """argparse would print the arguments that it does not know, and one may be a key."""
     arguments, extra = parser.parse_known_args(argv)
     if extra:

@@ -9,6 +9,7 @@ import webbrowser
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from cursord.api.arguments import Parser
 from cursord.api.errors import Code, CursordError
 from cursord.api.exits import Exit
 from cursord.api.paths import config_file
@@ -38,7 +39,7 @@ class Row(NamedTuple):
 
 
 def mcp(argv: list[str]) -> int:
-    parser = argparse.ArgumentParser("cursord mcp", description="The MCP servers that the model has in this folder.")
+    parser = Parser("cursord mcp", description="The MCP servers that the model has in this folder.")
     parser.add_argument("--json", action="store_true", help="print the list as JSON")
     actions = parser.add_subparsers(dest="action", metavar="ACTION")
     listing = actions.add_parser("list", help="start each server, and show its state (the default)")

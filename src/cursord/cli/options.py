@@ -6,6 +6,7 @@ import argparse
 import os
 from functools import partial
 
+from cursord.api.arguments import Parser, options_end
 from cursord.api.errors import Code, CursordError
 from cursord.api.text import well_formed
 from cursord.client.following import random_id
@@ -25,10 +26,10 @@ NAMES_LISTED = 5
 LARGEST_LIMIT = 10**8  # Fits the API's counters and the system's timers.
 
 
-def parser_for(command: str, description: str, *, session: bool = True) -> argparse.ArgumentParser:
+def parser_for(command: str, description: str, *, session: bool = True) -> Parser:
     # Left to find the width itself, argparse imports shutil, and with it three compression libraries.
     width = (os.isatty(1) and os.get_terminal_size(1).columns) or PIPED_WIDTH
-    parser = argparse.ArgumentParser(
+    parser = Parser(
         prog=f"cursord {command}",
         description=description,
         formatter_class=partial(argparse.HelpFormatter, width=max(width, NARROWEST) - 2),
@@ -40,26 +41,26 @@ def parser_for(command: str, description: str, *, session: bool = True) -> argpa
     return parser
 
 
-def parse_with_prompt(parser: argparse.ArgumentParser, argv: list[str]) -> argparse.Namespace:
+def parse_with_prompt(parser: Parser, argv: list[str]) -> argparse.Namespace:
     """For a parser with a `prompt`, whose words may stand before, between and after the options."""
     parser.usage = "%(prog)s [OPTIONS] [PROMPT ...]"
-    literal = argv.index("--") if "--" in argv else len(argv)  # Intermixed parsing does not honour it.
+    literal = options_end(argv)  # Intermixed parsing does not honour it.
     args = parser.parse_intermixed_args(argv[:literal])
     args.prompt = [*args.prompt, *argv[literal + 1 :]]
     return args
 
 
-def add_permission_options(parser: argparse.ArgumentParser) -> None:
+def add_permission_options(parser: Parser) -> None:
     parser.add_argument("-y", "--yes", action="store_true", help="allow changes and commands without asking")
     parser.add_argument("--any-folder", action="store_true", help="go on although the session has another folder")
 
 
-def add_capture_option(parser: argparse.ArgumentParser) -> None:
+def add_capture_option(parser: Parser) -> None:
     summary = "record this turn's traffic, without text or tokens, for a bug report"
     parser.add_argument("--capture", action="store_true", help=summary)
 
 
-def add_model_options(parser: argparse.ArgumentParser) -> None:
+def add_model_options(parser: Parser) -> None:
     group = parser.add_argument_group("model (a session remembers these)")
     group.add_argument("-m", "--model", default="", help="a name from `cursord models`, or NAME@high@fast@1m")
     group.add_argument("--effort", choices=EFFORTS, help="how hard the model thinks")
@@ -68,7 +69,7 @@ def add_model_options(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--max", action=argparse.BooleanOptionalAction, help="Max Mode, which costs more")
 
 
-def add_turn_options(parser: argparse.ArgumentParser) -> None:
+def add_turn_options(parser: Parser) -> None:
     which = parser.add_mutually_exclusive_group()
     which.add_argument("-s", "--session", metavar="NAME", help="start or continue this session (default: a new one)")
     which.add_argument("-c", "--continue", dest="resume", action="store_true", help="continue this folder's last one")

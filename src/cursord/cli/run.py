@@ -22,9 +22,10 @@ from cursord.client import Client
 
 TYPE_CHECKING = False  # Importing typing would add to every client's start-up.
 if TYPE_CHECKING:
-    from argparse import ArgumentParser, Namespace, _ArgumentGroup
+    from argparse import Namespace, _ArgumentGroup
     from collections.abc import Callable, Iterable, Iterator
 
+    from cursord.api.arguments import Parser
     from cursord.api.messages import RetryTurnRequest, Session, StartTurnRequest
     from cursord.cli.detaching import Foreground
     from cursord.cli.results import AnswerSchema, ResultPrinter
@@ -59,7 +60,7 @@ def run(argv: list[str]) -> int:
         return RunCommand(client, args, foreground).start({**options.turn_request(client, args), **request})
 
 
-def _add_detach_option(parser: ArgumentParser) -> None:
+def _add_detach_option(parser: Parser) -> None:
     parser.add_argument("--detach", action="store_true", help="print the session's name, and go on with no terminal")
 
 
@@ -101,7 +102,7 @@ def retry(argv: list[str]) -> int:
         return RunCommand(client, args, foreground).take_over(session)
 
 
-def add_script_options(parser: ArgumentParser) -> _ArgumentGroup:
+def add_script_options(parser: Parser) -> _ArgumentGroup:
     group = parser.add_argument_group("scripts")
     group.add_argument("--result", action="store_true", help="print only the final answer on stdout")
     group.add_argument("--fail-on-refusal", action="store_true", help="exit with 10 if a tool call was refused")

@@ -1,12 +1,12 @@
 """`cursord service install|uninstall`."""
 
-import argparse
 import contextlib
 import sys
 from collections.abc import Iterator
 from pathlib import Path
 
 from cursord.api import paths
+from cursord.api.arguments import Parser
 from cursord.api.errors import Code, CursordError
 from cursord.api.exits import Exit
 from cursord.api.supervisors import installed_supervisor, local_supervisor
@@ -19,7 +19,7 @@ from cursord.config import load_config
 
 def service(argv: list[str]) -> int:
     description = "Have systemd or launchd run the daemon: from login on, and again after a failure."
-    parser = argparse.ArgumentParser("cursord service", description=description)
+    parser = Parser("cursord service", description=description)
     parser.add_argument("action", choices=["install", "uninstall"])
     with file_errors_explained():
         if parser.parse_args(argv).action == "install":

@@ -7,6 +7,7 @@ import time
 from pathlib import Path
 
 from cursord.api import paths, undo_folders
+from cursord.api.arguments import Parser
 from cursord.api.exits import Exit
 from cursord.api.messages import SearchMatch, Session, TurnReport
 from cursord.cli import worktrees
@@ -21,12 +22,10 @@ DOING_WIDTH = 80
 
 
 def sessions(argv: list[str]) -> int:
-    parser = argparse.ArgumentParser(
-        prog="cursord sessions", description="List, search, read, copy and erase sessions."
-    )
+    parser = Parser(prog="cursord sessions", description="List, search, read, copy and erase sessions.")
     actions = parser.add_subparsers(required=True, metavar="ACTION")
 
-    def action(name: str, summary: str, *positionals: str) -> argparse.ArgumentParser:
+    def action(name: str, summary: str, *positionals: str) -> Parser:
         added = actions.add_parser(name, help=summary, description=summary)
         for positional in positionals:
             added.add_argument(positional, metavar=positional.upper())

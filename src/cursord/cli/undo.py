@@ -1,9 +1,9 @@
 """`cursord diff`, `undo` and `redo`, and the same in a chat."""
 
-import argparse
 import sys
 from collections.abc import Iterable
 
+from cursord.api.arguments import Parser
 from cursord.api.exits import Exit
 from cursord.api.text import exact
 from cursord.cli.confirming import confirm
@@ -68,8 +68,8 @@ def confirm_undo(screen: Screen, listing: list[str], *, yes: bool = False) -> bo
     return yes
 
 
-def _parser(command: str, description: str) -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(f"cursord {command}", description=description)
+def _parser(command: str, description: str) -> Parser:
+    parser = Parser(f"cursord {command}", description=description)
     parser.add_argument("session", nargs="?", metavar="SESSION", help="default: the latest in this folder that has any")
     return parser
 

@@ -1,6 +1,5 @@
 """`cursord uninstall`."""
 
-import argparse
 import contextlib
 import os
 import shutil
@@ -8,6 +7,7 @@ import sys
 from pathlib import Path
 
 from cursord.api import paths, sdk, undo_folders
+from cursord.api.arguments import Parser
 from cursord.api.credentials import LOGIN_FILE
 from cursord.api.errors import Code, CursordError
 from cursord.api.exits import Exit
@@ -45,7 +45,7 @@ STATE = (
 
 def uninstall(argv: list[str]) -> int:
     description = "Stop the daemon, and remove the service, host entries and credentials."
-    parser = argparse.ArgumentParser("cursord uninstall", description=description)
+    parser = Parser("cursord uninstall", description=description)
     parser.add_argument("--purge", action="store_true", help="also erase sessions, settings, backups and logs")
     parser.add_argument("-y", "--yes", action="store_true", help="ask nothing, as when there is no terminal")
     arguments = parser.parse_args(argv)

@@ -1,13 +1,14 @@
 """`cursord serve`."""
 
-import argparse
 import sys
 from collections.abc import Callable
+
+from cursord.api.arguments import Parser
 
 
 def serve(argv: list[str]) -> int:
     description = "Run the daemon in the foreground, logging to stderr. Other commands start it when they need it."
-    argparse.ArgumentParser("cursord serve", description=description).parse_args(argv)
+    Parser("cursord serve", description=description).parse_args(argv)
     run_daemon(on_demand=False, ready=lambda: None)
     return 0
 

@@ -9,6 +9,7 @@ from pathlib import Path
 import msgspec
 import trio
 
+from cursord.api.arguments import Parser
 from cursord.api.errors import Code, CursordError
 from cursord.sim.script import ScriptFile
 from cursord.sim.server import Simulator, tls_context
@@ -17,7 +18,7 @@ RECORDS_KEPT = 20  # Nobody can inspect a separate process, so its logs need not
 
 
 def sim(argv: list[str]) -> int:
-    parser = argparse.ArgumentParser(prog="cursord sim", description="Serve a simulated Cursor on loopback.")
+    parser = Parser(prog="cursord sim", description="Serve a simulated Cursor on loopback.")
     parser.add_argument("--port", type=int, default=0, help="the port (default: any free one)")
     parser.add_argument("--script", type=Path, help="a JSON file with the model's turns and the switches")
     parser.add_argument("--cert", help="serve TLS with this PEM certificate")

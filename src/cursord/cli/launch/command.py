@@ -11,11 +11,12 @@ from pathlib import Path
 from urllib.parse import quote, urlsplit
 
 from cursord.api import paths, picker
+from cursord.api.arguments import Parser, options_end
 from cursord.api.errors import Code, CursordError
 from cursord.cli.key import key_for
 from cursord.cli.launch import process, saved_model
 from cursord.cli.launch.hosts import INVOCATIONS
-from cursord.cli.launch.invocation import LaunchRequest, options_end
+from cursord.cli.launch.invocation import LaunchRequest
 from cursord.cli.launch.locks import locked
 from cursord.cli.launch.watchdog import Watchdog
 from cursord.cli.options import find_session
@@ -52,7 +53,7 @@ def launch(argv: list[str]) -> int:
 
 
 def _parse(argv: list[str]) -> argparse.Namespace:
-    parser = argparse.ArgumentParser(
+    parser = Parser(
         "cursord launch",
         usage="%(prog)s HOST [--model M] [--session NAME] [-- ARGUMENTS]",
         description="Run a coding agent from PATH on Cursor's models, with ARGUMENTS, and exit as it does.",

@@ -9,10 +9,11 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from cursord.api.arguments import options_end
 from cursord.api.errors import Code, CursordError
 from cursord.api.picker import LEVELS, openai_effort
 from cursord.cli.launch import claude
-from cursord.cli.launch.invocation import Invocation, LaunchRequest, has_option, options_end
+from cursord.cli.launch.invocation import Invocation, LaunchRequest, has_option
 from cursord.cli.settings_files import read_settings
 from cursord.cli.setup.hosts import HOSTS, PROVIDER, SESSION_HEADER, SESSION_VARIABLE, opencode_model
 from cursord.cli.setup.jsonc import JsonDocument

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
+from cursord.api.arguments import options_end
 from cursord.api.picker import PickerModel
 from cursord.cli.setup.hosts import EndpointInfo
 
@@ -26,11 +27,6 @@ class Invocation:
     """Called several times a second while the host runs."""
     farewell: str = ""
     """Shown at a terminal once the host has ended well."""
-
-
-def options_end(arguments: Sequence[str]) -> int:
-    """What follows a `--` is a prompt, whatever it looks like."""
-    return arguments.index("--") if "--" in arguments else len(arguments)
 
 
 def has_option(arguments: Sequence[str], *names: str) -> bool:

@@ -1,11 +1,11 @@
 """`cursord setup`."""
 
-import argparse
 import difflib
 import sys
 from typing import NamedTuple
 
 from cursord.api import sdk
+from cursord.api.arguments import Parser
 from cursord.api.errors import Code, CursordError
 from cursord.api.exits import Exit
 from cursord.api.supervisors import installed_supervisor, local_supervisor
@@ -37,7 +37,7 @@ class Consent(NamedTuple):
 
 def setup(argv: list[str]) -> int:
     known = [*HOSTS, *editors.EDITORS]
-    parser = argparse.ArgumentParser(
+    parser = Parser(
         "cursord setup", description="Add Cursor's models to a coding agent or editor. Repeat it to refresh the models."
     )
     parser.add_argument(
