@@ -69,12 +69,12 @@ def test_a_subfolders_guidance_comes_once_when_work_reaches_there(stage, channel
 
 
 @pytest.mark.parametrize("channel", CHANNELS)
-def test_a_rule_with_globs_is_steered_in_unless_cursor_was_given_it_to_attach(stage, channel):
+def test_a_rule_with_globs_reaches_the_model_when_work_reaches_a_file_that_matches(stage, channel):
     write(stage.workspace, {".cursor/rules/a.mdc": headed("SQL-RULE", globs="*.sql"), "a.sql": "x"})
     stage.sim.script([Read("a.sql"), "Done."])
     run(stage, "--channel", channel, "Go.")
     steers = runs(stage, channel)[-1].prompt.texts("steer")
-    assert ["SQL-RULE" in steer for steer in steers] == ([] if channel == "agent" else [True])
+    assert ["SQL-RULE" in steer for steer in steers] == [True]
 
 
 def test_a_rule_is_told_again_only_if_it_changed_or_was_summarised_away(stage):

@@ -6,7 +6,7 @@ from cursord.api import sdk
 from cursord.api.messages import ProjectContext, Rule
 from cursord.api.rules import always_applies
 from cursord.channels import history
-from cursord.channels.setup import Conversation, Setup
+from cursord.channels.setup import Setup
 from cursord.channels.tools import functions
 from cursord.channels.tools.catalogue import catalogue_of
 from cursord.channels.tools.context import ToolContext, guidance
@@ -37,12 +37,6 @@ def files_to_consult(project: ProjectContext) -> str:
         uses[rule.get("path")] = f"For files that match {globs}." if globs else rule.get("description")
     lines = [f"- {path}: {use}" for path, use in uses.items() if use]
     return "\n".join(["Read one of these files when it applies to the task:", *lines]) if lines else ""
-
-
-def attached_by_cursor(conversation: Conversation) -> list[Rule]:
-    """The rules that Cursor's own file tools bring in, when they meet a file that matches."""
-    rules = conversation.project.get("rules", []) if conversation.channel == "agent" else []
-    return [rule for rule in rules if rule.get("globs")]
 
 
 def reached(rule: Rule) -> str:

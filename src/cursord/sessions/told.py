@@ -4,7 +4,7 @@ import uuid
 
 from cursord.api.messages import Rule
 from cursord.channels import instructions
-from cursord.channels.setup import Conversation, Setup
+from cursord.channels.setup import Setup
 from cursord.sessions.state import SteeringMessage, TurnState, digest
 
 
@@ -20,11 +20,9 @@ def changes(setup: Setup, known: tuple[str, str]) -> str:
     )
 
 
-def new_rules(rules: list[Rule], state: TurnState, conversation: Conversation | None) -> list[SteeringMessage]:
+def new_rules(rules: list[Rule], state: TurnState) -> list[SteeringMessage]:
     """A message for each rule that the model lacks. Models distrust instructions that come inside a tool's result."""
     known = {*state.told_rules, *(steer.rule for steer in state.steers)}
-    if conversation and rules:
-        known.update(map(_rule_digest, instructions.attached_by_cursor(conversation)))
     lacking = {key: rule for rule in rules if (key := _rule_digest(rule)) not in known}
     return [
         SteeringMessage(str(uuid.uuid4()), {"role": "user", "text": instructions.reached(rule)}, rule=key)

@@ -247,7 +247,7 @@ class Transaction:
         result, notices = results.bounded(
             given, call.state.name, call.state.extent if call.is_builtin("read") else None
         )
-        if steers := told.new_rules(result.pop("rules", []), self.turn.state, self.session.conversation):
+        if steers := told.new_rules(result.pop("rules", []), self.turn.state):
             self.update_state(steers=[*self.turn.state.steers, *steers])
             self.posts.append(mailbox.SteerAdded())
         shown = result
