@@ -64,6 +64,18 @@ def test_what_is_declined_because_nobody_can_be_asked_is_a_refusal_too(stage):
     ]
 
 
+@pytest.mark.interop  # It is slow.
+def test_a_no_to_the_web_fails_the_command_and_whoever_attaches_later(stage):
+    stage.sim.script([WebSearch("paint"), "I could not."])
+    terminal = stage.at_terminal("run", "go", "-s", "s", "--fail-on-refusal")
+    terminal.expect("[y/N] ")
+    terminal.type("n\n")
+    assert terminal.finish() == Exit.REFUSED
+    assert stage.run("attach", "s", "--fail-on-refusal").returncode == Exit.REFUSED
+    stage.run("run", "go", "-s", "unattended")
+    assert stage.run("attach", "unattended", "--fail-on-refusal").returncode == Exit.REFUSED
+
+
 def test_result_prints_no_half_answer(stage):
     stage.sim.script(["Half", Fault("error", "allowance_spent")])
     done = stage.run("run", "go", "--result")

@@ -8,6 +8,7 @@ from contextlib import suppress
 from cursord.api.errors import CursordError
 from cursord.api.exits import Exit
 from cursord.api.messages import Event, Session
+from cursord.api.refusals import refused_by_daemon, says_no
 from cursord.cli import options
 from cursord.cli.describing import inbox_lines
 from cursord.cli.printing import Printer
@@ -71,10 +72,11 @@ def _name_changed_files(name: str, turn_id: str, cwd: str, printer: Printer) -> 
 
 def _refusal(event: Event) -> str:
     result = event.get("toolResult", {})
-    notice = event.get("notice", {})
     if result.get("cause") == "REFUSED":
         return result.get("text") or "Refused."
-    return notice.get("text", "") if notice.get("code") == "REFUSED_BY_MODE" else ""
+    if "answer" in event and says_no(event["answer"]):
+        return event["answer"].get("text") or "Refused."
+    return refused_by_daemon(event)
 
 
 def _tell_of_pauses(name: str, printer: Printer) -> None:
