@@ -3,6 +3,7 @@
 import anyio
 import pytest
 
+from cursord.client import Client
 from cursord.client.aio import AsyncClient
 from cursord.sim import Mcp, Read, Write
 from cursord.toolbox import Toolbox
@@ -34,3 +35,8 @@ def test_the_model_has_the_folder_and_the_functions_under_the_usual_permissions(
     read, function, _ = stage.sim.runs[0].prompt.results
     assert "content" in read.text and function.text == "rain"
     assert (stage.workspace / "b").exists() == yes
+
+
+def test_a_path_in_place_of_a_toolbox_is_refused_with_what_to_pass():
+    with pytest.raises(TypeError, match=r"Toolbox\(path\)"):
+        Client(autostart=False).ask("Hello?", workspace=".")

@@ -115,6 +115,8 @@ class Methods(Generic[TurnT, PerformT]):
 
         With no `session`, it gets a new one.
         """
+        if isinstance(workspace, str | os.PathLike):
+            raise TypeError("`workspace` takes a cursord.toolbox.Toolbox(path), which the caller closes, not a path.")
         request: m.StartTurnRequest = {"session": session, "text": text, "model": model}
         if system is not None:
             request["system"] = system
