@@ -77,6 +77,15 @@ def test_a_rule_with_globs_reaches_the_model_when_work_reaches_a_file_that_match
     assert ["SQL-RULE" in steer for steer in steers] == [True]
 
 
+@pytest.mark.interop  # It is slow.
+def test_the_rules_for_a_mentioned_file_go_with_it_once(stage):
+    rules = {"api/AGENTS.md": "API-RULE", ".cursor/rules/a.mdc": headed("SQL-RULE", globs="*.sql")}
+    write(stage.workspace, {**rules, "api/a.sql": "x", "api/b.sql": "x", "web/AGENTS.md": "WEB-RULE"})
+    terminal = stage.at_terminal("chat", "Compare @api/a.sql and @api/b.sql")
+    terminal.expect("% of ")
+    assert [stage.sim.runs[0].text.count(mark) for mark in ("API-RULE", "SQL-RULE", "WEB-RULE")] == [1, 1, 0]
+
+
 def test_a_rule_is_told_again_only_if_it_changed_or_was_summarised_away(stage):
     write(stage.workspace, {"api/AGENTS.md": "API-RULE", "api/a": "x"})
     stage.sim.script([Read("api/a"), "Done."])

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from cursord.api.errors import CursordError
-from cursord.api.messages import FetchArguments, InteractionAnswer, ToolResult
+from cursord.api.messages import FetchArguments, InteractionAnswer, Rule, ToolResult
 from cursord.api.paths import config_file
 from cursord.client import Job
 from cursord.config import load_config
@@ -131,11 +131,15 @@ class Tools:
         self.permissions.read_protections()
         self._rules = ScopedRules(self.permissions.protections, self._warn)
 
+    def rules_at(self, path: str) -> list[Rule]:
+        """The rules that apply once work reaches this file or folder."""
+        return self._rules.at(os.path.realpath(self.permissions.absolute(path)))
+
     def _with_rules(self, job: Job, result: ToolResult) -> ToolResult:
         """The result, with the rules for the file or folder that the call worked on."""
         arguments = job.call.get("arguments", {})
         place = result.get("shell", {}).get("endCwd") or arguments.get("path") or arguments.get("cwd")
-        rules = self._rules.at(os.path.realpath(self.permissions.absolute(place))) if place else []
+        rules = self.rules_at(place) if place else []
         return {**result, "rules": rules} if rules else result
 
     def _fetch(self, arguments: FetchArguments, job: Job) -> ToolResult:

@@ -61,8 +61,9 @@ class Conversation:
         self.name = self._next["session"]
         self.screen = screen
         self._follow = follow
-        tools = not args.no_tools
-        self.executor = ToolExecutor(options.workspace(tools=tools), screen, yes=args.yes, tools=tools)
+        self._has_tools = not args.no_tools
+        cwd = options.workspace(tools=self._has_tools)
+        self.executor = ToolExecutor(cwd, screen, yes=args.yes, tools=self._has_tools)
         self._any_folder = args.any_folder
         self._confirmed_folder = ""
         self.session: Session = {}
@@ -196,15 +197,27 @@ class Conversation:
         if "@" in typed:
             from cursord.cli.chat.mentions import mentioned, read_mentioned  # Slow to import.
 
+            attached = []
             for name, path in mentioned(typed, self._next["cwd"]).items():
                 try:
                     attachments.append(_attachment(name, read_mentioned(path, self.permissions)))
+                    attached.append(path)
                 except ValueError as why:
                     self.screen.say([(one_line(f"{name} is not attached: {why}."), "yellow")])
                     text += f"\n[Left out: {name}, because {why}]"
+            attachments += self._rules_for(attached)
         content = usable(text, attachments)
         self.screen.say([(one_line(f"Left out: {each}."), "yellow") for each in content.left_out])
         return content
+
+    def _rules_for(self, paths: list[str]) -> list[Image]:
+        """The model need not read an attached file, which is what would otherwise bring it these rules."""
+        if not paths or not self._has_tools:
+            return []
+        tools = self.executor.toolbox.tools
+        tools.begin_turn()
+        rules = {rule["path"]: rule.get("content") for path in paths for rule in tools.rules_at(path)}
+        return [_attachment(f"a rule to follow, from {path}", text.encode()) for path, text in rules.items() if text]
 
     def _turn(self, turn: Turn, *, applies: bool = False) -> None:
         with turn:
