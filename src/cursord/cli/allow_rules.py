@@ -1,6 +1,5 @@
 """Adding an allow rule to the user's config.toml, and changing nothing else in it."""
 
-import fcntl
 import os
 import tomllib
 from pathlib import Path
@@ -8,7 +7,8 @@ from pathlib import Path
 import tomlkit
 
 from cursord.api.paths import config_file
-from cursord.cli.settings_files import edited, explained, write_whole
+from cursord.cli.locks import locked
+from cursord.cli.settings_files import edited, explained
 
 ADVICE = "Add the rule to `allow` under [permissions] yourself."
 
@@ -20,13 +20,8 @@ def save_rule(rule: str) -> Path:
         if path.exists() and not os.access(path, os.W_OK):
             raise ValueError("it is read-only")
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        folder = os.open(path.parent, os.O_RDONLY)
-        try:
-            fcntl.flock(folder, fcntl.LOCK_EX)  # Another chat may be saving a rule too.
-            if change := edited(path, lambda text: with_rule(text, rule), ADVICE):
-                write_whole(path, change.after)
-        finally:
-            os.close(folder)
+        with locked(path.parent):  # Another chat may be saving a rule too.
+            edited(path, lambda text: with_rule(text, rule), ADVICE).apply_without_trace(ADVICE)
     return path
 
 

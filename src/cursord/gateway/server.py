@@ -33,11 +33,7 @@ from cursord.service.memory import MemoryBudget
 
 log = structlog.get_logger()
 
-DIALECTS: Sequence[Dialect] = (
-    ChatCompletions(),
-    Messages(),
-    Responses(),
-)  # The first is the default.
+DIALECTS: Sequence[Dialect] = (ChatCompletions(), Messages(), Responses())  # The first is the default.
 # Any other name is a web page's, resolved to this machine. Any port will do, since it may have been forwarded.
 LOOPBACK_HOST = re.compile(r"(127\.0\.0\.1|localhost|\[::1\])(:\d+)?", re.IGNORECASE)
 IDLE_SECONDS = 120  # Longer than clients keep a spare connection, so that they are the ones to close it.

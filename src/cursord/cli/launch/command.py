@@ -17,8 +17,8 @@ from cursord.cli.key import key_for
 from cursord.cli.launch import process, saved_model
 from cursord.cli.launch.hosts import INVOCATIONS
 from cursord.cli.launch.invocation import LaunchRequest
-from cursord.cli.launch.locks import locked
 from cursord.cli.launch.watchdog import Watchdog
+from cursord.cli.locks import locked
 from cursord.cli.options import find_session
 from cursord.cli.run import sign_in_if_needed
 from cursord.cli.setup import endpoint, installing

@@ -1,4 +1,4 @@
-"""Locks between launches. Each goes with its process, however that ends."""
+"""Locks between commands. Each goes with its process, however that ends."""
 
 import contextlib
 import fcntl
