@@ -169,6 +169,13 @@ def test_a_list_of_providers_that_shuts_cursord_out_is_named_at_every_launch(hos
     assert host.arguments is None
 
 
+@pytest.mark.parametrize("model", ["gpt-5.5@low", "gpt-5.5-high"])
+def test_an_effort_in_the_id_beats_the_one_that_opencode_asks_of_gpt_models(host, model):
+    launch(["opencode", "--model", model])
+    config = json.loads(host.environ["OPENCODE_CONFIG_CONTENT"])
+    assert config["provider"]["cursord"]["models"][model]["options"] == {"reasoningEffort": ""}
+
+
 def test_an_effort_in_the_id_beats_the_one_that_codex_has_saved(host):
     launch(["codex", "--model", "gpt-5.5@high@fast", "--", "exec"])
     effort = ["--config", 'model_reasoning_effort="high"']

@@ -83,8 +83,9 @@ def opencode_model(model: PickerModel) -> dict[str, object]:
         absent: dict[str, object] = {level: {"disabled": True} for level in OPENCODE_LEVELS}
         variants = absent | {level: {"reasoningEffort": openai_effort(level)} for level in model.efforts}
         entry |= {"reasoning": True, "variants": variants}
-        if model.id.startswith("gpt-") and "medium" not in model.efforts:  # Which it asks of these by default.
-            entry["options"] = {"reasoningEffort": openai_effort(model.efforts[-1])}
+    if model.id.startswith("gpt-") and "medium" not in model.efforts:  # Which it asks of these by default.
+        # An empty effort leaves the choice to the id.
+        entry["options"] = {"reasoningEffort": openai_effort(model.efforts[-1]) if model.efforts else ""}
     return entry
 
 
