@@ -168,7 +168,8 @@ def _changes_a_result(service: Service, prompt: Prompt, recorded: Mapping[str, s
     """Whether one of the host's own tools is now said to have returned something else."""
     for call in prompt.batch:
         if call in recorded and call in prompt.results:
-            text = service.redactor.redact(usable(*prompt.results[call]).text)
+            result = prompt.results[call]
+            text = service.redactor.redact(usable(result.text, result.images).text)
             if _compared(text) != _compared(recorded[call]):
                 return True
     return False
