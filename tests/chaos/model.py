@@ -12,6 +12,7 @@ OBSERVATION = re.compile(
 )
 UNKNOWN = re.compile(
     "may or may not have run|This call was not run|Tool execution was interrupted|The turn ended first"
+    "|The call was interrupted"  # The simulator's own words, for a call that was open at a cancel.
 )
 THOUGHT_BYTES = 1 << 18  # Of one delta, when the model thinks at length.
 NO_BACKGROUND_SECONDS = 3600

@@ -5,6 +5,7 @@ import trio
 
 from cursord.sim import Mcp, Pause, Subagent
 from tests.gateway.client import Endpoint, http_client, http_env
+from tests.support.sdk import PNG
 from tests.support.sim import sim_env
 from tests.support.turns import TOOLS, completed, executed, job, serve, work
 
@@ -114,3 +115,27 @@ async def test_a_simulator_that_never_asks_for_the_context_keeps_it_for_a_resume
     events = await work(await (await start_daemon(sim_env(sim), BRISK)).connect())
     assert sim.runs[-1].action == "resume_action"
     assert executed(events) == [{"job": "deploy"}]
+
+
+@pytest.mark.parametrize(("result_again", "runs"), [("Noted.", 1), ("Changed.", 2)])
+async def test_only_a_changed_result_rewinds_a_turn_and_its_lost_call_is_remembered(
+    sim, start_daemon, result_again, runs
+):
+    def with_picture(text):
+        picture = {"type": "image_url", "image_url": {"url": f"data:image/png;base64,{PNG}"}}
+        return [{"type": "text", "text": text}, picture]
+
+    def model(prompt):
+        steps = [step for step in ("deploy", "check", "report") if step not in prompt.text]
+        return Mcp("note", {"text": steps[0]}) if steps else "Done."
+
+    sim.model = model
+    async with http_client() as http:
+        endpoint = await Endpoint(await start_daemon(http_env(sim)), http).locate()
+        chat = endpoint.chat("s").user("Go.")
+        assert (await chat.send(keep=False)).arguments == [{"text": "deploy"}]
+        chat.results(await chat.send(), with_picture("Noted."))
+        assert (await chat.send(keep=False)).arguments == [{"text": "report"}]
+        chat.messages[-1]["content"] = with_picture(result_again)
+        assert (await chat.send()).calls == []
+    assert len(sim.runs) == runs

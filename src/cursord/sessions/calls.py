@@ -27,11 +27,11 @@ from cursord.api.tool_facts import INTERACTIONS, REPEATABLE
 from cursord.channels.tools.requests import ToolRequest
 from cursord.channels.tools.results import Extent
 from cursord.journal.rows import CallRow
-from cursord.sessions.state import CallState, digest
+from cursord.sessions.state import ID_PREFIX, CallState, digest
 
 # A model that writes the same command again seldom words these the same.
 INCIDENTAL = ("description", "timeoutMs", "backgroundAfterMs")
-POLL_PREFIX = "cr_" + "0" * 16  # A poll leaves no record, so a late answer to one is known by its id alone.
+POLL_PREFIX = ID_PREFIX + "0" * 16  # A poll leaves no record, so a late answer to one is known by its id alone.
 
 
 @dataclasses.dataclass(frozen=True, slots=True)
@@ -62,7 +62,7 @@ class Call:
             extent=_extent(request),
             background=request.is_interaction and bool(request.arguments.get("nonBlocking")),
         )
-        call_id = f"cr_{secrets.token_hex(16)}"
+        call_id = ID_PREFIX + secrets.token_hex(16)
         return cls(call_id, turn, seq, state, _body(call_id, request))
 
     @classmethod

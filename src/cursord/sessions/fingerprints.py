@@ -12,14 +12,13 @@ from cursord.api.attachments import without_remarks
 from cursord.api.messages import Call, Message
 from cursord.journal.rows import EventRow
 from cursord.sessions import transcript
-from cursord.sessions.state import digest
+from cursord.sessions.state import ID_PREFIX, digest
 from cursord.sessions.transcript import Exchange, split
 
 # Once a running turn has replied at all, no other event changes its fingerprint.
 RESHAPING_KINDS = ("turnStarted", "steered", "retracted", "turnEnded")
 QUICK_MESSAGES = 250
 QUICK_CHARACTERS = 50_000
-OWN_ID = "cr_"  # A call is known by an id of ours. Others may be mere numbers, which different calls can share.
 
 
 class Fingerprint(NamedTuple):
@@ -105,7 +104,8 @@ def _same(ours: Fingerprint, theirs: Exchange) -> bool:
         return True
     calls = _calls(theirs)
     ids = {call.get("id") for call in calls}
-    renamed = {known for call_id, known in ours.calls if not (call_id in ids and call_id.startswith(OWN_ID))}
+    # Only an id of ours names a call. Others may be mere numbers, which different calls can share.
+    renamed = {known for call_id, known in ours.calls if not (call_id in ids and call_id.startswith(ID_PREFIX))}
     return not renamed or renamed <= set(map(_call_digest, calls))
 
 

@@ -9,6 +9,8 @@ from cursord.account import Selection
 from cursord.api.messages import ContextUsage, InteractionAnswer, ItemAnswer, Message, Usage
 from cursord.channels.tools.results import Extent
 
+ID_PREFIX = "cr_"  # Of the ids that the daemon gives to calls.
+
 
 def digest(value: object) -> str:
     return hashlib.blake2b(msgspec.json.encode(value, order="sorted"), digest_size=16).hexdigest()

@@ -10,6 +10,7 @@ from cursord.api.errors import Code
 from cursord.api.messages import Call, InteractionAnswer, Message, ToolResult, TurnEnded
 from cursord.channels.tools import commands, listings
 from cursord.journal.rows import EventRow
+from cursord.sessions.state import ID_PREFIX
 
 KINDS = (
     *("historyReplaced", "turnStarted", "steered", "text", "retracted", "summary"),
@@ -52,13 +53,17 @@ def as_told(exchange: Exchange) -> Exchange:
     which has replaced the session's, lacks it.
     """
     replies = exchange.replies
-    present = [call.get("id", "") for reply in replies for call in reply.get("toolCalls", [])]
+    present = _call_ids(exchange)
     # A host that takes several calls for one of ours adds a suffix to its id.
     if lost := [call for call in exchange.in_doubt if not any(each.startswith(call["id"]) for each in present)]:
         replies = [{"role": "assistant", "toolCalls": lost}, *replies]
     if exchange.status in CUT_OFF:
         replies = [*replies, {"role": "assistant", "text": CUT_OFF[exchange.status]}]
     return replace(exchange, replies=replies)
+
+
+def _call_ids(exchange: Exchange) -> list[str]:
+    return [call.get("id", "") for reply in exchange.replies for call in reply.get("toolCalls", [])]
 
 
 def split(messages: Iterable[Message]) -> list[Exchange]:
@@ -169,12 +174,13 @@ class _Reader:
             self._status = ""
 
     def _carry_doubts(self, history: list[Exchange]) -> None:
-        # If the last turn was cut off, the caller may hold the very results that the session lacks.
-        settled = self.exchanges if self._status == "COMPLETED" else self.exchanges[:-1]
-        for ours, theirs in zip(settled, history, strict=False):
+        for ours, theirs in zip(self.exchanges, history, strict=False):
             if ours.asked.get("text", "").strip() != theirs.asked.get("text", "").strip():
                 break
-            theirs.in_doubt = ours.in_doubt
+            # If the last turn was cut off, the caller may hold the very results that it lacks, under other ids.
+            was_cut_off = ours is self.exchanges[-1] and self._status != "COMPLETED"
+            if not was_cut_off or all(call_id.startswith(ID_PREFIX) for call_id in _call_ids(theirs)):
+                theirs.in_doubt = ours.in_doubt
 
     def flush(self) -> None:
         pieces = self._pieces
