@@ -3,11 +3,14 @@
 import json
 from pathlib import Path
 
+import pytest
+
 from cursord.sim import open_simulator
 from cursord.sim.refusals import REFUSALS
 from tests.account.steps import completes, refused, sign_in, stored_login, turn, write_cli_login
 
 
+@pytest.mark.slow
 async def test_f49_no_token_reaches_a_log_the_journal_an_error_a_report_or_another_host(spawn_daemon, sim, command):
     config = {"daemon": {"log_level": "debug"}, "turns": {"backoff_seconds": 0, "retries": 1}}
     daemon = await spawn_daemon({"CURSOR_API_BASE_URL": sim.url}, config)

@@ -53,6 +53,7 @@ class Zed(Editor):
         return result
 
 
+@pytest.mark.slow
 async def test_codecompanion_loses_nothing_and_shows_what_is_chosen(sim, daemon, start_editor, work):
     offered = {"fs": {"readTextFile": True, "writeTextFile": True}}
     editor = await start_editor(offered, kind=CodeCompanion, name="CodeCompanion.nvim", command=AGENT)
@@ -71,6 +72,7 @@ async def test_codecompanion_loses_nothing_and_shows_what_is_chosen(sim, daemon,
     assert "/?all=this" in editor.requests("session/request_permission")[-1]["toolCall"]["title"]
 
 
+@pytest.mark.slow
 async def test_under_zed_a_missing_file_is_not_found_and_long_output_keeps_both_ends(sim, daemon, start_editor):
     editor = await start_editor(kind=Zed, command=AGENT)
     await editor.open()
@@ -92,6 +94,7 @@ async def test_the_printed_settings_keep_the_place_of_the_config(name, tmp_path)
     assert "TextFile = true" not in printed
 
 
+@pytest.mark.slow
 async def test_an_older_editor_can_sign_in_and_speed_has_a_standard_category(daemon, start_editor):
     editor = await start_editor({"_meta": {"terminal-auth": True}}, command=AGENT)
     login = editor.hello["authMethods"][0]["_meta"]["terminal-auth"]
@@ -104,6 +107,7 @@ async def test_an_older_editor_can_sign_in_and_speed_has_a_standard_category(dae
     assert categories == ["mode", "model", "thought_level", "model_config"]
 
 
+@pytest.mark.slow
 async def test_an_unusable_part_costs_only_itself(sim, daemon, start_editor, work):
     editor = await start_editor(command=AGENT)
     await editor.open()
@@ -155,6 +159,7 @@ async def test_a_file_that_may_not_be_read_cannot_be_attached(sim, editor, work)
     assert editor.text("agent_thought").count("forbids reading it") == 2
 
 
+@pytest.mark.slow
 async def test_a_line_that_is_no_message_does_not_end_the_agent(sim, daemon, start_editor):
     editor = await start_editor(command=AGENT)
     for line in (
@@ -192,6 +197,7 @@ async def test_a_request_past_the_limit_of_a_line_is_refused_under_its_id(editor
     assert sum("error" in message for message in editor.received) == 1
 
 
+@pytest.mark.slow
 async def test_mcp_servers_are_taken_as_users_write_them(sim, daemon, start_editor):
     editor = await start_editor()
     server = {
@@ -211,6 +217,7 @@ async def test_a_bad_request_names_its_field(editor):
         await editor.call("session/prompt", sessionId=editor.session, prompt=None)
 
 
+@pytest.mark.slow
 async def test_a_session_of_another_folder_goes_on_only_if_the_user_agrees(sim, daemon, start_editor, work):
     await daemon.run("run", "--session", "s", "Hello", cwd=work.parent)
     editor = await start_editor(command=AGENT)

@@ -14,6 +14,7 @@ async def test_commands_follow_the_reply_that_opens_the_session(editor):
     assert editor.received[editor.received.index(offered) - 1]["result"] == editor.opened
 
 
+@pytest.mark.slow
 async def test_a_missing_login_is_the_authentication_error_and_can_be_mended(
     sim, start_daemon, start_editor, monkeypatch, nursery
 ):

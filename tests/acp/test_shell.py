@@ -24,6 +24,7 @@ async def test_state_carries_into_the_next_turn_and_the_question_names_it(sim, e
     assert title.startswith("Run a command in sub, with A changed")
 
 
+@pytest.mark.slow
 async def test_a_background_command_is_waited_for_and_stopped_with_its_children(sim, editor):
     server = Shell("mkfifo alive; exec 9<>alive; sleep 0.5; echo ready; sleep 600 & sleep 600", wait=0.05)
     all_ended = Shell("cat 8<>alive <alive 8>&-", wait=20)

@@ -177,6 +177,7 @@ async def test_a_subagents_calls_are_shown_and_asked_for(sim, editor):
     assert editor.text() == "Done."
 
 
+@pytest.mark.slow
 async def test_the_editors_mcp_servers_are_connected(sim, daemon, start_editor):
     editor = await start_editor()
     server = str(Path(__file__).parents[1] / "toolbox/mcp_server.py")

@@ -45,6 +45,7 @@ def hold_back(stage, steps):
 
 
 @pytest.mark.parametrize("command", ["run", "chat"])
+@pytest.mark.slow
 def test_typing_that_runs_across_a_question_does_not_answer_it(stage, command):
     release = hold_back(stage, Shell("touch made"))
     terminal = begin(stage, command)
@@ -62,6 +63,7 @@ def test_typing_that_runs_across_a_question_does_not_answer_it(stage, command):
     assert "not now" in stage.sim.runs[0].results[0].text
 
 
+@pytest.mark.slow
 def test_the_draft_is_set_aside_and_comes_back(stage):
     release = hold_back(stage, Shell("touch made"))
     terminal = begin(stage, "chat")
@@ -79,6 +81,7 @@ def test_the_draft_is_set_aside_and_comes_back(stage):
 
 
 @pytest.mark.parametrize(("command", "term"), [("run", "xterm"), ("chat", "xterm"), ("chat", "dumb")])
+@pytest.mark.slow
 def test_an_unclear_answer_is_asked_about_and_a_delete_is_asked_for_by_itself(stage, command, term):
     (stage.workspace / "a").write_text("old\n")
     stage.sim.script([Edit("a", "old", "new"), Delete("a"), "Done."])
@@ -93,6 +96,7 @@ def test_an_unclear_answer_is_asked_about_and_a_delete_is_asked_for_by_itself(st
 
 
 @pytest.mark.parametrize("command", ["run", "chat"])
+@pytest.mark.slow
 def test_a_doubled_answer_settles_only_the_question_that_was_shown(stage, command):
     stage.sim.script([[Shell("touch one"), Shell("touch two")], "Done."])
     terminal = begin(stage, command)

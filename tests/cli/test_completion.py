@@ -17,7 +17,7 @@ SHELLS = {
 }
 
 
-@pytest.mark.interop
+@pytest.mark.slow
 @pytest.mark.parametrize("command", COMMANDS)
 def test_every_command_gives_up_its_parser_and_does_nothing(command, home, capsys):
     assert _parser_of(command, _dispatch).prog == f"cursord {command}"

@@ -82,7 +82,7 @@ def test_a_detached_run_gives_its_name_lets_go_of_every_pipe_and_says_when_it_en
     assert has_exited(worker)
 
 
-@pytest.mark.interop  # It is slow.
+@pytest.mark.slow
 def test_what_stops_a_turn_from_starting_fails_the_command_and_what_ends_it_is_attach_s_status(stage, home):
     unknown = stage.run("run", "--detach", "-m", "no-such-model", "Go.")
     assert (unknown.returncode, unknown.stdout) == (2, "")
@@ -102,7 +102,7 @@ def test_what_stops_a_turn_from_starting_fails_the_command_and_what_ends_it_is_a
     assert stage.run("run", "--detach", "Go.").returncode == 2
 
 
-@pytest.mark.interop  # It is slow.
+@pytest.mark.slow
 def test_a_killed_worker_s_session_says_so_and_retry_carries_on(stage):
     stage.sim.script([HELD, "Got: {result}"])
     stage.run("run", "--detach", "-y", "-s", "s", "Go.")
@@ -120,7 +120,7 @@ def test_a_killed_worker_s_session_says_so_and_retry_carries_on(stage):
     assert runs(stage) == [worker]
 
 
-@pytest.mark.interop  # It is slow.
+@pytest.mark.slow
 def test_retry_can_detach_too_and_attach_names_the_files_that_the_worker_changed(stage):
     stage.sim.script([HELD, Write("made", "x\n"), "Done."])
     stage.run("run", "--detach", "-y", "-s", "s", "Go.")
@@ -137,7 +137,7 @@ def test_retry_can_detach_too_and_attach_names_the_files_that_the_worker_changed
     assert watched.stderr.endswith("Changed 1 file: made\n")
 
 
-@pytest.mark.interop  # It is slow.
+@pytest.mark.slow
 def test_on_a_mac_too_a_worker_outlives_its_terminal_and_waits_for_a_daemon_that_was_stopped(mac, alone):
     alone.sim.script([HELD, "Got: {result}"])
     terminal = alone.at_terminal("run", "--detach", "-y", "-s", "s", "Go.")
@@ -170,7 +170,7 @@ def test_detach_in_a_chat_leaves_a_running_command_running(stage, home):
     assert has_exited(worker)
 
 
-@pytest.mark.interop  # It is slow.
+@pytest.mark.slow
 def test_detach_in_a_chat_leaves_an_open_approval_in_the_inbox(stage):
     stage.sim.script([Shell("echo $PPID >> runs"), Write("b.txt", "b\n"), "Done."])
     chat = stage.at_terminal("chat", "-s", "s")
@@ -194,7 +194,7 @@ def waiting(stage):
 
 
 @pytest.mark.parametrize(("how", "left"), [("hang up", "FINISHED"), ("kill", "PAUSED")])
-@pytest.mark.interop  # It is slow.
+@pytest.mark.slow
 def test_a_chat_that_did_not_detach_ends_with_its_terminal_or_its_process(stage, how, left):
     stage.sim.script([HELD, "Got: {result}"])
     chat = stage.at_terminal("chat", "-y", "-s", "s")
@@ -211,7 +211,7 @@ def test_a_chat_that_did_not_detach_ends_with_its_terminal_or_its_process(stage,
     assert stage.client.get_session({"session": "s"}).get("status", "CANCELLED") == "CANCELLED"
 
 
-@pytest.mark.interop  # It is slow.
+@pytest.mark.slow
 def test_three_turns_outlive_the_terminal_and_the_daemon_and_one_is_undone_alone(alone):
     names = ("ant", "bee", "cow")
     lines = [f"{name}: old\n\n\n\n\n" for name in (*names, "me")]

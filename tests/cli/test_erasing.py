@@ -4,6 +4,8 @@ import contextlib
 import sqlite3
 from pathlib import Path
 
+import pytest
+
 from cursord.cli.lifecycle import stop_daemon
 from cursord.sim import Plan
 from tests.support.terminal import alone as alone
@@ -13,6 +15,7 @@ def holding(folder, word):
     return {path.name for path in folder.rglob("*") if path.is_file() and word.encode() in path.read_bytes()}
 
 
+@pytest.mark.slow
 def test_a_deleted_session_is_nowhere_in_the_state_folder_and_its_neighbour_is_whole(alone, home):
     alone.sim.script(when={word: [Plan(f"# Feed the {word}"), "Planned."] for word in ("aardvark", "badger")})
     for session, word in (("gone", "aardvark"), ("kept", "badger")):
@@ -40,6 +43,7 @@ def test_a_deleted_session_is_nowhere_in_the_state_folder_and_its_neighbour_is_w
     assert len(list((home / "captures").iterdir())) == 1
 
 
+@pytest.mark.slow
 def test_purge_asks_and_then_leaves_nothing_of_ours(alone, monkeypatch):
     monkeypatch.delenv("CURSORD_HOME")
     user = Path.home()

@@ -25,6 +25,7 @@ def replies(stage, kind):
     return [reply.result for reply in stage.sim.runs[-1].execs if reply.kind == kind]
 
 
+@pytest.mark.slow
 def test_the_model_works_with_lf_and_files_keep_their_endings_and_mark(stage):
     originals = dict.fromkeys(["edit", "write", "pi_edit", "pi_write"], b"\xef\xbb\xbfone\r\ntwo\r\nthree\r\n")
     originals["mixed"] = b"one\r\ntwo\nthree\r\nfour\n"

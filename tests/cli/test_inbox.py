@@ -21,7 +21,6 @@ from tests.support.terminal import PATIENCE, alone  # noqa: F401
 
 QUESTION = "[y/a/N]"
 COUNTED = Shell("echo ran >> count")
-slow = pytest.mark.interop  # Each starts several processes, for which the default run has no time.
 
 
 def eventually(condition):
@@ -66,6 +65,7 @@ def configure(text):
     path.write_text(text)
 
 
+@pytest.mark.slow
 def test_an_approval_from_elsewhere_takes_the_prompt_from_the_terminal(stage):
     stage.sim.script([COUNTED, "Done."])
     terminal = stage.at_terminal("run", "go", "-s", "s")
@@ -101,7 +101,7 @@ def test_of_many_answers_at_once_exactly_one_counts(stage):
     assert (f"reason {winner}" in answer) == (winner % 2 == 1)
 
 
-@slow
+@pytest.mark.slow
 def test_a_worker_waits_for_a_question_a_plan_and_a_subagents_command(stage):
     detach(stage, Question("Which?", ["Red", "Blue"]), Plan("Paint it."), Subagent("Help."))
     (question,) = waiting(stage)
@@ -120,7 +120,7 @@ def test_a_worker_waits_for_a_question_a_plan_and_a_subagents_command(stage):
     assert answers[1]["planUri"].startswith("file://")
 
 
-@slow
+@pytest.mark.slow
 def test_a_wait_outlives_a_kill_of_the_daemon_and_opens_no_run(alone):  # noqa: F811
     detach(alone, COUNTED)
     before = waiting(alone)
@@ -134,7 +134,7 @@ def test_a_wait_outlives_a_kill_of_the_daemon_and_opens_no_run(alone):  # noqa: 
     assert (alone.workspace / "count").read_text() == "ran\n"
 
 
-@slow
+@pytest.mark.slow
 def test_answers_given_after_a_client_was_killed_hold_for_the_next_unless_the_file_has_changed(stage):
     for name in ("kept", "changed", "denied"):
         (stage.workspace / name).write_text("old\n")
@@ -158,7 +158,7 @@ def test_answers_given_after_a_client_was_killed_hold_for_the_next_unless_the_fi
     assert "may or may not" not in results
 
 
-@slow
+@pytest.mark.slow
 def test_with_no_terminal_retry_acts_on_an_approval_and_refuses_the_rest(stage):
     for name in ("approved", "unanswered"):
         (stage.workspace / name).write_text("old\n")
@@ -168,7 +168,7 @@ def test_with_no_terminal_retry_acts_on_an_approval_and_refuses_the_rest(stage):
     assert [path.name for path in stage.workspace.iterdir() if path.is_file()] == ["unanswered"]
 
 
-@slow
+@pytest.mark.slow
 def test_a_command_that_prints_the_key_does_not_put_it_in_the_journal(alone):  # noqa: F811
     InboxKey()
     key = Path(paths.inbox_key_file())
@@ -178,7 +178,7 @@ def test_a_command_that_prints_the_key_does_not_put_it_in_the_journal(alone):  #
     assert key.read_text() not in done.stdout
 
 
-@slow
+@pytest.mark.slow
 def test_a_call_that_was_never_approved_is_not_said_to_have_run(stage):
     killed_while_waiting(stage, COUNTED)
     stage.sim.script("Fine.")
@@ -189,7 +189,7 @@ def test_a_call_that_was_never_approved_is_not_said_to_have_run(stage):
     assert stage.client.list_inbox().get("items", []) == []
 
 
-@slow
+@pytest.mark.slow
 def test_an_approved_edit_leaves_a_file_alone_that_has_changed_since_it_was_shown(stage):
     notes = stage.workspace / "notes"
     notes.write_text("old\n")
@@ -214,7 +214,7 @@ def test_an_answer_without_the_proof_is_passed_over_and_the_user_asked_again(sta
     assert not (stage.workspace / "count").exists()
 
 
-@slow
+@pytest.mark.slow
 def test_another_machine_sees_an_item_and_cannot_answer_it(stage, tmp_path):
     detach(stage, COUNTED)
     (item,) = waiting(stage)
@@ -225,7 +225,7 @@ def test_another_machine_sees_an_item_and_cannot_answer_it(stage, tmp_path):
     assert waiting(stage) == [item]
 
 
-@slow
+@pytest.mark.slow
 def test_the_model_can_neither_approve_nor_read_the_key(stage):
     detach(stage, COUNTED)
     (item,) = waiting(stage)
@@ -240,7 +240,7 @@ def test_the_model_can_neither_approve_nor_read_the_key(stage):
     assert waiting(stage) == [item]
 
 
-@slow
+@pytest.mark.slow
 def test_at_a_terminal_the_inbox_goes_through_its_items_as_inert_text(stage):
     names = ["a\x1b]0;title\a", "b", "c", "d"]
     for name in names:
@@ -262,7 +262,7 @@ def test_at_a_terminal_the_inbox_goes_through_its_items_as_inert_text(stage):
     assert waiting(stage) == [items[2]]
 
 
-@slow
+@pytest.mark.slow
 def test_the_notify_command_gets_the_models_text_as_data(stage):
     log = stage.workspace / "log"
     command = f'printf "%s\\n" "$CURSORD_EVENT $CURSORD_SESSION $CURSORD_ITEM $CURSORD_TEXT" >> {log}'
@@ -274,7 +274,7 @@ def test_the_notify_command_gets_the_models_text_as_data(stage):
     assert not (stage.workspace / "owned").exists()
 
 
-@slow
+@pytest.mark.slow
 def test_a_diff_that_holds_the_daemons_secret_is_shown_without_it_and_can_be_approved(stage):
     (stage.workspace / "notes").write_text(f"{stage.sim.token}\n\nold\n")
     detach(stage, Edit("notes", "old", "new"))
@@ -285,7 +285,7 @@ def test_a_diff_that_holds_the_daemons_secret_is_shown_without_it_and_can_be_app
     assert (stage.workspace / "notes").read_text() == f"{stage.sim.token}\n\nnew\n"
 
 
-@slow
+@pytest.mark.slow
 def test_with_no_usable_key_the_terminal_still_asks(stage):
     key = Path(paths.inbox_key_file())
     key.parent.mkdir(parents=True, exist_ok=True)
@@ -298,7 +298,7 @@ def test_with_no_usable_key_the_terminal_still_asks(stage):
     assert (stage.workspace / "count").exists()
 
 
-@slow
+@pytest.mark.slow
 def test_a_chat_keeps_its_question_through_a_restart_and_drops_it_when_it_is_answered_elsewhere(alone):  # noqa: F811
     alone.sim.script([COUNTED, "Finished."])
     terminal = alone.at_terminal("chat", "-s", "s")

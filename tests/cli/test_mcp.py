@@ -50,6 +50,7 @@ def started(stage):
     return stage.workspace / "started"
 
 
+@pytest.mark.slow
 def test_a_projects_server_starts_only_while_its_file_is_as_the_user_trusted_it(stage, started):
     done = stage.run("run", "--yes", "Hello.")
     assert "is not trusted, so theirs did not start" in done.stderr
@@ -88,6 +89,7 @@ def test_the_models_commands_and_files_grant_no_trust(stage, started, home):
     assert terminal.finish() != 0
 
 
+@pytest.mark.slow
 def test_known_tools_are_offered_while_their_server_starts_and_a_call_waits_for_it(stage, monkeypatch):
     gate = stage.workspace / "gate"
     slow = after("[ ! -p gate ] || cat gate >&2") | {"env": {"WORD": "${env:MY_WORD}"}}
@@ -128,7 +130,7 @@ def call(stage, *tools):
     return [result.text for result in stage.sim.runs[-1].prompt.results]
 
 
-@pytest.mark.interop  # For its many processes.
+@pytest.mark.slow
 def test_a_sign_in_is_kept_privately_and_renewed(stage, home):
     with oauth_server() as url:
         write(Path.home(), servers_file(tracker={"url": url}))
@@ -140,7 +142,7 @@ def test_a_sign_in_is_kept_privately_and_renewed(stage, home):
     assert {path.stat().st_mode & 0o077 for path in kept} == {0}
 
 
-@pytest.mark.interop  # For its many processes.
+@pytest.mark.slow
 def test_a_server_says_when_it_needs_a_sign_in_and_a_later_process_renews_the_token(stage):
     with oauth_server() as url:
         write(Path.home(), servers_file(tracker={"url": url}))
@@ -165,7 +167,7 @@ def test_a_client_that_was_registered_by_hand(stage, monkeypatch):
         assert "refreshes" in call(stage, "expire", "expire")[1]
 
 
-@pytest.mark.interop  # For its many processes.
+@pytest.mark.slow
 @pytest.mark.parametrize(("url", "why"), [("example", "not a valid http"), ("http://127.0.0.1:1", "refused")])
 def test_a_sign_in_that_cannot_begin_says_why(stage, url, why):
     write(Path.home(), servers_file(tracker={"url": url}))

@@ -178,6 +178,7 @@ def test_ripgrep_searches_a_repository_whose_parent_ignores_everything(stage):
     assert ["a.py" in text for text in results(stage)] == [True, True]
 
 
+@pytest.mark.slow
 def test_a_denied_mcp_tool_is_not_called_however_its_rule_is_spelled(stage, home):
     configure(home, deny=["mcp(notes:add)"])
     with (home / "config.toml").open("a") as config:

@@ -54,6 +54,7 @@ def test_a_turn_reads_edits_and_tests_a_project(stage):
         assert done.stderr.count(shown) == 1
 
 
+@pytest.mark.slow
 def test_fifty_turns_run_at_once(stage):
     arrived, everyone = [], trio.Event()
 
@@ -179,6 +180,7 @@ def test_yes_approves_a_plan_which_is_saved_outside_the_project(stage, home):
     assert ["1. Add a file." in path.read_text() for path in home.rglob("*.md")] == [True]
 
 
+@pytest.mark.slow
 def test_at_a_terminal_the_user_is_asked(stage):
     (stage.workspace / "a").write_text("old\n")
     stage.sim.script(

@@ -64,7 +64,7 @@ def test_what_is_declined_because_nobody_can_be_asked_is_a_refusal_too(stage):
     ]
 
 
-@pytest.mark.interop  # It is slow.
+@pytest.mark.slow
 def test_a_no_to_the_web_fails_the_command_and_whoever_attaches_later(stage):
     stage.sim.script([WebSearch("paint"), "I could not."])
     terminal = stage.at_terminal("run", "go", "-s", "s", "--fail-on-refusal")
@@ -129,7 +129,7 @@ def test_a_failure_before_any_turn_is_json(stage, monkeypatch, arguments, enviro
     assert last["error"]["code"] == code and named in last["error"]["message"]
 
 
-@pytest.mark.interop
+@pytest.mark.slow
 def test_no_sign_in_is_json(alone, monkeypatch):
     monkeypatch.setenv("CURSOR_ACCESS_TOKEN", "")
     done = alone.run("run", "go", "--json")
@@ -171,7 +171,7 @@ def test_an_interrupt_is_json(stage, number):
     assert last["result"]["text"] == "So far"
 
 
-@pytest.mark.interop
+@pytest.mark.slow
 def test_a_signal_during_the_wait_for_input_is_json(stage):
     process = stage.spawn("run", "go", "--json", stdin=subprocess.PIPE)
     assert "Waiting for standard input" in process.stderr.readline()

@@ -81,6 +81,7 @@ def test_a_run_carries_on_through_kill_9_under_a_command_and_in_mid_answer(alone
     assert (alone.workspace / "log").read_text() == "ran\n"
 
 
+@pytest.mark.slow
 def test_the_demo_survives_its_kill_and_leaves_nothing(home, tmp_path):
     done = subprocess.run([*CURSORD, "demo"], cwd=tmp_path, capture_output=True, text=True, timeout=PATIENCE)
     assert done.returncode == 0, done.stderr

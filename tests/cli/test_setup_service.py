@@ -26,6 +26,7 @@ def stage(mac, threaded_sim, tmp_path, monkeypatch):
         yield stage
 
 
+@pytest.mark.slow
 def test_by_default_the_service_is_installed_with_all_that_the_shell_gave_the_daemon(stage, home, monkeypatch):
     with serving(HttpProxy, port=int(stage.sim.url.rpartition(":")[2])) as proxy:
         variables = {
@@ -54,6 +55,7 @@ def test_by_default_the_service_is_installed_with_all_that_the_shell_gave_the_da
     assert os.environ["CURSOR_API_KEY"].encode() not in terminal.seen + Launchd().files[0].read_bytes()
 
 
+@pytest.mark.slow
 def test_with_yes_nothing_is_asked_and_an_access_token_is_stored_too(stage):
     terminal = stage.at_terminal("setup", "pi", "--yes", CURSOR_ACCESS_TOKEN=stage.sim.token)
     assert terminal.finish() == 0, terminal.seen

@@ -47,6 +47,7 @@ def test_a_client_that_is_killed_while_it_writes_leaves_no_part_of_a_file(stage,
     assert (stage.workspace / "old").read_text() == text
 
 
+@pytest.mark.slow
 def test_of_two_sessions_edits_at_once_each_applies_or_is_refused(stage):
     async def model(prompt):
         await stage.sim.until(lambda: len(stage.sim.runs) == len(SESSIONS))

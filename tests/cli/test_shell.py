@@ -42,6 +42,7 @@ def all_ended(stage):
     os.close(reader)
 
 
+@pytest.mark.slow
 def test_the_folder_and_variables_carry_over_and_a_subagent_has_its_own(stage, sub):
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", sub / "env"], check=True)
     show = Shell('pwd; echo "$A"; command -v python')
@@ -107,6 +108,7 @@ def test_an_allowed_command_asks_once_the_folder_or_the_path_has_changed(stage, 
     assert "Refused: Run a command in /" in play(stage, Shell("pushd /"), Shell("ls"), options=())[1]
 
 
+@pytest.mark.slow
 def test_a_background_command_is_waited_for_searched_and_stopped(stage, all_ended):
     server = Shell(HOLD + "timeout 600 sleep 600 & sleep 1.3; echo listening on 8000; sleep 600", wait=0.1)
     looks = [Grep(r"on \d", TERMINAL), Glob("*.txt", "{terminals}"), Shell("tail /.cursord/project/terminals/1.txt")]

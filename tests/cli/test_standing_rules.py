@@ -96,6 +96,7 @@ def test_a_config_that_cannot_be_read_is_left_alone(home):
     assert (home / "config.toml").read_text() == "[permissions"
 
 
+@pytest.mark.slow
 def test_one_key_saves_a_rule_that_holds_at_once_and_later(stage, home):
     write(stage.workspace, {"a": "1\n", "b": "1\n"})
     write(home, {"config.toml": "# Mine.\n"})

@@ -59,6 +59,7 @@ def test_the_time_limit_covers_input_that_never_ends(stage, sent):
     assert "before standard input ended" in process.stderr.read()
 
 
+@pytest.mark.slow
 def test_slow_input_is_waited_for_in_so_many_words(stage):
     process = stage.spawn("run", stdin=subprocess.PIPE)
     print("early", file=process.stdin, flush=True)
@@ -66,6 +67,7 @@ def test_slow_input_is_waited_for_in_so_many_words(stage):
     assert process.communicate("late", timeout=PATIENCE)[0] == "The simulated model heard: early\nlate\n"
 
 
+@pytest.mark.slow
 def test_a_piped_chat_says_that_it_waits_for_a_line(stage):
     process = stage.spawn("chat", stdin=subprocess.PIPE)
     assert select.select([process.stderr], [], [], PATIENCE)[0]

@@ -66,7 +66,7 @@ def test_any_session_name_gets_a_branch_that_is_new_and_a_worktree_of_the_user_s
     assert worktrees.find(f"{repository}.worktrees/mine") is None
 
 
-@pytest.mark.interop  # It is slow.
+@pytest.mark.slow
 def test_a_session_works_in_its_worktree_until_the_last_that_uses_it_is_deleted(stage, repository):
     stage.sim.script([Shell("pwd; git branch --show-current"), "{result}"], [Shell("pwd"), "{result}"])
     folder = repository.with_name("my repo.worktrees") / "s"
@@ -80,7 +80,7 @@ def test_a_session_works_in_its_worktree_until_the_last_that_uses_it_is_deleted(
     assert not folder.exists()
 
 
-@pytest.mark.interop  # It is slow.
+@pytest.mark.slow
 def test_a_turn_that_cannot_start_leaves_no_worktree(stage, repository):
     assert stage.run("run", "--worktree", "-m", "no-such-model", "Go.", cwd=repository).returncode == 2
     assert list(repository.parent.iterdir()) == [repository]

@@ -294,6 +294,7 @@ def test_a_request_that_is_not_json_is_a_request_error(stage):
         stage.client.start_turn({"session": "s", "text": object()})
 
 
+@pytest.mark.slow
 def test_four_large_pictures_in_one_step(stage):
     for number in range(4):
         (stage.workspace / f"{number}.png").write_bytes(b"\x89PNG\r\n\x1a\n" + os.urandom(7_000_000))

@@ -51,6 +51,7 @@ def test_a_client_that_finds_the_queue_full_waits_for_room(mac, monkeypatch, tmp
         assert json.loads(asking.communicate(timeout=PATIENCE)[0])["pid"] == pid
 
 
+@pytest.mark.slow
 def test_installing_again_waits_for_the_old_agent_to_unload(mac):
     (mac / "disabled").touch()
     for _ in range(2):
@@ -61,6 +62,7 @@ def test_installing_again_waits_for_the_old_agent_to_unload(mac):
     assert supervisor() == "launchd"
 
 
+@pytest.mark.slow
 def test_over_ssh_the_agent_is_loaded_with_no_desktop_and_commands_work_with_no_launchd(mac):
     (mac / "no-desktop").touch()
     assert service(["install"]) == 0
@@ -70,6 +72,7 @@ def test_over_ssh_the_agent_is_loaded_with_no_desktop_and_commands_work_with_no_
     assert supervisor() is None
 
 
+@pytest.mark.slow
 def test_after_a_reboot_with_nobody_at_the_screen_a_command_loads_the_agent(mac):
     service(["install"])
     cursord("stop")
@@ -91,6 +94,7 @@ def test_an_agent_that_may_not_read_its_installation_is_explained_and_removed(ma
     assert supervisor() is None
 
 
+@pytest.mark.slow
 def test_an_agent_that_cannot_start_gives_one_error_and_is_not_respawned(mac, home):
     service(["install"])
     cursord("stop")

@@ -62,6 +62,7 @@ def test_a_self_started_daemon_keeps_nothing_of_its_client(tmp_path, monkeypatch
     assert held == ["/", "/dev/null", "/dev/null", "/dev/null"]
 
 
+@pytest.mark.slow
 def test_status_restart_and_stop(home, stop_self_started):
     assert cursord("status").returncode == 8
     assert not home.exists()
@@ -108,6 +109,7 @@ async def test_a_signal_stops_it_in_good_order_whatever_its_clients_do(spawn_dae
 
 
 @linux
+@pytest.mark.slow
 async def test_running_out_of_descriptors_only_delays_new_clients(spawn_daemon):
     daemon = await spawn_daemon()
     pid, first = daemon.process.pid, await daemon.connect()
@@ -123,6 +125,7 @@ async def test_running_out_of_descriptors_only_delays_new_clients(spawn_daemon):
     assert await last.result(waiting) == {}
 
 
+@pytest.mark.slow
 async def test_after_an_upgrade_the_same_process_serves_the_new_version(home, tmp_path):
     package = tmp_path / "cursord"
     package.mkdir()

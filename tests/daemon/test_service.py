@@ -177,6 +177,7 @@ def test_looking_at_a_stopped_service_or_stopping_it_does_not_start_it(control_s
     assert not select.select([control_socket], [], [], 0)[0]
 
 
+@pytest.mark.slow
 def test_a_service_with_a_bad_config_tells_every_waiting_client_and_starts_once_it_is_mended(control_socket, home):
     (home / "config.toml").write_text("[daemon]\nlog_levl = 1\n")
     with Stage(None, home) as stage, socket.create_server(("127.0.0.1", 0)) as port:

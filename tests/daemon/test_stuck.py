@@ -30,6 +30,7 @@ def remove_socket(_):
 
 
 @pytest.mark.parametrize(("mishap", "cause"), [(suspend, "is suspended"), (remove_socket, "has been removed")])
+@pytest.mark.slow
 def test_commands_say_what_is_wrong_and_restart_cures_it(pid, tmp_path, mishap, cause):
     mishap(pid)
     with Stage(None, tmp_path) as stage:
@@ -48,6 +49,7 @@ def test_a_suspended_daemon_is_recognised_on_macos_too(mac, pid, monkeypatch):
         Client().get_status()
 
 
+@pytest.mark.slow
 def test_stop_kills_a_daemon_whose_loop_is_stuck(home, monkeypatch):
     script = """if True:
         import time

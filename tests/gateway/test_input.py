@@ -63,6 +63,7 @@ async def test_an_unusable_old_part_is_left_out_and_both_are_told(endpoint, sim)
         assert name in answer["x_notices"][0]["text"]
 
 
+@pytest.mark.slow
 async def test_an_oversized_image_is_left_out_through_a_real_daemon(open_endpoint, spawn_daemon, sim):
     huge = picture(embedded("image/png", PNG + bytes(MAX_IMAGE_BYTES)))
     answer = await ask(
@@ -270,6 +271,7 @@ def spoiled(dice, valid):
 
 
 @pytest.mark.parametrize("seed", range(2))
+@pytest.mark.slow
 async def test_whatever_is_spoiled_in_an_old_part_the_next_message_completes(endpoint, sim, seed):
     sim.model = lambda prompt: "Fine." if prompt.request.endswith("go on") else "The message was lost."
     dice = random.Random(seed)

@@ -170,6 +170,7 @@ async def test_a_lost_read_is_sent_again_and_a_lost_command_is_not(endpoint, sim
 
 
 @pytest.mark.parametrize("lost", [True, False], ids=["after it was sent", "before it was sent"])
+@pytest.mark.slow
 async def test_a_later_step_that_changes_is_sent_once_across_a_kill(open_endpoint, spawn_daemon, sim, lost):
     sim.script([Write("new", "text"), "Done."])
     endpoint = await open_endpoint(start=spawn_daemon)

@@ -56,6 +56,7 @@ def few_attempts(monkeypatch):
     monkeypatch.setattr("cursord.sessions.retries.random.uniform", max)
 
 
+@pytest.mark.slow
 async def test_a_stream_says_what_it_waits_for_and_then_gets_the_answer(open_endpoint, spawn_daemon, sim):
     chat = await interrupted(await open_endpoint(start=spawn_daemon), sim)
     answer = Answer()
@@ -72,6 +73,7 @@ async def test_a_stream_says_what_it_waits_for_and_then_gets_the_answer(open_end
     assert (answer.text, answer.calls) == ("Done.", [])
 
 
+@pytest.mark.slow
 async def test_a_stream_is_kept_alive_to_the_end_of_the_wait_and_not_invited_back(clock, few_attempts, endpoint, sim):
     chat = await interrupted(endpoint, sim, headers={"user-agent": "omp/18"})
     answer, seconds = await timed(endpoint, chat.send, within=11 * MINUTE)

@@ -164,6 +164,7 @@ async def test_a_restart_in_mid_answer_is_resumed_by_the_retry(endpoint, sim, se
     assert await endpoint.paths() == ["start", "resume"]
 
 
+@pytest.mark.slow
 async def test_the_daemon_is_killed_while_a_tool_runs(open_endpoint, spawn_daemon, sim):
     sim.script([[note("a"), note("b")], "Done."], "Later.")
     endpoint = await open_endpoint(start=spawn_daemon)

@@ -79,6 +79,7 @@ async def test_clients_that_stop_halfway_or_vanish_hold_up_nobody_and_leave_noth
     assert "level=error" not in process.log.read_text()
 
 
+@pytest.mark.slow
 async def test_clients_that_never_read_hold_up_neither_a_turn_nor_a_stop(sim, process):
     sim.script([FLOOD], when=SCRIPT)
     async with bystander(process):

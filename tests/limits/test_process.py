@@ -11,6 +11,7 @@ from tests.support.turns import TOOLS, bodies, completed, executed, serve, submi
 SCRIPT = [Mcp("work", {"job": "one"}), Mcp("work", {"job": "two"}), "Got: {result}"]
 
 
+@pytest.mark.slow
 async def test_sigterm_in_mid_turn_stops_it_in_time_and_the_turn_carries_on(sim, process):
     sim.script(SCRIPT)
     sim.inject("silence", "mcp_args", skip=1)

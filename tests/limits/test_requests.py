@@ -47,6 +47,7 @@ def too_much():
 
 
 @linux
+@pytest.mark.slow
 async def test_a_turn_past_a_limit_is_refused_by_its_figure_and_leaves_nothing(sim, process):
     sim.script("Fine.", when=SCRIPT)
     client = await process.connect()
@@ -60,6 +61,7 @@ async def test_a_turn_past_a_limit_is_refused_by_its_figure_and_leaves_nothing(s
 
 
 @linux
+@pytest.mark.slow
 async def test_a_grpc_request_past_a_limit_is_refused_before_it_is_built(sim, process):
     sim.script("Fine.", when=SCRIPT)
     client = GrpcClient(process.socket)
@@ -77,6 +79,7 @@ async def test_a_grpc_request_past_a_limit_is_refused_before_it_is_built(sim, pr
 
 @linux
 @pytest.mark.parametrize(("crumb", "count"), [(b"{}", 20_000_000), (b"[" * 900 + b"]" * 900, 1)], ids=["wide", "deep"])
+@pytest.mark.slow
 async def test_an_http_body_with_too_much_structure_is_refused_before_it_is_built(sim, process, crumb, count):
     sim.script("Fine.", when=SCRIPT)
     tools = [{"type": "function", "function": {"name": "heavy", "parameters": {"enum": ["crumbs"]}}}]

@@ -47,6 +47,7 @@ def test_it_asks_before_it_sends_anything(sim):
     assert sim.requests == []
 
 
+@pytest.mark.slow
 def test_every_check_passes_and_the_users_daemon_notices_nothing(sim, home, stop_self_started):
     before = Client().get_status()["pid"]
     done = doctor("--json", answers="y\n")
@@ -62,6 +63,7 @@ def test_every_check_passes_and_the_users_daemon_notices_nothing(sim, home, stop
     assert not (home / "config.toml").exists()
 
 
+@pytest.mark.slow
 def test_every_check_can_fail_and_what_works_instead_is_saved(sim, home):
     (home / "config.toml").write_text("# Mine.\n[turns]\nbackoff_seconds = 0  # No waiting.\n")
     sim.switches.set(
@@ -87,6 +89,7 @@ def test_every_check_can_fail_and_what_works_instead_is_saved(sim, home):
     )
 
 
+@pytest.mark.slow
 def test_it_stops_if_no_turn_completes(sim, home):
     (home / "config.toml").write_text('[network]\ntransport = "http2"\n')
     sim.model = lambda prompt: "No."
@@ -108,6 +111,7 @@ def test_the_other_transport_is_found(sim):
         assert CheckRunner(scratch, "auto").run(CHECK["connection"]).fix == {"network.transport": "http1"}
 
 
+@pytest.mark.slow
 def test_the_remaining_ways_to_fail_or_be_skipped(sim, tmp_path):
     with open_scratch(Config()) as scratch:
         run = CheckRunner(scratch, "auto").run
@@ -169,6 +173,7 @@ def test_a_stored_key_is_lent(sim, home, monkeypatch):
 
 
 @pytest.mark.parametrize("signed_in", [True, False])
+@pytest.mark.slow
 def test_the_live_tests_run_with_an_account_and_skip_without(sim, monkeypatch, signed_in):
     if not signed_in:
         monkeypatch.delenv("CURSOR_ACCESS_TOKEN")

@@ -2,6 +2,7 @@
 
 import os
 
+import pytest
 import trio
 
 from cursord.channels.agent.checkpoint_store import BATCH_BYTES
@@ -102,6 +103,7 @@ async def test_f46_making_room_in_memory_spares_a_parked_turn(sim, daemon):
     assert (completed(await parked.until()), await paths(parked)) == ("Got: a", ["start"])
 
 
+@pytest.mark.slow
 async def test_f47_after_a_kill_the_next_message_works_in_every_chat(sim, spawn_daemon):
     daemon = await spawn_daemon(sim_env(sim))
     chats = {"parked": ([Mcp("work", A)], "toolCall"), "speaking": ([Say("Half"), Pause(60)], "text")}

@@ -45,6 +45,7 @@ def hoards(count, size, garbage=0):
     return script
 
 
+@pytest.mark.slow
 async def test_f11_pruning_keeps_every_reachable_blob_across_a_restart(clock, sim, daemon, client):
     sim.raw(hoards(620, 2000, garbage=30))
     await client.turn("One.")
@@ -155,6 +156,7 @@ async def test_idle_sessions_leave_memory_and_come_back_whole(sim, daemon, limit
     assert (completed(await active.until()), await paths(active, "active")) == ("Done.", ["start"])
 
 
+@pytest.mark.slow
 async def test_f46_a_thousand_sessions_leave_a_bounded_daemon(clock, sim, daemon):
     await daemon.restart(turns={"park_seconds": 4, "idle_sessions": 20})
     sim.runs.clear()

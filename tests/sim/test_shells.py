@@ -49,6 +49,7 @@ async def test_a_wait_polls_under_one_call_id(sim, chat, later, reads, told):
     assert len({args.tool_call_id for args in requests(chat, "read_args")}) == 1
 
 
+@pytest.mark.slow
 async def test_a_wait_with_no_shell_is_a_sleep_on_the_server(sim, chat):
     sim.script([s.Wait(seconds=2, shell=0), "{result}"])
     assert (await chat.turn()).text == "Slept for 2 s."

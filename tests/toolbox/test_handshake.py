@@ -51,6 +51,7 @@ def edits(draw):
     return encoding, head, old, new.replace("\r", ""), tail
 
 
+@pytest.mark.slow
 async def test_random_files_end_as_intended_or_untouched(play, work):
     @settings(max_examples=40, suppress_health_check=list(HealthCheck))
     @given(edits())
@@ -74,6 +75,7 @@ async def test_random_files_end_as_intended_or_untouched(play, work):
 
 
 @pytest.mark.parametrize("size", [pytest.param(200_000, id="f19_f20_200_kb"), pytest.param(50_000_000, id="50_mb")])
+@pytest.mark.slow
 async def test_one_line_of_a_large_file(play, work, size):
     half = "the same line of a log, with é in it\r\n".encode() * (size // 78)
     (work / "a").write_bytes(half + b"old\r\n" + half + b"end")

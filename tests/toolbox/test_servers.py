@@ -9,6 +9,7 @@ import pytest
 SERVER = str(Path(__file__).with_name("mcp_server.py"))
 
 
+@pytest.mark.slow
 def test_a_real_server_beside_one_that_does_not_start(bench, monkeypatch):
     monkeypatch.setenv("CURSOR_API_KEY", "s3cret")
     warnings = []

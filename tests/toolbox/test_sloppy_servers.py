@@ -195,6 +195,7 @@ def test_structured_content_is_added_unless_the_text_says_the_same(texts, data, 
     assert tool_result({"content": content, "structuredContent": data})["text"] == expected
 
 
+@pytest.mark.slow
 def test_flawed_tools_and_results_cost_neither_the_server_nor_the_turn(stage, home):  # noqa: F811
     tools = [
         {"name": "either", "description": None, "inputSchema": {"anyOf": [{"required": ["a"]}, {"required": ["b"]}]}},

@@ -11,7 +11,7 @@ def work(tmp_path):
     return Workspace((tmp_path / "work").resolve())
 
 
-@pytest.fixture(params=["small", pytest.param("large", marks=pytest.mark.interop)])
+@pytest.fixture(params=["small", pytest.param("large", marks=pytest.mark.slow)])
 def any_size(request, monkeypatch):
     """A snapshot works in one of two ways, by the size of the repository."""
     if request.param == "large":

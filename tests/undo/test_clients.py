@@ -51,7 +51,7 @@ def test_a_turn_is_shown_undone_and_redone_and_the_model_is_told_once(stage, wor
     assert prompts[-1].text.count("The user undid") == prompts[-1].text.count("The user redid") == 1
 
 
-@pytest.mark.interop
+@pytest.mark.slow
 def test_copies_follow_a_session_that_is_renamed_and_go_with_it(alone, home):
     work = Workspace(alone.workspace)
     work.put({"a": "aardvark\n"})
@@ -69,7 +69,7 @@ def test_copies_follow_a_session_that_is_renamed_and_go_with_it(alone, home):
     assert not (home / "undo").exists()
 
 
-@pytest.mark.interop
+@pytest.mark.slow
 def test_deleting_a_session_of_a_daemon_elsewhere_erases_the_copies_here(stage, home):
     stage.sim.script([Write("a", "aardvark\n"), "Done."])
     stage.run("run", "--yes", "-s", "far", "Go.")
@@ -98,7 +98,7 @@ def test_a_note_reaches_the_model_in_a_fork_and_after_a_compaction(stage, channe
     assert [ask("noted"), ask("noted"), ask("fork")] == [1, 1, 1]
 
 
-@pytest.mark.interop
+@pytest.mark.slow
 def test_a_retry_is_told_of_an_undo_too(stage, work):
     prompts = recording(stage, [Write("a", "x\n"), Fault("error", "allowance_spent"), Read("b"), "Done."])
     stage.run("run", "--yes", "-s", "failed", "Go.")
@@ -107,7 +107,7 @@ def test_a_retry_is_told_of_an_undo_too(stage, work):
     assert prompts[-1].text.count("The user undid") == 1
 
 
-@pytest.mark.interop
+@pytest.mark.slow
 @pytest.mark.parametrize("going_on", [["retry", "paused"], ["run", "-s", "paused", "Something else."]])
 def test_an_undo_in_a_paused_turn_is_told_once_however_the_session_goes_on(stage, work, going_on):
     prompts = recording(stage, [Write("a", "x\n"), Shell("kill -9 $PPID"), Read("b"), Read("c"), "Done."], "Done.")
@@ -120,7 +120,7 @@ def test_an_undo_in_a_paused_turn_is_told_once_however_the_session_goes_on(stage
     assert prompts[-1].text.count("The user undid") == 1
 
 
-@pytest.mark.interop
+@pytest.mark.slow
 def test_a_chat_shows_undoes_and_redoes_and_asks_about_commands(stage, work):
     work.commit({"a": "one\n"})
     stage.sim.script([Shell("echo two > a"), "Done."])
@@ -137,7 +137,7 @@ def test_a_chat_shows_undoes_and_redoes_and_asks_about_commands(stage, work):
     assert (work / "a").read_text() == "two\n"
 
 
-@pytest.mark.interop
+@pytest.mark.slow
 def test_a_turn_whose_host_ran_the_tools_is_said_not_to_be_covered(stage, work):
     stage.sim.script([Write("ours", "x\n"), "Done."], when={"Theirs": [Shell("rm ours"), "Done."]})
     stage.run("run", "--yes", "Go.")
@@ -156,7 +156,7 @@ def test_a_turn_whose_host_ran_the_tools_is_said_not_to_be_covered(stage, work):
     assert (work / "ours").exists()
 
 
-@pytest.mark.interop
+@pytest.mark.slow
 def test_changes_whose_copies_are_on_another_machine_are_not_said_to_be_none(stage, home):
     stage.sim.script([Read("a"), "Done."], when={"Write": [Write("a", "x\n"), "Done."]})
     stage.run("run", "--yes", "-s", "far", "Write.")
@@ -167,7 +167,7 @@ def test_changes_whose_copies_are_on_another_machine_are_not_said_to_be_none(sta
     assert stage.run("diff", "idle").stderr == "There are no changes to show for the session idle.\n"
 
 
-@pytest.mark.interop
+@pytest.mark.slow
 def test_an_mcp_tool_that_may_change_files_is_said_not_to_be_covered(tmp_path, configure):
     server = Path(__file__).parent.parent / "toolbox/mcp_server.py"
     configure(

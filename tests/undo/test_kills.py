@@ -174,7 +174,7 @@ class Game:
 
 
 @pytest.mark.timeout(900)
-@pytest.mark.parametrize("seeds", [("0", "0"), pytest.param(("1", "20"), marks=pytest.mark.interop)], ids="-".join)
+@pytest.mark.parametrize("seeds", [("0", "0"), pytest.param(("1", "20"), marks=pytest.mark.slow)], ids="-".join)
 def test_no_kill_loses_a_byte(tmp_path, request, seeds):
     """The histories are played in a fresh process, since one with threads must not fork."""
     program = [sys.executable, "-m", "tests.undo.test_kills", str(tmp_path.resolve()), *seeds]
@@ -182,7 +182,7 @@ def test_no_kill_loses_a_byte(tmp_path, request, seeds):
     assert played.returncode == 0, played.stdout + played.stderr
 
 
-@pytest.mark.parametrize("witnessed", [True, pytest.param(False, marks=pytest.mark.interop)])
+@pytest.mark.parametrize("witnessed", [True, pytest.param(False, marks=pytest.mark.slow)])
 def test_what_a_command_did_before_its_client_was_killed_is_undone_and_later_work_stays(work, witnessed, request):
     work.commit({"tracked": "one\n", "mine": "one\n"})
     work.put({"loose": "only copy\n", "script": "rm loose; echo two >> tracked"})
