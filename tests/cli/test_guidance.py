@@ -77,7 +77,7 @@ def test_a_rule_with_globs_reaches_the_model_when_work_reaches_a_file_that_match
     assert ["SQL-RULE" in steer for steer in steers] == [True]
 
 
-@pytest.mark.interop  # It is slow.
+@pytest.mark.slow
 def test_the_rules_for_a_mentioned_file_go_with_it_once(stage):
     rules = {"api/AGENTS.md": "API-RULE", ".cursor/rules/a.mdc": headed("SQL-RULE", globs="*.sql")}
     write(stage.workspace, {**rules, "api/a.sql": "x", "api/b.sql": "x", "web/AGENTS.md": "WEB-RULE"})
