@@ -93,3 +93,16 @@ def test_piped_text_runs_no_command_and_attaches_no_file(stage):
     assert [run.text for run in stage.sim.runs] == ["first", "!touch made", "see @a"]
     assert not (stage.workspace / "made").exists()
     assert len(stage.client.list_sessions()["sessions"]) == 2
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("term", ["xterm", "dumb"])
+def test_a_prompt_that_was_not_typed_attaches_no_file_from_outside(stage, tmp_path_factory, term):
+    (stage.workspace / "a").write_text("badger")
+    letter = tmp_path_factory.mktemp("outside") / "letter"
+    letter.write_text("aardvark")
+    stage.sim.script(["First."])
+    terminal = stage.at_terminal("chat", f"See @a and @{letter}", TERM=term)
+    terminal.expect("First.")
+    assert "badger" in stage.sim.runs[0].prompt.text
+    assert "aardvark" not in stage.sim.runs[0].prompt.text

@@ -1,9 +1,14 @@
-"""The parts of `cursord chat` that need no terminal: folding, and finding the files that `@` names."""
+"""The parts of `cursord chat` that need no terminal: folding, steering, and finding the files that `@` names."""
 
 import itertools
+import queue
+import threading
+from unittest import mock
 
 import pytest
 
+from cursord.api.errors import Code, CursordError
+from cursord.cli.chat import live
 from cursord.cli.chat.folding import END_CHARACTERS, Fold
 from cursord.cli.chat.mentions import FileIndex, mentioned, read_mentioned
 from cursord.config.tools import PermissionsConfig
@@ -79,3 +84,30 @@ def test_a_text_too_long_to_attach_is_refused(tmp_path):
     write(tmp_path, {"big": "x" * (2 << 20)})
     with pytest.raises(ValueError, match="over 1 MiB"):
         read_mentioned(str(tmp_path / "big"), permissions_in(tmp_path))
+
+
+@pytest.mark.parametrize("turn_ends", [False, True])
+def test_quick_messages_keep_their_order(monkeypatch, turn_ends):
+    arrived = queue.SimpleQueue()
+    both_typed = threading.Event()
+
+    def steer(text):
+        if text == "one":
+            both_typed.wait()
+        if turn_ends:
+            raise CursordError(Code.NO_TURN, "It is over.")
+        arrived.put(text)
+
+    monkeypatch.setattr(live, "ChatScreen", mock.Mock())
+    monkeypatch.setattr(live, "Conversation", lambda *_: mock.Mock(steer=steer))
+    monkeypatch.setattr(live.slash_commands, "handle_typed", lambda _, text: arrived.put(text))
+    chat = live.LiveChat(mock.Mock(), mock.Mock())
+    chat.ready()
+    chat._turn = mock.Mock()
+    chat.submit("one")
+    if turn_ends:
+        chat._turn = None
+    chat.submit("two")
+    both_typed.set()
+
+    assert [arrived.get(timeout=30), arrived.get(timeout=30)] == ["one", "two"]

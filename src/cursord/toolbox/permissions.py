@@ -188,13 +188,18 @@ class Permissions:
                 return f"it prints {self.shown(path)}, and {why}"
         return ""
 
-    def why_withheld(self, path: str) -> str:
-        """Why a file that the user names must not go with their message. Empty if it may."""
+    def why_withheld(self, path: str, *, typed: bool = True) -> str:
+        """Why a file that a message names must not go with it. Empty if it may.
+
+        Only a message that the user has `typed` stands for the permission that the read tool would ask for.
+        """
         names = names_of(path)
         if why := self.protections.why_withheld(path):
             return why
         if self._is_private("read", names):
             return "it may hold secrets, so reading it needs permission"
+        if not typed and self._why_special("read", os.path.realpath(path), names):
+            return "it is not a workspace file, and the message was not typed in the chat"
         leaves = any(is_within(name, self._root) for name in names) and not is_within(names[-1], self._root)
         return f"it is a link to {names[-1]}, outside the workspace" if leaves else ""
 

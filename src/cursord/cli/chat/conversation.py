@@ -73,6 +73,7 @@ class Conversation:
         """The command of the user's own that is running."""
         self.typed = ""
         """What the user last entered at a terminal. The files that it names go with the message that it leads to."""
+        self._given_prompt: str = args.prompt  # As from "$(cat issue.txt)", it may be anybody's text.
         self._waiting: list[Image] = []  # Attachments for the next message.
         self._refresh()
 
@@ -200,7 +201,8 @@ class Conversation:
             attached = []
             for name, path in mentioned(typed, self._next["cwd"]).items():
                 try:
-                    attachments.append(_attachment(name, read_mentioned(path, self.permissions)))
+                    data = read_mentioned(path, self.permissions, typed=typed != self._given_prompt)
+                    attachments.append(_attachment(name, data))
                     attached.append(path)
                 except ValueError as why:
                     self.screen.say([(one_line(f"{name} is not attached: {why}."), "yellow")])

@@ -29,7 +29,8 @@ class LiveChat:
         self._screen = ChatScreen(options.workspace(), history)
         self._conversation: Conversation = Conversation(args, self._screen, self._follow)
         self._queued: queue.SimpleQueue[str | None] = queue.SimpleQueue()
-        self._worker = threading.Thread(target=self._work, daemon=True)
+        self._steering: queue.Queue[str] = queue.Queue()
+        self._worker = threading.Thread(target=self._work, args=[self._handle_queued], daemon=True)
         self._turn: Turn | None = None
         self._busy = False
         self._cancelled = False
@@ -60,6 +61,7 @@ class LiveChat:
 
     def ready(self) -> None:
         self._worker.start()
+        threading.Thread(target=self._work, args=[self._send_steering], daemon=True).start()
 
     def status(self) -> str:
         doing = "working: type to steer, Esc to interrupt · " if self._busy else ""
@@ -77,8 +79,8 @@ class LiveChat:
                 self._screen.leave()
         elif self._busy and slash_commands.works_during_turn(text):
             threading.Thread(target=self._carry_out, args=[text, slash_commands.handle], daemon=True).start()
-        elif self._turn and is_message:
-            threading.Thread(target=self._steer, args=[text], daemon=True).start()
+        elif is_message and (self._turn or self._steering.unfinished_tasks):  # It may not overtake an earlier one.
+            self._steering.put(text)
         else:
             self._queued.put(text)
 
@@ -105,16 +107,22 @@ class LiveChat:
         self._foreground.leave(self._conversation.client, last_line)
         self._worker.join()
 
-    def _steer(self, text: str) -> None:
-        try:
-            self._conversation.steer(text)
-        except CursordError:
-            self._queued.put(text)  # The turn has just ended, so this opens the next one.
+    def _send_steering(self) -> None:
+        while True:
+            text = self._steering.get()
+            try:
+                self._conversation.steer(text)
+            except CursordError:
+                self._queued.put(text)  # The turn has just ended, so this opens the next one.
+            self._steering.task_done()
 
-    def _work(self) -> None:
+    def _handle_queued(self) -> None:
+        for text in iter(self._queued.get, None):
+            self._handle(text)
+
+    def _work(self, loop: Callable[[], None]) -> None:
         try:
-            for text in iter(self._queued.get, None):
-                self._handle(text)
+            loop()
         except Exception as error:  # The main thread reports it, once the terminal is as it was.
             self._failure = error
         finally:

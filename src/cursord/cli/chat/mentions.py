@@ -40,9 +40,9 @@ def mentioned(text: str, cwd: str) -> dict[str, str]:
     return files
 
 
-def read_mentioned(path: str, permissions: Permissions) -> bytes:
+def read_mentioned(path: str, permissions: Permissions, *, typed: bool = True) -> bytes:
     """Raises ValueError, with the reason, for a file that cannot or must not be attached."""
-    if why := permissions.why_withheld(path):
+    if why := permissions.why_withheld(path, typed=typed):
         raise ValueError(why)
     try:
         if os.path.isdir(path):
