@@ -133,6 +133,12 @@ def launch(home, environ, **network):
     return Launcher(config, home, {"CURSORD_HOME": str(home), **environ}).launch()
 
 
+def test_an_sdk_of_another_version_is_not_started(home):
+    config = Config(sdk=SdkConfig(**sdk_in(home, "1.0.0")))
+    with pytest.raises(CursordError, match=r"is 1\.0\.0.*cursord setup sdk"):
+        Launcher(config, home, {}).launch()
+
+
 def test_a_proxy_in_the_environment_stops_the_sdk_unless_cursor_is_exempt(home):
     proxied = {"HTTPS_PROXY": "http://127.0.0.1:1"}
     assert "can bypass a proxy" in failure(launch, home / "a", proxied)

@@ -122,14 +122,11 @@ def _channel(config: Config) -> Iterator[Finding]:
     if config.account.on_demand == "refuse":
         yield Finding("On-demand", sdk.NO_ON_DEMAND_GUARD, True)
     try:
-        program, folder, version = config.sdk.locate(os.environ)
+        program, folder = config.sdk.locate(os.environ)
     except CursordError as error:
         yield Finding("SDK", error.message, True)
         return
-    if version == sdk.VERSION:
-        yield Finding("SDK", f"{sdk.PACKAGE} {version} in {folder}")
-    else:
-        yield Finding("SDK", f"{version} in {folder}, but cursord is for {sdk.VERSION}. Run `cursord setup sdk`.", True)
+    yield Finding("SDK", f"{sdk.PACKAGE} {sdk.VERSION} in {folder}")
     node = npm.probe(program)
     if node and node.is_suitable:
         yield Finding("Node", f"{node.version}, {program}")

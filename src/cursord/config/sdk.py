@@ -16,7 +16,6 @@ from cursord.api.errors import Code, CursordError
 class SdkInstallation(NamedTuple):
     node: str
     folder: Path
-    version: str
 
 
 class SdkConfig(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -30,14 +29,17 @@ class SdkConfig(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         return Path(paths.config_file(environ)).parent / os.path.expanduser(self.dir or paths.sdk_dir(environ))
 
     def locate(self, environ: Mapping[str, str]) -> SdkInstallation:
-        """Runs nothing. Raises BAD_CONFIG if either part is missing."""
+        """Runs nothing. Raises BAD_CONFIG if either part is missing, or the SDK is not the one that we fence."""
         folder = self.folder(environ)
         if not (version := installed_version(folder)):
             raise CursordError(Code.BAD_CONFIG, f"Cursor's SDK is not installed in {folder}. Run `cursord setup sdk`.")
+        if version != sdk.VERSION:
+            message = f"Cursor's SDK in {folder} is {version}, but cursord is for {sdk.VERSION}."
+            raise CursordError(Code.BAD_CONFIG, f"{message} Run `cursord setup sdk`.")
         if not (node := shutil.which(os.path.expanduser(self.node) or "node", path=environ.get("PATH"))):
             message = f"Cursor's SDK needs Node, and {self.node or 'node'} was not found. Run `cursord setup sdk`."
             raise CursordError(Code.BAD_CONFIG, message)
-        return SdkInstallation(node, folder, version)
+        return SdkInstallation(node, folder)
 
 
 def installed_version(folder: Path) -> str:

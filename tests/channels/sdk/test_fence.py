@@ -9,6 +9,7 @@ from cursord import sim as s
 from cursord.channels.sdk import child
 from cursord.generated import agent as pb
 from tests.support.interop import loopback_only
+from tests.support.rpc import RpcError
 from tests.support.turns import completed, executed, work
 
 SECRET = "the-word-is-heron"
@@ -89,18 +90,23 @@ async def effects(sim, client, folder):
     return {name for name, happened in found.items() if happened}
 
 
+IN_SCRIPT = {"tree": ", fs: tempFs(files)", "permissions": "completeFence();"}
+
+
 @pytest.fixture
 def remove(monkeypatch, tmp_path):
     """Takes parts of the fence away."""
 
     def remove(parts):
+        source = child.SCRIPT.read_text()
+        for part in parts:
+            assert IN_SCRIPT[part] in source
+            source = source.replace(IN_SCRIPT[part], "")
+        if parts:
+            (tmp_path / "child.mjs").write_text(source)
+            monkeypatch.setattr(child, "SCRIPT", tmp_path / "child.mjs")
         if "permissions" in parts:
             monkeypatch.setattr(child, "fence", mock.AsyncMock(return_value=[]))
-        if "tree" in parts:
-            source = child.SCRIPT.read_text()
-            assert ", fs: tempFs(files)" in source
-            (tmp_path / "child.mjs").write_text(source.replace(", fs: tempFs(files)", ""))
-            monkeypatch.setattr(child, "SCRIPT", tmp_path / "child.mjs")
 
     return remove
 
@@ -120,3 +126,13 @@ async def test_no_exec_has_an_effect_unless_the_fence_is_down(sim, client, targe
     remove(removed)
 
     assert await effects(sim, client, target) == expected
+
+
+@loopback_only
+async def test_a_node_without_permissions_runs_no_turn(sim, client, monkeypatch):
+    monkeypatch.setattr(child, "fence", mock.AsyncMock(return_value=[]))
+
+    with pytest.raises(RpcError, match=r"no permission model.*cursord setup sdk"):
+        await client.turn("Go.")
+
+    assert not sim.runs

@@ -1,5 +1,6 @@
 """What can be shown of the SDK channel with no Node: its pure parts, and the child's life with a stand-in."""
 
+import contextlib
 import errno
 import os
 import re
@@ -16,7 +17,9 @@ from cursord.channels.sdk.errors import Failure, classify
 from cursord.channels.sdk.machine import LINGER_SECONDS, RunMachine
 from cursord.channels.sdk.pages import PAGE_BYTES, TAIL_BYTES, Pages
 from cursord.channels.setup import Setup
+from cursord.channels.tools import files
 from cursord.channels.tools.context import ToolContext
+from cursord.channels.tools.seen import Seen
 from cursord.config.turns import TurnsConfig
 from cursord.journal.reachability import unreachable_blobs
 from tests.channels.test_contract import MemoryStore, of
@@ -195,3 +198,18 @@ async def test_running_out_of_descriptors_fails_the_call_and_not_the_daemon(tmp_
         exhausted = mock.patch("socket.socketpair", side_effect=OSError(errno.EMFILE, "Too many open files"))
         with exhausted, pytest.raises(CursordError, match="Too many open files"):
             await child.call("me")
+
+
+@pytest.mark.parametrize(("length", "is_seen"), [(100, True), (PAGE_BYTES + TAIL_BYTES, False)])
+def test_a_line_too_long_to_be_shown_whole_does_not_count_as_seen(length, is_seen):
+    context = ToolContext.of(Setup(cwd="/w", capabilities=frozenset({"read"})), "agent")
+    context.max_read_bytes = PAGE_BYTES
+    text = "a" * length + "\nthe next line\n"
+    steps = files.read(context, "f", 0, 0)
+    next(steps)
+
+    recalls = []
+    with contextlib.suppress(StopIteration):
+        recalls.append(steps.send({"text": text}))
+
+    assert any(recall.update(Seen()).shown for recall in recalls) is is_seen

@@ -32,8 +32,10 @@ process.on("uncaughtException", (error) => {
 // The SDK's background work, such as a transcript that it may not write, is no reason to end every turn.
 process.on("unhandledRejection", () => {});
 
-// Node's permissions are most of the fence. This is the rest.
-if (process.permission) {
+/** Node's permissions are most of the fence. This is the rest. */
+function completeFence() {
+  if (!process.permission) throw new Error("this Node has no permission model to fence it in");
+
   // The SDK looks for files in every folder above its own, and a refusal there would fail the turn. It is also kept
   // from finding its shell parser, a native addon that it has no use for here.
   const exists = fs.existsSync;
@@ -50,6 +52,7 @@ if (process.permission) {
     return unfencedFetch(request);
   };
 }
+completeFence();
 
 /** @type {typeof Sdk} */
 const { Agent, Cursor, tempFs } = createRequire(`${settings.sdkDir}/`)("@cursor/sdk");

@@ -31,7 +31,7 @@ class Launcher:
         self.api = self._origins.api
 
     def check(self) -> None:
-        """Raises BAD_CONFIG if the SDK is missing, or would not obey the user's proxy."""
+        """Raises BAD_CONFIG if the SDK is missing, is another version, or would not obey the user's proxy."""
         if proxy := self._proxies.choose(self.api):
             raise CursordError(Code.BAD_CONFIG, NO_PROXY_SUPPORT.format(proxy=proxy.origin))
         self._config.sdk.locate(self._environ)
@@ -43,7 +43,7 @@ class Launcher:
             variables |= {"CURSOR_BACKEND_URL": str(self.api), "CURSOR_WEBSITE_URL": str(self._origins.website)}
         if bundles := named_bundles(self._config.network.ca_files, self._environ):
             variables["NODE_EXTRA_CA_CERTS"] = str(self._join(bundles))
-        node, folder, _ = self._config.sdk.locate(self._environ)
+        node, folder = self._config.sdk.locate(self._environ)
         return Launch(node, folder, variables, http1=self._config.network.transport == "http1")
 
     def _join(self, bundles: list[str]) -> Path:

@@ -33,6 +33,8 @@ def read(context: ToolContext, path: str, offset: int, limit: int) -> Steps[Tool
     result = yield from _read_lines(context, path, offset, limit)
     if context.max_read_bytes:
         result = _first_lines(result, context.max_read_bytes)
+        if len(result.get("text", "").encode()) > context.max_read_bytes:
+            return result  # It opens with a line that comes in pages, which the model may never ask for.
     if not (in_project_folder(path) or result.get("images")):
         text = edits.plain(result.get("text", ""))
         file = result.get("file", {})
