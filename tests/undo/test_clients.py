@@ -1,12 +1,17 @@
 """Diff and undo through the real commands, a real daemon and the simulator."""
 
+import contextlib
 import shutil
 import sys
+import threading
 from pathlib import Path
 
 import pytest
 
-from cursord.sim import Edit, Fault, Read, Shell, Subagent, Write
+from cursord.api import undo_folders
+from cursord.api.errors import CursordError
+from cursord.sim import Delete, Edit, Fault, Read, Shell, Subagent, Write
+from cursord.toolbox import Toolbox
 from tests.cli.test_detach import eventually
 from tests.support.undoing import Workspace, copies
 
@@ -184,3 +189,34 @@ def test_an_mcp_tool_that_may_change_files_is_said_not_to_be_covered(tmp_path, c
     assert [line for line in work.said if "covered" in line] == [
         "Not covered: what the MCP tool notes/variable changed."
     ]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("step", [Delete("a"), Shell("rm a")], ids=["file tool", "command"])
+def test_a_tool_in_flight_leaves_no_copy_of_a_deleted_session(alone, home, step):
+    work = Workspace(alone.workspace)
+    work.put({"a": "aardvark\n"})
+    work.sh("git init -q")
+    alone.sim.script([step], [step, "Done."])
+    finished = threading.Event()
+
+    def delete_first(job):
+        alone.client.delete_session({"session": "s"})
+        assert job.stopped.wait(30)
+        job.stopped.clear()  # As if the news were still on its way.
+        try:
+            return box.perform(job)
+        finally:
+            finished.set()
+
+    with Toolbox(alone.workspace, yes=True) as box:
+        request = {**box.offer(), "session": "s", "text": "Go.", "cwd": str(alone.workspace)}
+        with contextlib.suppress(CursordError), alone.client.start(request, delete_first) as turn:
+            list(turn)
+        assert finished.wait(30)
+        assert not undo_folders.folder_of(home, "s").exists()
+
+        work.put({"a": "badger\n"})
+        with alone.client.start(request, box.perform) as turn:
+            list(turn)
+    assert b"badger" in copies(home)

@@ -166,9 +166,13 @@ def _rename(client: Client, args: argparse.Namespace) -> None:
 
 
 def _delete(client: Client, args: argparse.Namespace) -> None:
-    folder = client.get_session({"session": args.session}).get("cwd")
+    session = client.get_session({"session": args.session})
+    folder = session.get("cwd")
     client.delete_session({"session": args.session})
-    undo_folders.erase(Path(paths.state_dir()), args.session)  # In case the daemon is on another machine.
+    state = Path(paths.state_dir())  # The daemon may be on another machine.
+    if session.get("status") != "COMPLETED":
+        undo_folders.mark_gone(state, args.session)
+    undo_folders.erase(state, args.session)
     _report(args, {"session": args.session, "deleted": True}, f"Erased {args.session}.")
     if folder and (worktree := worktrees.find(folder)):
         other = worktree.session_in_it(client)

@@ -60,6 +60,7 @@ class Follower:
         self.events: deque[Event] = deque()
         self._attach = attach.copy()
         self._endless = opening is None
+        self._began = 0 if self._endless else time.time_ns()
         self._position_known = self._endless
         self._joined_at = 0
         self._latest_turn = ""
@@ -253,6 +254,7 @@ class Follower:
             root_session=self.session,
             turn_id=self._latest_turn,
             owner=self._attach.get("owner", ""),
+            known_since=self._began,
         )
         if call.get("redelivered") and not job.repeatable:
             self.finish(job, _UNKNOWN_OUTCOME)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import threading
+import time
 
 from cursord.api.errors import CursordError
 from cursord.api.tool_facts import REPEATABLE
@@ -30,6 +31,7 @@ class Job:
         root_session: str = "",
         turn_id: str = "",
         owner: str = "",
+        known_since: int = 0,
     ) -> None:
         self.session = session
         """The turn's session, or a subagent's."""
@@ -39,6 +41,8 @@ class Job:
         """The turn of that session."""
         self.owner = owner
         """The id under which this client was given the job."""
+        self.known_since = known_since or time.time_ns()
+        """In nanoseconds. If the session has been deleted since then, the job is the deleted session's."""
         self.call = call
         self.interaction = interaction
         self.stopped = threading.Event()

@@ -20,6 +20,7 @@ async def erase_copies(session: Session) -> None:
     """The session's events say which copies are its own, so this comes before they are erased."""
     folder = session.journal.db.path.parent
     try:
+        await _mark_gone(session)
         await session.journal.fold_events(
             session.record.id, 0, KINDS, functools.partial(_erase_files, folder, session.name)
         )
@@ -32,10 +33,17 @@ async def erase_copies(session: Session) -> None:
 
 async def rename_copies(session: Session, name: str) -> None:
     try:
+        await _mark_gone(session)
         await trio.to_thread.run_sync(undo_folders.rename, session.journal.db.path.parent, session.name, name)
     except OSError as error:
         message = f"Cannot rename {error.filename}: {error.strerror}. Check its permissions."
         raise CursordError(Code.STORAGE, message) from None
+
+
+async def _mark_gone(session: Session) -> None:
+    """A turn that was answered has no tool in flight."""
+    if session.turn and not session.turn.record.state.answered:
+        await trio.to_thread.run_sync(undo_folders.mark_gone, session.journal.db.path.parent, session.name)
 
 
 def _erase_files(folder: Path, name: str, events: Iterator[EventRow]) -> None:

@@ -74,10 +74,7 @@ class ChangesetWriter:
     def __init__(self, changeset: Changeset, stored: set[str]) -> None:
         self.changeset = changeset
         self._stored = stored
-        # A command's snapshot has made the folder. If that is gone, so is the session.
-        self._folder = (
-            session_folder(changeset.session) if changeset.kind == "command" else make_folder(changeset.session)
-        )
+        self._folder = session_folder(changeset.session)  # If it is gone, so is the session.
         descriptor, self._draft = tempfile.mkstemp(".draft", dir=self._folder)
         self._file = os.fdopen(descriptor, "wb")
 
@@ -163,12 +160,19 @@ def session_folder(session: str) -> Path:
     return undo_folders.folder_of(Path(paths.state_dir()), session)
 
 
-def make_folder(session: str) -> Path:
+def make_folder(session: str, known_since: int) -> bool:
+    """False if the session has been deleted or renamed since then: nothing of it may come back."""
+    state = Path(paths.state_dir())
+    if undo_folders.is_gone(state, session, known_since):
+        return False
     folder = session_folder(session)
     folder.parent.parent.parent.mkdir(parents=True, exist_ok=True)
     for each in (folder.parent.parent, folder.parent, folder):
         each.mkdir(0o700, exist_ok=True)
-    return folder
+    if is_gone := undo_folders.is_gone(state, session, known_since):  # It may have been erased just before the mkdir.
+        with contextlib.suppress(OSError):
+            folder.rmdir()
+    return not is_gone
 
 
 def files_in(folder: Path) -> list[Path]:

@@ -97,7 +97,7 @@ class Recorder:
         suffix: str,
     ) -> Changeset | None:
         old, old_bytes = before
-        if not job.turn_id:
+        if not self._prepare(job):
             return None
         changeset = Changeset("tool", job.turn_id, job.root_session)
         with self._warning(), ChangesetWriter(changeset, self._stored_by(changeset.session, changeset.turn)) as writer:
@@ -115,7 +115,8 @@ class Recorder:
 
     def note_unseen(self, job: Job, tool: str) -> None:
         """Note a call of a tool that may change files without our seeing it."""
-        self._note_gap(job.root_session, job.turn_id, Gap(f"what {tool} changed", blind=True))
+        if self._prepare(job):
+            self._note_gap(job.root_session, job.turn_id, Gap(f"what {tool} changed", blind=True))
 
     # ---- Commands ----
 
@@ -123,7 +124,7 @@ class Recorder:
     def command(self, job: Job, line: str) -> Iterator[Running]:
         """What changes in the work tree counts as the command's: within the block, and for as long as it `goes_on`."""
         running = Running(WatchedCommand(job.root_session, job.turn_id, line))
-        if job.turn_id:
+        if self._prepare(job):
             self._begin(running)
         try:
             yield running
@@ -204,8 +205,14 @@ class Recorder:
 
     # ---- Both ----
 
+    def _prepare(self, job: Job) -> bool:
+        """Make the session's folder. False if the job is not to be recorded."""
+        with self._warning():
+            return bool(job.turn_id) and changesets.make_folder(job.root_session, job.known_since)
+        return False
+
     def _note_gap(self, session: str, turn: str, gap: Gap) -> None:
-        if turn and (session, turn, gap) not in self._noted:
+        if (session, turn, gap) not in self._noted:
             self._noted.add((session, turn, gap))
             with self._warning():
                 changesets.save_gap(session, turn, gap)

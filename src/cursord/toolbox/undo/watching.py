@@ -88,7 +88,7 @@ class WorkTreeWatch:
 
     @classmethod
     def start(cls, session: str, state: SnapshotState, withholding: Withholding, budget: Budget) -> "WorkTreeWatch":
-        folder = Path(tempfile.mkdtemp(prefix=PREFIX, dir=changesets.make_folder(session)))
+        folder = Path(tempfile.mkdtemp(prefix=PREFIX, dir=changesets.session_folder(session)))
         lock = os.open(folder, os.O_RDONLY)
         try:
             fcntl.flock(lock, fcntl.LOCK_EX)
