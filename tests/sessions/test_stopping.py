@@ -1,14 +1,19 @@
 """Turns that are stopped, by the user or by a limit."""
 
+import pytest
 import structlog.testing
 import trio
 
+from cursord.channels.agent.channel import AgentRun
+from cursord.channels.events import TurnFinished
 from cursord.sessions.retention.ledger import Ledger
 from cursord.sessions.retention.sweeper import Sweeper
 from cursord.sessions.start.starting import RECONNECT_SECONDS
 from cursord.sim import Fault, Mcp
 from cursord.sim.refusals import invalid
 from cursord.sim.run import blob_id
+from tests.support.rpc import RpcError
+from tests.support.sim import sim_env
 from tests.support.turns import TOOLS, bodies, completed, executed, failure, job, one_turn, paths, submit, work
 
 
@@ -121,3 +126,51 @@ async def test_a_bug_in_housekeeping_is_logged_and_turns_go_on(clock, sim, daemo
         await daemon.advance(120)
     assert {"sweep failed", "usage could not be reconciled"} <= {line["event"] for line in logs}
     completed(await client.turn("Two."))
+
+
+async def test_a_turn_that_is_cancelled_just_as_cursor_ends_it_can_be_retried(sim, daemon, client, monkeypatch):
+    sim.script(["Never shown."], ["The whole answer."])
+    receive = AgentRun.receive
+    held = []
+    is_held = trio.Event()
+
+    async def hold_the_end_until_the_cancel(run):
+        if held:
+            return held.pop()
+        batch = await receive(run)
+        if not is_held.is_set() and any(isinstance(event, TurnFinished) for event in batch):
+            held.append(batch)
+            is_held.set()
+            await trio.sleep_forever()
+        return batch
+
+    monkeypatch.setattr(AgentRun, "receive", hold_the_end_until_the_cancel)
+    await client.start("Go.")
+    await is_held.wait()
+    await client.call("CancelTurn", session="s")
+    await client.until()
+    await sim.until(lambda: sim.runs[0].ending)
+    await daemon.settle()
+    assert not held
+
+    await client.call("RetryTurn", session="s")
+    completed(await client.until())
+
+
+async def test_a_turn_that_finds_no_room_does_not_cancel_the_abandoned_one(clock, sim, start_daemon):
+    sim.script(when={"Go.": [Mcp("work", {"job": "a"})], "Wait.": [Mcp("work", {"job": "b"})]})
+    daemon = await start_daemon(sim_env(sim), {"turns": {"max_active": 1}})
+    client = await daemon.connect()
+    await client.start("Go.", tools=TOOLS)
+    await client.event("toolCall")
+    await daemon.restart()
+    await daemon.advance(RECONNECT_SECONDS)
+    other = await daemon.connect()
+    await other.start("Wait.", session="other", tools=TOOLS)
+    await other.event("toolCall")
+
+    with pytest.raises(RpcError, match="max_active"):
+        await daemon.call("StartTurn", session="s", text="Something else.")
+
+    assert "status" not in await daemon.call("GetSession", session="s")
+    await daemon.stop()
