@@ -213,3 +213,13 @@ def test_a_line_too_long_to_be_shown_whole_does_not_count_as_seen(length, is_see
         recalls.append(steps.send({"text": text}))
 
     assert any(recall.update(Seen()).shown for recall in recalls) is is_seen
+
+
+def test_a_call_that_cursor_ends_without_its_result_is_withdrawn(machine):
+    machine.receive("tool", {"name": "work", "toolCallId": "a"}, 1, 0)
+    machine.receive("tool", {"name": "work", "toolCallId": "b"}, 2, 0)
+    aborted, _ = of(machine.take_events(0), events.CallRequested)
+
+    machine.receive("update", {"type": "tool-call-completed", "callId": "a", "toolCall": {}}, 0, 0)
+
+    assert of(machine.take_events(0), events.CallWithdrawn) == [events.CallWithdrawn(aborted.ticket)]

@@ -209,6 +209,7 @@ class RunMachine:
                 self._steps.count(count)
             case {"type": "tool-call-completed", "callId": str(call_id), "toolCall": dict(call)}:
                 self._count_call(call_id)
+                self._withdraw(call_id)
                 if self._is_not_on_offer(call):
                     self._buffer.add(events.CallRefused(self._steps.step))
             case {"type": "summary", "summary": str(text)}:
@@ -222,6 +223,11 @@ class RunMachine:
             case {"type": "mcp", "args": {"toolName": str(name)}}:
                 return name not in self._offered
         return call.get("type") in WORKSPACE_TOOLS
+
+    def _withdraw(self, call_id: str) -> None:
+        """The SDK does not say when Cursor aborts a call. It shows only in a call that ends without its result."""
+        for pending in self._pending.withdraw(lambda each: each.call_id == f"{self._id}/{call_id}"):
+            self._buffer.add(events.CallFinished(pending.call_id))
 
     def _count_call(self, call_id: str) -> None:
         self._acted = True
