@@ -6,6 +6,7 @@ import pytest
 
 from cursord.api.exits import Exit
 from cursord.sim import Edit, Mcp, Pause
+from tests.support.projects import write
 
 
 def test_through_pipes_each_line_is_a_message_or_a_command(stage):
@@ -106,3 +107,12 @@ def test_a_prompt_that_was_not_typed_attaches_no_file_from_outside(stage, tmp_pa
     terminal.expect("First.")
     assert "badger" in stage.sim.runs[0].prompt.text
     assert "aardvark" not in stage.sim.runs[0].prompt.text
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("command", ["run", "chat"])
+def test_a_session_begun_by_a_command_is_titled_with_what_was_typed(stage, command):
+    write(stage.workspace, {".cursor/commands/review.md": "Look hard at $ARGUMENTS."})
+    done = stage.run(command, "-s", "s", "/review a.py", input="")
+    assert "Look hard at a.py." in done.stdout
+    assert stage.client.get_session({"session": "s"})["title"] == "/review a.py"

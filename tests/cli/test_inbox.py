@@ -314,3 +314,10 @@ def test_a_chat_keeps_its_question_through_a_restart_and_drops_it_when_it_is_ans
     assert (alone.workspace / "count").read_text() == "ran\n"
     terminal.type("\x04")
     assert terminal.finish() == 0
+
+
+@pytest.mark.slow
+def test_words_on_a_plan_are_reported_as_an_answer(stage):
+    detach(stage, Plan("Paint it."))
+    (plan,) = waiting(stage)
+    assert stage.run("answer", plan["id"], "In blue.").stdout.startswith("Answered: ")

@@ -26,12 +26,16 @@ def read(blocks: list[Any], cwd: str) -> Prompt:
     for block in blocks:
         draft.add(block)
     remarks = (f"[Left out: {each}]" for each in draft.left_out)
-    typed = commands.expanded("".join(draft.pieces), cwd)
-    content = attachments.usable("\n\n".join([typed, *draft.embedded, *remarks]), draft.attachments)
+    typed = "".join(draft.pieces)
+    expanded = commands.expanded(typed, cwd)
+    content = attachments.usable("\n\n".join([expanded, *draft.embedded, *remarks]), draft.attachments)
     left_out = [*draft.left_out, *content.left_out]
     if left_out and not content.images and not attachments.without_remarks(content.text).strip():
         raise CursordError(Code.INVALID_ARGUMENT, f"The message holds only {left_out[0]}. Send text or pictures.")
-    return Prompt({"text": content.text, "images": content.images}, left_out)
+    message: StartTurnRequest = {"text": content.text, "images": content.images}
+    if expanded != typed:
+        message["title"] = typed
+    return Prompt(message, left_out)
 
 
 class _Draft:

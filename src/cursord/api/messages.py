@@ -58,6 +58,7 @@ class StartTurnRequest(TypedDict, total=False):
     trims: bool
     compactsHistory: bool
     carryOver: CarryOver
+    title: str
 
 
 class CarryOver(TypedDict, total=False):

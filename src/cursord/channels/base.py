@@ -28,6 +28,8 @@ class Features:
     compacts: bool
     native_tools: bool
     """Cursor gives the model tools of its own, which it can be asked to hide."""
+    function_guidance: bool = False
+    """The model is given the guidance for built-in tools that are offered as functions."""
 
 
 class Action(enum.Enum):

@@ -2,10 +2,10 @@
 
 import posixpath
 
-from cursord.api import sdk
 from cursord.api.messages import ProjectContext, Rule
 from cursord.api.rules import always_applies
 from cursord.channels import history
+from cursord.channels.base import Features
 from cursord.channels.setup import Setup
 from cursord.channels.tools import functions
 from cursord.channels.tools.catalogue import catalogue_of
@@ -14,9 +14,9 @@ from cursord.channels.tools.context import ToolContext, guidance
 SUBJECTS = ("instructions", "notes on your tools")
 
 
-def standing(setup: Setup) -> tuple[str, str]:
+def standing(setup: Setup, features: Features) -> tuple[str, str]:
     """The system prompt and the tool guidance. Cursor reads them once, when a conversation begins."""
-    if setup.channel == sdk.CHANNEL:
+    if features.function_guidance:
         return setup.system, functions.guidance(ToolContext.of(setup, "agent"))
     return setup.system, guidance(setup.cwd, setup.capabilities, catalogue_of(setup.tools))
 

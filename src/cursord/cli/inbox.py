@@ -76,7 +76,7 @@ def answer(argv: list[str]) -> int:
     answering.refuse_in_tool()
     client = Client()
     item = _find(client, args.id)
-    return _settle(client, item, _answer_in_words(item, args.text), as_json=args.json)
+    return _settle(client, item, _answer_in_words(item, args.text), as_json=args.json, outcome="answered")
 
 
 def _parser(name: str, summary: str) -> Parser:
@@ -113,9 +113,9 @@ def _answer_in_words(item: InboxItem, texts: list[str]) -> ItemAnswer:
     return {"choices": [{"questionId": question.get("id", ""), "text": whole} for question in questions]}
 
 
-def _settle(client: Client, item: InboxItem, given: ItemAnswer, *, as_json: bool = False) -> int:
+def _settle(client: Client, item: InboxItem, given: ItemAnswer, *, as_json: bool = False, outcome: str = "") -> int:
     answering.answer(client, item, given)
-    outcome = items.outcome(given)
+    outcome = outcome or items.outcome(given)
     if as_json:
         print_json({"id": item["id"], "session": item["session"], "outcome": outcome})
     else:

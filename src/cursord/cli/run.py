@@ -12,6 +12,7 @@ from cursord.api import sdk
 from cursord.api.errors import Code, CursordError
 from cursord.api.exits import Exit
 from cursord.api.paths import config_file
+from cursord.api.text import well_formed
 from cursord.cli import options, prompt
 from cursord.cli.describing import context_fill, tokens
 from cursord.cli.executor import ToolExecutor
@@ -50,6 +51,8 @@ def run(argv: list[str]) -> int:
         raise CursordError(Code.INVALID_ARGUMENT, 'There is no prompt. Try: cursord run "fix the failing test"')
     client = Client()
     request: StartTurnRequest = {"text": text, "capture": args.capture}
+    if args.prompt and args.prompt[0].startswith("/"):
+        request["title"] = well_formed(" ".join(args.prompt))
     if args.image:
         from cursord.cli.images import load_images
 

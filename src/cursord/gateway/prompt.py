@@ -10,6 +10,7 @@ from urllib.parse import unquote
 import msgspec
 
 from cursord.api.attachments import spoken_by
+from cursord.api.headers import FROM_SESSION_HEADER
 from cursord.api.histories import paired
 from cursord.api.messages import CarryOver, Image, Message, Notice, StartTurnRequest
 from cursord.gateway import call_ids, usage
@@ -20,7 +21,6 @@ from cursord.gateway.request import HostMessage, HostRequest
 from cursord.gateway.requirements import Requirements
 
 CONVERSATION_HEADERS = ("x-session-id", "x-session-affinity", "session_id", "session-id", "x-claude-code-session-id")
-FROM_SESSION_HEADER = "x-cursord-from-session"
 FROM_SESSION = re.compile(r"(?P<name>[^;]+)(?:; *launch=(?P<launch>[\w.-]{1,100}))?", re.ASCII)
 PLAIN_ID = re.compile(r"[\w.-]{1,100}", re.ASCII)
 # A tool message cannot hold an image, so hosts send those in a user message that opens like this.

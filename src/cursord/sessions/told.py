@@ -4,6 +4,7 @@ import uuid
 
 from cursord.api.messages import Rule
 from cursord.channels import instructions
+from cursord.channels.base import Features
 from cursord.channels.setup import Setup
 from cursord.sessions.state import SteeringMessage, TurnState, digest
 
@@ -12,9 +13,9 @@ def digests(texts: tuple[str, str]) -> tuple[str, str]:
     return digest(texts[0]), digest(texts[1])
 
 
-def changes(setup: Setup, known: tuple[str, str]) -> str:
+def changes(setup: Setup, features: Features, known: tuple[str, str]) -> str:
     """A message that brings the model up to date. Empty if it has these instructions already."""
-    compared = zip(instructions.SUBJECTS, instructions.standing(setup), known, strict=True)
+    compared = zip(instructions.SUBJECTS, instructions.standing(setup, features), known, strict=True)
     return "\n\n".join(
         instructions.replacement(subject, text) for subject, text, old in compared if digest(text) != old
     )

@@ -24,7 +24,7 @@ NO_CAPTURE = "The sdk channel has nothing to capture: Cursor's SDK keeps its tra
 class SdkChannel:
     """Opens Runs through Cursor's SDK. Each is one message to an agent that is loaded from the journal for it."""
 
-    features = Features(resumes=True, compacts=True, native_tools=False)
+    features = Features(resumes=True, compacts=True, native_tools=False, function_guidance=True)
 
     def __init__(self, account: SdkAccount, config: TurnsConfig) -> None:
         self.account = account

@@ -142,6 +142,8 @@ class Conversation:
         self.confirm_folder()
         content = self._content(expand(text, self._next["cwd"]), self.typed, self._waiting)
         request = self.executor.add_offer({**self._next, "text": content.text, "images": content.images})
+        if text.startswith("/"):
+            request["title"] = text
         self._turn(self.client.start(request, self.executor.perform), applies=True)
 
     def steer(self, text: str) -> None:

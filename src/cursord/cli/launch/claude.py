@@ -8,11 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from cursord.api.errors import Code, CursordError
+from cursord.api.headers import FROM_SESSION_HEADER
 from cursord.cli.key import key_for
 from cursord.cli.launch import saved_model
 from cursord.cli.launch.invocation import Invocation, LaunchRequest, has_option, take_option
 from cursord.cli.settings_files import write_whole
-from cursord.cli.setup.hosts import PROVIDER_NAME, SESSION_HEADER, chosen_folder
+from cursord.cli.setup.hosts import PROVIDER_NAME, chosen_folder
 from cursord.cli.setup.jsonc import JsonDocument
 
 ENV_FILE = "CLAUDE_ENV_FILE"
@@ -78,7 +79,7 @@ def _variables(request: LaunchRequest) -> dict[str, str]:
     return {
         "ANTHROPIC_BASE_URL": request.endpoint.url.removesuffix("/v1"),
         "ANTHROPIC_AUTH_TOKEN": key_for(request.endpoint.url),
-        "ANTHROPIC_CUSTOM_HEADERS": request.session_header and f"{SESSION_HEADER}: {request.session_header}",
+        "ANTHROPIC_CUSTOM_HEADERS": request.session_header and f"{FROM_SESSION_HEADER}: {request.session_header}",
         # With this it uses no saved login or key, and nor does a `claude` that a hook starts, which inherits our URL.
         "CLAUDE_CODE_PROVIDER_MANAGED_BY_HOST": "1",
         **dict.fromkeys(BLANKED, ""),

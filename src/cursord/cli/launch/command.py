@@ -23,7 +23,7 @@ from cursord.cli.options import find_session
 from cursord.cli.run import sign_in_if_needed
 from cursord.cli.setup import endpoint, installing
 from cursord.cli.setup.command import OWN_PERMISSIONS
-from cursord.cli.setup.hosts import HOSTS, SESSION_VARIABLE, SPELLINGS, EndpointInfo, Host
+from cursord.cli.setup.hosts import HOSTS, SESSION_VARIABLE, SPELLINGS, EndpointInfo, HostSetup
 from cursord.cli.terminal import agrees, tell
 from cursord.client import Client
 
@@ -120,7 +120,7 @@ def _keep_chosen_port(client: Client) -> None:
         os.environ[PORT_VARIABLE] = str(urlsplit(served).port)
 
 
-def _agreed_entry(host: Host, offer: EndpointInfo, *, asks: bool) -> installing.Plan | None:
+def _agreed_entry(host: HostSetup, offer: EndpointInfo, *, asks: bool) -> installing.Plan | None:
     """None if the entry is to stay as it is. Standard output is the host's alone."""
     plan = installing.installation(host, offer)
     if not any(plan.changes):

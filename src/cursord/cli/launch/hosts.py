@@ -11,11 +11,12 @@ from pathlib import Path
 
 from cursord.api.arguments import options_end
 from cursord.api.errors import Code, CursordError
+from cursord.api.headers import FROM_SESSION_HEADER
 from cursord.api.picker import LEVELS, openai_effort
 from cursord.cli.launch import claude
 from cursord.cli.launch.invocation import Invocation, LaunchRequest, has_option
 from cursord.cli.settings_files import read_settings
-from cursord.cli.setup.hosts import HOSTS, PROVIDER, SESSION_HEADER, SESSION_VARIABLE, opencode_model
+from cursord.cli.setup.hosts import HOSTS, PROVIDER, SESSION_VARIABLE, opencode_model
 from cursord.cli.setup.jsonc import JsonDocument
 
 VERSION_SECONDS = 30
@@ -71,10 +72,10 @@ def _inline_config(host: str, request: LaunchRequest, headers: dict[str, str]) -
     model = f"{PROVIDER}/{request.model.id}"
     provider = ("provider", PROVIDER)
     if request.session_header:
-        headers = headers | {SESSION_HEADER: request.session_header}
+        headers = headers | {FROM_SESSION_HEADER: request.session_header}
     try:
         config = JsonDocument(os.environ.get(variable, ""))
-        config.remove((*provider, "options", "headers", SESSION_HEADER))  # An outer launch's.
+        config.remove((*provider, "options", "headers", FROM_SESSION_HEADER))  # An outer launch's.
         config.set(("model",), model)
         for agent in _agents_pinned_elsewhere([*files.values(), config]):
             config.set(("agent", agent, "model"), model)
@@ -133,7 +134,7 @@ def _pi(request: LaunchRequest) -> Iterator[Invocation]:
         yield Invocation(_with_pi_model(request))
         return
     # In models.json, a header whose variable is unset would fail every other run. An extension is for this one alone.
-    provider = json.dumps({"headers": {SESSION_HEADER: request.session_header}})
+    provider = json.dumps({"headers": {FROM_SESSION_HEADER: request.session_header}})
     with tempfile.TemporaryDirectory(prefix="cursord-") as folder:
         extension = Path(folder, "cursord-session.mjs")
         extension.write_text(f'export default (pi) => pi.registerProvider("{PROVIDER}", {provider});\n')

@@ -16,7 +16,7 @@ from cursord.cli.service_variables import ServiceVariables
 from cursord.cli.settings_files import Change
 from cursord.cli.setup import editors, endpoint, installing
 from cursord.cli.setup.channel import offer_sign_in, remove_sdk, setup_sdk
-from cursord.cli.setup.hosts import HOSTS, PROVIDER, SPELLINGS, Host
+from cursord.cli.setup.hosts import HOSTS, PROVIDER, SPELLINGS, HostSetup
 from cursord.cli.terminal import agrees, safe, tell
 from cursord.client import Client
 
@@ -99,7 +99,7 @@ def remove_everywhere() -> list[str]:
     return changed
 
 
-def _add(host: Host, consent: Consent) -> None:
+def _add(host: HostSetup, consent: Consent) -> None:
     installing.check_readable(host)  # Before the user is put through a sign-in.
     _sign_in(consent.asks)  # It can change config.toml, so it comes before the plan for that file.
     url, own_config = endpoint.planned()
@@ -117,7 +117,7 @@ def _add(host: Host, consent: Consent) -> None:
     tell(f"{url} answers. {how_to_use}", "green")
 
 
-def _remove(host: Host, asks: bool) -> None:
+def _remove(host: HostSetup, asks: bool) -> None:
     plan = installing.removal(host)
     if not any(plan.changes):
         tell(f"{host.title} has no settings from cursord.")
@@ -125,7 +125,7 @@ def _remove(host: Host, asks: bool) -> None:
     plan.apply()
 
 
-def _print(host: Host) -> None:
+def _print(host: HostSetup) -> None:
     url, own_config = endpoint.planned()
     tell(OWN_PERMISSIONS.format(host=host.title))
     for path, text in installing.printed(host, endpoint.offer(url, refresh=True)).items():

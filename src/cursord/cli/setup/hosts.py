@@ -11,6 +11,7 @@ from functools import partial
 from pathlib import Path
 
 from cursord.api import paths
+from cursord.api.headers import FROM_SESSION_HEADER
 from cursord.api.picker import LEVELS, PickerModel, openai_effort
 from cursord.cli.key import KEY_VARIABLE, own_command
 from cursord.cli.setup.document import Keys
@@ -18,8 +19,7 @@ from cursord.cli.setup.document import Keys
 PROVIDER = "cursord"  # Not "cursor", which omp has built in.
 PROVIDER_NAME = "Cursor (cursord)"
 SPELLINGS = {"oh-my-pi": "omp", "kilocode": "kilo", "mimocode": "mimo", "claude-code": "claude"}
-SESSION_HEADER = "x-cursord-from-session"
-SESSION_VARIABLE = "CURSORD_FROM_SESSION"  # The header's value, for hosts that take no settings for one run.
+SESSION_VARIABLE = "CURSORD_FROM_SESSION"  # For the header, in hosts that take no settings for one run.
 OPENCODE_LEVELS = ("low", "medium", "high")  # It offers these for any reasoning model, unless they are switched off.
 
 
@@ -50,7 +50,7 @@ class Settings:
 
 
 @dataclass(frozen=True)
-class Host:
+class HostSetup:
     title: str
     folder: Callable[[], Path]
     settings: Callable[[EndpointInfo], list[Settings]]
@@ -101,7 +101,7 @@ def _codex(offer: EndpointInfo) -> list[Settings]:
         # With a key command, Codex also reads the endpoint's model catalogue.
         (*table, "auth", "command"): program,
         (*table, "auth", "args"): arguments,
-        (*table, "env_http_headers", SESSION_HEADER): SESSION_VARIABLE,
+        (*table, "env_http_headers", FROM_SESSION_HEADER): SESSION_VARIABLE,
     }
     initial: dict[Keys, object] = {
         ("model",): offer.default_model,
@@ -131,7 +131,8 @@ def _omp(offer: EndpointInfo) -> list[Settings]:
         ("compaction", "supersedeReads"): False,  # A long file is read in pages, and each is needed.
     }
     names = ("models.yml", "models.yaml", "models.json")
-    header: dict[Keys, object] = {("headers", SESSION_HEADER): f"!printenv {SESSION_VARIABLE}"}  # Unset, it sends none.
+    # If the variable is unset, it sends none.
+    header: dict[Keys, object] = {("headers", FROM_SESSION_HEADER): f"!printenv {SESSION_VARIABLE}"}
     return [
         Settings(names, ("providers", PROVIDER), _pi_provider(offer, compat, thinking) | header),
         Settings(("config.yml", "config.yaml"), defaults=defaults, withdrawn=(("modelRoles", "smol"),)),
@@ -174,7 +175,7 @@ def _agent_folder(name: str) -> Path:
 
 
 HOSTS = {
-    "codex": Host(
+    "codex": HostSetup(
         "Codex",
         partial(chosen_folder, "CODEX_HOME", "~/.codex"),
         _codex,
@@ -182,10 +183,14 @@ HOSTS = {
         has_own_file=True,
         how_to_use="Run `codex -p {provider}` for its {count} models. Without -p, Codex is as it was.",
     ),
-    "opencode": Host("OpenCode", partial(_xdg_folder, "opencode"), partial(_opencode, "opencode"), starts_daemon=False),
-    "kilo": Host("Kilo", partial(_xdg_folder, "kilo"), partial(_opencode, "kilo"), starts_daemon=False),
-    "mimo": Host("MiMo Code", partial(_xdg_folder, "mimocode"), partial(_opencode, "mimocode"), starts_daemon=False),
-    "pi": Host("pi", partial(_agent_folder, "pi"), _pi, starts_daemon=True),
+    "opencode": HostSetup(
+        "OpenCode", partial(_xdg_folder, "opencode"), partial(_opencode, "opencode"), starts_daemon=False
+    ),
+    "kilo": HostSetup("Kilo", partial(_xdg_folder, "kilo"), partial(_opencode, "kilo"), starts_daemon=False),
+    "mimo": HostSetup(
+        "MiMo Code", partial(_xdg_folder, "mimocode"), partial(_opencode, "mimocode"), starts_daemon=False
+    ),
+    "pi": HostSetup("pi", partial(_agent_folder, "pi"), _pi, starts_daemon=True),
     # omp waits for every process that its key command leaves behind, and then kills them. Only the service helps.
-    "omp": Host("oh-my-pi", partial(_agent_folder, "omp"), _omp, starts_daemon=False),
+    "omp": HostSetup("oh-my-pi", partial(_agent_folder, "omp"), _omp, starts_daemon=False),
 }

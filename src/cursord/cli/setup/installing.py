@@ -10,7 +10,7 @@ import msgspec
 from cursord.api import paths
 from cursord.cli.settings_files import Change, edited, explained, read_settings, write_whole
 from cursord.cli.setup.document import Document, Keys
-from cursord.cli.setup.hosts import PROVIDER, EndpointInfo, Host, Settings
+from cursord.cli.setup.hosts import PROVIDER, EndpointInfo, HostSetup, Settings
 from cursord.cli.setup.jsonc import JsonDocument
 from cursord.cli.setup.toml import TomlDocument
 from cursord.cli.setup.yml import YamlDocument
@@ -41,14 +41,14 @@ def record_file() -> Path:
     return Path(paths.state_dir(), "setup.json")
 
 
-def installation(host: Host, offer: EndpointInfo) -> Plan:
+def installation(host: HostSetup, offer: EndpointInfo) -> Plan:
     plan = Plan([], _added(), [])
     for settings in host.settings(offer):
         _install(host.folder(), settings, plan)
     return plan
 
 
-def removal(host: Host) -> Plan:
+def removal(host: HostSetup) -> Plan:
     plan = Plan([], _added(), [])
     for settings in host.settings(NOTHING):
         for path in _existing(host.folder(), settings):
@@ -59,11 +59,11 @@ def removal(host: Host) -> Plan:
     return plan
 
 
-def check_readable(host: Host) -> None:
+def check_readable(host: HostSetup) -> None:
     installation(host, NOTHING)
 
 
-def printed(host: Host, offer: EndpointInfo) -> dict[Path, str]:
+def printed(host: HostSetup, offer: EndpointInfo) -> dict[Path, str]:
     """Each file as it would be with nothing else in it."""
     files = {}
     for settings in host.settings(offer):

@@ -29,7 +29,9 @@ def mismatch(session: SessionRecord, account: str) -> str:
     return "the workspace has changed" if conversation and conversation.cwd != session.setup.cwd else ""
 
 
-async def rewind(session: Session, transaction: Transaction, path: Path, account: str, config: TurnsConfig) -> None:
+async def rewind(
+    session: Session, transaction: Transaction, path: Path, account: str, features: Features, config: TurnsConfig
+) -> None:
     """Bring the session to where the Run will start from, and withdraw the text that the Run will say again."""
     turn = transaction.turn
     if path is Path.RESUME and transaction.session.checkpoint:
@@ -43,7 +45,7 @@ async def rewind(session: Session, transaction: Transaction, path: Path, account
         await _retract(session, transaction, after=last_call)
     for call in [call for call in transaction.calls if not call.state.held_by]:
         transaction.put_call(call.with_state(held_by="transcript"))
-    transaction.begin_conversation(_new_conversation(transaction.session, account, config))
+    transaction.begin_conversation(_new_conversation(transaction.session, account, features, config))
 
 
 def run_request(session: Session, transaction: Transaction, features: Features, capture: Capture | None) -> RunRequest:
@@ -55,7 +57,7 @@ def run_request(session: Session, transaction: Transaction, features: Features, 
     preface: list[Message] = []
     if action is Action.ASK:
         preface = [*_preface(record, turn, features), *transaction.take_notes()]
-        transaction.update_state(told=told.digests(instructions.standing(record.setup)))
+        transaction.update_state(told=told.digests(instructions.standing(record.setup, features)))
     elif action is Action.RESUME:  # A retry has no message of its own for them to go ahead of.
         transaction.steer_notes()
     if not record.checkpoint:
@@ -93,12 +95,12 @@ async def standing_exchanges(session: Session, turn: TurnRecord, until: int = 0)
     return list(map(transcript.as_told, standing))
 
 
-def _new_conversation(session: SessionRecord, account: str, config: TurnsConfig) -> Conversation:
+def _new_conversation(session: SessionRecord, account: str, features: Features, config: TurnsConfig) -> Conversation:
     setup = session.setup
     earlier = session.conversation
     conversation_id = str(uuid.uuid4())
     group_id = earlier.group_id if earlier and earlier.account == account else conversation_id
-    rules = instructions.standing(setup) if config.system_prompt == "rule" else ("", "")
+    rules = instructions.standing(setup, features) if config.system_prompt == "rule" else ("", "")
     project: ProjectContext = {**setup.project, "skills": [], "subagents": []}  # Those are taken from each turn.
     return Conversation(conversation_id, group_id, account, setup.cwd, rules, project, setup.channel)
 
@@ -107,7 +109,7 @@ def _preface(session: SessionRecord, turn: TurnRecord, features: Features) -> li
     assert session.conversation is not None
     known = session.checkpoint.told if session.checkpoint else told.digests(session.conversation.rules)
     # A channel that keeps no history is given the instructions afresh with each Run.
-    changes = told.changes(session.setup, known) if features.resumes else ""
+    changes = told.changes(session.setup, features, known) if features.resumes else ""
     shell = session.shell.note(
         session.setup, turn.state.origin_seq, disoriented=bool(changes) or not session.checkpoint
     )

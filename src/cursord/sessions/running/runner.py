@@ -253,7 +253,7 @@ class TurnRunner:
                 transaction.emit_notices(
                     [*channel.account.admit(selection), *(self._capture.notices if self._capture else ())]
                 )
-            await opening.rewind(session, transaction, decision.path, account, self._config)
+            await opening.rewind(session, transaction, decision.path, account, channel.features, self._config)
             request = opening.run_request(session, transaction, channel.features, self._capture)
             row = transaction.turn.row
             billed_to = account if channel.account.is_direct else ""  # Only a private endpoint could settle a Run.

@@ -90,8 +90,9 @@ class TurnContinuer:
         if setup != before:
             transaction.put_setup(setup)
             transaction.posts.append(SetupChanged())
-            if changes := told.changes(setup, state.told):
-                transaction.update_state(told=told.digests(instructions.standing(setup)))
+            features = self._starter.features_of(setup)
+            if changes := told.changes(setup, features, state.told):
+                transaction.update_state(told=told.digests(instructions.standing(setup, features)))
                 transaction.add_steer({"role": "user", "text": changes})
         if transcript.content(request):
             _add_steer(transaction, request, omissions)

@@ -58,7 +58,8 @@ def row_for(session: Session, request: StartTurnRequest, setup: Setup) -> Sessio
     now = time.time()
     retention = request.get("retention", "KEEP")
     said = [*request.get("history", []), *([transcript.user_message(request)] if transcript.content(request) else [])]
-    opener = next((title(message) for message in said if message.get("role") == "user"), "")
+    openers = (title(message) for message in said if message.get("role") == "user")
+    opener = title({"text": request.get("title", "")}) or next(openers, "")
     parent = session.parent.record.id if session.parent else None
     row = session.record.row or SessionRow(
         session.record.id, session.name, parent, retention, opener, "", "", "", now, now

@@ -12,7 +12,7 @@ import trio
 from cursord.account import Selection
 from cursord.api.errors import Code, CursordError
 from cursord.api.messages import HistoryReplaced, Message, RetryTurnRequest, StartTurnRequest, TurnRef, TurnStarted
-from cursord.channels.base import Channel
+from cursord.channels.base import Channel, Features
 from cursord.channels.setup import Setup
 from cursord.channels.tools.catalogue import catalogue_of
 from cursord.config.turns import TurnsConfig
@@ -141,6 +141,9 @@ class TurnStarter:
         channel = self._channel_for(session, request)
         self._channels[channel].check(request)
         return settings.setup_for(session.record.setup, request, selection, channel)
+
+    def features_of(self, setup: Setup) -> Features:
+        return self._channels[setup.channel].features
 
     def _channel_for(self, session: Session, request: StartTurnRequest) -> str:
         """A session keeps its channel, but is on a direct one against the config's choice only if that was asked."""

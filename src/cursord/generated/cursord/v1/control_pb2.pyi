@@ -29,7 +29,7 @@ class Error(_message.Message):
     def __init__(self, code: _Optional[str] = ..., message: _Optional[str] = ..., retryable: _Optional[bool] = ...) -> None: ...
 
 class StartTurnRequest(_message.Message):
-    __slots__ = ("session", "text", "model", "cwd", "system", "tools", "capabilities", "request_id", "mode", "model_options", "images", "history", "owns_history", "project", "host", "owner", "timeout_seconds", "max_steps", "batches", "hide_native_tools", "retention", "credential_digest", "channel", "capture", "shell_variables", "replacements", "corrects", "trims", "compacts_history", "carry_over")
+    __slots__ = ("session", "text", "model", "cwd", "system", "tools", "capabilities", "request_id", "mode", "model_options", "images", "history", "owns_history", "project", "host", "owner", "timeout_seconds", "max_steps", "batches", "hide_native_tools", "retention", "credential_digest", "channel", "capture", "shell_variables", "replacements", "corrects", "trims", "compacts_history", "carry_over", "title")
     class Retention(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
         __slots__ = ()
         KEEP: _ClassVar[StartTurnRequest.Retention]
@@ -75,6 +75,7 @@ class StartTurnRequest(_message.Message):
     TRIMS_FIELD_NUMBER: _ClassVar[int]
     COMPACTS_HISTORY_FIELD_NUMBER: _ClassVar[int]
     CARRY_OVER_FIELD_NUMBER: _ClassVar[int]
+    TITLE_FIELD_NUMBER: _ClassVar[int]
     session: str
     text: str
     model: str
@@ -105,7 +106,8 @@ class StartTurnRequest(_message.Message):
     trims: bool
     compacts_history: bool
     carry_over: CarryOver
-    def __init__(self, session: _Optional[str] = ..., text: _Optional[str] = ..., model: _Optional[str] = ..., cwd: _Optional[str] = ..., system: _Optional[str] = ..., tools: _Optional[_Iterable[_Union[Tool, _Mapping]]] = ..., capabilities: _Optional[_Iterable[str]] = ..., request_id: _Optional[str] = ..., mode: _Optional[str] = ..., model_options: _Optional[_Union[ModelOptions, _Mapping]] = ..., images: _Optional[_Iterable[_Union[Image, _Mapping]]] = ..., history: _Optional[_Iterable[_Union[Message, _Mapping]]] = ..., owns_history: _Optional[bool] = ..., project: _Optional[_Union[ProjectContext, _Mapping]] = ..., host: _Optional[str] = ..., owner: _Optional[str] = ..., timeout_seconds: _Optional[float] = ..., max_steps: _Optional[int] = ..., batches: _Optional[bool] = ..., hide_native_tools: _Optional[bool] = ..., retention: _Optional[_Union[StartTurnRequest.Retention, str]] = ..., credential_digest: _Optional[str] = ..., channel: _Optional[str] = ..., capture: _Optional[bool] = ..., shell_variables: _Optional[_Iterable[str]] = ..., replacements: _Optional[_Mapping[str, str]] = ..., corrects: _Optional[bool] = ..., trims: _Optional[bool] = ..., compacts_history: _Optional[bool] = ..., carry_over: _Optional[_Union[CarryOver, _Mapping]] = ...) -> None: ...
+    title: str
+    def __init__(self, session: _Optional[str] = ..., text: _Optional[str] = ..., model: _Optional[str] = ..., cwd: _Optional[str] = ..., system: _Optional[str] = ..., tools: _Optional[_Iterable[_Union[Tool, _Mapping]]] = ..., capabilities: _Optional[_Iterable[str]] = ..., request_id: _Optional[str] = ..., mode: _Optional[str] = ..., model_options: _Optional[_Union[ModelOptions, _Mapping]] = ..., images: _Optional[_Iterable[_Union[Image, _Mapping]]] = ..., history: _Optional[_Iterable[_Union[Message, _Mapping]]] = ..., owns_history: _Optional[bool] = ..., project: _Optional[_Union[ProjectContext, _Mapping]] = ..., host: _Optional[str] = ..., owner: _Optional[str] = ..., timeout_seconds: _Optional[float] = ..., max_steps: _Optional[int] = ..., batches: _Optional[bool] = ..., hide_native_tools: _Optional[bool] = ..., retention: _Optional[_Union[StartTurnRequest.Retention, str]] = ..., credential_digest: _Optional[str] = ..., channel: _Optional[str] = ..., capture: _Optional[bool] = ..., shell_variables: _Optional[_Iterable[str]] = ..., replacements: _Optional[_Mapping[str, str]] = ..., corrects: _Optional[bool] = ..., trims: _Optional[bool] = ..., compacts_history: _Optional[bool] = ..., carry_over: _Optional[_Union[CarryOver, _Mapping]] = ..., title: _Optional[str] = ...) -> None: ...
 
 class CarryOver(_message.Message):
     __slots__ = ("session", "once")
