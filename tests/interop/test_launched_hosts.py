@@ -305,7 +305,9 @@ def test_a_full_window_is_compacted_in_mid_turn_and_the_turn_goes_on(user):
     log = user.project / "log"
     # Hosts keep their latest steps whole, so there must be more than those to summarise.
     bulk = [user.host.shell(f"seq -f 'line %g of part {part}' 1200") for part in range(5)]
-    steps = [*bulk, [Usage(used_tokens=295_000), user.host.shell("echo once >> log")], "Nothing was compacted."]
+    filling = [Usage(used_tokens=295_000), user.host.shell("echo once >> log")]
+    # The count comes in a checkpoint, which may arrive only after that step's call has gone out.
+    steps = [*bulk, filling, user.host.shell("echo again"), "Nothing was compacted."]
 
     def model(prompt):
         if not is_chat(prompt) or any(words in prompt.text for words in SUMMARY_REQUESTS):

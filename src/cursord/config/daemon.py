@@ -18,6 +18,6 @@ class DaemonConfig(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 class HttpConfig(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     port: Port = 7433
-    """The port on 127.0.0.1 of the OpenAI-compatible endpoint, which this section switches on. 0 takes a free one."""
+    """The port on 127.0.0.1 of the HTTP endpoint, which this section switches on. 0 takes a free one."""
     native_tools: bool = True
     """Whether Cursor's native tools are offered to the model, to be carried out with the host's own."""

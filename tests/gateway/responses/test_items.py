@@ -116,6 +116,15 @@ def test_a_custom_tool_can_be_required(choice):
     assert prompt(tools=[PATCH, AGENTS], tool_choice=choice).requirements.must_call == ["patch"]
 
 
+@pytest.mark.parametrize(("agent", "is_retry"), [("codex_exec/0.177.4", True), ("OpenAI/Python", False)])
+def test_only_from_codex_is_half_an_answer_at_the_end_a_retry(agent, is_retry):
+    def digest(*items):
+        return reading.read({"user-agent": agent}, json.dumps({"input": items}).encode())[0].digest
+
+    again = digest(said("user", "Go"), said("assistant", "Half an"), REASONING)
+    assert (again == digest(said("user", "Go"))) == is_retry
+
+
 def test_a_request_that_comes_again_with_the_reasoning_it_got_is_the_same_request():
     assert prompt(said("user", "Go"), REASONING).retry_key == prompt(said("user", "Go")).retry_key
     assert prompt(said("user", "Go")).retry_key != prompt(said("user", "Stop")).retry_key

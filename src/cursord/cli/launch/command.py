@@ -55,7 +55,7 @@ def launch(argv: list[str]) -> int:
 def _parse(argv: list[str]) -> argparse.Namespace:
     parser = Parser(
         "cursord launch",
-        usage="%(prog)s HOST [--model M] [--session NAME] [-- ARGUMENTS]",
+        usage="%(prog)s HOST [--model M] [--session NAME] [--yes] [-- ARGUMENTS]",
         description="Run a coding agent from PATH on Cursor's models, with ARGUMENTS, and exit as it does.",
         allow_abbrev=False,
     )

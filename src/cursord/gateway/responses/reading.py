@@ -7,6 +7,7 @@ import msgspec
 
 from cursord.gateway import bodies, openai_shapes, tools
 from cursord.gateway.errors import invalid
+from cursord.gateway.hosts import codex
 from cursord.gateway.request import HostRequest
 from cursord.gateway.requirements import Requirements
 from cursord.gateway.responses.declared import DeclaredTools, function_name
@@ -50,8 +51,7 @@ def read(headers: Mapping[str, str], data: bytes) -> tuple[HostRequest, Declared
     """The request, its tools, and the parameters that a response repeats."""
     body = bodies.decode(data, Body, "a Responses request")
     items = body.input if isinstance(body.input, list) else [body.input]
-    # After a broken stream, Codex repeats the request with the reasoning that it had received. That is still a retry.
-    while items and isinstance(items[-1], dict) and items[-1].get("type") == "reasoning":
+    while items and _is_from_broken_stream(items[-1], headers):
         items.pop()
     reader = ItemReader(items)
     _refuse_unsupported(body, reader.unknown_types)
@@ -76,6 +76,13 @@ def read(headers: Mapping[str, str], data: bytes) -> tuple[HostRequest, Declared
         streams=bool(body.stream),
     )
     return request, declared, _echoed(body)
+
+
+def _is_from_broken_stream(last_item: object, headers: Mapping[str, str]) -> bool:
+    """Codex repeats a request with the items that it had received. That is still a retry, and gets the whole answer."""
+    if not isinstance(last_item, dict):
+        return False
+    return last_item.get("type") == "reasoning" or (last_item.get("role") == "assistant" and codex.is_sender(headers))
 
 
 def _refuse_unsupported(body: Body, kinds: set[str]) -> None:
