@@ -112,6 +112,9 @@ class Http1:
                 method, url(origin, path), headers=[*fields.items()], content=body or None
             ) as response:
                 yield response
+        except httpcore2.ConnectionNotAvailable:  # The server has only just hung up, and nothing was sent.
+            async with self._exchange(await self._connection(origin), origin, method, path, headers, body) as response:
+                yield response
         except SOCKET_ERRORS:
             # The cause stays out: it can quote the request, whose path or headers are secret.
             raise interrupted(f"{origin.authority} closed the connection") from None

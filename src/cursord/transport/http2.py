@@ -21,7 +21,7 @@ from cursord.net.origin import Origin
 from cursord.transport.dialer import SOCKET_ERRORS, close_now
 from cursord.transport.headers import bearer
 from cursord.transport.prefilter import FramePrefilter, GoAway
-from cursord.transport.response import RECEIVE_WINDOW, BaseStream, blocked_upload
+from cursord.transport.response import RECEIVE_WINDOW, BaseStream, blocked_upload, own_fault
 from cursord.transport.sleep import SleepWatch
 from cursord.transport.tls import Socket
 from cursord.wire.errors import interrupted
@@ -139,7 +139,7 @@ class Connection:
             self.fail(blocked_upload(self._config.upload_seconds))
         except* Exception:  # A bug here must cost one connection, not the daemon.
             log.exception("connection crashed")
-            self.fail(interrupted("cursord met a fault of its own, which its log describes"))
+            self.fail(own_fault())
         finally:
             self.fail(
                 interrupted("the connection went silent" if self._scope.cancelled_caught else "cursord is stopping")

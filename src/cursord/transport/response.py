@@ -149,3 +149,7 @@ class BaseStream(ABC):
 def blocked_upload(seconds: float) -> UpstreamError:
     message = f"An upload to Cursor was blocked for {seconds:g} s. Check your network and try again."
     return UpstreamError(Code.STALLED, message, retryable=True)
+
+
+def own_fault() -> UpstreamError:
+    return interrupted("cursord met a fault of its own, which its log describes")

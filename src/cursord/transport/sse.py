@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from itertools import count
 from math import ceil
 
+import structlog
 import trio
 
 from cursord.api.errors import Code, UpstreamError
@@ -14,10 +15,12 @@ from cursord.generated.aiserver import BidiAppendRequest
 from cursord.net.origin import Origin
 from cursord.transport.headers import bearer
 from cursord.transport.http1 import Http1
-from cursord.transport.response import RECEIVE_WINDOW, BaseStream, blocked_upload
+from cursord.transport.response import RECEIVE_WINDOW, BaseStream, blocked_upload, own_fault
 from cursord.transport.sleep import SleepWatch
 from cursord.wire.errors import from_response
 from cursord.wire.framing import prefix
+
+log = structlog.get_logger()
 
 _DOWN = "/agent.v1.AgentService/RunSSE"
 _UP = "/aiserver.v1.BidiService/BidiAppend"
@@ -46,13 +49,17 @@ class SseStream(BaseStream):
         sleep.listeners.add(self.finish)
 
     async def run(self) -> None:
-        with self._scope:
-            async with trio.open_nursery() as nursery:
-                nursery.start_soon(self._upload)
-                try:
-                    await self._download()
-                except UpstreamError as error:
-                    self.finish(error)
+        try:
+            with self._scope:
+                async with trio.open_nursery() as nursery:
+                    nursery.start_soon(self._upload)
+                    try:
+                        await self._download()
+                    except UpstreamError as error:
+                        self.finish(error)
+        except Exception:  # A bug here must cost one Run, not the daemon.
+            log.exception("stream crashed")
+            self.finish(own_fault())
 
     def _queue(self, message: bytes) -> None:
         self._outbox.append(message)
