@@ -9,7 +9,7 @@ from cursord.channels.events import TurnFinished
 from cursord.sessions.retention.ledger import Ledger
 from cursord.sessions.retention.sweeper import Sweeper
 from cursord.sessions.start.starting import RECONNECT_SECONDS
-from cursord.sim import Fault, Mcp
+from cursord.sim import Fault, Mcp, Question
 from cursord.sim.refusals import invalid
 from cursord.sim.run import blob_id
 from tests.support.rpc import RpcError
@@ -36,6 +36,17 @@ async def test_after_a_cancel_the_conversation_goes_on_with_the_output_so_far(si
     assert "did a" in told
     assert "one ok\ntwo ...\n[The user stopped this call" in told
     assert "Delete the tests." not in told
+
+
+async def test_a_question_that_was_open_at_a_cancel_does_not_read_as_refused(sim, client):
+    sim.script([Question("Which?", ["This", "That"])], ["Fine."])
+    await client.start("Go.", capabilities=["question"])
+    await client.event("interaction")
+    await client.call("CancelTurn", session="s")
+    await client.until()
+    completed(await client.turn("Go on.", capabilities=["question"]))
+    assert await paths(client) == ["continue"]
+    assert "The turn ended first." in sim.runs[-1].prompt.text
 
 
 async def test_a_checkpoint_that_comes_only_with_the_cancel_is_gone_on_from_too(sim, client):

@@ -6,7 +6,7 @@ from cursord.api.messages import ToolResult
 from cursord.channels import history
 from cursord.sessions import transcript
 from cursord.sessions.session import Session
-from cursord.sessions.transaction import Transaction
+from cursord.sessions.transaction import NO_ANSWER, Transaction
 
 MAX_ACCOUNT = 100_000  # Characters. With more to tell, the conversation is rebuilt instead.
 NO_OUTPUT = "The user stopped the turn before this call ended. Its outcome is unknown: it may or may not have run."
@@ -33,7 +33,10 @@ async def _account(session: Session, transaction: Transaction) -> str:
         reply = uncommitted.get(call.state.result_seq, {})
         if call.state.result_seq and not reply:
             reply = await session.journal.event_body(session.record.id, call.state.result_seq)
-        told = transcript.answer_message(reply) if call.is_interaction else transcript.result_message(reply)
+        if call.is_interaction:  # One that is still open must not read as the user's refusal.
+            told = transcript.answer_message(reply if call.state.result_seq else NO_ANSWER)
+        else:
+            told = transcript.result_message(reply)
         account += f"\n{history.observation(body, told)}"
         if told.get("images") or len(account) > MAX_ACCOUNT:
             return ""
