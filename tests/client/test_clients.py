@@ -105,7 +105,7 @@ def test_a_tool_runs_once_although_the_daemon_is_killed_under_it(stage, ask):
 
 def test_a_patient_client_waits_for_a_daemon_that_was_stopped(stage, monkeypatch):
     monkeypatch.setattr(connecting, "RETURN_SECONDS", 0.1)
-    stage.sim.script([Mcp("wait"), "Got: {result}"])
+    stage.sim.script([Mcp("wait"), "Done."])
 
     def restart_the_daemon(job):
         stage.client.shutdown()
@@ -115,7 +115,8 @@ def test_a_patient_client_waits_for_a_daemon_that_was_stopped(stage, monkeypatch
 
     client = Client()
     client.patience = PATIENCE
-    assert client.start({"text": "Wait.", "tools": [{"name": "wait"}]}, restart_the_daemon).wait() == "Got: ran once"
+    assert client.start({"text": "Wait.", "tools": [{"name": "wait"}]}, restart_the_daemon).wait() == "Done."
+    assert "ran once" in stage.sim.runs[-1].prompt.text  # As a result, or in the transcript of a rebuild.
 
 
 def test_a_daemon_that_was_stopped_is_not_started_again_and_the_turn_is_kept(stage, monkeypatch):

@@ -71,7 +71,7 @@ async def test_a_turn_started_over_grpc_is_watched_over_jsonrpc_and_answered_fro
 
 
 async def test_restart_loses_no_turn_and_the_log_holds_no_secret(sim, spawn_daemon, home, stop_self_started):
-    sim.script([Mcp("restart", {}), "Now {result}."])
+    sim.script([Mcp("restart", {}), "Done."])
     daemon = await spawn_daemon(sim_env(sim), {"daemon": {"log_level": "debug"}})
     client = await daemon.connect()
     await client.start("a private question", tools=[{"name": "restart"}])
@@ -80,7 +80,8 @@ async def test_restart_loses_no_turn_and_the_log_holds_no_secret(sim, spawn_daem
     client = await daemon.connect()
     await client.call("Attach", session="s", afterSeq=called["seq"], runTools=True)
     await client.call("SubmitToolResult", session="s", callId=called["toolCall"]["id"], text="a private result")
-    assert answer(await client.until()) == "Now a private result."
+    assert answer(await client.until()) == "Done."
+    assert "a private result" in sim.runs[-1].prompt.text
     assert (await client.call("GetStatus"))["pid"] != daemon.process.pid
     logged = daemon.log.read_text() + (home / "cursord.log").read_text()
     assert "turn ended" in logged and "private" not in logged and sim.token not in logged

@@ -22,6 +22,12 @@ def check(dice):
         "input": [_item(dice, number) for number in dice.times(8)],
         "tools": [*functions, *(_tool(dice) for _ in dice.times(2))],
     }
+    # With any header of Codex's, half an answer at the end marks a retry, and is meant to be dropped.
+    for item in reversed(body["input"]):
+        if item.get("role") == "assistant":
+            item["content"] = []
+        elif item.get("type") != "reasoning":
+            break
     bodies.check(dice, Responses(), sender, body, parameters=PARAMETERS, keys=KEYS)
 
 

@@ -296,17 +296,17 @@ def test_opencode_outlives_a_daemon_that_is_killed_while_its_tool_runs(desk):
     desk = desk("opencode")
     gate = desk.project / "gate"
     os.mkfifo(gate)
-    script(desk.sim, {"Wait": [own_shell("echo ran >> log.txt; cat gate"), "The tool said: {result}"]})
+    script(desk.sim, {"Wait": [own_shell("echo ran >> log.txt; cat gate"), "It is through."]})
 
     host = desk.start("Wait")
     with gate.open("w") as release:  # It opens when the tool does.
         os.kill(Client().get_status()["pid"], signal.SIGKILL)
         desk.sim.call(desk.sim.until, lambda: desk.runs[0].ending)
         desk.cursord("key")  # In the place of the service.
-        release.write("released")
+        release.write("opened at last")
 
-    answer = desk.finish(host)
-    assert "The tool said:" in answer and "released" in answer
+    assert "It is through." in desk.finish(host)
+    assert "opened at last" in desk.runs[-1].prompt.text  # As a result, or in the transcript of a rebuild.
     assert (desk.project / "log.txt").read_text() == "ran\n"
 
 

@@ -340,15 +340,16 @@ def test_a_spent_allowance_is_shown_and_not_retried(user):
 def test_a_turn_outlives_a_daemon_that_is_killed_while_a_tool_runs(user):
     gate = user.project / "gate"
     os.mkfifo(gate)
-    user.script({"Wait": [user.host.shell("echo ran >> log; cat gate"), "The tool said: {result}"]})
+    user.script({"Wait": [user.host.shell("echo ran >> log; cat gate"), "It is through."]})
 
     with user.launch("Wait") as process:
         with gate.open("w") as release:  # It opens when the tool does.
             os.kill(Client(autostart=False).get_status()["pid"], signal.SIGKILL)
-            release.write("released")
+            release.write("opened at last")
         output = output_of(process)
 
-    assert "released" in output.rpartition("The tool said:")[2]
+    assert "It is through." in output
+    assert "opened at last" in user.runs[-1].prompt.text  # As a result, or in the transcript of a rebuild.
     assert (user.project / "log").read_text() == "ran\n"
 
 
