@@ -22,6 +22,7 @@ class Clock(trio.abc.Clock):
             self._shared = mmap.mmap(file.fileno(), 0)
         self._began = self._active_at = time.perf_counter()
         self._waits_end = BACK_OFF_SECONDS
+        self._last_wait = 0  # The one that ends last.
 
     def start_clock(self):
         pass
@@ -35,7 +36,9 @@ class Clock(trio.abc.Clock):
     def note_activity(self, wait=0):
         """Something has happened, after which nothing need happen for `wait` seconds."""
         self._active_at = time.perf_counter()
-        self._waits_end = max(self._waits_end, self.current_time() + wait + BACK_OFF_SECONDS)
+        if (end := self.current_time() + wait + BACK_OFF_SECONDS) > self._waits_end:
+            self._waits_end = end
+            self._last_wait = wait
 
     @property
     def is_waiting(self):
@@ -46,5 +49,11 @@ class Clock(trio.abc.Clock):
         self._shared[:] = struct.pack("d", self.skipped)
 
     async def until_hung(self):
+        """A daemon that was still reading while a wait was skipped begins that wait late, so it gets it once more."""
+        await self._until_overdue()
+        self.note_activity(self._last_wait)
+        await self._until_overdue()
+
+    async def _until_overdue(self):
         while (left := self._waits_end + PATIENCE_SECONDS - self.current_time()) > 0:
             await trio.sleep(left)
