@@ -1,5 +1,6 @@
 """The parts of `cursord chat` that need no terminal: folding, steering, and finding the files that `@` names."""
 
+import asyncio
 import itertools
 import queue
 import threading
@@ -10,6 +11,7 @@ import pytest
 from cursord.api.errors import Code, CursordError
 from cursord.cli.chat import live
 from cursord.cli.chat.folding import END_CHARACTERS, Fold
+from cursord.cli.chat.input_line import exit_between_tasks
 from cursord.cli.chat.mentions import FileIndex, mentioned, read_mentioned
 from cursord.config.tools import PermissionsConfig
 from cursord.toolbox.permissions import Permissions
@@ -111,3 +113,17 @@ def test_quick_messages_keep_their_order(monkeypatch, turn_ends):
     both_typed.set()
 
     assert [arrived.get(timeout=30), arrived.get(timeout=30)] == ["one", "two"]
+
+
+def test_a_signal_ends_the_input_loop_only_between_its_tasks():
+    steps = []
+
+    async def signalled():
+        exit_between_tasks(143)
+        steps.append("went on to its next wait")
+        await asyncio.Event().wait()
+
+    with pytest.raises(SystemExit) as ended:
+        asyncio.run(signalled())
+    assert ended.value.code == 143
+    assert steps == ["went on to its next wait"]

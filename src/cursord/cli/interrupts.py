@@ -12,11 +12,13 @@ from cursord.client import Client
 
 TYPE_CHECKING = False  # Importing typing would add to every client's start-up.
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any
 
     from cursord.client import Turn
 
 GRACE_SECONDS = 5.0  # For the daemon to confirm a cancel, or to report its own time-out.
+CLEAN_UP_SECONDS = 60  # Then SIGALRM ends a process whose terminal has gone, and which nobody would see hang.
 STOPPING = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 SIGNALLED = 128  # A shell adds the signal's number to this.
 
@@ -82,12 +84,13 @@ class Interrupts:
         raise CursordError(Code.TIMEOUT, "The time limit passed with no word from the daemon. Run `cursord doctor`.")
 
 
-def exit_on_signals() -> None:
-    """Have SIGTERM and SIGHUP raise SystemExit, so that the command cleans up after itself."""
+def exit_on_signals(exit_with: Callable[[int], object] = sys.exit) -> None:
+    """Have SIGTERM and SIGHUP raise SystemExit, so that the command cleans up after itself, within a time limit."""
 
     def exit_once(number: int, _: object) -> None:
         signal.signal(number, lambda *_: None)  # A closing terminal sends several, which would cut the clean-up short.
-        sys.exit(SIGNALLED + number)
+        signal.alarm(CLEAN_UP_SECONDS)
+        exit_with(SIGNALLED + number)
 
     for number in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) is not signal.SIG_IGN:

@@ -75,9 +75,11 @@ def _line_by_line(args: argparse.Namespace, *, at_terminal: bool) -> int:
 
 
 def _live(args: argparse.Namespace, foreground: Foreground) -> int:
-    from cursord.cli.chat.live import LiveChat  # Its libraries are slow to load, and pipes need none of them.
+    # Their libraries are slow to load, and pipes need none of them.
+    from cursord.cli.chat.input_line import exit_between_tasks
+    from cursord.cli.chat.live import LiveChat
 
-    exit_on_signals()
+    exit_on_signals(exit_between_tasks)
     foreground.leave_hangups_to_parent()
     LiveChat(args, foreground).run(args.prompt)
     return Exit.OK

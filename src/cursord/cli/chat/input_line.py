@@ -270,3 +270,11 @@ class InputLine:
         if loop := self.app.loop:
             with suppress(RuntimeError):  # The user has just left.
                 loop.call_soon_threadsafe(work, context=self.app.context and self.app.context.copy())
+
+
+def exit_between_tasks(status: int) -> None:
+    """For a signal handler. SystemExit in the middle of waking a task loses it, and the loop then never closes."""
+    try:
+        asyncio.get_running_loop().call_soon_threadsafe(sys.exit, status)
+    except RuntimeError:
+        sys.exit(status)
