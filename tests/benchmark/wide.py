@@ -217,7 +217,7 @@ def journal(quick):
     def restart():
         daemon.process.kill()
         daemon.process.wait()
-        return _seconds(lambda: (daemon.start(), JsonRpc(daemon).turn(session, cue("say"))))
+        return _seconds(lambda: (daemon.start(), daemon.client.ask(cue("say"), session=session).wait()))
 
     with Rig(quick) as rig:
         daemon, sizes, seconds = rig.daemon(), [], []
