@@ -1,4 +1,4 @@
-"""Writes the key tables of docs/configuration.md from the config's definition: `python -m tests.account.reference`."""
+"""Writes the key tables of docs/reference/configuration.md: `python -m tests.account.reference`."""
 
 import ast
 import inspect
@@ -11,7 +11,7 @@ from msgspec import inspect as types
 
 from cursord.config import Config
 
-PAGE = Path(__file__).parents[2] / "docs/configuration.md"
+PAGE = Path(__file__).parents[2] / "docs/reference/configuration.md"
 MARK = "<!-- The rest is generated: python -m tests.account.reference -->\n"
 
 

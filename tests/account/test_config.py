@@ -61,7 +61,7 @@ def test_the_reference_lists_every_key_with_its_default():
     assert reference.PAGE.read_text() == reference.page(), "Run `python -m tests.account.reference`."
 
 
-@pytest.mark.parametrize("page", ["configuration.md", "account.md"])
+@pytest.mark.parametrize("page", ["reference/configuration.md", "guides/account.md"])
 def test_the_examples_in_the_docs_load(tmp_path, page):
-    (example,) = re.findall(r"```toml\n(.*?)```", reference.PAGE.with_name(page).read_text(), re.DOTALL)
+    (example,) = re.findall(r"```toml\n(.*?)```", (reference.PAGE.parents[1] / page).read_text(), re.DOTALL)
     assert load(tmp_path, example) != Config()

@@ -1,4 +1,4 @@
-"""Measures the installed cursord, beside @oh-my-pi/pi-ai, and prints the tables of docs/performance.md."""
+"""Measures the installed cursord beside its peers, and prints the tables of docs/internals/performance.md."""
 
 import argparse
 import os
@@ -19,14 +19,14 @@ from tests.support.interop import LOOPBACK_ONLY
 
 ROWS = {row.__name__: row for row in (*targets.ROWS, *undoing.ROWS, *wide.ROWS)}
 ROW_SECONDS = 300  # Only a hang takes this long.
-PAGE = REPOSITORY / "docs/performance.md"
+PAGE = REPOSITORY / "docs/internals/performance.md"
 
 
 def main():
     parser = argparse.ArgumentParser(prog="python -m tests.benchmark", description=__doc__)
     parser.add_argument("--only", action="append", choices=ROWS, metavar="ROW", help=f"of: {', '.join(ROWS)}")
     parser.add_argument("--quick", action="store_true", help="fewer samples and smaller inputs")
-    parser.add_argument("--write", action="store_true", help="put the tables of a full run into docs/performance.md")
+    parser.add_argument("--write", action="store_true", help="put the tables of a full run into the manual")
     args = parser.parse_args()
     if args.write and (args.only or args.quick):
         parser.error("--write needs a full run")

@@ -1,4 +1,4 @@
-"""`python -m tests.chaos`: see docs/chaos.md."""
+"""`python -m tests.chaos`: see docs/internals/chaos.md."""
 
 import argparse
 import itertools

@@ -1,4 +1,4 @@
-"""A slice of the chaos test, and proof that it can fail. docs/chaos.md has the whole."""
+"""A slice of the chaos test, and proof that it can fail. docs/internals/chaos.md has the whole."""
 
 from random import Random
 

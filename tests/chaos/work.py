@@ -9,7 +9,7 @@ from pathlib import Path
 
 TALLY, NOTES, END = "tally", "notes", "END"
 HELD = "../held"  # While this file exists, no command or tool of the round finishes.
-MAX_TEXT, MAX_IMAGE = 512 << 10, 16 << 20  # What the model gets of one result, by docs/limits.md.
+MAX_TEXT, MAX_IMAGE = 512 << 10, 16 << 20  # What the model gets of one result, by docs/reference/limits.md.
 MAX_CHAT = 30 << 20  # A host sends all its results with each request, and a request may have 64 MiB.
 PADDING = "Nothing to see on this line, which is here to make the text long\n"
 # By kind of job: the chance of each size of text, and of an image. The largest are at a limit, or past it.

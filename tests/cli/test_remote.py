@@ -1,4 +1,4 @@
-"""docs/remote.md, with the real ssh and sshd joined by a pipe, and a workspace that only the client can see."""
+"""docs/guides/remote.md, with the real ssh and sshd joined by a pipe, and a workspace that only the client can see."""
 
 import contextlib
 import getpass
@@ -15,7 +15,7 @@ from cursord.api.exits import Exit
 from cursord.sim import Edit, Read, Shell
 from tests.support.terminal import PATIENCE
 
-TUNNEL, RUN = re.findall(r"```sh\n(.*?)```", (Path(__file__).parents[2] / "docs/remote.md").read_text(), re.S)
+TUNNEL, RUN = re.findall(r"```sh\n(.*?)```", (Path(__file__).parents[2] / "docs/guides/remote.md").read_text(), re.S)
 DOCUMENTED_SOCKET = "/home/me/.local/state/cursord/cursord.sock"
 
 

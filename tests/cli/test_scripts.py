@@ -182,7 +182,9 @@ def test_a_signal_during_the_wait_for_input_is_json(stage):
 @loopback_only
 @pytest.mark.parametrize("ok", [True, False])
 def test_the_ci_recipe_in_the_docs_passes_only_a_good_verdict(stage, ok):
-    (recipe,) = re.findall(r"```bash\n(.*?)```", (Path(__file__).parents[2] / "docs/cli.md").read_text(), re.S)
+    (recipe,) = re.findall(
+        r"```bash\n(.*?)```", (Path(__file__).parents[2] / "docs/reference/cli.md").read_text(), re.S
+    )
     branch = """
         commit() { echo "$1" > a; git add a; git -c user.name=a -c user.email=a@a.test commit -qm "$1"; }
         git init -q; commit old; git update-ref refs/remotes/origin/main HEAD; commit new

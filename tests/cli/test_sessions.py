@@ -14,7 +14,7 @@ from tests.support.terminal import PATIENCE
 
 
 def test_the_examples_in_the_docs_run(stage):
-    page = (Path(__file__).parents[2] / "docs/cli.md").read_text()
+    page = (Path(__file__).parents[2] / "docs/reference/cli.md").read_text()
     script = f'cursord() {{ "{sys.executable}" -m cursord "$@"; }}\n' + "".join(
         re.findall(r"```sh\n(.*?)```", page, re.S)
     )

@@ -193,7 +193,7 @@ def test_the_blocking_client_imports_nothing_heavy():
 
 
 @pytest.mark.parametrize(
-    "example", re.findall(r"```python\n(.*?)```", (DOCS / "python.md").read_text(), re.S), ids=count()
+    "example", re.findall(r"```python\n(.*?)```", (DOCS / "guides/python.md").read_text(), re.S), ids=count()
 )
 def test_the_examples_in_the_docs_run(stage, capsys, example):
     stage.sim.script(when={"sky": "Scattering.", "coat": [Mcp("weather", {"city": "Oslo"}), "Yes: {result}"]})

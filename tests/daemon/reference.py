@@ -1,4 +1,4 @@
-"""Writes docs/reference.md from control.proto: `python -m tests.daemon.reference`."""
+"""Writes docs/reference/api.md from control.proto: `python -m tests.daemon.reference`."""
 
 import tempfile
 from pathlib import Path
@@ -11,7 +11,7 @@ from cursord.api.exits import exit_code
 from cursord.control.grpc_status import STATUS
 
 ROOT = Path(__file__).parents[2]
-PAGE = ROOT / "docs/reference.md"
+PAGE = ROOT / "docs/reference/api.md"
 MARK = "<!-- The rest is generated, but for the meanings above: python -m tests.daemon.reference -->\n"
 MESSAGES, SERVICES, MEMBERS, ENUMS = 4, 6, 2, 4  # Steps of a path to a comment, which are descriptor.proto's numbers.
 

@@ -14,7 +14,7 @@ from cursord.sim import Mcp, Usage
 from tests.daemon.grpc_client import GrpcClient
 from tests.support.daemon import RpcError, answer
 
-PAGE = Path(__file__).parents[2] / "docs/control-api.md"
+PAGE = Path(__file__).parents[2] / "docs/reference/control-api.md"
 WEATHER = {"name": "weather", "inputSchema": {"type": "object"}}
 FORECAST = [Mcp("weather", {"city": "Oslo"}), "Cold and wet.", Usage(counters={"input_tokens": 900})]
 

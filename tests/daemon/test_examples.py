@@ -19,7 +19,7 @@ BUFFER_TOOL = {"name": "current_buffer", "inputSchema": {"type": "object"}}
 
 
 def examples(language):
-    return re.findall(rf"(?s)```{language}\n(.*?)```", (DOCS / "control-api.md").read_text())
+    return re.findall(rf"(?s)```{language}\n(.*?)```", (DOCS / "reference/control-api.md").read_text())
 
 
 async def output(*command):

@@ -1,4 +1,4 @@
-"""Files past the limits of docs/limits.md."""
+"""Files past the limits of docs/reference/limits.md."""
 
 from cursord.channels.agent import project_folder
 from cursord.channels.tools.files import MAX_EDIT

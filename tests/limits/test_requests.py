@@ -1,4 +1,4 @@
-"""Requests past the limits of docs/limits.md."""
+"""Requests past the limits of docs/reference/limits.md."""
 
 import base64
 import contextlib

@@ -90,7 +90,7 @@ def rewrite(path, source):
 
 def main():
     parser = argparse.ArgumentParser(prog="python -m tests.mutations", description=__doc__)
-    parser.add_argument("rows", nargs="*", metavar="fNN", help="rows of docs/faults.md (default: all)")
+    parser.add_argument("rows", nargs="*", metavar="fNN", help="rows of docs/internals/faults.md (default: all)")
     parser.add_argument("--limit", type=float, default=30, metavar="SECONDS", help="for each test (default: 30)")
     arguments = parser.parse_args()
     rows = arguments.rows or list(TABLE)

@@ -19,7 +19,7 @@ def test_every_mutation_fits_the_source():
 
 
 def test_every_documented_fault_has_a_mutation():
-    documented = re.findall(r"^\| (F\d+) ", (ROOT / "docs/faults.md").read_text(), re.MULTILINE)
+    documented = re.findall(r"^\| (F\d+) ", (ROOT / "docs/internals/faults.md").read_text(), re.MULTILINE)
     assert [row.upper() for row in TABLE] == documented
 
 

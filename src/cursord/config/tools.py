@@ -23,7 +23,7 @@ class PermissionsConfig(msgspec.Struct, frozen=True, forbid_unknown_fields=True)
 
 class NotifyConfig(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     command: str = ""
-    """A shell command that [tells you](inbox.md#being-told) when a turn needs you, or a detached one ends."""
+    """A shell command that [tells you](../guides/inbox.md#being-told) when a turn needs you, or a detached one ends."""
 
 
 class McpServer(msgspec.Struct, frozen=True, forbid_unknown_fields=True):

@@ -1,4 +1,4 @@
-"""A simulated Cursor service. docs/simulator.md is its reference."""
+"""A simulated Cursor service. docs/internals/simulator.md is its reference."""
 
 from cursord.sim.faults import Fault, Frame
 from cursord.sim.http import Request, Response

@@ -49,7 +49,9 @@ def _load(path: Path | None) -> Simulator:
             script = msgspec.json.decode(path.read_text("utf-8-sig"), type=ScriptFile)
             simulator.switches.set(**script.switches)
         except (OSError, ValueError, msgspec.DecodeError) as error:
-            raise CursordError(Code.INVALID_ARGUMENT, f"Cannot use {path}: {error}. See docs/simulator.md.") from None
+            raise CursordError(
+                Code.INVALID_ARGUMENT, f"Cannot use {path}: {error}. See docs/internals/simulator.md."
+            ) from None
         simulator.script(*script.turns, when=script.when)
     return simulator
 

@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import NamedTuple
 
-TABLE = Path(__file__).parents[3] / "docs/protocol/differences.md"
+TABLE = Path(__file__).parents[3] / "docs/internals/protocol/differences.md"
 ABSENT = "none"
 SHOWN = 300
 
