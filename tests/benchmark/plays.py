@@ -69,8 +69,7 @@ class Run:
         self._steps = []
 
     async def execute(self, *before, **fields):
-        number = next(_numbers)
-        await self._stream.send(*before, message(exec_server_message={"id": number, "exec_id": str(number), **fields}))
+        await self._stream.send(*before, _exec(**fields))
         return await self._stream.receive("exec_client_message")
 
     async def checkpoint(self):
@@ -91,6 +90,29 @@ class Run:
         for _ in blobs:
             assert not (await self._stream.receive("kv_client_message")).set_blob_result.HasField("error")
         return ids
+
+    async def _step(self, width, path):
+        """Makes the calls together. Returns the times of sending them and of the last result."""
+        kind = "read" if path else "mcp"
+        opening, closing = [update(tool_requests_listed={"call_count": width})], []
+        for _ in range(width):
+            call_id = f"call_{next(_numbers)}"
+            if path:
+                display, args = {"path": path}, {"path": path, "tool_call_id": call_id}
+            else:
+                tool = self.context.tools[0]
+                args = {name: getattr(tool, name) for name in ("name", "tool_name", "provider_identifier")}
+                display = args = args | {"tool_call_id": call_id, "args": {"text": {"string_value": call_id}}}
+            shown = {"call_id": call_id, "tool_call": {f"{kind}_tool_call": {"args": display}}}
+            opening += [update(tool_call_started=shown), _exec(**{f"{kind}_args": args})]
+            closing.append(update(tool_call_completed=shown))
+        began = time.time()
+        await self._stream.send(*opening)
+        replies = [await self._stream.receive("exec_client_message") for _ in range(width)]
+        ended = time.time()
+        assert all('"ok"' in str(getattr(reply, f"{kind}_result").success) for reply in replies), replies
+        await self._stream.send(*closing)
+        return began, ended
 
     # The plays
 
@@ -138,24 +160,12 @@ class Run:
 
     async def call(self, count=1, path=""):
         """One call a step, of the client's tool or to read a file. Answers with the median seconds to a result."""
-        seconds = []
-        for _ in range(count):
-            call_id = f"call_{next(_numbers)}"
-            if path:
-                kind, display, args = "read", {"path": path}, {"path": path, "tool_call_id": call_id}
-            else:
-                tool = self.context.tools[0]
-                args = {name: getattr(tool, name) for name in ("name", "tool_name", "provider_identifier")}
-                args |= {"tool_call_id": call_id, "args": {"text": {"string_value": call_id}}}
-                kind, display = "mcp", args
-            shown = {"call_id": call_id, "tool_call": {f"{kind}_tool_call": {"args": display}}}
-            opening = update(tool_requests_listed={"call_count": 1}), update(tool_call_started=shown)
-            began = time.monotonic()
-            reply = await self.execute(*opening, **{f"{kind}_args": args})
-            seconds.append(time.monotonic() - began)
-            assert '"ok"' in str(getattr(reply, f"{kind}_result").success), reply
-            await self._stream.send(update(tool_call_completed=shown))
-        await self._stream.send(text(str(statistics.median(seconds))))
+        spans = [await self._step(1, path) for _ in range(count)]
+        await self._stream.send(text(str(statistics.median(ended - began for began, ended in spans))))
+
+    async def steps(self, count, width, path=""):
+        """Steps of `width` parallel calls. Answers with the times at which each step began and ended."""
+        await self._stream.send(text(json.dumps([await self._step(width, path) for _ in range(count)])))
 
     async def grep(self, pattern):
         """Answers with the number of files that match."""
@@ -173,6 +183,11 @@ class Run:
             result = (await self.execute(write_args={**target, "file_text": changed})).write_result
         outcome = "edited" if result.HasField("success") else str(result)
         await self._stream.send(update(tool_call_completed=shown), text(outcome))
+
+
+def _exec(**fields):
+    number = next(_numbers)
+    return message(exec_server_message={"id": number, "exec_id": str(number), **fields})
 
 
 def _id(blob):

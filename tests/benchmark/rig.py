@@ -73,8 +73,8 @@ class Rig(contextlib.ExitStack):
         command = [program("bun").resolve(), "--no-install", self.folder / "peer.mjs", self.urls["agent"], *prompt]
         return self.start(command, env=program_env(self.folder, NODE_EXTRA_CA_CERTS=self.urls["ca"]))
 
-    def daemon(self, *, gateway=False):
-        daemon = Daemon(self, gateway)
+    def daemon(self, *, gateway=False, under=()):
+        daemon = Daemon(self, gateway, under)
         self.callback(daemon.stop)
         daemon.start()
         return daemon
@@ -96,10 +96,11 @@ class Rig(contextlib.ExitStack):
 
 
 class Daemon:
-    """`cursord serve` with no config file."""
+    """`cursord serve` with no config file. `under` is the start of a command line that runs it, such as a tracer's."""
 
-    def __init__(self, rig, gateway):
+    def __init__(self, rig, gateway, under):
         self.rig = rig
+        self._under = under
         self.home = Path(tempfile.mkdtemp(dir=rig.folder))
         self.socket = str(self.home / "cursord.sock")
         self.client = Client(self.socket, autostart=False)
@@ -121,7 +122,7 @@ class Daemon:
             notices.bind(str(address))
             notices.settimeout(0.1)
             env = self.env | {"NOTIFY_SOCKET": str(address)}
-            self.process = self.rig.start([CURSORD, "serve"], env=env, stderr=stderr)
+            self.process = self.rig.start([*self._under, CURSORD, "serve"], env=env, stderr=stderr)
             while self.process.poll() is None:
                 with contextlib.suppress(TimeoutError):
                     if notices.recv(64) == b"READY=1":
