@@ -10,12 +10,12 @@ from cursord.channels.tools.context import in_project_folder
 from cursord.channels.tools.requests import (
     CancelTurn,
     Declined,
+    Effects,
     Emit,
     Failed,
     Refused,
     Reply,
     Request,
-    Steps,
     ToolRequest,
 )
 
@@ -24,7 +24,7 @@ from cursord.channels.tools.requests import (
 class Pending:
     """A request from the model or its server, from its arrival until its handler returns."""
 
-    steps: Steps[Any]
+    effects: Effects[Any]
     call_id: str
     number: int = 0
     is_call: bool = True  # False for what a server asks on its own behalf.
@@ -70,7 +70,7 @@ class PendingRequests(Generic[P]):
         """Run a handler until it needs something more, or ends. One that was withdrawn is gone."""
         while pending := self._open.get(ticket):
             try:
-                step = _resume(pending, reply)
+                effect = _resume(pending, reply)
             except StopIteration as done:
                 self._on_end(self._open.pop(ticket), done.value)
                 return
@@ -80,16 +80,18 @@ class PendingRequests(Generic[P]):
                     self._emit(CallRefused(pending.step if pending.is_call else None))
                 return
             reply = None
-            if isinstance(step, Request):
-                pending.reached_client |= isinstance(step, ToolRequest) and not in_project_folder(step.path)
-                self._emit(CallRequested(ticket, step, pending.call_id, pending.step, pending.number, pending.is_poll))
+            if isinstance(effect, Request):
+                pending.reached_client |= isinstance(effect, ToolRequest) and not in_project_folder(effect.path)
+                self._emit(
+                    CallRequested(ticket, effect, pending.call_id, pending.step, pending.number, pending.is_poll)
+                )
                 return
-            if isinstance(step, Emit):
-                self._emit(Output(step.event))
-            elif isinstance(step, CancelTurn):
+            if isinstance(effect, Emit):
+                self._emit(Output(effect.event))
+            elif isinstance(effect, CancelTurn):
                 self._emit(CancelRequested())
             elif self._on_partial:
-                self._on_partial(pending, step)
+                self._on_partial(pending, effect)
 
     def withdraw(self, unwanted: Callable[[P], bool]) -> list[P]:
         tickets = [ticket for ticket, pending in self._open.items() if unwanted(pending)]
@@ -101,6 +103,6 @@ class PendingRequests(Generic[P]):
 def _resume(pending: Pending, reply: Reply) -> object:
     """A result is on record by now, so one that cannot be passed on would otherwise fail every retry as well."""
     try:
-        return pending.steps.send(reply)
+        return pending.effects.send(reply)
     except (ValueError, OverflowError):
         raise Failed("The tool may have run, but a number in its call or its result is out of range.") from None

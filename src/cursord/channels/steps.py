@@ -69,6 +69,6 @@ class StepCounter:
         return self._count is not None and self._calls >= self._count
 
     def _next_step(self) -> None:
-        self.step = self.step + 1
+        self.step += 1
         self._calls = 0
         self._count = None

@@ -36,7 +36,7 @@ class Relay:
         self._notices: list[Notice] = []
         self._batch: dict[str, tuple[Call, steps.Step]] = {}
         self._todos: list[Call] = []
-        self._one_step = not match.prompt.batch
+        self._one_model_step = not match.prompt.batch
         self.owns_tools = True  # Until another client takes them over.
 
     async def run(self, write: Callable[[Sequence[Delta]], Awaitable[None]]) -> Finish:
@@ -98,7 +98,7 @@ class Relay:
             case {"notice": _} if not is_wait_notice(event):
                 self._notify(event["notice"])
             case {"activity": _}:
-                self._one_step = False
+                self._one_model_step = False
             case {"ownerChanged": _}:
                 self.owns_tools = event["ownerChanged"].get("owner") == steps.OWNER
             case {"toolCall": {"execute": True}} | {"interaction": {"execute": True}}:
@@ -129,7 +129,7 @@ class Relay:
             self._notices = []
 
     async def _collect(self, call: Call) -> None:
-        self._one_step = False
+        self._one_model_step = False
         outcome = steps.advance(self._prompt.host, call, {})
         if self._batch and self._prompt.requirements.one_call and not call.get("builtin"):
             await self._reply(call, {"callId": call["id"], "isError": True, "cause": "REFUSED", "text": ONE_AT_A_TIME})
@@ -193,7 +193,7 @@ class Relay:
         # A program that wants JSON would try to parse the words that come before a call.
         self._say(Delta(self._answer.release(), thinking=self._prompt.requirements.schema is not None))
         self._show_notices()
-        tokens = occupancy(context, billed, guess=self._prompt.estimated_tokens, one_step=self._one_step)
+        tokens = occupancy(context, billed, guess=self._prompt.estimated_tokens, one_step=self._one_model_step)
         return Finish(calls, tokens, self._notices, self._answer.stopped)
 
 

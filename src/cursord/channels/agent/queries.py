@@ -9,7 +9,7 @@ from cursord.api.messages import InteractionAnswer
 from cursord.api.refusals import interaction_title
 from cursord.channels.agent import display
 from cursord.channels.tools.context import ToolContext
-from cursord.channels.tools.requests import CancelTurn, Emit, Refused, Steps, ToolRequest, given
+from cursord.channels.tools.requests import CancelTurn, Effects, Emit, Refused, ToolRequest, given
 from cursord.generated import agent as pb
 
 MODE_IDS = {"plan": "plan", "spec": "plan", "ask": "ask", "chat": "ask", "search": "ask"}
@@ -18,12 +18,14 @@ NOBODY_TO_ASK = "nobody can be asked here"
 
 class Row(NamedTuple):
     response: str
-    handler: Callable[[Any, ToolContext], Message | Steps[Message]]
+    handler: Callable[[Any, ToolContext], Message | Effects[Message]]
     reason_at: str = "rejected.reason"  # Where in the response a refusal's reason goes.
 
 
-def web(action: str, subject: Callable[[Any], str], approved: Message) -> Callable[[Any, ToolContext], Steps[Message]]:
-    def handler(query: Any, context: ToolContext) -> Steps[Message]:
+def web(
+    action: str, subject: Callable[[Any], str], approved: Message
+) -> Callable[[Any, ToolContext], Effects[Message]]:
+    def handler(query: Any, context: ToolContext) -> Effects[Message]:
         arguments = {"action": action, "subject": subject(query.args)}
         if not context.may_use_web:
             why = "the config's web_search denies it" if context.web_search == "deny" else NOBODY_TO_ASK
@@ -38,12 +40,12 @@ def web(action: str, subject: Callable[[Any], str], approved: Message) -> Callab
     return handler
 
 
-def generate_image(query: pb.GenerateImageRequestQuery, context: ToolContext) -> Steps[Message]:
+def generate_image(query: pb.GenerateImageRequestQuery, context: ToolContext) -> Effects[Message]:
     yield from _approval(context, "approval", {"action": "generate_image", "subject": query.args.description})
     return pb.GenerateImageRequestResponse(approved={"description": query.args.description})
 
 
-def switch_mode(query: pb.SwitchModeRequestQuery, context: ToolContext) -> Steps[Message]:
+def switch_mode(query: pb.SwitchModeRequestQuery, context: ToolContext) -> Effects[Message]:
     mode = MODE_IDS.get(query.args.target_mode_id.lower(), "agent")
     if mode != context.mode:
         yield from _approval(context, "mode_switch", given(mode=mode, explanation=query.args.explanation))
@@ -51,7 +53,7 @@ def switch_mode(query: pb.SwitchModeRequestQuery, context: ToolContext) -> Steps
     return pb.SwitchModeRequestResponse(approved={})
 
 
-def create_plan(query: pb.CreatePlanRequestQuery, context: ToolContext) -> Steps[Message]:
+def create_plan(query: pb.CreatePlanRequestQuery, context: ToolContext) -> Effects[Message]:
     plan = query.args
     if not context.can("plan"):
         yield Emit({"text": {"text": f"\n\n{plan.plan}\n\n"}})  # It comes in no other message.
@@ -70,7 +72,7 @@ def create_plan(query: pb.CreatePlanRequestQuery, context: ToolContext) -> Steps
     return pb.CreatePlanRequestResponse(result=pb.CreatePlanResult(success={}, plan_uri=answer.get("planUri")))
 
 
-def ask_question(query: pb.AskQuestionInteractionQuery, context: ToolContext) -> Steps[Message]:
+def ask_question(query: pb.AskQuestionInteractionQuery, context: ToolContext) -> Effects[Message]:
     if not context.can("question"):
         yield _declined("question", {})
         raise Refused("The user cannot be asked here. Choose for yourself, or put the question in your reply.")
@@ -117,7 +119,7 @@ def _question_result(answer: InteractionAnswer) -> pb.AskQuestionResult:
     return pb.AskQuestionResult(success=pb.AskQuestionSuccess(answers=answers))
 
 
-def _approval(context: ToolContext, interaction: str, arguments: Mapping[str, Any]) -> Steps[None]:
+def _approval(context: ToolContext, interaction: str, arguments: Mapping[str, Any]) -> Effects[None]:
     if not context.can(interaction):
         yield _declined(interaction, arguments)
         raise Refused("That needs the user's approval, and they cannot be asked here. Go on without it.")
@@ -129,13 +131,13 @@ def _declined(interaction: str, arguments: Mapping[str, Any], why: str = NOBODY_
     return Emit({"notice": {"code": "DECLINED", "text": f"{interaction_title(interaction, arguments)}: {why}"}})
 
 
-def _approved(request: ToolRequest) -> Steps[None]:
+def _approved(request: ToolRequest) -> Effects[None]:
     answer: InteractionAnswer = yield request
     if not answer.get("approved"):
         raise Refused(answer.get("text") or "The user said no.")
 
 
-def _enter(context: ToolContext, mode: str) -> Steps[None]:
+def _enter(context: ToolContext, mode: str) -> Effects[None]:
     if mode != context.mode:
         context.mode = mode
         yield Emit({"modeChanged": {"mode": mode}})

@@ -9,7 +9,7 @@ from cursord.channels.agent import queries
 from cursord.channels.agent.execs import table
 from cursord.channels.pending import Pending
 from cursord.channels.tools.context import ToolContext
-from cursord.channels.tools.requests import Declined, Steps
+from cursord.channels.tools.requests import Declined, Effects
 from cursord.generated import agent as pb
 
 
@@ -72,7 +72,7 @@ class Query(Pending):
 ServerRequest = Exec | Query
 
 
-def _run(handler: table.Handler, args: Any, context: ToolContext) -> Steps[Message]:
+def _run(handler: table.Handler, args: Any, context: ToolContext) -> Effects[Message]:
     outcome = handler(args, context)
     return (yield from outcome) if isinstance(outcome, Generator) else outcome
 

@@ -230,8 +230,8 @@ class AgentLoop:
         for number, (call, arguments) in enumerate(reply.calls):
             # Another Run may use the same id, and that is another call.
             call_id = f"{reply.invocation_id}/{call.tool_call_id}"
-            steps = functions.call(self.context, call.tool_name, arguments)
-            self._pending.start(Pending(steps, call_id, number, step=self._step))
+            effects = functions.call(self.context, call.tool_name, arguments)
+            self._pending.start(Pending(effects, call_id, number, step=self._step))
 
     def _on_result(self, pending: Pending, outcome: Message | Declined) -> None:
         self._buffer.add(events.CallFinished(pending.call_id))

@@ -7,10 +7,10 @@ from cursord.api.messages import ShellInfo, ToolResult
 from cursord.channels.tools.context import PROJECT_FOLDER, ToolContext
 from cursord.channels.tools.held_files import USE_READ
 from cursord.channels.tools.requests import (
+    Effects,
     Failed,
     RecallShellFolder,
     Refused,
-    Steps,
     ToolRequest,
     given,
     note_output,
@@ -65,7 +65,7 @@ def exit_code(shell: ShellInfo) -> int | None:
     return min(128 - code if code < 0 else code, 255)
 
 
-def perform(command: Command, context: ToolContext) -> Steps[ToolResult]:
+def perform(command: Command, context: ToolContext) -> Effects[ToolResult]:
     """Have the client run a command. The result's `shell` always has its `cwd`."""
     limits = timing(command, context)
     if _NAMES_PROJECT_FOLDER.search(f"{command.line} {command.cwd}"):
@@ -99,7 +99,7 @@ def perform(command: Command, context: ToolContext) -> Steps[ToolResult]:
     return {**result, "shell": {**shell, "stderr": with_remarks(shell.get("stderr", ""), *remarks)}}
 
 
-def next_folder(context: ToolContext) -> Steps[str]:
+def next_folder(context: ToolContext) -> Effects[str]:
     """Where the next command starts."""
     return (yield RecallShellFolder()) or context.absolute("")
 

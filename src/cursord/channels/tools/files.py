@@ -12,11 +12,11 @@ from cursord.channels.tools.context import ToolContext, in_project_folder
 from cursord.channels.tools.requests import (
     STALE,
     EditBase,
+    Effects,
     Failed,
     Missing,
     RecallSeen,
     Refused,
-    Steps,
     given,
     require,
     use,
@@ -26,7 +26,7 @@ PARTIAL_NOTICE = re.compile(r"\[Partial read: \d+ lines are shown")
 MAX_EDIT = 16 << 20  # Characters, old and new. It has to fit in one message to the client.
 
 
-def read(context: ToolContext, path: str, offset: int, limit: int) -> Steps[ToolResult]:
+def read(context: ToolContext, path: str, offset: int, limit: int) -> Effects[ToolResult]:
     path = context.absolute(path)
     if (shell_id := terminals.shell_id(path)) is not None:
         return excerpt((yield from terminals.read(context, shell_id)), offset, limit)
@@ -43,7 +43,7 @@ def read(context: ToolContext, path: str, offset: int, limit: int) -> Steps[Tool
     return result
 
 
-def _read_lines(context: ToolContext, path: str, offset: int, limit: int) -> Steps[ToolResult]:
+def _read_lines(context: ToolContext, path: str, offset: int, limit: int) -> Effects[ToolResult]:
     if offset < 0:  # Clients know only lines that are counted from the start.
         start: ToolResult = yield from use(context, "read", {"path": path})
         file = start.get("file", {})
@@ -76,14 +76,14 @@ def excerpt(text: str, offset: int, limit: int) -> ToolResult:
     return {"text": "".join(chosen[:limit] if limit > 0 else chosen), "file": file}
 
 
-def _read_whole(context: ToolContext, path: str) -> Steps[EditBase]:
+def _read_whole(context: ToolContext, path: str) -> Effects[EditBase]:
     result = yield from use(context, "read", {"path": path, "whole": True})
     if result.get("file", {}).get("partial") or result.get("images"):
         raise Failed("The whole text of this file cannot be read here, so it cannot be edited this way.")
     return result
 
 
-def read_if_present(context: ToolContext, path: str) -> Steps[EditBase]:
+def read_if_present(context: ToolContext, path: str) -> Effects[EditBase]:
     try:
         return (yield from _read_whole(context, path))
     except Missing:
@@ -104,7 +104,7 @@ def shown_text(result: ToolResult) -> str:
     )
 
 
-def edit(context: ToolContext, path: str, replacements: Sequence[tuple[str, str]]) -> Steps[None]:
+def edit(context: ToolContext, path: str, replacements: Sequence[tuple[str, str]]) -> Effects[None]:
     """Make each replacement of an old text by a new one, or none of them."""
     require(context, "edit", path)
     if not replacements or not all(old for old, _ in replacements):
@@ -113,7 +113,7 @@ def edit(context: ToolContext, path: str, replacements: Sequence[tuple[str, str]
     yield from write_text(context, path, _apply(edits.plain(base.get("text", "")), replacements), base, "edit")
 
 
-def overwrite(context: ToolContext, path: str, text: str) -> Steps[int]:
+def overwrite(context: ToolContext, path: str, text: str) -> Effects[int]:
     """Write a whole file that Cursor did not read first. Returns its new size."""
     require(context, "write", path)
     if context.can("read") and not in_project_folder(path):
@@ -126,7 +126,7 @@ def overwrite(context: ToolContext, path: str, text: str) -> Steps[int]:
 
 def write_text(
     context: ToolContext, path: str, text: str, base: EditBase, tool: Literal["write", "edit", "either"]
-) -> Steps[int]:
+) -> Effects[int]:
     """Change the file from `base` to the `text` that the model's `tool` made. Returns its new size."""
     original = "" if base.get("isError") else base.get("text", "")
     _refuse_excerpt(original, text)
@@ -156,7 +156,7 @@ def write_text(
     return int(result.get("file", {}).get("size") or len(edited.encode()))
 
 
-def create(context: ToolContext, path: str, data: bytes) -> Steps[None]:
+def create(context: ToolContext, path: str, data: bytes) -> Effects[None]:
     """Bytes may only create a file: no targeted edit could protect what is in it."""
     yield from use(context, "write", {"path": path, "data": base64.b64encode(data).decode(), "create": True})
 

@@ -9,7 +9,7 @@ from cursord.api.tool_facts import CHANGING
 from cursord.channels.tools import commands, files, listings
 from cursord.channels.tools.catalogue import HOST_SERVER, HostTool
 from cursord.channels.tools.context import ToolContext, shell_notes
-from cursord.channels.tools.requests import Failed, Refused, Steps, ToolRequest, use, use_host_tool
+from cursord.channels.tools.requests import Effects, Failed, Refused, ToolRequest, use, use_host_tool
 
 Arguments = dict[str, Any]
 
@@ -27,30 +27,30 @@ class Function(NamedTuple):
     description: str
     required: dict[str, type]
     optional: dict[str, type]
-    handler: Callable[[ToolContext, Arguments], Steps[Message]]
+    handler: Callable[[ToolContext, Arguments], Effects[Message]]
 
 
-def _read(context: ToolContext, given: Arguments) -> Steps[Message]:
+def _read(context: ToolContext, given: Arguments) -> Effects[Message]:
     result = yield from files.read(context, given["path"], given.get("offset", 0), given.get("limit", 0))
     return {"text": files.shown_text(result), "images": result.get("images", [])}
 
 
-def _write(context: ToolContext, given: Arguments) -> Steps[Message]:
+def _write(context: ToolContext, given: Arguments) -> Effects[Message]:
     yield from files.overwrite(context, context.absolute(given["path"]), given["content"])
     return {"text": f"Wrote {given['path']}."}
 
 
-def _edit(context: ToolContext, given: Arguments) -> Steps[Message]:
+def _edit(context: ToolContext, given: Arguments) -> Effects[Message]:
     yield from files.edit(context, context.absolute(given["path"]), [(given["oldText"], given["newText"])])
     return {"text": f"Edited {given['path']}."}
 
 
-def _delete(context: ToolContext, given: Arguments) -> Steps[Message]:
+def _delete(context: ToolContext, given: Arguments) -> Effects[Message]:
     yield from use(context, "delete", {"path": context.absolute(given["path"])})
     return {"text": f"Deleted {given['path']}."}
 
 
-def _shell(context: ToolContext, given: Arguments) -> Steps[Message]:
+def _shell(context: ToolContext, given: Arguments) -> Effects[Message]:
     timeout_ms = max(given.get("timeoutMs", 0), 0) or commands.FOREGROUND_MS
     result = yield from commands.perform(commands.Command(given["command"], timeout_ms=timeout_ms), context)
     text = commands.describe(result)
@@ -59,8 +59,8 @@ def _shell(context: ToolContext, given: Arguments) -> Steps[Message]:
     return {"text": text, "isError": commands.exit_code(result["shell"]) != 0}
 
 
-def _search(tool: str, **fixed: str) -> Callable[[ToolContext, Arguments], Steps[Message]]:
-    def handler(context: ToolContext, given: Arguments) -> Steps[Message]:
+def _search(tool: str, **fixed: str) -> Callable[[ToolContext, Arguments], Effects[Message]]:
+    def handler(context: ToolContext, given: Arguments) -> Effects[Message]:
         where = {"path": context.absolute(given.get("path", "")), "limit": max(given.get("limit", 0), 0)}
         listing = yield from listings.search(context, tool, **given | where | fixed)
         return {"text": listings.describe(listing)}
@@ -68,7 +68,7 @@ def _search(tool: str, **fixed: str) -> Callable[[ToolContext, Arguments], Steps
     return handler
 
 
-def _subagent(context: ToolContext, given: Arguments) -> Steps[Message]:
+def _subagent(context: ToolContext, given: Arguments) -> Effects[Message]:
     defined = {agent.get("name", ""): agent for agent in _subagents(context)}
     if given["type"] not in defined:
         raise Failed(f"There is no subagent named {given['type']}. There are: {', '.join(defined) or 'none'}.")
@@ -154,7 +154,7 @@ def function_names(context: ToolContext) -> dict[str, str]:
     return {tool.name: _function_name(tool) for tool in context.catalogue.tools}
 
 
-def call(context: ToolContext, name: str, arguments: Arguments) -> Steps[Message]:
+def call(context: ToolContext, name: str, arguments: Arguments) -> Effects[Message]:
     """The handler of one call. It returns the tool message's text, images and error flag."""
     if tool := next((tool for tool in context.catalogue.tools if _function_name(tool) == name), None):
         result = yield from use_host_tool(tool, arguments)

@@ -3,10 +3,10 @@
 from cursord.api.messages import Entry, Listing
 from cursord.channels.tools import terminals
 from cursord.channels.tools.context import ToolContext
-from cursord.channels.tools.requests import Steps, given, note_output, use
+from cursord.channels.tools.requests import Effects, given, note_output, use
 
 
-def search(context: ToolContext, tool: str, **arguments: object) -> Steps[Listing]:
+def search(context: ToolContext, tool: str, **arguments: object) -> Effects[Listing]:
     if (listing := (yield from terminals.search(context, tool, given(**arguments)))) is not None:
         return listing
     result = yield from use(context, tool, given(**arguments))

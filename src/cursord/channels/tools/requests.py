@@ -1,6 +1,7 @@
 """How the handler of a model's call gets what it needs without doing any I/O.
 
-A handler is a generator. It yields a request, is resumed with the reply, and returns what the model is to be told.
+A handler is a generator. It yields effects, most of them requests, is resumed with the reply to each, and returns what
+the model is to be told.
 """
 
 from collections.abc import Callable, Generator, Mapping
@@ -89,7 +90,7 @@ class CancelTurn:
 Request = ToolRequest | RecallRead | RecallSeen | RecallSubagent | RecallShellFolder
 Reply = ToolResult | InteractionAnswer | Seen | str | None
 # A yielded message is a reply to Cursor that comes ahead of the returned one.
-Steps = Generator[Request | Emit | CancelTurn | Message, Any, T]
+Effects = Generator[Request | Emit | CancelTurn | Message, Any, T]
 
 
 class Declined(Exception):
@@ -117,7 +118,7 @@ def require(context: ToolContext, name: str, path: str = "") -> None:
         raise Refused(f"That tool is not available here. {context.alternatives(name, 'shell')}")
 
 
-def use(context: ToolContext, name: str, arguments: Mapping[str, Any], *, objection: str = "") -> Steps[EditBase]:
+def use(context: ToolContext, name: str, arguments: Mapping[str, Any], *, objection: str = "") -> Effects[EditBase]:
     """Have the client run a built-in tool, and return its result if it succeeded."""
     require(context, name, arguments.get("path", ""))
     changes = name in CHANGING
@@ -131,7 +132,7 @@ def use(context: ToolContext, name: str, arguments: Mapping[str, Any], *, object
     return result
 
 
-def use_host_tool(tool: HostTool, arguments: Mapping[str, Any]) -> Steps[ToolResult]:
+def use_host_tool(tool: HostTool, arguments: Mapping[str, Any]) -> Effects[ToolResult]:
     """Have the client run one of its own tools. A failure is a result like any other, but a refusal is raised."""
     result: ToolResult = yield ToolRequest(
         tool.name,
@@ -145,7 +146,7 @@ def use_host_tool(tool: HostTool, arguments: Mapping[str, Any]) -> Steps[ToolRes
     return result
 
 
-def note_output(text: str) -> Steps[None]:
+def note_output(text: str) -> Effects[None]:
     """A command or a search may show the model lines of a file, which it has then seen."""
     if text:
         yield RecallSeen(OUTPUT, lambda seen: seen.after_output(text))

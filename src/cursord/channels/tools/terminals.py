@@ -10,7 +10,7 @@ from typing import Any
 from cursord.api.messages import Listing, ToolResult
 from cursord.channels.tools import commands, held_files
 from cursord.channels.tools.context import PROJECT_FOLDER, TERMINALS_FOLDER, ToolContext
-from cursord.channels.tools.requests import Failed, Steps, use
+from cursord.channels.tools.requests import Effects, Failed, use
 
 _TERMINAL_FILE = re.compile(re.escape(TERMINALS_FOLDER) + r"/(\d{1,9})\.txt")
 _NOT_LISTED = (
@@ -24,11 +24,11 @@ def shell_id(path: str) -> int | None:
     return int(match[1]) if match else None
 
 
-def read(context: ToolContext, number: int) -> Steps[str]:
+def read(context: ToolContext, number: int) -> Effects[str]:
     return _text((yield from use(context, "shell_output", {"shellId": number})))
 
 
-def search(context: ToolContext, tool: str, arguments: Mapping[str, Any]) -> Steps[Listing | None]:
+def search(context: ToolContext, tool: str, arguments: Mapping[str, Any]) -> Effects[Listing | None]:
     """Answer an ls, glob or grep that would take in terminal files. Any other gives None."""
     path = posixpath.normpath(arguments["path"])
     glob = arguments.get("pattern" if tool == "glob" else "glob", "")

@@ -8,10 +8,10 @@ from cursord.channels.tools import edits, files
 from cursord.channels.tools.context import ToolContext, in_project_folder
 from cursord.channels.tools.requests import (
     Declined,
+    Effects,
     Failed,
     RecallRead,
     Refused,
-    Steps,
     require,
     use,
 )
@@ -26,12 +26,12 @@ SEVERITIES = {
 }
 
 
-def read(args: pb.ReadArgs, context: ToolContext) -> Steps[pb.ReadResult]:
+def read(args: pb.ReadArgs, context: ToolContext) -> Effects[pb.ReadResult]:
     result = yield from files.read(context, args.path, args.offset, args.limit)
     return pb.ReadResult(success=_read_success(context.absolute(args.path), result, args.offset, args.limit))
 
 
-def read_for_edit(args: pb.ReadArgs, context: ToolContext) -> Steps[pb.ReadResult]:
+def read_for_edit(args: pb.ReadArgs, context: ToolContext) -> Effects[pb.ReadResult]:
     """Cursor writes back whatever this returns, so it is the exact file or an error."""
     path = context.absolute(args.path)
     require(context, "edit" if context.can("edit") else "write", path)
@@ -40,7 +40,7 @@ def read_for_edit(args: pb.ReadArgs, context: ToolContext) -> Steps[pb.ReadResul
     return pb.ReadResult(success=_read_success(path, result))
 
 
-def write(args: pb.WriteArgs, context: ToolContext) -> Steps[pb.WriteResult]:
+def write(args: pb.WriteArgs, context: ToolContext) -> Effects[pb.WriteResult]:
     path = context.absolute(args.path)
     if data := args.file_bytes:  # Each access to a field would copy it again.
         yield from files.create(context, path, data)
@@ -56,7 +56,7 @@ def write(args: pb.WriteArgs, context: ToolContext) -> Steps[pb.WriteResult]:
     return pb.WriteResult(success=success)
 
 
-def save_generated_image(args: pb.WriteArgs, context: ToolContext) -> Steps[pb.WriteResult]:
+def save_generated_image(args: pb.WriteArgs, context: ToolContext) -> Effects[pb.WriteResult]:
     """By default Cursor saves to its own folder, where the user would never find it."""
     path = context.absolute(args.path)
     if in_project_folder(path):
@@ -70,7 +70,7 @@ def save_generated_image(args: pb.WriteArgs, context: ToolContext) -> Steps[pb.W
     return pb.WriteResult(success=pb.WriteSuccess(path=path, file_size=len(args.file_bytes)))
 
 
-def delete(args: pb.DeleteArgs, context: ToolContext) -> Steps[pb.DeleteResult]:
+def delete(args: pb.DeleteArgs, context: ToolContext) -> Effects[pb.DeleteResult]:
     path = context.absolute(args.path)
     result = yield from use(context, "delete", {"path": path})
     # Cursor stalls on a success with no size, so a client that cannot tell is given the least there is.
@@ -78,7 +78,7 @@ def delete(args: pb.DeleteArgs, context: ToolContext) -> Steps[pb.DeleteResult]:
     return pb.DeleteResult(success=pb.DeleteSuccess(path=path, deleted_file=path, file_size=size))
 
 
-def diagnostics(args: pb.DiagnosticsArgs, context: ToolContext) -> Steps[pb.DiagnosticsResult]:
+def diagnostics(args: pb.DiagnosticsArgs, context: ToolContext) -> Effects[pb.DiagnosticsResult]:
     result = yield from use(context, "diagnostics", {"path": context.absolute(args.path)})
     success = pb.DiagnosticsSuccess(path=args.path, total_diagnostics=len(result.get("diagnostics", [])))
     for found in result.get("diagnostics", []):
@@ -92,7 +92,7 @@ def diagnostics(args: pb.DiagnosticsArgs, context: ToolContext) -> Steps[pb.Diag
     return pb.DiagnosticsResult(success=success)
 
 
-def pi_read(args: pb.PiReadExecArgs, context: ToolContext) -> Steps[pb.PiReadExecResult]:
+def pi_read(args: pb.PiReadExecArgs, context: ToolContext) -> Effects[pb.PiReadExecResult]:
     result = yield from files.read(context, args.path, args.offset, args.limit)
     shown = _read_success(args.path, result, args.offset, args.limit)
     if shown.data:
@@ -101,12 +101,12 @@ def pi_read(args: pb.PiReadExecArgs, context: ToolContext) -> Steps[pb.PiReadExe
     return pb.PiReadExecResult(success=pb.PiReadExecSuccess(output=shown.content, truncation=truncation))
 
 
-def pi_write(args: pb.PiWriteExecArgs, context: ToolContext) -> Steps[pb.PiWriteExecResult]:
+def pi_write(args: pb.PiWriteExecArgs, context: ToolContext) -> Effects[pb.PiWriteExecResult]:
     yield from files.overwrite(context, context.absolute(args.path), args.content)
     return pb.PiWriteExecResult(success=pb.PiWriteExecSuccess(output=f"Wrote {args.path}."))
 
 
-def pi_edit(args: pb.PiEditExecArgs, context: ToolContext) -> Steps[pb.PiEditExecResult]:
+def pi_edit(args: pb.PiEditExecArgs, context: ToolContext) -> Effects[pb.PiEditExecResult]:
     yield from files.edit(context, context.absolute(args.path), [(edit.old_text, edit.new_text) for edit in args.edits])
     return pb.PiEditExecResult(
         success=pb.PiEditExecSuccess(output=f"Made {len(args.edits)} replacements in {args.path}.")

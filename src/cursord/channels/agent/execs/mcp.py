@@ -7,11 +7,11 @@ from google.protobuf import struct_pb2
 
 from cursord.channels.tools.catalogue import HOST_SERVER, Catalogue
 from cursord.channels.tools.context import ToolContext
-from cursord.channels.tools.requests import Refused, Steps, given, use, use_host_tool
+from cursord.channels.tools.requests import Effects, Refused, given, use, use_host_tool
 from cursord.generated import agent as pb
 
 
-def call(args: pb.McpArgs, context: ToolContext) -> Steps[pb.McpResult]:
+def call(args: pb.McpArgs, context: ToolContext) -> Effects[pb.McpResult]:
     server = args.provider_identifier or args.server_identifier
     tool = context.catalogue.find(server, args.tool_name or args.name)
     if tool is None and not args.smart_mode_approval_only:
@@ -51,7 +51,7 @@ def state(args: pb.McpStateExecArgs, context: ToolContext) -> pb.McpStateExecRes
     return pb.McpStateExecResult(success=pb.McpStateSuccess(servers=servers))
 
 
-def list_resources(args: pb.ListMcpResourcesExecArgs, context: ToolContext) -> Steps[pb.ListMcpResourcesExecResult]:
+def list_resources(args: pb.ListMcpResourcesExecArgs, context: ToolContext) -> Effects[pb.ListMcpResourcesExecResult]:
     success = pb.ListMcpResourcesSuccess()
     if context.can("list_resources"):
         result = yield from use(context, "list_resources", given(server=args.server))
@@ -66,7 +66,7 @@ def list_resources(args: pb.ListMcpResourcesExecArgs, context: ToolContext) -> S
     return pb.ListMcpResourcesExecResult(success=success)
 
 
-def read_resource(args: pb.ReadMcpResourceExecArgs, context: ToolContext) -> Steps[pb.ReadMcpResourceExecResult]:
+def read_resource(args: pb.ReadMcpResourceExecArgs, context: ToolContext) -> Effects[pb.ReadMcpResourceExecResult]:
     result = yield from use(context, "read_resource", given(server=args.server, uri=args.uri))
     download = result.get("download", {})
     success = pb.ReadMcpResourceSuccess(

@@ -6,11 +6,11 @@ from cursord.api.messages import Entry, Listing
 from cursord.channels.agent.request_context import directory_tree
 from cursord.channels.tools.context import ToolContext
 from cursord.channels.tools.listings import describe, search
-from cursord.channels.tools.requests import Failed, Steps
+from cursord.channels.tools.requests import Effects, Failed
 from cursord.generated import agent as pb
 
 
-def grep(args: pb.GrepArgs, context: ToolContext) -> Steps[pb.GrepResult]:
+def grep(args: pb.GrepArgs, context: ToolContext) -> Effects[pb.GrepResult]:
     path = context.absolute(args.path)
     limit = max(args.head_limit, 0)
     offset = max(args.offset, 0)
@@ -56,7 +56,7 @@ def grep(args: pb.GrepArgs, context: ToolContext) -> Steps[pb.GrepResult]:
     )
 
 
-def ls(args: pb.LsArgs, context: ToolContext) -> Steps[pb.LsResult]:
+def ls(args: pb.LsArgs, context: ToolContext) -> Effects[pb.LsResult]:
     path = context.absolute(args.path)
     listing = yield from search(context, "ls", path=path, ignore=list(args.ignore))
     return pb.LsResult(
@@ -64,7 +64,7 @@ def ls(args: pb.LsArgs, context: ToolContext) -> Steps[pb.LsResult]:
     )
 
 
-def pi_grep(args: pb.PiGrepExecArgs, context: ToolContext) -> Steps[pb.PiGrepExecResult]:
+def pi_grep(args: pb.PiGrepExecArgs, context: ToolContext) -> Effects[pb.PiGrepExecResult]:
     listing = yield from search(
         context,
         "grep",
@@ -81,13 +81,13 @@ def pi_grep(args: pb.PiGrepExecArgs, context: ToolContext) -> Steps[pb.PiGrepExe
     return pb.PiGrepExecResult(success=pb.PiGrepExecSuccess(output=describe(listing), truncation=_truncation(listing)))
 
 
-def pi_find(args: pb.PiFindExecArgs, context: ToolContext) -> Steps[pb.PiFindExecResult]:
+def pi_find(args: pb.PiFindExecArgs, context: ToolContext) -> Effects[pb.PiFindExecResult]:
     path = context.absolute(args.path)
     listing = yield from search(context, "glob", pattern=args.pattern, path=path, limit=max(args.limit, 0))
     return pb.PiFindExecResult(success=pb.PiFindExecSuccess(output=describe(listing), truncation=_truncation(listing)))
 
 
-def pi_ls(args: pb.PiLsExecArgs, context: ToolContext) -> Steps[pb.PiLsExecResult]:
+def pi_ls(args: pb.PiLsExecArgs, context: ToolContext) -> Effects[pb.PiLsExecResult]:
     listing = yield from search(context, "ls", path=context.absolute(args.path), limit=max(args.limit, 0))
     return pb.PiLsExecResult(success=pb.PiLsExecSuccess(output=describe(listing), truncation=_truncation(listing)))
 

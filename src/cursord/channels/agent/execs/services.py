@@ -5,7 +5,7 @@ from google.protobuf.message import Message
 from cursord.api.messages import ToolResult
 from cursord.channels.agent import request_context as described
 from cursord.channels.tools.context import ToolContext
-from cursord.channels.tools.requests import Failed, RecallSubagent, Refused, Steps, ToolRequest, given, require, use
+from cursord.channels.tools.requests import Effects, Failed, RecallSubagent, Refused, ToolRequest, given, require, use
 from cursord.generated import agent as pb
 
 
@@ -21,7 +21,7 @@ def hook(args: pb.ExecuteHookArgs, context: ToolContext) -> pb.ExecuteHookResult
     return result
 
 
-def fetch(args: pb.FetchArgs, context: ToolContext) -> Steps[pb.FetchResult]:
+def fetch(args: pb.FetchArgs, context: ToolContext) -> Effects[pb.FetchResult]:
     result = yield from use(context, "fetch", {"url": args.url})
     download = result.get("download", {})
     success = pb.FetchSuccess(
@@ -33,7 +33,7 @@ def fetch(args: pb.FetchArgs, context: ToolContext) -> Steps[pb.FetchResult]:
     return pb.FetchResult(success=success)
 
 
-def subagent(args: pb.SubagentArgs, context: ToolContext) -> Steps[pb.SubagentResult]:
+def subagent(args: pb.SubagentArgs, context: ToolContext) -> Effects[pb.SubagentResult]:
     """A background launch also runs to its end first, so that no work is left behind when the turn ends."""
     require(context, "subagent")
     custom = (agent for agent in context.project.get("subagents", []) if agent.get("name") == args.subagent_type)
@@ -60,7 +60,7 @@ def subagent(args: pb.SubagentArgs, context: ToolContext) -> Steps[pb.SubagentRe
     return pb.SubagentResult(success=success)
 
 
-def await_subagent(args: pb.SubagentAwaitArgs, context: ToolContext) -> Steps[pb.SubagentAwaitResult]:
+def await_subagent(args: pb.SubagentAwaitArgs, context: ToolContext) -> Effects[pb.SubagentAwaitResult]:
     result: ToolResult | None = yield RecallSubagent(args.agent_id)
     if result is None:
         return pb.SubagentAwaitResult(not_found=pb.SubagentAwaitNotFound(agent_id=args.agent_id))

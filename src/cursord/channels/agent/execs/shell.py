@@ -6,13 +6,13 @@ from cursord.api.messages import ShellInfo, ToolResult
 from cursord.channels.tools import commands
 from cursord.channels.tools.commands import Command
 from cursord.channels.tools.context import ToolContext
-from cursord.channels.tools.requests import Failed, Steps, use
+from cursord.channels.tools.requests import Effects, Failed, use
 from cursord.generated import agent as pb
 
 NO_CODE = 2**32 - 1  # What Cursor's own client sends for a command that has no exit code: -1, unsigned.
 
 
-def run(args: pb.ShellArgs, context: ToolContext) -> Steps[pb.ShellResult]:
+def run(args: pb.ShellArgs, context: ToolContext) -> Effects[pb.ShellResult]:
     result = yield from commands.perform(_command(args), context)
     shell = result.get("shell", {})
     fields: dict[str, Any] = {
@@ -32,7 +32,7 @@ def run(args: pb.ShellArgs, context: ToolContext) -> Steps[pb.ShellResult]:
     return pb.ShellResult(failure=pb.ShellFailure(**fields, **_aborted(shell), exit_code=code or -1))
 
 
-def stream(args: pb.ShellArgs, context: ToolContext) -> Steps[pb.ShellStream]:
+def stream(args: pb.ShellArgs, context: ToolContext) -> Effects[pb.ShellStream]:
     # A command that no client here can run is refused before the stream starts.
     commands.timing(_command(args), context)
     yield pb.ShellStream(start=pb.ShellStreamStart())
@@ -64,7 +64,7 @@ def stream(args: pb.ShellArgs, context: ToolContext) -> Steps[pb.ShellStream]:
     return pb.ShellStream(exit=ending)
 
 
-def spawn(args: pb.BackgroundShellSpawnArgs, context: ToolContext) -> Steps[pb.BackgroundShellSpawnResult]:
+def spawn(args: pb.BackgroundShellSpawnArgs, context: ToolContext) -> Effects[pb.BackgroundShellSpawnResult]:
     launch = Command(args.command, args.working_directory, args.description, hands_off=True, in_background=True)
     shell = (yield from commands.perform(launch, context))["shell"]
     success = pb.BackgroundShellSpawnSuccess(
@@ -73,12 +73,12 @@ def spawn(args: pb.BackgroundShellSpawnArgs, context: ToolContext) -> Steps[pb.B
     return pb.BackgroundShellSpawnResult(success=success)
 
 
-def write_stdin(args: pb.WriteShellStdinArgs, context: ToolContext) -> Steps[pb.WriteShellStdinResult]:
+def write_stdin(args: pb.WriteShellStdinArgs, context: ToolContext) -> Effects[pb.WriteShellStdinResult]:
     yield from use(context, "shell_input", {"shellId": args.shell_id, "text": args.chars})
     return pb.WriteShellStdinResult(success=pb.WriteShellStdinSuccess(shell_id=args.shell_id))
 
 
-def pi_bash(args: pb.PiBashExecArgs, context: ToolContext) -> Steps[pb.PiBashExecResult]:
+def pi_bash(args: pb.PiBashExecArgs, context: ToolContext) -> Effects[pb.PiBashExecResult]:
     timeout_ms = int(min(args.timeout * 1000, commands.MAX_TIMEOUT_MS)) if args.timeout > 0 else 0
     result = yield from commands.perform(Command(args.command, timeout_ms=timeout_ms), context)
     if commands.exit_code(result["shell"]) != 0:

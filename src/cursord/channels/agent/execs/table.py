@@ -7,10 +7,10 @@ from google.protobuf.message import Message
 
 from cursord.channels.agent.execs import files, mcp, search, services, shell
 from cursord.channels.tools.context import ToolContext
-from cursord.channels.tools.requests import Declined, InvalidFile, Missing, Refused, Steps
+from cursord.channels.tools.requests import Declined, Effects, InvalidFile, Missing, Refused
 from cursord.generated import agent as pb
 
-Handler = Callable[[Any, ToolContext], Message | Steps[Message]]
+Handler = Callable[[Any, ToolContext], Message | Effects[Message]]
 
 
 class Row(NamedTuple):
