@@ -49,7 +49,7 @@ class Dialect(ABC):
 
     path: ClassVar[str]  # Where answers are asked for.
 
-    def claims(self, headers: Mapping[str, str], query: Mapping[str, str]) -> bool:
+    def recognises(self, headers: Mapping[str, str], query: Mapping[str, str]) -> bool:
         """Whether a request to a path that dialects share, such as the model list, comes from one of its clients."""
         return False
 

@@ -211,5 +211,5 @@ def _unknown_url(exchange: HttpExchange) -> HttpError:
 def _dialect_of(exchange: HttpExchange) -> Dialect:
     """By the path if that tells, and otherwise by the sender."""
     by_path = [dialect for dialect in DIALECTS if exchange.path.startswith(dialect.path)]
-    by_sender = [dialect for dialect in DIALECTS if dialect.claims(exchange.headers, exchange.query)]
+    by_sender = [dialect for dialect in DIALECTS if dialect.recognises(exchange.headers, exchange.query)]
     return (by_path or by_sender or DIALECTS)[0]

@@ -12,7 +12,7 @@ from cursord.gateway.request import HostRequest
 
 
 class ChatCompletions(Dialect):
-    """Also answers whatever no other dialect claims."""
+    """Also answers whatever no other dialect recognises."""
 
     path = "/v1/chat/completions"
 

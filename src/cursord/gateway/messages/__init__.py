@@ -17,7 +17,7 @@ class Messages(Dialect):
 
     path = "/v1/messages"
 
-    def claims(self, headers: Mapping[str, str], query: Mapping[str, str]) -> bool:
+    def recognises(self, headers: Mapping[str, str], query: Mapping[str, str]) -> bool:
         return "anthropic-version" in headers
 
     def read(self, headers: Mapping[str, str], data: bytes) -> tuple[HostRequest, Encoder]:

@@ -17,7 +17,7 @@ class Responses(Dialect):
 
     path = "/v1/responses"
 
-    def claims(self, headers: Mapping[str, str], query: Mapping[str, str]) -> bool:
+    def recognises(self, headers: Mapping[str, str], query: Mapping[str, str]) -> bool:
         return "client_version" in query or codex.is_sender(headers)
 
     def read(self, headers: Mapping[str, str], data: bytes) -> tuple[HostRequest, Encoder]:

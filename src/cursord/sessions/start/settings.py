@@ -67,12 +67,12 @@ def row_for(session: Session, request: StartTurnRequest, setup: Setup) -> Sessio
     row = row._replace(host=request.get("host", ""), cwd=setup.cwd, used_at=now)
     if retention == "KEEP":  # Once anything but an HTTP host has used it, it no longer expires.
         row = row._replace(retention=retention)
-    if claims_history(request):
+    if brings_history(request):
         row = row._replace(history_key=fingerprints.history_key(said))
     return row
 
 
-def claims_history(request: StartTurnRequest) -> bool:
+def brings_history(request: StartTurnRequest) -> bool:
     return bool(request.get("history") or request.get("ownsHistory"))
 
 

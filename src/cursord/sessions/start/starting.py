@@ -182,8 +182,8 @@ class TurnStarter:
 
 
 async def history_matches(session: Session, request: StartTurnRequest) -> bool:
-    """Whether the caller's history, if it claims to have one, is the session's own."""
-    if not settings.claims_history(request):
+    """Whether the caller's history, if it brings one, is the session's own."""
+    if not settings.brings_history(request):
         return True
     history = request.get("history", [])
     if session.record.row is None:
@@ -266,7 +266,7 @@ def _inherit(
         steers = [steer.message for steer in last.record.state.steers]
         unwanted += [Leftover(message) for message in steers if message.get("text") not in in_history]
     leftovers = [leftover for leftover in last.record.leftovers(session) if leftover not in unwanted]
-    if settings.claims_history(request) and last.record.row.host == request.get("host", ""):
+    if settings.brings_history(request) and last.record.row.host == request.get("host", ""):
         # A caller with its own history may have dropped the message of a turn that came to nothing.
         leftovers = [each for each in leftovers if not each.background or each.message.get("text") in in_history]
     return msgspec.structs.replace(
