@@ -28,9 +28,9 @@ class Timed(NamedTuple):
 
 
 class Interface:
-    def turn(self, session, prompt):
+    def turn(self, session, prompt, **options):
         began = time.monotonic()
-        pieces = filter(None, self.stream(session, prompt))
+        pieces = filter(None, self.stream(session, prompt, **options))
         opening, first = next(pieces), time.monotonic() - began
         text = opening + "".join(pieces)
         return Timed(first, time.monotonic() - began, text)
@@ -108,14 +108,14 @@ class JsonRpc(Interface):
             if event := self.read().get("params"):
                 yield event
 
-    def start(self, session, prompt):
-        self.send("StartTurn", session=session, text=prompt, system=SYSTEM, tools=[NOTE])
+    def start(self, session, prompt, **params):
+        self.send("StartTurn", session=session, text=prompt, system=SYSTEM, tools=[NOTE], **params)
         if session not in self._attached:
             self._attached.add(session)
             self.send("Attach", session=session, runTools=True)
 
-    def stream(self, session, prompt):
-        self.start(session, prompt)
+    def stream(self, session, prompt, **params):
+        self.start(session, prompt, **params)
         return self.follow()
 
     def follow(self):
@@ -157,9 +157,9 @@ class Grpc(Interface):
         finally:
             events.cancel()
 
-    def stream(self, session, prompt):
+    def stream(self, session, prompt, **params):
         tool = {"name": "note", "description": NOTE["description"], "input_schema": SCHEMA}
-        request = control_pb2.StartTurnRequest(session=session, text=prompt, system=SYSTEM, tools=[tool])
+        request = control_pb2.StartTurnRequest(session=session, text=prompt, system=SYSTEM, tools=[tool], **params)
         turn = self.call("StartTurn", request, control_pb2.TurnRef)
         for event in self.events(session=session, after_seq=turn.seq - 1, run_tools=True):
             if event.tool_call.execute:
@@ -191,8 +191,9 @@ class Gateway(Interface):
         self._http = http.client.HTTPConnection(urlsplit(daemon.client.get_status()["httpUrl"]).netloc)
         daemon.rig.callback(self._http.close)
 
-    def stream(self, session, prompt):
+    def stream(self, session, prompt, history=()):
         messages = self.chats[session]
+        messages += [{"role": message["role"], "content": message["text"]} for message in history]
         messages.append({"role": "user", "content": prompt})
         while messages[-1]["role"] != "assistant":
             said, calls = [], []
