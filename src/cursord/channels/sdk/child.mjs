@@ -171,7 +171,9 @@ async function run({ agent: saved, blobIds, options, files, tools, message }, ca
   for (const [name, tool] of Object.entries(tools)) {
     customTools[name] = { ...tool, execute: (args, { toolCallId }) => call.ask("tool", { name, args, toolCallId }) };
   }
-  const local = { ...options.local, customTools, store: storeFor(call, saved, blobIds), fs: tempFs(files) };
+  // The SDK finds only the agents of its working folder, which moves with the state folder.
+  const store = storeFor(call, saved && { ...saved, cwd: process.cwd() }, blobIds);
+  const local = { ...options.local, customTools, store, fs: tempFs(files) };
   const complete = { ...options, local };
   const agent = await (saved ? Agent.resume(saved.agentId, complete) : Agent.create(complete));
   try {
