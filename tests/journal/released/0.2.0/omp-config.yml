@@ -1,0 +1,7 @@
+edit:
+  mode: "replace"
+bash:
+  autoBackground:
+    enabled: false
+compaction:
+  supersedeReads: false
