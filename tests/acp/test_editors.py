@@ -245,6 +245,22 @@ async def test_a_cancel_ends_the_question_about_another_folder(sim, daemon, star
     assert len(sim.runs) == 1
 
 
+async def test_loading_a_session_again_is_no_yes_to_another_folder(sim, daemon, start_editor, work):
+    await (await daemon.connect()).turn("Hello", session="s", cwd=str(work.parent))
+    editor = await start_editor()
+    await editor.open("session/load", "s")
+
+    async def load_again():
+        await editor.until("session/request_permission")
+        await editor.open("session/load", "s")
+
+    async with trio.open_nursery() as loading:
+        loading.start_soon(load_again)
+        assert (await editor.prompt())["stopReason"] == "cancelled"
+    assert len(sim.runs) == 1
+    assert (await daemon.call("GetSession", session="s"))["cwd"] == str(work.parent)
+
+
 async def test_approvals_hide_nothing_and_a_delete_has_its_own(sim, editor, work):
     (work / "a").touch()
     editor.picks = ["allow_always", "reject_once", "allow_once"]

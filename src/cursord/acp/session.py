@@ -157,13 +157,13 @@ class EditorSession:
         return await self._follow(self._client.start(request, perform), cancels, applies=chosen)
 
     async def _may_work_here(self, cancels: int) -> bool:
-        """Ask before a session of another folder goes on in this one. False if the prompt is cancelled meanwhile."""
+        """Ask before a session of another folder goes on in this one. False if it is cancelled or closed first."""
         await self._refresh()
         if cancels == self._cancels and (problem := other_folder(self.settings.session, self.cwd)):
             with anyio.CancelScope() as self._confirming:
                 if not await dialogues.confirm(self._editor, f"{problem} Go on?"):
                     raise CursordError(Code.OTHER_FOLDER, f"{problem} Open that folder, or start a new session.")
-        return cancels == self._cancels
+        return cancels == self._cancels and not self._editor.gone
 
     async def _confirm(self, question: str) -> bool:
         with anyio.CancelScope() as self._confirming:
