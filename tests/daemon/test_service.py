@@ -106,7 +106,7 @@ def test_a_client_asks_the_supervisor_and_never_starts_a_daemon_beside_it(home, 
 async def test_uninstall_removes_secrets_and_purge_all_that_is_ours(start_daemon, home, capsys):
     service(["install"])
     daemon = await start_daemon({"CURSORD_HTTP_PORT": "0"}, {"daemon": {}})
-    for name in ("credentials.json", "notes.txt", "chat-history", "captures/a", "plans/a", "acp/a"):
+    for name in ("credentials.json", "notes.txt", "inbox.key", "chat-history", "captures/a", "plans/a", "acp/a"):
         (home / name).parent.mkdir(exist_ok=True)
         (home / name).write_text("{}")
     assert await trio.to_thread.run_sync(uninstall, []) == 0

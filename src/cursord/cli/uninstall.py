@@ -26,6 +26,7 @@ STATE = (
     undo_folders.FOLDER,
     *("journal.db*", "journal.v*.backup*", "journal.damaged-*", "journal.suspect", "journal.reserve"),
     "search.db*",
+    *("inbox.key", ".inbox.key.*"),
     *("mcp/trust", "mcp/tools"),
     *("blobs.db*", "blobs.v*.backup*", "blobs.damaged-*", "blobs.suspect"),
     *(
