@@ -11,9 +11,11 @@ import trio
 
 from cursord.api.errors import Code, CursordError
 from cursord.config.turns import JournalConfig
-from cursord.journal import open_journal
+from cursord.journal import open_journal, usage
+from cursord.journal.changes import Changes
 from cursord.journal.database import open_database
 from cursord.journal.files import open_for_writing
+from cursord.journal.rows import RunRow, SessionRow
 
 FIRST, SECOND = "CREATE TABLE notes (text)", "ALTER TABLE notes ADD COLUMN author DEFAULT 'me'"
 
@@ -34,6 +36,18 @@ async def test_the_journal_is_private_and_in_wal_mode(tmp_path):
     assert modes.pop("state") == 0o700
     assert set(modes.values()) == {0o600}
     assert {"journal.db-wal", "blobs.db-wal"} <= modes.keys()
+
+
+@pytest.mark.parametrize(("account", "unsettled"), [("direct", 1), ("", 0)])
+async def test_a_run_left_open_by_a_crash_awaits_its_bill_only_if_it_names_an_account(tmp_path, account, unsettled):
+    changes = Changes(1)
+    changes.put_session(SessionRow(1, "s", None, "KEEP", "", "", "", "", 0, 0))
+    changes.open_run(RunRow(2, 1, account, "conversation", "model", False, "", 0))
+    async with open_journal(tmp_path, JournalConfig()) as journal:
+        await journal.commit(changes)
+
+    async with open_journal(tmp_path, JournalConfig()) as journal:
+        assert await journal.db.read(usage.count_unsettled) == unsettled
 
 
 async def test_a_migration_keeps_the_data_and_a_backup(tmp_path):

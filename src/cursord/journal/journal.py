@@ -208,7 +208,8 @@ def _event(row: sqlite3.Row) -> EventRow:
 def _recover(db: sqlite3.Connection) -> int:
     """Close the Runs that the last daemon left open, and return the first id that nothing has used."""
     now = time.time()
-    db.execute("UPDATE runs SET closed_at = ?, settle_until = ? WHERE closed_at IS NULL", (now, now + SETTLE_SECONDS))
+    close = "UPDATE runs SET closed_at = ?, settle_until = CASE WHEN account != '' THEN ? END WHERE closed_at IS NULL"
+    db.execute(close, (now, now + SETTLE_SECONDS))
     used = db.execute(
         "SELECT (SELECT max(id) FROM sessions), (SELECT max(id) FROM runs), (SELECT max(id) >> 32 FROM events)"
     ).fetchone()
