@@ -3,6 +3,8 @@
 import pytest
 import trio
 
+from cursord.api.errors import UpstreamError
+from cursord.channels.inference.reply import ModelReply
 from cursord.generated import aiserver as ai
 from cursord.sim import REFUSALS, Fault, Mcp, Pause
 from cursord.sim.frames import frame
@@ -42,6 +44,13 @@ async def test_final_errors_in_every_place(sim, client):
         assert len(sim.inferences) == number
     sim.inject(Fault("http_error", "data_policy"))
     assert failure(await client.turn("Hi.")) == "DATA_POLICY"
+
+
+def test_a_quoted_failure_is_one_line_with_no_control_characters():
+    reply = ModelReply("id")
+    reply.read(ai.InferenceStreamResponse(error={"message": "It broke\x1b[2J\nat once"}))
+    with pytest.raises(UpstreamError, match=r"says: It broke \[2J at once\)"):
+        reply.finish(ai.RunInferenceInvocationEnd())
 
 
 async def test_passing_errors_are_retried(sim, client):

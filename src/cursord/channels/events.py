@@ -1,7 +1,8 @@
 """What passes between a Run and the turn's runner: events come up, and commands go down."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from typing import cast
 
 from cursord.api.errors import Code, CursordError
 from cursord.api.messages import ContextUsage, Event, Message, Usage
@@ -9,6 +10,7 @@ from cursord.channels.setup import Setup
 from cursord.channels.tools.requests import Reply, Request
 
 CONNECTION_FAULTS = (Code.INTERRUPTED, Code.OFFLINE, Code.STALLED)
+MAX_TOKENS = 2**32 - 1  # The most that a field of Usage holds.
 
 
 @dataclass(frozen=True, slots=True)
@@ -132,6 +134,14 @@ RunEvent = (
     | TurnFinished
     | Closed
 )
+
+
+def usage_of(counts: Mapping[str, int]) -> Usage:
+    """From the counts that Cursor gives at the end of a turn, whose input includes the cache's."""
+    own = {name: count for name, count in counts.items() if name in Usage.__annotations__}
+    if "inputTokens" in own:
+        own["inputTokens"] -= own.get("cacheReadTokens", 0) + own.get("cacheWriteTokens", 0)
+    return cast(Usage, {name: min(max(int(count), 0), MAX_TOKENS) for name, count in own.items()})
 
 
 def may_hand_out_calls(events: Iterable[RunEvent]) -> bool:

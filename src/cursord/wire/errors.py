@@ -137,9 +137,10 @@ _SECRET = re.compile(r"eyJ[\w.-]{8,}|crsr_[\w-]+|\b(?:key|cursor)_[0-9A-Za-z]{24
 _UNPRINTABLE = re.compile(r"[\s\x00-\x1f\x7f-\x9f]+")
 
 
-def scrub(text: str, secret: str = "") -> str:
-    """`text` without `secret` or anything shaped like a token."""
-    return _SECRET.sub("[redacted]", text.replace(secret, "[redacted]") if secret else text)
+def quotable(text: str, secret: str = "") -> str:
+    """Cursor's words as one short, printable line, without `secret` or anything shaped like a token."""
+    scrubbed = _SECRET.sub("[redacted]", text.replace(secret, "[redacted]") if secret else text)
+    return _UNPRINTABLE.sub(" ", scrubbed).strip()[:_MAX_QUOTE]
 
 
 def interrupted(cause: str) -> UpstreamError:
@@ -282,7 +283,7 @@ def _classify(error: _ConnectError, secret: str, status: int | None = None) -> U
         case = case._replace(retry=False, advice=_OTHER_MODEL)
 
     explanation = ": ".join(filter(None, (said.title, said.detail))) or message or enum or error.code
-    quote = _UNPRINTABLE.sub(" ", scrub(explanation, secret)).strip()[:_MAX_QUOTE]
+    quote = quotable(explanation, secret)
     quoted = f" (Cursor says: {quote})" if quote and case is not _UNEXPLAINED else ""
     delay = _read(details, RetryInfo()).retry_delay.ToMilliseconds() / 1000
     return UpstreamError(

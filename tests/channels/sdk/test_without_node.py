@@ -49,6 +49,10 @@ def test_the_sdks_failures_are_classified(failure, code, retryable):
     assert error.retryable is retryable
 
 
+def test_a_quoted_failure_is_one_line_with_no_control_characters():
+    assert "(fetch failed [2J at once)" in classify(Failure("fetch failed\x1b[2J\nat once")).message
+
+
 def result_in(note):
     return int(re.search(r"of result (\d+)\.", note)[1])
 
@@ -77,6 +81,13 @@ def test_a_note_from_an_earlier_turn_never_leads_to_the_page_of_another_result()
 @pytest.fixture
 def machine():
     return RunMachine("default", ToolContext.of(Setup(tools=TOOLS), "agent"), CONFIG, 0, compacts=False)
+
+
+def test_token_counts_are_kept_within_what_the_api_can_carry(machine):
+    machine.receive("update", {"type": "turn-ended", "usage": {"inputTokens": -1, "outputTokens": 2**40}}, 0, 0)
+
+    [finished] = of(machine.take_events(0), events.TurnFinished)
+    assert finished.usage == {"inputTokens": 0, "outputTokens": 2**32 - 1}
 
 
 def test_a_run_that_waits_for_a_tool_is_parked_and_not_stalled(machine):

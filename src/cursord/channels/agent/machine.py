@@ -10,12 +10,10 @@ import hashlib
 import math
 import uuid
 from collections.abc import Iterable, Sequence
-from typing import Any
 
 from google.protobuf.message import Message
 
 from cursord.api.errors import Code, CursordError
-from cursord.api.messages import Usage
 from cursord.channels import checkpoints, events
 from cursord.channels.agent import display, messages, signals
 from cursord.channels.agent.decoding import decode_merged
@@ -60,7 +58,6 @@ LONGEST_LINGER_SECONDS = 60.0  # The next turn waits meanwhile.
 EXEC_HEARTBEAT_SECONDS = 3.0
 HEARTBEAT = messages.encode(pb.AgentClientMessage(client_heartbeat={}))
 EMPTY_BLOB_ID = hashlib.sha256(b"").digest()
-MAX_COUNT = 2**32 - 1
 
 
 class RunMachine:
@@ -287,7 +284,8 @@ class RunMachine:
             case "turn_ended":
                 self._buffer.end_thinking()
                 self._acted = True
-                self._buffer.add(events.TurnFinished(_usage(update.turn_ended), self._buffer.wrote_call))
+                counts = {field.json_name: count for field, count in update.turn_ended.ListFields()}
+                self._buffer.add(events.TurnFinished(events.usage_of(counts), self._buffer.wrote_call))
                 self._move("turn_ended")
             case None:
                 self._note_unknown(update)
@@ -410,13 +408,3 @@ class RunMachine:
 
     def _send(self, message: pb.AgentClientMessage) -> None:
         self._outgoing.append(messages.encode(message))
-
-
-def _usage(ended: pb.TurnEndedUpdate) -> Usage:
-    counts: Any = {field.json_name: value for field, value in ended.ListFields()}
-    if "inputTokens" in counts:
-        counts["inputTokens"] -= ended.cache_read_tokens + ended.cache_write_tokens
-    usage: Usage = {}
-    for name, count in counts.items():
-        usage[name] = min(max(count, 0), MAX_COUNT)  # type: ignore[literal-required]
-    return usage

@@ -169,7 +169,7 @@ class ModelReply:
             ai.INFERENCE_STREAM_ERROR_TYPE_INPUT_TOKEN_LIMIT if error.is_input_token_limit_error else error.error_type
         )
         code, advice, transient = FAILURES.get(kind, (Code.UPSTREAM_FAULT, "Try again, or pick another model", False))
-        said = " ".join(errors.scrub(error.message).split())[:600]
+        said = errors.quotable(error.message)
         unspoken = not (any(self._text) or self._reasoning or self.calls)
         return UpstreamError(
             code, f"The model call failed (Cursor says: {said}). {advice}.", retryable=transient and unspoken

@@ -33,7 +33,7 @@ def classify(failure: Failure) -> CursordError:
     parts = _CONNECT_CODE.fullmatch(failure.message)
     assert parts is not None
     connect_code, text = parts.groups("")
-    quote = " ".join(errors.scrub(text).split())[:200].rstrip(".")
+    quote = errors.quotable(text)[:200].rstrip(".")
     if failure.code == "connection_stalled":
         return UpstreamError(Code.STALLED, "The stream from Cursor went silent. Try again.", retryable=True)
     if _CERTIFICATE.search(text):

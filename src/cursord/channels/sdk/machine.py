@@ -8,7 +8,7 @@ the Run closes with no error, and the next one starts with it.
 import enum
 import math
 import uuid
-from typing import Any, cast
+from typing import Any
 
 import msgspec
 
@@ -215,7 +215,7 @@ class RunMachine:
             case {"type": "summary", "summary": str(text)}:
                 self._buffer.add(Output({"summary": {"text": text}}))
             case {"type": "turn-ended"}:
-                self._end_turn(_usage(update.get("usage") or {}))
+                self._end_turn(events.usage_of(update.get("usage") or {}))
 
     def _is_not_on_offer(self, call: dict[str, Any]) -> bool:
         """Such a call never leaves the SDK, but a model that keeps making it must be stopped."""
@@ -273,11 +273,3 @@ class RunMachine:
             self._end_turn({})
         self._finished_cleanly = self.phase is Phase.ENDED and result.status == "finished"
         self.close(self._classify(result.error) if result.error else ended_early())
-
-
-def _usage(counts: dict[str, int]) -> Usage:
-    """The SDK's input count includes the cache's."""
-    own = {name: count for name, count in counts.items() if name in Usage.__annotations__}
-    if "inputTokens" in own:
-        own["inputTokens"] -= own.get("cacheReadTokens", 0) + own.get("cacheWriteTokens", 0)
-    return cast(Usage, {name: max(int(count), 0) for name, count in own.items()})
