@@ -7,11 +7,10 @@ from typing import Any
 from google.protobuf import empty_pb2
 from google.protobuf.descriptor import FieldDescriptor
 from google.protobuf.message import DecodeError, Message
-from google.protobuf.unknown_fields import UnknownFieldSet
 
 from cursord.generated import agent as pb
+from cursord.wire.unknown import LENGTH_DELIMITED, unknown_fields
 
-LENGTH_DELIMITED = 2
 MAX_DEPTH = 12
 MAX_ITEMS = 8  # Of a repeated field; the rest are only counted.
 RAW_CHECKPOINTS = ("conversation_checkpoint_update", "conversation_state")
@@ -37,7 +36,7 @@ def _message(message: Message, depth: int) -> Any:
         else:
             shown = _value(field, value, depth)
         fields[f"{field.number} {field.name}"] = shown
-    return fields | _unknown_fields(_unknown_in(message), depth)
+    return fields | _by_number(unknown_fields(message), depth)
 
 
 def _value(field: FieldDescriptor, value: Any, depth: int) -> Any:
@@ -50,12 +49,7 @@ def _value(field: FieldDescriptor, value: Any, depth: int) -> Any:
     return value
 
 
-def _unknown_in(message: Message) -> list[Any]:
-    fields = UnknownFieldSet(message)
-    return [fields[index] for index in range(len(fields))]
-
-
-def _unknown_fields(fields: list[Any], depth: int) -> dict[str, Any]:
+def _by_number(fields: list[Any], depth: int) -> dict[str, Any]:
     by_number = defaultdict(list)
     for field in fields:
         by_number[field.field_number].append(field)
@@ -69,7 +63,7 @@ def _unknown(field: Any, depth: int) -> Any:
     if field.wire_type != LENGTH_DELIMITED:
         return f"wire type {field.wire_type}"
     inner = _fields_of(field.data) if depth > 1 else []
-    return _unknown_fields(inner, depth - 1) if inner else f"{len(field.data)} bytes"
+    return _by_number(inner, depth - 1) if inner else f"{len(field.data)} bytes"
 
 
 def _fields_of(data: bytes) -> list[Any]:
@@ -77,7 +71,7 @@ def _fields_of(data: bytes) -> list[Any]:
     if "".join(data.decode(errors="replace").split()).isprintable():
         return []
     try:
-        fields = _unknown_in(empty_pb2.Empty.FromString(data))
+        fields = unknown_fields(empty_pb2.Empty.FromString(data))
     except DecodeError:
         return []
     numbers = [field.field_number for field in fields]

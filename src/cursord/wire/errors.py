@@ -16,7 +16,7 @@ import msgspec
 from google.protobuf import json_format
 from google.protobuf.message import DecodeError, Message
 
-from cursord.api.errors import Code, UpstreamError
+from cursord.api.errors import Code, CursordError, UpstreamError
 from cursord.generated.aiserver import ErrorDetails
 from cursord.generated.google.rpc.retry_info_pb2 import RetryInfo
 
@@ -149,6 +149,11 @@ def interrupted(cause: str) -> UpstreamError:
 
 def ended_early() -> UpstreamError:
     return UpstreamError(Code.INTERRUPTED, "Cursor closed the stream before the turn ended. Try again.", retryable=True)
+
+
+def blob_missing() -> CursordError:
+    message = "Cursor asked for a piece of history that is not stored. Try again."
+    return CursordError(Code.BLOB_MISSING, message, retryable=True)
 
 
 def empty_stream() -> UpstreamError:

@@ -28,7 +28,7 @@ from cursord.channels.tools.context import ToolContext, in_project_folder
 from cursord.channels.tools.requests import Refused, Reply
 from cursord.config.turns import TurnsConfig
 from cursord.generated import agent as pb
-from cursord.wire.errors import ended_early
+from cursord.wire.errors import blob_missing, ended_early
 from cursord.wire.unknown import unknown_number
 
 
@@ -182,8 +182,7 @@ class RunMachine:
             reply.kv_client_message.get_blob_result.blob_data = data
         else:  # An empty answer would pass for blank history.
             reply.kv_client_message.get_blob_result.error.message = "blob not found"
-            text = "Cursor asked for a piece of history that is not stored. Try again."
-            self.close(CursordError(Code.BLOB_MISSING, text, retryable=True))
+            self.close(blob_missing())
         self._send(reply)
 
     def acknowledge_blob(self, number: int, error: str = "") -> None:

@@ -235,8 +235,7 @@ class AgentLoop:
 
     def _on_result(self, pending: Pending, outcome: Message | Declined) -> None:
         self._buffer.add(events.CallFinished(pending.call_id))
-        result: Message = {"text": str(outcome), "isError": True} if isinstance(outcome, Declined) else outcome
-        self._results[pending.number] = result
+        self._results[pending.number] = functions.result_of(outcome)
         if len(self._results) == len(self._calls):
             for number, call in enumerate(self._calls):
                 self._messages.append(prompt.tool_result(call, self._results[number], with_images=self._images))

@@ -31,11 +31,16 @@ def protocol_error(what: str) -> UpstreamError:
 
 
 class ModelReply:
+    """Gathers the streamed parts of one reply. Raises UpstreamError if it fails, or breaks the protocol."""
+
     def __init__(self, invocation_id: str) -> None:
         self.invocation_id = invocation_id
         self.calls: list[tuple[ai.InferenceToolCall, dict[str, Any]]] = []
         self.usage = ai.InferenceExtendedUsageInfo()
-        self.begun = self.has_usage = self.has_cache_counts = self.cut_short = False
+        self.begun = False
+        self.has_usage = False
+        self.has_cache_counts = False
+        self.cut_short = False
         self._text: list[str] = []
         self._block: list[str] = []
         self._held = ""

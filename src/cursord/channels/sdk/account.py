@@ -64,7 +64,7 @@ class SdkAccount:
         self._sign_in = SdkSignIn(store, environ, child, nursery)
         self._models_by_key: dict[str, SdkModels] = {}
 
-    async def api_key(self) -> str:
+    def api_key(self) -> str:
         return self._sign_in.api_key()
 
     async def start_login(self, request: StartLoginRequest) -> PendingLogin:

@@ -4,10 +4,10 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from cursord.api.errors import Code, CursordError
 from cursord.api.messages import ContextUsage
 from cursord.channels import checkpoints, coverage
 from cursord.channels.base import Blobs, ConversationStore
+from cursord.wire.errors import blob_missing
 
 UNSAVED_BYTES = 4 << 20  # Blobs are written this much at a time, and at the end of the turn.
 
@@ -54,8 +54,7 @@ class AgentStore:
         if blob_id in self._unsaved:
             return self._unsaved[blob_id]
         if (data := await self._store.with_blobs({}, lambda blobs: blobs.get(blob_id))) is None:
-            message = "Cursor asked for a piece of history that is not stored. Try again."
-            raise CursordError(Code.BLOB_MISSING, message, retryable=True)
+            raise blob_missing()
         return data
 
     async def put_blob(self, blob_id: bytes, data: bytes) -> None:

@@ -40,7 +40,7 @@ class SdkChannel:
         context = ToolContext.of(request.setup, request.mode)
         context.max_read_bytes = pages.PAGE_BYTES
         first = None if compacts else await first_message(request)
-        params = prompt.run_params(request, context, first, await self.account.api_key())
+        params = prompt.run_params(request, context, first, self.account.api_key())
         agent = AgentStore(store, request.checkpoint)
         machine = RunMachine(request.selection.name, context, self._config, trio.current_time(), compacts=compacts)
         for notice in first.notices if first else ():

@@ -31,6 +31,7 @@ import structlog
 import trio
 
 from cursord.api.errors import Code, CursordError, UpstreamError
+from cursord.api.json_text import unsplittable
 from cursord.channels.sdk.errors import Failure, classify
 
 log = structlog.get_logger()
@@ -130,11 +131,7 @@ class _Connection:
         return self._calls.pop(number, None) is not None
 
     def send(self, message: object) -> None:
-        # Node's reader of lines also breaks at these two.
-        line = (
-            msgspec.json.encode(message).replace("\u2028".encode(), rb"\u2028").replace("\u2029".encode(), rb"\u2029")
-        )
-        self._outgoing += line + b"\n"
+        self._outgoing += unsplittable(msgspec.json.encode(message)) + b"\n"
         self._has_outgoing.set()
 
     async def run(self, launch: Launch, home: Path) -> None:

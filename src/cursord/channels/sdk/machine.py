@@ -244,14 +244,14 @@ class RunMachine:
         if call.name == pages.TOOL.name:
             self._answer(question, self._pages.read(call.args))
         else:
-            steps = functions.call(self._context, call.name, call.args)
-            self._pending.start(Pending(steps, f"{self._id}/{call_id}", question, step=self._steps.step))
+            effects = functions.call(self._context, call.name, call.args)
+            self._pending.start(Pending(effects, f"{self._id}/{call_id}", question, step=self._steps.step))
 
     def _on_result(self, pending: Pending, outcome: Message | Declined) -> None:
         self._buffer.add(events.CallFinished(pending.call_id))
         self._answered.add(pending.call_id)
         self._state_is_current = False
-        result: Message = {"text": str(outcome), "isError": True} if isinstance(outcome, Declined) else outcome
+        result = functions.result_of(outcome)
         self._answer(pending.number, {**result, "text": self._pages.first(result.get("text", ""))})
 
     def _answer(self, question: int, result: Message) -> None:

@@ -9,7 +9,7 @@ from cursord.api.tool_facts import CHANGING
 from cursord.channels.tools import commands, files, listings
 from cursord.channels.tools.catalogue import HOST_SERVER, HostTool
 from cursord.channels.tools.context import ToolContext, shell_notes
-from cursord.channels.tools.requests import Effects, Failed, Refused, ToolRequest, use, use_host_tool
+from cursord.channels.tools.requests import Declined, Effects, Failed, Refused, ToolRequest, use, use_host_tool
 
 Arguments = dict[str, Any]
 
@@ -168,6 +168,11 @@ def call(context: ToolContext, name: str, arguments: Arguments) -> Effects[Messa
     function = FUNCTIONS[name]
     message = yield from function.handler(context, _checked(function, arguments))
     return message if message["text"] or message.get("images") else {**message, "text": "(no output)"}
+
+
+def result_of(outcome: Message | Declined) -> Message:
+    """The tool message for what `call` returned or raised."""
+    return {"text": str(outcome), "isError": True} if isinstance(outcome, Declined) else outcome
 
 
 def _checked(function: Function, arguments: Arguments) -> Arguments:
