@@ -133,8 +133,8 @@ async def test_after_an_upgrade_the_same_process_serves_the_new_version(home, tm
         __path__ = [{str(Path(entry.__file__).parent)!r}]
         __version__ = "VERSION"
         if __name__ == "cursord":
-            import cursord.daemon.wiring
-            cursord.daemon.wiring.IDLE_CHECK_SECONDS = 0.02
+            import cursord.daemon.upgrades
+            cursord.daemon.upgrades.CHECK_SECONDS = 0.02
     """
     (package / "__init__.py").write_text(source.replace("VERSION", "1"))
     with DaemonProcess(home, {"PYTHONPATH": str(tmp_path), "PYTHONDONTWRITEBYTECODE": "1"}) as daemon:

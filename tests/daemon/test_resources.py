@@ -13,7 +13,7 @@ import trio
 from cursord.api import paths
 from cursord.api.errors import CursordError
 from cursord.config import Config
-from cursord.daemon import resources, wiring
+from cursord.daemon import resources, upgrades
 from cursord.daemon.resources import acquire
 
 NOBODY = 65534
@@ -129,7 +129,7 @@ async def test_a_self_started_daemon_exits_once_it_has_gone_unused(start_daemon,
     client.close()
     await daemon.advance(99)
     assert not daemon.stopped.is_set()
-    await daemon.advance(wiring.IDLE_CHECK_SECONDS + 1)
+    await daemon.advance(2)
     assert daemon.stopped.is_set() and not daemon.running.upgraded
 
 
@@ -150,5 +150,5 @@ async def test_an_upgrade_waits_until_nobody_is_attached(start_daemon, clock, mo
     await daemon.advance(100)
     assert not daemon.stopped.is_set()
     await client.cancel(attach)
-    await daemon.advance(wiring.IDLE_CHECK_SECONDS)
+    await daemon.advance(upgrades.CHECK_SECONDS)
     assert daemon.stopped.is_set() and daemon.running.upgraded

@@ -10,6 +10,7 @@ import sys
 
 TYPE_CHECKING = False  # Importing typing would add to every client's start-up.
 if TYPE_CHECKING:
+    import io
     import socket
     from collections.abc import Mapping
 
@@ -32,6 +33,12 @@ class Linux:
     AT_SYMLINK_NOFOLLOW = 0x100
     STATX_BTIME = 0x800
     STATX_BYTES = 256
+    # From sys/inotify.h.
+    IN_MODIFY = 0x2
+    IN_ATTRIB = 0x4  # Its number of links counts as one.
+    IN_DELETE_SELF = 0x400
+    IN_MOVE_SELF = 0x800
+    IN_DONT_FOLLOW = 0x2000000
 
     def peer_uid(self, connection: socket.socket) -> int:
         import socket
@@ -75,6 +82,26 @@ class Linux:
 
     def copy_attributes(self, source: str, target: str) -> None:
         """Copies the access list and extended attributes, where `shutil.copystat` does not."""
+
+    def watch_file(self, path: str) -> io.FileIO | None:
+        """A file that becomes readable once `path` may hold something else. None if the path cannot be watched."""
+        import ctypes
+        import io
+        import pathlib
+
+        libc = ctypes.CDLL(None)
+        if (descriptor := libc.inotify_init1(os.O_CLOEXEC)) < 0:
+            return None
+        changes = io.FileIO(descriptor)
+        replaced = self.IN_DELETE_SELF | self.IN_MOVE_SELF | self.IN_DONT_FOLLOW
+        file = pathlib.Path(path)
+        target = file.resolve()
+        watches = [(each, replaced) for each in (*file.parents, file, *target.parents)]
+        watches.append((target, replaced | self.IN_MODIFY | self.IN_ATTRIB))
+        if any(libc.inotify_add_watch(descriptor, bytes(each), mask) < 0 for each, mask in watches):
+            changes.close()
+            return None
+        return changes
 
     def limit_kept_memory(self) -> None:
         """glibc raises both thresholds to fit the largest block yet freed, and then keeps that much for each thread."""
@@ -149,6 +176,9 @@ class MacOS:
         # As in copystat, attributes that the system keeps to itself do not stand in the way of the change.
         flags = self.COPYFILE_ACL | self.COPYFILE_XATTR
         ctypes.CDLL(None).copyfile(os.fsencode(source), os.fsencode(target), None, flags)
+
+    def watch_file(self, path: str) -> io.FileIO | None:
+        return None
 
     def limit_kept_memory(self) -> None:
         """The allocator is left to its own settings."""

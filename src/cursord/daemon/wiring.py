@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import runpy
 import socket
 import time
 from collections.abc import AsyncIterator, Mapping, Sequence
@@ -24,15 +23,14 @@ from cursord.channels.sdk.channel import SdkChannel
 from cursord.config import Config
 from cursord.control import ControlServer
 from cursord.daemon.resources import DaemonResources, acquire
+from cursord.daemon.upgrades import wait_for_upgrade
 from cursord.journal import open_journal
 from cursord.service import Service
 from cursord.service.memory import MemoryBudget
 from cursord.service.redaction import Redactor
-from cursord.sessions.registry import open_sessions
+from cursord.sessions.registry import Sessions, open_sessions
 
 log = structlog.get_logger()
-
-IDLE_CHECK_SECONDS = 30  # Also how often the installed version is checked, since nothing announces an upgrade.
 
 
 class Daemon:
@@ -76,26 +74,21 @@ class Daemon:
     def shutdown(self) -> None:
         self.stopping.set()
 
-    async def retire_when_idle(self, service: Service, idle_exit_seconds: float) -> None:
-        """Stops a daemon that has gone unused, or whose installation now holds another version."""
-        seen = cursord.__version__
-        last_busy = trio.current_time()
-        while not self.stopping.is_set():
-            await trio.sleep(min(IDLE_CHECK_SECONDS, idle_exit_seconds or IDLE_CHECK_SECONDS))
-            installed = await trio.to_thread.run_sync(installed_version)
-            # Act on a new version only after seeing it twice, when the installer has finished.
-            settled = installed == seen
-            seen = installed
-            unused = trio.current_time() - max(last_busy, self._server.last_used)
-            if not service.sessions.idle or self._server.busy:
-                last_busy = trio.current_time()
-            elif settled and installed not in ("", cursord.__version__):
-                log.info("restarting after an upgrade", version=installed)
-                self.upgraded = True
-                self.shutdown()
-            elif not self._server.clients and 0 < idle_exit_seconds <= unused:
-                log.info("exiting unused")
-                self.shutdown()
+    async def restart_after_upgrade(self, sessions: Sessions) -> None:
+        installed = await wait_for_upgrade(lambda: sessions.idle and not self._server.busy)
+        if not self.stopping.is_set():
+            log.info("restarting after an upgrade", version=installed)
+            self.upgraded = True
+            self.shutdown()
+
+    async def exit_when_unused(self, sessions: Sessions, seconds: float) -> None:
+        last_used = trio.current_time()
+        while trio.current_time() < last_used + seconds:
+            await trio.sleep_until(last_used + seconds)
+            in_use = self._server.clients or not sessions.idle
+            last_used = trio.current_time() if in_use else max(self._server.last_used, sessions.last_used)
+        log.info("exiting unused")
+        self.shutdown()
 
 
 def build_channels(account: Account, sdk_account: SdkAccount, config: Config) -> dict[str, Channel]:
@@ -105,14 +98,6 @@ def build_channels(account: Account, sdk_account: SdkAccount, config: Config) ->
         "inference": InferenceChannel(account, config.turns),
         "sdk": SdkChannel(sdk_account, config.turns),
     }
-
-
-def installed_version() -> str:
-    """The version on the disk. It is empty while the package is being replaced."""
-    try:
-        return str(runpy.run_path(cursord.__file__)["__version__"])
-    except (OSError, ImportError, SyntaxError, KeyError):
-        return ""
 
 
 @contextlib.asynccontextmanager
@@ -150,7 +135,6 @@ async def open_daemon(
                 daemon=daemon,
                 redactor=redactor,
             )
-            idle_exit_seconds = config.daemon.idle_exit_seconds if on_demand and not resources.http else 0
             async with trio.open_nursery() as servers:
                 servers.start_soon(budget.run)
                 servers.start_soon(server.serve, service)
@@ -160,7 +144,9 @@ async def open_daemon(
                     servers.start_soon(
                         gateway.serve, service, budget, http.sockets, http.key, http.settings.native_tools
                     )
-                servers.start_soon(daemon.retire_when_idle, service, idle_exit_seconds)
+                elif on_demand and config.daemon.idle_exit_seconds:
+                    servers.start_soon(daemon.exit_when_unused, sessions, config.daemon.idle_exit_seconds)
+                servers.start_soon(daemon.restart_after_upgrade, sessions)
                 with pidfile.published(daemon.status()["socket"], environ):
                     yield daemon
                 servers.cancel_scope.cancel()

@@ -56,6 +56,7 @@ class Sessions:
         self._users: Counter[str] = Counter()
         self._idle: dict[str, int] = {}  # Names and weights, the least recently used first.
         self._idle_weight = 0
+        self.last_used = trio.current_time()
 
     def __len__(self) -> int:
         return len(self._in_memory)
@@ -160,6 +161,7 @@ class Sessions:
         if self._users[name]:
             return
         del self._users[name]
+        self.last_used = trio.current_time()
         if not (session.loaded and session.record.row):
             del self._in_memory[name]
             return
