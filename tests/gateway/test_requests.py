@@ -4,6 +4,7 @@ import pytest
 import trio
 
 from cursord.gateway.exchange import MAX_BODY
+from cursord.gateway.writer import ResponseWriter
 from tests.gateway.client import KEY, NOTE
 from tests.gateway.test_chats import conversations
 from tests.support.sim import sim_env
@@ -112,3 +113,32 @@ async def test_chats_with_the_same_words_at_once_each_get_their_own_answers(endp
         for number in range(8):
             nursery.start_soon(converse, f"topic {number}")
     assert conversations(sim) == 8
+
+
+@pytest.mark.parametrize(("delay", "sessions"), [(1, 1), (10, 2)])
+async def test_a_chat_with_the_same_words_does_not_cut_off_an_answer(
+    clock, endpoint, sim, monkeypatch, delay, sessions
+):
+    sim.script("Hello.", "Hello.")
+    finish = ResponseWriter.finish
+    is_held = trio.Event()
+    first = endpoint.chat()
+    second = endpoint.chat().user("hello")
+    second.messages.append({"role": "assistant", "content": "Hello."})
+
+    async def finish_late(writer, outcome):
+        if not is_held.is_set():
+            is_held.set()
+            await trio.sleep(delay)
+        await finish(writer, outcome)
+
+    async def say(chat, text):
+        assert (await chat.say(text)).finish == "stop"
+
+    monkeypatch.setattr(ResponseWriter, "finish", finish_late)
+    async with trio.open_nursery() as nursery:
+        nursery.start_soon(say, first, "hello")
+        await is_held.wait()
+        nursery.start_soon(say, second, "more")
+        await endpoint.daemon.advance(delay + 1)
+    assert len(await endpoint.sessions()) == sessions

@@ -34,6 +34,7 @@ from cursord.gateway.resuming import ResumePoint, describe, recorded_results, re
 from cursord.service import Service
 
 ORPHAN_SECONDS = 5  # How long a Run whose request has come again is given to show that it has a host.
+LAST_BYTES_SECONDS = 2  # How long a request waits for a session whose answer is still going out.
 RECENT_SESSIONS = 200  # How many are searched for answers that a restart cut off.
 
 
@@ -46,6 +47,7 @@ class Match:
     start: ResumePoint
     slot: RequestSlot
     scope: trio.CancelScope
+    response_ended: trio.Event
     has_ids: bool  # With a chat id or call ids in it, the same request again can only come from the same chat.
     follows_outage: bool  # It repeats a request that has already waited for Cursor in vain.
 
@@ -94,12 +96,14 @@ class Matcher:
             async with slot.changing:
                 start = await resume(self._service, name, prompt, repeated=earlier is not None)
         slot.is_answering = True
+        slot.response_ended = trio.Event()
         return Match(
             prompt=prompt.without_history(),
             arrived=arrived,
             start=start,
             slot=slot,
             scope=scope,
+            response_ended=slot.response_ended,
             has_ids=bool(prompt.conversation or prompt.results),
             follows_outage=earlier is not None and earlier.ended_in_outage,
         )
@@ -158,7 +162,7 @@ class Matcher:
     async def _find_by_history(self, prompt: Prompt) -> str:
         """The idle session whose history the request continues."""
         name = await self._search(prompt, {"history": prompt.history})
-        if not name:
+        if not (name and await self._has_responded(name)):
             return ""
         # Two chats can say the same and differ in what their tools returned, which only the call ids tell.
         last_call = next(filter(call_ids.awaits_result, reversed(list(prompt.results))), "")
@@ -169,6 +173,15 @@ class Matcher:
         if any(message.get("callId", "").startswith(last_call) for message in messages):
             return name  # It was forked from the session that made the call.
         return caller if "status" in await describe(self._service, caller) else ""
+
+    async def _has_responded(self, name: str) -> bool:
+        """Taking the session sooner would cut off its answer, which may be for another chat that says the same."""
+        slot = self._slots.get(name)
+        if slot is None or slot.response_ended is None or slot.response_ended.is_set():
+            return True
+        with trio.move_on_after(LAST_BYTES_SECONDS):
+            await slot.response_ended.wait()
+        return slot.response_ended.is_set()
 
     async def _find_unanswered(self, prompt: Prompt) -> str:
         """The session that is at work on this very message, for a host that has had nothing of the answer."""

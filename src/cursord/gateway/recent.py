@@ -17,6 +17,7 @@ class RequestSlot:
         self.changing = trio.Lock()
         self.holder = trio.CancelScope()
         self.is_answering = False
+        self.response_ended: trio.Event | None = None  # The latest response's, which outlasts its turn.
         self._arrived = -math.inf
 
     def take(self, arrived: float) -> trio.CancelScope:

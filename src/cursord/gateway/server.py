@@ -170,7 +170,10 @@ class Endpoint:
     async def _answer(self, writer: ResponseWriter) -> None:
         match = await self._match(writer)
         self._budget.release(writer.exchange)
-        await respond(self._matcher, match, Relay(self._service, match), writer)
+        try:
+            await respond(self._matcher, match, Relay(self._service, match), writer)
+        finally:
+            match.response_ended.set()
 
     async def _match(self, writer: ResponseWriter) -> Match:
         """The body and the history are let go when this returns, since the answer may take minutes."""
