@@ -197,7 +197,7 @@ def _running(status: Status) -> Iterator[Finding]:
     if version != __version__:
         yield Finding("Daemon version", f"{version}, unlike this command. Run `cursord restart`.", True)
     with contextlib.suppress(CursordError):  # A faulty config is a finding of its own.
-        if load_config(Path(paths.config_file())).daemon_digest() != status.get("configDigest"):
+        if load_config().daemon_digest() != status.get("configDigest"):
             yield Finding("Config", "changed since the daemon started. Run `cursord restart` to apply it.", True)
     if "httpUrl" in status:
         yield Finding("HTTP endpoint", status["httpUrl"])
@@ -297,7 +297,7 @@ def _stopped(absence: Finding) -> Iterator[Finding]:
 
 def _uses_sdk() -> bool:
     with contextlib.suppress(CursordError):  # A faulty config has its own finding.
-        return load_config(Path(paths.config_file())).turns.channel == sdk.CHANNEL
+        return load_config().turns.channel == sdk.CHANNEL
     return False
 
 

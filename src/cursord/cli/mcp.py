@@ -6,7 +6,6 @@ import json
 import sys
 import threading
 import webbrowser
-from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from cursord.api.arguments import Parser
@@ -156,7 +155,7 @@ def _change_sign_in(definition: Definition, *, signs_in: bool) -> int:
     from cursord.toolbox.web import HttpRoute
 
     name = definition.name
-    network = load_config(Path(config_file())).network
+    network = load_config().network
     server = server_of(definition)
     try:
         route = HttpRoute(httpx2.URL(server.url.strip()), network)

@@ -11,7 +11,6 @@ from functools import partial
 from cursord.api import sdk
 from cursord.api.errors import Code, CursordError
 from cursord.api.exits import Exit
-from cursord.api.paths import config_file
 from cursord.api.text import well_formed
 from cursord.cli import options, prompt
 from cursord.cli.describing import context_fill, tokens
@@ -74,11 +73,10 @@ def _prepare_to_detach(args: Namespace, argv: list[str]) -> Foreground:
         advice = "Give --result or --fail-on-refusal to `cursord attach SESSION --once`; --schema needs a plain run."
         raise CursordError(Code.INVALID_ARGUMENT, f"--detach does not wait for the answer. {advice}")
     foreground = make_detachable(argv)
-    from pathlib import Path
 
     from cursord.config import load_config
 
-    load_config(Path(config_file()))  # Later there would be nobody to tell of a fault in it.
+    load_config()  # Later there would be nobody to tell of a fault in it.
     return foreground
 
 

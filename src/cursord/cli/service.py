@@ -83,7 +83,7 @@ def install_service() -> None:
     """A service that does not come up is taken out again, so that commands go back to starting the daemon."""
     supervisor = local_supervisor()
     link = Path(paths.service_link())
-    load_config(Path(paths.config_file()))  # A typo must not cost the daemon that is running.
+    load_config()  # A typo must not cost the daemon that is running.
     for file, text in render(supervisor).items():
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_bytes(text)

@@ -46,7 +46,7 @@ def _template(supervisor: Supervisor, name: str) -> bytes:
 
 def _unit(template: bytes, command: list[str], settings: dict[str, str]) -> bytes:
     assignments = [f"{name}={value}" for name, value in settings.items()]
-    http = load_config(Path(paths.config_file())).http
+    http = load_config().http
     # Held by systemd, the port cannot be taken by another user's program while the daemon is down.
     port = f"\nListenStream=127.0.0.1:{http.port}" if http and http.port else ""
     values = {

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import msgspec
 
+from cursord.api.paths import config_file
 from cursord.config.account import AccountConfig, ModelsConfig
 from cursord.config.daemon import DaemonConfig, HttpConfig
 from cursord.config.network import NetworkConfig
@@ -41,6 +42,6 @@ class Config(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         return hashlib.sha256(msgspec.json.encode(settings, order="sorted")).hexdigest()[:16]
 
 
-def load_config(path: Path) -> Config:
-    """A missing file means the defaults. A faulty one raises BAD_CONFIG, naming the key and the fix."""
-    return read_settings(path, Config)
+def load_config(path: Path | None = None) -> Config:
+    """The user's, by default. A missing file means the defaults. A faulty one raises BAD_CONFIG, naming the fix."""
+    return read_settings(path or Path(config_file()), Config)

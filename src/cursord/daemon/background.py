@@ -6,7 +6,6 @@ Standard output closes once the socket serves. If it never will, an Error is wri
 import contextlib
 import json
 import os
-from pathlib import Path
 
 from cursord.api import paths, pidfile
 from cursord.api.errors import CursordError
@@ -52,7 +51,7 @@ def _start() -> None:
 def _started_by_supervisor() -> bool:
     if not (supervisor := installed_supervisor()):
         return False
-    load_config(Path(paths.config_file()))  # launchd could take five seconds to show the same fault.
+    load_config()  # launchd could take five seconds to show the same fault.
     try:
         supervisor.start()
     except Refused:

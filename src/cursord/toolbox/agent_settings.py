@@ -131,12 +131,11 @@ def mcp_files(cwd: str) -> dict[str, str]:
 def _own_restrictions(cwd: str) -> list[Restriction]:
     if not config_mentions("deny"):
         return []
-    from pathlib import Path
 
     from cursord.config import load_config
 
     restrictions = []
-    for rule in load_config(Path(config_file())).permissions.deny:
+    for rule in load_config().permissions.deny:
         try:
             if not (restriction := translate(rule, config_file(), [cwd])):
                 raise Untranslatable("a deny rule can have no exception")

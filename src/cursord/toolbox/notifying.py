@@ -4,11 +4,9 @@ import os
 import subprocess
 import threading
 from collections.abc import Callable
-from pathlib import Path
 from typing import Literal
 
 from cursord.api.errors import CursordError
-from cursord.api.paths import config_file
 from cursord.api.text import exact
 from cursord.config import load_config
 
@@ -28,7 +26,7 @@ def notify(
     The texts reach it only as variables, so no shell ever parses them. `warn` hears, on another thread, if it fails.
     """
     try:
-        command = load_config(Path(config_file())).notify.command
+        command = load_config().notify.command
     except CursordError as error:  # The user may be editing it, and that must not cost a turn.
         warn(error.message)
         return

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 
 from cursord.api.errors import CursordError
 from cursord.api.messages import FetchArguments, InteractionAnswer, Rule, ToolResult
-from cursord.api.paths import config_file
 from cursord.client import Job
 from cursord.config import load_config
 from cursord.toolbox.asking import Asker
@@ -44,7 +43,7 @@ class Tools:
         launch: Launch | None,
         servers: Callable[[], "Servers | None"],
     ) -> None:
-        config = load_config(Path(config_file()))
+        config = load_config()
         self._warn = warn or (lambda _: None)
         self.asker = Asker(self._warn)
         self.permissions = Permissions(cwd, config.permissions, yes=yes, ask=ask, asker=self.asker if inbox else None)

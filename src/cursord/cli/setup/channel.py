@@ -85,7 +85,7 @@ def offer_sign_in() -> None:
 
 def _change_to_sdk(dialogue: Dialogue, *, with_api_key: bool, asks: bool) -> AccountStatus:
     """The default changes last, so a user who has a working channel keeps it until the SDK has reached Cursor."""
-    config = load_config(Path(paths.config_file()))
+    config = load_config()
     if running_status() and not pidfile.home_is_locked():
         message = "The daemon runs on another machine or home. Run `cursord setup sdk` there."
         raise CursordError(Code.BAD_CONFIG, message)

@@ -112,11 +112,9 @@ def _own_servers() -> dict[str, Fields]:
         with open(config_file(), encoding="utf-8-sig") as file:
             return {name: {**fields} for name, fields in tomllib.loads(file.read()).get("mcp", {}).items()}
     except (OSError, ValueError, TypeError, AttributeError):
-        from pathlib import Path
-
         from cursord.config import load_config
 
-        load_config(Path(config_file()))  # It says what is wrong.
+        load_config()  # It says what is wrong.
         return {}
 
 

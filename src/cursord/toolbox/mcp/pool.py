@@ -7,7 +7,6 @@ import functools
 import json
 import logging
 from collections.abc import Awaitable, Callable, Collection, Mapping
-from pathlib import Path
 from typing import Any, TypeVar
 
 import anyio
@@ -17,7 +16,6 @@ from anyio.from_thread import start_blocking_portal
 from mcp import Client
 
 from cursord.api.messages import Resource, Tool, ToolResult
-from cursord.api.paths import config_file
 from cursord.api.structure import excess
 from cursord.client import Job
 from cursord.config import load_config
@@ -71,7 +69,7 @@ class Pool:
 
     def refresh(self, wanted: Mapping[str, Definition], *, wait_for: Collection[str]) -> None:
         """Run these servers and no others, and list the tools of each. Raises BAD_CONFIG for a faulty config.toml."""
-        self._portal.call(self._refresh, wanted, wait_for, load_config(Path(config_file())).network)
+        self._portal.call(self._refresh, wanted, wait_for, load_config().network)
 
     def call(self, tool: Tool, arguments: dict[str, Any], job: Job) -> ToolResult:
         return self._wait(functools.partial(self._call, tool, arguments), job)

@@ -5,11 +5,9 @@ import fcntl
 import os
 import shlex
 from collections.abc import Callable, Iterable, Iterator
-from pathlib import Path
 
 from cursord.api.errors import Code, CursordError
 from cursord.api.messages import Session, TurnReport
-from cursord.api.paths import config_file
 from cursord.api.tool_facts import CHANGING
 from cursord.client import Client
 from cursord.config import load_config
@@ -41,7 +39,7 @@ class UndoCommands:
         self._cwd = cwd
         self._say = say
         self._disk = disk or Disk()
-        self._budget = Budget(load_config(Path(config_file())).undo.budget_mib)
+        self._budget = Budget(load_config().undo.budget_mib)
 
     def diff(self, name: str | None, turn: str = "", *, to_apply: bool = False) -> Iterator[bytes]:
         """A patch for each file. Its path is from the top of the repository, as git expects, or from the workspace."""
