@@ -79,6 +79,11 @@ def well_formed(text: str) -> str:
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
+def count_lines(text: str) -> int:
+    """Only a line feed ends a line, and the last line needs none."""
+    return text.count("\n") + (bool(text) and not text.endswith("\n"))
+
+
 def cut_middle(text: str) -> str:
     """`text` within MAX_RESULT_TEXT. It keeps both ends, since a command's outcome comes last."""
     data = text.encode(errors="replace")

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import Literal
 
 from cursord.api.messages import FileInfo, ToolResult
+from cursord.api.text import count_lines
 from cursord.channels.tools import edits, seen, terminals
 from cursord.channels.tools.context import ToolContext, in_project_folder
 from cursord.channels.tools.requests import (
@@ -192,7 +193,3 @@ def _apply(text: str, replacements: Sequence[tuple[str, str]]) -> str:
         pieces += [text[position:start], new]
         position = start + length
     return "".join([*pieces, text[position:]])
-
-
-def count_lines(text: str) -> int:
-    return text.count("\n") + (bool(text) and not text.endswith("\n"))

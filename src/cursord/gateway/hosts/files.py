@@ -5,6 +5,7 @@ import re
 import shlex
 
 from cursord.api.messages import DeleteArguments, EditArguments, FileInfo, ReadArguments, ToolResult, WriteArguments
+from cursord.api.text import count_lines
 from cursord.gateway.host import HostCalls
 from cursord.gateway.hosts import patches
 from cursord.gateway.hosts.host_tools import Declined
@@ -33,7 +34,7 @@ def read(host: Profile, arguments: ReadArguments) -> HostCalls[ToolResult]:
     if page.images:
         return {"images": list(page.images)}
     cut = bool(page.following) and (not limit or page.following < first + limit)
-    counted = 0 if page.lossy else first - 1 + _lines_in(page.text)
+    counted = 0 if page.lossy else first - 1 + count_lines(page.text)
     total = (yield from _length(host, path, page)) if cut else page.total or counted
     file: FileInfo = {"totalLines": total, "partial": cut or page.lossy}
     if page.total and not cut and host.counts_empty_last_line:  # Whatever it counted last has no newline after it.
@@ -101,7 +102,7 @@ def _read_whole(host: Profile, path: str) -> HostCalls[ToolResult]:
         raise _uneditable("It starts with a byte order mark, which this host's edit would drop", "a shell command")
     if text.endswith("\n\n") and not host.can("edit"):
         raise _uneditable("It ends in a blank line, which this host's patch would drop", "a shell command")
-    return {"text": text, "file": {"totalLines": _lines_in(text)}}
+    return {"text": text, "file": {"totalLines": count_lines(text)}}
 
 
 def _has_crlf(host: Profile, path: str) -> HostCalls[bool]:
@@ -175,7 +176,3 @@ def _uneditable(why: str, instead: str) -> Declined:
 
 def _own_editor(host: Profile) -> str:
     return next((f"the host's own {name} tool" for name in host.tools.among("edit", "apply_patch")), "a shell command")
-
-
-def _lines_in(text: str) -> int:
-    return text.count("\n") + (text[-1:] not in ("", "\n"))

@@ -4,6 +4,7 @@ import base64
 import posixpath
 
 from cursord.api.messages import FileInfo, ToolResult
+from cursord.api.text import count_lines
 from cursord.channels.tools import edits, files
 from cursord.channels.tools.context import ToolContext, in_project_folder
 from cursord.channels.tools.requests import (
@@ -140,7 +141,7 @@ def _read_success(path: str, result: ToolResult, offset: int = 0, limit: int = 0
 
 def _total_lines(text: str, file: FileInfo, offset: int) -> int:
     """Cursor counts the empty line after a final newline."""
-    lines = file.get("totalLines") or max(offset - 1, 0) + files.count_lines(text)
+    lines = file.get("totalLines") or max(offset - 1, 0) + count_lines(text)
     if offset < 0:  # Cursor numbers these lines back from the total, and the last of them is not the empty one.
         return lines
     ends_unterminated = bool(text) and not text.endswith("\n") and not file.get("partial")
