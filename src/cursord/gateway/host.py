@@ -1,6 +1,7 @@
 """What the gateway needs to know of the program that sent a request. `gateway.hosts` supplies it."""
 
-from collections.abc import Generator, Mapping, Sequence
+import itertools
+from collections.abc import Generator, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeVar
 
@@ -17,6 +18,19 @@ class ClientHints(NamedTuple):
     native_tools: bool  # False if Cursor's native tools are withheld, so that every tool stays the host's own.
     system_parts: Sequence[str] = ()  # The text of the system messages in mid-history, the oldest first.
     searches_web: bool = False  # The request is for a search by the server.
+
+    @property
+    def all_user_parts(self) -> Iterator[str]:
+        return itertools.chain.from_iterable(self.user_parts)
+
+    @property
+    def latest_user_parts(self) -> Sequence[str]:
+        return self.user_parts[-1] if self.user_parts else ()
+
+    @property
+    def header_cwd(self) -> str:
+        """The workspace, for a host whose prompts do not name it."""
+        return self.headers.get("x-cwd", "")
 
 
 class HostCall(NamedTuple):

@@ -7,7 +7,7 @@ import trio
 
 from cursord.api.answer_checks import UnmetRequirement
 from cursord.api.errors import Code, CursordError
-from cursord.api.messages import Call, ContextUsage, Event, Notice, TurnEnded, Usage
+from cursord.api.messages import AttachRequest, Call, ContextUsage, Event, Notice, TurnEnded, Usage
 from cursord.gateway import call_ids, steps
 from cursord.gateway.answer import AnswerBuffer
 from cursord.gateway.host import Reply
@@ -43,7 +43,12 @@ class Relay:
         """Raises the turn's error, or OutageError once the request has waited for Cursor as long as it can."""
         if self._start.calls:
             return self._finish(list(self._start.calls), self._start.session.get("context", {}), {})
-        request: Any = {"session": self._name, "afterSeq": self._start.after, "runTools": True, "owner": steps.OWNER}
+        request: AttachRequest = {
+            "session": self._name,
+            "afterSeq": self._start.after,
+            "runTools": True,
+            "owner": steps.OWNER,
+        }
         async with self._service.attach(request) as batches:
             while True:
                 outcome = await self._take_batch(batches)

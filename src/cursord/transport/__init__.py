@@ -3,6 +3,5 @@
 from cursord.transport.headers import Caller
 from cursord.transport.http1 import Reply
 from cursord.transport.network import Network, open_network
-from cursord.transport.stream import Arrival, RunStream
 
-__all__ = ["Arrival", "Caller", "Network", "Reply", "RunStream", "open_network"]
+__all__ = ["Caller", "Network", "Reply", "open_network"]

@@ -39,4 +39,4 @@ def recognise(hints: ClientHints) -> Host:
         return coding_agent(profile(hints), hints)
     if codex.is_sender(hints.headers):
         return codex.recognise(hints)
-    return Host(tools=hints.tools, cwd=hints.headers.get("x-cwd", ""))
+    return Host(tools=hints.tools, cwd=hints.header_cwd)

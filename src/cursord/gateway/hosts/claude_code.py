@@ -76,7 +76,7 @@ def recognise(hints: ClientHints) -> Host:
         hides_native_tools=True,
         always_names_effort=True,
         invented_answers=("No response requested.",),
-        cwd=_workspace(hints) or headers.get("x-cwd", ""),
+        cwd=_workspace(hints) or hints.header_cwd,
         replacements={builtin: own for builtin, own in REPLACEMENTS.items() if own in names},
     )
 
@@ -87,11 +87,10 @@ def status_for(status: int, *, compacts: bool) -> int:
 
 
 def _looks_like_side_request(hints: ClientHints) -> bool:
-    latest = hints.user_parts[-1] if hints.user_parts else ()
-    return any(SIDE_OPENINGS.match(part.lstrip()) for part in latest)
+    return any(SIDE_OPENINGS.match(part.lstrip()) for part in hints.latest_user_parts)
 
 
 def _workspace(hints: ClientHints) -> str:
     """The first that is named. It follows each `cd`, and another workspace would mean another conversation."""
-    texts = itertools.chain(hints.system_parts, [hints.system], *hints.user_parts)
+    texts = itertools.chain(hints.system_parts, [hints.system], hints.all_user_parts)
     return next((found[1] for found in map(WORKSPACE.search, texts) if found), "")

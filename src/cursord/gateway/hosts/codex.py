@@ -37,7 +37,7 @@ def is_sender(headers: Mapping[str, str]) -> bool:
 def recognise(hints: ClientHints) -> Host:
     metadata = _metadata(hints.headers)
     names = {tool["name"] for tool in hints.tools}
-    contexts = (part for parts in hints.user_parts for part in parts if part.startswith("<environment_context>"))
+    contexts = (part for part in hints.all_user_parts if part.startswith("<environment_context>"))
     return Host(
         tools=hints.tools,
         name="codex",
@@ -47,7 +47,7 @@ def recognise(hints: ClientHints) -> Host:
         is_subagent="x-codex-parent-thread-id" in hints.headers,
         hides_native_tools=True,
         interruption_marks=("<turn_aborted>",),
-        cwd=last_capture(r"<cwd>(/.*)</cwd>", contexts) or hints.headers.get("x-cwd", ""),
+        cwd=last_capture(r"<cwd>(/.*)</cwd>", contexts) or hints.header_cwd,
         replacements={builtin: own for builtin, own in REPLACEMENTS.items() if own in names},
         guidance=GUIDANCE if names.issuperset(REPLACEMENTS.values()) else "",
     )

@@ -16,6 +16,7 @@ from cursord.gateway.hosts.profile import (
     Search,
     check_found,
     expect,
+    folder_not_file,
     last_capture,
     listing_of,
     no_context,
@@ -60,7 +61,7 @@ class Omp(Profile):
     comments_keep_alive = False
 
     def workspace(self, hints: ClientHints) -> str:
-        parts = (part for parts in hints.user_parts for part in parts if part.startswith("<system-reminder>"))
+        parts = (part for part in hints.all_user_parts if part.startswith("<system-reminder>"))
         return last_capture(r"current working directory: '(/.*)'", parts)
 
     def page(self, path: str, first: int, count: int) -> HostCalls[Page]:
@@ -73,7 +74,7 @@ class Omp(Profile):
         if READ_ERROR.fullmatch(result.text):
             raise Declined(result.text)
         if _is_folder(result.text):
-            raise Declined("That is a folder. List it instead.", "INVALID_FILE")
+            raise folder_not_file()
         text, elided = split_footer(result.text, ELIDED)
         head = int(elided[1] or 0) if elided else 0
         if elided and not 0 < head <= text.count("\n") + 1:

@@ -17,6 +17,7 @@ from cursord.gateway.hosts.profile import (
     Search,
     check_found,
     expect,
+    folder_not_file,
     last_capture,
     listing_of,
     no_context,
@@ -65,11 +66,10 @@ class OpenCode(Profile):
 
     def __init__(self, hints: ClientHints) -> None:
         super().__init__(hints)
-        latest = hints.user_parts[-1] if hints.user_parts else ()
-        reminders = [part for part in latest if part.lstrip().startswith("<system-reminder>")]
+        reminders = [part for part in hints.latest_user_parts if part.lstrip().startswith("<system-reminder>")]
         if self.can("leave_plan") or last_capture(r"(?i)plan mode (?:is )?active|# native plan mode", reminders):
             self.mode = "plan"
-            parts = (part for parts in hints.user_parts for part in parts if self.temporary_reminder.match(part))
+            parts = filter(self.temporary_reminder.match, hints.all_user_parts)
             self.plan_file = last_capture(r"(?:your plan|already exists) at (/.{1,4096}?\.md)\b", parts)
 
     def workspace(self, hints: ClientHints) -> str:
@@ -81,7 +81,7 @@ class OpenCode(Profile):
         if result.images:
             return Page(images=result.images)
         if FOLDER.match(result.text):
-            raise Declined("That is a folder. List it instead.", "INVALID_FILE")
+            raise folder_not_file()
         if not (found := FILE.match(result.text)):
             raise unrecognised(result)
         following = int(found["following"] or 0)
@@ -186,8 +186,7 @@ class Kilo(OpenCode):
     }
 
     def workspace(self, hints: ClientHints) -> str:
-        parts = (part for parts in hints.user_parts for part in parts)
-        details = (part for part in parts if part.lstrip().startswith("<environment_details>"))
+        details = (part for part in hints.all_user_parts if part.lstrip().startswith("<environment_details>"))
         return last_capture(r"\nWorking directory: (/.*)", details) or super().workspace(hints)
 
 

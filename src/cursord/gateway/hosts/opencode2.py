@@ -10,7 +10,7 @@ from cursord.api.messages import Listing, ShellInfo, ToolResult
 from cursord.gateway.host import ClientHints, HostCalls, HostResult
 from cursord.gateway.hosts.host_tools import Cause, Declined, HostTools, unrecognised
 from cursord.gateway.hosts.opencode import OpenCode, numbered_page
-from cursord.gateway.hosts.profile import Page, expect, last_capture, listing_of
+from cursord.gateway.hosts.profile import Page, expect, folder_not_file, last_capture, listing_of
 
 FILE = re.compile(r"Read file .*, (?:0 lines|lines \d+-(?P<last>\d{1,9}))(?P<lines>(?:\n\d{1,9}: .*)*+)")
 FOLDER = re.compile(r"Read directory .*, (?:0 entries|entries \d+-\d+)")
@@ -68,8 +68,7 @@ class OpenCode2(OpenCode):
     def __init__(self, hints: ClientHints) -> None:
         super().__init__(hints)
         self.tools = OpenCode2Tools(hints.tools)
-        parts = (part for parts in hints.user_parts for part in parts)
-        standing = last_capture(r"\A<system-reminder>\nYou are (in|NO LONGER in) Plan mode", parts)
+        standing = last_capture(r"\A<system-reminder>\nYou are (in|NO LONGER in) Plan mode", hints.all_user_parts)
         self.mode = "plan" if standing == "in" else "agent"
         # If the first summary is not in the right form, a second message follows the request.
         latest = (part for parts in hints.user_parts[-2:] for part in parts)
@@ -81,7 +80,7 @@ class OpenCode2(OpenCode):
             return Page(images=result.images)
         text, following = _without_footer(result.text)
         if FOLDER.match(text):
-            raise Declined("That is a folder. List it instead.", "INVALID_FILE")
+            raise folder_not_file()
         if not (found := FILE.fullmatch(text)):
             raise unrecognised(result)
         total = 0 if following else int(found["last"] or 0)

@@ -61,7 +61,7 @@ class Profile(ABC):
 
     def __init__(self, hints: ClientHints) -> None:
         self.tools = HostTools(hints.tools)
-        self.cwd = self.workspace(hints) or hints.headers.get("x-cwd", "")
+        self.cwd = self.workspace(hints) or hints.header_cwd
         self.mode = "agent"
         self.plan_file = ""
         self.is_side_request = False
@@ -134,6 +134,10 @@ def split_footer(text: str, footer: str) -> tuple[str, re.Match[str] | None]:
 
 def listing_of(paths: Iterable[str], *, truncated: bool) -> Listing:
     return {"entries": [{"path": path} for path in paths], "truncated": truncated}
+
+
+def folder_not_file() -> Declined:
+    return Declined("That is a folder. List it instead.", "INVALID_FILE")
 
 
 def no_context() -> Declined:
