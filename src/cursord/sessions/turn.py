@@ -4,7 +4,7 @@ import enum
 
 import trio
 
-from cursord.api.errors import CursordError
+from cursord.api.errors import Code, CursordError
 from cursord.api.messages import TurnEnded, TurnRef
 from cursord.journal.rows import TurnRow, turn_id
 from cursord.sessions.calls import CallLog
@@ -37,7 +37,7 @@ class Turn:
     Only a commit changes `record` and `calls`, and only the turn's runner changes `stage`.
     """
 
-    __slots__ = ("_moved", "calls", "fault", "mailbox", "record", "stage", "steps")
+    __slots__ = ("_moved", "_steps", "calls", "fault", "mailbox", "record", "stage")
 
     def __init__(self, record: TurnRecord, calls: CallLog) -> None:
         self.record = record
@@ -46,8 +46,7 @@ class Turn:
         self.stage = Stage.CLOSED if record.ending else Stage.PAUSED
         self.fault: CursordError | None = None
         """Why it is paused, if that is because not even its end could be journalled."""
-        self.steps = len({call.state.step for call in calls if call.turn == record.row.number})
-        """How many it has taken, with those of its subagents."""
+        self._steps = len({call.state.step for call in calls if call.turn == record.row.number})
         self._moved: trio.Event | None = None
 
     @property
@@ -65,6 +64,17 @@ class Turn:
         messages += [each.message for each in state.steers]
         images = sum(len(image["data"]) for message in messages for image in message.get("images", []))
         return images + sum(len(message.get("text", "")) for message in messages) + CALL_WEIGHT * len(self.calls)
+
+    def take_step(self) -> None:
+        """Count one of its steps, or of a subagent's. Raises MAX_STEPS for one too many.
+
+        The count is no record, and waits for no commit: subagents commit apart, so two could both take the last step.
+        """
+        self._steps += 1
+        limit = self.record.state.max_steps
+        if 0 < limit < self._steps:
+            advice = "Raise --max-steps, or go on with `cursord retry`."
+            raise CursordError(Code.MAX_STEPS, f"The turn reached its limit of {limit} steps. {advice}")
 
     def move_to(self, stage: Stage, fault: CursordError | None = None) -> None:
         """Raises RuntimeError for a move that NEXT_STAGES does not list."""

@@ -7,7 +7,7 @@ from typing import assert_never
 import msgspec
 
 from cursord.api.credentials import PLACEHOLDER_PATTERN
-from cursord.api.errors import Code, CursordError
+from cursord.api.errors import CursordError
 from cursord.api.messages import ToolResult
 from cursord.channels.base import Run
 from cursord.channels.events import CallRequested, ToolReply
@@ -102,14 +102,12 @@ class Dispatcher:
             return
         root = self._session.root.turn if self._session.parent else self._turn
         assert root is not None
-        root.steps += 1
-        limit = root.record.state.max_steps
-        if 0 < limit < root.steps:
-            advice = "Raise --max-steps, or go on with `cursord retry`."
-            error = CursordError(Code.MAX_STEPS, f"The turn reached its limit of {limit} steps. {advice}")
+        try:
+            root.take_step()
+        except CursordError as error:
             if root is not self._turn:
                 root.mailbox.post(Stop(error))
-            raise error
+            raise
 
     def pass_on(self, recorded: ResultRecorded) -> None:
         """Give the Run a reply that has just been committed."""
