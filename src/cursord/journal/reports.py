@@ -45,10 +45,10 @@ def describe_session(db: sqlite3.Connection, session: int) -> Session:
     return _session(row)
 
 
-def session_of_call(db: sqlite3.Connection, call: str) -> list[str]:
-    """The session that made a call. A prefix of the call's id is enough, if it has at least six digits."""
+def session_of_call(db: sqlite3.Connection, call: str) -> str:
+    """The session that made a call, or nothing. A prefix of the call's id is enough, if it has at least six digits."""
     query = "SELECT name FROM calls JOIN sessions ON sessions.id = session WHERE calls.id BETWEEN ? AND ? LIMIT 1"
-    return _names(db, query, call, f"{call}~" if len(call) >= len("cr_") + 6 else call)
+    return _name(db, query, call, f"{call}~" if len(call) >= len("cr_") + 6 else call)
 
 
 def sessions_with_history(db: sqlite3.Connection, history_key: str, host: str) -> list[str]:
@@ -60,8 +60,9 @@ def sessions_with_history(db: sqlite3.Connection, history_key: str, host: str) -
     )
 
 
-def name_of(db: sqlite3.Connection, session: int) -> list[str]:
-    return _names(db, "SELECT name FROM sessions WHERE id = ?", session)
+def name_of(db: sqlite3.Connection, session: int) -> str:
+    """Empty if it has been deleted."""
+    return _name(db, "SELECT name FROM sessions WHERE id = ?", session)
 
 
 def children_of(db: sqlite3.Connection, session: int) -> list[str]:
@@ -92,6 +93,10 @@ def calls_per_turn(db: sqlite3.Connection, session: int) -> dict[int, int]:
 
 def _names(db: sqlite3.Connection, query: str, *parameters: object) -> list[str]:
     return [row[0] for row in db.execute(query, parameters)]
+
+
+def _name(db: sqlite3.Connection, query: str, *parameters: object) -> str:
+    return next(iter(_names(db, query, *parameters)), "")
 
 
 def _session(row: sqlite3.Row) -> Session:

@@ -68,8 +68,8 @@ class SessionMethods(ServiceBase):
             for session in self.sessions.running():
                 if session.turn and call in session.turn.calls.open:
                     return {"session": session.name}
-            names = await self.journal.db.read(lambda db: reports.session_of_call(db, call))
-            return {"session": names[0]} if names else {}
+            name = await self.journal.db.read(lambda db: reports.session_of_call(db, call))
+            return {"session": name} if name else {}
         history, _ = await repair.history(self.redactor.redact(request.get("history", [])))
         host = request.get("host", "")
         key = fingerprints.history_key(history)

@@ -112,10 +112,12 @@ class Sessions:
     async def wake_family(self, session: Session) -> None:
         self.wake(session)
         row = session.record.row
-        if (parent := row and row.parent) and not session.parent:
-            for name in await self._journal.db.read(lambda db: reports.name_of(db, parent)):
-                async with self.use(name) as waiting:
-                    await self.wake_family(waiting)
+        parent = row and row.parent
+        if not parent or session.parent:
+            return
+        if name := await self._journal.db.read(lambda db: reports.name_of(db, parent)):
+            async with self.use(name) as waiting:
+                await self.wake_family(waiting)
 
     async def cancel(self, session: Session, stop: Stop | None = None) -> None:
         """Only a runner ends a turn, so one that has none is given one, which finds the Stop waiting."""

@@ -71,7 +71,7 @@ class TurnState(msgspec.Struct, frozen=True, omit_defaults=True):
     answered: bool = False  # The model has ended it, so it must never run again.
     usage: Usage = {}
     trim: int = 0  # How much of the history is left out, as a `trimming.Trim`.
-    stopped_calls: str = ""  # After a cancel, an account of the calls that its checkpoint lacks.
+    stopped_calls: str = ""  # After a cancel, a report of the calls that its checkpoint lacks.
     run_id: str = ""  # Every Run of the turn has it, so that Cursor can tell a retry from a new request.
 
 

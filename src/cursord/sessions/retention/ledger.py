@@ -99,20 +99,20 @@ class Ledger:
 
 def match_events(runs: Sequence[BilledRun], events: Iterable[BilledEvent]) -> dict[int, BilledEvent]:
     """Give each unsettled Run the oldest event since its start that is not already counted for another."""
-    unclaimed: dict[str, dict[float, BilledEvent]] = defaultdict(dict)
+    unmatched: dict[str, dict[float, BilledEvent]] = defaultdict(dict)
     for event in sorted(events):
-        unclaimed[event.conversation][event.at] = event
+        unmatched[event.conversation][event.at] = event
 
-    def claim(run: BilledRun, tokens: tuple[int, ...] | None = None) -> BilledEvent | None:
-        for event in unclaimed[run.conversation].values():
+    def take(run: BilledRun, tokens: tuple[int, ...] | None = None) -> BilledEvent | None:
+        for event in unmatched[run.conversation].values():
             if event.at >= run.started_at - CLOCK_SKEW_SECONDS and tokens in (None, event.tokens):
-                return unclaimed[run.conversation].pop(event.at)
+                return unmatched[run.conversation].pop(event.at)
         return None
 
     for run in runs:
         if run.billed_at:
-            unclaimed[run.conversation].pop(run.billed_at, None)
+            unmatched[run.conversation].pop(run.billed_at, None)
     for run in runs:
         if not run.billed_at and not run.settle_until:
-            claim(run, run.tokens)  # `turn_ended` counted it, and its event bears the same figures.
-    return {run.id: match for run in runs if run.settle_until and (match := claim(run))}
+            take(run, run.tokens)  # `turn_ended` counted it, and its event bears the same figures.
+    return {run.id: match for run in runs if run.settle_until and (match := take(run))}

@@ -5,6 +5,7 @@ from typing import cast
 
 from cursord.api.errors import Code, CursordError
 from cursord.api.messages import InteractionAnswer, ToolResult
+from cursord.api.refusals import says_no
 from cursord.sessions.calls import Call
 
 LIMIT = 8
@@ -33,8 +34,7 @@ class LoopGuard:
 
     def saw(self, call: Call, reply: ToolResult | InteractionAnswer) -> None:
         if call.is_interaction:
-            answer = cast(InteractionAnswer, reply)
-            if answer.get("approved") or answer.get("choices"):
+            if not says_no(cast(InteractionAnswer, reply)):
                 self._succeeded()
             return
         result = cast(ToolResult, reply)

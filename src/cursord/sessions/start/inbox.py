@@ -113,10 +113,10 @@ class Items:
 
     @contextlib.asynccontextmanager
     async def _session_of(self, call_id: str) -> AsyncIterator[Session]:
-        names = await self._journal.db.read(lambda db: reports.session_of_call(db, call_id))
-        if not names:
+        name = await self._journal.db.read(lambda db: reports.session_of_call(db, call_id))
+        if not name:
             raise _gone()
-        async with self._directory.use(names[0]) as session:
+        async with self._directory.use(name) as session:
             yield session
 
 
