@@ -68,8 +68,9 @@ def main() -> int:
         return code
     except CursordError as error:
         from cursord.api.exits import exit_code
+        from cursord.cli.lifecycle import with_version_advice
 
-        _complain(error)
+        _complain(with_version_advice(error))
         return exit_code(error.code)
     except SystemExit as leaving:
         _report_exit(leaving)

@@ -10,13 +10,14 @@ from pathlib import Path
 from cursord import __version__
 from cursord.api import paths, pidfile, sdk
 from cursord.api.arguments import Parser
+from cursord.api.errors import Code, CursordError
 from cursord.api.exits import Exit
 from cursord.api.messages import NetworkStatus, Status
 from cursord.api.supervisors import Systemd
 from cursord.cli.terminal import one_line, print_json, tell
 from cursord.client import Client, rpc
 from cursord.client.connecting import DIAL_INTERVAL, dial
-from cursord.client.errors import DaemonUnavailable, unavailable
+from cursord.client.errors import DaemonUnavailable, RequestError, unavailable
 
 STOP_SECONDS = 6  # The daemon allows itself 5.
 STATUS_SECONDS = 5  # It is read from memory, so a daemon that takes longer is stuck.
@@ -62,6 +63,16 @@ def running_status() -> Status | None:
         return None
     probe.close()
     return Client(autostart=False).get_status(timeout=STATUS_SECONDS)
+
+
+def with_version_advice(error: CursordError) -> CursordError:
+    """After an upgrade, the old daemon refuses the fields and methods that it does not know, and cannot say why."""
+    if isinstance(error, RequestError) and error.code is Code.INVALID_ARGUMENT:
+        with contextlib.suppress(CursordError):
+            if (report := running_status()) and report["version"] != __version__:
+                advice = f"The daemon is version {report['version']}, and this command {__version__}"
+                return RequestError(error.code, f"{advice}: run `cursord restart`. It said: {error.message}")
+    return error
 
 
 def stop_daemon() -> bool:
