@@ -9,15 +9,18 @@ Port = Annotated[int, msgspec.Meta(ge=0, le=65535)]
 
 class DaemonConfig(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     idle_exit_seconds: Annotated[float, msgspec.Meta(ge=0)] = 14_400
-    """A daemon that a client started exits after this long unused, unless the HTTP endpoint is on. 0 means never."""
+    """A daemon that a client started exits once it has been unused for this long, unless the HTTP endpoint is on. 0
+    means never."""
     log_level: Literal["debug", "info", "warning", "error"] = "info"
-    """The least that is logged. No level logs a token or a prompt."""
+    """The lowest level that is logged. No level logs a token or a prompt."""
     max_connections: Annotated[int, msgspec.Meta(ge=1)] = 4096
-    """Clients that may be connected to the socket at once."""
+    """How many clients may be connected to the socket at once."""
 
 
 class HttpConfig(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     port: Port = 7433
-    """The port on 127.0.0.1 of the HTTP endpoint, which this section switches on. 0 takes a free one."""
+    """The HTTP endpoint's port on 127.0.0.1, or 0 for any free port. The endpoint is on if the file has this
+    section."""
     native_tools: bool = True
-    """Whether Cursor's native tools are offered to the model, to be carried out with the host's own."""
+    """Whether the model is offered Cursor's native tools, which the host then carries out with its own. With false the
+    model has only the host's tools."""

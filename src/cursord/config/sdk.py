@@ -20,9 +20,10 @@ class SdkInstallation(NamedTuple):
 
 class SdkConfig(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     dir: str = ""
-    """A folder whose node_modules holds @cursor/sdk. Empty means `sdk` in the state folder."""
+    """A folder whose node_modules holds @cursor/sdk. If it is empty, cursord uses `sdk` in the state folder."""
     node: str = ""
-    """The Node that runs it, 22.13 or later. Empty means the first `node` on the daemon's PATH."""
+    """The Node, 22.13 or later, that runs the SDK. If it is empty, cursord uses the first `node` on the daemon's
+    PATH."""
 
     def folder(self, environ: Mapping[str, str]) -> Path:
         """A relative one is beside config.toml, so that it is the same from everywhere."""

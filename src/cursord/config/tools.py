@@ -9,9 +9,9 @@ ACTIONS = ("read", "write", "shell", "fetch", "mcp")
 
 class PermissionsConfig(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     allow: tuple[str, ...] = ()
-    """What may be done without asking, such as "shell(git status)" or "write(docs/**)"."""
+    """Rules for what the model may do without asking, such as "shell(git status)" or "write(docs/**)"."""
     deny: tuple[str, ...] = ()
-    """What is always refused, also with --yes, such as "read(.env)"."""
+    """Rules for what is always refused, even with --yes, such as "read(.env)"."""
 
     def __post_init__(self) -> None:
         for key, rules in (("allow", self.allow), ("deny", self.deny)):
@@ -32,25 +32,26 @@ class McpServer(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     args: tuple[str, ...] = ()
     """That program's arguments."""
     env: dict[str, str] = {}
-    """Variables for it. Of your own it inherits only basic ones, such as PATH, HOME and those for proxies."""
+    """Variables for the program. From your environment it inherits only basic ones, such as PATH, HOME and those for
+    proxies."""
     env_file: str = ""
-    """A file of further variables for it, as in a .env."""
+    """A file of further variables for the program, in the form of a .env file."""
     cwd: str = "~"
-    """The folder that it starts in. With "." that is the workspace, whose files `npx` or `python -m` may then run."""
+    """The folder in which the program starts. "." is the workspace, whose files `npx` or `python -m` may then run."""
     url: str = ""
     """The address of an HTTP server, in place of a command."""
     headers: dict[str, str] = {}
     """Headers to send to that address."""
     sse: bool = False
-    """Whether that server uses MCP's older SSE transport. It is also tried if the address takes no POST."""
+    """Whether the server uses MCP's older SSE transport. cursord also tries that if the address refuses a POST."""
     client_id: str = ""
-    """For signing in with OAuth, if the server does not let cursord register itself."""
+    """The OAuth client id, for a server that does not let cursord register itself."""
     client_secret: str = ""
     """That client's secret, if it has one."""
     scopes: tuple[str, ...] = ()
     """The OAuth scopes to ask for, in place of those that the server suggests."""
     disabled: bool = False
-    """Whether to leave the server out, along with any of the same name in an mcp.json."""
+    """Whether to leave the server out, along with any server of the same name in an mcp.json."""
 
     def __post_init__(self) -> None:
         if bool(self.command) == bool(self.url) and not self.disabled:

@@ -7,4 +7,5 @@ import msgspec
 
 class UndoConfig(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     budget_mib: Annotated[int, msgspec.Meta(ge=0)] = 1024
-    """The disk space for copies of changed files, over all sessions. Past it, those of the oldest turns go."""
+    """The disk space for copies of changed files, over all sessions. Past it, the oldest turns' copies are erased. 0
+    keeps none."""
