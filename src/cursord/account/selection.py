@@ -1,6 +1,5 @@
 """From what the user asked for to one published variant of a model. No I/O."""
 
-import difflib
 from collections.abc import Iterator, Mapping, Sequence
 
 import msgspec
@@ -197,7 +196,9 @@ def _find(models: Sequence[Model], name: str) -> tuple[Model, ModelOptions]:
         known.setdefault(each.lower(), (model, variant))
     stem, _, size = name.lower().rpartition("-")
     if name.lower() not in known and not (stem in known and tokens_in(size)):
-        close = difflib.get_close_matches(name.lower(), known, n=3) or [each for each in known if name.lower() in each]
+        from difflib import get_close_matches  # Only a mistyped name pays for it.
+
+        close = get_close_matches(name.lower(), known, n=3) or [each for each in known if name.lower() in each]
         hint = f"The nearest are: {', '.join(close[:3])}. " if close else ""
         raise CursordError(
             Code.UNKNOWN_MODEL, f"Your account has no model named {name!r}. {hint}`cursord models` lists them all."

@@ -28,6 +28,7 @@ class Linux:
     # From malloc.h.
     M_TRIM_THRESHOLD = -1
     M_MMAP_THRESHOLD = -3
+    M_ARENA_MAX = -8
     # From fcntl.h and linux/stat.h.
     AT_FDCWD = -100
     AT_SYMLINK_NOFOLLOW = 0x100
@@ -110,6 +111,7 @@ class Linux:
         if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):  # musl lacks it, and keeps little.
             mallopt(self.M_MMAP_THRESHOLD, 2 << 20)
             mallopt(self.M_TRIM_THRESHOLD, 4 << 20)
+            mallopt(self.M_ARENA_MAX, 1)  # What one worker thread frees, the others can then use.
 
     def return_free_memory(self) -> None:
         """Gives the system the free pages that lie between blocks in use."""

@@ -2,8 +2,11 @@
 
 import sys
 from collections.abc import Callable
+from types import ModuleType
 
 from cursord.api.arguments import Parser
+
+OPTIONAL_IMPORTS = ("rich", "anyio", "bz2", "lzma")  # Of structlog, httpcore and shutil.
 
 
 def serve(argv: list[str]) -> int:
@@ -14,8 +17,18 @@ def serve(argv: list[str]) -> int:
 
 
 def run_daemon(*, on_demand: bool, ready: Callable[[], None]) -> None:
-    # structlog imports rich, when it is installed, for terminal features that the daemon never uses.
-    sys.modules.setdefault("rich", None)  # type: ignore[arg-type]
+    _leave_out_unused_modules()
     from cursord.daemon import process
 
     process.run(on_demand=on_demand, ready=ready)
+
+
+def _leave_out_unused_modules() -> None:
+    """Libraries load these for features that the daemon never uses, and they would take 3 MiB for good."""
+    for name in OPTIONAL_IMPORTS:
+        sys.modules.setdefault(name, None)  # type: ignore[arg-type]
+    if "asyncio" not in sys.modules:
+        sys.modules["asyncio"] = ModuleType("asyncio")  # structlog insists on it, but only its async methods use it.
+        import structlog  # noqa: F401
+
+        del sys.modules["asyncio"]

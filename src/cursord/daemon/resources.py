@@ -1,15 +1,16 @@
 """What a daemon must hold before it can serve: the lock on its state folder, and its sockets."""
 
 import contextlib
+import fcntl
 import os
 import secrets
 import socket
 import stat
+import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-import filelock
 import msgspec
 
 from cursord.api import paths
@@ -18,6 +19,7 @@ from cursord.config import Config
 from cursord.config.daemon import HttpConfig, Port
 
 HANDOVER_SECONDS = 8  # A daemon that is stopping releases its lock within 5 seconds.
+LOCK_POLL_SECONDS = 0.05  # flock has no time limit of its own.
 BACKLOG = 4096  # Clients that connect during a start wait here.
 
 
@@ -99,16 +101,17 @@ def private_state_dir(environ: Mapping[str, str]) -> Path:
 
 @contextlib.contextmanager
 def locked(path: Path, timeout: float) -> Iterator[None]:
-    lock = filelock.FileLock(path, mode=0o600)
-    try:
-        lock.acquire(timeout=timeout)
-    except filelock.Timeout:
-        advice = "It may listen on another CURSORD_SOCKET, or be stuck. Stop it, or use another CURSORD_HOME."
-        raise CursordError(Code.DAEMON_UNAVAILABLE, f"Another daemon holds {path}. {advice}") from None
-    try:
+    deadline = time.monotonic() + timeout
+    with open(os.open(path, os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW, 0o600), "rb") as file:
+        while True:
+            with contextlib.suppress(BlockingIOError):
+                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                break
+            if time.monotonic() >= deadline:
+                advice = "It may listen on another CURSORD_SOCKET, or be stuck. Stop it, or use another CURSORD_HOME."
+                raise CursordError(Code.DAEMON_UNAVAILABLE, f"Another daemon holds {path}. {advice}")
+            time.sleep(LOCK_POLL_SECONDS)
         yield
-    finally:
-        lock.release()
 
 
 @contextlib.contextmanager
