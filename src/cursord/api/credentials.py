@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 
 TYPE_CHECKING = False  # Importing typing would add to every client's start-up.
 if TYPE_CHECKING:
@@ -49,9 +50,11 @@ def placeholder(secret: str) -> str:
 
 
 def digest(secret: str) -> str:
-    import hashlib  # It loads OpenSSL, which a client with no credential of its own can do without.
-
-    return hashlib.sha256(os.fsencode(secret)).hexdigest()
+    try:  # hashlib loads OpenSSL, which takes a twentieth of a client's start-up. `random` avoids it in the same way.
+        sha256 = __import__("_sha2" if sys.version_info >= (3, 12) else "_sha256").sha256
+    except ImportError:
+        from hashlib import sha256
+    return str(sha256(os.fsencode(secret)).hexdigest())
 
 
 def claims(token: str) -> dict[str, object]:

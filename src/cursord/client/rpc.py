@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import binascii
 import json
 import os
 
@@ -34,7 +33,9 @@ def plain(value: object) -> str:
     if isinstance(value, str):
         return value
     if isinstance(value, bytes):
-        return binascii.b2a_base64(value, newline=False).decode()
+        from base64 import b64encode
+
+        return b64encode(value).decode()
     if isinstance(value, os.PathLike):
         return os.fsdecode(value)
     raise TypeError(f"it holds a value of type {type(value).__name__}")
