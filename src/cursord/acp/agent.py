@@ -8,7 +8,6 @@ import re
 import signal
 import socket
 import stat
-import sys
 import webbrowser
 from collections.abc import Awaitable, Callable
 from datetime import UTC, datetime
@@ -29,7 +28,7 @@ from cursord.acp.settings import choices_file
 from cursord.api.credentials import credential_digest
 from cursord.api.errors import Code, CursordError
 from cursord.api.messages import ModelList, Session
-from cursord.api.paths import chosen_places
+from cursord.api.paths import chosen_places, own_command
 from cursord.client.aio import AsyncClient
 
 CATALOGUE_SECONDS = 10  # A session opens without the list of models rather than not at all.
@@ -267,7 +266,8 @@ def _auth_methods(capabilities: schema.ClientCapabilities) -> list[Json]:
     if capabilities.auth and capabilities.auth.terminal:
         return [{**terminal, "type": "terminal", "args": ["--login"]}, browser]
     if (capabilities.field_meta or {}).get("terminal-auth"):  # The older form, which gives the whole command.
-        login = {"command": sys.executable, "args": ["-P", "-m", "cursord", "login"], "env": chosen_places()}
+        program, *arguments = own_command("login")
+        login = {"command": program, "args": arguments, "env": chosen_places()}
         return [{**terminal, "_meta": {"terminal-auth": {"label": "cursord login", **login}}}, browser]
     return [browser]
 

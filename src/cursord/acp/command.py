@@ -4,6 +4,7 @@ import os
 import sys
 
 from cursord.api.arguments import Parser
+from cursord.api.paths import own_command
 
 
 def acp(argv: list[str]) -> int:
@@ -14,7 +15,7 @@ def acp(argv: list[str]) -> int:
     )
     parser.add_argument("--login", action="store_true", help="sign in instead; an editor runs this in its terminal")
     if parser.parse_args(argv).login:
-        os.execv(sys.executable, [sys.executable, "-P", "-m", "cursord", "login"])
+        os.execv(sys.executable, own_command("login"))
 
     import asyncio
 

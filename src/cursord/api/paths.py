@@ -7,6 +7,7 @@ would take a large part of a client's start-up.
 from __future__ import annotations
 
 import os
+import sys
 
 from cursord.api import system
 from cursord.api.errors import Code, CursordError
@@ -87,6 +88,11 @@ def chosen_places() -> dict[str, str]:
     """The variables that make a process started elsewhere use the same places as this one."""
     ours = {name: _absolute(os.environ[name]) for name in ("CURSORD_HOME", "CURSORD_SOCKET") if os.environ.get(name)}
     return ours | {name: os.environ[name] for name in ("XDG_CONFIG_HOME", "XDG_STATE_HOME") if os.environ.get(name)}
+
+
+def own_command(*arguments: str) -> list[str]:
+    """Runs this installation from any folder and PATH. -P keeps a project's own modules from being imported."""
+    return [sys.executable, "-P", "-m", "cursord", *arguments]
 
 
 def _absolute(path: str) -> str:

@@ -14,6 +14,7 @@ from cursord.api.arguments import Parser
 from cursord.api.credentials import PROXY_VARIABLES
 from cursord.api.errors import Code, CursordError
 from cursord.api.exits import Exit
+from cursord.api.paths import own_command
 from cursord.cli.interrupts import SIGNALLED
 from cursord.cli.lifecycle import stop_daemon
 from cursord.cli.terminal import styled
@@ -109,8 +110,7 @@ def _workspace(simulator: Simulator) -> Iterator[Path]:
 
 def _cursord(workspace: Path, *arguments: str) -> None:
     _narrate(f"\n$ cursord {shlex.join(arguments)}")
-    command = [sys.executable, "-m", "cursord", *arguments]
-    if status := subprocess.run(command, cwd=workspace, stdin=subprocess.DEVNULL).returncode:
+    if status := subprocess.run(own_command(*arguments), cwd=workspace, stdin=subprocess.DEVNULL).returncode:
         raise SystemExit(status)
 
 

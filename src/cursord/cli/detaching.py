@@ -13,6 +13,7 @@ import sys
 import threading
 from contextlib import suppress
 
+from cursord.api.paths import own_command
 from cursord.cli.describing import ending
 from cursord.cli.interrupts import SIGNALLED, STOPPING
 from cursord.client import Client, Turn
@@ -80,7 +81,7 @@ def _stand_in(argv: list[str]) -> int:
     with theirs:
         theirs.set_inheritable(True)
         environment = {**os.environ, LINK_VARIABLE: str(theirs.fileno())}
-        child = os.posix_spawn(sys.executable, [sys.executable, "-P", "-m", "cursord", *argv], environment)
+        child = os.posix_spawn(sys.executable, own_command(*argv), environment)
     has_hung_up = False
 
     def pass_on(number: int, _: object) -> None:

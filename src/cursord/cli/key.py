@@ -1,7 +1,6 @@
 """`cursord key`, which a host runs for the endpoint's key. It is on the path of the host's requests, so it is light."""
 
 import os
-import sys
 
 from cursord.api import paths
 from cursord.api.arguments import Parser
@@ -41,8 +40,3 @@ def _read_key() -> str:
     except OSError as error:
         advice = f"If the daemon was started with {KEY_VARIABLE}, set that here too, or run `cursord restart`."
         raise CursordError(Code.BAD_CONFIG, f"Cannot read {error.filename}: {error.strerror}. {advice}") from None
-
-
-def own_command() -> list[str]:
-    """Runs this installation from any folder and PATH. -P keeps a project's own modules from being imported."""
-    return [sys.executable, "-P", "-m", "cursord"]

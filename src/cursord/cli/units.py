@@ -3,7 +3,6 @@
 import os
 import plistlib
 import re
-import sys
 from pathlib import Path
 
 import cursord
@@ -23,8 +22,7 @@ CARRIED_OVER = (
 
 
 def render(supervisor: Supervisor) -> dict[Path, bytes]:
-    # sys.executable, unresolved, is the venv's own and outlives an upgrade.
-    command = [sys.executable, "-P", "-m", "cursord", "serve"]
+    command = paths.own_command("serve")  # Its Python, unresolved, is the venv's own and outlives an upgrade.
     settings = _settings()
     if not all(text.isprintable() for text in (*command, *settings.values(), paths.socket_path())):
         raise CursordError(Code.BAD_CONFIG, "A service file cannot hold a path with control characters. Rename it.")

@@ -3,8 +3,7 @@
 import json
 import os
 
-from cursord.api.paths import chosen_places
-from cursord.cli.key import own_command
+from cursord.api.paths import chosen_places, own_command
 from cursord.cli.terminal import tell
 
 _PLACES = {
@@ -58,7 +57,7 @@ def setup_editor(name: str, *, print_only: bool, remove: bool) -> int:
 
 
 def configuration(name: str) -> str:
-    command = [*own_command(), "acp"]
+    command = own_command("acp")
     # An editor that starts from the desktop does not inherit these.
     environment = chosen_places() | {name: os.environ[name] for name in _PASSED_ON if os.environ.get(name)}
     if name == "neovim":

@@ -13,7 +13,7 @@ from pathlib import Path
 from cursord.api import paths
 from cursord.api.headers import FROM_SESSION_HEADER
 from cursord.api.picker import LEVELS, PickerModel, openai_effort
-from cursord.cli.key import KEY_VARIABLE, own_command
+from cursord.cli.key import KEY_VARIABLE
 from cursord.cli.setup.document import Keys
 
 PROVIDER = "cursord"  # Not "cursor", which omp has built in.
@@ -159,7 +159,7 @@ def _pi_provider(
 def _key_command(url: str) -> list[str]:
     """It names this home, whatever environment the host is started in."""
     places = [f"{name}={path}" for name, path in paths.chosen_places().items()]
-    return ["env", *places] * bool(places) + [*own_command(), "key", "--url", url]
+    return ["env", *places] * bool(places) + paths.own_command("key", "--url", url)
 
 
 def _xdg_folder(name: str) -> Path:
