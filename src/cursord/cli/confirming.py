@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from cursord.api.errors import Code, CursordError
 from cursord.api.messages import Session
 from cursord.cli.describing import Line
-from cursord.cli.screen import Screen, is_yes
-from cursord.cli.terminal import one_line
+from cursord.cli.screen import Screen
+from cursord.cli.terminal import is_yes, one_line
 from cursord.client import Job
 from cursord.toolbox.requests import PermissionDecision, PermissionRequest, other_folder
 

@@ -16,7 +16,7 @@ from cursord.api.arguments import Parser
 from cursord.api.credentials import CREDENTIAL_VARIABLES, LOGIN_FILE, environment_credential
 from cursord.api.errors import Code, CursordError
 from cursord.api.messages import AccountStatus, LoginRequest, Status
-from cursord.cli.terminal import safe, tell
+from cursord.cli.terminal import LONGEST_ANSWER, is_yes, safe, tell
 from cursord.client import Client
 
 NOTICE = (
@@ -30,7 +30,6 @@ SDK_NOTICE = (
     "and background commands, and a subagent that Cursor starts cannot be refused. The SDK sends Cursor telemetry that "
     "cannot be switched off, with each prompt's length and hash. Privacy mode follows your Cursor account."
 )
-LONGEST_ANSWER = 16_384
 
 
 class Dialogue:
@@ -98,7 +97,7 @@ class Dialogue:
     def by_choice(self) -> AccountStatus | None:
         if self._channel != sdk.CHANNEL and "borrow" not in self.status:
             answer = self._ask("Use the login of your Cursor CLI or IDE? cursord would only read it. [y/N] ")
-            consent = answer.lower() in ("y", "yes")
+            consent = is_yes(answer)
             try:
                 status = self.by_borrowing(consent)
                 if consent:

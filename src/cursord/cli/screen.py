@@ -98,7 +98,3 @@ class Screen(ABC):
 
 def is_key(typed: str, keys: str) -> bool:
     return len(typed) == 1 and typed.lower() in keys
-
-
-def is_yes(answer: str) -> bool:
-    return answer.lower() in ("y", "yes")

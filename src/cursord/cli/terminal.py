@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from typing import TextIO
 
 BULLET = "•" if "utf" in sys.getfilesystemencoding() else "*"
+LONGEST_ANSWER = 16_384
 _STYLES = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33, "cyan": 36}
 
 
@@ -62,6 +63,12 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
 def agrees(question: str, *, default: bool = True) -> bool:
     """Ask on stderr, and read a yes or a no from standard input. The end of the input is a no."""
     print(question, "[Y/n] " if default else "[y/N] ", end="", file=sys.stderr, flush=True)
-    line = sys.stdin.readline()
-    answer = line.strip().lower()
-    return answer in ("y", "yes") if answer else default and bool(line)
+    line = sys.stdin.readline(LONGEST_ANSWER)
+    if not (sys.stdin.isatty() and line):  # No Enter was echoed.
+        print(file=sys.stderr)
+    answer = line.strip()
+    return is_yes(answer) if answer else default and bool(line)
+
+
+def is_yes(answer: str) -> bool:
+    return answer.lower() in ("y", "yes")

@@ -13,13 +13,11 @@ from cursord.cli.interrupts import SIGNALLED
 from cursord.cli.live.checks import CHECKS, CONNECTION, Check
 from cursord.cli.live.runner import CheckRunner, Verdict
 from cursord.cli.live.scratch import Settings, open_scratch
-from cursord.cli.screen import is_yes
 from cursord.cli.settings_files import edited
-from cursord.cli.terminal import one_line, print_json, styled, tell
+from cursord.cli.terminal import agrees, one_line, print_json, styled, tell
 from cursord.config import load_config
 
 STYLES = {"pass": "green", "fail": "red", "skip": "yellow"}
-LONGEST_ANSWER = 100
 
 
 def check_live(model: str, *, yes: bool, as_json: bool) -> int:
@@ -30,7 +28,7 @@ def check_live(model: str, *, yes: bool, as_json: bool) -> int:
         f"This spends a little of your Cursor allowance: about {len(CHECKS) + 1} small turns with the model {model}, "
         "one of them perhaps with another. They run in a temporary folder, apart from your daemon and sessions."
     )
-    if not (yes or _confirm("Go on?")):
+    if not (yes or agrees("Go on?", default=False)):
         tell("Nothing was sent. To go on without being asked, add --yes.")
         return Exit.CANCELLED
     for number in (signal.SIGTERM, signal.SIGHUP):  # So that the scratch daemon and its folder go too.
@@ -73,14 +71,6 @@ def _offer(path: Path, fixes: Settings) -> None:
 
     change = edited(path, with_fixes)
     change.show(sys.stdout)
-    if _confirm("Save what worked?"):
+    if agrees("Save what worked?", default=False):
         change.apply()
         tell("`cursord restart` applies it.")
-
-
-def _confirm(question: str) -> bool:
-    print(f"{question} [y/N] ", end="", file=sys.stderr, flush=True)
-    answer = sys.stdin.readline(LONGEST_ANSWER)
-    if not (sys.stdin.isatty() and answer):
-        print(file=sys.stderr)
-    return is_yes(answer.strip())
