@@ -5,7 +5,7 @@ import tomllib
 import pytest
 
 from cursord.api.errors import CursordError
-from cursord.cli.allow_rules import save_rule, with_rule
+from cursord.cli.config_edits import save_rule, with_rule
 from cursord.client import Job
 from cursord.config.tools import PermissionsConfig
 from cursord.sim import Edit

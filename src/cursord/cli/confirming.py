@@ -31,7 +31,7 @@ def approve(screen: Screen, lines: list[Line], request: PermissionRequest, job: 
     decision = confirm(screen, lines, "Allow? [y/a/N] ", job, keys="ynas" if request.rule else "yna")
     if not decision.saved:
         return decision
-    from cursord.cli.allow_rules import save_rule  # tomlkit is slow to import.
+    from cursord.cli.config_edits import save_rule  # tomlkit is slow to import.
 
     try:
         screen.say([(f"Saved {request.rule} in {save_rule(request.rule)}.", "dim")])

@@ -1,12 +1,8 @@
 """A service starts with none of the shell's variables. This moves what they say to where the service will find it."""
 
 import os
-import tomllib
 from dataclasses import dataclass
 from pathlib import Path
-
-import msgspec
-import tomlkit
 
 from cursord.api import paths, sdk
 from cursord.api.credentials import (
@@ -18,10 +14,11 @@ from cursord.api.credentials import (
     environment_credential,
 )
 from cursord.api.messages import LoginRequest
+from cursord.cli.config_edits import config_change
 from cursord.cli.key import KEY_VARIABLE
 from cursord.cli.lifecycle import running_status
 from cursord.cli.login import NOTICE, show_notice, stored_credentials
-from cursord.cli.settings_files import edited, write_whole
+from cursord.cli.settings_files import write_whole
 from cursord.cli.terminal import tell
 from cursord.client import Client
 from cursord.config import Config, load_config
@@ -96,16 +93,9 @@ class ServiceVariables:
             Client().login({**method, "noticeAccepted": True, "channel": self._channel})
 
     def store_settings(self) -> None:
-        def edit(text: str) -> str:
-            document = tomlkit.parse(text)
-            for setting in self._settings:
-                document.setdefault(setting.section, tomlkit.table())[setting.key] = setting.value
-            msgspec.convert(tomllib.loads(document.as_string()), Config)  # A faulty variable must not spoil the file.
-            return document.as_string()
-
         if any(setting.key == "proxy" for setting in self._settings) and self._path.exists():
             self._path.chmod(0o600)  # The proxy's URL may hold a password.
-        edited(self._path, edit).apply()
+        config_change({f"{each.section}.{each.key}": each.value for each in self._settings}).apply()
         if key := os.environ.get(KEY_VARIABLE, "").strip():
             write_whole(Path(paths.http_key_file()), key)
 

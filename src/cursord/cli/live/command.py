@@ -2,18 +2,15 @@
 
 import signal
 import sys
-from pathlib import Path
 
 import msgspec
-import tomlkit
 
-from cursord.api import paths
 from cursord.api.exits import Exit
+from cursord.cli.config_edits import config_change
 from cursord.cli.interrupts import SIGNALLED
 from cursord.cli.live.checks import CHECKS, CONNECTION, Check
 from cursord.cli.live.runner import CheckRunner, Verdict
 from cursord.cli.live.scratch import Settings, open_scratch
-from cursord.cli.settings_files import edited
 from cursord.cli.terminal import agrees, one_line, print_json, styled, tell
 from cursord.config import load_config
 
@@ -21,8 +18,7 @@ STYLES = {"pass": "green", "fail": "red", "skip": "yellow"}
 
 
 def check_live(model: str, *, yes: bool, as_json: bool) -> int:
-    path = Path(paths.config_file())
-    config = load_config(path)
+    config = load_config()
     model = model or config.models.default
     tell(
         f"This spends a little of your Cursor allowance: about {len(CHECKS) + 1} small turns with the model {model}, "
@@ -44,7 +40,7 @@ def check_live(model: str, *, yes: bool, as_json: bool) -> int:
                 tell("The other checks need a turn that completes, so they were not run.")
                 break
     if runner.fixes and not as_json:
-        _offer(path, runner.fixes)
+        _offer(runner.fixes)
     return Exit.FAILED if failed else Exit.OK
 
 
@@ -61,15 +57,8 @@ def _print_line(check: Check, verdict: Verdict) -> None:
         print(f'{"":{width + 8}}It works with {key} = "{value}" under [{section}].', flush=True)
 
 
-def _offer(path: Path, fixes: Settings) -> None:
-    def with_fixes(text: str) -> str:
-        document = tomlkit.parse(text)
-        for name, value in fixes.items():
-            section, key = name.split(".")
-            document.setdefault(section, {})[key] = value
-        return tomlkit.dumps(document)
-
-    change = edited(path, with_fixes)
+def _offer(fixes: Settings) -> None:
+    change = config_change(fixes)
     change.show(sys.stdout)
     if agrees("Save what worked?", default=False):
         change.apply()

@@ -13,6 +13,7 @@ from cursord.api import paths, pidfile, sdk
 from cursord.api.credentials import CREDENTIAL_VARIABLES, credential_digest, environment_api_key, environment_credential
 from cursord.api.errors import Code, CursordError
 from cursord.api.messages import AccountStatus
+from cursord.cli.config_edits import config_change
 from cursord.cli.lifecycle import running_status, stop_daemon
 from cursord.cli.login import NOTICE, SDK_NOTICE, Dialogue, announce, show_notice
 from cursord.cli.service import file_errors_explained
@@ -96,13 +97,13 @@ def _change_to_sdk(dialogue: Dialogue, *, with_api_key: bool, asks: bool) -> Acc
     if installed_version(folder) != sdk.VERSION:
         with file_errors_explained():
             folder = npm.install(node)
-    _configure("sdk", {"dir": str(folder), "node": str(node.path)})
+    _configure({"sdk.dir": str(folder), "sdk.node": str(node.path)})
     if with_api_key or not _is_signed_in():
         status = dialogue.with_api_key() if with_api_key else dialogue.by_choice() if asks else dialogue.with_browser()
         if not status:
             raise CursordError(Code.NOT_SIGNED_IN, "Not signed in. Run `cursord setup sdk` to try again.")
         announce(status)
-    _configure("turns", {"channel": sdk.CHANNEL})
+    _configure({"turns.channel": sdk.CHANNEL})
     status = Client().get_status()["account"]
     tell(f"Turns now go through Cursor's SDK. Its credential: {status.get('source')}.", "green")
     return status
@@ -119,13 +120,7 @@ def _is_signed_in() -> bool:
     return True
 
 
-def _configure(section: str, values: Mapping[str, str]) -> None:
+def _configure(values: Mapping[str, str]) -> None:
     """The next call starts a daemon that has them."""
-
-    def edit(text: str) -> str:
-        document = tomlkit.parse(text)
-        document.setdefault(section, tomlkit.table()).update(values)
-        return document.as_string()
-
-    edited(Path(paths.config_file()), edit).apply()
+    config_change(values).apply()
     stop_daemon()

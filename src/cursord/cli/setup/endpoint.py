@@ -3,19 +3,17 @@
 import http.client
 import os
 import socket
-from pathlib import Path
 from urllib.parse import urlsplit
 
-import tomlkit
-
-from cursord.api import paths, picker
+from cursord.api import picker
 from cursord.api.credentials import credential_digest
 from cursord.api.errors import Code, CursordError
 from cursord.api.supervisors import installed_supervisor
+from cursord.cli.config_edits import config_change
 from cursord.cli.key import key_for
 from cursord.cli.lifecycle import restart
 from cursord.cli.service import install_service
-from cursord.cli.settings_files import Change, edited
+from cursord.cli.settings_files import Change
 from cursord.cli.setup.hosts import EndpointInfo
 from cursord.client import Client
 from cursord.config import load_config
@@ -27,8 +25,7 @@ CHECK_SECONDS = 30  # The answer may wait for Cursor's model list.
 
 def planned() -> tuple[str, Change]:
     """The endpoint's URL, and the change to config.toml that fixes it there."""
-    path = Path(paths.config_file())
-    configured = load_config(path).http
+    configured = load_config().http
     served = Client().get_status().get("httpUrl", "")
     in_use = urlsplit(served).port
     match os.environ.get("CURSORD_HTTP_PORT", ""):
@@ -39,15 +36,8 @@ def planned() -> tuple[str, Change]:
             port = int(asked)
         case _:
             port = (configured and configured.port) or in_use or _free_port()
-
-    def edit(text: str) -> str:
-        if configured and configured.port == port:
-            return text
-        document = tomlkit.parse(text)
-        document.setdefault("http", tomlkit.table())["port"] = port
-        return document.as_string()
-
-    return served if in_use == port else f"http://127.0.0.1:{port}/v1", edited(path, edit)
+    change = config_change({} if configured and configured.port == port else {"http.port": port})
+    return served if in_use == port else f"http://127.0.0.1:{port}/v1", change
 
 
 def offer(url: str, *, refresh: bool) -> EndpointInfo:

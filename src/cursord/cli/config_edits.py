@@ -1,16 +1,34 @@
-"""Adding an allow rule to the user's config.toml, and changing nothing else in it."""
+"""Setting keys and adding allow rules in the user's config.toml, and changing nothing else in it."""
 
 import os
 import tomllib
+from collections.abc import Mapping
 from pathlib import Path
 
+import msgspec
 import tomlkit
 
 from cursord.api.paths import config_file
 from cursord.cli.locks import locked
-from cursord.cli.settings_files import edited, explained
+from cursord.cli.settings_files import Change, edited, explained
+from cursord.config import Config
 
 ADVICE = "Add the rule to `allow` under [permissions] yourself."
+
+
+def config_change(values: Mapping[str, object]) -> Change:
+    """The change that sets these values, each named "section.key". Raises BAD_CONFIG if that would spoil the file."""
+
+    def edit(text: str) -> str:
+        document = tomlkit.parse(text)
+        for name, value in values.items():
+            section, key = name.split(".")
+            document.setdefault(section, tomlkit.table())[key] = value
+        after = document.as_string()
+        msgspec.convert(tomllib.loads(after), Config)
+        return after
+
+    return edited(Path(config_file()), edit)
 
 
 def save_rule(rule: str) -> Path:
