@@ -9,7 +9,7 @@ import anyio.to_thread
 from cursord.acp import updates
 from cursord.acp.editor import Editor
 from cursord.acp.workspace import EditorDisk
-from cursord.api.text import exact, safe
+from cursord.api.text import exact, fenced, safe
 from cursord.client import Client
 from cursord.toolbox.undo.commands import UndoCommands
 
@@ -53,4 +53,4 @@ class EditorUndo:
             await self._reply("\n".join(map(exact, lines)))
 
     async def _reply(self, text: str, language: str = "") -> None:
-        await self._editor.update(updates.chunk("agent_message", f"{updates.fenced(text, language)}\n"))
+        await self._editor.update(updates.chunk("agent_message", f"{fenced(text.rstrip(), language)}\n"))

@@ -7,7 +7,7 @@ from typing import Any
 from cursord.acp.editor import Json
 from cursord.api import retrying
 from cursord.api.messages import Call, ContextUsage, Event, Message, Todo, ToolResult
-from cursord.api.text import command_output, exact
+from cursord.api.text import command_output, exact, fenced
 from cursord.client.answers import Answer
 from cursord.toolbox.diffs import changed_lines
 
@@ -170,14 +170,7 @@ def markdown(text: str) -> Json:
 
 def verbatim(text: str) -> Json:
     """Editors render Markdown, which could hide part of a command."""
-    return markdown(fenced(text))
-
-
-def fenced(text: str, language: str = "") -> str:
-    fence = "```"
-    while fence in text:
-        fence *= 2
-    return f"{fence}{language}\n{text.rstrip()}\n{fence}"
+    return markdown(fenced(text.rstrip()))
 
 
 def output(text: str) -> Json:

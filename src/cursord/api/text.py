@@ -74,6 +74,12 @@ def command_output(text: str) -> str:
     return safe(re.sub(r"\r(?![\r\n])", "\n", unstyled(text)))
 
 
+def fenced(text: str, language: str = "") -> str:
+    """`text` as a Markdown code block, with a fence that nothing in it can close."""
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return "\n".join([fence + language, text.removesuffix("\n"), fence])
+
+
 def well_formed(text: str) -> str:
     """`text` with U+FFFD for each unpaired surrogate, which is how Python holds a byte that was not UTF-8."""
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")

@@ -1,10 +1,10 @@
 """A session's transcript as Markdown."""
 
 import json
-import re
 from collections.abc import Iterator
 
 from cursord.api.messages import Message, Session
+from cursord.api.text import fenced
 
 
 def markdown(session: Session) -> str:
@@ -25,16 +25,11 @@ def _blocks(session: Session) -> Iterator[str]:
 def _message(message: Message) -> Iterator[str]:
     if message.get("role") == "tool":
         yield "Error:" if message.get("isError") else "Result:"
-        yield _fenced(message.get("text", ""))
+        yield fenced(message.get("text", ""))
     elif text := message.get("text"):
         yield text
     for image in message.get("images", []):
         yield f"(An image, {image.get('mimeType')})"
     for call in message.get("toolCalls", []):
         yield f"Call to `{call['name']}`:"
-        yield _fenced(json.dumps(call.get("arguments", {}), indent=2, ensure_ascii=False), "json")
-
-
-def _fenced(text: str, language: str = "") -> str:
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
-    return "\n".join([fence + language, text.removesuffix("\n"), fence])
+        yield fenced(json.dumps(call.get("arguments", {}), indent=2, ensure_ascii=False), "json")
