@@ -3,7 +3,8 @@
 registry            which sessions are in memory, and which turns have a runner
 retention, start    pruning and erasing; starting, continuing and attaching. They know only `interfaces`
 running             the runner of one turn, and the dispatch of its calls
-watcher, session    what is in memory of a session. It changes only through a `transaction`, and knows no runner
+watcher, inbox      what an attached client is sent, and what waits for the user
+session             what is in memory of a session. It changes only through a `transaction`, and knows no runner
 the rest            pure: calls, recovery, retries, transcript, state
 
 The only way up is the turn's `mailbox`: a commit posts notices to it, and the runner reads them.

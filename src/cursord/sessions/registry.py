@@ -11,6 +11,7 @@ from cursord.channels.base import Channel
 from cursord.config.turns import TurnsConfig
 from cursord.journal import Journal, reports
 from cursord.journal.search import SearchIndex
+from cursord.sessions.inbox import Items
 from cursord.sessions.mailbox import Reconsider, Stop, StopLingering
 from cursord.sessions.retention import searchable
 from cursord.sessions.retention.archive import Archive
@@ -21,7 +22,6 @@ from cursord.sessions.session import Session
 from cursord.sessions.start import validation
 from cursord.sessions.start.attaching import Clients
 from cursord.sessions.start.continuing import TurnContinuer
-from cursord.sessions.start.inbox import Items
 from cursord.sessions.start.starting import TurnStarter
 from cursord.sessions.start.subagents import Subagents
 from cursord.sessions.turn import Stage, Turn

@@ -3,16 +3,14 @@
 import dataclasses
 from typing import NamedTuple
 
-import msgspec
 import trio
 
-from cursord.api import items
 from cursord.api.errors import Code, CursordError
-from cursord.api.messages import Event, ItemAnswer
+from cursord.api.messages import Event
 from cursord.journal.rows import EventRow
 from cursord.sessions.calls import Call
+from cursord.sessions.inbox import settle_item
 from cursord.sessions.session import Session, to_event
-from cursord.sessions.transaction import Transaction
 
 MAX_QUEUED = 256  # A client that falls further behind reads the journal, so it costs a Run nothing.
 
@@ -82,7 +80,7 @@ class Watcher:
             self.cursor = 0
         events = await self._unread(self.session.record.id, self.session.record.seq, self._queued)
         cursor = events[-1]["seq"] if events else self.cursor
-        offers = await self._claim_calls(cursor)
+        offers = await self._new_offers(cursor)
         self.cursor = cursor
         self._queued = [event for event in self._queued if event["seq"] > cursor]
         if offers:
@@ -117,7 +115,7 @@ class Watcher:
         events = [own.pop(event["seq"], event) for event in events]
         return [*own.values(), *events, *(offer for offer in offers if not is_journalled_here(offer))]
 
-    async def _claim_calls(self, cursor: int) -> list[Event]:
+    async def _new_offers(self, cursor: int) -> list[Event]:
         """The open calls that this client, if it owns the tools, has yet to be given."""
         if self.session.owner is not self:
             return []
@@ -141,7 +139,7 @@ class Watcher:
         """It is journalled first, or a crash could hide from the next owner that the call may have run."""
         async with session.transaction() as transaction:
             if call := transaction.calls.open.get(call_id):
-                if await _settle_item(session, transaction, call):
+                if await settle_item(session, transaction, call):
                     return
                 first = call.state.holder is None or call.state.unstarted
                 call = call.with_state(holder=self.owner_id if first else "", unstarted=False)
@@ -157,22 +155,3 @@ class Watcher:
             body["approvedEarlier"] = True
         kind = "interaction" if call.is_interaction else "toolCall"
         return to_event(session.name, EventRow(call.seq, call.turn, kind, body))
-
-
-async def _settle_item(session: Session, transaction: Transaction, call: Call) -> bool:
-    """Deal with the inbox item of a call that is passing to a new owner, and return whether that closed the call.
-
-    The new owner may not ask at all, as with --yes or no terminal. So an answer that leaves nothing to run closes the
-    call here, and any other item is unlisted until that owner posts it again.
-    """
-    if not (call.state.unstarted and (row := await session.journal.item(call.id))):
-        return False
-    answer: ItemAnswer = msgspec.json.decode(row.answer or b"{}")
-    if not answer or (answer.get("approved") and not call.is_interaction):
-        transaction.changes.put_item(row._replace(listed=False))
-        return False
-    if call.is_interaction:
-        transaction.record_reply(call, items.interaction_answer(answer))
-    else:
-        transaction.record_reply(call, items.refusal(msgspec.json.decode(row.item)["title"], answer))
-    return True

@@ -6,10 +6,10 @@ from collections.abc import AsyncIterator
 from cursord.api.errors import Code, CursordError
 from cursord.api.messages import AttachRequest, Claims, ClaimStepsRequest
 from cursord.sessions.calls import POLL_PREFIX, Call
+from cursord.sessions.inbox import refuse_bypass
 from cursord.sessions.interfaces import Directory, Runners
 from cursord.sessions.mailbox import Stop
 from cursord.sessions.session import Session
-from cursord.sessions.start.inbox import refuse_bypass
 from cursord.sessions.transaction import ClientReply, Transaction, reply_digest
 from cursord.sessions.watcher import Watcher
 

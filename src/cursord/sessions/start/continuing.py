@@ -6,11 +6,11 @@ from cursord.api.errors import Code, CursordError
 from cursord.api.messages import ContinueTurnRequest, StartTurnRequest, Steered, SteerRequest, TurnRef
 from cursord.channels import instructions
 from cursord.sessions import notes, told, transcript
+from cursord.sessions.inbox import refuse_bypass
 from cursord.sessions.interfaces import Runners
 from cursord.sessions.mailbox import SetupChanged, Stop
 from cursord.sessions.session import Session
 from cursord.sessions.start import repair, settings
-from cursord.sessions.start.inbox import refuse_bypass
 from cursord.sessions.start.starting import StartOptions, TurnStarter, history_matches
 from cursord.sessions.transaction import ClientReply, Transaction
 from cursord.sessions.turn import Turn, turn_ref

@@ -19,13 +19,14 @@ import msgspec
 import trio
 
 from cursord.api.errors import Code, CursordError
-from cursord.api.items import ID_DIGITS, verdict
+from cursord.api.items import ID_DIGITS, interaction_answer, refusal, verdict
 from cursord.api.messages import (
     AnswerItemRequest,
     ClaimItemRequest,
     Claims,
     InboxItem,
     InteractionAnswer,
+    ItemAnswer,
     PostItemRequest,
 )
 from cursord.api.text import MAX_RESULT_TEXT
@@ -125,6 +126,25 @@ def refuse_bypass(call: Call, reply: ClientReply) -> None:
     is_guarded = call.is_interaction and call.state.unstarted
     if is_guarded and acceptance(cast(InteractionAnswer, reply)) not in ("", call.state.accepted):
         raise CursordError(Code.NOT_AUTHORISED, f"This is item {call.state.item} of the inbox. Use AnswerItem.")
+
+
+async def settle_item(session: Session, transaction: Transaction, call: Call) -> bool:
+    """Deal with the inbox item of a call that is passing to a new owner, and return whether that closed the call.
+
+    The new owner may not ask at all, as with --yes or no terminal. So an answer that leaves nothing to run closes the
+    call here, and any other item is unlisted until that owner posts it again.
+    """
+    if not (call.state.unstarted and (row := await session.journal.item(call.id))):
+        return False
+    answer: ItemAnswer = msgspec.json.decode(row.answer or b"{}")
+    if not answer or (answer.get("approved") and not call.is_interaction):
+        transaction.changes.put_item(row._replace(listed=False))
+        return False
+    if call.is_interaction:
+        transaction.record_reply(call, interaction_answer(answer))
+    else:
+        transaction.record_reply(call, refusal(_item_of(row)["title"], answer))
+    return True
 
 
 def _take(session: Session, transaction: Transaction, call_id: str, owner: str) -> Call:
