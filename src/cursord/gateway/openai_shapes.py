@@ -1,12 +1,34 @@
 """Errors, the format of an answer and the model list, which are the same in both of OpenAI's dialects."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from cursord.api.messages import Model, ModelList
+from cursord.gateway.dialect import Dialect
 from cursord.gateway.errors import ErrorResponse, invalid
 
 
-def error(response: ErrorResponse) -> dict[str, Any]:
+class OpenAiDialect(Dialect):
+    """Spells errors and models as OpenAI does."""
+
+    def error(self, error: ErrorResponse, headers: Mapping[str, str]) -> tuple[int, object]:
+        return error.status, error_body(error)
+
+    def model(self, model: Model, listed: ModelList) -> object:
+        return {
+            "id": model["name"],
+            "object": "model",
+            "created": int(listed.get("fetchedAt", 0)),
+            "owned_by": "cursor",
+            "name": model.get("displayName", model["name"]),
+            "context_length": model.get("contextWindow"),
+        }
+
+    def models(self, listed: ModelList) -> dict[str, Any]:
+        return {"object": "list", "data": [self.model(model, listed) for model in listed.get("models", [])]}
+
+
+def error_body(response: ErrorResponse) -> dict[str, Any]:
     kind = "server_error" if response.transient else "invalid_request_error"
     return {"error": {"message": response.message, "type": kind, "param": None, "code": response.code}}
 
@@ -21,18 +43,3 @@ def schema(answer_format: dict[str, Any], parameter: str) -> dict[str, Any] | No
     if answer_format.get("type") in (None, "text"):
         return None
     raise invalid(f"`{parameter}` must be `text`, `json_object`, or `json_schema` with a `schema`.")
-
-
-def model(entry: Model, listed: ModelList) -> dict[str, Any]:
-    return {
-        "id": entry["name"],
-        "object": "model",
-        "created": int(listed.get("fetchedAt", 0)),
-        "owned_by": "cursor",
-        "name": entry.get("displayName", entry["name"]),
-        "context_length": entry.get("contextWindow"),
-    }
-
-
-def models(listed: ModelList) -> dict[str, Any]:
-    return {"object": "list", "data": [model(entry, listed) for entry in listed.get("models", [])]}

@@ -7,5 +7,5 @@ watcher, inbox      what an attached client is sent, and what waits for the user
 session             what is in memory of a session. It changes only through a `transaction`, and knows no runner
 the rest            pure: calls, recovery, retries, transcript, state
 
-The only way up is the turn's `mailbox`: a commit posts notices to it, and the runner reads them.
+The only way up is the turn's `mailbox`: a commit posts mail to it, and the runner reads that.
 """

@@ -40,7 +40,7 @@ class CompletionEncoder(Encoder):
         return b"".join(chunks) + b"data: [DONE]\n\n"
 
     def error(self, error: ErrorResponse) -> bytes:
-        return server_sent(openai_shapes.error(error))
+        return server_sent(openai_shapes.error_body(error))
 
     def whole(self, deltas: Sequence[Delta], finish: Finish) -> object:
         text = "".join(delta.text for delta in deltas if not delta.thinking)

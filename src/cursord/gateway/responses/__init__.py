@@ -1,18 +1,19 @@
 """OpenAI's Responses dialect, without stored responses: every request carries its whole history."""
 
 from collections.abc import Mapping
+from typing import Any
 
-from cursord.api.messages import Model, ModelList
-from cursord.gateway import openai_shapes
-from cursord.gateway.dialect import Dialect, Encoder
-from cursord.gateway.errors import ErrorResponse, HttpError
+from cursord.api.messages import ModelList
+from cursord.gateway.dialect import Encoder
+from cursord.gateway.errors import HttpError
 from cursord.gateway.hosts import codex
+from cursord.gateway.openai_shapes import OpenAiDialect
 from cursord.gateway.request import HostRequest
 from cursord.gateway.responses import reading
 from cursord.gateway.responses.writing import ResponseEncoder
 
 
-class Responses(Dialect):
+class Responses(OpenAiDialect):
     """Also answers Codex's request for the model list."""
 
     path = "/v1/responses"
@@ -24,14 +25,8 @@ class Responses(Dialect):
         request, declared, echoed = reading.read(headers, data)
         return request, ResponseEncoder(echoed, declared, fails_in_stream=codex.is_sender(headers))
 
-    def error(self, error: ErrorResponse, headers: Mapping[str, str]) -> tuple[int, object]:
-        return error.status, openai_shapes.error(error)
-
-    def model(self, model: Model, listed: ModelList) -> object:
-        return openai_shapes.model(model, listed)
-
-    def models(self, listed: ModelList) -> object:
-        return openai_shapes.models(listed) | {"models": codex.catalogue(listed)}
+    def models(self, listed: ModelList) -> dict[str, Any]:
+        return super().models(listed) | {"models": codex.catalogue(listed)}
 
 
 def not_stored() -> HttpError:

@@ -114,7 +114,9 @@ class ResponseEncoder(Encoder):
     def error(self, error: ErrorResponse) -> bytes:
         """The open item stays open: Codex would keep a closed one, and its retry would be another request."""
         # The official client raises only for an event with an `error` in it, and Codex reads only the last event.
-        raised = self._event("error", code=error.code, message=error.message, param=None, **openai_shapes.error(error))
+        raised = self._event(
+            "error", code=error.code, message=error.message, param=None, **openai_shapes.error_body(error)
+        )
         failed = self._response("failed", error={"code": _failure_code(error), "message": error.message})
         return raised + self._event("response.failed", response=failed)
 
