@@ -10,7 +10,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from cursord.account import selection
-from cursord.account.catalogue import AUTO
+from cursord.account.catalogue import AUTO, is_auto
 from cursord.account.dashboard import BilledEvent, Dashboard, reset_clause
 from cursord.account.discovery import Discovery
 from cursord.account.models import REFETCH_SECONDS, within
@@ -103,7 +103,7 @@ class Account:
         options = checked(options)
         if self.config.account.on_demand == "refuse":
             await self._known(await self.identity()).dashboard.wait_for_figures(FIRST_FETCH_SECONDS)
-        if name.lower() in ("auto", AUTO):
+        if is_auto(name):
             return selection.select_auto((suffixed or remembered.get(AUTO, {})) | options)
         known = self._known(await self.identity())
         chosen = await self._select_named(known.discovery, name, suffixed, options, remembered)

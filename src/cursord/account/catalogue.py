@@ -12,9 +12,7 @@ from cursord.account import prices
 
 AUTO = "default"  # Cursor's name for what its apps call Auto.
 CLI_DEFAULT = "cli-default"  # Our alias for the model that Cursor's own CLI starts with.
-GUESSED_WINDOW = 200_000
 EFFORT_PARAMETERS = ("effort", "reasoning", "reasoning_effort", "thinking_effort")
-EFFORTS = ("off", "minimal", "low", "medium", "high", "xhigh", "max")
 EFFORT_SPELLINGS = {"none": "off", "extra-high": "xhigh"}
 SEES_IMAGES_ANYWAY = ("grok-4", "composer")  # Cursor says that these take no images, yet they describe photographs.
 
@@ -84,6 +82,10 @@ class ModelCatalogue(msgspec.Struct, frozen=True):
 
     models: tuple[Model, ...]
     fetched_at: float
+
+
+def is_auto(name: str) -> bool:
+    return name.lower() in ("auto", AUTO)
 
 
 def public_name(name: str) -> str:

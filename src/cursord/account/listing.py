@@ -4,10 +4,11 @@ from fnmatch import fnmatchcase
 from typing import cast
 
 from cursord.account import prices
-from cursord.account.catalogue import EFFORTS, GUESSED_WINDOW, Model, ModelCatalogue, Variant, public_name, tokens_in
+from cursord.account.catalogue import Model, ModelCatalogue, Variant, public_name, tokens_in
 from cursord.account.options import suffixes
 from cursord.account.selection import choose, options_of
 from cursord.api import messages
+from cursord.api.models import EFFORTS, GUESSED_WINDOW
 from cursord.config.account import ModelsConfig
 
 

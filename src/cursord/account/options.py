@@ -1,8 +1,9 @@
 """Model options, and their spelling as suffixes of a model id: `claude-opus-5@high@1m`."""
 
-from cursord.account.catalogue import EFFORT_SPELLINGS, EFFORTS, tokens_in
+from cursord.account.catalogue import EFFORT_SPELLINGS, tokens_in
 from cursord.api.errors import Code, CursordError
 from cursord.api.messages import ModelOptions
+from cursord.api.models import EFFORTS
 
 LONGEST_ID = 200
 # "on" is for a model with no levels. "off-high" is for one whose effort still varies when it does not think.

@@ -4,10 +4,11 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import msgspec
 
-from cursord.account.catalogue import AUTO, EFFORTS, GUESSED_WINDOW, Model, Variant, public_name, tokens_in
+from cursord.account.catalogue import AUTO, Model, Variant, is_auto, public_name, tokens_in
 from cursord.account.options import split, suffixes
 from cursord.api.errors import Code, CursordError
 from cursord.api.messages import ModelOptions, Notice
+from cursord.api.models import EFFORTS, GUESSED_WINDOW
 
 ALLOW_MAX_ALWAYS = "To allow it whenever a model needs it, set `allow_max_mode = true` under [models] in config.toml."
 
@@ -182,7 +183,7 @@ def _rank(effort: str) -> int:
 def matching(models: Sequence[Model], model_id: str) -> tuple[Model, ...]:
     """The entry that an id names, if it has what the suffixes ask for. Auto is valid even where it has no entry."""
     name, suffixed = split(model_id)
-    if name.lower() in ("auto", AUTO):
+    if is_auto(name):
         return tuple(model for model in models if model.name == AUTO)
     if suffixed:
         select(models, name, suffixed, {}, {}, allow_max=True)

@@ -4,9 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from cursord.api.messages import Model, ModelList, Variant
+from cursord.api.models import EFFORTS, GUESSED_WINDOW
 
-LEVELS = ("off", "minimal", "low", "medium", "high", "xhigh", "max")
-GUESSED_WINDOW = 200_000  # For Auto, on an account that does not list it.
 OUTPUT_TOKENS = 32_000  # Cursor publishes no limit. Hosts keep this much of the window free when they compact.
 
 
@@ -45,7 +44,7 @@ def entry_for(model_id: str, listing: ModelList) -> PickerModel:
 
 
 def openai_effort(level: str) -> str:
-    """One of LEVELS, as OpenAI's dialects spell it."""
+    """One of EFFORTS, as OpenAI's dialects spell it."""
     return "none" if level == "off" else level
 
 
@@ -76,7 +75,7 @@ def _entry(model: Model, variant: Variant, suffixes: list[str]) -> PickerModel:
         id="@".join([model["name"], *suffixes] + ["max"] * max_mode),
         name=model.get("displayName", model["name"]) + (f" ({notes})" if notes else ""),
         window=variant["contextWindow"],
-        efforts=tuple(level for level in LEVELS if level in efforts),
+        efforts=tuple(level for level in EFFORTS if level in efforts),
         images=model.get("images", False),
     )
 

@@ -8,6 +8,7 @@ from functools import partial
 
 from cursord.api.arguments import Parser, options_end
 from cursord.api.errors import Code, CursordError
+from cursord.api.models import EFFORTS
 from cursord.api.text import well_formed
 from cursord.client.following import random_id
 
@@ -18,7 +19,6 @@ if TYPE_CHECKING:
 
 HOST = "cli"  # For `run` and `chat` alike, so that either continues the other's session.
 MODES = ("agent", "ask", "plan")
-EFFORTS = ("off", "minimal", "low", "medium", "high", "xhigh", "max")
 PIPED_WIDTH = 80
 NARROWEST = 40  # With less, help is a column of fragments.
 CHANNELS = ("sdk", "agent", "inference")

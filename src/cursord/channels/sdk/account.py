@@ -10,7 +10,7 @@ import trio
 from msgspec.structs import replace
 
 from cursord.account import selection
-from cursord.account.catalogue import AUTO, ModelCatalogue
+from cursord.account.catalogue import AUTO, ModelCatalogue, is_auto
 from cursord.account.dashboard import BilledEvent
 from cursord.account.options import checked, split
 from cursord.account.selection import ALLOW_MAX_ALWAYS, Selection
@@ -99,7 +99,7 @@ class SdkAccount:
         options = checked(options)
         models = self._models()
         catalogue = await _current(models)
-        if name.lower() in ("auto", AUTO):
+        if is_auto(name):
             listed_id = next((each.variants[0].slug for each in catalogue.models if each.name == AUTO), AUTO)
             return replace(selection.select_auto((suffixed or remembered.get(AUTO, {})) | options), model_id=listed_id)
         pick = partial(

@@ -6,7 +6,7 @@ from typing import Any
 
 import trio
 
-from cursord.account.catalogue import AUTO, Model, Variant
+from cursord.account.catalogue import AUTO, Model, Variant, is_auto
 from cursord.account.models import Models
 from cursord.config.account import ModelsConfig
 
@@ -25,12 +25,12 @@ class SdkModels(Models):
 def read_model(item: Mapping[str, Any]) -> Model:
     """From the SDK's ModelListItem, which has no slugs or windows, and does not say whether the model sees images."""
     listed_id = item["id"]
-    is_auto = listed_id in ("auto", AUTO)
     variants = tuple(map(_variant, item.get("variants") or [{}]))
     return Model(
-        name=AUTO if is_auto else listed_id,
+        name=AUTO if is_auto(listed_id) else listed_id,
         display_name=item.get("displayName") or listed_id,
-        variants=(Variant(slug=listed_id),) if is_auto else variants,  # The SDK takes only the id that it lists.
+        # The SDK takes only the id that it lists.
+        variants=(Variant(slug=listed_id),) if is_auto(listed_id) else variants,
         aliases=tuple(item.get("aliases") or ()),
         images=True,
         images_guessed=True,

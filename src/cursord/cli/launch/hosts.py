@@ -12,7 +12,8 @@ from pathlib import Path
 from cursord.api.arguments import options_end
 from cursord.api.errors import Code, CursordError
 from cursord.api.headers import FROM_SESSION_HEADER
-from cursord.api.picker import LEVELS, openai_effort
+from cursord.api.models import EFFORTS
+from cursord.api.picker import openai_effort
 from cursord.cli.launch import claude
 from cursord.cli.launch.invocation import Invocation, LaunchRequest, has_option
 from cursord.cli.settings_files import read_settings
@@ -168,8 +169,8 @@ def _without_effort(model_id: str) -> tuple[str, str]:
     """The id without its effort, and that effort, if it names one."""
     name, *suffixes = model_id.split("@")
     efforts = {each: each.removeprefix("effort=") for each in suffixes if each != "max"}  # @max is Max Mode.
-    others = [each for each in suffixes if efforts.get(each) not in LEVELS]
-    return "@".join([name, *others]), next((each for each in efforts.values() if each in LEVELS), "")
+    others = [each for each in suffixes if efforts.get(each) not in EFFORTS]
+    return "@".join([name, *others]), next((each for each in efforts.values() if each in EFFORTS), "")
 
 
 def _session_variable(request: LaunchRequest) -> dict[str, str]:

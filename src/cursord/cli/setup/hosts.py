@@ -12,7 +12,8 @@ from pathlib import Path
 
 from cursord.api import paths
 from cursord.api.headers import FROM_SESSION_HEADER
-from cursord.api.picker import LEVELS, PickerModel, openai_effort
+from cursord.api.models import EFFORTS
+from cursord.api.picker import PickerModel, openai_effort
 from cursord.cli.key import KEY_VARIABLE
 from cursord.cli.setup.document import Keys
 
@@ -113,7 +114,7 @@ def _codex(offer: EndpointInfo) -> list[Settings]:
 
 def _pi(offer: EndpointInfo) -> list[Settings]:
     def thinking(model: PickerModel) -> dict[str, object]:
-        return {"thinkingLevelMap": {each: openai_effort(each) if each in model.efforts else None for each in LEVELS}}
+        return {"thinkingLevelMap": {each: openai_effort(each) if each in model.efforts else None for each in EFFORTS}}
 
     # Without these it names no conversation.
     compat = {"sendSessionAffinityHeaders": True, "promptCacheKeyMode": "enabled"}
