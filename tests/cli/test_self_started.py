@@ -92,6 +92,15 @@ def test_the_demo_survives_its_kill_and_leaves_nothing(home, tmp_path):
     assert not Path(done.stdout.splitlines()[1].split()[-1]).exists()
 
 
+@pytest.mark.slow
+def test_the_demo_goes_on_after_a_hangup_under_nohup(home, tmp_path):
+    with subprocess.Popen(["nohup", *CURSORD, "demo"], cwd=tmp_path, stdout=subprocess.PIPE) as demo:
+        assert b"simulated" in demo.stdout.readline()
+        demo.send_signal(signal.SIGHUP)
+        demo.communicate(timeout=PATIENCE)
+    assert demo.returncode == 0
+
+
 @pytest.mark.parametrize("options", [(), ("--no-tools",)], ids=["tools", "no_tools"])
 def test_deny_rules_bind_cursors_web_tools_although_the_config_allows_those(alone, home, options):
     write(home, {"config.toml": '[turns]\nweb_search = "allow"\n[permissions]\ndeny = ["fetch(example.com)"]\n'})

@@ -15,7 +15,7 @@ from cursord.api.credentials import PROXY_VARIABLES
 from cursord.api.errors import Code, CursordError
 from cursord.api.exits import Exit
 from cursord.api.paths import own_command
-from cursord.cli.interrupts import SIGNALLED
+from cursord.cli.interrupts import exit_on_signals
 from cursord.cli.lifecycle import stop_daemon
 from cursord.cli.terminal import styled
 from cursord.client import Client
@@ -41,8 +41,7 @@ _NOT_INHERITED = ("CURSOR", "LISTEN_", "NOTIFY_SOCKET", "WATCHDOG_", *PROXY_VARI
 def demo(argv: list[str]) -> int:
     description = "Run a whole turn against a simulated Cursor, and kill the daemon in the middle of it."
     Parser(prog="cursord demo", description=description).parse_args(argv)
-    for number in (signal.SIGTERM, signal.SIGHUP):
-        signal.signal(number, lambda number, _: sys.exit(SIGNALLED + number))
+    exit_on_signals()
     _narrate("The model here is simulated: it follows a script, and nothing leaves this machine.")
     with simulator_thread() as simulator, _workspace(simulator) as workspace:
         _narrate(f"The client, the daemon and the tools are real. They work in the temporary folder {workspace.parent}")

@@ -1,13 +1,12 @@
 """What the user sees of the live checks: the question before, the verdicts, and the offer after."""
 
-import signal
 import sys
 
 import msgspec
 
 from cursord.api.exits import Exit
 from cursord.cli.config_edits import config_change
-from cursord.cli.interrupts import SIGNALLED
+from cursord.cli.interrupts import exit_on_signals
 from cursord.cli.live.checks import CHECKS, CONNECTION, Check
 from cursord.cli.live.runner import CheckRunner, Verdict
 from cursord.cli.live.scratch import Settings, open_scratch
@@ -27,8 +26,7 @@ def check_live(model: str, *, yes: bool, as_json: bool) -> int:
     if not (yes or agrees("Go on?", default=False)):
         tell("Nothing was sent. To go on without being asked, add --yes.")
         return Exit.CANCELLED
-    for number in (signal.SIGTERM, signal.SIGHUP):  # So that the scratch daemon and its folder go too.
-        signal.signal(number, lambda number, _: sys.exit(SIGNALLED + number))
+    exit_on_signals()  # So that the scratch daemon and its folder go too.
     failed = False
     with open_scratch(config) as scratch:
         runner = CheckRunner(scratch, model)
