@@ -3,7 +3,6 @@
 import itertools
 import os
 import re
-import subprocess
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -11,7 +10,7 @@ from typing import NamedTuple
 from cursord.api.errors import Code, CursordError
 from cursord.api.paths import worktrees_dir
 from cursord.client import Client
-from cursord.toolbox.git import folders_down_to
+from cursord.toolbox import git
 
 BRANCH_PREFIX = "cursord/"
 MARK = "cursord-branch"  # In git's folder for the worktree. It shows that we made it, and names the branch.
@@ -99,7 +98,7 @@ def create(folder: str, session: str) -> tuple[Worktree, Path]:
 
 def find(folder: str) -> Worktree | None:
     """The worktree that `folder` is in, if cursord made it."""
-    root = Path(folders_down_to(folder)[0])
+    root = Path(git.folders_down_to(folder)[0])
     if (root / ".git").is_file():
         with suppress(CursordError, OSError):
             return Worktree(root, os.fsdecode(_mark_of(root).read_bytes()))
@@ -118,11 +117,9 @@ def _git(folder: Path, *arguments: str) -> str:
     """Unlike the toolbox's git, this obeys the repository's config: a checkout needs its filters, as for LFS."""
     environment = {name: value for name, value in os.environ.items() if name not in _LOCATING}
     try:
-        done = subprocess.run(
-            ["git", "-C", folder, *arguments], env=environment, stdin=subprocess.DEVNULL, capture_output=True
-        )
-    except FileNotFoundError:
-        raise CursordError(Code.INVALID_ARGUMENT, "git is not installed.") from None
+        done = git.run(["git", "-C", str(folder), *arguments], environment)
+    except git.GitFailed as error:
+        raise CursordError(Code.INVALID_ARGUMENT, f"{error}.") from None
     if done.returncode:
         raise CursordError(Code.INVALID_ARGUMENT, f"git says: {done.stderr.decode(errors='replace').strip()}")
     return os.fsdecode(done.stdout)

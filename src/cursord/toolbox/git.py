@@ -1,4 +1,4 @@
-"""A repository's state, got without letting the repository run anything.
+"""Running git, and getting a repository's state without letting the repository run anything.
 
 `git status` obeys the repository's own config, which can name programs: a file monitor, filters, hooks, and a
 transport for missing objects. Each is switched off here.
@@ -13,7 +13,8 @@ import time
 
 TYPE_CHECKING = False  # Importing typing would add to every client's start-up.
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable
+    from collections.abc import Callable, Iterable, Mapping
+    from subprocess import CompletedProcess
 
     from cursord.api.messages import GitState
 
@@ -34,6 +35,10 @@ _STATUS = (
 )
 
 
+class GitFailed(OSError):
+    """Git is missing, too slow, or cannot read the repository."""
+
+
 def folders_down_to(folder: str) -> list[str]:
     """From the root of the repository to `folder`. Outside a repository, `folder` alone."""
     folders = [folder]
@@ -43,6 +48,12 @@ def folders_down_to(folder: str) -> list[str]:
             return [folder]
         folders.insert(0, parent)
     return folders
+
+
+def work_tree_of(folder: str) -> str | None:
+    """The root of the repository that holds the folder, if one does."""
+    root = folders_down_to(folder)[0]
+    return root if os.path.lexists(os.path.join(root, ".git")) else None
 
 
 def git_state(root: str, shows: Callable[[str], bool]) -> GitState | None:
@@ -56,9 +67,9 @@ def git_state(root: str, shows: Callable[[str], bool]) -> GitState | None:
     state: GitState = {"root": printable(root)}
     if head.startswith("ref: refs/heads/") and not head.endswith("/.invalid"):  # As it reads with a reftable.
         state["branch"] = head.removeprefix("ref: refs/heads/")
-    if (listing := _git(root, {}, "config", "--list", "--null")) is None:
+    if (listing := _quick_output(root, {}, "config", "--list", "--null")) is None:
         return state
-    settings = parse_settings(listing)
+    settings = parse_config(listing)
     state["remotes"] = {
         printable(key[len("remote.") : -len(".url")]): printable(re.sub(r"(?<=://)[^/]*@|\?.*", "", url))
         for key, url in settings.items()
@@ -66,7 +77,7 @@ def git_state(root: str, shows: Callable[[str], bool]) -> GitState | None:
     }
     index = os.path.join(folder, "index")
     if not os.path.exists(index) or os.path.getsize(index) <= MAX_INDEX_BYTES:
-        status = _git(root, harmless(settings), f"--work-tree={root}", *_STATUS)
+        status = _quick_output(root, harmless(settings), f"--work-tree={root}", *_STATUS)
         if status is not None:
             heading, *entries = status.removesuffix("\0").split("\0")[: 1 + MAX_STATUS_ENTRIES]
             shown = (entry for entry in entries if shows(os.path.join(root, entry[len("XY ") :])))
@@ -75,7 +86,7 @@ def git_state(root: str, shows: Callable[[str], bool]) -> GitState | None:
 
 
 def global_ignore_file() -> str:
-    configured = _git("/", {}, "config", "--type=path", "core.excludesFile") or ""
+    configured = _quick_output("/", {}, "config", "--type=path", "core.excludesFile") or ""
     return configured.rstrip("\n") or user_file("ignore")
 
 
@@ -83,7 +94,7 @@ def user_file(name: str) -> str:
     return os.path.join(os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config"), "git", name)
 
 
-def parse_settings(listing: str) -> dict[str, str]:
+def parse_config(listing: str) -> dict[str, str]:
     """Reads the output of `git config --list --null`."""
     return dict(entry.partition("\n")[::2] for entry in listing.split("\0"))
 
@@ -104,6 +115,27 @@ def invocation(root: str, settings: dict[str, str], *arguments: str) -> tuple[li
     return ["git", "-C", root, *arguments], environment
 
 
+def run(
+    command: list[str],
+    environment: Mapping[str, str],
+    *,
+    given: bytes = b"",
+    seconds: float | None = None,
+    own_session: bool = False,
+) -> CompletedProcess[bytes]:
+    """Raises GitFailed if git is missing or too slow. Its exit status is for the caller to judge."""
+    import subprocess
+
+    try:
+        return subprocess.run(
+            command, env=environment, input=given, capture_output=True, timeout=seconds, start_new_session=own_session
+        )
+    except FileNotFoundError:
+        raise GitFailed("git is not installed") from None
+    except subprocess.TimeoutExpired:
+        raise GitFailed(f"git took over {seconds} s") from None
+
+
 def _first_line(path: str) -> str:
     if not os.path.isfile(path) or not os.access(path, os.R_OK):
         return ""
@@ -111,8 +143,8 @@ def _first_line(path: str) -> str:
         return file.readline(4096).decode(errors="replace").strip()
 
 
-def _git(root: str, settings: dict[str, str], *arguments: str) -> str | None:
-    """The output, or None if git is missing, fails or is slow. The subprocess module takes too long to import."""
+def _quick_output(root: str, settings: dict[str, str], *arguments: str) -> str | None:
+    """None if git is missing, fails or is slow. A turn waits for this, and `run` imports the slow subprocess."""
     command, environment = invocation(root, settings, *arguments)
     reader, writer = os.pipe()
     with open(reader, "rb", buffering=0) as pipe:

@@ -20,7 +20,7 @@ from cursord.api.text import unstyled
 from cursord.client import Job
 from cursord.toolbox.disk import open_regular
 from cursord.toolbox.failures import ToolError
-from cursord.toolbox.git import folders_down_to, printable
+from cursord.toolbox.git import printable, work_tree_of
 from cursord.toolbox.globs import alternatives, glob_regex, split_at_wildcard
 from cursord.toolbox.ignore_files import inherited
 from cursord.toolbox.permissions import Permissions
@@ -155,8 +155,7 @@ def _command(query: GrepArguments, names: list[str], folder: str, target: str) -
 
 def _ignore_flags(folder: str) -> list[str]:
     """As with git, no .gitignore above the repository counts. Unlike with git, one counts outside a repository."""
-    root = folders_down_to(folder)[0]
-    if not os.path.lexists(os.path.join(root, ".git")):
+    if not (root := work_tree_of(folder)):
         return ["--no-require-git", "--no-ignore-parent"]
     if root != folder and inherited(folder) is None:  # A folder that is asked for by name is searched.
         return ["--no-ignore-parent", "--no-ignore-global", "--no-ignore-exclude"]

@@ -49,8 +49,8 @@ def git_on(scratch: Path, texts: dict[str, bytes], *arguments: str) -> subproces
         command, environment = git.invocation(folder, {}, *arguments, *texts)
         environment |= {"GIT_DIR": os.devnull, "GIT_CONFIG_NOSYSTEM": "1", "HOME": folder, "XDG_CONFIG_HOME": folder}
         try:
-            return subprocess.run(command, env=environment, capture_output=True)
-        except FileNotFoundError:
+            return git.run(command, environment)
+        except git.GitFailed:
             return None
 
 

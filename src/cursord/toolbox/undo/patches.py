@@ -1,7 +1,6 @@
 """Changes as a unified diff in git's form, which `git apply` and `patch -p1` read."""
 
 import base64
-import hashlib
 import os
 import re
 import string
@@ -12,7 +11,7 @@ from pathlib import Path
 from cursord.toolbox.diffs import MATCHED_LINES, unified_diff
 from cursord.toolbox.undo import merging
 from cursord.toolbox.undo.changesets import Contents
-from cursord.toolbox.undo.versions import Change, Version, is_folder
+from cursord.toolbox.undo.versions import Change, Version, blob_id, is_folder
 
 NO_BLOB = "0" * 40
 BINARY_LINE_BYTES = 52
@@ -58,7 +57,7 @@ def _patch(name: str, before: Version | None, after: Version | None, contents: C
     old, new = (contents.read(version.digest) if version else b"" for version in (before, after))
     is_binary = old != new and b"\0" in old + new
     if is_binary and to_apply:
-        ids = f"{_blob_id(old) if before else NO_BLOB}..{_blob_id(new) if after else NO_BLOB}"
+        ids = f"{blob_id(old) if before else NO_BLOB}..{blob_id(new) if after else NO_BLOB}"
         lines += [f"index {ids}\n", "GIT binary patch\n", *_literal(new), *_literal(old)]
     elif is_binary:
         lines.append(f"Binary files {old_name} and {new_name} differ\n")
@@ -75,10 +74,6 @@ def _hunks(old: bytes, new: bytes, scratch: Path) -> str:
     if ran and b"\n@@" in ran.stdout:
         return _text(ran.stdout[ran.stdout.index(b"\n@@") + 1 :])
     return unified_diff(_text(old), _text(new))
-
-
-def _blob_id(data: bytes) -> str:
-    return hashlib.sha1(b"blob %d\0%s" % (len(data), data), usedforsecurity=False).hexdigest()
 
 
 def _literal(data: bytes) -> Iterator[str]:

@@ -4,12 +4,12 @@ import contextlib
 import os
 import re
 import shutil
-import subprocess
 from collections.abc import Collection, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 from cursord.toolbox import git
+from cursord.toolbox.git import GitFailed
 from cursord.toolbox.undo.versions import Version, default_mode
 
 SECONDS = 30
@@ -18,10 +18,6 @@ SUBMODULE = "160000"
 _EVERY_CHANGE = {"core.trustctime": "true", "core.checkStat": "default", "core.useReplaceRefs": "false"}
 # With none of these attributes, git stores a file's own bytes, or at most drops its carriage returns.
 _UNFILTERED = ":(exclude,attr:!filter !ident !working-tree-encoding)"
-
-
-class GitFailed(OSError):
-    """Git is missing, too slow, or cannot read the repository."""
 
 
 class Differences(NamedTuple):
@@ -49,7 +45,7 @@ class Repository:
     def read_settings(self) -> None:
         """Do this after every command, which may have named a new filter."""
         self._overrides: dict[str, str] = {}
-        self.settings = git.parse_settings(self._text("config", "--list", "--null"))
+        self.settings = git.parse_config(self._text("config", "--list", "--null"))
         self._overrides = git.harmless(self.settings) | _EVERY_CHANGE
 
     def own_path(self, name: str) -> str:
@@ -165,15 +161,8 @@ class Repository:
         environment["GIT_CEILING_DIRECTORIES"] = os.path.dirname(self.root)
         if index != "":
             environment["GIT_INDEX_FILE"] = index or self._index
-        try:
-            # In a session of its own, so that Ctrl-C does not end the look at what a cancelled command did.
-            ran = subprocess.run(
-                command, env=environment, input=given, capture_output=True, timeout=SECONDS, start_new_session=True
-            )
-        except FileNotFoundError:
-            raise GitFailed("git is not installed") from None
-        except subprocess.TimeoutExpired:
-            raise GitFailed(f"git took over {SECONDS} s") from None
+        # In a session of its own, so that Ctrl-C does not end the look at what a cancelled command did.
+        ran = git.run(command, environment, given=given, seconds=SECONDS, own_session=True)
         if ran.returncode:
             raise GitFailed("git said " + os.fsdecode(ran.stderr).partition("\n")[0])
         return ran.stdout

@@ -7,7 +7,6 @@ their line endings. A version's digest here is git's id for its bytes.
 """
 
 import contextlib
-import hashlib
 import os
 import stat
 import time
@@ -20,7 +19,7 @@ from cursord.toolbox import git
 from cursord.toolbox.disk import DRAFT, MAX_FILE_BYTES
 from cursord.toolbox.failures import ToolError
 from cursord.toolbox.undo.repository import Differences, Repository
-from cursord.toolbox.undo.versions import Version, read_bytes, status_of, unread_version
+from cursord.toolbox.undo.versions import Version, blob_id, read_bytes, status_of, unread_version
 
 SMALL_INDEX_BYTES = 1 << 20  # Some 10,000 files.
 BATCH_BYTES = 32 << 20  # Of blobs that are in memory at once.
@@ -228,8 +227,7 @@ class Snapshot:
         return True
 
     def _digest(self, data: bytes) -> str:
-        algorithm = self._repository.settings.get("extensions.objectformat", "sha1")
-        return hashlib.new(algorithm, b"blob %d\0%b" % (len(data), data), usedforsecurity=False).hexdigest()
+        return blob_id(data, self._repository.settings.get("extensions.objectformat", "sha1"))
 
     def _statuses(self, names: set[str]) -> dict[str, os.stat_result | None]:
         """A file in a folder that cannot be entered is left out, and so counts as unchanged."""
@@ -249,8 +247,7 @@ class Snapshot:
 
 def state_for(cwd: str) -> SnapshotState | None:
     """An empty one for the work tree that holds this folder, or None if none does."""
-    root = git.folders_down_to(cwd)[0]
-    if not os.path.lexists(os.path.join(root, ".git")):
+    if not (root := git.work_tree_of(cwd)):
         return None
     # A repository of dotfiles holds the whole home folder, which is too much to copy for a command in one corner of it.
     is_home = root != cwd and root == os.path.realpath(os.path.expanduser("~"))

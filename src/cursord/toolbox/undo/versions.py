@@ -44,6 +44,11 @@ def digest_of(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
 
 
+def blob_id(data: bytes, algorithm: str = "sha1") -> str:
+    """Git's id for these bytes."""
+    return hashlib.new(algorithm, b"blob %d\0%b" % (len(data), data), usedforsecurity=False).hexdigest()
+
+
 def status_of(path: str) -> os.stat_result | None:
     try:
         return os.lstat(path)
