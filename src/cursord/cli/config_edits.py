@@ -9,9 +9,9 @@ import msgspec
 import tomlkit
 
 from cursord.api.paths import config_file
-from cursord.cli.locks import locked
 from cursord.cli.settings_files import Change, edited, explained
 from cursord.config import Config
+from cursord.toolbox.locks import locked
 
 ADVICE = "Add the rule to `allow` under [permissions] yourself."
 

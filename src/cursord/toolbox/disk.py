@@ -1,7 +1,6 @@
 """Where files are read and saved. An editor overrides `open` and `save`, to put its buffers first."""
 
 import contextlib
-import fcntl
 import os
 import shutil
 import stat
@@ -12,6 +11,7 @@ from typing import BinaryIO
 
 from cursord.api import system
 from cursord.toolbox.failures import ToolError
+from cursord.toolbox.locks import lock
 
 MAX_FILE_BYTES = 50 << 20  # The most that Cursor takes for an edit.
 LOCK_SECONDS = 30
@@ -90,7 +90,7 @@ def change_lock(path: str) -> Iterator[None]:
         with contextlib.suppress(OSError):  # Some network file systems cannot lock a folder.
             descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
             stack.callback(os.close, descriptor)
-            while not _try_lock(descriptor):
+            while not lock(descriptor, wait=False):
                 if time.monotonic() > deadline:
                     raise ToolError(f"Another process keeps {folder} locked, so {path} was left alone. Try again.")
                 time.sleep(0.005)
@@ -105,14 +105,6 @@ def open_regular(path: str) -> BinaryIO:
             f"{path} is a folder." if stat.S_ISDIR(mode) else f"{path} is not a regular file.", "INVALID_FILE"
         )
     return open(path, "rb", opener=lambda name, flags: os.open(name, flags | os.O_NONBLOCK | os.O_NOFOLLOW))
-
-
-def _try_lock(descriptor: int) -> bool:
-    try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return False
-    return True
 
 
 def _save(path: str, before: bytes | None, after: bytes) -> None:

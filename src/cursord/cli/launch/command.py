@@ -18,7 +18,6 @@ from cursord.cli.launch import process, saved_model
 from cursord.cli.launch.hosts import INVOCATIONS
 from cursord.cli.launch.invocation import LaunchRequest
 from cursord.cli.launch.watchdog import Watchdog
-from cursord.cli.locks import locked
 from cursord.cli.options import find_session
 from cursord.cli.run import sign_in_if_needed
 from cursord.cli.setup import endpoint, installing
@@ -26,6 +25,7 @@ from cursord.cli.setup.command import OWN_PERMISSIONS
 from cursord.cli.setup.hosts import HOSTS, SESSION_VARIABLE, SPELLINGS, EndpointInfo, HostSetup
 from cursord.cli.terminal import agrees, tell
 from cursord.client import Client
+from cursord.toolbox.locks import locked
 
 NOT_FOUND = 127  # As a shell reports a missing command.
 PORT_VARIABLE = "CURSORD_HTTP_PORT"

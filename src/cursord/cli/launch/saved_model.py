@@ -15,10 +15,10 @@ import msgspec
 
 from cursord.api import paths
 from cursord.api.errors import CursordError
-from cursord.cli.locks import locked
 from cursord.cli.settings_files import edited, explained, read_settings, write_whole
 from cursord.cli.setup.jsonc import JsonDocument
 from cursord.cli.terminal import tell
+from cursord.toolbox.locks import locked
 
 FOLDER = "claude-launches"
 PREFIX = "launch-"

@@ -1,7 +1,6 @@
 """Diff, undo and redo, as the terminal, the chat and an editor all offer them."""
 
 import contextlib
-import fcntl
 import os
 import shlex
 from collections.abc import Callable, Iterable, Iterator
@@ -14,6 +13,7 @@ from cursord.config import load_config
 from cursord.toolbox.disk import Changed, Disk
 from cursord.toolbox.failures import ToolError
 from cursord.toolbox.git import folders_down_to
+from cursord.toolbox.locks import locked
 from cursord.toolbox.undo import changesets, patches, watching, wording
 from cursord.toolbox.undo.budget import EVICTED, Budget
 from cursord.toolbox.undo.changesets import Changeset, ChangesetWriter, Gap
@@ -176,13 +176,9 @@ class UndoCommands:
             raise CursordError(Code.SESSION_BUSY, f"Session {name!r} has a turn running. {advice}")
         with contextlib.ExitStack() as stack:
             with contextlib.suppress(FileNotFoundError):
-                lock = os.open(changesets.session_folder(name), os.O_RDONLY)
-                stack.callback(os.close, lock)
-                try:
-                    fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                except BlockingIOError:
+                if not stack.enter_context(locked(changesets.session_folder(name), wait=False)):
                     message = f"Another undo or redo of {name!r} is under way. Finish that one first."
-                    raise CursordError(Code.SESSION_BUSY, message) from None
+                    raise CursordError(Code.SESSION_BUSY, message)
             yield self._history(session)
 
     def _real(self, path: str) -> str:
