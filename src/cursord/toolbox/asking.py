@@ -111,9 +111,12 @@ def _interaction_item(job: Job) -> InboxItem:
         case "mode_switch":
             title = f"Switch to {arguments.get('mode', '')} mode"
             return {"kind": kind, "title": title, "detail": arguments.get("explanation", "")}
-    action = arguments.get("action", "")
-    title = f"Let Cursor {_WEB_ACTIONS.get(action, f'use {action}')}"
-    return {"kind": kind, "title": title, "detail": arguments.get("subject", "")}
+    return {"kind": kind, "title": approval_title(arguments.get("action", "")), "detail": arguments.get("subject", "")}
+
+
+def approval_title(action: str) -> str:
+    """For one of the tools that run at Cursor."""
+    return f"Let Cursor {_WEB_ACTIONS.get(action, f'use {action}')}"
 
 
 def _within_limits(item: InboxItem) -> InboxItem:

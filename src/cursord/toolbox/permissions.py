@@ -18,7 +18,7 @@ from cursord.config.tools import ACTIONS, PermissionsConfig
 from cursord.toolbox import standing_rules
 from cursord.toolbox.agent_settings import users_mcp_file
 from cursord.toolbox.allowed_commands import uncovered
-from cursord.toolbox.asking import Asker, was_approved
+from cursord.toolbox.asking import Asker, approval_title, was_approved
 from cursord.toolbox.command_files import named_files
 from cursord.toolbox.failures import ToolError, Withdrawn
 from cursord.toolbox.globs import alternatives, fold, glob_regex, is_within, parent_of, split_at_wildcard
@@ -146,11 +146,9 @@ class Permissions:
         hosts = re.findall(r"(?:^|\s)(?:\w+://)?(?:[^/\s]*@)?\[?((?<=\[)[^]]*|[^/\s:?#]+)", subject)
         names = [("fetch", host) for host in hosts or [""]] if action == "web_fetch" else [(action, "")]
         restrictions = list(filter(None, (self.protections.on(*name) for name in names)))
+        request = PermissionRequest(approval_title(action), "this use of the web", subject)
         for restriction in restrictions:
-            title = "Let Cursor fetch a page" if action == "web_fetch" else "Let Cursor search the web"
-            self._decide(
-                PermissionRequest(title, "this use of the web", subject), job, restriction, allowed=False, key=subject
-            )
+            self._decide(request, job, restriction, allowed=False, key=subject)
         return bool(restrictions)
 
     def to_call(self, server: str, tool: str, arguments: Mapping[str, object], job: Job) -> None:

@@ -69,14 +69,17 @@ class Servers:
             self.tools()
         return [tool for each in (self._wanted or {}).values() for tool in self._tools.get(each.key, [])]
 
+    def tool_named(self, name: str) -> Tool | None:
+        """The tool that a call of this name is for."""
+        return next((tool for tool in self.known_tools() if name == f"mcp__{tool['server']}__{tool['name']}"), None)
+
     def perform(self, job: Job, permissions: Permissions) -> ToolResult | None:
         """None if the call is not for a server."""
         name = job.call["name"]
         arguments = job.call.get("arguments", {})
-        for tool in self.known_tools():
-            if name == f"mcp__{tool['server']}__{tool['name']}":
-                permissions.to_call(tool["server"], tool["name"], arguments, job)
-                return self._started().call(tool, arguments, job)
+        if tool := self.tool_named(name):
+            permissions.to_call(tool["server"], tool["name"], arguments, job)
+            return self._started().call(tool, arguments, job)
         server = arguments.get("server", "")
         if name == "list_resources":
             return {"resources": self._started().list_resources(server, job)}

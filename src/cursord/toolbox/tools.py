@@ -112,17 +112,15 @@ class Tools:
         self.recorder.close()
 
     def _use_server(self, servers: "Servers", job: Job) -> ToolResult | None:
-        called = (
-            tool for tool in servers.known_tools() if job.call["name"] == f"mcp__{tool['server']}__{tool['name']}"
-        )
-        changing = [tool for tool in called if not tool.get("readOnly")]
+        tool = servers.tool_named(job.call["name"])
+        was_refused = False
         try:
             return servers.perform(job, self.permissions)
         except ToolError as error:
-            changing = [] if error.cause == "REFUSED" else changing
+            was_refused = error.cause == "REFUSED"
             raise
         finally:
-            for tool in changing:
+            if tool and not tool.get("readOnly") and not was_refused:
                 self.recorder.note_unseen(job, f"the MCP tool {tool['server']}/{tool['name']}")
 
     def begin_turn(self) -> None:
