@@ -13,7 +13,7 @@ from cursord.api.messages import Choice, InteractionAnswer, PlanArguments, Quest
 from cursord.api.plans import plan_markdown, save_plan
 from cursord.api.text import exact, unpadded
 from cursord.client import Job
-from cursord.toolbox.requests import Change, PermissionDecision, PermissionRequest
+from cursord.toolbox.requests import PermissionDecision, PermissionRequest, TextChange
 
 _YES = ("yes", "Yes", "allow_once")
 _NO = ("reject", "Reject", "reject_once")
@@ -24,7 +24,7 @@ async def permission(editor: Editor, request: PermissionRequest, job: Job) -> Pe
     subject = request.subject
     title = request.title
     always = f"Allow {request.scope} for this session"
-    if isinstance(subject, Change):
+    if isinstance(subject, TextChange):
         content = [updates.diff(subject.path, subject.before, subject.after or "")]
     else:
         subject = unpadded(subject)

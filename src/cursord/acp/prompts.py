@@ -15,12 +15,12 @@ MAX_EMBEDDED_CHARACTERS = 4 << 20  # In all. The largest window holds no more.
 _FILE_URL = re.compile(r"file:(?://(?:localhost)?)?(/.*)", re.DOTALL)
 
 
-class Prompt(NamedTuple):
+class EditorPrompt(NamedTuple):
     message: StartTurnRequest
     left_out: list[str]  # Phrases that say what and why. The message tells the model the same.
 
 
-def read(blocks: list[Any], cwd: str) -> Prompt:
+def read(blocks: list[Any], cwd: str) -> EditorPrompt:
     """A mention stays in its place in the sentence, and what it embeds follows the text."""
     draft = _Draft(Protections(cwd))
     for block in blocks:
@@ -35,7 +35,7 @@ def read(blocks: list[Any], cwd: str) -> Prompt:
     message: StartTurnRequest = {"text": content.text, "images": content.images}
     if expanded != typed:
         message["title"] = typed
-    return Prompt(message, left_out)
+    return EditorPrompt(message, left_out)
 
 
 class _Draft:

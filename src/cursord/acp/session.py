@@ -9,7 +9,7 @@ import anyio
 from cursord.acp import commands, dialogues, servers, updates
 from cursord.acp.editor import Editor, Json
 from cursord.acp.executor import ToolExecutor
-from cursord.acp.prompts import Prompt
+from cursord.acp.prompts import EditorPrompt
 from cursord.acp.settings import SessionSettings
 from cursord.acp.undo import EditorUndo
 from cursord.api.credentials import credential_digest
@@ -69,7 +69,7 @@ class EditorSession:
         """Note that the reply from `open` is on its way to the editor, so that updates may follow it."""
         self._replied.set()
 
-    async def prompt(self, prompt: Prompt) -> Json:
+    async def prompt(self, prompt: EditorPrompt) -> Json:
         cancels = self._cancels
         self._replied.set()
         if self._watching:

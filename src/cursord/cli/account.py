@@ -9,7 +9,7 @@ from cursord.api.errors import Code, CursordError
 from cursord.api.exits import exit_code
 from cursord.api.messages import Model, ModelList, UsageReport, UsageTotal, UsageWindow
 from cursord.cli.figures import count, moment
-from cursord.cli.login import Dialogue, mention_sdk_key, parse_without_echo
+from cursord.cli.login import LoginDialogue, mention_sdk_key, parse_without_echo
 from cursord.cli.options import CHANNELS, LARGEST_LIMIT, session_to_show
 from cursord.cli.terminal import one_line, print_json, safe, styled, table, tell
 from cursord.client import Client
@@ -27,7 +27,7 @@ def login(argv: list[str]) -> int:
     way.add_argument("--borrow", action="store_true", help="use the login of your own Cursor CLI or IDE, read-only")
     parser.add_argument("--channel", choices=CHANNELS, default="", help="sign in for this one, not for the default")
     arguments = parse_without_echo(parser, argv)
-    dialogue = Dialogue(sys.stdin, sys.stderr if arguments.json else sys.stdout, arguments.channel)
+    dialogue = LoginDialogue(sys.stdin, sys.stderr if arguments.json else sys.stdout, arguments.channel)
     status = sign_in(dialogue, "key" if arguments.api_key else "borrow" if arguments.borrow else "browser")
     if status is None:
         message = "Not signed in. Run `cursord setup sdk`, or answer the notice with a `yes` on standard input."

@@ -9,14 +9,14 @@ import msgspec
 import tomlkit
 
 from cursord.api.paths import config_file
-from cursord.cli.settings_files import Change, edited, explained
+from cursord.cli.settings_files import SettingsChange, edited, explained
 from cursord.config import Config
 from cursord.toolbox.locks import locked
 
 ADVICE = "Add the rule to `allow` under [permissions] yourself."
 
 
-def config_change(values: Mapping[str, object]) -> Change:
+def config_change(values: Mapping[str, object]) -> SettingsChange:
     """The change that sets these values, each named "section.key". Raises BAD_CONFIG if that would spoil the file."""
 
     def edit(text: str) -> str:

@@ -40,7 +40,13 @@ from cursord.toolbox.protections import Protections, unclear_warning
 
 MIB = 1024 * 1024
 # Cursor's own terminal sets other CURSOR_* variables, which may differ without harm.
-HEEDED = (*CREDENTIAL_VARIABLES, *PROXY_VARIABLES, "CURSOR_API_BASE_URL", "CURSOR_CLIENT_VERSION", "CURSOR_CONFIG_DIR")
+SIGNIFICANT_VARIABLES = (
+    *CREDENTIAL_VARIABLES,
+    *PROXY_VARIABLES,
+    "CURSOR_API_BASE_URL",
+    "CURSOR_CLIENT_VERSION",
+    "CURSOR_CONFIG_DIR",
+)
 UNUSED_FILES = {
     ".cursor/sandbox.json": "cursord has no sandbox.",
     ".cursorindexingignore": "cursord keeps no index. Use .cursorignore to keep files from the model.",
@@ -229,7 +235,7 @@ def _environment(ours: dict[str, str], theirs: dict[str, str]) -> Finding:
     if not differences:
         return Finding("Environment", "this shell's CURSOR_* and proxy variables are the daemon's")
     text = f"unlike the daemon's: {', '.join(differences)}. `cursord restart` gives it this shell's."
-    return Finding("Environment", text, any(name.upper() in HEEDED for name in names))
+    return Finding("Environment", text, any(name.upper() in SIGNIFICANT_VARIABLES for name in names))
 
 
 def _account(account: AccountStatus) -> Iterator[Finding]:

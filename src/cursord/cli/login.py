@@ -32,7 +32,7 @@ SDK_NOTICE = (
 )
 
 
-class Dialogue:
+class LoginDialogue:
     """Asks on stderr, and reads the answers from a terminal or a pipe."""
 
     def __init__(self, answers: TextIO, links: TextIO, channel: str = "") -> None:
@@ -54,8 +54,8 @@ class Dialogue:
     def _channel(self) -> str:
         return self._named_channel or self._daemon.get("channel", "")
 
-    def for_sdk(self) -> "Dialogue":
-        return Dialogue(self._answers, self._links, sdk.CHANNEL)
+    def for_sdk(self) -> "LoginDialogue":
+        return LoginDialogue(self._answers, self._links, sdk.CHANNEL)
 
     def consent(self, *, offers_sdk: bool) -> Literal["yes", "no", "sdk"]:
         """Whether the user takes this channel, or would have the SDK instead. A script's `yes` is always the former."""

@@ -24,9 +24,9 @@ from cursord.toolbox.mcp import records
 from cursord.toolbox.mcp.definitions import Definition, Definitions, ServerFile
 
 if TYPE_CHECKING:
-    from cursord.toolbox.mcp.pool import Listing
+    from cursord.toolbox.mcp.pool import ToolListing
 
-AMISS = ("failed", "needs sign-in")
+FAILED_STATES = ("failed", "needs sign-in")
 
 
 class Row(NamedTuple):
@@ -82,10 +82,10 @@ def _list(definitions: Definitions, *, as_json: bool) -> int:
             print(f"{one_line(row.name):{width}}  {state:13}  {one_line(row.source)}")
             if row.detail:
                 print(f"{'':{width}}  {one_line(row.detail)}")
-    return Exit.FAILED if any(row.state in AMISS for row in rows) else Exit.OK
+    return Exit.FAILED if any(row.state in FAILED_STATES for row in rows) else Exit.OK
 
 
-def _row(definition: Definition, listing: "Listing | None") -> Row:
+def _row(definition: Definition, listing: "ToolListing | None") -> Row:
     if listing is None:
         state = "failed" if definition.fault else "disabled"
         return Row(definition.name, state, definition.source, definition.fault and f"Left out: {definition.fault}.")
@@ -94,9 +94,9 @@ def _row(definition: Definition, listing: "Listing | None") -> Row:
     return Row(definition.name, state, definition.source, " ".join(listing.warnings), tools)
 
 
-def _listings(wanted: dict[str, Definition]) -> dict[str, "Listing"]:
+def _listings(wanted: dict[str, Definition]) -> dict[str, "ToolListing"]:
     """This also renews the tools that are kept for the next turn."""
-    listings: dict[str, Listing] = {}
+    listings: dict[str, ToolListing] = {}
     if wanted:
         from cursord.toolbox.mcp.pool import Pool
 

@@ -21,7 +21,7 @@ COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 
 
 @dataclass(frozen=True)
-class Change:
+class SettingsChange:
     """A file's text before and after. `apply` raises BAD_CONFIG if the file has changed or cannot be written."""
 
     path: Path
@@ -62,14 +62,14 @@ class Change:
             raise ValueError("it changed while cursord was working on it")
 
 
-def edited(path: Path, edit: Callable[[str], str], advice: str = SETUP_ADVICE) -> Change:
+def edited(path: Path, edit: Callable[[str], str], advice: str = SETUP_ADVICE) -> SettingsChange:
     """`edit` gets the text with no byte order mark and with line feeds; the file keeps its own."""
     with explained(path, advice):
         before = _read(path)
         crlf = 0 < before.count("\r\n") == before.count("\n")
         text = before.removeprefix(BOM)
         after = edit(text.replace("\r\n", "\n")).replace("\n", "\r\n") if crlf else edit(text)
-        return Change(path, before, BOM * before.startswith(BOM) + after)
+        return SettingsChange(path, before, BOM * before.startswith(BOM) + after)
 
 
 def read_settings(path: Path) -> str:

@@ -14,7 +14,7 @@ from cursord.client import Job
 from cursord.toolbox.disk import Changed, Disk
 from cursord.toolbox.failures import ToolError, Withdrawn
 from cursord.toolbox.permissions import Permissions
-from cursord.toolbox.requests import Change
+from cursord.toolbox.requests import TextChange
 from cursord.toolbox.undo.recording import Recorder
 
 MAX_READ_BYTES = 256 << 10  # Some 60,000 tokens: more would crowd the conversation out of the model's window.
@@ -44,14 +44,14 @@ class Files:
         real, before = self._current(path)
         if before and arguments.get("create"):
             raise ToolError(f"{path} exists already, so it was left alone. Choose another name, or read and edit it.")
-        subject: str | Change
+        subject: str | TextChange
         if "data" in arguments:
             after = base64.b64decode(arguments["data"])
             subject = f"{len(after):,} bytes of binary data"
         else:
             old, encoding = _as_text(real, before) if before else (None, "utf-8")
             after = _encode(real, arguments.get("content", ""), encoding)
-            subject = Change(real, old, arguments.get("content", ""))
+            subject = TextChange(real, old, arguments.get("content", ""))
         self._change("Overwrite" if before else "Create", path, real, before, after, subject, job)
         return self._with_real_path({"text": f"Wrote {path}.", "file": {"size": len(after)}}, path, real)
 
@@ -73,7 +73,7 @@ class Files:
         if not 0 <= before.find(old_bytes) == before.rfind(old_bytes):
             raise ToolError(f"The old text is not one piece of the bytes of {path}. Use the shell to change it.")
         after = before.replace(old_bytes, _encode(real, new, encoding))
-        self._change("Edit", path, real, before, after, Change(real, text, text.replace(old, new)), job)
+        self._change("Edit", path, real, before, after, TextChange(real, text, text.replace(old, new)), job)
         return self._with_real_path({"text": f"Edited {path}.", "file": {"size": len(after)}}, path, real)
 
     def delete(self, arguments: DeleteArguments, job: Job) -> ToolResult:
@@ -118,7 +118,7 @@ class Files:
         return real, self._disk.load(real)
 
     def _change(
-        self, verb: str, path: str, real: str, before: bytes | None, after: bytes, subject: str | Change, job: Job
+        self, verb: str, path: str, real: str, before: bytes | None, after: bytes, subject: str | TextChange, job: Job
     ) -> None:
         self._permissions.to_change(verb, path, real, subject, job)
         if os.path.realpath(self._permissions.absolute(path)) != real:

@@ -25,7 +25,7 @@ from cursord.toolbox.globs import alternatives, fold, glob_regex, is_within, par
 from cursord.toolbox.guidance_files import GuidanceFiles
 from cursord.toolbox.names import as_on_disk
 from cursord.toolbox.protections import Protections, names_of
-from cursord.toolbox.requests import Ask, Change, PermissionDecision, PermissionRequest
+from cursord.toolbox.requests import Ask, PermissionDecision, PermissionRequest, TextChange
 from cursord.toolbox.restrictions import Restriction
 
 Access = Literal["read", "write"]
@@ -98,7 +98,7 @@ class Permissions:
         self._decide(request, job, self.protections.on(tool, ""), allowed=True)
         return self.to_read(path, job)
 
-    def to_change(self, verb: str, path: str, real: str, subject: str | Change, job: Job) -> None:
+    def to_change(self, verb: str, path: str, real: str, subject: str | TextChange, job: Job) -> None:
         scope = "deleting" if verb == "Delete" else "changing"  # Permission to edit files does not cover deleting them.
         names = self._names(path, real)
         restriction = self.protections.on_file("write", names)

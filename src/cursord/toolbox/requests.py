@@ -10,7 +10,7 @@ from cursord.toolbox.diffs import unified_diff
 
 
 @dataclass(frozen=True)
-class Change:
+class TextChange:
     """A text file before and after. None stands for no file."""
 
     path: str
@@ -25,7 +25,7 @@ class PermissionRequest:
     title: str
     scope: str
     """What allowing it for the session would cover."""
-    subject: str | Change = ""
+    subject: str | TextChange = ""
     rule: str = ""
     """The narrowest allow rule that would cover it from now on. Empty if none may be offered."""
     basis: str = ""
@@ -33,12 +33,12 @@ class PermissionRequest:
 
     @property
     def is_diff(self) -> bool:
-        return isinstance(self.subject, Change)
+        return isinstance(self.subject, TextChange)
 
     @property
     def detail(self) -> str:
         """The diff, command, URL or arguments."""
-        if isinstance(self.subject, Change):
+        if isinstance(self.subject, TextChange):
             return unified_diff(self.subject.before or "", self.subject.after or "")
         return self.subject
 

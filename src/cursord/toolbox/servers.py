@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from cursord.client import Job
     from cursord.config.tools import McpServer
     from cursord.toolbox.mcp.definitions import Definition
-    from cursord.toolbox.mcp.pool import Listing, Pool
+    from cursord.toolbox.mcp.pool import Pool, ToolListing
     from cursord.toolbox.permissions import Permissions
 
 HEAD_START_SECONDS = 1  # For the turn's request, which the import and the servers' start would slow down.
@@ -116,7 +116,7 @@ class Servers:
                 self._pool.refresh(self._wanted or {}, wait_for=[])
             return self._pool
 
-    def _note(self, definition: Definition, listing: Listing) -> None:
+    def _note(self, definition: Definition, listing: ToolListing) -> None:
         # A server that has failed may be back for a call, so what it once listed stands.
         if listing.has_failed and not listing.needs_sign_in:
             self._tools.setdefault(definition.key, [])

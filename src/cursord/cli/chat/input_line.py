@@ -48,7 +48,7 @@ class Listener(Protocol):
 
 
 @dataclass
-class Question:
+class OpenQuestion:
     """What takes the input line over. Putting None in `answers` withdraws it."""
 
     text: str
@@ -91,7 +91,7 @@ class InputLine:
     def __init__(self, history: ChatHistory, typing: Typing, hint: Callable[[str], None]) -> None:
         self._hint = hint
         self._typing = typing
-        self._question: Question | None = None
+        self._question: OpenQuestion | None = None
         self._answered_at = 0.0
         self._session: PromptSession[str] = PromptSession(
             multiline=True,
@@ -131,7 +131,7 @@ class InputLine:
     def leave(self) -> None:
         self._in_loop(lambda: self.app.is_done or self.app.exit(exception=EOFError))
 
-    def ask(self, question: Question) -> str | None:
+    def ask(self, question: OpenQuestion) -> str | None:
         self._in_loop(lambda: self._open(question))
         answer = question.answers.get()
         self._in_loop(lambda: self._close(question, answered=answer is not None))
@@ -204,7 +204,7 @@ class InputLine:
         self._question.answers.put(None)
         return True
 
-    def _open(self, question: Question) -> None:
+    def _open(self, question: OpenQuestion) -> None:
         self._question = question
         if question.picker:  # What has been typed since the command is part of the search.
             question.draft = Document()
@@ -216,7 +216,7 @@ class InputLine:
             self._typing.note_key()
         self._take_over(question)
 
-    def _take_over(self, question: Question) -> None:
+    def _take_over(self, question: OpenQuestion) -> None:
         """Set the draft aside as soon as typing has paused. Until then, keys go on into the draft."""
         if self._question is not question:
             return
@@ -242,11 +242,11 @@ class InputLine:
             question.lone_key_timer = loop.call_later(LONE_KEY_SECONDS, self._answer_with_key, question)
         question.typed = typed
 
-    def _answer_with_key(self, question: Question) -> None:
+    def _answer_with_key(self, question: OpenQuestion) -> None:
         self._answered_at = time.monotonic()
         question.answers.put(question.typed)
 
-    def _close(self, question: Question, *, answered: bool) -> None:
+    def _close(self, question: OpenQuestion, *, answered: bool) -> None:
         self._question = None
         if question.draft is not None:
             # The user was writing a reason, and may want it as a message now that the question has gone.

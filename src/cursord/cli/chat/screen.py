@@ -11,7 +11,7 @@ from cursord.api.messages import Event, Message, TurnEnded
 from cursord.api.text import WholeSequences
 from cursord.cli.chat.conversation import ConversationScreen, typed_part
 from cursord.cli.chat.folding import Fold
-from cursord.cli.chat.input_line import ChatHistory, InputLine, Listener, Question
+from cursord.cli.chat.input_line import ChatHistory, InputLine, Listener, OpenQuestion
 from cursord.cli.chat.markdown import MarkdownStream
 from cursord.cli.chat.picker import Picker
 from cursord.cli.chat.scrollback import Scrollback
@@ -80,7 +80,7 @@ class ChatScreen(ConversationScreen):
 
     def pick(self, question: str, choices: Mapping[str, str], query: str) -> str | None:
         with self._asking:
-            return self._input.ask(Question(question, picker=Picker(choices, query)))
+            return self._input.ask(OpenQuestion(question, picker=Picker(choices, query)))
 
     def unfold(self, number: int = 0) -> None:
         def write() -> None:
@@ -108,7 +108,7 @@ class ChatScreen(ConversationScreen):
             super()._when_free(write)
 
     def _read_answer(self, question: str, job: Job | None, keys: str) -> str | None:
-        asked = Question(question, keys, is_part_of_turn=job is not None)
+        asked = OpenQuestion(question, keys, is_part_of_turn=job is not None)
         if job:
             job.on_stop(lambda: asked.answers.put(None))
         answer = self._input.ask(asked)

@@ -17,7 +17,7 @@ from cursord.cli.key import key_for
 from cursord.cli.launch import process, saved_model
 from cursord.cli.launch.hosts import INVOCATIONS
 from cursord.cli.launch.invocation import LaunchRequest
-from cursord.cli.launch.watchdog import Watchdog
+from cursord.cli.launch.watchdog import DaemonWatchdog
 from cursord.cli.options import find_session
 from cursord.cli.run import sign_in_if_needed
 from cursord.cli.setup import endpoint, installing
@@ -40,7 +40,7 @@ def launch(argv: list[str]) -> int:
         return NOT_FOUND
     saved_model.take_back_all()
     request = _connect(args, program, argv[end + 1 :])
-    with INVOCATIONS[args.host](request) as invocation, contextlib.closing(Watchdog()) as watchdog:
+    with INVOCATIONS[args.host](request) as invocation, contextlib.closing(DaemonWatchdog()) as watchdog:
 
         def tick() -> None:
             invocation.tick()

@@ -12,7 +12,7 @@ from cursord.client.connecting import connect
 RETRY_SECONDS = 2
 
 
-class Watchdog:
+class DaemonWatchdog:
     """Holds an idle connection to the daemon, which ends when the daemon does."""
 
     def __init__(self) -> None:

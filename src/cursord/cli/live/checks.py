@@ -11,8 +11,8 @@ import msgspec
 from cursord.api.errors import Code, CursordError
 from cursord.api.messages import Call, Message, Model
 from cursord.cli.live.picture import COLOURS, squares
-from cursord.cli.live.probe import NOTE, SHOW_NOTE, Failed, Probe, Skipped, expect, fact
-from cursord.cli.live.scratch import Settings
+from cursord.cli.live.probe import NOTE, SHOW_NOTE, Failed, Probe, Skipped, expect, new_label
+from cursord.cli.live.scratch import Overrides
 
 HISTORY_FACTS = 7  # Cursor is said to keep five prepended messages.
 
@@ -26,13 +26,13 @@ class Check(msgspec.Struct, frozen=True):
     setting: str = ""
     """The key that chooses between the known ways of doing this."""
     values: tuple[str, ...] = ()
-    forces: Settings = {}
+    forces: Overrides = {}
     not_on_sdk: str = ""
     """Why it is skipped on that channel."""
 
 
 def connection(probe: Probe) -> None:
-    label = fact()
+    label = new_label()
     expect(probe.ask(f"Reply with exactly this label: {label}"), label, otherwise="The label did not come back")
 
 
@@ -52,13 +52,13 @@ def model_id(probe: Probe) -> None:
 
 
 def system_prompt(probe: Probe) -> None:
-    label = fact()
+    label = new_label()
     answer = probe.ask("What is this project's label?", {"system": f"This project's label is {label}."})
     expect(answer, label, otherwise="The system prompt did not reach the model")
 
 
 def history(probe: Probe) -> None:
-    labels = [fact() for _ in range(HISTORY_FACTS)]
+    labels = [new_label() for _ in range(HISTORY_FACTS)]
     messages: list[Message] = []
     for label in labels:
         messages += [{"role": "user", "text": f"Remember the label {label}."}, {"role": "assistant", "text": "Noted."}]
@@ -68,7 +68,7 @@ def history(probe: Probe) -> None:
 
 
 def host_tool(probe: Probe) -> None:
-    label = fact()
+    label = new_label()
     text = "Call the tool get_label, and reply with the label that it returns."
     expect(
         probe.ask(text, functions={"get_label": lambda: label}), label, otherwise="The tool's result did not come back"
@@ -76,16 +76,16 @@ def host_tool(probe: Probe) -> None:
 
 
 def read(probe: Probe) -> None:
-    label = fact()
+    label = new_label()
     probe.note.write_text(label)
     answer = probe.ask(f"Read the file {NOTE}, and reply with the label in it.", {"capabilities": ["read"]})
     expect(answer, label, otherwise="The file's text did not come back")
 
 
 def edit(probe: Probe) -> None:
-    old = fact()
-    new = fact()
-    text = f"first: {fact()}\nsecond: {old}\nthird: {fact()}\n"
+    old = new_label()
+    new = new_label()
+    text = f"first: {new_label()}\nsecond: {old}\nthird: {new_label()}\n"
     probe.note.write_text(text)
     probe.ask(f"Edit the file {NOTE}: replace {old} with {new}.", {"capabilities": ["read", "write", "edit"]})
     if (after := probe.note.read_text()) != text.replace(old, new):
@@ -93,15 +93,17 @@ def edit(probe: Probe) -> None:
 
 
 def shell(probe: Probe) -> None:
-    label = fact()
+    label = new_label()
     probe.note.write_text(label)
     answer = probe.ask(f"Run exactly `{SHOW_NOTE}`, and reply with the label it prints.", {"capabilities": ["shell"]})
     expect(answer, label, otherwise="The command's output did not come back")
 
 
 def crlf_edit(probe: Probe) -> None:
-    first, second, new = (fact() for _ in range(3))
-    rest = "".join(f"{fact()}\r\n" for _ in range(4))  # An edit must keep most of a file that the model has not read.
+    first, second, new = (new_label() for _ in range(3))
+    rest = "".join(
+        f"{new_label()}\r\n" for _ in range(4)
+    )  # An edit must keep most of a file that the model has not read.
     before = f"\ufeff{first}\r\n{second}\r\n{rest}".encode()
     probe.note.write_bytes(before)
     text = f"Edit the file {NOTE} once: replace the two lines {first} and {second} with the one line {new}."
@@ -112,7 +114,7 @@ def crlf_edit(probe: Probe) -> None:
 
 def shell_state(probe: Probe) -> None:
     (probe.workspace / "inner").mkdir()
-    label = fact()
+    label = new_label()
     (probe.workspace / "inner" / NOTE).write_text(label)
     first, second = probe.commands = (f"cd inner && export NAME={NOTE}", "cat $NAME")
     text = f"Run exactly `{first}`. Run exactly `{second}` after that, in a call of its own. Reply with the label."
@@ -122,7 +124,7 @@ def shell_state(probe: Probe) -> None:
 
 def waiting(probe: Probe) -> None:
     """The command ends only once it has been polled twice, so a single look at its output cannot pass."""
-    label = fact()
+    label = new_label()
     probe.note.write_text(label)
     (probe.workspace / "slow.sh").write_text(f"until [ -f go ]; do sleep 0.1; done; {SHOW_NOTE}\n")
     probe.commands = ("sh slow.sh",)
@@ -141,7 +143,7 @@ def waiting(probe: Probe) -> None:
 
 
 def checkpoint(probe: Probe) -> None:
-    label = fact()
+    label = new_label()
     probe.ask(f"Remember the label {label}. Say only: Noted.")
     answer = probe.ask("List every label that I asked you to remember.")
     if "rebuild" in probe.paths():
@@ -150,8 +152,8 @@ def checkpoint(probe: Probe) -> None:
 
 
 def resume(probe: Probe) -> None:
-    first = fact()
-    second = fact()
+    first = new_label()
+    second = new_label()
     cuts = [probe.scratch.kill]
 
     def cut() -> str:
@@ -167,11 +169,11 @@ def resume(probe: Probe) -> None:
 
 
 def steering(probe: Probe) -> None:
-    added = fact()
+    added = new_label()
 
     def steer() -> str:
         probe.client.steer({"session": probe.session, "text": f"Also put the label {added} in your reply."})
-        return fact()
+        return new_label()
 
     answer = probe.ask(
         "Call the tool get_label, and reply with the label that it returns.", functions={"get_label": steer}
@@ -192,7 +194,7 @@ def image(probe: Probe) -> None:
 
 
 def usage(probe: Probe) -> None:
-    labels = [fact() for _ in range(random.randint(100, 200))]
+    labels = [new_label() for _ in range(random.randint(100, 200))]
     probe.ask(f"Say only: Noted.\n{' '.join(labels)}")
     counts = probe.usage
     read = counts.get("inputTokens", 0) + counts.get("cacheReadTokens", 0) + counts.get("cacheWriteTokens", 0)

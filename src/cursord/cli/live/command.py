@@ -9,7 +9,7 @@ from cursord.cli.config_edits import config_change
 from cursord.cli.interrupts import exit_on_signals
 from cursord.cli.live.checks import CHECKS, CONNECTION, Check
 from cursord.cli.live.runner import CheckRunner, Verdict
-from cursord.cli.live.scratch import Settings, open_scratch
+from cursord.cli.live.scratch import Overrides, open_scratch
 from cursord.cli.terminal import agrees, one_line, print_json, styled, tell
 from cursord.config import load_config
 
@@ -55,7 +55,7 @@ def _print_line(check: Check, verdict: Verdict) -> None:
         print(f'{"":{width + 8}}It works with {key} = "{value}" under [{section}].', flush=True)
 
 
-def _offer(fixes: Settings) -> None:
+def _offer(fixes: Overrides) -> None:
     change = config_change(fixes)
     change.show(sys.stdout)
     if agrees("Save what worked?", default=False):

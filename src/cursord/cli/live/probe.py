@@ -19,7 +19,7 @@ TURN_SECONDS = 180
 TURN_STEPS = 12
 QUOTED = 80
 
-Functions = Mapping[str, Callable[[], str]]
+LabelTools = Mapping[str, Callable[[], str]]
 
 
 class Failed(Exception):
@@ -30,7 +30,7 @@ class Skipped(Exception):
     """The check cannot be made with this account or model."""
 
 
-def fact() -> str:
+def new_label() -> str:
     """A label that cannot be guessed. It must not look like a credential, which a model may decline to repeat."""
     return f"item-{secrets.randbelow(9 * 10**8) + 10**8}"
 
@@ -55,7 +55,7 @@ class Probe:
         """The only commands that the model may run."""
         self.before_call: Callable[[Call], None] = lambda call: None
 
-    def ask(self, text: str, more: StartTurnRequest | None = None, *, functions: Functions | None = None) -> str:
+    def ask(self, text: str, more: StartTurnRequest | None = None, *, functions: LabelTools | None = None) -> str:
         """The answer to one turn. Raises CursordError unless it completes."""
         own = functions or {}
         tools: list[Tool] = [

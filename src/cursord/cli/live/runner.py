@@ -8,7 +8,7 @@ from cursord.api.errors import Code, CursordError
 from cursord.api.exits import Exit, exit_code
 from cursord.cli.live.checks import Check
 from cursord.cli.live.probe import Failed, Probe, Skipped
-from cursord.cli.live.scratch import ScratchDaemon, Settings
+from cursord.cli.live.scratch import Overrides, ScratchDaemon
 
 # `auto` tries both forms, which would hide the one that Cursor refuses.
 TRIED_AS = {("models.id_form", "auto"): "name"}
@@ -19,7 +19,7 @@ class Verdict(msgspec.Struct, frozen=True):
 
     outcome: Literal["pass", "fail", "skip"]
     detail: str = ""
-    fix: Settings = {}
+    fix: Overrides = {}
     """The setting with which a failed check passed."""
 
 
@@ -51,7 +51,7 @@ class CheckRunner:
                 return Verdict("fail", verdict.detail, fix)
         return verdict
 
-    def _try(self, check: Check, settings: Settings) -> Verdict:
+    def _try(self, check: Check, settings: Overrides) -> Verdict:
         self._scratch.use({**self.fixes, **check.forces, **settings})
         try:
             check.run(Probe(self._scratch, self._model))

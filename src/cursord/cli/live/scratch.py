@@ -22,7 +22,7 @@ from cursord.cli.login import stored_credentials
 from cursord.client import Client
 from cursord.config import Config
 
-Settings = Mapping[str, str]
+Overrides = Mapping[str, str]
 """Values by "section.key"."""
 
 NO_ACCOUNT = "The live checks need an account. Run `cursord login`, or set CURSOR_API_KEY in this shell."
@@ -50,7 +50,7 @@ class ScratchDaemon:
         section, key = name.split(".")
         return str(self._sections[section][key])
 
-    def use(self, settings: Settings) -> None:
+    def use(self, settings: Overrides) -> None:
         """From now on, run with the user's config and these on top."""
         sections = {name: dict(section) for name, section in self._sections.items()}
         for name, value in settings.items():

@@ -15,7 +15,7 @@ from cursord.api.errors import Code, CursordError
 from cursord.api.messages import AccountStatus
 from cursord.cli.config_edits import config_change
 from cursord.cli.lifecycle import running_status, stop_daemon
-from cursord.cli.login import NOTICE, SDK_NOTICE, Dialogue, announce, show_notice
+from cursord.cli.login import NOTICE, SDK_NOTICE, LoginDialogue, announce, show_notice
 from cursord.cli.service import file_errors_explained
 from cursord.cli.settings_files import edited
 from cursord.cli.setup import npm
@@ -29,7 +29,7 @@ def setup_sdk(*, asks: bool, with_api_key: bool) -> None:
     show_notice(SDK_NOTICE)
     if asks and not agrees("Use Cursor's SDK?"):
         raise CursordError(Code.ABORTED, "Nothing was changed.")
-    _change_to_sdk(Dialogue(sys.stdin, sys.stdout, sdk.CHANNEL), with_api_key=with_api_key, asks=asks)
+    _change_to_sdk(LoginDialogue(sys.stdin, sys.stdout, sdk.CHANNEL), with_api_key=with_api_key, asks=asks)
 
 
 def remove_sdk(*, asks: bool) -> None:
@@ -56,7 +56,7 @@ def remove_sdk(*, asks: bool) -> None:
         tell(f"Removed {folder}")
 
 
-def sign_in(dialogue: Dialogue, way: str) -> AccountStatus | None:
+def sign_in(dialogue: LoginDialogue, way: str) -> AccountStatus | None:
     """`way` is browser, key, borrow, or empty to ask. None if the user declines."""
     consent = dialogue.consent(offers_sdk=way != "borrow")
     if consent == "sdk":
@@ -78,13 +78,13 @@ def offer_sign_in() -> None:
             terminal = stack.enter_context(open("/dev/tty", errors="replace"))
         except OSError:
             return
-        dialogue = Dialogue(terminal, sys.stderr)
+        dialogue = LoginDialogue(terminal, sys.stderr)
         if dialogue.status.get("source") not in CREDENTIAL_VARIABLES:
             tell("You need to sign in to Cursor first.", "bold")
             sign_in(dialogue, "")
 
 
-def _change_to_sdk(dialogue: Dialogue, *, with_api_key: bool, asks: bool) -> AccountStatus:
+def _change_to_sdk(dialogue: LoginDialogue, *, with_api_key: bool, asks: bool) -> AccountStatus:
     """The default changes last, so a user who has a working channel keeps it until the SDK has reached Cursor."""
     config = load_config()
     if running_status() and not pidfile.home_is_locked():

@@ -13,7 +13,7 @@ from cursord.cli.key import key_for
 from cursord.cli.login import parse_without_echo
 from cursord.cli.service import file_errors_explained, install_service, service_is_for_this_home
 from cursord.cli.service_variables import ServiceVariables
-from cursord.cli.settings_files import Change
+from cursord.cli.settings_files import SettingsChange
 from cursord.cli.setup import editors, endpoint, installing
 from cursord.cli.setup.channel import offer_sign_in, remove_sdk, setup_sdk
 from cursord.cli.setup.hosts import HOSTS, PROVIDER, SPELLINGS, HostSetup
@@ -185,7 +185,7 @@ def _install_service(asks: bool) -> bool:
     return True
 
 
-def _confirm(changes: list[Change], asks: bool) -> None:
+def _confirm(changes: list[SettingsChange], asks: bool) -> None:
     for change in changes:
         change.show(sys.stdout)
     if asks and any(changes) and not agrees("Make this change?"):

@@ -13,7 +13,7 @@ from cursord.cli.config_edits import config_change
 from cursord.cli.key import key_for
 from cursord.cli.lifecycle import restart
 from cursord.cli.service import install_service
-from cursord.cli.settings_files import Change
+from cursord.cli.settings_files import SettingsChange
 from cursord.cli.setup.hosts import EndpointInfo
 from cursord.client import Client
 from cursord.config import load_config
@@ -23,7 +23,7 @@ PORTS_TRIED = 100  # Upwards from the default, and so below the range that the s
 CHECK_SECONDS = 30  # The answer may wait for Cursor's model list.
 
 
-def planned() -> tuple[str, Change]:
+def planned() -> tuple[str, SettingsChange]:
     """The endpoint's URL, and the change to config.toml that fixes it there."""
     configured = load_config().http
     served = Client().get_status().get("httpUrl", "")
@@ -47,7 +47,7 @@ def offer(url: str, *, refresh: bool) -> EndpointInfo:
     return EndpointInfo(url, picker.entries(listing), listing.get("defaultModel") or "auto")
 
 
-def switch_on(url: str, change: Change) -> None:
+def switch_on(url: str, change: SettingsChange) -> None:
     change.apply()
     served = Client().get_status().get("httpUrl")
     if installed_supervisor() and (change or served != url):

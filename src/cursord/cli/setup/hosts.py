@@ -32,7 +32,7 @@ class EndpointInfo:
 
 
 @dataclass(frozen=True)
-class Settings:
+class FileSettings:
     """For one file, which may go by any of several names. The first is for a new file."""
 
     names: tuple[str, ...]
@@ -54,14 +54,14 @@ class Settings:
 class HostSetup:
     title: str
     folder: Callable[[], Path]
-    settings: Callable[[EndpointInfo], list[Settings]]
+    settings: Callable[[EndpointInfo], list[FileSettings]]
     starts_daemon: bool
     has_own_file: bool = False
     """Its ordinary start does not read our file. So `launch` writes that unasked, and removal deletes it."""
     how_to_use: str = "Restart {title}, and choose one of the {count} models under {provider}."
 
 
-def _opencode(name: str, offer: EndpointInfo) -> list[Settings]:
+def _opencode(name: str, offer: EndpointInfo) -> list[FileSettings]:
     key = f"{{env:{KEY_VARIABLE}}}" if os.environ.get(KEY_VARIABLE) else f"{{file:{paths.http_key_file()}}}"
     provider: dict[Keys, object] = {
         ("name",): PROVIDER_NAME,
@@ -71,7 +71,9 @@ def _opencode(name: str, offer: EndpointInfo) -> list[Settings]:
         ("models",): {model.id: opencode_model(model) for model in offer.models},
     }
     names = (f"{name}.json", f"{name}.jsonc", "config.json")
-    return [Settings(names, ("provider", PROVIDER), provider, withdrawn=(("small_model",),), default_model=("model",))]
+    return [
+        FileSettings(names, ("provider", PROVIDER), provider, withdrawn=(("small_model",),), default_model=("model",))
+    ]
 
 
 def opencode_model(model: PickerModel) -> dict[str, object]:
@@ -90,7 +92,7 @@ def opencode_model(model: PickerModel) -> dict[str, object]:
     return entry
 
 
-def _codex(offer: EndpointInfo) -> list[Settings]:
+def _codex(offer: EndpointInfo) -> list[FileSettings]:
     """A profile, which Codex lays over config.toml only when asked to. `/model` saves its choice there too."""
     program, *arguments = _key_command(offer.url)
     table = ("model_providers", PROVIDER)
@@ -109,19 +111,19 @@ def _codex(offer: EndpointInfo) -> list[Settings]:
         ("web_search",): "disabled",  # That tool runs on OpenAI's servers.
         ("tools", "update_plan", "enabled"): True,
     }
-    return [Settings((f"{PROVIDER}.config.toml",), provider=provider, initial=initial)]
+    return [FileSettings((f"{PROVIDER}.config.toml",), provider=provider, initial=initial)]
 
 
-def _pi(offer: EndpointInfo) -> list[Settings]:
+def _pi(offer: EndpointInfo) -> list[FileSettings]:
     def thinking(model: PickerModel) -> dict[str, object]:
         return {"thinkingLevelMap": {each: openai_effort(each) if each in model.efforts else None for each in EFFORTS}}
 
     # Without these it names no conversation.
     compat = {"sendSessionAffinityHeaders": True, "promptCacheKeyMode": "enabled"}
-    return [Settings(("models.json",), ("providers", PROVIDER), _pi_provider(offer, compat, thinking))]
+    return [FileSettings(("models.json",), ("providers", PROVIDER), _pi_provider(offer, compat, thinking))]
 
 
-def _omp(offer: EndpointInfo) -> list[Settings]:
+def _omp(offer: EndpointInfo) -> list[FileSettings]:
     def thinking(model: PickerModel) -> dict[str, object]:
         return {"thinking": {"mode": "effort", "efforts": [each for each in model.efforts if each != "off"]}}
 
@@ -135,8 +137,8 @@ def _omp(offer: EndpointInfo) -> list[Settings]:
     # If the variable is unset, it sends none.
     header: dict[Keys, object] = {("headers", FROM_SESSION_HEADER): f"!printenv {SESSION_VARIABLE}"}
     return [
-        Settings(names, ("providers", PROVIDER), _pi_provider(offer, compat, thinking) | header),
-        Settings(("config.yml", "config.yaml"), defaults=defaults, withdrawn=(("modelRoles", "smol"),)),
+        FileSettings(names, ("providers", PROVIDER), _pi_provider(offer, compat, thinking) | header),
+        FileSettings(("config.yml", "config.yaml"), defaults=defaults, withdrawn=(("modelRoles", "smol"),)),
     ]
 
 

@@ -8,9 +8,9 @@ from typing import Any
 import msgspec
 
 from cursord.api import paths
-from cursord.cli.settings_files import Change, edited, explained, read_settings, write_whole
+from cursord.cli.settings_files import SettingsChange, edited, explained, read_settings, write_whole
 from cursord.cli.setup.document import Document, Keys
-from cursord.cli.setup.hosts import PROVIDER, EndpointInfo, HostSetup, Settings
+from cursord.cli.setup.hosts import PROVIDER, EndpointInfo, FileSettings, HostSetup
 from cursord.cli.setup.jsonc import JsonDocument
 from cursord.cli.setup.toml import TomlDocument
 from cursord.cli.setup.yml import YamlDocument
@@ -24,7 +24,7 @@ NOTHING = EndpointInfo("", [])
 class Plan:
     """The changes to a host's files, worked out so that they can be shown before `apply` makes them."""
 
-    changes: list[Change]
+    changes: list[SettingsChange]
     added: Added
     warnings: list[str]
     """Of the user's own choices that are kept, and stand in the way."""
@@ -75,7 +75,7 @@ def printed(host: HostSetup, offer: EndpointInfo) -> dict[Path, str]:
     return files
 
 
-def _install(folder: Path, settings: Settings, plan: Plan) -> None:
+def _install(folder: Path, settings: FileSettings, plan: Plan) -> None:
     found = {path: _load(path) for path in _existing(folder, settings)}
     with_provider = [path for path, document in found.items() if settings.home and document.get(*settings.home)]
     path = [*with_provider, *found, folder / settings.names[0]][0]
@@ -112,7 +112,7 @@ def _install(folder: Path, settings: Settings, plan: Plan) -> None:
     plan.changes.append(edited(path, edit))
 
 
-def _remove(path: Path, settings: Settings, plan: Plan) -> None:
+def _remove(path: Path, settings: FileSettings, plan: Plan) -> None:
     earlier = dict(plan.added.pop(str(path), []))
 
     def edit(text: str) -> str:
@@ -129,7 +129,7 @@ def _remove(path: Path, settings: Settings, plan: Plan) -> None:
     plan.changes.append(edited(path, edit))
 
 
-def _provider(settings: Settings) -> dict[Keys, object]:
+def _provider(settings: FileSettings) -> dict[Keys, object]:
     return {settings.home + keys: value for keys, value in settings.provider.items()}
 
 
@@ -137,7 +137,7 @@ def _names_our_model(value: object) -> bool:
     return isinstance(value, str) and value.startswith(f"{PROVIDER}/")
 
 
-def _existing(folder: Path, settings: Settings) -> list[Path]:
+def _existing(folder: Path, settings: FileSettings) -> list[Path]:
     with explained(folder):
         return [folder / name for name in settings.names if (folder / name).exists()]
 

@@ -38,7 +38,7 @@ for library in ("mcp", "client", "dotenv"):  # Without a handler, their tracebac
 
 
 @dataclasses.dataclass(frozen=True)
-class Listing:
+class ToolListing:
     """What came of asking a server for its tools."""
 
     tools: list[Tool] = dataclasses.field(default_factory=list)
@@ -60,7 +60,7 @@ class Pool:
     Each listing is kept for the next run, and given to `on_listing`.
     """
 
-    def __init__(self, on_listing: Callable[[Definition, Listing], None]) -> None:
+    def __init__(self, on_listing: Callable[[Definition, ToolListing], None]) -> None:
         self._on_listing = on_listing
         self._members: dict[str, _Member] = {}
         self._stack = contextlib.ExitStack()
@@ -144,7 +144,7 @@ class Pool:
             except ToolError as error:
                 if server:
                     raise
-                self._on_listing(member.definition, Listing([], [str(error)], has_failed=True))
+                self._on_listing(member.definition, ToolListing([], [str(error)], has_failed=True))
         return resources
 
     async def _read_resource(self, server: str, uri: str) -> ToolResult:
@@ -162,11 +162,11 @@ async def _listed(member: _Member) -> None:
         await member.listed.wait()
 
 
-async def _tools_of(connection: Connection) -> Listing:
+async def _tools_of(connection: Connection) -> ToolListing:
     try:
         entries = await _listing(connection, "tools")
     except ToolError as error:
-        return Listing([], [str(error)], has_failed=True, needs_sign_in=isinstance(error, NotSignedIn))
+        return ToolListing([], [str(error)], has_failed=True, needs_sign_in=isinstance(error, NotSignedIn))
     name = connection.name
     tools = []
     warnings = []
@@ -178,7 +178,7 @@ async def _tools_of(connection: Connection) -> Listing:
             tools.append(tool)
     if tools and connection.instructions:
         tools[0]["serverInstructions"] = connection.instructions
-    return Listing(tools, warnings)
+    return ToolListing(tools, warnings)
 
 
 async def _until_cancelled(task_status: TaskStatus[TaskGroup]) -> None:
