@@ -90,6 +90,11 @@ def count_lines(text: str) -> int:
     return text.count("\n") + (bool(text) and not text.endswith("\n"))
 
 
+def as_utf8(text: str) -> str:
+    """A file's name or a program's output, with the bytes that the locale could not decode read as UTF-8."""
+    return text.encode(errors="surrogateescape").decode(errors="replace")
+
+
 def cut_middle(text: str) -> str:
     """`text` within MAX_RESULT_TEXT. It keeps both ends, since a command's outcome comes last."""
     data = text.encode(errors="replace")

@@ -8,10 +8,11 @@ from cursord.api.credentials import CREDENTIAL_VARIABLES, credential_digest
 from cursord.api.errors import Code, CursordError
 from cursord.api.exits import exit_code
 from cursord.api.messages import Model, ModelList, UsageReport, UsageTotal, UsageWindow
+from cursord.api.text import safe
 from cursord.cli.figures import count, moment
 from cursord.cli.login import LoginDialogue, mention_sdk_key, parse_without_echo
 from cursord.cli.options import CHANNELS, LARGEST_LIMIT, session_to_show
-from cursord.cli.terminal import one_line, print_json, safe, styled, table, tell
+from cursord.cli.terminal import one_line, print_json, styled, table, tell
 from cursord.client import Client
 
 BAR_WIDTH = 20

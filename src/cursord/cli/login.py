@@ -16,7 +16,8 @@ from cursord.api.arguments import Parser
 from cursord.api.credentials import CREDENTIAL_VARIABLES, LOGIN_FILE, environment_credential
 from cursord.api.errors import Code, CursordError
 from cursord.api.messages import AccountStatus, LoginRequest, Status
-from cursord.cli.terminal import LONGEST_ANSWER, is_yes, safe, tell
+from cursord.api.text import safe
+from cursord.cli.terminal import LONGEST_ANSWER, is_yes, tell
 from cursord.client import Client
 
 NOTICE = (

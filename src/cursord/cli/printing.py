@@ -7,11 +7,11 @@ import sys
 
 from cursord.api.errors import CursordError
 from cursord.api.exits import Exit, exit_code
-from cursord.api.text import WholeSequences
+from cursord.api.text import WholeSequences, safe
 from cursord.cli.describing import EventDescriber, ending
 from cursord.cli.keyboard import Keyboard
 from cursord.cli.screen import Screen
-from cursord.cli.terminal import print_json, safe, styled, tell
+from cursord.cli.terminal import print_json, styled, tell
 from cursord.client.answers import Answer
 
 TYPE_CHECKING = False  # Importing typing would add to every client's start-up.

@@ -6,9 +6,10 @@ import json
 from collections import Counter
 
 from cursord.api.errors import Code, CursordError
+from cursord.api.text import safe
 from cursord.cli import json_failures
 from cursord.cli.printing import Printer
-from cursord.cli.terminal import print_json, safe
+from cursord.cli.terminal import print_json
 from cursord.client.answers import Answer
 from cursord.client.errors import raise_unless_completed
 

@@ -10,10 +10,11 @@ from cursord.api import paths, undo_folders
 from cursord.api.arguments import Parser
 from cursord.api.exits import Exit
 from cursord.api.messages import SearchMatch, Session, TurnReport
+from cursord.api.text import safe
 from cursord.cli import worktrees
 from cursord.cli.describing import context_fill, tokens
 from cursord.cli.options import count, parser_for, session_to_show, workspace
-from cursord.cli.terminal import one_line, print_json, safe, styled, table, tell
+from cursord.cli.terminal import one_line, print_json, styled, table, tell
 from cursord.cli.transcripts import markdown
 from cursord.client import Client
 

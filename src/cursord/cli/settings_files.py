@@ -12,7 +12,8 @@ from pathlib import Path
 from typing import TextIO
 
 from cursord.api.errors import Code, CursordError
-from cursord.cli.terminal import safe, styled, tell
+from cursord.api.text import safe
+from cursord.cli.terminal import styled, tell
 
 BOM = "\ufeff"
 LARGEST_FILE = 4 * 2**20  # Far above any settings file.

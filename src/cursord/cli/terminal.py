@@ -6,8 +6,7 @@ import json
 import os
 import sys
 
-from cursord.api.text import exact
-from cursord.api.text import safe as safe
+from cursord.api.text import exact, safe
 
 TYPE_CHECKING = False  # Importing typing would add to every client's start-up.
 if TYPE_CHECKING:

@@ -11,6 +11,8 @@ import re
 import select
 import time
 
+from cursord.api.text import as_utf8
+
 TYPE_CHECKING = False  # Importing typing would add to every client's start-up.
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Mapping
@@ -64,14 +66,14 @@ def git_state(root: str, shows: Callable[[str], bool]) -> GitState | None:
     if pointer := _first_line(folder):  # A linked work tree, or a submodule.
         folder = os.path.join(root, pointer.removeprefix("gitdir: "))
     head = _first_line(os.path.join(folder, "HEAD"))
-    state: GitState = {"root": printable(root)}
+    state: GitState = {"root": as_utf8(root)}
     if head.startswith("ref: refs/heads/") and not head.endswith("/.invalid"):  # As it reads with a reftable.
         state["branch"] = head.removeprefix("ref: refs/heads/")
     if (listing := _quick_output(root, {}, "config", "--list", "--null")) is None:
         return state
     settings = parse_config(listing)
     state["remotes"] = {
-        printable(key[len("remote.") : -len(".url")]): printable(re.sub(r"(?<=://)[^/]*@|\?.*", "", url))
+        as_utf8(key[len("remote.") : -len(".url")]): as_utf8(re.sub(r"(?<=://)[^/]*@|\?.*", "", url))
         for key, url in settings.items()
         if key.startswith("remote.") and key.endswith(".url")
     }
@@ -81,7 +83,7 @@ def git_state(root: str, shows: Callable[[str], bool]) -> GitState | None:
         if status is not None:
             heading, *entries = status.removesuffix("\0").split("\0")[: 1 + MAX_STATUS_ENTRIES]
             shown = (entry for entry in entries if shows(os.path.join(root, entry[len("XY ") :])))
-            state["status"] = printable("".join(entry.replace("\n", "\\n") + "\n" for entry in (heading, *shown)))
+            state["status"] = as_utf8("".join(entry.replace("\n", "\\n") + "\n" for entry in (heading, *shown)))
     return state
 
 
@@ -165,8 +167,3 @@ def _quick_output(root: str, settings: dict[str, str], *arguments: str) -> str |
     os.kill(pid, _SIGKILL)
     os.waitpid(pid, 0)
     return None
-
-
-def printable(text: str) -> str:
-    """File names and what programs print can hold bytes that are not UTF-8."""
-    return text.encode(errors="surrogateescape").decode(errors="replace")

@@ -7,8 +7,8 @@ import re
 
 from cursord.api.paths import config_file
 from cursord.api.rules import always_applies
+from cursord.api.text import as_utf8
 from cursord.toolbox.front_matter import FrontMatter
-from cursord.toolbox.git import printable
 from cursord.toolbox.globs import is_within
 from cursord.toolbox.guidance_files import ANYWHERE, GuidanceFiles, user_homes
 
@@ -63,7 +63,7 @@ class Guidance(GuidanceFiles):
             description = _description(header)
             if not header.flag("disablemodelinvocation", if_unclear=True) and description:
                 globs = header.items("paths") or header.items("globs")
-                skills.append({"path": printable(path), "description": description, "globs": globs})
+                skills.append({"path": as_utf8(path), "description": description, "globs": globs})
                 self.report(path, header, "The rest of the skill is used")
             else:
                 self.report(path, header, "The skill is left out")
@@ -100,10 +100,10 @@ class Guidance(GuidanceFiles):
         if is_note or header.text("mode") == "primary":
             return None
         subagent: Subagent = {
-            "name": header.text("name") or printable(stem),
+            "name": header.text("name") or as_utf8(stem),
             "description": header.text("description") or first_line(header.body),
             "prompt": header.body,
-            "path": printable(path),
+            "path": as_utf8(path),
             "readOnly": _is_read_only(header),
         }
         if model := _model_id(header.text("model")):
@@ -119,7 +119,7 @@ class Guidance(GuidanceFiles):
             if content and any(rule["path"].endswith("/AGENTS.md") for rule in texts.values()):
                 content = re.sub(_IMPORT, "", content)
             if content.strip():
-                texts.setdefault(content.strip(), {"path": printable(path), "content": content})
+                texts.setdefault(content.strip(), {"path": as_utf8(path), "content": content})
         return list(texts.values())
 
     def _rule_files(self, home: str, bounds: str) -> Iterator[Rule]:
@@ -131,7 +131,7 @@ class Guidance(GuidanceFiles):
 
     def _for_the_workspace(self, rule: Rule) -> Rule:
         """Cursor applies a rule that lies deeper in the workspace, as .claude/CLAUDE.md does, only to files there."""
-        workspace = printable(self.folders[-1])
+        workspace = as_utf8(self.folders[-1])
         folder = os.path.dirname(rule["path"]).partition("/.cursor/rules")[0]
         if folder == workspace or not is_within(folder, workspace):
             return rule
@@ -160,7 +160,7 @@ def _model_id(written: str) -> str:
 
 
 def _rule(path: str, header: FrontMatter) -> Rule:
-    rule: Rule = {"path": printable(path), "content": header.body}
+    rule: Rule = {"path": as_utf8(path), "content": header.body}
     if header.fields and not header.flag("alwaysapply", if_unclear=True):
         globs = header.items("globs")
         description = header.text("description")

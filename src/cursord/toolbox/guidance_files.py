@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from cursord.api.charsets import text_of
-from cursord.toolbox.git import printable
+from cursord.api.text import as_utf8
 from cursord.toolbox.globs import is_within
 from cursord.toolbox.protections import names_of
 
@@ -65,7 +65,7 @@ class GuidanceFiles:
         if "\0" in text or ("\ufffd" in text[:-1] and "\ufffd".encode() not in data):
             self.problems.append(f"{path} is not UTF-8, so some of its characters are lost. Save it as UTF-8.")
         if len(data) > MAX_FILE_BYTES:
-            return f"{text}\n[The rest is in {printable(path)}.]"
+            return f"{text}\n[The rest is in {as_utf8(path)}.]"
         return text
 
     def report(self, path: str, header: FrontMatter, outcome: str) -> None:

@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 import threading
 
-from cursord.api.text import well_formed
-from cursord.toolbox.git import git_state, printable
+from cursord.api.text import as_utf8, well_formed
+from cursord.toolbox.git import git_state
 from cursord.toolbox.guidance import Guidance
 from cursord.toolbox.protections import Protections, unclear_warning
 
@@ -46,7 +46,7 @@ def project_context(cwd: str, warn: Callable[[str], None] = lambda _: None) -> P
     waiting_for_git.join()
     if guidance.problems:
         notice = "\n".join(["Some of the user's guidance could not be read:", *guidance.problems[:MAX_PROBLEMS]])
-        context["rules"].append({"path": printable(protections.folders[-1]), "content": printable(notice)})
+        context["rules"].append({"path": as_utf8(protections.folders[-1]), "content": as_utf8(notice)})
     for warning in (*map(unclear_warning, protections.unclear_rules), *protections.settings.hooks, *guidance.problems):
         warn(well_formed(warning))
     return context

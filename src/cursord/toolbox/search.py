@@ -16,11 +16,11 @@ from fnmatch import fnmatchcase
 
 from cursord.api import charsets
 from cursord.api.messages import Entry, GlobArguments, GrepArguments, Listing, LsArguments, ToolResult
-from cursord.api.text import unstyled
+from cursord.api.text import as_utf8, unstyled
 from cursord.client import Job
 from cursord.toolbox.disk import open_regular
 from cursord.toolbox.failures import ToolError
-from cursord.toolbox.git import printable, work_tree_of
+from cursord.toolbox.git import work_tree_of
 from cursord.toolbox.globs import alternatives, glob_regex, split_at_wildcard
 from cursord.toolbox.ignore_files import inherited
 from cursord.toolbox.permissions import Permissions
@@ -62,7 +62,7 @@ class Search:
                 if not any(fnmatchcase(entry.name, pattern) for pattern in arguments.get("ignore", []))
             )
         hides = self._permissions.search_filter(arguments.get("path", ""), names_only=True)
-        shown = (printable(name) for name in names if not hides(name))
+        shown = (as_utf8(name) for name in names if not hides(name))
         return {"listing": _page(({"path": name} for name in shown), 0, int(arguments.get("limit", 0)))}
 
     def _entries(self, query: GrepArguments, job: Job) -> Generator[Entry, None, None]:
@@ -83,7 +83,7 @@ class Search:
                 number, mark, text = hit.group(2, 3, 4)
                 if not (wanted(path) or wanted(shown + path)) or (folder == real and hides(path)):
                     continue
-                entry: Entry = {"path": printable(shown + path)}
+                entry: Entry = {"path": as_utf8(shown + path)}
                 if mark:
                     entry |= {"line": int(number), "text": _readable(os.fsencode(text)), "context": mark == "-"}
                 elif query.get("outputMode") == "count":

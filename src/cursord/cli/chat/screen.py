@@ -8,7 +8,7 @@ from prompt_toolkit.completion import Completer
 from prompt_toolkit.formatted_text import StyleAndTextTuples
 
 from cursord.api.messages import Event, Message, TurnEnded
-from cursord.api.text import WholeSequences
+from cursord.api.text import WholeSequences, safe
 from cursord.cli.chat.conversation import ConversationScreen, typed_part
 from cursord.cli.chat.folding import Fold
 from cursord.cli.chat.input_line import ChatHistory, InputLine, Listener, OpenQuestion
@@ -17,7 +17,7 @@ from cursord.cli.chat.picker import Picker
 from cursord.cli.chat.scrollback import Scrollback
 from cursord.cli.chat.wrapping import prose, verbatim, wrap
 from cursord.cli.describing import EventDescriber, Line, ending
-from cursord.cli.terminal import one_line, safe, styled
+from cursord.cli.terminal import one_line, styled
 from cursord.client import Job
 from cursord.client.answers import Answer
 

@@ -9,6 +9,7 @@ from cursord.api.arguments import Parser
 from cursord.api.errors import Code, CursordError
 from cursord.api.exits import Exit
 from cursord.api.supervisors import installed_supervisor, local_supervisor
+from cursord.api.text import safe
 from cursord.cli.key import key_for
 from cursord.cli.login import parse_without_echo
 from cursord.cli.service import file_errors_explained, install_service, service_is_for_this_home
@@ -17,7 +18,7 @@ from cursord.cli.settings_files import SettingsChange
 from cursord.cli.setup import editors, endpoint, installing
 from cursord.cli.setup.channel import offer_sign_in, remove_sdk, setup_sdk
 from cursord.cli.setup.hosts import HOSTS, PROVIDER, SPELLINGS, HostSetup
-from cursord.cli.terminal import agrees, safe, tell
+from cursord.cli.terminal import agrees, tell
 from cursord.client import Client
 
 OTHER = "other"
