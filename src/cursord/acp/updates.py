@@ -7,6 +7,7 @@ from typing import Any
 from cursord.acp.editor import Json
 from cursord.api import retrying
 from cursord.api.messages import Call, ContextUsage, Event, Message, Todo, ToolResult
+from cursord.api.refusals import says_no
 from cursord.api.text import command_output, exact, fenced
 from cursord.client.answers import Answer
 from cursord.toolbox.diffs import changed_lines
@@ -48,8 +49,7 @@ class UpdateBuilder:
         elif result := event.get("toolResult"):
             yield from self._result(result)
         elif answer := event.get("answer"):
-            accepted = answer.get("approved") or answer.get("choices")
-            yield from self._result({"callId": answer["callId"], "isError": not accepted})
+            yield from self._result({"callId": answer["callId"], "isError": says_no(answer)})
         elif (settled := event.get("itemAnswered", {})).get("approved") and settled["callId"] in self._open:
             yield call_update(settled["callId"], status="in_progress")
         elif "notice" in event:

@@ -41,7 +41,7 @@ class ToolExecutor:
         self._yes_would_help = False  # --yes does not help against a deny rule, or outside the workspace.
         self._agent_mode_would_help = False
         self._refused_elsewhere: list[str] = []  # The toolbox counts its own.
-        self._toolbox = Toolbox(
+        self.toolbox = Toolbox(
             cwd,
             yes=yes,
             ask=self._ask if screen.interactive else None,
@@ -50,18 +50,14 @@ class ToolExecutor:
             warn=lambda text: screen.say([(one_line(text), "yellow")]),
         )
 
-    @property
-    def toolbox(self) -> Toolbox:
-        return self._toolbox
-
     def close(self) -> None:
-        self._toolbox.close()
+        self.toolbox.close()
 
     def add_offer(self, request: StartTurnRequest) -> StartTurnRequest:
         """The request, with what this client can do and what it knows of the project."""
         if not self._tools:
             return {**request, "capabilities": ["web_rules"]}  # Cursor's own web tools need none of ours.
-        offer = self._toolbox.offer()
+        offer = self.toolbox.offer()
         more = ["subagent"]
         if self._can_ask:
             more += sorted(INTERACTIONS)
@@ -72,11 +68,11 @@ class ToolExecutor:
 
     def perform(self, job: Job) -> Reply:
         if not self._tools:
-            return self._toolbox.settle(job) or job.unserved()
+            return self.toolbox.settle(job) or job.unserved()
         if job.interaction:
-            return self._toolbox.settle(job) or self._interact(job)
+            return self.toolbox.settle(job) or self._interact(job)
         try:
-            result = self._toolbox.perform(job)
+            result = self.toolbox.perform(job)
         except CursordError as error:
             if error.code is Code.BAD_CONFIG:
                 self.bad_config = error
@@ -93,12 +89,12 @@ class ToolExecutor:
         if refused := refused_by_daemon(event):
             self._refused_elsewhere.append(refused)
             self._agent_mode_would_help |= event["notice"].get("code") == "REFUSED_BY_MODE"
-        if "turnEnded" in event and (changed := self._toolbox.end_turn(event["session"], event.get("turnId", ""))):
+        if "turnEnded" in event and (changed := self.toolbox.end_turn(event["session"], event.get("turnId", ""))):
             self._screen.say([(one_line(changed), "dim")])
 
     def refusals(self, agent_mode: str = "--mode agent") -> list[Line]:
         """What has been refused since last asked, in one line. `agent_mode` is how the user switches to that mode."""
-        if not (titles := [*self._refused_elsewhere, *self._toolbox.take_refusals()]):
+        if not (titles := [*self._refused_elsewhere, *self.toolbox.take_refusals()]):
             return []
         self.refused += titles
         named = one_line("; ".join(list(dict.fromkeys(titles))[:REFUSALS_NAMED]))
@@ -125,7 +121,7 @@ class ToolExecutor:
 
         if not self._can_ask or (self.yes and job.call["name"] == "approval"):
             return InteractionDialogue(self._screen, job).run(yes=self.yes)
-        return self._toolbox.interact(job, dialogue if self._screen.interactive else None)
+        return self.toolbox.interact(job, dialogue if self._screen.interactive else None)
 
     def _ask(self, request: PermissionRequest, job: Job) -> PermissionDecision:
         from cursord.cli.confirming import approve

@@ -14,6 +14,10 @@ def count(tokens: float) -> str:
     return f"{rounded / size:g}{unit}"
 
 
+def local_time(at: float) -> str:
+    return time.strftime("%Y-%m-%d %H:%M", time.localtime(at))
+
+
 def moment(at: float) -> str:
     """Local time, and how far off it is."""
     ahead = at - time.time()
@@ -21,4 +25,4 @@ def moment(at: float) -> str:
         scale for scale in ((DAY, "d"), (HOUR, "h"), (MINUTE, "min"), (0, "s")) if abs(ahead) >= 2 * scale[0]
     )
     span = f"{abs(ahead) / (size or 1):.0f} {unit}"
-    return f"{time.strftime('%Y-%m-%d %H:%M', time.localtime(at))} ({f'in {span}' if ahead > 0 else f'{span} ago'})"
+    return f"{local_time(at)} ({f'in {span}' if ahead > 0 else f'{span} ago'})"

@@ -1,6 +1,7 @@
 """`cursord inbox`, `approve`, `deny` and `answer`."""
 
 import os
+import shlex
 import sys
 import threading
 from collections.abc import Iterator
@@ -20,7 +21,6 @@ from cursord.cli.printing import Printer
 from cursord.cli.terminal import one_line, print_json, styled, tell
 from cursord.client import Client, Job
 from cursord.client import inbox as answering
-from cursord.client.connecting import shell_word
 from cursord.toolbox.asking import item_answer
 
 CHECK_SECONDS = 0.5  # How soon a prompt goes once its item has been answered elsewhere.
@@ -123,7 +123,7 @@ def _settle(client: Client, item: InboxItem, given: ItemAnswer, *, as_json: bool
     with suppress(CursordError):  # The answer is journalled, whatever happens to the daemon or the session now.
         session = client.get_session({"session": item["session"]})
         if not (session.get("hasOwner") or "status" in session):
-            tell(f"No client runs its tools now. `cursord retry {shell_word(item['session'])}` carries the turn on.")
+            tell(f"No client runs its tools now. `cursord retry {shlex.quote(item['session'])}` carries the turn on.")
     return Exit.OK
 
 

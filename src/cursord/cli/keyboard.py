@@ -5,6 +5,7 @@ from __future__ import annotations
 import atexit
 import codecs
 import os
+import re
 import select
 import sys
 from contextlib import contextmanager, suppress
@@ -94,8 +95,6 @@ class Keyboard:
         return True
 
     def _read_line(self, question: str, woken: int, keys: str) -> str | None:
-        import re
-
         _write(question)
         line = ""
         is_lone_key = False

@@ -5,7 +5,6 @@ import os
 import signal
 import socket
 import time
-from pathlib import Path
 
 from cursord import __version__
 from cursord.api import paths, pidfile, sdk
@@ -14,6 +13,7 @@ from cursord.api.errors import Code, CursordError
 from cursord.api.exits import Exit
 from cursord.api.messages import NetworkStatus, Status
 from cursord.api.supervisors import Systemd
+from cursord.cli.figures import local_time
 from cursord.cli.terminal import one_line, print_json, tell
 from cursord.client import Client, rpc
 from cursord.client.connecting import DIAL_INTERVAL, dial
@@ -50,7 +50,7 @@ def restart(argv: list[str]) -> int:
     Parser("cursord restart", description=description).parse_args(argv)
     from cursord.config import load_config
 
-    load_config(Path(paths.config_file()))  # A typo must not cost the daemon that is running.
+    load_config()  # A typo must not cost the daemon that is running.
     stop_daemon()
     report = Client().get_status()
     tell(f"cursord {report['version']} is running as process {report['pid']}.")
@@ -133,7 +133,7 @@ def _describe(report: Status) -> dict[str, str]:
     account = report.get("account", {})
     network = report.get("network", {})
     sessions = report.get("sessions", {})
-    started = time.strftime("%Y-%m-%d %H:%M", time.localtime(report["startedAt"]))
+    started = local_time(report["startedAt"])
     under = f" under {report['supervisor']}" if "supervisor" in report else ""
     signed_in = ", ".join(filter(None, (account.get("email"), account.get("source"))))
     link = f"connections: {network.get('connections', 0)}"

@@ -64,9 +64,11 @@ def remove_service() -> bool:
 
 def service_is_for_this_home() -> bool:
     """Without the link, an installation that the supervisor never took up is known by its files."""
+    if installed_supervisor():
+        return True
     supervisor = local_supervisor()
-    if installed_supervisor() or not all(file.exists() for file in supervisor.files):
-        return bool(installed_supervisor())
+    if not all(file.exists() for file in supervisor.files):
+        return False
     return all(file.read_bytes() == text for file, text in render(supervisor).items())
 
 

@@ -3,7 +3,6 @@
 import argparse
 import os
 import sys
-import time
 from pathlib import Path
 
 from cursord.api import paths, undo_folders
@@ -13,6 +12,7 @@ from cursord.api.messages import SearchMatch, Session, TurnReport
 from cursord.api.text import safe
 from cursord.cli import worktrees
 from cursord.cli.describing import context_fill, tokens
+from cursord.cli.figures import local_time
 from cursord.cli.options import count, parser_for, session_to_show, workspace
 from cursord.cli.terminal import one_line, print_json, styled, table, tell
 from cursord.cli.transcripts import markdown
@@ -86,7 +86,7 @@ def _search(client: Client, args: argparse.Namespace) -> None:
 
 
 def _match(match: SearchMatch) -> str:
-    facts = [_when(match.get("usedAt", 0)), match.get("host", ""), os.path.basename(match.get("cwd", ""))]
+    facts = [local_time(match.get("usedAt", 0)), match.get("host", ""), os.path.basename(match.get("cwd", ""))]
     heading = "  ".join(one_line(fact) for fact in [*facts, one_line(match.get("title", ""), TITLE_WIDTH)] if fact)
     name = styled(one_line(match["session"]), "bold", sys.stdout)
     verb = "asked" if match.get("role") == "user" else "answered"
@@ -105,7 +105,7 @@ def _list(client: Client, args: argparse.Namespace) -> None:
 
 
 def _row(session: Session) -> list[object]:
-    used = _when(session.get("usedAt", 0))
+    used = local_time(session.get("usedAt", 0))
     title = one_line(session.get("title", ""), TITLE_WIDTH)
     folder = os.path.basename(session.get("cwd", ""))  # `sessions show` gives the whole path.
     doing = one_line(session.get("doing", ""), DOING_WIDTH)
@@ -118,10 +118,6 @@ def _state(session: Session) -> str:
         return session["status"].lower()
     state = session.get("state", "unfinished").lower()
     return "waiting for you" if state == "waiting" else state
-
-
-def _when(seconds: float) -> str:
-    return time.strftime("%Y-%m-%d %H:%M", time.localtime(seconds))
 
 
 def _with_transcript(client: Client, name: str) -> Session:
@@ -138,7 +134,7 @@ def _show(client: Client, args: argparse.Namespace) -> None:
         "Host": session.get("host"),
         "Model": f"{session.get('model', 'auto')}, {context_fill(session.get('context', {}))}",
         "Mode": session.get("mode"),
-        "Used": _when(session.get("usedAt", 0)),
+        "Used": local_time(session.get("usedAt", 0)),
         "State": _state(session),
         "Doing": session.get("doing"),
         "Waits for": ", ".join(call["name"] for call in session.get("openCalls", [])),
@@ -241,5 +237,7 @@ def _explanation(turn: TurnReport) -> str:
         ("error", error and f"{error.get('code')}: {error.get('message')}"),
     ]
     status = ended.get("status", "unfinished").lower()
-    heading = "  ".join(filter(None, [turn["turnId"], _when(started), turn.get("model"), turn.get("host"), status]))
+    heading = "  ".join(
+        filter(None, [turn["turnId"], local_time(started), turn.get("model"), turn.get("host"), status])
+    )
     return "\n".join([safe(heading), *(f"  {name:9}{one_line(str(value))}" for name, value in rows if value)])

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import os
 import threading
 
@@ -58,7 +59,7 @@ def _layout(protections: Protections) -> list[str]:
     def visible(folder: str, limit: int) -> list[str]:
         path = os.path.join(protections.folders[-1], folder)
         shown = (folder + name for name in _names_in(path) if protections.shows(path + name))
-        return [name for _, name in zip(range(limit), shown, strict=False)]
+        return list(itertools.islice(shown, limit))
 
     top = visible("", LAYOUT_ENTRIES)
     folders = [name for name in top if name.endswith("/") and name[:-1] not in UNINTERESTING]
@@ -69,7 +70,7 @@ def _layout(protections: Protections) -> list[str]:
 def _names_in(folder: str) -> list[str]:
     try:
         with os.scandir(folder) as entries:
-            sample = [entry for _, entry in zip(range(10 * LAYOUT_ENTRIES), entries, strict=False)]
+            sample = itertools.islice(entries, 10 * LAYOUT_ENTRIES)
             names = [entry.name + "/" * entry.is_dir(follow_symlinks=False) for entry in sample]
     except OSError:
         return []

@@ -85,11 +85,9 @@ class Probe:
             commands = " and ".join(f"`{command}`" for command in self.commands)
             return {"isError": True, "cause": "REFUSED", "text": f"Only {self.note} and {commands} are allowed."}
 
-        try:
+        with toolbox:
             turn = self.client.start(request, perform)
             answer = turn.wait()
-        finally:
-            toolbox.close()
         self.usage = (turn.ended or {}).get("usage", {})
         return answer
 

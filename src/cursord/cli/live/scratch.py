@@ -37,10 +37,8 @@ class ScratchDaemon:
         self.folder = folder
         self.client = Client()
         self.uses_sdk = config.turns.channel == sdk.CHANNEL
-        self._sections: dict[str, Any] = {
-            name: msgspec.to_builtins(getattr(config, name)) for name in ("account", "network", "turns", "models")
-        }
-        self._sections["sdk"] = msgspec.to_builtins(config.sdk)
+        kept = ("account", "network", "turns", "models", "sdk")
+        self._sections: dict[str, Any] = {name: msgspec.to_builtins(getattr(config, name)) for name in kept}
         self._sections["models"]["prices"] = {}
         self._sections["daemon"] = {"idle_exit_seconds": IDLE_SECONDS}
         self._in_force: dict[str, Any] = {}
