@@ -11,6 +11,7 @@ import trio
 
 from cursord.api.arguments import Parser
 from cursord.api.errors import Code, CursordError
+from cursord.sim.refusals import first_error
 from cursord.sim.script import ScriptFile
 from cursord.sim.server import Simulator, tls_context
 
@@ -33,9 +34,7 @@ def sim(argv: list[str]) -> int:
     try:
         trio.run(_serve, _load(options.script), options)
     except* OSError as failures:
-        cause = failures
-        while isinstance(cause, BaseExceptionGroup):
-            cause = cause.exceptions[0]
+        cause = first_error(failures)
     if cause is not None:  # Python 3.11.2 would wrap an error that is raised inside `except*` in a group.
         raise CursordError(Code.INVALID_ARGUMENT, f"Cannot serve: {cause}. Check --port, --cert and --key.")
     return 0

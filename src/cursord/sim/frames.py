@@ -8,23 +8,12 @@ from urllib.parse import quote
 import trio
 
 from cursord.sim.faults import Fault
-from cursord.sim.http import Exchange, Response, Signal
-from cursord.sim.refusals import HTTP_STATUS, Form, Refusal
+from cursord.sim.http import Exchange, Signal
+from cursord.sim.refusals import Form, Refusal
 from cursord.sim.switches import Switches
 
 COMPRESSED = 1
 FINAL = 2
-GRPC_STATUS = {
-    "canceled": 1,
-    "invalid_argument": 3,
-    "not_found": 5,
-    "permission_denied": 7,
-    "resource_exhausted": 8,
-    "failed_precondition": 9,
-    "internal": 13,
-    "unavailable": 14,
-    "unauthenticated": 16,
-}
 
 
 def frame(payload: bytes, flags: int = 0) -> bytes:
@@ -61,7 +50,7 @@ class FrameWriter:
         self._frames += 1
         if self.compress and (flags or self._frames % 2):
             payload = gzip.compress(payload)
-            flags = flags | COMPRESSED
+            flags |= COMPRESSED
         await self.write(frame(payload, flags))
 
     async def write(self, data: bytes) -> None:
@@ -130,10 +119,9 @@ class FrameWriter:
             case "oversized_frame":
                 await self.write(b"\0\xff\xff\xff\xff")
             case "grpc_trailer":
-                status = str(GRPC_STATUS.get(refusal.code, 2))
+                status = str(refusal.grpc_status)
                 await self._close({"grpc-status": status, "grpc-message": quote(refusal.detail or refusal.message)})
             case "http_error" if exchange.request.status is None:
-                body = refusal.to_json(fault.form or self._switches.error_form)
-                await exchange.reply(Response(HTTP_STATUS.get(refusal.code, 500), body))
+                await exchange.reply(refusal.to_response(fault.form or self._switches.error_form))
             case "error" | "http_error" | "error_part" | "error_message" | "invocation_error":
                 await self.finish(refusal, fault.form)

@@ -24,8 +24,8 @@ async def discover_tools(run: Run, context: pb.RequestContext) -> tuple[Tool, ..
         for tool in definitions
         if tool.input_schema.HasField("struct_value")
     )
-    picky = switches.refuse_schema_unions
-    if picky == "always" or (picky == "fable" and "fable" in run.model.model_id):
+    when = switches.refuse_schema_unions
+    if when == "always" or (when == "fable" and "fable" in run.model.model_id):
         for tool in tools:
             if _has_union(tool.schema):
                 raise Refused(REFUSALS["provider_rejected"], f"the schema of {tool.name} has anyOf, oneOf or allOf")

@@ -1,7 +1,6 @@
 """The client's half of a Run: everything it sent, checked as it arrives."""
 
 import gzip
-from collections.abc import Mapping
 from typing import Any
 
 from google.protobuf.message import DecodeError
@@ -108,9 +107,9 @@ class RunRecord(StreamingCall):
             case pb.InteractionResponse():
                 self._answer("query", self.queries, body)
             case pb.ExecClientMessage():
-                self._answer_exec(self._execs_by_id, body)
+                self._answer_exec(body)
             case pb.ExecClientControlMessage():
-                self._answer_exec(self._execs_by_id, member(body)[1])
+                self._answer_exec(member(body)[1])
             case pb.ConversationAction() if body.HasField("cancel_action"):
                 self.cancelled = True
             case pb.ConversationAction():
@@ -122,8 +121,8 @@ class RunRecord(StreamingCall):
             requests[reply.id].accept(reply) if known else f"a reply to {series} {reply.id}, which was never sent"
         )
 
-    def _answer_exec(self, execs: Mapping[int, ExecReply], reply: Any) -> None:
-        pending = execs.get(getattr(reply, "id", -1))
+    def _answer_exec(self, reply: Any) -> None:
+        pending = self._execs_by_id.get(getattr(reply, "id", -1))
         match reply:
             case _ if pending is None:
                 self.violate(f"a reply to exec {getattr(reply, 'id', '')}, which was never sent")

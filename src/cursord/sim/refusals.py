@@ -8,6 +8,7 @@ from google.protobuf.json_format import ParseDict
 
 from cursord.generated import aiserver
 from cursord.generated.google.rpc.retry_info_pb2 import RetryInfo
+from cursord.sim.http import Response
 
 Form = Literal["both", "debug", "value"]
 
@@ -26,6 +27,13 @@ class Refusal(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
     def but(self, **changes: Any) -> "Refusal":
         return msgspec.structs.replace(self, **changes)
+
+    @property
+    def grpc_status(self) -> int:
+        return GRPC_STATUS.get(self.code, 2)
+
+    def to_response(self, form: Form) -> Response:
+        return Response(HTTP_STATUS.get(self.code, 500), self.to_json(form))
 
     def to_json(self, form: Form = "both") -> dict[str, Any]:
         details = []
@@ -57,6 +65,11 @@ class Refused(Exception):
     def __init__(self, refusal: Refusal, violation: str = "") -> None:
         self.refusal = refusal
         self.violation = violation
+
+
+def first_error(error: BaseException) -> BaseException:
+    """The first exception inside a group, at any depth."""
+    return first_error(error.exceptions[0]) if isinstance(error, BaseExceptionGroup) else error
 
 
 def invalid(violation: str) -> Refused:
@@ -127,4 +140,15 @@ HTTP_STATUS = {
     "resource_exhausted": 429,
     "canceled": 499,
     "unavailable": 503,
+}
+GRPC_STATUS = {
+    "canceled": 1,
+    "invalid_argument": 3,
+    "not_found": 5,
+    "permission_denied": 7,
+    "resource_exhausted": 8,
+    "failed_precondition": 9,
+    "internal": 13,
+    "unavailable": 14,
+    "unauthenticated": 16,
 }

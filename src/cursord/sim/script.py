@@ -44,7 +44,7 @@ def _steps_told(turn: list[list[Action]], recap: str) -> int:
     """How many steps a rebuilt transcript shows as done: each call's main argument is in it, in order."""
     done = position = 0
     for number, step in enumerate(turn, 1):
-        ends = [_find(mark, recap, position) for action in step if (mark := _mark(action))]
+        ends = [_find(trace, recap, position) for action in step if (trace := _trace(action))]
         if -1 in ends:
             break
         if ends:
@@ -53,7 +53,7 @@ def _steps_told(turn: list[list[Action]], recap: str) -> int:
     return done
 
 
-def _mark(action: Action) -> str:
+def _trace(action: Action) -> str:
     """The text by which a transcript shows a call. Calls that the server runs need leave no trace."""
     traced = steps.FileCall | steps.Shell | steps.Mcp | steps.Subagent | steps.Question
     if not isinstance(action, traced) or isinstance(action, steps.GenerateImage):
@@ -61,8 +61,8 @@ def _mark(action: Action) -> str:
     return str(msgspec.structs.astuple(action)[0])
 
 
-def _find(mark: str, recap: str, start: int) -> int:
-    for form in (mark, json.dumps(mark)[1:-1], json.dumps(mark, ensure_ascii=False)[1:-1]):
+def _find(trace: str, recap: str, start: int) -> int:
+    for form in (trace, json.dumps(trace)[1:-1], json.dumps(trace, ensure_ascii=False)[1:-1]):
         if (index := recap.find(form, start)) >= 0:
             return index + len(form)
     return -1

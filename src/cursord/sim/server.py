@@ -22,7 +22,7 @@ from cursord.sim.http1 import serve_http1
 from cursord.sim.http2 import Http2Server
 from cursord.sim.inference.answer import play_inference
 from cursord.sim.inference.run import InferenceRun, InferenceScript
-from cursord.sim.refusals import HTTP_STATUS, Refused, invalid
+from cursord.sim.refusals import Refused, invalid
 from cursord.sim.run import RawScript, Run
 from cursord.sim.script import Script, Turn, default_model
 from cursord.sim.state import FaultLike, ServerState
@@ -202,8 +202,7 @@ class Simulator(ServerState):
         except Refused as refused:
             if refused.violation:
                 self.violate(refused.violation)
-            refusal = refused.refusal
-            response = Response(HTTP_STATUS.get(refusal.code, 500), refusal.to_json(self.switches.error_form))
+            response = refused.refusal.to_response(self.switches.error_form)
         await exchange.reply(response)
         self.changed.notify()
 

@@ -23,7 +23,7 @@ CHECKSUM = re.compile(r"[A-Za-z0-9+/]{8}([0-9a-f]{64})(/[0-9a-f]{64})?")
 
 
 @dataclass
-class TurnMark:
+class TurnPosition:
     """Which turn of its chat a Run belongs to, so that a script can keep its place."""
 
     number: int
@@ -58,7 +58,7 @@ class ServerState:
         self.injections: list[Injection] = []
 
         self.violations: list[str] = []
-        self.marks: dict[str, TurnMark] = {}
+        self.marks: dict[str, TurnPosition] = {}
         self.contexts: dict[str, pb.RequestContext] = {}  # By conversation, when the server never asks for one.
         self.checkpointed: set[str] = set()
         """The conversations that have been sent a checkpoint."""

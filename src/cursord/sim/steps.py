@@ -29,16 +29,23 @@ class _Tagged(msgspec.Struct, tag=_tag, tag_field="do", forbid_unknown_fields=Tr
     pass
 
 
-class Say(_Tagged):
-    """Answer text. A list gives the deltas; a string is one delta."""
+class _Streamed(_Tagged):
+    """A list gives the deltas; a string is one delta. `gap` seconds pass before each."""
 
     text: str | list[str]
     gap: float = 0
 
+    @property
+    def deltas(self) -> list[str]:
+        return [self.text] if isinstance(self.text, str) else self.text
 
-class Think(_Tagged):
-    text: str | list[str]
-    gap: float = 0
+
+class Say(_Streamed):
+    """Answer text."""
+
+
+class Think(_Streamed):
+    """Reasoning text."""
 
 
 class Pause(_Tagged):

@@ -12,7 +12,7 @@ from cursord.sim.faults import Fault, Frame
 from cursord.sim.frames import FrameWriter, take_frames
 from cursord.sim.http import Exchange, Signal
 from cursord.sim.prompt import Prompt
-from cursord.sim.refusals import Refusal, Refused
+from cursord.sim.refusals import Refusal, Refused, first_error
 from cursord.sim.state import ServerState
 
 
@@ -117,7 +117,7 @@ class StreamingCall(ABC):
             await trio.sleep_forever()
         frame = Frame(kind, self._frames, message)
         previous = self._previous
-        self._frames = self._frames + 1
+        self._frames += 1
         self._previous = kind
         fault: Any = next((rule.fault for rule in self.sim.injections if rule.fires(frame, previous)), None)
         if fault is None and self.sim.before_frame:
@@ -152,11 +152,9 @@ class StreamingCall(ABC):
             await self._admit()
             await script(self)
         except* Refused as group:
-            refused = group
+            refused = first_error(group)
         if refused is None:
             await self.finish()
-        while isinstance(refused, BaseExceptionGroup):
-            refused = refused.exceptions[0]
         self.violate(refused.violation)
         await self.fail(refused.refusal)
 

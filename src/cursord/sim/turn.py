@@ -18,7 +18,7 @@ from cursord.sim.hosttools import discover_tools
 from cursord.sim.prompt import Message, Prompt, Tool
 from cursord.sim.refusals import REFUSALS, Refused, invalid
 from cursord.sim.run import Run, unknown_field
-from cursord.sim.state import TurnMark
+from cursord.sim.state import TurnPosition
 
 
 async def play(run: Run, model: steps.Model) -> None:
@@ -36,7 +36,7 @@ class _Turn:
         self._conversation = Conversation(run)
         self._context = pb.RequestContext()
         self._tools: tuple[Tool, ...] = ()
-        self._mark = TurnMark(0, "", "", run.conversation_id)
+        self._position = TurnPosition(0, "", "", run.conversation_id)
         self._steers: list[tuple[str, pb.UserMessage]] = []
         self._said: list[str] = []
         self._counters = dict.fromkeys(("input", "output", "cache_read", "cache_write", "reasoning"), 0)
@@ -63,7 +63,7 @@ class _Turn:
                     nursery.cancel_scope.cancel()
             await (self._end_cancelled() if run.cancelled else self._close())
         finally:
-            self._mark.over |= run.turn_ended or run.cancelled
+            self._position.over |= run.turn_ended or run.cancelled
             run.sim.dashboard.bill(run.conversation_id, run.model.model_id, self._counters)
 
     async def _open(self) -> None:
@@ -95,7 +95,7 @@ class _Turn:
             raise invalid("resume_action came with nothing to resume")
         elif not self._switches.honours_resume:
             raise Refused(REFUSALS["internal"])
-        self._mark = self._find_mark()
+        self._position = self._find_position()
         if self._switches.opening_checkpoint:
             await conversation.checkpoint(in_background=True)
 
@@ -107,7 +107,7 @@ class _Turn:
             write = await self._run.start_exec(write_args={"path": path, "file_bytes": data})
             write.awaited = False
 
-    def _find_mark(self) -> TurnMark:
+    def _find_position(self) -> TurnPosition:
         run = self._run
         marks = self._run.sim.marks
         chat = run.request.conversation_group_id or run.conversation_id
@@ -120,7 +120,7 @@ class _Turn:
             if run.action == "resume_action" or message.message_id == last.message_id or (retold and not last.over):
                 return last
         number = last.number + 1 if last else len(self._conversation.state.turns)
-        marks[chat] = TurnMark(number, prompt.request, message.message_id or str(uuid.uuid4()), run.conversation_id)
+        marks[chat] = TurnPosition(number, prompt.request, message.message_id or str(uuid.uuid4()), run.conversation_id)
         return marks[chat]
 
     async def _run_steps(self) -> None:
@@ -134,16 +134,16 @@ class _Turn:
 
     def _prompt(self) -> Prompt:
         run = self._run
-        mark = self._mark
+        position = self._position
         prompt = Prompt(
             tuple(self._conversation.messages),
             self._tools,
             run.model.model_id,
             self._conversation.state.mode,
             "".join(self._context.env.workspace_paths[:1]),
-            turn=mark.number,
-            task=mark.task,
-            rebuilt=mark.conversation_id != run.conversation_id,
+            turn=position.number,
+            task=position.task,
+            rebuilt=position.conversation_id != run.conversation_id,
             native_tools="x-cursor-agent-allowed-tools" not in run.headers
             and "native_tools" not in self._switches.withheld,
         )
@@ -230,8 +230,7 @@ class _Turn:
 
     async def _stream(self, action: steps.Say | steps.Think) -> None:
         run = self._run
-        deltas = [action.text] if isinstance(action.text, str) else action.text
-        for delta in deltas:
+        for delta in action.deltas:
             if action.gap:
                 await trio.sleep(action.gap)
             self._counters["output"] += tokens(delta)
@@ -243,8 +242,8 @@ class _Turn:
                 self._counters["reasoning"] += tokens(delta)
         if isinstance(action, steps.Think):
             await run.update(thinking_completed={"thinking_duration_ms": 1})
-            self._conversation.add_to_turn(thinking_message={"text": "".join(deltas)})
-        await run.update(token_delta={"tokens": sum(map(tokens, deltas))})
+            self._conversation.add_to_turn(thinking_message={"text": "".join(action.deltas)})
+        await run.update(token_delta={"tokens": sum(map(tokens, action.deltas))})
         await self._conversation.send_delayed()
 
     async def _summarize(self, *, keep_turn: bool) -> None:
@@ -261,12 +260,12 @@ class _Turn:
             await self._conversation.checkpoint()
         computed = {f"{name}_tokens": count for name, count in self._counters.items() if self._switches.token_counters}
         await run.end_turn(**(computed if self._scripted_counters is None else self._scripted_counters))
-        self._mark.over = True
+        self._position.over = True
         if position == "after":
             await self._conversation.checkpoint()
 
     async def _end_cancelled(self) -> None:
-        self._mark.over = True
+        self._position.over = True
         self._conversation.pending = None
         if self._said:
             self._conversation.messages.append(Message.of("assistant", "step", "".join(self._said)))

@@ -67,12 +67,11 @@ class _Answer:
                 await self._run.fail(action)
 
     async def _stream(self, arm: str, action: steps.Say | steps.Think) -> str:
-        deltas = [action.text] if isinstance(action.text, str) else action.text
-        for delta in deltas:
+        for delta in action.deltas:
             if action.gap:
                 await trio.sleep(action.gap)
             await self._run.respond(**{arm: {"text": delta}})
-        return "".join(deltas)
+        return "".join(action.deltas)
 
     async def _say(self, action: steps.Say) -> None:
         text = await self._stream("text_part", action)

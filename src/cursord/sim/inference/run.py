@@ -13,7 +13,7 @@ from google.protobuf.message import DecodeError
 from cursord.generated import agent as pb
 from cursord.generated import aiserver as ai
 from cursord.sim.faults import INVOCATION_FAULTS, Fault, member
-from cursord.sim.frames import COMPRESSED, GRPC_STATUS
+from cursord.sim.frames import COMPRESSED
 from cursord.sim.http import Exchange
 from cursord.sim.inference.transcript import read_prompt
 from cursord.sim.prompt import Prompt
@@ -87,7 +87,7 @@ class InferenceRun(StreamingCall):
         if self._answered == len(self.invocations):
             return None
         invocation = self.invocations[self._answered]
-        self._answered = self._answered + 1
+        self._answered += 1
         self.invocation_id = invocation.invocation_id
         return invocation.request
 
@@ -136,7 +136,7 @@ class InferenceRun(StreamingCall):
         else:
             details = refusal.to_json("value").get("details", [])
             raw = [{"type": detail["type"], "value": base64.b64decode(detail["value"] + "==")} for detail in details]
-            self._error = {"code": GRPC_STATUS.get(refusal.code, 2), "message": refusal.message, "details": raw}
+            self._error = {"code": refusal.grpc_status, "message": refusal.message, "details": raw}
         self._invocation.cancel()
         return await trio.lowlevel.checkpoint()
 
