@@ -237,7 +237,6 @@ def _explanation(turn: TurnReport) -> str:
         ("error", error and f"{error.get('code')}: {error.get('message')}"),
     ]
     status = ended.get("status", "unfinished").lower()
-    heading = "  ".join(
-        filter(None, [turn["turnId"], local_time(started), turn.get("model"), turn.get("host"), status])
-    )
+    facts = [turn["turnId"], local_time(started), turn.get("model"), turn.get("host"), status]
+    heading = "  ".join(filter(None, facts))
     return "\n".join([safe(heading), *(f"  {name:9}{one_line(str(value))}" for name, value in rows if value)])

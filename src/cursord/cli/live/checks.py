@@ -101,9 +101,8 @@ def shell(probe: Probe) -> None:
 
 def crlf_edit(probe: Probe) -> None:
     first, second, new = (new_label() for _ in range(3))
-    rest = "".join(
-        f"{new_label()}\r\n" for _ in range(4)
-    )  # An edit must keep most of a file that the model has not read.
+    # An edit must keep most of a file that the model has not read.
+    rest = "".join(f"{new_label()}\r\n" for _ in range(4))
     before = f"\ufeff{first}\r\n{second}\r\n{rest}".encode()
     probe.note.write_bytes(before)
     text = f"Edit the file {NOTE} once: replace the two lines {first} and {second} with the one line {new}."

@@ -71,9 +71,8 @@ def _opencode(name: str, offer: EndpointInfo) -> list[FileSettings]:
         ("models",): {model.id: opencode_model(model) for model in offer.models},
     }
     names = (f"{name}.json", f"{name}.jsonc", "config.json")
-    return [
-        FileSettings(names, ("provider", PROVIDER), provider, withdrawn=(("small_model",),), default_model=("model",))
-    ]
+    home = ("provider", PROVIDER)
+    return [FileSettings(names, home, provider, withdrawn=(("small_model",),), default_model=("model",))]
 
 
 def opencode_model(model: PickerModel) -> dict[str, object]:
