@@ -13,11 +13,14 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from tests.benchmark import largest, report, slow_disk, targets, undoing, wide
+from tests.benchmark import beside_sdk, doors, largest, report, slow_disk, targets, undoing, wide
 from tests.benchmark.rig import REPOSITORY
 from tests.support.interop import LOOPBACK_ONLY
 
-ROWS = {row.__name__: row for row in (*targets.ROWS, *slow_disk.ROWS, *largest.ROWS, *undoing.ROWS, *wide.ROWS)}
+ROWS = {
+    row.__name__: row
+    for row in (*beside_sdk.ROWS, *targets.ROWS, *slow_disk.ROWS, *largest.ROWS, *doors.ROWS, *undoing.ROWS, *wide.ROWS)
+}
 ROW_SECONDS = 300  # Only a hang takes this long.
 PAGE = REPOSITORY / "docs/internals/performance.md"
 

@@ -1,6 +1,6 @@
 """Another client, in a process of its own, whose turn streams a token every few milliseconds.
 
-For each line of input it prints how late the tokens were since the line before: the 99th percentile, and the worst.
+For each line of input it prints how late each token was since the line before.
 """
 
 import json
@@ -28,9 +28,9 @@ def main(socket):
         count = len(delays)
         while len(delays) == count:  # Tokens that are still held up belong to this interval.
             time.sleep(GAP)
-        taken = sorted(delays[: (count := len(delays))])
-        del delays[:count]
-        print(json.dumps([taken[int(0.99 * count)], taken[-1]]), flush=True)
+        taken = delays[:]
+        del delays[: len(taken)]
+        print(json.dumps(taken), flush=True)
 
 
 if __name__ == "__main__":

@@ -1,11 +1,11 @@
 """Each way to run a turn, behind one method: `stream` yields the answer's text, and answers every call with "ok"."""
 
 import http.client
+import itertools
 import json
 import socket
 import time
 from collections import defaultdict
-from subprocess import PIPE
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
@@ -13,12 +13,19 @@ import grpc
 import msgspec
 
 from cursord.generated.cursord.v1 import control_pb2
-from tests.benchmark.plays import WORD
+from tests.benchmark.plays import cue
 from tests.benchmark.rig import HTTP_KEY
 
 SYSTEM = "Be brief."
 SCHEMA = {"type": "object", "properties": {"text": {"type": "string"}}}
 NOTE = {"name": "note", "description": "Takes a note", "inputSchema": SCHEMA}
+
+
+_numbers = itertools.count()
+
+
+def new_name():
+    return f"session-{next(_numbers)}"
 
 
 class Timed(NamedTuple):
@@ -35,12 +42,16 @@ class Interface:
         text = opening + "".join(pieces)
         return Timed(first, time.monotonic() - began, text)
 
+    def first_token(self, session="", **arguments):
+        """The seconds to it, in a short turn of this session or of a new one."""
+        return self.turn(session or new_name(), cue("say", **arguments)).first
+
 
 class Peer(Interface):
-    """pi-ai in a host that stays up."""
+    """pi-ai or Cursor's SDK, in a host that stays up."""
 
-    def __init__(self, rig):
-        self.process = rig.start_peer()
+    def __init__(self, process):
+        self.process = process
 
     def stream(self, session, prompt):
         self.process.tell({"session": session, "prompt": prompt})
@@ -55,13 +66,13 @@ class Peer(Interface):
 
 
 class NewPeer(Interface):
-    """pi-ai in a new process for each turn."""
+    """pi-ai or Cursor's SDK, in a new process for each turn."""
 
-    def __init__(self, rig):
-        self._rig = rig
+    def __init__(self, start):
+        self._start = start
 
     def stream(self, session, prompt):
-        with self._rig.start_peer(prompt) as process:
+        with self._start(prompt) as process:
             yield from _peer_text(process)
 
 
@@ -74,15 +85,27 @@ def _peer_text(process):
 
 
 class Cli(Interface):
-    def __init__(self, daemon, cwd=None):
-        self._daemon, self._cwd = daemon, cwd or daemon.rig.workspace
+    def __init__(self, daemon):
+        self._daemon = daemon
 
     def stream(self, session, prompt):
-        with self._daemon.command("run", "--yes", "--session", session, cwd=self._cwd, stderr=PIPE) as process:
-            process.stdin.write(prompt.encode())
+        return self._text(prompt, "run", "--yes", "--session", session)
+
+    def _text(self, given, *arguments):
+        log = self._daemon.home / "client-stderr"
+        with log.open("wb") as stderr, self._daemon.command(*arguments, stderr=stderr) as process:
+            process.stdin.write(given.encode())
             process.stdin.close()
             yield from map(bytes.decode, iter(process.stdout.read1, b""))
-            assert process.wait() == 0, process.stderr.read()
+            assert process.wait() == 0, log.read_text()
+
+
+class Detached(Cli):
+    """A worker runs the turn, and a second command watches it."""
+
+    def stream(self, session, prompt):
+        assert "".join(self._text(prompt, "run", "--detach", "--yes", "--session", session)).strip() == session
+        return self._text("", "attach", "--once", session)
 
 
 class JsonRpc(Interface):
@@ -182,65 +205,96 @@ class Python(Interface):
 
 
 class Gateway(Interface):
-    """A host that keeps its transcript, and sends all of it with every request."""
+    """A host that keeps its transcript, and sends all of it with every request. This one speaks Chat Completions."""
+
+    path = "/v1/chat/completions"
 
     def __init__(self, daemon):
         self.process = daemon.process
-        self.chats = defaultdict(lambda: [{"role": "system", "content": SYSTEM}])
         self.tools = [{"name": "note", "description": NOTE["description"], "parameters": SCHEMA}]
+        self._chats = defaultdict(list)
         self._http = http.client.HTTPConnection(urlsplit(daemon.client.get_status()["httpUrl"]).netloc)
         daemon.rig.callback(self._http.close)
 
     def stream(self, session, prompt, history=()):
-        messages = self.chats[session]
+        messages = self._chats[session]
         messages += [{"role": message["role"], "content": message["text"]} for message in history]
         messages.append({"role": "user", "content": prompt})
-        while messages[-1]["role"] != "assistant":
-            said, calls = [], []
-            for delta in self._deltas(session, messages):
-                said.append(delta.get("content") or "")
-                calls += delta.get("tool_calls", [])
-                yield said[-1]
-            messages.append({"role": "assistant", "content": "".join(said), "tool_calls": calls})
-            messages += [{"role": "tool", "tool_call_id": call["id"], "content": "ok"} for call in calls]
+        while messages[-1].get("role") != "assistant":
+            messages += yield from self._answer(self._events(session, self._body(messages)))
 
-    def _deltas(self, session, messages):
-        tools = [{"type": "function", "function": tool} for tool in self.tools]
-        body = msgspec.json.encode({"model": "auto", "stream": True, "messages": messages, "tools": tools})
+    def _events(self, session, body):
         headers = {"authorization": f"Bearer {HTTP_KEY}", "x-session-id": session}
-        self._http.request("POST", "/v1/chat/completions", body, headers)
+        self._http.request("POST", self.path, msgspec.json.encode({"model": "auto", "stream": True, **body}), headers)
         response = self._http.getresponse()
         assert response.status == 200, response.read()
         for line in response:
             if line.startswith(b"data: {"):
-                chunk = json.loads(line.removeprefix(b"data: "))
-                assert "error" not in chunk, chunk
-                yield from (choice["delta"] for choice in chunk["choices"])
+                event = json.loads(line.removeprefix(b"data: "))
+                assert "error" not in event, event
+                yield event
+
+    def _body(self, messages):
+        tools = [{"type": "function", "function": tool} for tool in self.tools]
+        return {"messages": [{"role": "system", "content": SYSTEM}, *messages], "tools": tools}
+
+    def _answer(self, events):
+        """Yields the text. Returns what the transcript gains: the answer, and the results of its calls."""
+        said, calls = [], []
+        for delta in (choice["delta"] for event in events for choice in event["choices"]):
+            said.append(delta.get("content") or "")
+            calls += delta.get("tool_calls", [])
+            yield said[-1]
+        results = [{"role": "tool", "tool_call_id": call["id"], "content": "ok"} for call in calls]
+        return [{"role": "assistant", "content": "".join(said), "tool_calls": calls}, *results]
 
 
-class Dialect(Gateway):
-    """A host that holds a plain chat in any dialect. The three read a message of text alike."""
+class Messages(Gateway):
+    path = "/v1/messages"
 
-    def __init__(self, daemon, path):
-        super().__init__(daemon)
-        self._path = path
+    def _body(self, messages):
+        tools = [{"name": "note", "description": NOTE["description"], "input_schema": SCHEMA}]
+        return {"max_tokens": 1_000_000, "system": SYSTEM, "messages": messages, "tools": tools}
 
-    def first_token_cpu(self, session, prompt):
-        """The daemon's CPU seconds from the request to the answer's first word."""
-        messages = self.chats[session]
-        messages.append({"role": "user", "content": prompt})
-        key = "input" if self._path == "responses" else "messages"
-        body = msgspec.json.encode({"model": "auto", "stream": True, key: messages})
-        headers = {"authorization": f"Bearer {HTTP_KEY}", "x-session-id": session}
-        began = self.process.cpu
-        self._http.request("POST", f"/v1/{self._path}", body, headers)
-        response = self._http.getresponse()
-        assert response.status == 200, response.read()
-        next(line for line in response if WORD.encode() in line)
-        seconds = self.process.cpu - began
-        response.read()
-        messages.append({"role": "assistant", "content": WORD})
-        return seconds
+    def _answer(self, events):
+        blocks = []
+        for event in events:
+            match event:
+                case {"content_block": block}:
+                    blocks.append(block)
+                    pieces = []
+                case {"delta": {"text": text}}:
+                    pieces.append(text)
+                    yield text
+                case {"delta": {"partial_json": text}}:
+                    pieces.append(text)
+                case {"type": "content_block_stop"}:
+                    whole = "".join(pieces)
+                    block |= {"input": json.loads(whole)} if "input" in block else {"text": whole}
+        results = [
+            {"type": "tool_result", "tool_use_id": each["id"], "content": "ok"} for each in blocks if "id" in each
+        ]
+        return [{"role": "assistant", "content": blocks}] + [{"role": "user", "content": results}] * bool(results)
+
+
+class Responses(Gateway):
+    path = "/v1/responses"
+
+    def _body(self, messages):
+        return {
+            "instructions": SYSTEM,
+            "input": messages,
+            "tools": [{"type": "function", **each} for each in self.tools],
+        }
+
+    def _answer(self, events):
+        for event in events:
+            if event["type"] == "response.output_text.delta":
+                yield event["delta"]
+        assert event["type"] == "response.completed", event
+        items = event["response"]["output"]
+        calls = [item["call_id"] for item in items if "call_id" in item]
+        return items + [{"type": "function_call_output", "call_id": call, "output": "ok"} for call in calls]
 
 
 class Acp(Interface):

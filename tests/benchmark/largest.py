@@ -4,13 +4,14 @@ import time
 
 from cursord.control.methods import MAX_REQUEST_BYTES
 from tests.benchmark.interfaces import Gateway, Grpc, JsonRpc
-from tests.benchmark.plays import cue
+from tests.benchmark.plays import cue, history
 from tests.benchmark.report import MIB, Target, mib, verdict
 from tests.benchmark.rig import Rig
 
 PEAK_FACTOR = 8
 KEPT_BYTES = 20 * MIB
 WAIT_SECONDS = 60
+MESSAGES = 1000
 DOORS = {"JSON-RPC": JsonRpc, "gRPC": Grpc, "gateway": Gateway}
 # One emoji makes Python keep four bytes for each character of a string.
 TEXTS = {"ASCII": "", "an emoji in each message": "\N{GRINNING FACE}"}
@@ -22,14 +23,15 @@ def memory(quick):
     with Rig(quick) as rig:
         served = []
         for kind, mark in TEXTS.items():
-            history = _history(size, mark)
+            words = mark + "word and " * (size // MESSAGES // 9)
+            messages = history(MESSAGES, words, words)
             peaks = {}
             for name, door in DOORS.items():
                 daemon = rig.daemon(gateway=True)
                 interface = door(daemon)
                 interface.turn("warm", cue("say"))
                 idle = daemon.process.memory()
-                interface.turn("large", cue("say"), history=history)
+                interface.turn("large", cue("say"), history=messages)
                 served.append((daemon.process, idle, time.monotonic() + (10 if quick else WAIT_SECONDS)))
                 peaks[name] = daemon.process.memory("VmHWM") / size
             shown = "; ".join(f"{name}: {peak:.1f} x" for name, peak in peaks.items())
@@ -40,12 +42,6 @@ def memory(quick):
         kept = [_kept(*each) for each in served]
         what, shown = "RSS above idle within a minute: the worst of those", mib(max(kept))
         yield Target(what, shown, "", mib(KEPT_BYTES), verdict(max(kept) <= KEPT_BYTES), "")
-
-
-def _history(size, mark, count=1000):
-    """No two messages are the same."""
-    words = "word and " * (size // count // 9)
-    return [{"role": ("user", "assistant")[number % 2], "text": f"{mark}{number} {words}"} for number in range(count)]
 
 
 def _kept(process, idle, deadline):

@@ -19,6 +19,7 @@ MARKDOWN = (
     "## A heading\n\nSome **bold** prose with `code` and a [link](docs/cli.md), long enough to be wrapped at the edge "
     "of a terminal of the usual width.\n\n- one item\n- another\n\n```python\ndef add(a, b):\n    return a + b\n```\n\n"
 )
+PROSE = "Grüße: the quick brown fox jumps over the lazy dog, and `x[0]` <b>too</b>.\n"
 CUE = re.compile(r"<<(\w+) (\{.*?\})>>")
 
 _numbers = itertools.count(1)
@@ -42,6 +43,16 @@ async def play(stream):
     await getattr(run, name)(**arguments)
     await run.checkpoint()
     await stream.send(update(turn_ended={"input_tokens": 900, "output_tokens": 20}))
+
+
+def prose(size):
+    return PROSE * (size // len(PROSE))
+
+
+def history(count, asked, answered):
+    """A chat of `count` messages, in which no two are the same."""
+    roles = itertools.cycle([("user", asked), ("assistant", answered)])
+    return [{"role": role, "text": f"{next(_numbers)} {said}"} for role, said in itertools.islice(roles, count)]
 
 
 def text(words):
@@ -100,7 +111,7 @@ class Run:
             if path:
                 display, args = {"path": path}, {"path": path, "tool_call_id": call_id}
             else:
-                tool = self.context.tools[0]
+                tool = next(tool for tool in self.context.tools if tool.tool_name == "note")
                 args = {name: getattr(tool, name) for name in ("name", "tool_name", "provider_identifier")}
                 display = args = args | {"tool_call_id": call_id, "args": {"text": {"string_value": call_id}}}
             shown = {"call_id": call_id, "tool_call": {f"{kind}_tool_call": {"args": display}}}
@@ -122,9 +133,13 @@ class Run:
         else:
             await self._stream.send_frames(repeated_frames(self._stream.number, text(WORD), count))
 
-    async def markdown(self, size):
-        pieces = b"".join(text(piece) for piece in re.findall(r"\S+\s*", MARKDOWN))
-        await self._stream.send(pieces * (size // len(MARKDOWN)), text("Finis.\n"))
+    async def markdown(self, size, delta):
+        """About `size` bytes, in deltas of `delta` bytes."""
+        whole = MARKDOWN * (size // len(MARKDOWN))
+        await self._stream.send(*(text(whole[at : at + delta]) for at in range(0, len(whole), delta)), text("Finis.\n"))
+
+    async def count_tools(self):
+        await self._stream.send(text(str(len(self.context.tools))))
 
     async def alternate(self, count):
         """Thinking and text by turns, so that no two deltas merge into one event."""
@@ -172,6 +187,13 @@ class Run:
         args = {"pattern": pattern, "output_mode": "files_with_matches", "tool_call_id": f"call_{next(_numbers)}"}
         found = (await self.execute(grep_args=args)).grep_result.success.workspace_results
         await self._stream.send(text(str(sum(len(each.files.files) for each in found.values()))))
+
+    async def shell(self, command):
+        """Answers with the exit code."""
+        args = {"command": command, "tool_call_id": f"call_{next(_numbers)}"}
+        result = (await self.execute(shell_args=args)).shell_result
+        assert result.HasField("success"), result
+        await self._stream.send(text(str(result.success.exit_code)))
 
     async def edit(self, path, old, new):
         """As Cursor edits: it reads the whole file, and writes all of it back. Answers with the outcome."""

@@ -9,16 +9,16 @@ MIB = 1 << 20
 class Target(NamedTuple):
     what: str
     ours: str
-    peer: str
+    other: str
     target: str
     result: str
     server: str
 
     title = "targets"
-    headings = ("What", "cursord", "Peer", "Target", "Result", "Server's CPU (cursord, peer)")
+    headings = ("What", "cursord", "Compared with", "Target", "Result", "Server's CPU")
 
 
-class Passage(NamedTuple):
+class Turns(NamedTuple):
     interface: str
     first: str
     short: str
@@ -45,7 +45,7 @@ class Growth(NamedTuple):
     others: str
 
     title = "growth"
-    headings = ("What", "Sizes", "Times", "Growth", "Another client's tokens: p99; worst")
+    headings = ("What", "Sizes", "Times", "Growth", "Worst delay to another client")
 
 
 def ms(seconds):

@@ -11,8 +11,11 @@ import tempfile
 import time
 from pathlib import Path
 
+import tomlkit
+
 from cursord.client import Client, DaemonUnavailable
 from tests.support.interop import MODULES, program, program_env
+from tests.support.sdk_channel import sdk_children, sdk_config
 
 CURSORD = str(Path(sys.executable).with_name("cursord"))
 HTTP_KEY = "key-for-the-benchmark"
@@ -34,11 +37,14 @@ class Process(subprocess.Popen):
         return time.clock_gettime(~self.pid << 3 | 2)
 
     def memory(self, name="VmRSS"):
-        return self.counter("status", name) << 10
+        return _counter(self.pid, "status", name) << 10
 
-    def counter(self, file, name):
-        lines = Path(f"/proc/{self.pid}/{file}").read_text().splitlines()
-        return next(int(line.split()[1]) for line in lines if line.startswith(f"{name}:"))
+    def memory_with_children(self):
+        return sum(_counter(pid, "status", "VmRSS") << 10 for pid in (self.pid, *sdk_children(self.pid)))
+
+    @property
+    def written(self):
+        return _counter(self.pid, "io", "wchar")
 
     def tell(self, line):
         self.stdin.write(json.dumps(line).encode() + b"\n")
@@ -46,6 +52,11 @@ class Process(subprocess.Popen):
 
     def hear(self):
         return json.loads(self.stdout.readline())
+
+
+def _counter(pid, file, name):
+    lines = Path(f"/proc/{pid}/{file}").read_text().splitlines()
+    return next(int(line.split()[1]) for line in lines if line.startswith(f"{name}:"))
 
 
 class Rig(contextlib.ExitStack):
@@ -60,7 +71,8 @@ class Rig(contextlib.ExitStack):
         self.server = self.start_module("server", self.folder, round_trip)
         self.urls = self.server.hear()
         self._shares = []
-        shutil.copy(Path(__file__).with_name("peer.mjs"), self.folder)
+        for script in Path(__file__).parent.glob("*.mjs"):
+            shutil.copy(script, self.folder)
         (self.folder / "node_modules").symlink_to(MODULES)
 
     def start(self, command, **options):
@@ -69,12 +81,17 @@ class Rig(contextlib.ExitStack):
     def start_module(self, name, *arguments):
         return self.start([sys.executable, "-m", f"tests.benchmark.{name}", *arguments], cwd=REPOSITORY)
 
-    def start_peer(self, *prompt):
-        command = [program("bun").resolve(), "--no-install", self.folder / "peer.mjs", self.urls["agent"], *prompt]
+    def start_pi_ai(self, *prompt):
+        command = [program("bun").resolve(), "--no-install", self.folder / "pi_ai.mjs", self.urls["agent"], *prompt]
         return self.start(command, env=program_env(self.folder, NODE_EXTRA_CA_CERTS=self.urls["ca"]))
 
-    def daemon(self, *, gateway=False, under=()):
-        daemon = Daemon(self, gateway, under)
+    def start_sdk(self, *prompt):
+        variables = {"CURSOR_BACKEND_URL": self.urls["agent"], "CURSOR_API_KEY": self.urls["key"]}
+        env = program_env(self.folder, NODE_EXTRA_CA_CERTS=self.urls["ca"], NODE_NO_WARNINGS="1", **variables)
+        return self.start([program("node"), self.folder / "sdk.mjs", *prompt], env=env)
+
+    def daemon(self, *, gateway=False, sdk=False, under=()):
+        daemon = Daemon(self, gateway, sdk, under)
         self.callback(daemon.stop)
         daemon.start()
         return daemon
@@ -96,9 +113,12 @@ class Rig(contextlib.ExitStack):
 
 
 class Daemon:
-    """`cursord serve` with no config file. `under` is the start of a command line that runs it, such as a tracer's."""
+    """`cursord serve` with no config file, or with only what `cursord setup sdk` writes.
 
-    def __init__(self, rig, gateway, under):
+    `under` is the start of a command line that runs it, such as a tracer's.
+    """
+
+    def __init__(self, rig, gateway, sdk, under):
         self.rig = rig
         self._under = under
         self.home = Path(tempfile.mkdtemp(dir=rig.folder))
@@ -107,13 +127,19 @@ class Daemon:
         self.env = program_env(
             rig.folder,
             CURSORD_HOME=str(self.home),
-            CURSOR_API_BASE_URL=rig.urls["api"],
-            CURSOR_ACCESS_TOKEN=rig.urls["token"],
             SSL_CERT_FILE=rig.urls["ca"],
             PYTHONPATH=os.environ.get("PYTHONPATH", ""),
         )
+        if sdk:
+            self.configure(**sdk_config())
+            self.env |= {"CURSOR_API_BASE_URL": rig.urls["agent"], "CURSOR_API_KEY": rig.urls["key"]}
+        else:
+            self.env |= {"CURSOR_API_BASE_URL": rig.urls["api"], "CURSOR_ACCESS_TOKEN": rig.urls["token"]}
         if gateway:
             self.env |= {"CURSORD_HTTP_PORT": "0", "CURSORD_HTTP_KEY": HTTP_KEY}
+
+    def configure(self, **sections):
+        (self.home / "config.toml").write_text(tomlkit.dumps(sections))
 
     def start(self):
         address, log = self.home / "ready", self.home / "stderr"
@@ -137,3 +163,10 @@ class Daemon:
 
     def command(self, *arguments, **options):
         return self.rig.start([CURSORD, *arguments], env=self.env, **options)
+
+    def output(self, *arguments):
+        """Runs a command with no terminal, to its end."""
+        with self.command(*arguments, stdin=subprocess.DEVNULL, stderr=subprocess.PIPE) as process:
+            output, complaints = process.communicate()
+        assert process.returncode == 0, complaints
+        return output

@@ -1,15 +1,19 @@
 """The server that both sides talk to: just enough HTTP/2 to carry Runs, so that it costs less than its clients.
 
 Every stream is taken for a Run. The daemon's unary calls go to the simulator, which names this server as agent host.
+Cursor's SDK knows only one host. It makes its unary calls over HTTP/1.1, so those connections go on to the simulator.
 """
 
 import asyncio
+import contextlib
 import json
 import struct
 import sys
 import traceback
 from collections import deque
+from functools import partial
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from cursord.generated import agent as pb
 from cursord.sim import simulator_thread
@@ -21,7 +25,7 @@ from tests.support.sim import ca_file, server_tls
 HEADERS, RST_STREAM, SETTINGS, PING, WINDOW_UPDATE = 1, 3, 4, 6, 8
 ACK, END_HEADERS = 1, 4
 MAX_CONCURRENT_STREAMS, INITIAL_WINDOW_SIZE = 3, 4
-PREFACE_BYTES = 24
+PREFACE = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n"
 DEFAULT_WINDOW = 65_535
 WINDOW = 1 << 20
 STREAMS = 100
@@ -86,7 +90,7 @@ class Connection(asyncio.Protocol):
         self.blocked = deque()
         self.window = self.initial_window = DEFAULT_WINDOW
         self._buffer = bytearray()
-        self._skip = PREFACE_BYTES
+        self._skip = len(PREFACE)
         self._unacknowledged = 0
         settings = struct.pack(">HIHI", MAX_CONCURRENT_STREAMS, STREAMS, INITIAL_WINDOW_SIZE, WINDOW)
         transport.write(frame(SETTINGS, 0, 0, settings) + _credit(0, WINDOW))
@@ -138,6 +142,35 @@ class Connection(asyncio.Protocol):
                 stream.unacknowledged = 0
 
 
+class Newcomer(asyncio.Protocol):
+    """A connection whose first bytes have yet to show what it speaks."""
+
+    def __init__(self, simulator_port):
+        self._simulator_port = simulator_port
+
+    def connection_made(self, transport):
+        self._transport = transport
+
+    def data_received(self, data):
+        if data.startswith(PREFACE):
+            protocol = Connection()
+        else:
+            protocol = asyncio.StreamReaderProtocol(asyncio.StreamReader(), self._pass_on)
+        self._transport.set_protocol(protocol)
+        protocol.connection_made(self._transport)
+        protocol.data_received(data)
+
+    async def _pass_on(self, reader, writer):
+        far_reader, far_writer = await asyncio.open_connection("127.0.0.1", self._simulator_port)
+        await asyncio.gather(_copy(reader, far_writer), _copy(far_reader, writer))
+
+
+async def _copy(reader, writer):
+    with contextlib.closing(writer), contextlib.suppress(ConnectionError):
+        while data := await reader.read(1 << 16):
+            writer.write(data)
+
+
 def _credit(number, size):
     return frame(WINDOW_UPDATE, 0, number, size.to_bytes(4))
 
@@ -145,11 +178,13 @@ def _credit(number, size):
 async def serve(sim, folder, round_trip):
     """With a round trip, Runs come over TLS and through the relay. Ends when its input does."""
     tls = server_tls() if round_trip else None
-    server = await asyncio.get_running_loop().create_server(Connection, "127.0.0.1", 0, ssl=tls, backlog=4096)
+    newcomer = partial(Newcomer, urlsplit(sim.url).port)
+    server = await asyncio.get_running_loop().create_server(newcomer, "127.0.0.1", 0, ssl=tls, backlog=4096)
     port = server.sockets[0].getsockname()[1]
     url = f"https://127.0.0.1:{start_relay(port, round_trip)}" if round_trip else f"http://127.0.0.1:{port}"
     sim.server_config["agentUrlConfig"] = {"agentUrl": url, "agentnUrl": url}
-    print(json.dumps({"api": sim.url, "agent": url, "token": sim.token, "ca": str(ca_file(folder))}), flush=True)
+    secrets = {"token": sim.token, "key": sim.auth.api_key(), "ca": str(ca_file(folder))}
+    print(json.dumps({"api": sim.url, "agent": url, **secrets}), flush=True)
     await asyncio.to_thread(sys.stdin.read)
 
 

@@ -59,7 +59,7 @@ def _row(what, allowed, spans_by_door, ends):
     for name, spans in spans_by_door.items():
         counts.append(median_high(sum(began < end < ended for end in ends) for began, ended in spans))
         shown.append(f"{name}: {counts[-1]}, in {ms(median(ended - began for began, ended in spans))}")
-    what = f"Syncs of {ms(SYNC_SECONDS)} in {what}"
+    what = f"Syncs of {SYNC_SECONDS * 1000:g} ms in {what}"
     return Target(what, "; ".join(shown), "", f"{allowed} syncs", verdict(max(counts) <= allowed), "")
 
 

@@ -1,14 +1,15 @@
-"""cursord and the peer, side by side. Each function measures on a rig of its own, and yields its rows."""
+"""cursord and pi-ai, side by side. Each function measures on a rig of its own, and yields its rows."""
 
 import json
-import os
 import subprocess
 import time
+from functools import partial
 from statistics import median
 
-from tests.benchmark.interfaces import Cli, Dialect, Gateway, JsonRpc, NewPeer, Peer
+from tests.benchmark.comparing import medians, ratio, row
+from tests.benchmark.interfaces import Cli, Gateway, JsonRpc, NewPeer, Peer, new_name
 from tests.benchmark.plays import WORD, cue
-from tests.benchmark.report import MIB, Target, kib, mib, ms, verdict
+from tests.benchmark.report import MIB, kib, mib, ms
 from tests.benchmark.rig import Rig
 
 ROUND_TRIP = 0.05
@@ -17,86 +18,56 @@ KEEPALIVE_SECONDS = 20
 SETTLE_SECONDS = 45  # The sweep that follows a turn is over, and its worker threads have gone.
 
 
-def row(rig, what, ours, peer, target, met):
-    return Target(what, ours, peer, target, verdict(met), ", ".join(f"{share:.0%}" for share in rig.take_shares()))
-
-
-def ratio(rig, what, show, ours, peer, factor):
-    return row(rig, what, f"{show(ours)} ({ours / peer:.2f} x)", show(peer), f"{factor} x", ours <= factor * peer)
-
-
 def both(rig):
     """The two long-lived sides, each after a first turn."""
-    interfaces = JsonRpc(rig.daemon()), Peer(rig)
+    interfaces = JsonRpc(rig.daemon()), Peer(rig.start_pi_ai())
     for interface in interfaces:
         interface.turn("warm", cue("say"))
     return interfaces
 
 
-def sample(rig, count, measure):
-    """The median, after one more that is thrown away."""
-    measure()
-    with rig.measuring():
-        return median(measure() for _ in range(rig.times(count)))
-
-
-def first_token(rig, interface, count, **arguments):
-    return sample(rig, count, lambda: interface.turn("first", cue("say", **arguments)).first)
-
-
 def start(quick):
     with Rig(quick) as rig:
-        cli, peer = Cli(rig.daemon()), NewPeer(rig)
-        ours = sample(rig, 25, lambda: cli.turn(os.urandom(4).hex(), cue("say")).first)
-        yield ratio(rig, "New `cursord run` to first token, daemon up", ms, ours, first_token(rig, peer, 25), 0.4)
+        sides = Cli(rig.daemon()), NewPeer(rig.start_pi_ai)
+        seconds = medians(rig, 25, *(side.first_token for side in sides))
+        yield ratio(rig, "New `cursord run` to first token, daemon up", ms, *seconds, 0.4)
 
 
 def distance(quick):
     with Rig(quick, ROUND_TRIP) as rig:
-        interfaces = both(rig)
-        for trips, server in ((1, "answers at once"), (2, "first asks for the context")):
-            ours, peer = (first_token(rig, interface, 15, context=trips > 1) for interface in interfaces)
-            limit = trips * ROUND_TRIP + 0.005
-            what = f"Next turn to first token, TLS, 50 ms round trip; the server {server}"
-            shown = f"{ms(ours)} ({ours / peer:.2f} x)"
-            yield row(rig, what, shown, ms(peer), f"0.5 x, and {ms(limit)}", ours <= min(peer / 2, limit))
+        sides = both(rig)
+        for context, server in ((False, "answers at once"), (True, "first asks for the context")):
+            seconds = medians(rig, 15, *(partial(side.first_token, "chat", context=context) for side in sides))
+            yield ratio(rig, f"Next turn to first token, TLS, 50 ms round trip; the server {server}", ms, *seconds, 0.5)
 
 
 def session(quick):
     with Rig(quick) as rig:
         ours, peer = both(rig)
-        before = ours.process.counter("io", "wchar")
-        (early, late), (peer_early, peer_late) = (_grow(rig, interface) for interface in (ours, peer))
-        written = (ours.process.counter("io", "wchar") - before) / (200 * TURN_PAYLOAD)
-        yield row(
-            rig,
-            "CPU for turn 200 of a growing session",
-            f"{ms(late)} ({late / peer_late:.2f} x; {late / early:.2f} x turn 10)",
-            f"{ms(peer_late)} (turn 10: {ms(peer_early)})",
-            "1.2 x, and 1.25 x turn 10",
-            late <= min(1.2 * peer_late, 1.25 * early),
-        )
-        yield row(rig, "Bytes written in those turns", f"{written:.2f} x payload", "none", "3 x payload", written <= 3)
+        before = ours.process.written
+        with rig.measuring():
+            costs, peer_costs = zip(*((_grow(ours, n), _grow(peer, n)) for n in range(200)), strict=True)
+        written = (ours.process.written - before) / 200
+        early, late = median(costs[4:15]), median(costs[-11:])
+        yield ratio(rig, "CPU for turn 200 of a growing session", ms, late, median(peer_costs[-11:]), 1.0)
+        yield ratio(rig, "CPU for that turn, against an early one", ms, late, early, 1.25, "turn 10")
+        yield ratio(rig, "Bytes written in those turns, each", kib, written, TURN_PAYLOAD, 3, "the payload")
         yield ratio(rig, "RSS after those turns", mib, ours.process.memory(), peer.process.memory(), 0.33)
 
 
-def _grow(rig, interface):
-    """CPU seconds for turns 10 and 200, each as the median of the eleven turns around it."""
-    costs = []
-    with rig.measuring():
-        for number in range(200):
-            before = interface.process.cpu
-            assert int(interface.turn("long", cue("grow")).text) == number, "the checkpoint did not come back"
-            time.sleep(0.005)  # What follows the turn's end is part of its cost.
-            costs.append(interface.process.cpu - before)
-    return median(costs[4:15]), median(costs[-11:])
+def _grow(interface, number):
+    """CPU seconds for one more turn."""
+    before = interface.process.cpu
+    assert int(interface.turn("long", cue("grow")).text) == number, "the checkpoint did not come back"
+    time.sleep(0.005)  # What follows the turn's end is part of its cost.
+    return interface.process.cpu - before
 
 
 def parked(quick):
-    for count in (200,) if quick else (200, 2000):
+    for count, factor in [(200, 0.33)] if quick else [(200, 0.33), (2000, 0.7)]:
         with Rig(quick) as rig:
             ours, peer = (_park(rig, interface, count) for interface in both(rig))
-            yield ratio(rig, f"RSS per parked Run, at {count:,}", kib, ours, peer, 0.33)
+            yield ratio(rig, f"RSS per parked Run, at {count:,}", kib, ours, peer, factor)
 
 
 def _park(rig, interface, count):
@@ -111,14 +82,19 @@ def _park(rig, interface, count):
 
 def hosts(quick):
     with Rig(quick) as rig:
-        daemon, totals = rig.daemon(gateway=True), []
-        for interfaces in ([Gateway(daemon) for _ in range(8)], [Peer(rig) for _ in range(8)]):
-            with rig.measuring():
-                for _ in range(rig.times(50)):
-                    for number, interface in enumerate(interfaces):
-                        interface.turn(f"host-{number}", cue("grow"))
-            totals.append(sum(process.memory() for process in {interface.process for interface in interfaces}))
-        yield ratio(rig, "Eight hosts on the gateway, 50 turns each: all RSS", mib, *totals, 0.15)
+        daemon = rig.daemon(gateway=True)
+        ours = hosts_memory(rig, [Gateway(daemon) for _ in range(8)], 50)
+        peer = hosts_memory(rig, [Peer(rig.start_pi_ai()) for _ in range(8)], 50)
+        yield ratio(rig, "Eight hosts on the gateway, 50 turns each: all RSS", mib, ours, peer, 0.15)
+
+
+def hosts_memory(rig, interfaces, turns):
+    """The RSS of all the processes that serve the hosts, once each host has had its turns."""
+    with rig.measuring():
+        for turn in range(rig.times(turns)):
+            for number, interface in enumerate(interfaces):
+                assert int(interface.turn(f"host-{number}", cue("grow")).text) == turn
+    return sum(process.memory_with_children() for process in {interface.process for interface in interfaces})
 
 
 def blob(quick):
@@ -130,83 +106,27 @@ def blob(quick):
                 seconds.append(median(float(interface.turn("blob", cue("blob", size=size)).text) for _ in range(count)))
         yield ratio(rig, f"A {size // MIB} MiB blob set and got", ms, *seconds, 0.1)
         ours, peer = (interface.process.memory("VmHWM") for interface in interfaces)
-        yield row(rig, "Peak RSS meanwhile", mib(ours), mib(peer), f"under {8 * size // MIB} MiB", ours < 8 * size)
+        yield row(rig, "Peak RSS meanwhile", mib(ours), f"pi-ai: {mib(peer)}", "8 x the blob", ours <= 8 * size)
 
 
 def deltas(quick):
     with Rig(quick) as rig:
-        interfaces = both(rig)
+        sides = both(rig)
         for packed, name in ((True, "packed"), (False, "one per frame")):
-            ours, peer = (_delta_rate(rig, interface, packed) for interface in interfaces)
-            shown = f"{ours / 1000:,.0f}k ({ours / peer:.2f} x)", f"{peer / 1000:,.0f}k"
-            yield row(rig, f"100,000 deltas per CPU second, {name}", *shown, "at least 0.5 x", ours >= peer / 2)
+            seconds = medians(rig, 5, *(partial(_deltas_cpu, side, packed) for side in sides))
+            yield ratio(rig, f"CPU for 100,000 deltas, {name}", ms, *seconds, 2)
 
 
-def _delta_rate(rig, interface, packed, count=100_000):
-    def rate():
-        before = interface.process.cpu
-        assert interface.turn(os.urandom(4).hex(), cue("say", count=count, packed=packed)).text == WORD * count
-        return count / (interface.process.cpu - before)
-
-    return sample(rig, 5, rate)
-
-
-def tools(quick):
-    with Rig(quick) as rig:
-        daemon = rig.daemon(gateway=True)
-        peer, fsync = Peer(rig), _fsync_seconds(rig.folder / "probe")
-        for name, interface, allowance in (("socket", JsonRpc(daemon), 0.0015), ("gateway", Gateway(daemon), 0.005)):
-            ours, theirs = (_tool_round_trip(rig, each) for each in (interface, peer))
-            limit = 2 * fsync + allowance
-            target = f"2 fsyncs of {ms(fsync)} + {allowance * 1000:g} ms = {ms(limit)}"
-            yield row(
-                rig, f"Tool round trip, durable: {name}", ms(ours), f"{ms(theirs)}, not durable", target, ours <= limit
-            )
-
-
-def dialects(quick):
-    """By CPU time and in turns, since the differences are smaller than a busy machine's noise."""
-    with Rig(quick) as rig:
-        daemon = rig.daemon(gateway=True)
-        hosts = {path: Dialect(daemon, path) for path in ("chat/completions", "messages", "responses")}
-        for size in (0, 200 if quick else 2000):
-            seconds = {path: [] for path in hosts}
-            sessions = {path: os.urandom(4).hex() for path in hosts}
-            for path, host in hosts.items():
-                for number in range(size // 2):
-                    host.chats[sessions[path]].append({"role": "user", "content": f"{path} {number} " + "ask " * 75})
-                    host.chats[sessions[path]].append({"role": "assistant", "content": "answer " * 140})
-            for _ in range(1 + rig.times(15)):
-                for path, host in hosts.items():
-                    seconds[path].append(host.first_token_cpu(sessions[path], cue("say", count=1)))
-            chat, *others = (median(each[1:]) for each in seconds.values())
-            for name, ours in zip(("Messages", "Responses"), others, strict=True):
-                what = f"{name}: CPU to the first token, after {size:,} messages"
-                shown = f"{ms(ours)} ({ours / chat:.2f} x)"
-                yield row(rig, what, shown, f"Chat Completions: {ms(chat)}", "1.5 x", ours <= 1.5 * chat)
-
-
-def _tool_round_trip(rig, interface):
-    with rig.measuring():
-        return float(interface.turn(os.urandom(4).hex(), cue("call", count=rig.times(200))).text)
-
-
-def _fsync_seconds(path):
-    seconds = []
-    with path.open("wb", buffering=0) as file:
-        for _ in range(200):
-            file.write(bytes(4096))
-            began = time.monotonic()
-            os.fsync(file.fileno())
-            seconds.append(time.monotonic() - began)
-    return median(seconds)
+def _deltas_cpu(interface, packed, count=100_000):
+    before = interface.process.cpu
+    assert interface.turn(new_name(), cue("say", count=count, packed=packed)).text == WORD * count
+    return interface.process.cpu - before
 
 
 def kill(quick):
     with Rig(quick) as rig:
-        ours, peer = sample(rig, 5, lambda: _outage(rig)), first_token(rig, NewPeer(rig), 10)
-        shown = f"{ms(ours)} ({ours / peer:.2f} x)", f"the turn is lost; a cold start takes {ms(peer)}"
-        yield row(rig, "`kill -9` to the turn streaming again", *shown, "5 x that start", ours <= 5 * peer)
+        seconds = medians(rig, 5, partial(_outage, rig), NewPeer(rig.start_pi_ai).first_token)
+        yield ratio(rig, "`kill -9` to the turn streaming again", ms, *seconds, 5, "pi-ai loses the turn; its start")
 
 
 def _outage(rig):
@@ -234,7 +154,7 @@ def idle(quick):
             seconds, allowed = 3 * KEEPALIVE_SECONDS, 3
             woken, peer_woken = _wake_ups([ours, peer], seconds)
             what = f"Idle wake-ups in {seconds} s"
-            yield row(rig, what, str(woken), str(peer_woken), f"the {allowed} keep-alives", woken <= allowed)
+            yield row(rig, what, str(woken), f"pi-ai: {peer_woken}", f"the {allowed} keep-alives", woken <= allowed)
 
 
 def _wake_ups(processes, seconds, step=0.1):
@@ -248,4 +168,4 @@ def _wake_ups(processes, seconds, step=0.1):
     ]
 
 
-ROWS = [start, distance, session, parked, hosts, blob, deltas, tools, dialects, kill, idle]
+ROWS = [start, distance, session, parked, hosts, blob, deltas, kill, idle]

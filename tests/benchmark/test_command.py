@@ -11,11 +11,11 @@ from tests.support.interop import ROOT
 
 @pytest.mark.interop
 def test_a_quick_run_drives_the_peer_and_every_interface(request, original_environ):
-    command = [sys.executable, "-m", "tests.benchmark", "--quick", "--only", "tools", "--only", "interfaces"]
+    command = [sys.executable, "-m", "tests.benchmark", "--quick", "--only", "interfaces"]
     env = original_environ | {"CURSORD_INTEROP_DIR": str(ROOT)}
     done = subprocess.run(command, env=env, cwd=request.config.rootpath, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
-    for row in ("Tool round trip, durable: gateway", "CLI", "JSON-RPC", "gRPC", "Python client", "Gateway", "ACP"):
+    for row in ("pi-ai by itself", "CLI", "JSON-RPC", "gRPC", "Python client", "ACP", "Messages", "Responses"):
         assert f"| {row} | " in done.stdout
 
 

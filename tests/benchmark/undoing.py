@@ -8,6 +8,7 @@ from pathlib import Path
 from statistics import median
 from unittest import mock
 
+from tests.benchmark.comparing import seconds_of
 from tests.benchmark.report import Target, ms, verdict
 from tests.support.undoing import Turn, Workspace
 
@@ -33,7 +34,7 @@ def undo(quick):
 def _file_tool(work):
     def measure(turn):
         with turn, mock.patch("os.fsync", wraps=os.fsync) as fsync:
-            seconds = [_seconds(turn, "write", path="note", content=f"{n}\n" * 1000) for n in range(50)]
+            seconds = [seconds_of(turn, "write", path="note", content=f"{n}\n" * 1000) for n in range(50)]
         return fsync.call_count / len(seconds), median(seconds)
 
     plain_syncs, plain_seconds = measure(Turn(work.path, "s", ""))
@@ -47,23 +48,17 @@ def _commands(work, size, samples):
     times = {"status": [], "plain": [], "first": [], "later": []}
     command = {"command": "echo x >> p0/d0/file0.txt"}
     for number in range(samples):
-        times["status"].append(_seconds(subprocess.run, ["git", "status"], cwd=work.path, capture_output=True))
+        times["status"].append(seconds_of(subprocess.run, ["git", "status"], cwd=work.path, capture_output=True))
         with Turn(work.path, "s", "") as turn:
-            times["plain"].append(_seconds(turn, "shell", **command))
+            times["plain"].append(seconds_of(turn, "shell", **command))
         with work.turn(f"session-{size}-{number}") as turn:
-            times["first"].append(_seconds(turn, "shell", **command))
-            times["later"].append(_seconds(turn, "shell", **command))
+            times["first"].append(seconds_of(turn, "shell", **command))
+            times["later"].append(seconds_of(turn, "shell", **command))
         assert turn.line == "Changed 1 file: p0/d0/file0.txt"
     status, plain, first, later = map(median, times.values())
     for which, seconds in (("a turn's first command", first - plain), ("a later command", later - plain)):
         shown = f"{ms(seconds)} ({seconds / status:.2f} x)", f"`git status`: {ms(status)}", f"{STATUS_FACTOR} x"
         yield Target(f"What undo adds to {which}, {size}", *shown, verdict(seconds <= STATUS_FACTOR * status), "")
-
-
-def _seconds(work, *arguments, **options):
-    began = time.monotonic()
-    work(*arguments, **options)
-    return time.monotonic() - began
 
 
 ROWS = [undo]

@@ -1,7 +1,6 @@
-"""Every interface, and heavy requests at two sizes while another client streams."""
+"""Heavy requests at two sizes, while another client streams."""
 
-import itertools
-import os
+import json
 import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -9,48 +8,13 @@ from functools import partial
 from statistics import median
 
 from cursord.generated.cursord.v1 import control_pb2
-from tests.benchmark.interfaces import Acp, Cli, Gateway, Grpc, JsonRpc, Python
-from tests.benchmark.plays import WORD, cue
-from tests.benchmark.report import MIB, Growth, Passage, ms
+from tests.benchmark.comparing import ratio, seconds_of
+from tests.benchmark.interfaces import Cli, Gateway, Grpc, JsonRpc, Python, new_name
+from tests.benchmark.plays import PROSE, WORD, cue, history, prose
+from tests.benchmark.report import MIB, Growth, ms
 from tests.benchmark.rig import Rig
 
-PROSE = "Grüße: the quick brown fox jumps over the lazy dog, and `x[0]` <b>too</b>.\n"
-
-_names = (f"session-{number}" for number in itertools.count())
-
-
-def interfaces(quick):
-    with Rig(quick) as rig:
-        daemon = rig.daemon(gateway=True)
-        named = {"CLI": Cli, "JSON-RPC": JsonRpc, "gRPC": Grpc, "Python client": Python, "Gateway": Gateway, "ACP": Acp}
-        for name, kind in named.items():
-            yield _passage(rig, name, kind(daemon))
-
-
-def _passage(rig, name, interface):
-    def new_turns(prompt, words):
-        timed = [interface.turn(next(_names), prompt) for _ in range(rig.times(3))]
-        assert all(turn.text.strip() == (WORD * words).strip() for turn in timed)
-        return ms(median(turn.seconds for turn in timed))
-
-    session, sizes = next(_names), (100_000, 1_000_000)
-    short = [interface.turn(session, cue("say")) for _ in range(1 + rig.times(15))][1:]
-    answers = [new_turns(cue("say", count=size // len(WORD)), size // len(WORD)) for size in sizes]
-    prompts = [new_turns(_prose(size) + cue("say"), 20) for size in sizes]
-    (file := rig.workspace / "note.txt").write_text("ok")
-    tool_calls = cue("call", count=20, path=str(file) if isinstance(interface, Cli | Acp) else "")
-    return Passage(
-        name,
-        ms(median(turn.first for turn in short)),
-        ms(median(turn.seconds for turn in short)),
-        ", ".join(answers),
-        ", ".join(prompts),
-        ms(float(interface.turn(next(_names), tool_calls).text)),
-    )
-
-
-def _prose(size):
-    return PROSE * (size // len(PROSE))
+P99_TOKENS = 1000  # So that ten tokens are later than the p99.
 
 
 class Load:
@@ -61,53 +25,49 @@ class Load:
         self._rig = rig
         self._bystander = rig.start_module("bystander", self.daemon.socket)
         self._results = {}
+        self._quiet_p99 = None
 
     def sizes(self, full):
         return (full // 100, full // 10) if self._rig.quick else (full // 10, full)
 
     def time(self, what, size, work, count=3):
         self._delays()
-        seconds = median(_seconds(work) for _ in range(self._rig.times(count)))
-        self._results.setdefault(what, []).append((size, seconds, self._delays()))
+        seconds = median(seconds_of(work) for _ in range(self._rig.times(count)))
+        self._results.setdefault(what, []).append((size, seconds, max(self._delays())))
+        return seconds
 
     def rows(self, unit):
-        for what, ((small, quick, _), (large, slow, delays)) in self._results.items():
+        for what, ((small, quick, _), (large, slow, delay)) in self._results.items():
             sizes, times = f"{small:,}; {large:,} {unit}", f"{ms(quick)}; {ms(slow)}"
-            yield Growth(what, sizes, times, f"{slow / quick:.1f} x", "; ".join(map(ms, delays)))
+            yield Growth(what, sizes, times, f"{slow / quick:.1f} x", ms(delay))
+
+    def note_quiet(self):
+        """Call it before any heavy request, whose after-effects would flatter the ratio."""
+        self._quiet_p99 = self._p99(partial(time.sleep, 0.5))
+
+    def disturbance(self, what, work, prepare=lambda: None):
+        what = f"Another client's tokens, p99, during {what}"
+        return ratio(self._rig, what, ms, self._p99(work, prepare), self._quiet_p99, 15, "a quiet daemon")
+
+    def _p99(self, work, prepare=lambda: None):
+        """The work is repeated until enough tokens have come during it. Those during `prepare` do not count."""
+        delays = []
+        while len(delays) < self._rig.times(P99_TOKENS):
+            prepare()
+            self._delays()
+            work()
+            delays += self._delays()
+        return sorted(delays)[len(delays) * 99 // 100]
 
     def _delays(self):
         self._bystander.tell(None)
         return self._bystander.hear()
 
 
-def _seconds(work):
-    began = time.monotonic()
-    work()
-    return time.monotonic() - began
-
-
-def _output(daemon, *arguments):
-    with daemon.command(*arguments, stdin=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
-        output = process.stdout.read()
-        assert process.wait() == 0
-    return output
-
-
-def calm(quick):
-    with Rig(quick) as rig:
-        load = Load(rig)
-        for seconds in (0.2, 2):
-            load.time("", seconds, partial(time.sleep, seconds), count=1)
-        yield next(load.rows(""))._replace(what="Nothing, for comparison", sizes="", times="", growth="")
-
-
-def history(quick):
+def chats(quick):
     def ask(size):
-        session = next(_names)
-        for number in range(size // 2):
-            interface.chats[session].append({"role": "user", "content": f"{session} {number} {_prose(300)}"})
-            interface.chats[session].append({"role": "assistant", "content": _prose(1000)})
-        interface.turn(session, cue("say"))
+        session = new_name()
+        interface.turn(session, cue("say"), history=history(size, prose(300), prose(1000)))
         return session
 
     with Rig(quick) as rig:
@@ -116,7 +76,7 @@ def history(quick):
         for size in load.sizes(2000):
             fields = {f"field_{number}": {"type": "string"} for number in range(4)}
             # Small, because Cursor takes about 128 KB of definitions in all.
-            tool = {"description": _prose(160), "parameters": {"type": "object", "properties": fields}}
+            tool = {"description": prose(160), "parameters": {"type": "object", "properties": fields}}
             interface.tools = [{"name": f"tool_{number}", **tool} for number in range(size * 3 // 20)]
             load.time("Gateway: a new chat, 3 tools to 20 messages", size, partial(ask, size))
             load.time("Gateway: its next turn", size, partial(interface.turn, ask(size), cue("say")))
@@ -136,36 +96,43 @@ def replay(quick):
             "JSON-RPC": over_json_rpc,
             "gRPC": lambda: list(grpc.events(session=session)),
             "Python client": lambda: daemon.client.join(session).wait(),
-            "CLI": lambda: _output(daemon, "attach", "--once", session),
+            "CLI": lambda: daemon.output("attach", "--once", session),
         }
         for size in load.sizes(100_000):
-            session = next(_names)
+            session = new_name()
             turn = partial(JsonRpc(daemon).turn, session, cue("alternate", count=size))
             load.time("Events journalled and relayed", size, turn, count=1)
-            for name, work in ways.items():
-                load.time(f"Replay: {name}", size, work, count=1)
+            seconds = {name: load.time(f"Replay: {name}", size, work) for name, work in ways.items()}
         yield from load.rows("events")
+        what = f"Replay of {size:,} events over gRPC"
+        yield ratio(rig, what, ms, seconds["gRPC"], seconds["JSON-RPC"], 15, "JSON-RPC")
 
 
 def turns(quick):
     with Rig(quick) as rig:
         load = Load(rig)
         daemon, interface = load.daemon, JsonRpc(load.daemon)
+        load.note_quiet()
         for size in load.sizes(1000):
-            session, fork = next(_names), next(_names)
+            session, fork = new_name(), new_name()
             for _ in range(size):
-                interface.turn(session, _prose(1000) + cue("say", count=200))
+                interface.turn(session, prose(1000) + cue("say", count=200))
             for what, work in {
                 "A long session: one more turn": partial(interface.turn, session, cue("say")),
-                "`cursord journal`": partial(_output, daemon, "journal", session),
-                "`cursord usage`": partial(_output, daemon, "usage"),
-                "`cursord sessions export`": partial(_output, daemon, "sessions", "export", session),
-                "`cursord sessions fork`": partial(_output, daemon, "sessions", "fork", session, fork),
+                "`cursord journal`": partial(daemon.output, "journal", session),
+                "`cursord usage`": partial(daemon.output, "usage"),
+                "`cursord sessions export`": partial(daemon.output, "sessions", "export", session),
+                "`cursord sessions fork`": partial(daemon.output, "sessions", "fork", session, fork),
                 "The fork's first turn, a rebuild": partial(Python(daemon).turn, fork, cue("say")),
-                "`cursord sessions delete`": partial(_output, daemon, "sessions", "delete", session),
+                "`cursord sessions delete`": partial(daemon.output, "sessions", "delete", fork),
             }.items():
                 load.time(what, size, work, count=1)
         yield from load.rows("turns")
+        copy = partial(daemon.client.fork_session, {"session": session, "name": fork})
+        delete = partial(daemon.client.delete_session, {"session": fork})
+        yield load.disturbance(f"the deletion of {size:,} turns", delete, prepare=copy)
+        copy()
+        yield load.disturbance(f"a fork of {size:,} turns", copy, prepare=delete)
 
 
 def calls(quick):
@@ -174,7 +141,7 @@ def calls(quick):
         interface = JsonRpc(load.daemon)
         for size in load.sizes(2000):
             load.time(
-                "One turn's tool calls", size, partial(interface.turn, next(_names), cue("call", count=size)), count=1
+                "One turn's tool calls", size, partial(interface.turn, new_name(), cue("call", count=size)), count=1
             )
         yield from load.rows("calls")
 
@@ -183,22 +150,22 @@ def listing(quick):
     with Rig(quick) as rig:
         load = Load(rig)
         daemon, interface, grpc = load.daemon, JsonRpc(load.daemon), Grpc(load.daemon)
-        originals = list(itertools.islice(_names, 50))
+        originals = [new_name() for _ in range(50)]
         for name in originals:
             interface.turn(name, cue("say"))
         ways = {
             "Python client": daemon.client.list_sessions,
             "gRPC": lambda: grpc.call("ListSessions", control_pb2.ListSessionsRequest(), control_pb2.SessionList),
-            "CLI": lambda: _output(daemon, "sessions"),
+            "CLI": lambda: daemon.output("sessions"),
         }
         searches = {  # Every session has the word.
             "Python client": lambda: _search_all(daemon),
-            "CLI": lambda: _output(daemon, "sessions", "search", WORD),
+            "CLI": lambda: daemon.output("sessions", "search", WORD),
         }
         for size in load.sizes(10_000):
             for _ in range(len(daemon.client.list_sessions()["sessions"]), size, len(originals)):
                 for name in originals:  # Together, so that they share their commits.
-                    interface.send("ForkSession", session=name, name=next(_names))
+                    interface.send("ForkSession", session=name, name=new_name())
                 for _ in originals:
                     interface.read()
             for name, work in ways.items():
@@ -217,14 +184,14 @@ def journal(quick):
     def restart():
         daemon.process.kill()
         daemon.process.wait()
-        return _seconds(lambda: (daemon.start(), daemon.client.ask(cue("say"), session=session).wait()))
+        return seconds_of(lambda: (daemon.start(), daemon.client.ask(cue("say"), session=session).wait()))
 
     with Rig(quick) as rig:
         daemon, sizes, seconds = rig.daemon(), [], []
-        for size in (20 * MIB, 200 * MIB) if quick else (205 * MIB, 2048 * MIB):
+        for size in (10 * MIB, 100 * MIB) if quick else (100 * MIB, 1000 * MIB):
             interface = JsonRpc(daemon)
             while (stored := daemon.client.get_status()["sessions"]["journalBytes"]) < size:
-                interface.turn(session := next(_names), cue("grow", count=10, size=MIB))
+                interface.turn(session := new_name(), cue("grow", count=10, size=MIB))
             sizes.append(f"{stored / MIB:,.0f}")
             seconds.append(median(restart() for _ in range(rig.times(3))))
         what, growth = "Start after `kill -9`, and one turn", f"{seconds[1] / seconds[0]:.1f} x"
@@ -233,7 +200,7 @@ def journal(quick):
 
 def watchers(quick):
     def watched(size):
-        session, audience = next(_names), [JsonRpc(load.daemon) for _ in range(size)]
+        session, audience = new_name(), [JsonRpc(load.daemon) for _ in range(size)]
         for interface in audience:
             interface.send("Attach", session=session)
             interface.read()
@@ -243,14 +210,16 @@ def watchers(quick):
 
     with Rig(quick) as rig:
         load = Load(rig)
+        load.note_quiet()
         for size in (5, 50):
             load.time("A turn of 2,000 events", size, partial(watched, size))
         yield from load.rows("watchers")
+        yield load.disturbance(f"a burst of 2,000 events to {size} watchers", partial(watched, size))
 
 
 def repository(quick):
     def grep():
-        assert int(interface.turn(next(_names), cue("grep", pattern="needle")).text) == size // 1000
+        assert int(interface.turn(new_name(), cue("grep", pattern="needle")).text) == size // 1000
 
     with Rig(quick) as rig:
         load = Load(rig)
@@ -259,50 +228,73 @@ def repository(quick):
             for number in range(made, made := size):
                 folder = rig.workspace / f"package_{number // 1000}/module_{number // 25}"
                 folder.mkdir(parents=True, exist_ok=True)
-                (folder / f"file_{number}.py").write_text(_prose(1000) + ("" if number % 1000 else "needle\n"))
+                (folder / f"file_{number}.py").write_text(prose(1000) + ("" if number % 1000 else "needle\n"))
             subprocess.run("git init -q && git add .", shell=True, check=True, cwd=rig.workspace, env=load.daemon.env)
-            load.time("`cursord run`, with project context", size, lambda: interface.turn(next(_names), cue("say")))
+            load.time("`cursord run`, with project context", size, lambda: interface.turn(new_name(), cue("say")))
             load.time("`cursord run`, with a grep", size, grep)
         yield from load.rows("files")
 
 
 def edit(quick):
     def change():
-        answer = interface.turn(next(_names), cue("edit", path=str(path), old="needle", new="needle!")).text
+        answer = interface.turn(new_name(), cue("edit", path=str(path), old="needle", new="needle!")).text
         assert answer.strip() == "edited", answer
 
     with Rig(quick) as rig:
         load = Load(rig)
         interface, path = Cli(load.daemon), rig.workspace / "large.txt"
+        load.note_quiet()
         for size in load.sizes(50_000_000):
             half = PROSE.encode() * (size // 2 // len(PROSE.encode()))
             path.write_bytes(half + b"needle\n" + half)
             load.time("`cursord run`, with an edit", size, change)
             assert path.read_bytes() == half + b"needle" + b"!" * rig.times(3) + b"\n" + half
         yield from load.rows("bytes")
+        yield load.disturbance(f"an edit in a file of {size // 1_000_000} MB", change)
 
 
-def render(quick):
-    def expect(text):
-        while text not in unread:
-            unread[:] = unread[-len(text) :] + os.read(terminal, 1 << 16)
-        unread[:] = unread.partition(text)[2]
+def inbox(quick):
+    def detach():
+        session = new_name()
+        rig.callback(daemon.client.delete_session, {"session": session})  # That ends its worker.
+        daemon.output("run", "--detach", "--session", session, cue("shell", command="touch approved"))
 
-    def answer():
-        os.write(terminal, cue("markdown", size=size).encode() + b"\r")
-        expect(b"Finis.")
+    def items():
+        return json.loads(daemon.output("inbox", "--json"))
+
+    def approve():
+        item = waiting.pop()
+        daemon.output("approve", item["id"])
+        daemon.client.join(item["session"]).wait()
 
     with Rig(quick) as rig:
         load = Load(rig)
-        load.daemon.env |= {"TERM": "xterm", "PROMPT_TOOLKIT_NO_CPR": "1"}
-        (terminal, far_end), unread = os.openpty(), bytearray()
-        rig.callback(os.close, terminal)
-        load.daemon.command("chat", stdin=far_end, stdout=far_end, stderr=far_end, preexec_fn=lambda: os.login_tty(0))
-        os.close(far_end)
-        for size in load.sizes(1_000_000):
-            expect(b"\x1b[?2004h")  # The prompt switches bracketed paste on.
-            load.time("`cursord chat`, rendering Markdown", size, answer, count=1)
-        yield from load.rows("bytes")
+        daemon, waiting = load.daemon, []
+        for size in (1, 3) if quick else (3, 30):
+            load.time("`cursord run --detach`", size, detach, count=size)
+            while len(waiting := items()) < rig.times(size):
+                time.sleep(0.1)
+            load.time("`cursord inbox`", size, items)
+            load.time("`cursord approve`, to the end of that turn", size, approve)
+        yield from load.rows("waiting turns")
 
 
-ROWS = [interfaces, calm, history, replay, turns, calls, listing, journal, watchers, repository, edit, render]
+def changes(quick):
+    with Rig(quick) as rig:
+        load = Load(rig)
+        daemon = load.daemon
+        for size in load.sizes(2000):
+            session = new_name()
+            for number in range(size):
+                (rig.workspace / f"file_{number}.txt").write_text(f"{number}\n{prose(5000)}")
+            subprocess.run("git init -q && git add .", shell=True, check=True, cwd=rig.workspace, env=daemon.env)
+            change = partial(Cli(daemon).turn, session, cue("shell", command="sed -i 1s/^/changed/ *.txt"))
+            load.time("A command that changes every file", size, change, count=1)
+            load.time("`cursord diff`", size, partial(daemon.output, "diff", session))
+            for name in ("undo", "redo"):
+                load.time(f"`cursord {name}`", size, partial(daemon.output, name, session, "--yes"), count=1)
+                assert (rig.workspace / "file_0.txt").read_text().startswith("changed") == (name == "redo")
+        yield from load.rows("files")
+
+
+ROWS = [chats, replay, turns, calls, listing, journal, watchers, repository, edit, inbox, changes]
