@@ -84,6 +84,14 @@ async def test_answers_and_plans_are_found_but_not_what_tools_printed(sim, clien
     assert await found(client, "walrus") == []
 
 
+async def test_what_a_coding_agent_adds_to_a_message_is_not_found(sim, client):
+    sim.script("Done.")
+    await client.turn("<system-reminder>\nSkills: review, deploy\n</system-reminder>\nFeed the okapi.")
+
+    assert await found(client, "deploy") == []
+    assert await snippet(client, "okapi") == "user: Feed the okapi."
+
+
 async def test_a_session_is_found_while_its_turn_runs_and_as_it_grows(sim, client):
     sim.script("One.", ["Looking at the yak", Mcp("work"), "Found a gnu."], "Three.")
     await client.turn("First, the emu.")

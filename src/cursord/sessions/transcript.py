@@ -1,5 +1,6 @@
 """A session's events, folded into what was said and done."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -22,6 +23,12 @@ CUT_OFF = {
     "CANCELLED": "(The user stopped the turn above before it was finished.)",
     "FAILED": "(An error cut off the turn above before it was finished.)",
 }
+# What hosts put around the user's own words. A block that is never closed runs to the end, so the time stays linear.
+HOST_WORDS = re.compile(
+    r"<(system-reminder|local-command-\w+|command-\w+|environment_context|INSTRUCTIONS)>.*?(</\1>|\Z)"
+    r"|\A# AGENTS\.md instructions[^\n]*",
+    re.DOTALL,
+)
 
 
 @dataclass(slots=True)
@@ -90,6 +97,11 @@ def user_message(body: Mapping[str, Any]) -> Message:
     message: Message = {"role": "user"}
     message.update(content(body))
     return message
+
+
+def typed_text(message: Message) -> str:
+    """A user's message without the reminders and context that their host added to it."""
+    return HOST_WORDS.sub("", message.get("text", "")).lstrip()
 
 
 def fold(events: Iterator[EventRow]) -> list[Exchange]:

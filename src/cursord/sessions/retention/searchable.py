@@ -13,7 +13,7 @@ KINDS = ("historyReplaced", "turnStarted", "steered", "text", "retracted", "tool
 def fold(events: Iterator[EventRow]) -> list[Said]:
     said = []
     for exchange in transcript.fold(events):
-        said.append(Said(exchange.seq, "user", exchange.asked.get("text", "")))
+        said.append(Said(exchange.seq, "user", transcript.typed_text(exchange.asked)))
         for reply in exchange.replies:
             if reply.get("role") == "assistant":
                 plans = [call for call in reply.get("toolCalls", []) if call.get("name") == "plan"]

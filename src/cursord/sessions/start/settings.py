@@ -1,6 +1,5 @@
 """What a request says about its session, as opposed to its turn."""
 
-import re
 import time
 
 from cursord.account import Selection
@@ -12,12 +11,6 @@ from cursord.sessions import fingerprints, transcript
 from cursord.sessions.session import Session
 
 TITLE_LENGTH = 80
-# What hosts put around the user's own words. A block that is never closed runs to the end, so the time stays linear.
-HOST_WORDS = re.compile(
-    r"<(system-reminder|local-command-\w+|command-\w+|environment_context|INSTRUCTIONS)>.*?(</\1>|\Z)"
-    r"|\A# AGENTS\.md instructions[^\n]*",
-    re.DOTALL,
-)
 
 
 def setup_for(before: Setup, request: StartTurnRequest, selection: Selection, channel: str) -> Setup:
@@ -77,6 +70,5 @@ def brings_history(request: StartTurnRequest) -> bool:
 
 
 def title(message: Message) -> str:
-    text = message.get("text", "")
-    typed = HOST_WORDS.sub("", text).lstrip() or text
+    typed = transcript.typed_text(message) or message.get("text", "")
     return " ".join(typed[: 4 * TITLE_LENGTH].split())[:TITLE_LENGTH]
