@@ -209,3 +209,7 @@ def test_a_listed_model_that_needs_max_mode_is_refused_unless_that_is_allowed():
     with pytest.raises(CursordError, match="needs Max Mode"):
         select(models, "big", {}, {}, {}, allow_max=False)
     assert select(models, "big", {}, {}, {}, allow_max=True).max_mode
+
+
+def test_a_models_name_is_shown_without_markup():
+    assert read_model({"id": "gpt-5.5", "displayName": "GPT-5.5 <b>1M</b>\u200b"}).display_name == "GPT-5.5 1M"

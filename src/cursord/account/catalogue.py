@@ -159,7 +159,7 @@ def _model(entry: Mapping[str, Any], variants: list[Variant], default_id: str | 
         aliases.append(CLI_DEFAULT)
     return Model(
         name=name,
-        display_name=_plain(entry.get("clientDisplayName", name)),
+        display_name=without_markup(entry.get("clientDisplayName", name)),
         variants=tuple(variants),
         aliases=tuple(aliases),
         old_slugs=tuple(entry.get("legacySlugs", ())),
@@ -196,5 +196,5 @@ def _variants(entry: Mapping[str, Any]) -> list[Variant]:
     return variants
 
 
-def _plain(markup: str) -> str:
+def without_markup(markup: str) -> str:
     return " ".join(html.unescape(re.sub(r"<[^<>]*>|\u200b", "", markup)).split())

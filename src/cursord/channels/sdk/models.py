@@ -6,7 +6,7 @@ from typing import Any
 
 import trio
 
-from cursord.account.catalogue import AUTO, Model, Variant, is_auto
+from cursord.account.catalogue import AUTO, Model, Variant, is_auto, without_markup
 from cursord.account.models import Models
 from cursord.config.account import ModelsConfig
 
@@ -28,7 +28,7 @@ def read_model(item: Mapping[str, Any]) -> Model:
     variants = tuple(map(_variant, item.get("variants") or [{}]))
     return Model(
         name=AUTO if is_auto(listed_id) else listed_id,
-        display_name=item.get("displayName") or listed_id,
+        display_name=without_markup(item.get("displayName") or listed_id),
         # The SDK takes only the id that it lists.
         variants=(Variant(slug=listed_id),) if is_auto(listed_id) else variants,
         aliases=tuple(item.get("aliases") or ()),
