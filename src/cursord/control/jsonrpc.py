@@ -59,9 +59,15 @@ class _Replies:
 class _Call:
     request: RpcRequest
     replies: _Replies
+    waits_for: trio.Event | None = None  # The answer to the request ahead of it, until that has come.
     scope: trio.CancelScope = field(default_factory=trio.CancelScope)
     answered: trio.Event = field(default_factory=trio.Event)
     ended: trio.Event = field(default_factory=trio.Event)
+
+    def may_join(self, ahead: "_Call") -> bool:
+        """A result need not wait for the sync of one that is under way. The session records them in order."""
+        both_results = self.request.method.name == ahead.request.method.name == "SubmitToolResult"
+        return both_results and ahead.waits_for is None
 
 
 class Connection:
@@ -161,20 +167,23 @@ class Connection:
                         await target.ended.wait()
                 replies.add(_success(item.id, {}))
             case RpcRequest():
-                await self._room.acquire()
+                await self._room.acquire()  # This always yields, so the requests' tasks start in order.
                 call = self._by_id[item.id] = _Call(item, replies)
                 ahead = self._last_of_session.get(item.session)
+                if ahead and not call.may_join(ahead):
+                    call.waits_for = ahead.answered
                 if item.session:
                     self._last_of_session[item.session] = call
                 if item.method.streams:
                     self._open_streams.add(call)
-                self._nursery.start_soon(self._run, call, ahead.answered if ahead else None)
+                self._nursery.start_soon(self._run, call)
 
-    async def _run(self, call: _Call, ahead: trio.Event | None) -> None:
+    async def _run(self, call: _Call) -> None:
         request = call.request
         try:
-            if ahead is not None:
-                await ahead.wait()  # Wait outside the scope, so that a cancel cannot let later requests overtake.
+            if call.waits_for is not None:
+                await call.waits_for.wait()  # Outside the scope, so that a cancel cannot let later requests overtake.
+                call.waits_for = None
             with call.scope:
                 if request.method.streams:
                     await self._stream(call)

@@ -3,7 +3,7 @@
 import contextlib
 import dataclasses
 import itertools
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from typing import Protocol, cast
 
 import msgspec
@@ -28,6 +28,8 @@ from cursord.sessions.turn import Turn
 BASE_WEIGHT = 4096  # Rough bytes in memory.
 RECENT_EVENTS = 8
 FINGERPRINT_WEIGHT = 400
+
+Change = Callable[[Transaction], Awaitable[None]]
 
 
 class Subscriber(Protocol):
@@ -61,6 +63,7 @@ class Session:
         self.children: list[Session] = []
         self._owners: list[Subscriber] = []  # The watchers that asked for the tools. The last one has them.
         self._writing = QuickLock()
+        self._waiting_changes: list[Change] = []
         self._change: trio.Event | None = None
         # A stateless host attaches anew for each step of a turn. These spare it a read of the journal.
         self.recent_events: list[Event] = []
@@ -137,6 +140,23 @@ class Session:
             if changes := transaction.finish():
                 await self.journal.commit(changes)
             self._apply(transaction, turn)
+
+    async def commit_with_others(self, change: Change) -> None:
+        """Commit a change, and with it those that wait behind it, so that they share one sync.
+
+        Each is made again in its own turn, so it must do nothing the second time. It may raise CursordError only
+        before it has changed anything.
+        """
+        self._waiting_changes.append(change)
+        try:
+            async with self.transaction() as transaction:
+                await change(transaction)
+                for other in [other for other in self._waiting_changes if other is not change]:
+                    await trio.lowlevel.checkpoint()  # Each may be large, and other clients must not wait for all.
+                    with contextlib.suppress(CursordError):  # Its own caller will be told.
+                        await other(transaction)
+        finally:
+            self._waiting_changes.remove(change)
 
     def next_change(self) -> trio.Event:
         """An event that is set at the next commit that changes a call, or when the tools pass to another owner."""

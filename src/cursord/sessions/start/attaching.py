@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import AsyncIterator
+from functools import partial
 
 from cursord.api.errors import Code, CursordError
 from cursord.api.messages import AttachRequest, Claims, ClaimStepsRequest
@@ -42,8 +43,7 @@ class Clients:
         async with self._directory.use(reply.get("session", "")) as session:
             _, turn = session.existing()
             try:
-                async with session.transaction() as transaction:
-                    await _record(session, transaction, reply, to_interaction=to_interaction)
+                await session.commit_with_others(partial(_record, session, reply=reply, to_interaction=to_interaction))
             except CursordError as error:
                 if error.code is Code.STORAGE and turn.has_runner:
                     turn.mailbox.post(Stop(error))
