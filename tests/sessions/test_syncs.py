@@ -67,6 +67,19 @@ async def test_results_that_come_during_a_sync_share_the_next_and_keep_their_ord
     assert [(await client.event("toolResult"))["toolResult"]["callId"] for _ in calls] == calls
 
 
+@pytest.mark.parametrize(("claims", "read_only", "syncs"), [(True, False, 0), (True, True, 1), (False, False, 1)])
+async def test_a_call_is_synced_at_once_unless_a_claim_will_follow(sim, client, monkeypatch, claims, read_only, syncs):
+    disk = SlowDisk(monkeypatch)
+    disk.ready.set()
+    sim.script([Mcp("work", {}), "Done."])
+    await client.call("Attach", session="s", runTools=True, owner="host", claimsSteps=claims)
+    await client.call("StartTurn", session="s", text="Go.", tools=[{**TOOLS[0], "readOnly": read_only}])
+    call = (await client.event("toolCall"))["toolCall"]
+    assert disk.syncs == syncs
+    assert await client.call("ClaimSteps", session="s", owner="host", steps={call["id"]: 0}) == {}
+    assert disk.syncs == syncs + 1
+
+
 async def test_a_refused_result_costs_those_beside_it_nothing(daemon, client, calls, disk):
     first, second, third, *_ = calls
     sent = [(first, "a"), (second, "b"), ("unknown", "c"), (second, "other"), (second, "b"), (third, "d")]

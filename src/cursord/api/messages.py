@@ -150,6 +150,7 @@ class AttachRequest(TypedDict, total=False):
     owner: str
     cwd: str
     anyFolder: bool
+    claimsSteps: bool
 
 
 class ContinueTurnRequest(TypedDict, total=False):

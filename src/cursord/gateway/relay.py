@@ -48,6 +48,7 @@ class Relay:
             "afterSeq": self._start.after,
             "runTools": True,
             "owner": steps.OWNER,
+            "claimsSteps": True,
         }
         async with self._service.attach(request) as batches:
             while True:

@@ -36,6 +36,7 @@ class Subscriber(Protocol):
     """An attached client, as its session sees it. No method blocks."""
 
     owner_id: str
+    claims_steps: bool
 
     def push(self, events: list[Event]) -> None: ...
 

@@ -203,14 +203,17 @@ class Transaction:
         self._calls.put(call)
         self.changed_calls[call.id] = call
 
-    def open_call(self, call: Call) -> None:
-        """Journal a new call, which the commit hands to the tools' owner."""
+    def open_call(self, call: Call, *, will_be_claimed: bool = False) -> None:
+        """Journal a new call, which the commit hands to the tools' owner.
+
+        It is synced before it can run: now, or else with its claim, or with its passing to another owner.
+        """
         assert call.body is not None
         self.put_call(call)
         if call.is_poll:
             return
         self.emit({"interaction": call.body} if call.is_interaction else {"toolCall": call.body})
-        self.changes.durable = True
+        self.changes.durable |= not will_be_claimed
         if call.state.internal:
             self.posts.append(mailbox.SubagentRequested(call))
 

@@ -30,12 +30,23 @@ class Watcher:
     deleted before the client has read all of it.
     """
 
-    __slots__ = ("_changed", "_former", "_offered", "_queued", "_unjournalled", "cursor", "owner_id", "session")
+    __slots__ = (
+        "_changed",
+        "_former",
+        "_offered",
+        "_queued",
+        "_unjournalled",
+        "claims_steps",
+        "cursor",
+        "owner_id",
+        "session",
+    )
 
-    def __init__(self, session: Session, after: int, owner_id: str) -> None:
+    def __init__(self, session: Session, after: int, owner_id: str, *, claims_steps: bool = False) -> None:
         self.session = session
         self.cursor = min(after, session.record.seq)
         self.owner_id = owner_id
+        self.claims_steps = claims_steps
         self._queued: list[Event] = []
         self._former: list[_Former] = []
         self._unjournalled: list[Event] = []

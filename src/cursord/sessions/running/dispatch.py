@@ -202,9 +202,11 @@ class Dispatcher:
         if call.is_builtin("subagent"):
             name = arguments.setdefault("session", call.id)
             call = call.with_state(subject=name, internal="delegate" not in session.setup.capabilities)
+        will_be_claimed = False
         if not call.state.internal and (owner := self._session.owner):
             call = dataclasses.replace(call.with_state(holder=owner.owner_id), first_owner=owner)
-        transaction.open_call(call)
+            will_be_claimed = owner.claims_steps and call.state.changes
+        transaction.open_call(call, will_be_claimed=will_be_claimed)
         self.made_call = True
         return call
 

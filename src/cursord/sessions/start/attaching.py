@@ -26,7 +26,12 @@ class Clients:
     async def attach(self, request: AttachRequest) -> AsyncIterator[Watcher]:
         """Raises OTHER_FOLDER if the client would take over a turn that works elsewhere."""
         async with self._directory.use(request.get("session", "")) as session:
-            watcher = Watcher(session, request.get("afterSeq", 0), request.get("owner", ""))
+            watcher = Watcher(
+                session,
+                request.get("afterSeq", 0),
+                request.get("owner", ""),
+                claims_steps=request.get("claimsSteps", False),
+            )
             watcher.push(session.recent_events)
             session.watchers.append(watcher)
             try:

@@ -259,20 +259,22 @@ class TurnRef(_message.Message):
     def __init__(self, session: _Optional[str] = ..., turn_id: _Optional[str] = ..., seq: _Optional[int] = ...) -> None: ...
 
 class AttachRequest(_message.Message):
-    __slots__ = ("session", "after_seq", "run_tools", "owner", "cwd", "any_folder")
+    __slots__ = ("session", "after_seq", "run_tools", "owner", "cwd", "any_folder", "claims_steps")
     SESSION_FIELD_NUMBER: _ClassVar[int]
     AFTER_SEQ_FIELD_NUMBER: _ClassVar[int]
     RUN_TOOLS_FIELD_NUMBER: _ClassVar[int]
     OWNER_FIELD_NUMBER: _ClassVar[int]
     CWD_FIELD_NUMBER: _ClassVar[int]
     ANY_FOLDER_FIELD_NUMBER: _ClassVar[int]
+    CLAIMS_STEPS_FIELD_NUMBER: _ClassVar[int]
     session: str
     after_seq: int
     run_tools: bool
     owner: str
     cwd: str
     any_folder: bool
-    def __init__(self, session: _Optional[str] = ..., after_seq: _Optional[int] = ..., run_tools: _Optional[bool] = ..., owner: _Optional[str] = ..., cwd: _Optional[str] = ..., any_folder: _Optional[bool] = ...) -> None: ...
+    claims_steps: bool
+    def __init__(self, session: _Optional[str] = ..., after_seq: _Optional[int] = ..., run_tools: _Optional[bool] = ..., owner: _Optional[str] = ..., cwd: _Optional[str] = ..., any_folder: _Optional[bool] = ..., claims_steps: _Optional[bool] = ...) -> None: ...
 
 class ContinueTurnRequest(_message.Message):
     __slots__ = ("turn", "results", "answers", "rewound")
