@@ -44,7 +44,9 @@ def reconnect(path: str, session: str, *, autostart: bool, patience: float = 0) 
         if autostart and os.path.exists(path):
             return connect(path, autostart=True)
         time.sleep(DIAL_INTERVAL if now < soon else SLOW_DIAL_INTERVAL)
-    raise unavailable(f"The daemon was stopped. The turn is kept: `cursord retry {shell_word(session)}` carries it on.")
+    from shlex import quote  # Importing this at the top would slow every client's start.
+
+    raise unavailable(f"The daemon was stopped. The turn is kept: `cursord retry {quote(session)}` carries it on.")
 
 
 def dial(path: str) -> socket.socket | None:
@@ -91,9 +93,3 @@ def _dial_once(path: str) -> socket.socket | None:
 
 def no_reply(method: str) -> DaemonUnavailable:
     return unavailable(f"The daemon did not answer {method}. Try again, or run `cursord doctor`.")
-
-
-def shell_word(text: str) -> str:
-    import shlex
-
-    return shlex.quote(text)

@@ -99,16 +99,18 @@ class Toolbox:
         return offer
 
     def perform(self, job: Job) -> ToolResult:
-        return self._loaded().perform(job)
+        return self.tools.perform(job)
 
     def settle(self, job: Job) -> InteractionAnswer | None:
         """The answer to an interaction that a deny rule or the config decides. None leaves it to the caller."""
-        return self._loaded().settle(job) if job.call["name"] == "approval" else None
+        return self.tools.settle(job) if job.call["name"] == "approval" else None
 
     @property
     def tools(self) -> Tools:
-        """For what the user does with them directly. The first use loads them."""
-        return self._loaded()
+        """The tools themselves, which the first use loads."""
+        with self._loading:
+            self._tools = self._tools or self._load()
+            return self._tools
 
     def running_commands(self) -> list[Shell]:
         return self._tools.shells.running() if self._tools else []
@@ -119,7 +121,7 @@ class Toolbox:
 
     def interact(self, job: Job, dialogue: Dialogue | None) -> InteractionAnswer:
         """Put an interaction in the inbox, and return the first answer: the dialogue's, or one from elsewhere."""
-        return self._loaded().asker.interaction(job, dialogue)
+        return self.tools.asker.interaction(job, dialogue)
 
     def take_refusals(self) -> list[str]:
         """The titles of the actions that were refused since the last call of this method."""
@@ -145,8 +147,3 @@ class Toolbox:
 
                 self._servers = Servers(self.cwd, self._given_servers, self._warn_once)
             return self._servers
-
-    def _loaded(self) -> Tools:
-        with self._loading:
-            self._tools = self._tools or self._load()
-            return self._tools
