@@ -2,6 +2,7 @@
 
 import _signal  # type: ignore[import-not-found]  # `signal` would add `enum` to every start-up.
 import fcntl
+import gc
 import io
 import os
 import sys
@@ -153,7 +154,10 @@ def _keep_traceback() -> str:
 def _dispatch(argv: list[str]) -> int:
     match argv:
         case [name, *arguments] if name in COMMANDS:
+            gc.disable()  # What the imports make stays for good, so scanning it would only delay the command.
             module = __import__(f"cursord.{COMMANDS[name][0]}", fromlist=[name])
+            gc.freeze()
+            gc.enable()
             code: int = getattr(module, name)(arguments)
             return code
         case ["help", name] if name in COMMANDS:

@@ -189,7 +189,7 @@ def test_the_blocking_client_imports_nothing_heavy():
         name.partition(".")[0] for name in subprocess.check_output([sys.executable, "-c", code], text=True).split()
     }
     assert loaded - sys.stdlib_module_names == {"cursord"}
-    assert not loaded & {"typing", "dataclasses", "asyncio", "subprocess", "inspect"}
+    assert not loaded & {"typing", "dataclasses", "asyncio", "subprocess", "inspect", "socket"}
 
 
 @pytest.mark.parametrize(

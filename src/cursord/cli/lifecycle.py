@@ -3,8 +3,8 @@
 import contextlib
 import os
 import signal
-import socket
 import time
+from _socket import socket
 
 from cursord import __version__
 from cursord.api import paths, pidfile, sdk
@@ -99,7 +99,7 @@ def _request_shutdown() -> bool:
     """The daemon shows that it has finished by hanging up."""
     if not (connection := _dial_without_starting()):
         return False
-    with connection, contextlib.suppress(ConnectionError):
+    with contextlib.closing(connection), contextlib.suppress(ConnectionError):
         connection.settimeout(STOP_SECONDS)
         connection.sendall(rpc.request(1, "Shutdown", {}))
         decoder = rpc.Decoder()
@@ -113,7 +113,7 @@ def _request_shutdown() -> bool:
     return True
 
 
-def _dial_without_starting() -> socket.socket | None:
+def _dial_without_starting() -> socket | None:
     """Any connection starts a socket-activated service, so a home's own socket is tried only while it is locked."""
     address = paths.socket_path()
     may_be_forwarded = os.environ.get("CURSORD_SOCKET") and not Systemd().listens_on(address)

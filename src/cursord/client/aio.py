@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import inspect
-import socket
+from _socket import socket
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
 from functools import partial
@@ -205,5 +205,6 @@ class AsyncClient(Methods[AbstractAsyncContextManager[AsyncTurn], Perform]):
         return perform
 
 
-async def _stream(dial: Callable[[], socket.socket]) -> UNIXSocketStream:
-    return await UNIXSocketStream.from_socket(await anyio.to_thread.run_sync(dial, abandon_on_cancel=True))
+async def _stream(dial: Callable[[], socket]) -> UNIXSocketStream:
+    connection = await anyio.to_thread.run_sync(dial, abandon_on_cancel=True)
+    return await UNIXSocketStream.from_socket(connection.detach())

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import socket
 import threading
 import time
-from contextlib import suppress
+from _socket import SHUT_RDWR
+from contextlib import closing, suppress
 
 from cursord.client import rpc
 from cursord.client.answers import Answer
@@ -79,7 +79,7 @@ class Turn:
         """Disconnect, from any thread."""
         self._closed = True
         with suppress(OSError):
-            self._socket.shutdown(socket.SHUT_RDWR)  # Unlike closing, this wakes a thread that is reading.
+            self._socket.shutdown(SHUT_RDWR)  # Unlike closing, this wakes a thread that is reading.
         self._update_follower(self._follower.stop_jobs)
         self._socket.close()
 
@@ -147,7 +147,7 @@ class Client(Methods[Turn, "Perform"]):
         """Make one RPC, by its name in control.proto."""
         line = rpc.request(1, method, params or {})
         decoder = rpc.Decoder()
-        with connect(self.socket, autostart=self.autostart) as connection:
+        with closing(connect(self.socket, autostart=self.autostart)) as connection:
             connection.settimeout(timeout)
             try:
                 connection.sendall(line)

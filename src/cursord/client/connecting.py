@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import contextlib
 import os
-import socket
 import time
+from _socket import AF_UNIX, SHUT_WR, socket  # The module that wraps it takes a twentieth of a client's start-up.
 
 from cursord.api import pidfile, system
 from cursord.api.paths import log_file
@@ -19,7 +19,7 @@ SLOW_DIAL_INTERVAL = 0.5
 SILENCE_SECONDS = 3.0  # How long a daemon may ignore a new client before the reason is looked into.
 
 
-def connect(path: str, *, autostart: bool) -> socket.socket:
+def connect(path: str, *, autostart: bool) -> socket:
     _refuse_suspended(path)
     if connection := dial(path):
         return connection
@@ -33,7 +33,7 @@ def connect(path: str, *, autostart: bool) -> socket.socket:
     raise unavailable(f"The daemon did not start. See {log_file()}, or run `cursord serve`.")
 
 
-def reconnect(path: str, session: str, *, autostart: bool, patience: float = 0) -> socket.socket:
+def reconnect(path: str, session: str, *, autostart: bool, patience: float = 0) -> socket:
     """Connect again in mid-turn. A daemon that died is started afresh; one that was stopped is only waited for."""
     soon = time.monotonic() + RETURN_SECONDS
     # No daemon returns to a folder that has been removed.
@@ -49,7 +49,7 @@ def reconnect(path: str, session: str, *, autostart: bool, patience: float = 0) 
     raise unavailable(f"The daemon was stopped. The turn is kept: `cursord retry {quote(session)}` carries it on.")
 
 
-def dial(path: str) -> socket.socket | None:
+def dial(path: str) -> socket | None:
     """A connection, or None if no daemon is there. Waits out a full queue, for which macOS refuses too."""
     deadline = time.monotonic() + RETURN_SECONDS
     while not (connection := _dial_once(path)):
@@ -69,18 +69,18 @@ def _refuse_suspended(path: str) -> None:
         return
     if system.local.has_proc and not system.local.is_suspended(pid):  # Without /proc, a probe costs less than ps.
         return
-    with contextlib.suppress(OSError), socket.socket(socket.AF_UNIX) as probe:
+    with contextlib.suppress(OSError), contextlib.closing(socket(AF_UNIX)) as probe:
         probe.settimeout(SILENCE_SECONDS)
         probe.connect(path)
-        probe.shutdown(socket.SHUT_WR)
+        probe.shutdown(SHUT_WR)
         probe.recv(1)  # A running daemon closes its side too.
         return
     if system.local.is_suspended(pid):
         raise unavailable(f"The daemon (process {pid}) is suspended. Run `kill -CONT {pid}`, or `cursord restart`.")
 
 
-def _dial_once(path: str) -> socket.socket | None:
-    connection = socket.socket(socket.AF_UNIX)
+def _dial_once(path: str) -> socket | None:
+    connection = socket(AF_UNIX)
     try:
         connection.connect(path)
     except OSError as error:

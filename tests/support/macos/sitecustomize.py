@@ -6,6 +6,7 @@ import socket
 import struct
 
 from cursord.api import system
+from cursord.client import connecting
 
 SOL_LOCAL, LOCAL_PEERCRED = 0, 1
 LONGEST_QUEUE = int(os.environ.get("MACOS_SOMAXCONN", 128))
@@ -46,6 +47,6 @@ def forbid_system_frameworks():
     socket.getaddrinfo = lambda *_, **__: os.abort()
 
 
-socket.socket = Socket
+socket.socket = connecting.socket = Socket
 os.register_at_fork(after_in_child=forbid_system_frameworks)
 system.local = system.MacOS()

@@ -2,8 +2,8 @@
 
 import os
 import select
-import socket
 import time
+from _socket import socket
 
 from cursord.api.errors import CursordError
 from cursord.client import Client
@@ -17,7 +17,7 @@ class DaemonWatchdog:
 
     def __init__(self) -> None:
         self._client = Client()
-        self._connection: socket.socket | None = None
+        self._connection: socket | None = None
         self._next_try = 0.0
         self.check()
 
