@@ -1,12 +1,15 @@
 import ast
 import graphlib
 import re
+import subprocess
 import sys
 import tomllib
 from importlib.metadata import packages_distributions
 from pathlib import Path
 
 import grimp
+
+from cursord.daemon.command import STAND_INS
 
 ROOT = Path(__file__).parents[2]
 
@@ -37,3 +40,11 @@ def test_no_module_imports_a_package_that_imports_it():
     graph = grimp.build_graph("cursord", cache_dir=None)
     imports = {module: graph.find_modules_directly_imported_by(module) for module in graph.modules}
     graphlib.TopologicalSorter(imports).prepare()  # Raises CycleError, which names the modules.
+
+
+def test_the_daemon_loads_none_of_the_modules_that_it_leaves_out():
+    script = "import sys; from cursord.daemon import command; command._import_libraries_lean(); "
+    script += "import cursord.daemon.process; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert "httpcore2" in loaded
+    assert STAND_INS.keys().isdisjoint(loaded)
