@@ -14,7 +14,6 @@ from cursord.config.network import NetworkConfig
 from cursord.net.origin import Origin
 from cursord.transport.dialer import SOCKET_ERRORS, Dialer, close_now, http11, url
 from cursord.transport.sleep import SleepWatch
-from cursord.transport.tls import Socket
 from cursord.wire.errors import interrupted
 from cursord.wire.framing import MAX_MESSAGE_BYTES
 
@@ -37,7 +36,6 @@ class Reply(NamedTuple):
 
 class _Connection(NamedTuple):
     http: httpcore2.AsyncHTTP11Connection
-    socket: Socket
     sleeps: int
     """How often the machine had slept when this was opened."""
 
@@ -89,12 +87,11 @@ class Http1:
         idle = self._idle[origin]
         while idle:
             connection = idle.pop()
-            hung_up = connection.socket.get_extra_info("is_readable")  # Nothing else can arrive between requests.
-            if connection.sleeps == self._sleep.sleeps and not hung_up and not connection.http.has_expired():
+            if connection.sleeps == self._sleep.sleeps and not connection.http.has_expired():
                 return connection
             await close_now(connection.http)
         socket = await self._dialer.open(origin, "http/1.1")
-        return _Connection(http11(origin, socket, self._idle_seconds), socket, self._sleep.sleeps)
+        return _Connection(http11(origin, socket, self._idle_seconds), self._sleep.sleeps)
 
     @asynccontextmanager
     async def _exchange(
@@ -112,7 +109,7 @@ class Http1:
                 method, url(origin, path), headers=[*fields.items()], content=body or None
             ) as response:
                 yield response
-        except httpcore2.ConnectionNotAvailable:  # The server has only just hung up, and nothing was sent.
+        except httpcore2.ConnectionNotAvailable:  # The server hung up while it was idle, and nothing was sent.
             async with self._exchange(await self._connection(origin), origin, method, path, headers, body) as response:
                 yield response
         except SOCKET_ERRORS:
