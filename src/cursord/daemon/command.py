@@ -10,7 +10,7 @@ from typing import Any
 STAND_INS: dict[str, Any] = {
     **dict.fromkeys(("rich", "anyio", "bz2", "lzma", "_pickle")),
     "asyncio": SimpleNamespace(),  # For structlog's async methods.
-    "importlib.metadata": SimpleNamespace(version=str),  # For httpcore's own version number.
+    "importlib.metadata": SimpleNamespace(version=str, PackageNotFoundError=ImportError),  # For their own versions.
 }
 
 
