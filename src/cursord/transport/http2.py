@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from functools import lru_cache
 from math import inf
 
 import h2.config
@@ -117,6 +118,9 @@ class Connection:
             initial_values={SettingCodes.ENABLE_PUSH: 0, SettingCodes.INITIAL_WINDOW_SIZE: RECEIVE_WINDOW}
         )
         self._h2.max_inbound_frame_size = 2 * _READ_BYTES  # For the frames that the prefilter joins.
+        # The token is never indexed, so hpack would compress it anew for each Run, which it does very slowly.
+        huffman = self._h2.encoder.huffman_coder
+        huffman.encode = lru_cache(maxsize=4)(huffman.encode)  # type: ignore[method-assign]
         self._h2.initiate_connection()
         self._top_up()
 
@@ -186,9 +190,10 @@ class Connection:
     # What a stream asks for.
 
     def upload(self, stream: Http2Stream) -> None:
-        self._uploads.setdefault(stream, trio.current_time())
-        self._writer.unpark()
-        self._sleep.check()
+        if stream not in self._uploads:
+            self._uploads[stream] = trio.current_time()
+            self._writer.unpark()
+            self._sleep.check()
 
     def grant(self, stream: Http2Stream) -> None:
         self._h2.increment_flow_control_window(stream.credit, stream.id)
