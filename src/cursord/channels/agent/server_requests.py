@@ -79,4 +79,4 @@ def _run(handler: table.Handler, args: Any, context: ToolContext) -> Effects[Mes
 
 def _fill(member: Message, value: Message) -> None:
     member.SetInParent()
-    member.MergeFrom(value)
+    member.CopyFrom(value)

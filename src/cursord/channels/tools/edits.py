@@ -8,17 +8,23 @@ from collections import Counter
 from collections.abc import Callable
 
 BOM = "\ufeff"
+LONGEST_SLICE = 1 << 16  # Characters. A longer one would be copied into fresh memory, and miss the cache.
 
 
 def plain(text: str) -> str:
-    return text.removeprefix(BOM).replace("\r\n", "\n")
+    text = text.removeprefix(BOM)
+    return text.replace("\r\n", "\n") if _has_crlf(text) else text
+
+
+def _has_crlf(text: str) -> bool:
+    return "\r" in text and "\r\n" in text  # The search for one character is many times quicker.
 
 
 def restore(original: str, edited: str) -> str:
     """Give `edited`, which was made from `plain(original)`, the original's byte order mark and line endings."""
     if original.startswith(BOM):
         return BOM + restore(original[1:], edited.removeprefix(BOM))
-    if "\r\n" not in original:
+    if not _has_crlf(original):
         return edited
     if "\r" not in edited and original.count("\r\n") == original.count("\n"):
         return edited.replace("\n", "\r\n")
@@ -128,6 +134,6 @@ def _common_length(limit: int, same: Callable[[int, int], bool]) -> int:
     low = 0
     high = limit
     while low < high:
-        middle = (low + high + 1) // 2
+        middle = min((low + high + 1) // 2, low + LONGEST_SLICE)
         low, high = (middle, high) if same(low, middle) else (low, middle - 1)
     return low

@@ -29,7 +29,7 @@ SEVERITIES = {
 
 def read(args: pb.ReadArgs, context: ToolContext) -> Effects[pb.ReadResult]:
     result = yield from files.read(context, args.path, args.offset, args.limit)
-    return pb.ReadResult(success=_read_success(context.absolute(args.path), result, args.offset, args.limit))
+    return _read_result(context.absolute(args.path), result, args.offset, args.limit)
 
 
 def read_for_edit(args: pb.ReadArgs, context: ToolContext) -> Effects[pb.ReadResult]:
@@ -38,7 +38,7 @@ def read_for_edit(args: pb.ReadArgs, context: ToolContext) -> Effects[pb.ReadRes
     require(context, "edit" if context.can("edit") else "write", path)
     # An error for a missing file would send the model to the shell to create it.
     result = yield from files.read_if_present(context, path)
-    return pb.ReadResult(success=_read_success(path, result))
+    return _read_result(path, result)
 
 
 def write(args: pb.WriteArgs, context: ToolContext) -> Effects[pb.WriteResult]:
@@ -95,7 +95,7 @@ def diagnostics(args: pb.DiagnosticsArgs, context: ToolContext) -> Effects[pb.Di
 
 def pi_read(args: pb.PiReadExecArgs, context: ToolContext) -> Effects[pb.PiReadExecResult]:
     result = yield from files.read(context, args.path, args.offset, args.limit)
-    shown = _read_success(args.path, result, args.offset, args.limit)
+    shown = _read_result(args.path, result, args.offset, args.limit).success
     if shown.data:
         raise Failed("This is an image, which this tool cannot return.")
     truncation = pb.PiTruncation(truncated=True, total_lines=shown.total_lines) if shown.truncated else None
@@ -114,10 +114,10 @@ def pi_edit(args: pb.PiEditExecArgs, context: ToolContext) -> Effects[pb.PiEditE
     )
 
 
-def _read_success(path: str, result: ToolResult, offset: int = 0, limit: int = 0) -> pb.ReadSuccess:
+def _read_result(path: str, result: ToolResult, offset: int = 0, limit: int = 0) -> pb.ReadResult:
     if images := result.get("images"):
         data = base64.b64decode(images[0]["data"])
-        return pb.ReadSuccess(path=path, data=data, file_size=len(data))
+        return pb.ReadResult(success=pb.ReadSuccess(path=path, data=data, file_size=len(data)))
     file = result.get("file", {})
     text = edits.plain(result.get("text", ""))
     size = int(file.get("size") or len(result.get("text", "").encode()))
@@ -130,13 +130,11 @@ def _read_success(path: str, result: ToolResult, offset: int = 0, limit: int = 0
         truncated=file.get("partial"),
         range_applied=bool(offset or limit) and bool(text or offset > 1),
     )
-    if (
-        limit and text.count("\n") == limit and not success.truncated
-    ):  # Cursor would number one more line, an empty one.
-        success.content = text.removesuffix("\n")
-    else:
-        success.content = files.shown_text(result)
-    return success
+    read = pb.ReadResult(success=success)  # This copies the message, so the text goes in afterwards.
+    # After the final newline of a full range, Cursor would number one more line, an empty one.
+    fills_range = limit and text.count("\n") == limit and not success.truncated
+    read.success.content = text.removesuffix("\n") if fills_range else files.shown_text(result)
+    return read
 
 
 def _total_lines(text: str, file: FileInfo, offset: int) -> int:
