@@ -7,11 +7,13 @@ from collections import defaultdict
 
 import pytest
 import trio
+import trio.testing
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cursord.api.errors import Code, CursordError
 from cursord.control import ControlServer, jsonrpc, parsing
+from cursord.control.jsonrpc import BURST_EVENTS, EventEncoder
 from cursord.control.methods import MAX_REQUEST_BYTES, METHODS
 from cursord.service import Service
 from cursord.service.memory import MemoryBudget
@@ -318,3 +320,17 @@ def test_lines_do_not_depend_on_how_the_bytes_arrive(chunks):
     lines = parsing.LineSplitter()
     expected = [line for line in b"".join(chunks).split(b"\n")[:-1] if line.strip()]
     assert [line for chunk in chunks for line in lines.feed(chunk)] == expected
+
+
+async def test_a_burst_is_encoded_once_for_its_watchers_and_then_let_go():
+    def burst(session):
+        return [{"session": session, "seq": seq} for seq in range(1, 1 + BURST_EVENTS)]
+
+    encoder = EventEncoder()
+    lines = encoder.encode(burst("a"))
+    assert encoder.encode(burst("a")) is lines
+    for events in (burst("a")[1:], burst("b"), burst("a")):
+        lines = encoder.encode(events)
+        assert [json.loads(line)["params"] for line in lines.splitlines()] == events
+    await trio.testing.wait_all_tasks_blocked()
+    assert encoder.encode(burst("a")) is not lines

@@ -19,6 +19,7 @@ from cursord.service.memory import MemoryBudget
 MAX_UNANSWERED = 256  # Past this limit or the next one, the client's further lines wait in its socket.
 MAX_BACKLOG_BYTES = 8 << 20
 MAX_STREAMS = 8192  # Twice the turns that may be active by default.
+BURST_EVENTS = 50  # Fewer are encoded in less time than it takes to share them.
 PROBE_SECONDS = 1  # No portable event tells that a half-closed client has closed its other half.
 
 _Key = TypeVar("_Key")
@@ -32,6 +33,28 @@ def _lines(messages: Iterable[object]) -> bytes:
 def refusal(error: CursordError) -> bytes:
     """The line for an error that belongs to no request."""
     return _lines([Failure(None, RpcCode.FAILED, error).to_json()])
+
+
+class EventEncoder:
+    """Encodes events as lines. A burst that goes to many connections at the same moment is encoded only once."""
+
+    def __init__(self) -> None:
+        self._events: list[Json] = []
+        self._lines = b""
+
+    def encode(self, events: list[Json]) -> bytes:
+        if events == self._events:  # Watchers share the very same events, so this compares only addresses.
+            return self._lines
+        lines = _lines({"jsonrpc": "2.0", "method": "event", "params": event} for event in events)
+        if len(events) >= BURST_EVENTS:
+            self._events = events
+            self._lines = lines
+            trio.lowlevel.current_trio_token().run_sync_soon(self._forget)
+        return lines
+
+    def _forget(self) -> None:
+        self._events = []
+        self._lines = b""
 
 
 class _Replies:
@@ -83,12 +106,14 @@ class Connection:
         nursery: trio.Nursery,
         parsing: trio.CapacityLimiter,
         budget: MemoryBudget,
+        events: EventEncoder,
     ) -> None:
         self._socket = sock
         self._service = service
         self._nursery = nursery
         self._parsing = parsing
         self._budget = budget
+        self._events = events
         self._lines = LineSplitter()
         self._arriving = object()  # Stands in the budget for the line that is being read.
         self._outbox = Outbox(sock, nursery)
@@ -226,7 +251,7 @@ class Connection:
         await self._outbox.drained()
         await trio.lowlevel.checkpoint_if_cancelled()
         # Unread events must not hold up the client's lines: it may not read before it has sent them all.
-        self._outbox.put_paced(_lines({"jsonrpc": "2.0", "method": "event", "params": event} for event in events))
+        self._outbox.put_paced(self._events.encode(events))
 
     def _answer(self, call: _Call, reply: Json) -> None:
         call.replies.add(reply)

@@ -11,7 +11,7 @@ import trio
 
 from cursord.api import system
 from cursord.api.errors import Code, CursordError
-from cursord.control.jsonrpc import Connection, refusal
+from cursord.control.jsonrpc import Connection, EventEncoder, refusal
 from cursord.control.methods import PARSERS
 from cursord.control.peer import receive
 from cursord.control.relay import GrpcRelay
@@ -38,6 +38,7 @@ class ControlServer:
         self._clients: dict[socket.socket, Connection | None] = {}
         self._parsing = trio.CapacityLimiter(PARSERS)
         self._budget = budget
+        self._events = EventEncoder()
         self.last_used = trio.current_time()
 
     @property
@@ -108,7 +109,8 @@ class ControlServer:
                 await relay.carry(sock, first)
             else:
                 async with trio.open_nursery() as nursery:
-                    connection = self._clients[sock] = Connection(sock, service, nursery, self._parsing, self._budget)
+                    connection = Connection(sock, service, nursery, self._parsing, self._budget, self._events)
+                    self._clients[sock] = connection
                     await connection.serve(first)
         except Exception:
             log.exception("connection failed")

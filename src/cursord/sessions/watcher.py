@@ -1,6 +1,8 @@
 """One attached client's view of a session."""
 
+import bisect
 import dataclasses
+import operator
 from typing import NamedTuple
 
 import trio
@@ -93,7 +95,7 @@ class Watcher:
         cursor = events[-1]["seq"] if events else self.cursor
         offers = await self._new_offers(cursor)
         self.cursor = cursor
-        self._queued = [event for event in self._queued if event["seq"] > cursor]
+        self._queued = _after(self._queued, cursor)
         if offers:
             events = self._with_offers(events, offers)
         if cursor >= self.session.record.seq:
@@ -102,7 +104,7 @@ class Watcher:
         return events
 
     async def _unread(self, session_id: int, last: int, queued: list[Event]) -> list[Event]:
-        events = [event for event in queued if event["seq"] > self.cursor]
+        events = _after(queued, self.cursor)
         if self.cursor < last and not (events and events[0]["seq"] == self.cursor + 1):
             page = await self.session.journal.event_page(session_id, self.cursor, last)
             events = [to_event(self.session.name, row) for row in page]
@@ -166,3 +168,7 @@ class Watcher:
             body["approvedEarlier"] = True
         kind = "interaction" if call.is_interaction else "toolCall"
         return to_event(session.name, EventRow(call.seq, call.turn, kind, body))
+
+
+def _after(events: list[Event], seq: int) -> list[Event]:
+    return events[bisect.bisect_right(events, seq, key=operator.itemgetter("seq")) :]
