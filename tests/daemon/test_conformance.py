@@ -138,3 +138,18 @@ async def test_every_method_answers_in_its_own_message_or_with_a_typed_error(sim
     assert "source" in await client.call("Logout")
     assert await client.call("Shutdown") == {}
     await daemon.stopped.wait()
+
+
+async def test_a_replaced_history_is_replayed_whole(sim, connect):
+    sim.script("Yes.")
+    call = {"id": "a", "name": "weather", "arguments": {"city": "Tromsø"}}
+    history = [
+        {"role": "user", "text": "Cold?\u2028\N{SNOWMAN}"},
+        {"role": "assistant", "toolCalls": [call]},
+        {"role": "tool", "callId": "a", "text": "No data.", "isError": True},
+    ]
+    client = await connect()
+    await client.call("StartTurn", session="s", text="Sure?", history=history)
+    await client.call("Attach", session="s")
+    first, *_ = await client.until()
+    assert first == {"session": "s", "turnId": "t1", "seq": 1, "historyReplaced": {"messages": history}}

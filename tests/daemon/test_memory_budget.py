@@ -5,12 +5,15 @@ import contextlib
 import pytest
 import trio
 
+from cursord.api import system
 from cursord.api.errors import CursordError
 from cursord.control.methods import MAX_REQUEST_BYTES as LARGEST
 from cursord.service import memory
 from cursord.service.memory import FREE_BYTES, WAIT_SECONDS, MemoryBudget
+from cursord.sessions.retention import sweeper
 from tests.daemon.grpc_client import GrpcClient
 from tests.gateway.client import Endpoint, http_client, http_env
+from tests.support.daemon import settle
 
 
 async def test_the_largest_requests_take_turns_and_ordinary_ones_pass_them(autojump_clock):
@@ -88,3 +91,29 @@ async def test_clients_of_every_protocol_share_the_budget_and_leave_nothing_in_i
                 assert (await endpoint.chat(system=text).say("Go.")).finish == "stop"
                 assert await client.call("FindSession", system=text) == {}
                 assert await grpc.call("FindSession", system=text) == {}
+
+
+@pytest.fixture
+def trims(monkeypatch):
+    calls = []
+    monkeypatch.setattr(system.local, "return_free_memory", lambda: calls.append(None))
+    return calls
+
+
+@pytest.mark.parametrize(("size", "expected"), [(LARGEST, 1), (2 << 20, 0)])
+async def test_only_the_memory_of_a_huge_request_is_given_back_at_once(clock, nursery, trims, size, expected):
+    budget = MemoryBudget()
+    nursery.start_soon(budget.run)
+    await settle()
+    await budget.reserve_arriving("request", size)
+    await budget.reserve_decoded("request", size)
+    await settle()
+    budget.release("request")
+    await settle()
+    assert len(trims) == expected
+
+
+async def test_memory_is_given_back_after_a_sweep(start_daemon, clock, trims):
+    daemon = await start_daemon()
+    await daemon.advance(sweeper.PAUSE_SECONDS + 1)
+    assert trims

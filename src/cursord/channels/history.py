@@ -48,21 +48,26 @@ def render(transcript: Sequence[Message], window: int) -> tuple[list[str], int]:
         calls |= {call.get("id", ""): call for call in message.get("toolCalls", [])}
         entries.append((message, calls.get(message.get("callId", ""), {})))
         entries += [(NO_RESULT, call) for call in message.get("toolCalls", []) if call.get("id") not in answered]
-    blocks = [_block(message, call, RESULT_LIMITS[0]) for message, call in entries]
-    size = sum(map(len, blocks))
+    # Only the sizes are kept until it is known what fits: the transcript may be hundreds of times the window.
+    measured = [(entry, len(_block(*entry, RESULT_LIMITS[0]))) for entry in entries]
+    entries = [entry for entry, length in measured if length]
+    sizes = [length for _, length in measured if length]
+    limits = [RESULT_LIMITS[0]] * len(entries)
+    size = sum(sizes)
     for index, (message, call) in enumerate(entries):
-        if size <= window * ROOMY:
-            break
-        shorter = _block(message, call, RESULT_LIMITS[1])
-        size -= len(blocks[index]) - len(shorter)
-        blocks[index] = shorter
-    blocks = [block for block in blocks if block]
-    first = end = int(bool(blocks) and len(blocks[0]) < window)  # The opening, or a summary, frames all the rest.
+        if size > window * ROOMY and message.get("role") == "tool":
+            limits[index] = RESULT_LIMITS[1]
+            shorter = len(_block(message, call, limits[index]))
+            size -= sizes[index] - shorter
+            sizes[index] = shorter
+    first = end = int(bool(sizes) and sizes[0] < window)  # The opening, or a summary, frames all the rest.
     while size > window * FULL:
-        size -= len(blocks[end])
+        size -= sizes[end]
         end += 1
+    del entries[first:end], limits[first:end]
+    blocks = [_block(message, call, limit) for (message, call), limit in zip(entries, limits, strict=True)]
     if end > first:
-        blocks[first:end] = [f"({end - first} messages here no longer fit.)"]
+        blocks.insert(first, f"({end - first} messages here no longer fit.)")
     return _pack(blocks), end - first
 
 

@@ -8,6 +8,7 @@ from collections.abc import AsyncIterator, Callable
 from functools import partial
 
 import grpc
+import msgspec
 import trio
 from google.protobuf import json_format
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
@@ -93,7 +94,14 @@ async def _stream(bridge: _TrioBridge, method: Method, request: bytes, context: 
 
 
 def _encode(method: Method, message: Json) -> bytes:
-    return json_format.ParseDict(message, method.response()).SerializeToString()
+    history = message.get("historyReplaced")
+    if not isinstance(history, msgspec.Raw):
+        return json_format.ParseDict(message, method.response()).SerializeToString()
+    event = json_format.ParseDict({**message, "historyReplaced": {}}, control_pb2.Event())
+    for field, items in msgspec.json.decode(history, type=dict[str, list[msgspec.Raw]]).items():
+        for item in items:  # One at a time, so that the whole history is never decoded.
+            json_format.ParseDict(msgspec.json.decode(item), getattr(event.history_replaced, field).add())
+    return event.SerializeToString()
 
 
 class _Call:

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple, TypeVar
 
+from cursord.journal import large_values
 from cursord.journal.database import Database
 
 T = TypeVar("T")
@@ -98,14 +99,21 @@ class BlobStore:
         await self.db.write(forget)
 
     async def put_whole_reads(self, session: int, texts: Mapping[str, str]) -> None:
-        rows = [(call, session, text) for call, text in texts.items()]
-        await self.db.write(
-            lambda db: db.executemany("REPLACE INTO whole_reads VALUES (?, ?, ?)", rows).rowcount, durable=True
-        )
+        def put(db: sqlite3.Connection) -> None:
+            for call, text in texts.items():
+                data = text.encode()
+                row = db.execute("REPLACE INTO whole_reads VALUES (?, ?, zeroblob(?))", (call, session, len(data)))
+                assert row.lastrowid is not None
+                large_values.write(db, "whole_reads", "text", row.lastrowid, data)
+
+        await self.db.write(put, durable=True)
 
     async def whole_read(self, call: str) -> str | None:
-        query = "SELECT text FROM whole_reads WHERE call = ?"
-        return await self.db.read(lambda db: next((str(text) for (text,) in db.execute(query, (call,))), None))
+        def read(db: sqlite3.Connection) -> str | None:
+            row = db.execute("SELECT rowid FROM whole_reads WHERE call = ?", (call,)).fetchone()
+            return None if row is None else large_values.read(db, "whole_reads", "text", row[0]).decode()
+
+        return await self.db.read(read)
 
     async def drop_whole_reads(self, session: int) -> None:
         await self.db.write(lambda db: db.execute("DELETE FROM whole_reads WHERE session = ?", (session,)).rowcount)

@@ -7,6 +7,7 @@ from typing import Any
 import msgspec
 
 from cursord.api.messages import Usage
+from cursord.journal import large_values
 from cursord.journal.rows import SEEN, CallRow, CheckpointRow, EventRow, ItemRow, RunRow, SessionRow, TurnRow, event_id
 
 SETTLE_SECONDS = 600  # The dashboard lists a Run within seconds. After ten minutes we stop looking for it.
@@ -21,6 +22,7 @@ class Changes:
         self.whole_reads: dict[str, str] = {}  # By call id. They are written to the blob store before the statements.
         self.seen_files: dict[str, bytes] = {}  # By path, for whoever reads them before the commit.
         self._statements: list[tuple[str, tuple[Any, ...]]] = []
+        self._large_bodies: dict[int, bytes] = {}  # By event id.
 
     def __bool__(self) -> bool:
         return bool(self._statements)
@@ -28,6 +30,8 @@ class Changes:
     def apply(self, db: sqlite3.Connection) -> None:
         for sql, parameters in self._statements:
             db.execute(sql, parameters)
+        for event, body in self._large_bodies.items():
+            large_values.write(db, "events", "body", event, body)
 
     def put_session(self, row: SessionRow) -> None:
         self._statements.append(
@@ -60,8 +64,14 @@ class Changes:
         )
 
     def add_event(self, row: EventRow) -> None:
-        values = (event_id(self.session, row.seq), row.turn, row.kind, msgspec.json.encode(row.body))
-        self._statements.append(("INSERT INTO events VALUES (?, ?, ?, ?)", values))
+        event = event_id(self.session, row.seq)
+        body = msgspec.json.encode(row.body)
+        if len(body) < large_values.LARGE_EVENT_BYTES:
+            self._statements.append(("INSERT INTO events VALUES (?, ?, ?, ?)", (event, row.turn, row.kind, body)))
+        else:
+            values = (event, row.turn, row.kind, len(body))
+            self._statements.append(("INSERT INTO events VALUES (?, ?, ?, zeroblob(?))", values))
+            self._large_bodies[event] = body
 
     def copy_turns(self, source: int, last_turn: int) -> None:
         self._add(

@@ -12,7 +12,7 @@ import msgspec
 import trio
 
 from cursord.config.turns import JournalConfig
-from cursord.journal import files, reserve, schema
+from cursord.journal import files, large_values, reserve, schema
 from cursord.journal.blobs import BlobStore
 from cursord.journal.changes import SETTLE_SECONDS, Changes
 from cursord.journal.database import Database, open_database
@@ -34,9 +34,10 @@ T = TypeVar("T")
 # A page is decoded and sent in a few milliseconds.
 PAGE_EVENTS = 2000
 PAGE_BYTES = 1 << 20
-ERASED_AT_ONCE = 5000  # Events. Other sessions' writes get their turn between commits.
-ERASED_BYTES = 2 << 20  # Erased pages pass through the log, which on a full disk has only the reserve to grow into.
+ERASED_AT_ONCE = 500  # Events. Other sessions' writes get their turn between commits.
+ERASED_BYTES = 256 << 10  # Erased pages pass through the log, which on a full disk has only the reserve to grow into.
 TURN_COLUMNS = ", ".join(TurnRow._fields)
+EVENT_COLUMNS = f"id, turn, kind, CASE WHEN length(body) < {large_values.LARGE_EVENT_BYTES} THEN body END"
 
 
 class Journal:
@@ -86,13 +87,17 @@ class Journal:
         return await self.db.read(read)
 
     async def event_page(self, session: int, after: int, last: int) -> list[EventRow]:
+        """A replaced history comes as `msgspec.Raw`: watchers only pass it on, and decoded it can take 256 MiB."""
+
         def read(db: sqlite3.Connection) -> list[EventRow]:
             page = []
             size = 0
-            query = "SELECT * FROM events WHERE id BETWEEN ? AND ? LIMIT ?"
-            for row in db.execute(query, (*_span(session, after, last), PAGE_EVENTS)):
-                page.append(_event(row))
-                size += len(row["body"])
+            query = f"SELECT {EVENT_COLUMNS} FROM events WHERE id BETWEEN ? AND ? LIMIT ?"
+            for event, turn, kind, stored in db.execute(query, (*_span(session, after, last), PAGE_EVENTS)):
+                body = stored or _large_body(db, event)
+                decode = msgspec.Raw if kind == "historyReplaced" else msgspec.json.decode
+                page.append(EventRow(event & LAST_SEQ, turn, kind, decode(body)))
+                size += len(body)
                 if size > PAGE_BYTES:
                     break
             return page
@@ -193,16 +198,17 @@ class Journal:
 
 
 def read_events(db: sqlite3.Connection, session: int, after: int, kinds: Collection[str]) -> Iterator[EventRow]:
-    query = f"SELECT * FROM events WHERE id BETWEEN ? AND ? AND kind IN ({', '.join('?' * len(kinds))})"
-    return map(_event, db.execute(query, (*_span(session, after), *kinds)))
+    query = f"SELECT {EVENT_COLUMNS} FROM events WHERE id BETWEEN ? AND ? AND kind IN ({', '.join('?' * len(kinds))})"
+    for event, turn, kind, stored in db.execute(query, (*_span(session, after), *kinds)):
+        yield EventRow(event & LAST_SEQ, turn, kind, msgspec.json.decode(stored or _large_body(db, event)))
 
 
 def _span(session: int, after: int = 0, last: int = LAST_SEQ) -> tuple[int, int]:
     return event_id(session, after) + 1, event_id(session, last)
 
 
-def _event(row: sqlite3.Row) -> EventRow:
-    return EventRow(row[0] & LAST_SEQ, row[1], row[2], msgspec.json.decode(row[3]))
+def _large_body(db: sqlite3.Connection, event: int) -> bytes:
+    return large_values.read(db, "events", "body", event)
 
 
 def _recover(db: sqlite3.Connection) -> int:

@@ -32,6 +32,7 @@ class MemoryBudget:
         self._overdrawn: object = None
         self._freed = trio.Event()
         self._trims_left = 0
+        self._pause = trio.CancelScope()
 
     async def reserve_arriving(self, request: object, size: int) -> None:
         """Waits until the request may hold `size` raw bytes in all. Raises LIMIT_EXCEEDED if no room comes."""
@@ -62,8 +63,10 @@ class MemoryBudget:
     def release(self, request: object) -> None:
         """Safe to repeat."""
         self._leave_arriving(request)
-        if self._decoded.pop(request, 0):
+        if cost := self._decoded.pop(request, 0):
             self._announce_room()
+            if cost > DECODED_BYTES // 4:  # Its turn is about to read as much back from the journal.
+                self._pause.cancel()
 
     async def run(self) -> None:
         """Gives back to the system what large requests have freed, which the C library would otherwise keep."""
@@ -71,7 +74,8 @@ class MemoryBudget:
             await self._freed.wait()
             while self._trims_left:
                 self._trims_left -= 1
-                await trio.sleep(TRIM_SECONDS)
+                with trio.CancelScope() as self._pause:
+                    await trio.sleep(TRIM_SECONDS)
                 await trio.to_thread.run_sync(system.local.return_free_memory)
 
     def _leave_arriving(self, request: object) -> None:

@@ -7,6 +7,7 @@ import time
 import structlog
 import trio
 
+from cursord.api import system
 from cursord.journal import Journal, reports
 from cursord.journal.blobs import StoredConversation
 from cursord.journal.reachability import unreachable_blobs
@@ -46,6 +47,7 @@ class Sweeper:
                 await self._index.catch_up(self._has_running_turns)  # The end of each brings another sweep.
             except Exception as error:  # No turn depends on a sweep, so none may be lost to one.
                 log.warning("sweep failed", exc_info=error)
+            await trio.to_thread.run_sync(system.local.return_free_memory)  # Indexing reads whole histories.
             with trio.move_on_after(next_expiry):
                 await self._wanted.wait()
 
