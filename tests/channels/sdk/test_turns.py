@@ -303,6 +303,32 @@ async def test_a_token_that_is_refused_early_costs_no_turn(sim, client):
 
 
 @loopback_only
+async def test_a_key_that_is_revoked_between_turns_is_reported(sim, client):
+    sim.script("One.", "Two.")
+    completed(await client.turn("Go."))
+
+    sim.auth.revoke()
+
+    assert failure(await client.turn("Again.")) == "NOT_SIGNED_IN"
+
+
+@loopback_only
+async def test_the_sdk_goes_by_the_daemons_model_list_and_fetches_none_for_a_turn(sim, client):
+    sim.script("Fine.")
+    completed(await client.turn("One.", model="composer-2.5"))
+    fetched = len(sim.requests_to("/v1/models"))
+    completed(await client.turn("Two.", model="composer-2.5"))
+    assert len(sim.requests_to("/v1/models")) == fetched
+
+    model = next(model for model in sim.catalogue.models if model["name"] == "composer-2.5")
+    model["name"] = "composer-9"
+    await client.call("ListModels", refresh=True)
+
+    completed(await client.turn("Three.", model="composer-9"))
+    assert sim.runs[-1].model.model_id == "composer-9"
+
+
+@loopback_only
 async def test_a_turn_with_no_last_checkpoint_is_not_forgotten(sim, client):
     sim.script("Hello.", "The word is heron.", "Fine.")
     completed(await client.turn("One."))

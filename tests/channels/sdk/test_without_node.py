@@ -7,11 +7,12 @@ import re
 import sys
 from unittest import mock
 
+import msgspec
 import pytest
 
 from cursord.api.errors import Code, CursordError
 from cursord.channels import coverage, events
-from cursord.channels.sdk.agent_store import AgentStore
+from cursord.channels.sdk.agent_store import READ_AHEAD_BYTES, AgentStore, Checkpoint
 from cursord.channels.sdk.child import Launch, open_child
 from cursord.channels.sdk.errors import Failure, classify
 from cursord.channels.sdk.machine import LINGER_SECONDS, RunMachine
@@ -148,18 +149,29 @@ async def test_pruning_takes_only_superseded_roots_and_a_lost_blob_is_noticed():
     agent = AgentStore(store, b"")
     for blob_id in (old_root, leaf, root):
         await agent.put_blob(blob_id, b"opaque")
-    await agent.put_blob(leaf, b"")
     for each in (old_root, root):
         agent.put_agent({"latestCheckpoint": {"rootBlobId": each.hex()}})
 
     raw, _ = await agent.checkpoint(coverage.Streamed("", (), ()))
 
     assert unreachable_blobs(raw, store) == [old_root]
-    assert await AgentStore(store, raw).get_blob(leaf) == b"opaque"
+    assert await AgentStore(store, raw).get_blobs(leaf) == {leaf: b"opaque", root: b"opaque"}
     del store[leaf]
     with pytest.raises(CursordError) as lost:
-        await AgentStore(store, raw).get_blob(leaf)
+        await AgentStore(store, raw).get_blobs(leaf)
     assert lost.value.code is Code.BLOB_MISSING
+
+
+async def test_blobs_are_read_ahead_in_bounded_batches_and_none_is_sent_twice():
+    ids = [bytes([number]) * 32 for number in range(6)]
+    store = MemoryStore()
+    store.update(dict.fromkeys(ids, bytes(READ_AHEAD_BYTES // 2)))
+    del store[ids[1]]  # A loss matters only if the SDK asks for that blob.
+    agent = AgentStore(store, msgspec.msgpack.encode(Checkpoint(None, ids)))
+
+    assert list(await agent.get_blobs(ids[2])) == [ids[2], ids[3]]
+    assert list(await agent.get_blobs(ids[0])) == [ids[0], ids[4]]
+    assert list(await agent.get_blobs(ids[5])) == [ids[5]]
 
 
 STAND_IN = """\

@@ -1,5 +1,6 @@
 """The daemon as the SDK's storage: an agent's record and its blobs live in the journal, and the child keeps neither."""
 
+import itertools
 from typing import Any, NamedTuple
 
 import msgspec
@@ -10,6 +11,7 @@ from cursord.channels.base import Blobs, ConversationStore
 from cursord.wire.errors import blob_missing
 
 UNSAVED_BYTES = 4 << 20  # Blobs are written this much at a time, and at the end of the turn.
+READ_AHEAD_BYTES = 1 << 20
 
 
 class Checkpoint(msgspec.Struct, frozen=True):
@@ -33,6 +35,7 @@ class AgentStore:
         self._store = store
         self._first_root = _root(saved.agent)
         self._ids = dict.fromkeys(saved.blob_ids)
+        self._unread = dict.fromkeys(saved.blob_ids)
         self._superseded: set[bytes] = set()
         self._unsaved: dict[bytes, bytes] = {}
         self._unsaved_bytes = 0
@@ -49,17 +52,30 @@ class AgentStore:
         self._superseded.discard(_root(agent))
         return _root(agent) != before
 
-    async def get_blob(self, blob_id: bytes) -> bytes:
-        """Raises BLOB_MISSING for one that has been lost, which the SDK would pass on as blank history."""
-        if blob_id in self._unsaved:
-            return self._unsaved[blob_id]
-        if (data := await self._store.with_blobs({}, lambda blobs: blobs.get(blob_id))) is None:
+    async def get_blobs(self, wanted: bytes) -> dict[bytes, bytes]:
+        """A blob of an earlier Run, and some that follow it: the SDK reads them all in every turn, one by one.
+
+        Raises BLOB_MISSING if the wanted one has been lost, which the SDK would pass on as blank history.
+        """
+        following = list(itertools.dropwhile(wanted.__ne__, self._unread))[1:]
+
+        def read(blobs: Blobs) -> dict[bytes, bytes]:
+            found = {}
+            size = 0
+            for blob_id in (wanted, *following):
+                if size < READ_AHEAD_BYTES and (data := blobs.get(blob_id)) is not None:
+                    found[blob_id] = data
+                    size += len(data)
+            return found
+
+        found = await self._store.with_blobs({}, read)
+        if wanted not in found:
             raise blob_missing()
-        return data
+        for blob_id in found:
+            self._unread.pop(blob_id, None)
+        return found
 
     async def put_blob(self, blob_id: bytes, data: bytes) -> None:
-        if not data and blob_id in self._ids:  # Cursor can name a stored blob again without its data.
-            return
         self._ids[blob_id] = None
         self._unsaved[blob_id] = data
         self._unsaved_bytes += len(data)

@@ -117,8 +117,9 @@ class SdkRun:
                     self._machine.state_stored()
             case "putBlob", {"blobId": blob_id, "data": data}:
                 await self._agent.put_blob(bytes.fromhex(blob_id), base64.b64decode(data))
-            case "getBlob", {"blobId": blob_id}:
-                self._call.answer(event.question, await self._agent.get_blob(bytes.fromhex(blob_id)))
+            case "getBlobs", {"blobId": blob_id}:
+                blobs = await self._agent.get_blobs(bytes.fromhex(blob_id))
+                self._call.answer(event.question, {each.hex(): data for each, data in blobs.items()})
 
     def _flush(self) -> None:
         for method, params in self._machine.take_outgoing():

@@ -1,9 +1,10 @@
-// The Node end of the SDK channel. It passes the daemon's calls to Cursor's SDK, and decides nothing.
+// The Node end of the SDK channel. It passes the daemon's calls to Cursor's SDK, and leaves decisions to the daemon.
 // child.py starts it, and describes the messages.
 import fs from "node:fs";
 import { createRequire } from "node:module";
 import { Socket } from "node:net";
 import { createInterface } from "node:readline";
+import { setFlagsFromString } from "node:v8";
 
 /**
  * @import * as Sdk from "@cursor/sdk"
@@ -32,6 +33,9 @@ process.on("uncaughtException", (error) => {
 // The SDK's background work, such as a transcript that it may not write, is no reason to end every turn.
 process.on("unhandledRejection", () => {});
 
+// Every turn leaves a copy of its conversation as garbage, and V8 would let the heap grow fourfold before collecting it.
+setFlagsFromString("--heap-growing-percent=25");
+
 /** Node's permissions are most of the fence. This is the rest. */
 function completeFence() {
   if (!process.permission) throw new Error("this Node has no permission model to fence it in");
@@ -53,6 +57,28 @@ function completeFence() {
   };
 }
 completeFence();
+
+/**
+ * The model list that each key was last sent. The SDK asks for it before every run, which would cost a round trip.
+ * The daemon decides when a list is old, and then calls `models`.
+ * @type {Map<string | null, unknown>}
+ */
+const modelLists = new Map();
+
+function keepModelLists() {
+  const uncachedFetch = globalThis.fetch;
+  globalThis.fetch = async (input, init) => {
+    const request = new Request(input, init);
+    if (!request.url.endsWith("/v1/models")) return uncachedFetch(request);
+    const key = request.headers.get("authorization");
+    if (modelLists.has(key)) return Response.json(modelLists.get(key));
+    const response = await uncachedFetch(request);
+    const isList = response.ok && response.headers.get("content-type")?.includes("json"); // A portal's page is not.
+    if (isList) modelLists.set(key, await response.clone().json());
+    return response;
+  };
+}
+keepModelLists();
 
 /** @type {typeof Sdk} */
 const { Agent, Cursor, tempFs } = createRequire(`${settings.sdkDir}/`)("@cursor/sdk");
@@ -78,6 +104,10 @@ class Call {
     const line = JSON.stringify({ id: this.id, event, data, question }, (_, value) =>
       typeof value === "string" ? value.toWellFormed() : value,
     );
+    if (!daemon.writableCorked) {
+      daemon.cork(); // The events of one read from Cursor go in one write, and so in one commit.
+      setImmediate(() => daemon.uncork());
+    }
     daemon.write(`${line}\n`);
   }
 
@@ -116,8 +146,8 @@ class Call {
  * @type {(call: Call, agent: Sdk.LocalAgentDocument | null, blobIds: string[]) => Sdk.LocalAgentStore}
  */
 function storeFor(call, agent, blobIds) {
-  /** The SDK reads every blob again at each step. One that is stored but unread is null. */
-  const blobs = new Map(blobIds.map((id) => [id, /** @type {Promise<string> | null} */ (null)]));
+  /** The SDK reads every blob again at each step. One that only the daemon has is null. */
+  const blobs = new Map(blobIds.map((id) => [id, /** @type {Buffer | null} */ (null)]));
   /** @type {Map<string, Sdk.LocalAgentRunDocument>} */
   const runs = new Map();
   const nothing = { delete: async () => {}, list: async () => ({ items: [] }) };
@@ -135,15 +165,26 @@ function storeFor(call, agent, blobIds) {
   };
   /** @type {Sdk.LocalAgentStoreCheckpoints["create"]} */
   const putBlob = async ({ blobId, data }) => {
-    blobs.set(blobId, null);
-    call.emit("putBlob", { blobId, data: Buffer.from(data).toString("base64") });
+    if (!data.length && blobs.has(blobId)) return; // Cursor can name a stored blob again without its data.
+    const copy = Buffer.from(data);
+    blobs.set(blobId, copy);
+    call.emit("putBlob", { blobId, data: copy.toString("base64") });
   };
+  /** The daemon sends the blobs that follow too, so reads take turns. @param {string} blobId */
+  const read = async (blobId) => {
+    if (blobs.get(blobId) !== null) return;
+    for (const [id, data] of Object.entries(await call.ask("getBlobs", { blobId }))) {
+      blobs.set(id, blobs.get(id) ?? Buffer.from(data, "base64"));
+    }
+  };
+  let lastRead = Promise.resolve();
   /** @type {Sdk.LocalAgentStoreCheckpoints["get"]} */
   const getBlob = async ({ blobId }) => {
-    if (!blobs.has(blobId)) return null;
-    const data = blobs.get(blobId) ?? call.ask("getBlob", { blobId });
-    blobs.set(blobId, data);
-    return Buffer.from(await data, "base64");
+    if (blobs.get(blobId) === null) {
+      lastRead = lastRead.then(() => read(blobId));
+      await lastRead;
+    }
+    return blobs.get(blobId) ?? null;
   };
 
   return {
@@ -183,10 +224,12 @@ async function run({ agent: saved, blobIds, options, files, tools, message }, ca
     const started = await (message ? agent.send(message, sending) : agent.summarize());
     call.run.resolve(started);
     const result = await started.wait();
+    if (result.error) modelLists.clear(); // Only the list's refusal shows clearly that a key has been revoked.
     lastAgent?.close();
     lastAgent = agent;
     return result;
   } catch (error) {
+    modelLists.clear();
     agent.close();
     throw error;
   }
@@ -196,7 +239,10 @@ async function run({ agent: saved, blobIds, options, files, tools, message }, ca
 const methods = {
   run,
   me: (params) => Cursor.me(params),
-  models: (params) => Cursor.models.list(params),
+  models: (params) => {
+    modelLists.clear();
+    return Cursor.models.list(params);
+  },
   login: (params, call) =>
     Cursor.auth.login({
       ...params,

@@ -41,6 +41,7 @@ HEARTBEAT_SECONDS = 2
 SILENCE_SECONDS = 30
 IDLE_SECONDS = 600
 STDERR_KEPT = 4096
+SMALL_HEAP = "--max-semi-space-size=8"  # MiB. By default the space for new objects alone grows to over 100.
 
 
 @dataclass(frozen=True, slots=True)
@@ -268,7 +269,7 @@ async def _spawn(launch: Launch, home: Path, fd: int) -> trio.Process:
     settings = {"fd": fd, "sdkDir": str(launch.sdk_dir), "http1": launch.http1, "heartbeatMs": HEARTBEAT_SECONDS * 1000}
     flags = await fence(launch, home)
     return await trio.lowlevel.open_process(
-        [os.fspath(launch.node), *flags, os.fspath(SCRIPT), msgspec.json.encode(settings).decode()],
+        [os.fspath(launch.node), SMALL_HEAP, *flags, os.fspath(SCRIPT), msgspec.json.encode(settings).decode()],
         cwd=home,
         env={**launch.variables, "HOME": str(home), "TMPDIR": str(home), "NODE_NO_WARNINGS": "1"},
         stdin=subprocess.DEVNULL,
