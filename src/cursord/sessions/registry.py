@@ -104,10 +104,10 @@ class Sessions:
         if turn.has_runner:
             turn.mailbox.post(Reconsider())
             return
-        runner = TurnRunner(session, turn, self._environment)
+        runner = TurnRunner(session, turn, self._environment, predecessor)
         self._runners.add(runner)
         self._pin(session)
-        self._nursery.start_soon(self._run, runner, predecessor)
+        self._nursery.start_soon(self._run, runner)
 
     async def wake_family(self, session: Session) -> None:
         self.wake(session)
@@ -143,9 +143,9 @@ class Sessions:
             message = f"{active} turns are active already. Cancel some, or raise turns.max_active."
             raise CursordError(Code.LIMIT_EXCEEDED, message, retryable=True)
 
-    async def _run(self, runner: TurnRunner, predecessor: Turn | None) -> None:
+    async def _run(self, runner: TurnRunner) -> None:
         try:
-            await runner.run(predecessor)
+            await runner.run()
         finally:
             self._runners.remove(runner)
             if runner.turn.mailbox:  # A client came just as the turn was left to wait.

@@ -64,9 +64,10 @@ class Environment(NamedTuple):
 class TurnRunner:
     """Making one moves its turn to RUNNING, and `run` must then be awaited. It raises nothing but a cancellation."""
 
-    def __init__(self, session: Session, turn: Turn, environment: Environment) -> None:
+    def __init__(self, session: Session, turn: Turn, environment: Environment, predecessor: Turn | None) -> None:
         self.session = session
         self.turn = turn
+        self._predecessor = predecessor
         self._environment = environment
         self._config = environment.config
         self._channel = environment.channels[session.record.setup.channel]
@@ -83,10 +84,10 @@ class TurnRunner:
         """Whether it has a Run open that waits for a client."""
         return self._attempt is not None and not self._attempt.has_outcome and self._attempt.dispatcher.waits_for_client
 
-    async def run(self, predecessor: Turn | None) -> None:
+    async def run(self) -> None:
         fault = None
         try:
-            if ending := await self._outcome(predecessor):
+            if ending := await self._outcome():
                 await self._end(ending)
                 await self._linger()
         except Exception as error:
@@ -104,7 +105,7 @@ class TurnRunner:
 
     # The turn as a whole
 
-    async def _outcome(self, predecessor: Turn | None) -> TurnEnded | None:
+    async def _outcome(self) -> TurnEnded | None:
         """How the turn ends, or None to pause it."""
         turn = self.turn
         ending = None
@@ -114,8 +115,9 @@ class TurnRunner:
             if limit := turn.record.state.deadline:
                 scope.relative_deadline = max(limit - time.time(), 0)
             try:
-                if predecessor:
-                    await self._take_over_from(predecessor)
+                if self._predecessor:
+                    await self._take_over_from(self._predecessor)
+                    self._predecessor = None  # Its message and calls must not stay in memory while this turn is parked.
                 for call in turn.calls.open.values():
                     if call.state.internal:
                         self._subagents.start_soon(self._environment.subagents.serve, self.session, turn, call)
