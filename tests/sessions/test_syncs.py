@@ -80,6 +80,21 @@ async def test_a_call_is_synced_at_once_unless_a_claim_will_follow(sim, client, 
     assert disk.syncs == syncs + 1
 
 
+@pytest.mark.parametrize("owner", ["host", ""])
+async def test_a_call_is_synced_before_it_goes_to_a_client_that_will_not_claim_it(sim, daemon, monkeypatch, owner):
+    disk = SlowDisk(monkeypatch)
+    disk.ready.set()
+    sim.script([Mcp("work", {}), "Done."])
+    first = await daemon.connect()
+    await first.call("Attach", session="s", runTools=True, owner=owner, claimsSteps=True)
+    await first.call("StartTurn", session="s", text="Go.", tools=[{**TOOLS[0], "readOnly": False}])
+    await first.event("toolCall")
+    second = await daemon.connect()
+    await second.call("Attach", session="s", runTools=True, owner=owner)
+    assert (await second.event("toolCall"))["toolCall"]["execute"]
+    assert disk.syncs
+
+
 async def test_a_refused_result_costs_those_beside_it_nothing(daemon, client, calls, disk):
     first, second, third, *_ = calls
     sent = [(first, "a"), (second, "b"), ("unknown", "c"), (second, "other"), (second, "b"), (third, "d")]

@@ -48,7 +48,7 @@ class Watcher:
         self.session = session
         self.cursor = min(after, session.record.seq)
         self.owner_id = owner_id
-        self.claims_steps = claims_steps
+        self.claims_steps = claims_steps and bool(owner_id)  # A claim names its owner.
         self._queued: list[Event] = []
         self._former: list[_Former] = []
         self._unjournalled: list[Event] = []
@@ -138,8 +138,12 @@ class Watcher:
             if call.id not in self._offered and (session is not self.session or call.seq <= cursor)
         ]
         for session, call in wanted:
-            if not call.is_poll and call.state.holder not in ("", self.owner_id):
+            if call.is_poll:
+                continue
+            if call.state.holder not in ("", self.owner_id):
                 await self._record_delivery(session, call.id)
+            elif call.state.changes and call.first_owner is not self and not self.claims_steps:
+                await _sync(session, call.id)
         if self.session.owner is not self:
             return []
         # Some may have been answered meanwhile.
@@ -168,6 +172,14 @@ class Watcher:
             body["approvedEarlier"] = True
         kind = "interaction" if call.is_interaction else "toolCall"
         return to_event(session.name, EventRow(call.seq, call.turn, kind, body))
+
+
+async def _sync(session: Session, call_id: str) -> None:
+    """A call that was made for a client that claims its steps may not be on the disk yet."""
+    async with session.transaction() as transaction:
+        if call := transaction.calls.open.get(call_id):
+            transaction.put_call(call)
+            transaction.changes.durable = True
 
 
 def _after(events: list[Event], seq: int) -> list[Event]:
