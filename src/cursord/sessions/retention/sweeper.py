@@ -47,7 +47,8 @@ class Sweeper:
                 await self._index.catch_up(self._has_running_turns)  # The end of each brings another sweep.
             except Exception as error:  # No turn depends on a sweep, so none may be lost to one.
                 log.warning("sweep failed", exc_info=error)
-            await trio.to_thread.run_sync(system.local.return_free_memory)  # Indexing reads whole histories.
+            if not self._has_running_turns():  # This holds up every allocation while it works.
+                await trio.to_thread.run_sync(system.local.return_free_memory)
             with trio.move_on_after(next_expiry):
                 await self._wanted.wait()
 
