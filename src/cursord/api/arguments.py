@@ -9,9 +9,6 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
     from typing import NoReturn
 
-# Python ships no translations of argparse's words, and looking for some would add to every command's start-up.
-argparse._ = str  # type: ignore[attr-defined]
-
 
 class ParserExit(SystemExit):
     """A parser has printed its help, or else `problem`, and the command is over."""

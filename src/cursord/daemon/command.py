@@ -6,9 +6,10 @@ from collections.abc import Callable
 from types import SimpleNamespace
 from typing import Any
 
-# What libraries load for features that the daemon never uses, which would take 5 MiB for good. None means missing.
+# What libraries load for features that the daemon never uses, which would take memory for good. None means missing.
 STAND_INS: dict[str, Any] = {
-    **dict.fromkeys(("rich", "anyio", "bz2", "lzma", "_pickle")),
+    "rich": None,
+    "anyio": None,
     "asyncio": SimpleNamespace(),  # For structlog's async methods.
     "importlib.metadata": SimpleNamespace(version=str, PackageNotFoundError=ImportError),  # For their own versions.
 }
@@ -32,7 +33,7 @@ def run_daemon(*, on_demand: bool, ready: Callable[[], None]) -> None:
 
 
 def _import_libraries_lean() -> None:
-    """Whatever is imported afterwards gets the real modules. So does a library that turns out to need them."""
+    """These two keep the stand-ins, unless they fail to load with them. Later imports get the real modules."""
     stand_ins = {name: module for name, module in STAND_INS.items() if name not in sys.modules}
     sys.modules.update(stand_ins)
     with contextlib.suppress(ImportError, AttributeError):

@@ -3,7 +3,6 @@
 import logging
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from functools import lru_cache
 from math import inf
 
 import h2.config
@@ -118,9 +117,6 @@ class Connection:
             initial_values={SettingCodes.ENABLE_PUSH: 0, SettingCodes.INITIAL_WINDOW_SIZE: RECEIVE_WINDOW}
         )
         self._h2.max_inbound_frame_size = 2 * _READ_BYTES  # For the frames that the prefilter joins.
-        # The token is never indexed, so hpack would compress it anew for each Run, which it does very slowly.
-        huffman = self._h2.encoder.huffman_coder
-        huffman.encode = lru_cache(maxsize=4)(huffman.encode)  # type: ignore[method-assign]
         self._h2.initiate_connection()
         self._top_up()
 
