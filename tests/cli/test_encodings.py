@@ -31,6 +31,11 @@ def test_attachments_instructions_and_results_are_decoded_as_files_are(stage, en
     assert stage.sim.runs[-1].text.endswith(f":\n{TEXT}")
 
 
+def test_instructions_whose_encoding_is_a_guess_are_named(stage):
+    (stage.workspace / "AGENTS.md").write_text("日本語で答える", encoding="shift_jis")
+    assert "AGENTS.md is not UTF-8" in stage.run("run", "Go.").stderr
+
+
 def test_the_token_is_taken_out_of_an_attachment_in_utf16(stage):
     files = [attachment(f"é {stage.sim.token}".encode("utf-16"))]
     Client().start({"text": "Go.", "images": files}, None).wait()

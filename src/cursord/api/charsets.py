@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 SAMPLE_BYTES = 1 << 20
 STRAY_BYTES = "cursord-stray-bytes"  # The name of the error handler.
 STAND_INS = 0x10FE00  # Plus the byte: a private-use character that no font or script has taken.
+GUESSED = ("cp1252", "latin-1")  # What any legacy encoding is taken for.
 WIDE = {  # The order matters: the UTF-32 LE mark begins with the UTF-16 LE mark.
     codecs.BOM_UTF32_LE: "utf-32-le",
     codecs.BOM_UTF32_BE: "utf-32-be",

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import io
 import os
 
-from cursord.api.charsets import text_of
+from cursord.api.charsets import GUESSED, encoding_of, text_of
 from cursord.api.text import as_utf8
 from cursord.toolbox.globs import is_within
 from cursord.toolbox.protections import names_of
@@ -64,6 +65,8 @@ class GuidanceFiles:
         text = text_of(data[:MAX_FILE_BYTES])
         if "\0" in text or ("\ufffd" in text[:-1] and "\ufffd".encode() not in data):
             self.problems.append(f"{path} is not UTF-8, so some of its characters are lost. Save it as UTF-8.")
+        elif encoding_of(io.BytesIO(data[:MAX_FILE_BYTES])) in GUESSED:
+            self.problems.append(f"{path} is not UTF-8, so it is taken for Western European text. Save it as UTF-8.")
         if len(data) > MAX_FILE_BYTES:
             return f"{text}\n[The rest is in {as_utf8(path)}.]"
         return text
