@@ -81,6 +81,17 @@ def test_a_rule_or_skill_with_globs_waits_for_a_file_that_matches(work, use, glo
     assert reached(use, work, path) == ["Rule", "Skill"] * applies
 
 
+@pytest.mark.parametrize(("glob", "path"), [("app/[id]/*.tsx", "app/[id]/a.tsx"), ("caf\xe9/*", "cafe\u0301/a")])
+def test_a_rules_glob_matches_a_name_as_it_is_typed(work, use, glob, path):
+    write(work, {".cursor/rules/a.mdc": f"---\nglobs: {glob}\n---\nRule"})
+    assert reached(use, work, path) == ["Rule"]
+
+
+def test_a_command_that_removes_the_workspace_keeps_its_result(work, use):
+    result = use("shell", command='rmdir "$PWD"; echo gone')
+    assert result["text"] == "gone\n"
+
+
 def test_the_deeper_instructions_come_last_and_a_manual_rule_does_not_come(work, use):
     files = {"AGENTS.md": "root", "a/AGENTS.md": "a", "a/b/CLAUDE.md": "b"}
     write(work, files | {"a/.cursor/rules/m.mdc": "---\nalwaysApply: false\n---\nmanual"})

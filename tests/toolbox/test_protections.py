@@ -37,6 +37,7 @@ def found(result):
         (' read ( "caf\xe9" ) ', "cafe\u0301/a", "cafe/a"),
         ("Grep(vault/**)", "vault/a", "a"),
         ("Read(Shot at 9 AM.png)", "Shot at 9\u202fAM.png", "Shot.png"),
+        ("Read(app/[id]/**)", "app/[id]/a", "app/id/a"),
         ("Read(work)", "work/a", "a"),
         ("Read(**/work/**)", "work/a", "a"),
     ],

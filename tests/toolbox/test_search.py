@@ -1,5 +1,6 @@
 import os
 import shutil
+import unicodedata
 from pathlib import Path
 
 import pytest
@@ -56,6 +57,20 @@ def test_globs(use, work):
     assert paths(use("glob", pattern="**/*.{md,bin}")) == ["data.bin", "notes.md"]
     assert paths(use("glob", pattern=f"{work}/src/?.py")) == ["src/m.py"]
     assert paths(use("glob", pattern="*.gen.py", path="src")) == ["src/kept.gen.py"]
+
+
+def test_a_glob_finds_a_folder_with_brackets_in_its_name(use, work):
+    write(work, {"app/[id]/page.tsx": "needle", "app/[[...slug]]/page.tsx": "needle", "app/d/page.tsx": ""})
+    assert paths(use("glob", pattern="app/[id]/*.tsx")) == ["app/[id]/page.tsx", "app/d/page.tsx"]
+    assert paths(use("glob", pattern=r"app/\[id\]/*.tsx")) == ["app/[id]/page.tsx"]
+    assert paths(use("grep", pattern="needle", glob="**/[[...slug]]/*")) == ["app/[[...slug]]/page.tsx"]
+
+
+@pytest.mark.parametrize(("on_disk", "typed"), [("NFD", "NFC"), ("NFC", "NFD")])
+def test_a_glob_finds_a_name_however_its_letters_are_composed(use, work, on_disk, typed):
+    name = unicodedata.normalize(on_disk, "학점.md")
+    write(work, {name: ""})
+    assert paths(use("glob", pattern=unicodedata.normalize(typed, "학점*"))) == [name]
 
 
 def test_context_and_paging(use):

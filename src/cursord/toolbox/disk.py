@@ -97,6 +97,13 @@ def change_lock(path: str) -> Iterator[None]:
         yield
 
 
+def temporary_folder() -> str:
+    """Python chooses this folder once, and a command or a cleaner may have removed it since."""
+    folder = tempfile.gettempdir()
+    os.makedirs(folder, 0o700, exist_ok=True)
+    return folder
+
+
 def open_regular(path: str) -> BinaryIO:
     """Opening a pipe or a device can block for ever, or set something off."""
     mode = os.stat(path).st_mode
@@ -154,7 +161,7 @@ def _new_file(folder: str, mode: int) -> Iterator[tuple[BinaryIO, str]]:
         if (descriptor := _open_unnamed(folder, mode)) is not None:
             draft = f"{DESCRIPTORS}/{descriptor}"
         else:
-            if os.stat(tempfile.gettempdir()).st_dev == os.stat(folder).st_dev:
+            if os.stat(temporary_folder()).st_dev == os.stat(folder).st_dev:
                 draft = os.path.join(stack.enter_context(tempfile.TemporaryDirectory(prefix="cursord-")), DRAFT)
             descriptor = os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode)
         with open(descriptor, "wb") as file:

@@ -33,12 +33,17 @@ def alternatives(pattern: str) -> list[str]:
 
 
 def glob_regex(pattern: str) -> str:
-    """A pattern with no slash matches a name at any depth; any other matches from the start of the path."""
-    return _regex(alternatives(pattern))
+    """A pattern with no slash matches a name at any depth; any other matches from the start of the path.
+
+    Brackets may also stand for themselves, as they do in the route `app/[id]/page.tsx`.
+    """
+    patterns = alternatives(pattern)
+    literal = [re.sub(r"(?s)(\\.)|\[", lambda found: found[1] or r"\[", one) for one in patterns if "[" in one]
+    return f"(?:{_regex(patterns)}|{_regex(literal)})" if literal else _regex(patterns)
 
 
 def braceless_regex(pattern: str) -> str:
-    """As `glob_regex`, where braces are ordinary characters."""
+    """As `glob_regex`, where braces are ordinary characters and brackets never are."""
     return _regex([pattern])
 
 

@@ -12,6 +12,7 @@ from cursord.toolbox.globs import glob_regex, is_within
 from cursord.toolbox.guidance import Guidance
 from cursord.toolbox.guidance_files import ANYWHERE, DEPENDENCY_FOLDERS, homes_in, user_homes
 from cursord.toolbox.ignore_files import inherited
+from cursord.toolbox.names import as_typed
 from cursord.toolbox.protections import Protections
 
 
@@ -38,7 +39,7 @@ class ScopedRules:
         if not is_within(real, self._root):
             return []
         with self._reading:
-            scoped = self._in_and_above(real if os.path.isdir(real) else os.path.dirname(real))
+            scoped = self._in_and_above(real if real == self._root or os.path.isdir(real) else os.path.dirname(real))
         return [_as_told(rule) for rule, folder in scoped if _matches(rule, os.path.relpath(real, folder))]
 
     def _in_and_above(self, folder: str) -> list[_Scoped]:
@@ -74,7 +75,7 @@ def _matches(rule: Rule, path: str) -> bool:
     for glob in rule.get("globs", []):
         pattern = re.sub("^/", "./", glob.removeprefix("!").rstrip("/"))
         try:
-            if re.fullmatch(f"{glob_regex(pattern)}(?s:/.*)?", path):
+            if re.fullmatch(f"{glob_regex(as_typed(pattern))}(?s:/.*)?", as_typed(path)):
                 verdict = not glob.startswith("!")
         except (ValueError, re.error):
             return True  # A rule too many does less harm than one too few.

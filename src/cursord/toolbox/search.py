@@ -18,11 +18,12 @@ from cursord.api import charsets
 from cursord.api.messages import Entry, GlobArguments, GrepArguments, Listing, LsArguments, ToolResult
 from cursord.api.text import as_utf8, unstyled
 from cursord.client import Job
-from cursord.toolbox.disk import open_regular
+from cursord.toolbox.disk import open_regular, temporary_folder
 from cursord.toolbox.failures import ToolError
 from cursord.toolbox.git import work_tree_of
 from cursord.toolbox.globs import alternatives, glob_regex, split_at_wildcard
 from cursord.toolbox.ignore_files import inherited
+from cursord.toolbox.names import as_typed
 from cursord.toolbox.permissions import Permissions
 
 MAX_ENTRIES = 2000  # More would crowd the conversation out of the model's window.
@@ -113,16 +114,16 @@ def _glob_filter(glob: str) -> tuple[Callable[[str], bool], list[str]]:
     The glob is not left to ripgrep, which would let it override .gitignore.
     """
     excludes = glob.startswith("!")
-    pattern = glob.removeprefix("!") or "**"
+    pattern = as_typed(glob.removeprefix("!")) or "**"
     try:
         regex = re.compile(glob_regex(pattern))
     except (ValueError, re.error) as error:
         raise ToolError(f"The glob is not valid: {error}.") from None
     if excludes:
-        return lambda path: not regex.fullmatch(path), []
+        return lambda path: not regex.fullmatch(as_typed(path)), []
     names = [os.path.basename(one) for one in alternatives(pattern)]
-    plain = all(re.fullmatch(r"\*?[\w.-]+\*?", name) for name in names)
-    return lambda path: bool(regex.fullmatch(path)), names if plain else []
+    plain = all(re.fullmatch(r"\*?[\w.-]+\*?", name, re.ASCII) for name in names)
+    return lambda path: bool(regex.fullmatch(as_typed(path))), names if plain else []
 
 
 def _command(query: GrepArguments, names: list[str], folder: str, target: str) -> list[str]:
@@ -170,7 +171,7 @@ def _output(command: list[str], cwd: str, job: Job) -> Generator[str, None, None
     if any("\0" in argument for argument in command):
         raise ToolError("A pattern cannot contain a NUL character.")
     with (
-        tempfile.TemporaryFile() as errors,
+        tempfile.TemporaryFile(dir=temporary_folder()) as errors,
         subprocess.Popen(command, cwd=cwd, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=errors) as process,
     ):
         assert process.stdout

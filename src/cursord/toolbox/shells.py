@@ -4,7 +4,6 @@ import functools
 import os
 import queue
 import re
-import tempfile
 import threading
 import time
 from collections.abc import Callable
@@ -14,6 +13,7 @@ from cursord.api.messages import ShellArguments, ShellInfo, ShellInputArguments,
 from cursord.api.text import unstyled
 from cursord.client import Job
 from cursord.toolbox import process_groups, shell_state
+from cursord.toolbox.disk import temporary_folder
 from cursord.toolbox.failures import ToolError, Withdrawn
 from cursord.toolbox.permissions import Permissions
 from cursord.toolbox.process_groups import Watchdog
@@ -233,8 +233,9 @@ class Shells:
         with self._starting:
             if self._closed:
                 raise Withdrawn
+            folder = temporary_folder()
             if not self._watchdog:
-                self._pipes_prefix = os.path.join(tempfile.gettempdir(), f"cursord-shell-{os.urandom(8).hex()}-")
+                self._pipes_prefix = os.path.join(folder, f"cursord-shell-{os.urandom(8).hex()}-")
                 self._watchdog = Watchdog(self._pipes_prefix)
             shell = Shell(arguments, cwd, self._watchdog)
             background = [other.pid for other in self._started if other.running and other.pid]
