@@ -29,6 +29,8 @@ def answer(request):
     elif method == "initialize":
         result = {"protocolVersion": "2025-06-18", "capabilities": {"tools": {}, "resources": {}}}
         result = HABITS.get("initialize", {**result, "serverInfo": {"name": "sloppy", "version": "1"}})
+    elif method == "tools/list" and "cursor" in params and "next_page" in HABITS:
+        return json.dumps({"jsonrpc": "2.0", "id": number, **HABITS["next_page"]}).encode()
     elif method == "tools/list":
         result = {"tools": TOOLS + HABITS.get("tools", []), **HABITS.get("page", {})}
     elif method == "resources/read":

@@ -4,10 +4,13 @@ import base64
 import contextlib
 import json
 import os
+import shlex
+import shutil
 import signal
 import socket
 import subprocess
 import sys
+import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -82,13 +85,20 @@ def test_a_flawed_answer_still_arrives(start, transport):
         {"echoes": True},
         {"initialize": {"protocolVersion": "1.0", "capabilities": []}},
         {"page": {"nextCursor": "same"}},
+        {"page": {"nextCursor": ""}},
+        {"page": {"nextCursor": ""}, "next_page": {"error": {"code": -32602, "message": "Invalid cursor"}}},
     ],
 )
 def test_a_server_with_bad_habits_is_usable(start, habits):
     use = start(**habits)
-    assert 4 <= len(use.box.offer()["tools"]) <= 8
+    assert len(use.box.offer()["tools"]) == 4
     assert use("mcp__s__variable")["text"] == "ok"
     assert use.warnings == []
+
+
+def test_an_empty_cursor_may_lead_to_another_page(start):
+    use = start(page={"nextCursor": ""}, next_page={"result": {"tools": [{"name": "last"}]}})
+    assert use.box.offer()["tools"][-1]["name"] == "last"
 
 
 def test_a_server_of_the_stateless_protocol_alone_is_kept_running(start, work):
@@ -108,7 +118,7 @@ def test_json_under_another_content_type_is_read(start):
     assert start("json", kind="text/html")("mcp__s__variable")["text"] == "ok"
 
 
-@pytest.mark.parametrize(("transport", "status"), [("json", 404), ("json", 400), ("sse", 404)])
+@pytest.mark.parametrize(("transport", "status"), [("json", 404), ("json", 400), ("json", 200), ("sse", 404)])
 def test_calls_that_meet_an_expired_session_run_once_in_a_new_one(start, transport, status):
     use = start(transport, expired=status)
     use("mcp__s__expire")
@@ -116,6 +126,13 @@ def test_calls_that_meet_an_expired_session_run_once_in_a_new_one(start, transpo
         results = list(threads.map(lambda _: use("mcp__s__variable")["text"], range(3)))
     assert results == ["ok"] * 3
     assert use.calls() == ["expire", "variable", "variable", "variable"]
+
+
+def test_a_tools_own_error_about_a_session_does_not_repeat_the_call(start):
+    use = start("json")
+    result = use("mcp__s__raw", bytes='{"jsonrpc":"2.0","id":null,"error":{"message":"Invalid session"}}')
+    assert "Invalid session" in result["text"]
+    assert use.calls() == ["raw"]
 
 
 def test_a_call_that_kills_its_server_is_not_repeated_and_the_next_one_works(start):
@@ -171,6 +188,32 @@ def test_a_server_is_reached_through_a_socks_proxy(start, monkeypatch, transport
 def test_a_server_inherits_what_it_needs_to_get_out(start, monkeypatch, name):
     monkeypatch.setenv(name, "set")
     assert start()("mcp__s__variable", name=name)["text"] == "set"
+
+
+def test_a_server_can_open_a_window(start, monkeypatch):
+    names = ["DISPLAY", "XAUTHORITY", "WAYLAND_DISPLAY", "XDG_RUNTIME_DIR"]
+    for name in names:
+        monkeypatch.setenv(name, name)
+    use = start()
+    assert [use("mcp__s__variable", name=name)["text"] for name in names] == names
+
+
+def test_a_tilde_in_an_argument_is_expanded_if_the_path_is_on_this_machine(start, work):
+    script = Path.home() / "server.sh"
+    script.write_text(f'echo "$1" > argument; exec {shlex.join(SERVER)} {{}}')
+    use = start(settings=lambda _: {"command": "sh", "args": ["~/server.sh", "~/on/another/machine"]})
+    assert use("mcp__s__variable")["text"] == "ok"
+    assert (work / "argument").read_text() == "~/on/another/machine\n"
+
+
+def test_tools_outlive_the_temporary_folder(start, tmp_path, monkeypatch):
+    folder = tmp_path / "temporary"
+    monkeypatch.setattr(tempfile, "tempdir", str(folder))
+    folder.mkdir()
+    use = start()
+    for name, arguments in [("mcp__s__variable", {}), ("shell", {"command": "true"}), ("grep", {"pattern": "a"})]:
+        shutil.rmtree(folder)
+        assert not use(name, **arguments).get("isError"), name
 
 
 def test_a_resource_keeps_all_its_parts(start):

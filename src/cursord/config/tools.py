@@ -30,10 +30,10 @@ class McpServer(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     command: str = ""
     """The program of a server that speaks on its standard streams."""
     args: tuple[str, ...] = ()
-    """That program's arguments."""
+    """That program's arguments. A leading `~` is expanded if the path exists."""
     env: dict[str, str] = {}
     """Variables for the program. From your environment it inherits only basic ones, such as PATH, HOME and those for
-    proxies."""
+    proxies and the display."""
     env_file: str = ""
     """A file of further variables for the program, in the form of a .env file."""
     cwd: str = "~"

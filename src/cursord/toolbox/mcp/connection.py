@@ -30,16 +30,18 @@ from cursord.api.items import IN_TOOL_VARIABLE
 from cursord.config.network import NetworkConfig
 from cursord.config.tools import McpServer
 from cursord.toolbox.agent_settings import read_settings_text
+from cursord.toolbox.disk import temporary_folder
 from cursord.toolbox.failures import ToolError
 from cursord.toolbox.mcp import oauth
 from cursord.toolbox.mcp.envelopes import GARBLED, Interrupted, NotReceived
-from cursord.toolbox.mcp.http import SignInRequired, WrongTransport, http_transport
+from cursord.toolbox.mcp.http import NO_SESSION, SignInRequired, WrongTransport, http_transport
 from cursord.toolbox.mcp.stdio import stdio_transport
 from cursord.toolbox.web import HttpRoute, network_variables
 
 START_SECONDS = 30  # A server run by npx or uvx may first have to be downloaded.
 LOG_TAIL_BYTES = 300  # Of what a failed server printed: about its last line or two.
-_INHERITED = ("LANG", "LC_ALL", "LC_CTYPE", "TMPDIR")  # Besides PATH, HOME and the like.
+_DESKTOP = ("DISPLAY", "XAUTHORITY", "WAYLAND_DISPLAY", "XDG_RUNTIME_DIR")  # For a server that opens a browser.
+_INHERITED = ("LANG", "LC_ALL", "LC_CTYPE", "TMPDIR", *_DESKTOP)  # Besides PATH, HOME and the like.
 
 Json = dict[str, Any]
 SendRequest = Callable[[Client], Awaitable[BaseModel]]
@@ -123,7 +125,7 @@ class Connection:
 
     async def _try(self, request: SendRequest, seconds: float) -> Json:
         if self._session is None or self._session.retired:
-            self._session = _Session(tempfile.TemporaryFile("a+b", buffering=0))  # noqa: SIM115
+            self._session = _Session(tempfile.TemporaryFile("a+b", buffering=0, dir=temporary_folder()))  # noqa: SIM115
             self._tasks.start_soon(self._hold, self._session)
         session = self._session
         with session.in_use():
@@ -142,6 +144,9 @@ class Connection:
                 session.retire()
                 raise
             except Exception as error:
+                if self._server.url and await _has_forgotten(session.client, error):
+                    session.retire()
+                    raise NotReceived(_describe(error)) from None
                 raise self._failure(session, error) from error
 
     def _not_signed_in(self) -> NotSignedIn:
@@ -205,7 +210,7 @@ class Connection:
             inherited = {name: os.environ[name] for name in _INHERITED if name in os.environ}
             env = get_default_environment() | inherited | network_variables(self._network) | _variables(server)
             env[IN_TOOL_VARIABLE] = "1"
-            command = [os.path.expanduser(server.command), *server.args]
+            command = [os.path.expanduser(server.command), *map(_at_home, server.args)]
             transport = stdio_transport(command, server.cwd, env, session.log, session.retire)
         else:
             url = server.url.strip()
@@ -216,6 +221,24 @@ class Connection:
         return Client(
             transport, mode=mode, client_info=identity, cache=None, middleware=[_lenient], validate_tool_results=False
         )
+
+
+def _at_home(argument: str) -> str:
+    """Expand `~` if the path exists here. Otherwise it may be meant for another machine, as after `ssh`."""
+    path = os.path.expanduser(argument) if argument.partition("/")[0] == "~" else argument
+    return path if os.path.exists(path) else argument
+
+
+async def _has_forgotten(client: Client, error: Exception) -> bool:
+    """Whether an error means that the session is gone. A tool may use the same words, so ask for something else."""
+    if not isinstance(error, MCPError) or not NO_SESSION.search(error.message):
+        return False
+    try:
+        with anyio.fail_after(START_SECONDS):
+            await client.list_tools()
+    except Exception as second:
+        return isinstance(second, MCPError) and second.message == error.message
+    return False
 
 
 def _variables(server: McpServer) -> dict[str, str]:

@@ -20,8 +20,10 @@ CONNECT_SECONDS = 30
 END_SESSION_SECONDS = 2  # For ending the session, which the client's exit waits for.
 QUOTED = 200  # Characters of an error page.
 _NEVER_SENT = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.ProxyError)
-# The specification says 404 for a session that is gone. Many servers say 400, in words such as these.
-_NO_SESSION = re.compile(r"session[ -]?id|(invalid|unknown|no) session|session (not|expired)|not initiali[sz]ed", re.I)
+# The specification says 404 for a session that is gone. Many servers say 400 or 200, in words such as these.
+NO_SESSION = re.compile(
+    r"session[ -]?id|(invalid|unknown|expired|no) session|session (not|expired)|not initiali[sz]ed", re.IGNORECASE
+)
 
 
 class WrongTransport(Interrupted):
@@ -108,7 +110,7 @@ class _Client(httpx2.AsyncClient):
         was_read = answer is not None and answer["id"] == sent.get("id")
         if status in (401, 403):
             raise NotReceived(f"{said}. Check the token in its `headers`, or sign in with `cursord mcp login`.")
-        if in_session and (status == 404 or (status == 400 and not was_read and _NO_SESSION.search(words))):
+        if in_session and (status == 404 or (status == 400 and not was_read and NO_SESSION.search(words))):
             raise NotReceived(f"{said}.")
         if answer and status < 500 and not self._on_sse_end:
             return _with_body(response, "application/json", _encoded({**answer, "id": sent.get("id")}))

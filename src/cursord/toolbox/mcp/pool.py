@@ -189,7 +189,7 @@ async def _until_cancelled(task_status: TaskStatus[TaskGroup]) -> None:
 
 async def _listing(connection: Connection, kind: str) -> list[Any]:
     """All the "tools" or "resources" of a server."""
-    listed: list[Any] = []
+    listed: dict[str, Any] = {}
     cursors: list[str | None] = [None]
 
     def next_page(client: Client) -> Any:
@@ -197,9 +197,16 @@ async def _listing(connection: Connection, kind: str) -> list[Any]:
 
     with contextlib.suppress(NotOffered):
         while len(cursors) <= MAX_PAGES:
-            page = await connection.request(next_page, LIST_SECONDS)
-            listed += results.entries(page.get(kind))
-            if not page.get("nextCursor") or str(page["nextCursor"]) in cursors:
+            try:
+                page = await connection.request(next_page, LIST_SECONDS)
+            except ToolError:
+                if cursors[-1] == "":  # The specification makes it a cursor, but many servers mean the end by it.
+                    break
+                raise
+            # A server that ignores the cursor sends a page again.
+            listed |= {json.dumps(entry): entry for entry in results.entries(page.get(kind))}
+            cursor = page.get("nextCursor")
+            if (not cursor and cursor != "") or str(cursor) in cursors:
                 break
-            cursors.append(str(page["nextCursor"]))
-    return listed
+            cursors.append(str(cursor))
+    return list(listed.values())
