@@ -172,3 +172,17 @@ def test_a_client_that_was_registered_by_hand(stage, monkeypatch):
 def test_a_sign_in_that_cannot_begin_says_why(stage, url, why):
     write(Path.home(), servers_file(tracker={"url": url}))
     assert why in stage.run("mcp", "login", "tracker").stderr
+
+
+def test_a_fault_in_the_config_ends_a_run_that_has_a_new_server(stage, home):
+    write(Path.home(), servers_file(notes={"command": QUICK[0], "args": QUICK[1:]}))
+    write(home, {"config.toml": "[undo]\nbudget = 1\n"})
+    done = stage.run("run", "Go.")
+    assert done.returncode != 0
+    assert "budget" in done.stderr
+
+
+def test_a_program_that_does_not_close_its_toolbox_still_exits(tmp_path):
+    write(Path.home(), servers_file(notes={"command": QUICK[0], "args": QUICK[1:]}))
+    script = "from cursord.toolbox import Toolbox; box = Toolbox('.'); assert box.offer()['tools']"
+    subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True, timeout=PATIENCE)

@@ -1,5 +1,6 @@
 """The running MCP servers. The mcp package is asynchronous, so they live on an event loop in a thread of its own."""
 
+import atexit
 import concurrent.futures
 import contextlib
 import dataclasses
@@ -66,6 +67,8 @@ class Pool:
         self._stack = contextlib.ExitStack()
         self._portal = self._stack.enter_context(start_blocking_portal())
         _, self._tasks = self._portal.start_task(_until_cancelled)
+        # An open portal that is collected during shutdown waits for ever for its thread, which can no longer run.
+        atexit.register(self.close)
 
     def refresh(self, wanted: Mapping[str, Definition], *, wait_for: Collection[str]) -> None:
         """Run these servers and no others, and list the tools of each. Raises BAD_CONFIG for a faulty config.toml."""
@@ -82,6 +85,7 @@ class Pool:
         return self._wait(functools.partial(self._read_resource, server, uri), job)
 
     def close(self) -> None:
+        atexit.unregister(self.close)
         self._portal.call(self._tasks.cancel_scope.cancel)
         self._stack.close()
 
