@@ -61,7 +61,12 @@ def test_the_reference_lists_every_key_with_its_default():
     assert reference.PAGE.read_text() == reference.page(), "Run `python -m tests.account.reference`."
 
 
-@pytest.mark.parametrize("page", ["reference/configuration.md", "guides/account.md"])
-def test_the_examples_in_the_docs_load(tmp_path, page):
-    (example,) = re.findall(r"```toml\n(.*?)```", (reference.PAGE.parents[1] / page).read_text(), re.DOTALL)
+def examples_in_the_docs():
+    for page in sorted(reference.PAGE.parents[1].rglob("*.md")):
+        for example in re.findall(r"```toml\n(.*?)```", page.read_text(), re.DOTALL):
+            yield pytest.param(example, id=page.stem)
+
+
+@pytest.mark.parametrize("example", list(examples_in_the_docs()))
+def test_the_examples_in_the_docs_load(tmp_path, example):
     assert load(tmp_path, example) != Config()
