@@ -4,14 +4,17 @@ import importlib
 import os
 import socket
 import tempfile
+from collections import deque
 
 import trio
 
 from cursord.control.outbox import Outbox
-from cursord.control.peer import receive
+from cursord.control.peer import READ_BYTES, receive
 from cursord.service.memory import MemoryBudget
 
 SHUTDOWN_GRACE_SECONDS = 1  # At shutdown, for the last replies to get through.
+STREAMING_READS = 16  # After this many from one side, with none from the other, that side is taken to be streaming.
+GATHER_SECONDS = 0.003
 
 
 class GrpcRelay:
@@ -46,12 +49,25 @@ class GrpcRelay:
 async def _join(client: socket.socket, server: socket.socket, first: bytes) -> None:
     """Relay until either side leaves. When cancelled, go on for a moment, since the server is stopping too."""
     carrying = trio.CancelScope(shield=True)
+    senders: deque[socket.socket] = deque(maxlen=STREAMING_READS)
+
+    async def pump(source: socket.socket, sink: socket.socket, data: bytes, nursery: trio.Nursery) -> None:
+        outbox = Outbox(sink, nursery)
+        data = data or await receive(source)
+        while data:
+            outbox.put(data)
+            await outbox.drained()
+            senders.append(source)
+            if senders.count(source) == STREAMING_READS and len(data) < READ_BYTES // 2:
+                await trio.sleep(GATHER_SECONDS)  # grpcio writes each event alone, and each would wake both ends.
+            data = await receive(source)
+        nursery.cancel_scope.cancel()
 
     async def carry(outer: trio.CancelScope) -> None:
         with carrying:
             async with trio.open_nursery() as nursery:
-                nursery.start_soon(_pump, client, server, first, nursery)
-                nursery.start_soon(_pump, server, client, b"", nursery)
+                nursery.start_soon(pump, client, server, first, nursery)
+                nursery.start_soon(pump, server, client, b"", nursery)
         outer.cancel()
 
     async with trio.open_nursery() as nursery:
@@ -60,13 +76,3 @@ async def _join(client: socket.socket, server: socket.socket, first: bytes) -> N
             await trio.sleep_forever()
         finally:
             carrying.relative_deadline = SHUTDOWN_GRACE_SECONDS
-
-
-async def _pump(source: socket.socket, sink: socket.socket, first: bytes, nursery: trio.Nursery) -> None:
-    outbox = Outbox(sink, nursery)
-    data = first or await receive(source)
-    while data:
-        outbox.put(data)
-        await outbox.drained()
-        data = await receive(source)
-    nursery.cancel_scope.cancel()
