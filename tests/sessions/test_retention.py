@@ -10,7 +10,9 @@ import time
 import pytest
 import trio
 
+from cursord.api.errors import Code, CursordError
 from cursord.journal import Journal
+from cursord.journal.journal import BATCH_BYTES
 from cursord.sim import Edit, Mcp
 from tests.support.rpc import RpcError
 from tests.support.turns import TOOLS, bodies, completed, failure, paths, submit, work
@@ -137,6 +139,47 @@ async def test_a_fork_has_the_turns_up_to_its_point_and_a_rename_keeps_the_check
     assert (await paths(client, "fork"), await paths(client, "main")) == (["rebuild"], ["continue"])
     with pytest.raises(RpcError, match="ALREADY_EXISTS"):
         await client.call("RenameSession", session="fork", name="main")
+
+
+def sessions_with_events(daemon):
+    with contextlib.closing(sqlite3.connect(next(daemon.home.rglob("journal.db")))) as db:
+        return db.execute("SELECT count(DISTINCT id >> 32) FROM events").fetchone()[0]
+
+
+async def messages(client, session):
+    return (await client.call("GetSession", session=session, transcript=True))["messages"]
+
+
+async def test_a_long_fork_is_whole_though_a_sweep_comes_in_the_middle(sim, daemon, client, monkeypatch):
+    sim.script("Noted.")
+    for word in ("apple ", "pear ", "plum "):
+        await client.turn(word * (BATCH_BYTES // 4))
+    commit = Journal.commit
+
+    async def after_a_sweep(journal, changes):
+        await journal.finish_erasing()
+        await commit(journal, changes)
+
+    monkeypatch.setattr(Journal, "commit", after_a_sweep)
+    await client.call("ForkSession", session="s", name="fork")
+    assert await messages(client, "fork") == await messages(client, "s")
+
+
+async def test_a_fork_that_fails_leaves_nothing_and_can_be_made_again(daemon, client, monkeypatch):
+    await client.turn("apple")
+    watcher = await daemon.connect()
+    await watcher.call("Attach", session="fork")
+
+    async def fail(*_):
+        raise CursordError(Code.STORAGE, "The disk is full.")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Journal, "commit", fail)
+        with pytest.raises(RpcError, match="STORAGE"):
+            await client.call("ForkSession", session="s", name="fork")
+    assert sessions_with_events(daemon) == 1
+    await client.call("ForkSession", session="s", name="fork")
+    assert await messages(client, "fork") == await messages(client, "s")
 
 
 @pytest.mark.parametrize(("limit", "most"), [({"idle_sessions": 2}, 3), ({"idle_sessions_mib": 1}, 2)])

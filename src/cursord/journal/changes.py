@@ -74,12 +74,7 @@ class Changes:
             self._large_bodies[event] = body
 
     def copy_turns(self, source: int, last_turn: int) -> None:
-        self._add(
-            "INSERT INTO events SELECT (?1 << 32) | (id & 0xFFFFFFFF), turn, kind, body FROM events "
-            "WHERE id BETWEEN ?2 << 32 AND ?2 << 32 | 0xFFFFFFFF AND turn <= ?3",
-            source,
-            last_turn,
-        )
+        """`Journal.forking` copies their events."""
         self._add(
             "INSERT INTO turns SELECT ?1, number, seq, '', title, host, model, mode, started_at, first_token_at, "
             "ended_at, ending, state FROM turns WHERE session = ?2 AND number <= ?3",

@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 import msgspec
 import trio
 
+from cursord.api.errors import CursordError
 from cursord.config.turns import JournalConfig
 from cursord.journal import files, large_values, reserve, schema
 from cursord.journal.blobs import BlobStore
@@ -34,8 +35,15 @@ T = TypeVar("T")
 # A page is decoded and sent in a few milliseconds.
 PAGE_EVENTS = 2000
 PAGE_BYTES = 1 << 20
-ERASED_AT_ONCE = 500  # Events. Other sessions' writes get their turn between commits.
-ERASED_BYTES = 256 << 10  # Erased pages pass through the log, which on a full disk has only the reserve to grow into.
+# Events are copied and erased in batches, so that other sessions' writes get their turn between commits.
+BATCH_EVENTS = 500
+BATCH_BYTES = 256 << 10  # Erased pages pass through the log, which on a full disk has only the reserve to grow into.
+BATCH_END = f"""
+    SELECT max(id) FROM (
+        SELECT id, sum(size) OVER (ORDER BY id) - size AS ahead
+        FROM (SELECT id, length(body) AS size FROM events WHERE id BETWEEN ?1 AND ?2 LIMIT {BATCH_EVENTS})
+    ) WHERE ahead < {BATCH_BYTES}
+"""
 TURN_COLUMNS = ", ".join(TurnRow._fields)
 EVENT_COLUMNS = f"id, turn, kind, CASE WHEN length(body) < {large_values.LARGE_EVENT_BYTES} THEN body END"
 
@@ -51,6 +59,7 @@ class Journal:
         self.blobs = blobs
         self.config = config
         self._ids = itertools.count(first_free_id)
+        self._forks: set[int] = set()  # Sessions whose events are being copied in, ahead of their row.
 
     def new_id(self) -> int:
         """An id for a session or a Run, so that a row can be named before it is written."""
@@ -152,6 +161,31 @@ class Journal:
         query = "SELECT path, data FROM project_files WHERE session = ?1 AND instr(path || '/', ?2 || '/') = 1"
         return await self.db.read(lambda db: dict(map(tuple, db.execute(query, (session, path)))))
 
+    @contextlib.asynccontextmanager
+    async def forking(self, source: int, target: int, last_turn: int, last_seq: int) -> AsyncIterator[None]:
+        """Copy a session's events up to the end of a turn. The block must then commit the target's row."""
+
+        def copy_batch(db: sqlite3.Connection) -> int | None:
+            """Returns the id at which the batch ended."""
+            end: int | None = db.execute(BATCH_END, (first, last)).fetchone()[0]
+            db.execute(
+                "INSERT INTO events SELECT id + ?, turn, kind, body FROM events WHERE id BETWEEN ? AND ? AND turn <= ?",
+                (event_id(target, 0) - event_id(source, 0), first, end, last_turn),
+            )
+            return end
+
+        first, last = _span(source, last=last_seq)
+        self._forks.add(target)
+        try:
+            while end := await self.db.write(copy_batch):
+                first = end + 1
+            yield
+        except CursordError:
+            await self._erase_events(target)  # If this fails too, a sweep does it.
+            raise
+        finally:
+            self._forks.remove(target)
+
     async def erase(self, session: int) -> None:
         """Delete a session. `vacuum` then clears the last traces."""
         has_reserve = await trio.to_thread.run_sync(reserve.balance, self.db.path.parent)
@@ -166,7 +200,7 @@ class Journal:
                 await self.blobs.drop(conversation.uuid)
 
     async def finish_erasing(self) -> None:
-        """Delete the events of sessions whose erasure a crash cut short."""
+        """Delete the events that have no session, because its erasure or its forking was cut short."""
         query = """
             WITH RECURSIVE owners (id) AS (
                 SELECT min(id) >> 32 FROM events
@@ -175,7 +209,9 @@ class Journal:
             ) SELECT id FROM owners WHERE id IS NOT NULL AND id NOT IN (SELECT id FROM sessions)
         """
         for (session,) in await self.db.read(lambda db: db.execute(query).fetchall()):
-            await self._erase_events(session)
+            # A fork may have been under way at the listing, and have ended since.
+            if session not in self._forks and not await self._one("SELECT 1 FROM sessions WHERE id = ?", session):
+                await self._erase_events(session)
 
     async def vacuum(self) -> None:
         await self.db.vacuum()
@@ -183,14 +219,8 @@ class Journal:
         await trio.to_thread.run_sync(reserve.balance, self.db.path.parent)
 
     async def _erase_events(self, session: int) -> None:
-        delete = """
-            DELETE FROM events WHERE id IN (SELECT id FROM (
-                SELECT id, sum(size) OVER (ORDER BY id) - size AS ahead
-                FROM (SELECT id, length(body) AS size FROM events WHERE id BETWEEN ? AND ? LIMIT ?)
-            ) WHERE ahead < ?)
-        """
-        bounds = (*_span(session), ERASED_AT_ONCE, ERASED_BYTES)
-        while await self.db.write(lambda db: db.execute(delete, bounds).rowcount):
+        delete = f"DELETE FROM events WHERE id BETWEEN ?1 AND ({BATCH_END})"
+        while await self.db.write(lambda db: db.execute(delete, _span(session)).rowcount):
             pass
 
     async def _one(self, query: str, *parameters: object) -> Any:

@@ -42,14 +42,18 @@ class Archive:
             created_at=now,
             used_at=now,
         )
+        number = ended[-1].number
         with trio.CancelScope(shield=True):
-            async with target.transaction() as transaction:
-                transaction.changes.put_session(copy)
-                transaction.changes.put_document("setup", source.record.setup)
-                transaction.changes.put_document("shell", msgspec.structs.replace(source.record.shell, seq=0))
-                transaction.changes.put_document("notes", [Note(note.text) for note in source.record.notes])
-                transaction.changes.copy_turns(row.id, ended[-1].number)
-            await target.load(again=True)
+            try:
+                forking = source.journal.forking(row.id, copy.id, number, source.record.seq)
+                async with forking, target.transaction() as transaction:
+                    transaction.changes.put_session(copy)
+                    transaction.changes.put_document("setup", source.record.setup)
+                    transaction.changes.put_document("shell", msgspec.structs.replace(source.record.shell, seq=0))
+                    transaction.changes.put_document("notes", [Note(note.text) for note in source.record.notes])
+                    transaction.changes.copy_turns(row.id, number)
+            finally:
+                await target.load(again=True)  # After a failure this gives the name a new id, with no stray events.
 
     async def rename(self, source: Session, target: Session) -> None:
         _, turn = source.existing()
