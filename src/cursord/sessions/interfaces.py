@@ -9,6 +9,8 @@ from cursord.sessions.turn import Turn
 
 
 class Directory(Protocol):
+    """Finds the sessions that are in memory."""
+
     def use(self, name: str) -> AbstractAsyncContextManager[Session]:
         """The session of this name, which need not exist yet. It stays in memory for the length of the block."""
 
@@ -20,6 +22,8 @@ class Directory(Protocol):
 
 
 class Runners(Protocol):
+    """Starts and stops turns' runners."""
+
     def wake(self, session: Session, predecessor: Turn | None = None) -> None:
         """Somebody is waiting for the session's turn: see that it has a runner."""
 

@@ -17,6 +17,8 @@ UNANSWERED_KEPT = 3
 
 
 class SessionRecord(msgspec.Struct, frozen=True):
+    """What outlasts a turn: the set-up, the shell, and the conversation at Cursor with its checkpoint."""
+
     id: int
     row: SessionRow | None = None  # None until its first turn.
     seq: int = 0  # Of its latest event.
@@ -30,6 +32,8 @@ class SessionRecord(msgspec.Struct, frozen=True):
 
 
 class TurnRecord(msgspec.Struct, frozen=True):
+    """A turn's row, state and message, and how far its output has come."""
+
     row: TurnRow
     state: TurnState
     message: Message

@@ -16,6 +16,8 @@ OWN_FAILURES = (Code.MAX_STEPS, Code.LOOP, Code.STORAGE)  # These are meant to s
 
 
 class Path(enum.StrEnum):
+    """What the next Run is opened with, or why none is."""
+
     START = "start"  # A new conversation, with no history.
     CONTINUE = "continue"  # The last turn's checkpoint, and the new message.
     REPEAT = "repeat"  # The same request again.
@@ -29,6 +31,8 @@ AFRESH = (Path.START, Path.REBUILD)  # The paths that begin a conversation.
 
 
 class Saved(enum.Enum):
+    """Which turn the session's checkpoint comes from."""
+
     NOTHING = enum.auto()
     EARLIER_TURN = enum.auto()
     THIS_TURN = enum.auto()

@@ -9,6 +9,8 @@ from cursord.channels.setup import Setup
 
 
 class ShellState(msgspec.Struct, frozen=True, omit_defaults=True):
+    """The shell's folder and the names of its variables, as of the latest command."""
+
     workspace: str = ""  # The rest holds only while the session works there.
     cwd: str = ""  # Empty until a command has left the workspace's root.
     variables: list[str] = []

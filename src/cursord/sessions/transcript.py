@@ -113,6 +113,8 @@ def fold(events: Iterator[EventRow]) -> list[Exchange]:
 
 
 class _Reader:
+    """Builds exchanges from a session's events, taken in order."""
+
     def __init__(self) -> None:
         self.carried: list[Exchange] = []
         self.exchanges: list[Exchange] = []

@@ -17,6 +17,8 @@ CANCELLED: TurnEnded = {"status": "CANCELLED"}
 
 
 class Stage(enum.Enum):
+    """Where a turn stands. `NEXT_STAGES` has the legal moves."""
+
     PAUSED = enum.auto()  # Unfinished, with no runner. It lives in the journal until a client needs it.
     RUNNING = enum.auto()
     CLOSING = enum.auto()  # Its end is journalled, and its runner is taking in the Run's last checkpoint.

@@ -46,6 +46,8 @@ GRACE_SECONDS = 0.5
 
 
 class SubagentHost(Protocol):
+    """Runs a turn's subagents as sessions of their own."""
+
     async def serve(self, parent: Session, turn: Turn, call: Call) -> None:
         """Run the subagent, or rejoin it, and record the call's result."""
 
