@@ -32,13 +32,14 @@ def undo(quick):
 
 
 def _file_tool(work):
-    def measure(turn):
-        with turn, mock.patch("os.fsync", wraps=os.fsync) as fsync:
-            seconds = [seconds_of(turn, "write", path="note", content=f"{n}\n" * 1000) for n in range(50)]
-        return fsync.call_count / len(seconds), median(seconds)
+    def measure(turn, number):
+        with mock.patch("os.fsync", wraps=os.fsync) as fsync:
+            seconds = seconds_of(turn, "write", path="note", content=f"{number}\n" * 1000)
+        return fsync.call_count, seconds
 
-    plain_syncs, plain_seconds = measure(Turn(work.path, "s", ""))
-    syncs, seconds = measure(work.turn())
+    with Turn(work.path, "s", "") as plain, work.turn() as undoable:
+        rounds = [(*measure(plain, number), *measure(undoable, -number - 1)) for number in range(51)]
+    plain_syncs, plain_seconds, syncs, seconds = map(median, zip(*rounds, strict=True))
     added = f"{syncs - plain_syncs:g} sync, {ms(seconds - plain_seconds)}"
     return Target("What undo adds to a file tool", added, "no undo", "1 sync", verdict(syncs - plain_syncs <= 1), "")
 
