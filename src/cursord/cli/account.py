@@ -172,7 +172,7 @@ def usage_sections(report: UsageReport, days: int) -> Iterator[str]:
             rows.append((f"and {len(totals) - ROWS_SHOWN} more", *[""] * 6))
     yield table(rows[1], rows[2:])
     notes = f"Costs are estimates at list prices of {report['pricesAsOf']}, not what your plan charges."
-    if any("unknownRuns" in total or "unpricedRuns" in total for total in report["byDay"]):
+    if any(figure.endswith("+") for row in rows for figure in row[1:]):
         notes += "\n+ means at least: some Runs have no published price, or their tokens are not known."
     yield notes
 
@@ -202,4 +202,4 @@ def _total_row(total: UsageTotal, unnamed: str) -> tuple[str, ...]:
     if "estimatedDollars" in total:
         dollars = total["estimatedDollars"]
         cost = f"${dollars:.{4 if 0 < dollars < 0.01 else 2}f}" + "+" * bool(unknown or total.get("unpricedRuns"))
-    return one_line(total.get("key", unnamed), 40), str(total["runs"]), *counts, cost
+    return total.get("key", unnamed), str(total["runs"]), *counts, cost
