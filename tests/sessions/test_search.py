@@ -92,6 +92,14 @@ async def test_what_a_coding_agent_adds_to_a_message_is_not_found(sim, client):
     assert await snippet(client, "okapi") == "user: Feed the okapi."
 
 
+async def test_a_tag_that_is_never_closed_hides_nothing(sim, client):
+    sim.script("Done.")
+    await client.turn("A <system-reminder> okapi? <command-name>deploy</command-name> A <command-line> yak.")
+
+    assert await found(client, "okapi yak") == ["s"]
+    assert await found(client, "deploy") == []
+
+
 async def test_a_session_is_found_while_its_turn_runs_and_as_it_grows(sim, client):
     sim.script("One.", ["Looking at the yak", Mcp("work"), "Found a gnu."], "Three.")
     await client.turn("First, the emu.")

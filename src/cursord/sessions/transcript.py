@@ -23,12 +23,9 @@ CUT_OFF = {
     "CANCELLED": "(The user stopped the turn above before it was finished.)",
     "FAILED": "(An error cut off the turn above before it was finished.)",
 }
-# What hosts put around the user's own words. A block that is never closed runs to the end, so the time stays linear.
-HOST_WORDS = re.compile(
-    r"<(system-reminder|local-command-\w+|command-\w+|environment_context|INSTRUCTIONS)>.*?(</\1>|\Z)"
-    r"|\A# AGENTS\.md instructions[^\n]*",
-    re.DOTALL,
-)
+# What hosts put around the user's own words.
+HOST_TAG = re.compile(r"<(/?)(system-reminder|local-command-\w+|command-\w+|environment_context|INSTRUCTIONS)>")
+HOST_HEADING = re.compile(r"\A# AGENTS\.md instructions[^\n]*")
 
 
 @dataclass(slots=True)
@@ -100,8 +97,20 @@ def user_message(body: Mapping[str, Any]) -> Message:
 
 
 def typed_text(message: Message) -> str:
-    """A user's message without the reminders and context that their host added to it."""
-    return HOST_WORDS.sub("", message.get("text", "")).lstrip()
+    """A user's message without the reminders and context that their host added to it.
+
+    A tag that is never closed is the user's own text. Knowing where each is last closed keeps the time linear.
+    """
+    text = HOST_HEADING.sub("", message.get("text", ""))
+    last_closed = {tag[2]: tag.start() for tag in HOST_TAG.finditer(text) if tag[1]}
+    kept = []
+    position = 0
+    for tag in HOST_TAG.finditer(text):
+        if not tag[1] and position <= tag.start() < last_closed.get(tag[2], 0):
+            kept.append(text[position : tag.start()])
+            closing = f"</{tag[2]}>"
+            position = text.index(closing, tag.end()) + len(closing)
+    return ("".join(kept) + text[position:]).lstrip()
 
 
 def fold(events: Iterator[EventRow]) -> list[Exchange]:
