@@ -100,6 +100,23 @@ async def test_a_childs_steps_count_against_the_parents_limit(sim, client):
     assert (failure(events), executed(events)) == ("MAX_STEPS", [A])
 
 
+@pytest.mark.parametrize("restart_at", ["b", "c"], ids=["in the child", "after the child"])
+async def test_a_childs_steps_still_count_after_a_restart(sim, daemon, client, restart_at):
+    a, b, c, d = (Mcp("work", {"job": name}) for name in "abcd")
+    sim.script([Subagent("Look into it."), c, d, "Done."], when={"Look into it.": [a, b, "Found."]})
+    await start(client, maxSteps=4)
+    while (event := await client.event("toolCall"))["toolCall"]["arguments"].get("job") != restart_at:
+        if event["toolCall"].get("execute"):
+            await submit(client, event)
+    await daemon.settle()
+    await daemon.restart()
+    client = await daemon.connect()
+    await client.call("Attach", session="s", runTools=True)
+    events = await serve(client)
+    assert failure(events) == "MAX_STEPS"
+    assert executed(events)[-1] == {"job": "c"}
+
+
 async def test_a_host_with_its_own_task_tool_gets_an_ordinary_call(sim, client):
     sim.script([Subagent("Look into it."), "It says: {result}"])
     await start(client, capabilities=["delegate"])

@@ -65,6 +65,7 @@ class TurnState(msgspec.Struct, frozen=True, omit_defaults=True):
     told_rules: list[str] = []  # The digests of the rules that earlier turns have steered into the conversation.
     deadline: float = 0
     max_steps: int = 0
+    steps: int = 0  # The top turn's count, as of this turn's latest step. It is kept only under a limit.
     compacts: bool = False
     capture: bool = False
     shows_all_tools: bool = False  # Cursor refused a Run that asked it to hide some.

@@ -203,6 +203,11 @@ class Transaction:
         self._calls.put(call)
         self.changed_calls[call.id] = call
 
+    def record_steps(self, root: Turn) -> None:
+        """The steps of subagents and of Cursor's own tools leave no call here, so a restart would forget them."""
+        if root.record.state.max_steps:
+            self.update_state(steps=root.steps)
+
     def open_call(self, call: Call, *, will_be_claimed: bool = False) -> None:
         """Journal a new call, which the commit hands to the tools' owner.
 

@@ -39,7 +39,7 @@ class Turn:
     Only a commit changes `record` and `calls`, and only the turn's runner changes `stage`.
     """
 
-    __slots__ = ("_moved", "_steps", "calls", "fault", "mailbox", "record", "stage")
+    __slots__ = ("_moved", "calls", "fault", "mailbox", "record", "stage", "steps")
 
     def __init__(self, record: TurnRecord, calls: CallLog) -> None:
         self.record = record
@@ -48,7 +48,7 @@ class Turn:
         self.stage = Stage.CLOSED if record.ending else Stage.PAUSED
         self.fault: CursordError | None = None
         """Why it is paused, if that is because not even its end could be journalled."""
-        self._steps = len({call.state.step for call in calls if call.turn == record.row.number})
+        self.steps = max(record.state.steps, len({call.state.step for call in calls if call.turn == record.row.number}))
         self._moved: trio.Event | None = None
 
     @property
@@ -70,11 +70,11 @@ class Turn:
     def take_step(self) -> None:
         """Count one of its steps, or of a subagent's. Raises MAX_STEPS for one too many.
 
-        The count is no record, and waits for no commit: subagents commit apart, so two could both take the last step.
+        The count does not wait for its commit: subagents commit apart, so two could both take the last step.
         """
-        self._steps += 1
+        self.steps += 1
         limit = self.record.state.max_steps
-        if 0 < limit < self._steps:
+        if 0 < limit < self.steps:
             advice = "Raise --max-steps, or go on with `cursord retry`."
             raise CursordError(Code.MAX_STEPS, f"The turn reached its limit of {limit} steps. {advice}")
 

@@ -107,7 +107,7 @@ class Attempt:
                 self.model_acted |= "text" in output and not output["text"]["text"].isspace()
             case events.StepStarted():
                 self.model_acted = True
-                self.dispatcher.count_step()
+                self.dispatcher.count_step(transaction)
             case events.CallRequested():
                 await self.dispatcher.requested(transaction, event)
             case events.CallFinished(call_id):

@@ -96,7 +96,7 @@ class Dispatcher:
             self._batch_is_open = False
             transaction.close_batch()
 
-    def count_step(self) -> None:
+    def count_step(self, transaction: Transaction) -> None:
         if self._steps_to_repeat:
             self._steps_to_repeat -= 1
             return
@@ -108,6 +108,7 @@ class Dispatcher:
             if root is not self._turn:
                 root.mailbox.post(Stop(error))
             raise
+        transaction.record_steps(root)
 
     def pass_on(self, recorded: ResultRecorded) -> None:
         """Give the Run a reply that has just been committed."""

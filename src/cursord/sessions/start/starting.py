@@ -213,6 +213,7 @@ def _journal_turn(
         state,
         deadline=time.time() + timeout if timeout else 0,
         max_steps=request.get("maxSteps") or config.max_steps,
+        steps=0,
         capture=request.get("capture", False),
     )
     message = retried.record.message if retried else transcript.user_message(started)

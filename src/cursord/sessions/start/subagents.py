@@ -39,6 +39,7 @@ class Subagents:
             async with parent.transaction(turn) as transaction:
                 if still_open := transaction.calls.open.get(call.id):
                     transaction.record_reply(still_open, result)
+                    transaction.record_steps(parent.root.turn or turn)
         except CursordError as error:
             turn.mailbox.post(Stop(error))
 
@@ -59,6 +60,8 @@ class Subagents:
                 if call.id not in turn.calls.open:  # It was withdrawn while there was no child to cancel yet.
                     await self._runners.cancel(child)
                 _, work = child.existing()
+                _, root = parent.root.existing()
+                root.steps = max(root.steps, work.record.state.steps)  # After a restart, the child's may be later.
                 while not (work.is_over or work.fault):
                     await work.moved()
                 return await _result(child, work)
