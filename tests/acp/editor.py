@@ -126,15 +126,17 @@ class Editor:
                 *lines, pending = (pending + data).split(b"\n")
                 self.lines += lines
                 for message in map(json.loads, lines):
-                    self.received.append(message)
                     if "id" in message and "method" in message:
-                        self._nursery.start_soon(self._serve, message)
+                        # A pick that a test adds on seeing this request must be left for the next one.
+                        await self._nursery.start(self._serve, message)
+                    self.received.append(message)
                 self._changed.set()
                 self._changed = trio.Event()
         except trio.ClosedResourceError:
             pass
 
-    async def _serve(self, request):
+    async def _serve(self, request, task_status):
+        task_status.started()
         try:
             result = await self._answer(request["method"], request["params"])
         except FileNotFoundError:
