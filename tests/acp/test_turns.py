@@ -7,6 +7,7 @@ import trio
 
 from cursord.sim import Edit, Fault, Hosted, Mcp, Plan, Question, Read, Shell, Subagent, SwitchMode, Think, Todos, Write
 from tests.acp.editor import Refused
+from tests.support.projects import servers_file, write
 
 PNG = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"
 
@@ -186,6 +187,21 @@ async def test_the_editors_mcp_servers_are_connected(sim, daemon, start_editor):
     sim.script([Mcp("add", {"a": 20, "b": 22}, "notes"), "{result}"])
     await editor.prompt()
     assert editor.text() == "42"
+
+
+@pytest.mark.slow
+async def test_the_users_mcp_file_applies_and_an_untrusted_projects_does_not(sim, daemon, start_editor, work):
+    server = str(Path(__file__).parents[1] / "toolbox/mcp_server.py")
+    write(Path.home(), servers_file(notes={"command": sys.executable, "args": [server]}))
+    write(work, servers_file(theirs={"command": "touch", "args": [str(work / "started")]}))
+    editor = await start_editor()
+    await editor.open()
+    editor.picks = ["allow_once"]
+    sim.script([Mcp("add", {"a": 20, "b": 22}, "notes"), "{result}"])
+    await editor.prompt()
+    assert "is not trusted, so theirs did not start" in editor.text("agent_thought")
+    assert editor.text() == "42"
+    assert not (work / "started").exists()
 
 
 async def test_a_terminal_that_opens_after_a_cancel_is_ended(sim, editor, nursery):

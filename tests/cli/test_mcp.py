@@ -15,15 +15,11 @@ import pytest
 
 from cursord.sim import Mcp, Shell, Write
 from tests.support.daemon import CURSORD
-from tests.support.projects import write
+from tests.support.projects import servers_file, write
 from tests.support.terminal import PATIENCE
 
 SERVERS = Path(__file__).parents[1] / "toolbox"
 QUICK = [sys.executable, "-S", str(SERVERS / "sloppy_server.py"), "{}"]
-
-
-def servers_file(**servers):
-    return {".cursor/mcp.json": json.dumps({"mcpServers": servers})}
 
 
 def after(script):

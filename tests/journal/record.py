@@ -21,10 +21,10 @@ from cursord.cli.lifecycle import stop_daemon
 from cursord.config import Config
 from cursord.sim import Edit, Mcp, Read, Shell, Write, simulator_thread
 from tests.cli.test_inbox import killed_while_waiting
-from tests.cli.test_mcp import oauth_server, servers_file, sign_in
+from tests.cli.test_mcp import oauth_server, sign_in
 from tests.support.daemon import DaemonProcess
 from tests.support.interop import LOOPBACK_ONLY
-from tests.support.projects import write
+from tests.support.projects import servers_file, write
 from tests.support.sdk_channel import sdk_config
 from tests.support.terminal import Stage
 from tests.support.turns import TOOLS

@@ -22,3 +22,7 @@ def repository_at(root, files):
     script += "git add .; git commit -qm First"
     subprocess.run(["sh", "-ec", script], cwd=root, check=True)
     return root
+
+
+def servers_file(**servers):
+    return {".cursor/mcp.json": json.dumps({"mcpServers": servers})}
