@@ -134,7 +134,7 @@ def test_f01_an_unknown_exec_is_thrown_back_and_noted():
     assert throw.throw.id == 7
     assert close.stream_close.id == 7
     assert bench.machine.phase == Phase.OPEN
-    assert bench.signals == [UnknownField("ExecServerMessage.77"), CallRefused(None)]
+    assert bench.signals == [UnknownField("ExecServerMessage.77"), CallRefused(by_model=False)]
 
 
 def test_f02_an_unknown_query_cancels_the_run_by_its_number():

@@ -3,11 +3,12 @@
 import pytest
 import trio
 
+from cursord.channels.agent.machine import RunMachine
 from cursord.sim import Mcp, Pause, Subagent
 from tests.gateway.client import Endpoint, http_client, http_env
 from tests.support.sdk import PNG
 from tests.support.sim import sim_env
-from tests.support.turns import TOOLS, completed, executed, job, serve, work
+from tests.support.turns import TOOLS, completed, executed, failure, job, serve, work
 
 
 async def test_the_write_of_a_repeated_edit_does_not_make_the_rest_of_its_step_new(sim, start_daemon):
@@ -139,3 +140,61 @@ async def test_only_a_changed_result_rewinds_a_turn_and_its_lost_call_is_remembe
         chat.messages[-1]["content"] = with_picture(result_again)
         assert (await chat.send()).calls == []
     assert len(sim.runs) == runs
+
+
+@pytest.mark.parametrize(("same_step", "deploys"), [(True, 1), (False, 2)])
+async def test_a_call_that_follows_an_answer_is_in_a_new_step_only_after_a_checkpoint(
+    sim, start_daemon, same_step, deploys
+):
+    @sim.raw
+    async def broken(run):
+        await run.checkpoint(self_summary_count=1)
+        await run.exec(**job("deploy", "deploy-1"))
+        await run.fail("reset")
+
+    @sim.raw
+    async def slow_to_write_its_second_call(run):
+        await run.exec(**job("build", "build-1"))
+        await (run.say("And then: ") if same_step else run.checkpoint(self_summary_count=2))
+        await run.exec(**job("deploy", "deploy-2"))
+        await run.end_turn()
+
+    sim.script("Done.")
+    events = await work(await (await start_daemon(sim_env(sim), BRISK)).connect())
+    completed(events)
+    assert executed(events).count({"job": "deploy"}) == deploys
+
+
+@pytest.mark.parametrize("last_checkpoint", ["before", "after"])
+async def test_a_retry_gives_the_answer_that_came_too_late_for_a_cancelled_turn(
+    sim, daemon, monkeypatch, last_checkpoint
+):
+    # This stands for a cancel that finds the end of the turn already read from the stream, but not yet journalled.
+    monkeypatch.setattr(RunMachine, "cancel", lambda machine, now: None)
+    cancelled = trio.Event()
+
+    async def model(prompt):
+        await cancelled.wait()
+        return "The answer."
+
+    sim.model = model
+    sim.switches.set(last_checkpoint=last_checkpoint)
+    client = await daemon.connect()
+    await client.start("Go.")
+    await sim.until(lambda: sim.runs and sim.runs[0].prompts)
+    await client.call("CancelTurn", session="s")
+    await client.until("turnEnded")
+    cancelled.set()
+    await daemon.settle()
+    await client.call("RetryTurn", session="s")
+    assert completed(await client.until("turnEnded")) == "The answer."
+
+
+async def test_refused_calls_are_stopped_although_nothing_marks_their_steps(sim, daemon):
+    @sim.raw
+    async def never_learns(run):
+        for number in range(20):
+            await run.exec(mcp_args={"tool_name": "missing", "tool_call_id": f"call-{number}"})
+        await run.end_turn()
+
+    assert failure(await work(await daemon.connect())) == "LOOP"

@@ -125,6 +125,7 @@ async def test_a_record_is_matched_once_and_not_after_a_new_change(sim, client):
     async def resumed(run):
         for name, call_id in (("a", "a2"), ("a", "a3"), ("b", "b2"), ("b", "b1")):
             await run.exec(**job(name, call_id))
+            await run.update(tool_requests_listed={"call_count": 1})
         await ends(run)
 
     assert executed(await work(client)) == [A, B, A, B]

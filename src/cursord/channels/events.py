@@ -49,9 +49,9 @@ class CallWithdrawn:
 
 @dataclass(frozen=True, slots=True)
 class CallRefused:
-    """A request was refused, or failed before any client saw it. `step` is None unless the model made it."""
+    """A request was refused, or failed before any client saw it."""
 
-    step: int | None
+    by_model: bool  # If not, Cursor may have made it by itself.
 
 
 @dataclass(frozen=True, slots=True)

@@ -77,7 +77,7 @@ class PendingRequests(Generic[P]):
             except Declined as reason:
                 self._on_end(self._open.pop(ticket), reason)
                 if isinstance(reason, Refused) or not pending.reached_client:
-                    self._emit(CallRefused(pending.step if pending.is_call else None))
+                    self._emit(CallRefused(by_model=pending.is_call))
                 return
             reply = None
             if isinstance(effect, Request):

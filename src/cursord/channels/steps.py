@@ -18,6 +18,7 @@ class StepCounter:
         self._calls = 0
         self._count: int | None = None
         self._counted_before = False
+        self._checkpointed = False  # Since the last call.
         self._unbatched = False
         self._last_news = 0.0
 
@@ -30,17 +31,27 @@ class StepCounter:
         return self._last_news + (self._quiet_seconds if self._count is None else COUNT_PATIENCE)
 
     def call(self, call_id: str, *, others_open: bool) -> bool:
-        """Count a call, and return whether it is the first of its step."""
+        """Count a call, and return whether it may be the first of its step.
+
+        Without a count, a call that follows the last one's answer may begin a step, or may have been slow to write.
+        The limits on steps and on refusals count it either way. But `step` moves on only after a checkpoint: if a step
+        were taken to end too soon, the rest of its repeated calls would run again.
+        """
         if call_id in self._known:
             return False
         self._known.add(call_id)
-        before = self.step
+        follows_answer = not (others_open or self._counted_before)
         if self._complete:
             self._next_step()
-        elif self._count is None and not (others_open or self._counted_before):
-            self.step += 1  # Without counts, a call that follows the last one's answer is the only sign.
+        elif follows_answer and self._checkpointed:
+            self.step += 1
+        self._checkpointed = False
         self._calls += 1
-        return self._calls == 1 or self.step != before
+        return self._calls == 1 or follows_answer
+
+    def checkpoint(self) -> None:
+        """Cursor makes one when the model has finished a step."""
+        self._checkpointed = True
 
     def count(self, count: int) -> None:
         if self._count is not None:

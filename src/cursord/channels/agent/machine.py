@@ -374,6 +374,7 @@ class RunMachine:
             self._buffer.add(events.StepStarted())
 
     def _on_checkpoint(self, raw: bytes) -> None:
+        self._steps.checkpoint()
         state = checkpoints.decode(raw)
         holds = self._receipts.held_by(state.pending_tool_calls)
         self._buffer.add(

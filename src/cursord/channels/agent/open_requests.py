@@ -85,7 +85,7 @@ class OpenRequests:
         elif request.is_call:
             self._finish_call(request.call_id, named=hasattr(request.args, "tool_call_id"))
         if isinstance(outcome, pb.McpResult) and outcome.WhichOneof("result") in NOT_FOUND:
-            self._emit(CallRefused(request.step))
+            self._emit(CallRefused(by_model=True))
 
     def _finish_call(self, call_id: str, *, named: bool = True) -> None:
         if not any(request.call_id == call_id for request in self.pending):

@@ -127,6 +127,7 @@ class RunMachine:
                 self.close(self._classify(msgspec.convert(data, Failure)))
 
     def state_stored(self) -> None:
+        self._steps.checkpoint()
         self._state_is_current = True
 
     def keep_checkpoint(self, stored: Stored) -> None:
@@ -211,7 +212,7 @@ class RunMachine:
                 self._count_call(call_id)
                 self._withdraw(call_id)
                 if self._is_not_on_offer(call):
-                    self._buffer.add(events.CallRefused(self._steps.step))
+                    self._buffer.add(events.CallRefused(by_model=True))
             case {"type": "summary", "summary": str(text)}:
                 self._buffer.add(Output({"summary": {"text": text}}))
             case {"type": "turn-ended"}:

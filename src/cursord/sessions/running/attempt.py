@@ -1,7 +1,7 @@
 """One attempt at a turn: a Run, and what its events do to the journal."""
 
 from collections import Counter
-from typing import cast
+from typing import NamedTuple, cast
 
 from cursord.api.errors import Code, CursordError
 from cursord.api.messages import Usage
@@ -16,6 +16,14 @@ from cursord.sessions.transaction import Transaction
 from cursord.sessions.turn import Turn
 
 CheckpointEvent = events.CheckpointSeen | events.CheckpointStored | events.CheckpointDropped
+
+
+class CheckpointPlace(NamedTuple):
+    """Where the turn stood when a checkpoint was seen."""
+
+    seq: int
+    told: tuple[str, str]
+    after_dropped_text: bool
 
 
 class Attempt:
@@ -35,9 +43,11 @@ class Attempt:
         self.new_checkpoint: events.CheckpointStored | None = None
         self._session = session
         self._turn = turn
+        self._guard = guard
         self._key = key  # Of the Run's row in the journal.
         self._steers_sent = [steer.id for steer in turn.record.state.steers if steer.held]
-        self._seen: dict[int, tuple[int, tuple[str, str]]] = {}  # By checkpoint, its `seq` and `told`.
+        self._seen: dict[int, CheckpointPlace] = {}
+        self._dropped_text = False  # The model went on speaking after its turn had been stopped.
 
     @property
     def has_outcome(self) -> bool:
@@ -64,7 +74,9 @@ class Attempt:
             for event in batch:
                 if isinstance(event, CheckpointEvent):
                     self._handle_checkpoint(transaction, event)
-                elif not (limit or transaction.turn.ending):
+                elif limit or transaction.turn.ending:
+                    self._dropped_text |= isinstance(event, events.Output) and "text" in event.event
+                else:
                     try:
                         await self._handle(transaction, event)
                     except CursordError as error:
@@ -94,7 +106,8 @@ class Attempt:
     def _handle_checkpoint(self, transaction: Transaction, event: CheckpointEvent) -> None:
         match event:
             case events.CheckpointSeen(number):
-                self._seen[number] = transaction.session.seq, transaction.turn.state.told
+                told = transaction.turn.state.told
+                self._seen[number] = CheckpointPlace(transaction.session.seq, told, self._dropped_text)
             case events.CheckpointStored():
                 self._keep_checkpoint(transaction, event)
             case events.CheckpointDropped(reason):
@@ -107,6 +120,7 @@ class Attempt:
                 self.model_acted |= "text" in output and not output["text"]["text"].isspace()
             case events.StepStarted():
                 self.model_acted = True
+                self._guard.step_started()
                 self.dispatcher.count_step(transaction)
             case events.CallRequested():
                 await self.dispatcher.requested(transaction, event)
@@ -114,8 +128,8 @@ class Attempt:
                 await self.dispatcher.finished(transaction, call_id)
             case events.CallWithdrawn(ticket):
                 self.dispatcher.withdrawn(transaction, ticket)
-            case events.CallRefused(step):
-                self.dispatcher.refused(step)
+            case events.CallRefused(by_model):
+                self._guard.refused(by_model=by_model)
             case events.BatchClosed():
                 self.dispatcher.close_batch(transaction)
             case events.CancelRequested():
@@ -123,8 +137,8 @@ class Attempt:
                 self.run.send(events.Cancel())
 
     def _keep_checkpoint(self, transaction: Transaction, stored: events.CheckpointStored) -> None:
-        seq, told = self._seen[stored.number]
-        self._seen = {number: place for number, place in self._seen.items() if number > stored.number}
+        place = self._seen[stored.number]
+        self._seen = {number: later for number, later in self._seen.items() if number > stored.number}
         context = stored.context
         if context is None and (previous := transaction.turn.context(transaction.session)):
             context = {**previous, "stale": True}
@@ -135,7 +149,9 @@ class Attempt:
         if stored.raw != transaction.session.checkpoint_raw:
             self.new_checkpoint = stored
         origin = transaction.turn.state.origin
-        checkpoint = Checkpoint(origin, seq, told, stored.has_open_calls, context, stored.after_cancel)
+        # A resume would not say again the words that no client got, even if Cursor finished before it saw the cancel.
+        after_cancel = stored.after_cancel or place.after_dropped_text
+        checkpoint = Checkpoint(origin, place.seq, place.told, stored.has_open_calls, context, after_cancel)
         transaction.put_checkpoint(checkpoint, stored.raw)
 
     def _finish(self, transaction: Transaction, finished: events.TurnFinished) -> None:

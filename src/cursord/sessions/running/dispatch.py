@@ -88,9 +88,6 @@ class Dispatcher:
                 del self._tickets[call_id]
                 transaction.give_up(call.with_state(withdrawn=True), WITHDRAWN)
 
-    def refused(self, step: int | None) -> None:
-        self._guard.refused(None if step is None else (self._run, step))
-
     def close_batch(self, transaction: Transaction) -> None:
         if self._batch_is_open:
             self._batch_is_open = False

@@ -19,16 +19,20 @@ class LoopGuard:
     """
 
     def __init__(self) -> None:
-        self._refused_steps: list[object] = []
+        self._step = 0
+        self._refused_steps: set[int] = set()
         self._refused_server_requests = 0
         self._failures: Counter[tuple[str, str]] = Counter()
 
-    def refused(self, step: object) -> None:
-        """Counted by a Run's step, since calls made together cannot have learnt from each other. None is no step."""
-        if step is None:
+    def step_started(self) -> None:
+        self._step += 1
+
+    def refused(self, *, by_model: bool) -> None:
+        """The model's are counted by step, since calls made together cannot have learnt from each other."""
+        if by_model:
+            self._refused_steps.add(self._step)
+        else:
             self._refused_server_requests += 1
-        elif step not in self._refused_steps:
-            self._refused_steps.append(step)
         if len(self._refused_steps) >= LIMIT or self._refused_server_requests >= SERVER_LIMIT:
             raise _loop("was refused its tools", "Allow the tools that it needs, or reword the request.")
 
