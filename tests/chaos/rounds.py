@@ -23,6 +23,7 @@ NOT_IN_SDK = ("question", "subagent")
 SDK_SWITCHES = {"approval_probes": False, "request_context": "once"}
 SWITCHES = {
     "call_count": ("first", "last", "never"),
+    "call_gap": (0, 2),  # A call is then answered, and its batch closed, while the model still writes the next.
     "last_checkpoint": ("before", "after", "never"),
     "request_context": ("once", "never", "every_call"),
     "blobs_after_checkpoint": (False, True),
