@@ -198,3 +198,33 @@ async def test_refused_calls_are_stopped_although_nothing_marks_their_steps(sim,
         await run.end_turn()
 
     assert failure(await work(await daemon.connect())) == "LOOP"
+
+
+BUILD = Mcp("work", {"job": "build"})
+DEPLOY = Mcp("work", {"job": "deploy"})
+
+
+def in_order(*answers):
+    """A model that gives these answers one after another, whatever it is asked."""
+    remaining = iter(answers)
+    return lambda prompt: next(remaining)
+
+
+def deploy_then_break(sim):
+    """A first Run that leaves a result and no checkpoint, so that a rebuild follows."""
+
+    @sim.raw
+    async def broken(run):
+        await run.exec(**job("deploy", "deploy-1"))
+        await run.fail("reset")
+
+
+async def test_a_call_that_was_repeated_after_a_new_one_is_still_known_after_another_break(sim, daemon):
+    deploy_then_break(sim)
+    sim.switches.set(resumed_call_ids="new", call_gap=0.1)
+    sim.model = in_order([BUILD, DEPLOY], "Done.")
+    sim.inject("reset", at="checkpoint", skip=2)  # After the header's, and the one that names the calls as open.
+    events = await work(await daemon.connect())
+    completed(events)
+    assert sim.runs[-1].action == "resume_action"
+    assert executed(events) == [{"job": "deploy"}, {"job": "build"}]

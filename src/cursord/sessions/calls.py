@@ -194,6 +194,7 @@ class Replay:
         self._owed = [call.id for call in log if resuming and call.is_owed_after_resume]
         self._repeatable: list[Call] = []
         self._repeated: list[str] = []
+        self._interrupted_step = log.last_step
         self._run_step: int | None = None  # This Run's number for the log's last step.
         self._changed_in: int | None = None  # This Run's step with the first new change.
         for call in log:
@@ -211,7 +212,7 @@ class Replay:
         return bool(self._owed)
 
     def find(self, log: CallLog, upstream_id: str, request: ToolRequest, run_step: int) -> Call | None:
-        """The call that this request repeats, as the log has it now."""
+        """The call that this request repeats, as the log is to have it from now on."""
         if self._changed_in not in (None, run_step):
             self._repeatable = []
         signature = _signature(request)
@@ -225,14 +226,16 @@ class Replay:
         if any(call.id == found.id for call in self._repeatable):
             self._repeatable = [call for call in self._repeatable if call.id != found.id]
             self._repeated.append(found.id)
-            if found.state.step == log.last_step:
+            if log.last_step > self._interrupted_step:
+                # This Run has made new calls. Left behind them, this one would run again after another break.
+                found = found.with_state(step=self._enter_step(log, run_step))
+            elif found.state.step == log.last_step:
                 self._run_step = run_step
         return found
 
     def place(self, log: CallLog, upstream_id: str, request: ToolRequest, run_step: int) -> int:
         """Take note of a request that repeats nothing, and return the step of the turn that it belongs to."""
-        step = log.last_step + (run_step != self._run_step)
-        self._run_step = run_step
+        step = self._enter_step(log, run_step)
         if request.changes:
             self._forget_reads()
             # The write of a repeated edit is no new call. And a step's calls come in any order, so the rest of this
@@ -240,6 +243,12 @@ class Replay:
             ends_repeated_edit = any(call.id in self._repeated for call in log.known_as(upstream_id))
             if self._changed_in is None and not ends_repeated_edit:
                 self._changed_in = run_step
+        return step
+
+    def _enter_step(self, log: CallLog, run_step: int) -> int:
+        """The turn's number for this step of the Run."""
+        step = log.last_step + (run_step != self._run_step)
+        self._run_step = run_step
         return step
 
     def _forget_reads(self) -> None:

@@ -158,6 +158,7 @@ class Dispatcher:
         call = self.replay.find(transaction.calls, event.call_id, request, event.step)
         if call and event.call_id not in call.state.upstream_ids:
             call = call.with_state(upstream_ids=[*call.state.upstream_ids, event.call_id])
+        if call and call is not transaction.calls.get(call.id):
             transaction.put_call(call)
         return call
 
