@@ -4,7 +4,7 @@ import pytest
 import trio
 
 from cursord.channels.agent.machine import RunMachine
-from cursord.sim import Mcp, Pause, Subagent
+from cursord.sim import Fault, Hosted, Mcp, Pause, Subagent, Think
 from tests.gateway.client import Endpoint, http_client, http_env
 from tests.support.sdk import PNG
 from tests.support.sim import sim_env
@@ -228,3 +228,12 @@ async def test_a_call_that_was_repeated_after_a_new_one_is_still_known_after_ano
     completed(events)
     assert sim.runs[-1].action == "resume_action"
     assert executed(events) == [{"job": "deploy"}, {"job": "build"}]
+
+
+@pytest.mark.parametrize("earlier", [Hosted("web_search_tool_call"), Mcp("missing", {})], ids=["hosted", "refused"])
+async def test_a_late_checkpoint_does_not_hold_a_result_because_it_has_another(sim, daemon, earlier):
+    sim.switches.set(late_checkpoints=True)
+    sim.script([earlier, [DEPLOY, Pause(0.3), Think("And then."), Pause(0.3), Fault("reset"), BUILD], "Done."])
+    events = await work(await daemon.connect())
+    completed(events)
+    assert executed(events).count({"job": "deploy"}) == 1

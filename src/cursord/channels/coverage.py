@@ -27,11 +27,13 @@ class Streamed(NamedTuple):
     text: str
     results: Collection[str]  # The ids of the calls that Cursor has taken a result for.
     steers: Collection[str]  # The texts that it has acknowledged.
+    other_calls: Collection[str] = ()  # The ids of calls that are known to be none of `results`.
 
 
-class _Part(msgspec.Struct):
+class _Part(msgspec.Struct, rename="camel"):
     type: str = ""
     text: str = ""
+    tool_call_id: str | None = None
 
 
 class _Message(msgspec.Struct):
@@ -70,7 +72,7 @@ def is_behind(
         return None
     # Text that came with an open call is in the next checkpoint again, though it is not streamed again.
     spoken = _words(carried, "assistant") + _squeezed(streamed.text)
-    return _lacks_text(added, spoken) or _lacks_results(added, streamed.results) or _lacks_steer(added, streamed.steers)
+    return _lacks_text(added, spoken) or _lacks_results(added, streamed) or _lacks_steer(added, streamed.steers)
 
 
 def _lacks_text(added: list[_Message], spoken: str) -> bool:
@@ -80,9 +82,10 @@ def _lacks_text(added: list[_Message], spoken: str) -> bool:
     return spoken[len(held) :] not in _words(added, "assistant", "reasoning")  # Composer can answer in its thinking.
 
 
-def _lacks_results(added: list[_Message], results: Collection[str]) -> bool:
+def _lacks_results(added: list[_Message], streamed: Streamed) -> bool:
     """Counted, since a result's id in the prompt need not be spelt as its exec's was."""
-    return sum(len(message.parts("tool-result")) for message in added) < len(results)
+    held = (part for message in added for part in message.parts("tool-result"))
+    return sum(part.tool_call_id not in streamed.other_calls for part in held) < len(streamed.results)
 
 
 def _lacks_steer(added: list[_Message], steers: Collection[str]) -> bool:

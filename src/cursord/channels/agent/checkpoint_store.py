@@ -52,6 +52,7 @@ class CheckpointStore:
         self._said: list[str] = []
         self._said_and_held = 0
         self._calls: set[str] = set()
+        self._completed: set[str] = set()
         self._steers: dict[str, str] = {}
 
     def observe(self, seen: RunEvent | Steer) -> None:
@@ -64,6 +65,7 @@ class CheckpointStore:
                 self._steers[seen.id] = seen.message.get("text", "")
 
     def consider(self, signal: Checkpointed) -> list[RunEvent]:
+        self._completed |= signal.completed
         if len(signal.raw) > checkpoints.MAX_BYTES:
             return [CheckpointDropped("the checkpoint is too large to send back")]
         if not signal.raw:
@@ -115,7 +117,11 @@ class CheckpointStore:
         # Half an answer that the user stopped is not worth a rebuild.
         text = "" if candidate.signal.after_cancel else "".join(self._said[self._said_and_held : candidate.said])
         steers = [self._steers[steer] for steer in candidate.holds & self._steers.keys()]
-        streamed = coverage.Streamed(text, candidate.holds & self._calls, steers)
+        results = candidate.holds & self._calls
+        # The result of a refused call, or of Cursor's own tool, must not pass for a client's. They can be told apart
+        # only if Cursor has shown the client's calls under the ids that their requests had.
+        other_calls = self._completed - self._calls if results <= self._completed else set()
+        streamed = coverage.Streamed(text, results, steers, other_calls)
         behind = coverage.is_behind(state, current, streamed, stored)
         candidate.was_read = behind is False
         if behind or self._holds_request:

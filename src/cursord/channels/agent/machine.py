@@ -377,8 +377,11 @@ class RunMachine:
         self._steps.checkpoint()
         state = checkpoints.decode(raw)
         holds = self._receipts.held_by(state.pending_tool_calls)
+        completed = self._receipts.take_completed()
         self._buffer.add(
-            signals.Checkpointed(raw, state, holds, self.phase is Phase.ENDED, self.phase is Phase.CANCELLING)
+            signals.Checkpointed(
+                raw, state, holds, completed, self.phase is Phase.ENDED, self.phase is Phase.CANCELLING
+            )
         )
 
     def _on_kv(self, request: pb.KvServerMessage) -> None:

@@ -14,6 +14,7 @@ class Receipts:
     def __init__(self) -> None:
         self._sent: dict[str, bool] = {}  # By id, whether Cursor knows it by that id.
         self._in_progress: set[str] = set()
+        self._completed: set[str] = set()
 
     @property
     def has_unconfirmed(self) -> bool:
@@ -24,6 +25,12 @@ class Receipts:
 
     def completed(self, call_id: str) -> None:
         self._in_progress.discard(call_id)
+        self._completed.add(call_id)
+
+    def take_completed(self) -> set[str]:
+        completed = self._completed
+        self._completed = set()
+        return completed
 
     def model_went_on(self) -> None:
         self._in_progress -= self._sent.keys()

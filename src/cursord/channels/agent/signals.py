@@ -28,6 +28,7 @@ class Checkpointed:
     raw: bytes
     state: pb.ConversationStateStructure
     holds: set[str]  # The calls and steers that it is the first to hold.
+    completed: set[str]  # The calls that Cursor has shown as completed since the last one, its own included.
     after_end: bool
     after_cancel: bool
 
