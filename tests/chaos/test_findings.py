@@ -237,3 +237,13 @@ async def test_a_late_checkpoint_does_not_hold_a_result_because_it_has_another(s
     events = await work(await daemon.connect())
     completed(events)
     assert executed(events).count({"job": "deploy"}) == 1
+
+
+async def test_a_call_that_comes_after_the_wait_for_its_count_is_still_in_its_step(sim, daemon, monkeypatch):
+    monkeypatch.setattr("cursord.channels.steps.COUNT_PATIENCE", 0.1)
+    deploy_then_break(sim)
+    sim.switches.set(call_count="first", call_gap=0.5)
+    sim.model = in_order([BUILD, DEPLOY], "Done.")
+    events = await work(await daemon.connect())
+    completed(events)
+    assert executed(events).count({"job": "deploy"}) == 1

@@ -17,6 +17,7 @@ class StepCounter:
         self._known: set[str] = set()
         self._calls = 0
         self._count: int | None = None
+        self._count_is_overdue = False  # Either it is too high, or the model is still writing a call.
         self._counted_before = False
         self._checkpointed = False  # Since the last call.
         self._unbatched = False
@@ -41,7 +42,7 @@ class StepCounter:
             return False
         self._known.add(call_id)
         follows_answer = not (others_open or self._counted_before)
-        if self._complete:
+        if self._complete or (self._count_is_overdue and self._checkpointed):
             self._next_step()
         elif follows_answer and self._checkpointed:
             self.step += 1
@@ -71,8 +72,7 @@ class StepCounter:
         if now < self.deadline:
             return []
         self._unbatched = False
-        if self._count is not None:
-            self._count = min(self._count, self._calls)
+        self._count_is_overdue = self._count is not None and not self._complete
         return [events.BatchClosed()]
 
     @property
@@ -83,3 +83,4 @@ class StepCounter:
         self.step += 1
         self._calls = 0
         self._count = None
+        self._count_is_overdue = False
