@@ -247,3 +247,12 @@ async def test_a_call_that_comes_after_the_wait_for_its_count_is_still_in_its_st
     events = await work(await daemon.connect())
     completed(events)
     assert executed(events).count({"job": "deploy"}) == 1
+
+
+async def test_an_empty_answer_is_no_success_because_a_break_hid_its_end(sim, daemon):
+    sim.switches.set(last_checkpoint="before")
+    sim.model = in_order(Think("Nothing to say."), "The answer.")
+    sim.inject("reset", at="turn_ended")
+    events = await (await daemon.connect()).turn("Go.")
+    assert sim.runs[1].action == "resume_action"
+    assert completed(events) == "The answer."

@@ -8,6 +8,7 @@ from cursord.api.messages import Usage
 from cursord.channels import events
 from cursord.channels.base import Run
 from cursord.sessions.recovery import Path
+from cursord.sessions.running import opening
 from cursord.sessions.running.dispatch import Dispatcher
 from cursord.sessions.running.loop_guard import LoopGuard
 from cursord.sessions.session import Session
@@ -83,7 +84,7 @@ class Attempt:
                         # If the model has stopped by itself, its answer stands.
                         limit = None if finished and error.code in (Code.MAX_STEPS, Code.LOOP) else error
             if finished and not limit:
-                self._finish(transaction, finished)
+                await self._finish(transaction, finished)
         if limit:
             raise limit
         self.finished = self.finished or finished
@@ -154,27 +155,34 @@ class Attempt:
         checkpoint = Checkpoint(origin, place.seq, place.told, stored.has_open_calls, context, after_cancel)
         transaction.put_checkpoint(checkpoint, stored.raw)
 
-    def _finish(self, transaction: Transaction, finished: events.TurnFinished) -> None:
+    async def _finish(self, transaction: Transaction, finished: events.TurnFinished) -> None:
         """It is journalled at once that the turn is answered, so that it can never run again."""
         transaction.changes.close_run(self._key, finished.usage)
         if transaction.turn.ending:  # It was stopped first, and clients never got the end of this answer.
             return
         usage = Counter(cast(dict[str, int], transaction.turn.state.usage))
         usage.update(cast(dict[str, int], finished.usage))
-        self.fault = self._fault(transaction, finished)
+        self.fault = await self._fault(transaction, finished)
         transaction.update_state(usage=cast(Usage, dict(usage)), answered=self.fault is None)
         if self.fault:  # Cursor takes the turn for finished, so a resume would end at once.
             transaction.drop_checkpoint()
 
-    def _fault(self, transaction: Transaction, finished: events.TurnFinished) -> CursordError | None:
+    async def _fault(self, transaction: Transaction, finished: events.TurnFinished) -> CursordError | None:
         if self.dispatcher.replay.owes_results:
             message = "Cursor ended the turn without a tool's result. Try again."
             return CursordError(Code.RESULT_UNSEEN, message, retryable=True)
-        may_be_silent = transaction.turn.state.compacts or self.path is Path.RESUME or len(transaction.calls) > 0
+        may_be_silent = transaction.turn.state.compacts or len(transaction.calls) > 0
         if finished.wrote_call:
             what = "a tool call written as text, which cannot be run"
-        elif self.model_acted or may_be_silent:
+        elif self.model_acted or may_be_silent or await self._resumed_after_answer():
             return None
         else:
             what = "no text and no tool call"
         return CursordError(Code.NO_ANSWER, f"The model ended its turn with {what}. Try again, or pick another model.")
+
+    async def _resumed_after_answer(self) -> bool:
+        """A resumed Run ends at once if its checkpoint has the model's last step, even if that step was empty."""
+        if self.path is not Path.RESUME:
+            return False
+        output = await opening.standing_events(self._session, self._turn.record.state.origin_seq, "text", "activity")
+        return any(event.kind == "activity" or event.body["text"].strip() for event in output)

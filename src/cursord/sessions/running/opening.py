@@ -137,7 +137,9 @@ def _split(exchanges: list[transcript.Exchange], turn: TurnRecord) -> Transcript
     return Transcript(transcript.messages_of(earlier), turn.message if current else None, since, summarised)
 
 
-async def _retract(session: Session, transaction: Transaction, after: int) -> None:
+async def standing_events(session: Session, after: int, *kinds: str) -> list[EventRow]:
+    """The committed events of these kinds that have not been withdrawn."""
+
     def standing(events: Iterator[EventRow]) -> list[EventRow]:
         said: list[EventRow] = []
         for event in events:
@@ -147,7 +149,10 @@ async def _retract(session: Session, transaction: Transaction, after: int) -> No
                 said.append(event)
         return said
 
-    said = await session.journal.fold_events(session.record.id, after, ("text", "thinking", "retracted"), standing)
-    if said:
+    return await session.journal.fold_events(session.record.id, after, (*kinds, "retracted"), standing)
+
+
+async def _retract(session: Session, transaction: Transaction, after: int) -> None:
+    if said := await standing_events(session, after, "text", "thinking"):
         text = "".join(event.body["text"] for event in said if event.kind == "text")
         transaction.emit({"retracted": {"fromSeq": said[0].seq, "text": text}})
