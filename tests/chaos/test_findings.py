@@ -4,6 +4,7 @@ import pytest
 import trio
 
 from cursord.channels.agent.machine import RunMachine
+from cursord.sessions.transcript import CUT_OFF
 from cursord.sim import Fault, Hosted, Mcp, Pause, Subagent, Think
 from tests.gateway.client import Endpoint, http_client, http_env
 from tests.support.sdk import PNG
@@ -256,3 +257,29 @@ async def test_an_empty_answer_is_no_success_because_a_break_hid_its_end(sim, da
     events = await (await daemon.connect()).turn("Go.")
     assert sim.runs[1].action == "resume_action"
     assert completed(events) == "The answer."
+
+
+@pytest.mark.parametrize("next_message", ["while it lingers", "later"])
+async def test_the_model_is_told_of_a_cancel_that_hid_its_whole_answer(sim, daemon, monkeypatch, next_message):
+    # This stands for a cancel that finds the end of the turn already read from the stream, but not yet journalled.
+    monkeypatch.setattr(RunMachine, "cancel", lambda machine, now: None)
+    cancelled = trio.Event()
+
+    async def model(prompt):
+        await cancelled.wait()
+        return "The answer."
+
+    sim.model = model
+    client = await daemon.connect()
+    await client.start("Go.")
+    await sim.until(lambda: sim.runs and sim.runs[0].prompts)
+    await client.call("CancelTurn", session="s")
+    await client.until("turnEnded")
+    if next_message == "later":
+        cancelled.set()
+        await daemon.settle()
+    await client.start("Well?")
+    cancelled.set()
+    completed(await client.until("turnEnded"))
+    assert "The answer." in sim.runs[1].prompt.text
+    assert sim.runs[1].prompt.text.count(CUT_OFF["CANCELLED"]) == 1

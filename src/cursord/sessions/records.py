@@ -82,6 +82,13 @@ class TurnRecord(msgspec.Struct, frozen=True):
             return "the last checkpoint has calls still open"
         return ""
 
+    def cut_off_note(self, session: SessionRecord) -> Leftover | None:
+        """For a turn that did not finish. A checkpoint taken at a cancel may hold an answer that no client got."""
+        checkpoint = self.own_checkpoint(session)
+        may_have_answered = self.news_seq or (checkpoint and checkpoint.after_cancel)
+        text = transcript.CUT_OFF.get(self.ending["status"]) if self.ending and may_have_answered else None
+        return Leftover({"role": "user", "text": text}) if text else None
+
     def leftovers(self, session: SessionRecord) -> list[Leftover]:
         """The user's messages that the checkpoint lacks, which go with the next turn."""
         state = self.state
@@ -92,8 +99,8 @@ class TurnRecord(msgspec.Struct, frozen=True):
             left.append(Leftover(self.message, background=True))
         if state.stopped_calls:
             left.append(Leftover({"role": "user", "text": state.stopped_calls}))
-        if self.news_seq and (cut_off := transcript.CUT_OFF.get(ending.get("status", ""))):
-            left.append(Leftover({"role": "user", "text": cut_off}))
+        if cut_off := self.cut_off_note(session):
+            left.append(cut_off)
         left += [Leftover(steer.message) for steer in state.steers if not (steer.held or steer.rule)]
         too_old = [leftover for leftover in left if leftover.background][:-UNANSWERED_KEPT]
         return [leftover for leftover in left if leftover not in too_old]

@@ -151,9 +151,10 @@ class TurnRunner:
                 last = predecessor.record
                 state = transaction.turn.state
                 if last.own_checkpoint(transaction.session) and state.origin != last.state.origin:
+                    wanted = [*state.leftovers, last.cut_off_note(transaction.session)]
                     transaction.update_state(
                         rebuild_reason=last.rebuild_reason(transaction.session, predecessor.calls),
-                        leftovers=[each for each in last.leftovers(transaction.session) if each in state.leftovers],
+                        leftovers=[each for each in last.leftovers(transaction.session) if each in wanted],
                     )
 
     async def _run_attempts(self) -> TurnEnded | None:
