@@ -283,3 +283,26 @@ async def test_the_model_is_told_of_a_cancel_that_hid_its_whole_answer(sim, daem
     completed(await client.until("turnEnded"))
     assert "The answer." in sim.runs[1].prompt.text
     assert sim.runs[1].prompt.text.count(CUT_OFF["CANCELLED"]) == 1
+
+
+async def test_a_late_checkpoint_between_two_slow_calls_does_not_end_their_step(sim, daemon):
+    deploy_then_break(sim)
+    sim.switches.set(late_checkpoints=True, call_gap=0.3)
+    sim.model = in_order([BUILD, Pause(0.3), Think("And then."), DEPLOY], "Done.")
+    events = await work(await daemon.connect())
+    completed(events)
+    assert executed(events).count({"job": "deploy"}) == 1
+
+
+@pytest.mark.parametrize("mark", ["count", "open calls", "prompt checkpoint"])
+async def test_a_call_from_before_a_change_runs_again_if_anything_marked_their_steps(sim, daemon, mark):
+    check = Mcp("work", {"job": "check"})
+    sim.switches.set(
+        call_count="last" if mark == "count" else "never",
+        open_call_checkpoints=mark == "open calls",
+        late_checkpoints=mark != "prompt checkpoint",
+    )
+    sim.model = in_order(check, BUILD, Fault("reset"), check, "Done.")
+    events = await work(await daemon.connect())
+    completed(events)
+    assert executed(events) == [{"job": "check"}, {"job": "build"}, {"job": "check"}]

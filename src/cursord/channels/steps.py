@@ -20,6 +20,7 @@ class StepCounter:
         self._count_is_overdue = False  # Either it is too high, or the model is still writing a call.
         self._counted_before = False
         self._checkpointed = False  # Since the last call.
+        self._model_spoke = False  # Likewise.
         self._unbatched = False
         self._last_news = 0.0
 
@@ -47,12 +48,16 @@ class StepCounter:
         elif follows_answer and self._checkpointed:
             self.step += 1
         self._checkpointed = False
+        self._model_spoke = False
         self._calls += 1
         return self._calls == 1 or follows_answer
 
-    def checkpoint(self) -> None:
-        """Cursor makes one when the model has finished a step."""
-        self._checkpointed = True
+    def speech(self) -> None:
+        self._model_spoke = True
+
+    def checkpoint(self, *, has_open_calls: bool = False) -> None:
+        """Cursor makes one when the model has finished a step. One that follows speech may be an earlier step's."""
+        self._checkpointed |= has_open_calls or not self._model_spoke
 
     def count(self, count: int) -> None:
         if self._count is not None:

@@ -374,8 +374,8 @@ class RunMachine:
             self._buffer.add(events.StepStarted())
 
     def _on_checkpoint(self, raw: bytes) -> None:
-        self._steps.checkpoint()
         state = checkpoints.decode(raw)
+        self._steps.checkpoint(has_open_calls=bool(state.pending_tool_calls))
         holds = self._receipts.held_by(state.pending_tool_calls)
         completed = self._receipts.take_completed()
         self._buffer.add(
@@ -405,6 +405,7 @@ class RunMachine:
             self._buffer.add(signals.UnknownField(f"{message.DESCRIPTOR.name}.{number}"))
 
     def _on_speech(self) -> None:
+        self._steps.speech()
         self._steps.news(self._now)
         if self._receipts.has_unconfirmed and not self._requests.mid_step:
             self._receipts.model_went_on()

@@ -198,9 +198,11 @@ class RunMachine:
         match update:
             case {"type": "text-delta", "text": str(text)}:
                 self._state_is_current = False
+                self._steps.speech()
                 self._said.append(text)
                 self._buffer.say(text)
             case {"type": "thinking-delta", "text": str(text)}:
+                self._steps.speech()
                 self._buffer.think(text)
             case {"type": "thinking-completed"}:
                 self._buffer.end_thinking()
