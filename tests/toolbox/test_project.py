@@ -93,7 +93,7 @@ def test_globs_as_people_write_them(work, header, globs):
     [
         ('"One,\n  two: \\"three\\""', 'One, two: "three"'),
         ("Use when: it's late\n  or early", "Use when: it's late or early"),
-        ("For C# and issue #12", "For C# and issue #12"),
+        ("For C# and our #1 rule", "For C# and our #1 rule"),
         ("[draft] Notes", "[draft] Notes"),
         ("[draft] Notes [old]", "[draft] Notes [old]"),
         ("`make` help", "`make` help"),

@@ -10,8 +10,8 @@ import re
 
 _FENCED = r"(?ms)\s*---+[^\S\n]*\n(.*?)^(?:---+|\.\.\.)[^\S\n]*$"
 _ENTRY = r"""(?s)["']?([\w-]+)["']?[ \t]*:(.*)"""
-# YAML accepts these, but ends a description at `issue #12`, and takes the globs `!a` and `{a,b}` for a tag and a table.
-# A description that starts on the next line becomes a table if it has a colon.
+# YAML accepts these, but cuts the description `Our #1 rule` at the `#`, and takes the globs `!a` and `{a,b}` for a tag
+# and a table. A description that starts on the next line becomes a table if it has a colon.
 _MISREAD = r"""(?m)^[\w-]+: +(?:[^"'|> ].* #\d|!|\{[^:\n]*$)|^description: *\n +[^"' ].*: """
 # Most headers need no YAML, whose import would be a large part of the start-up.
 _PLAIN = r"(?:[\w-]+:(?: +[\w*][^\n#[\]{}]*| *)(?:\n|\Z))*"
