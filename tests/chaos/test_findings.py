@@ -9,7 +9,7 @@ from cursord.sim import Fault, Hosted, Mcp, Pause, Subagent, Think
 from tests.gateway.client import Endpoint, http_client, http_env
 from tests.support.sdk import PNG
 from tests.support.sim import sim_env
-from tests.support.turns import TOOLS, completed, executed, failure, job, serve, work
+from tests.support.turns import TOOLS, completed, executed, failure, in_order, job, serve, work
 
 
 async def test_the_write_of_a_repeated_edit_does_not_make_the_rest_of_its_step_new(sim, start_daemon):
@@ -166,26 +166,32 @@ async def test_a_call_that_follows_an_answer_is_in_a_new_step_only_after_a_check
     assert executed(events).count({"job": "deploy"}) == deploys
 
 
-@pytest.mark.parametrize("last_checkpoint", ["before", "after"])
-async def test_a_retry_gives_the_answer_that_came_too_late_for_a_cancelled_turn(
-    sim, daemon, monkeypatch, last_checkpoint
-):
+async def cancel_too_late(sim, client, monkeypatch):
+    """Start a turn and cancel it. The model still answers, once the returned event is set."""
     # This stands for a cancel that finds the end of the turn already read from the stream, but not yet journalled.
     monkeypatch.setattr(RunMachine, "cancel", lambda machine, now: None)
-    cancelled = trio.Event()
+    may_answer = trio.Event()
 
     async def model(prompt):
-        await cancelled.wait()
+        await may_answer.wait()
         return "The answer."
 
     sim.model = model
-    sim.switches.set(last_checkpoint=last_checkpoint)
-    client = await daemon.connect()
     await client.start("Go.")
     await sim.until(lambda: sim.runs and sim.runs[0].prompts)
     await client.call("CancelTurn", session="s")
     await client.until("turnEnded")
-    cancelled.set()
+    return may_answer
+
+
+@pytest.mark.parametrize("last_checkpoint", ["before", "after"])
+async def test_a_retry_gives_the_answer_that_came_too_late_for_a_cancelled_turn(
+    sim, daemon, monkeypatch, last_checkpoint
+):
+    sim.switches.set(last_checkpoint=last_checkpoint)
+    client = await daemon.connect()
+    may_answer = await cancel_too_late(sim, client, monkeypatch)
+    may_answer.set()
     await daemon.settle()
     await client.call("RetryTurn", session="s")
     assert completed(await client.until("turnEnded")) == "The answer."
@@ -203,12 +209,6 @@ async def test_refused_calls_are_stopped_although_nothing_marks_their_steps(sim,
 
 BUILD = Mcp("work", {"job": "build"})
 DEPLOY = Mcp("work", {"job": "deploy"})
-
-
-def in_order(*answers):
-    """A model that gives these answers one after another, whatever it is asked."""
-    remaining = iter(answers)
-    return lambda prompt: next(remaining)
 
 
 def deploy_then_break(sim):
@@ -261,25 +261,13 @@ async def test_an_empty_answer_is_no_success_because_a_break_hid_its_end(sim, da
 
 @pytest.mark.parametrize("next_message", ["while it lingers", "later"])
 async def test_the_model_is_told_of_a_cancel_that_hid_its_whole_answer(sim, daemon, monkeypatch, next_message):
-    # This stands for a cancel that finds the end of the turn already read from the stream, but not yet journalled.
-    monkeypatch.setattr(RunMachine, "cancel", lambda machine, now: None)
-    cancelled = trio.Event()
-
-    async def model(prompt):
-        await cancelled.wait()
-        return "The answer."
-
-    sim.model = model
     client = await daemon.connect()
-    await client.start("Go.")
-    await sim.until(lambda: sim.runs and sim.runs[0].prompts)
-    await client.call("CancelTurn", session="s")
-    await client.until("turnEnded")
+    may_answer = await cancel_too_late(sim, client, monkeypatch)
     if next_message == "later":
-        cancelled.set()
+        may_answer.set()
         await daemon.settle()
     await client.start("Well?")
-    cancelled.set()
+    may_answer.set()
     completed(await client.until("turnEnded"))
     assert "The answer." in sim.runs[1].prompt.text
     assert sim.runs[1].prompt.text.count(CUT_OFF["CANCELLED"]) == 1

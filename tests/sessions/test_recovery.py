@@ -9,7 +9,20 @@ from cursord.channels import checkpoints
 from cursord.generated import agent as pb
 from cursord.sim import Checkpoint, Edit, Fault, Mcp, Read, Say, Write
 from tests.support.rpc import RpcError
-from tests.support.turns import TOOLS, bodies, completed, executed, failure, job, one_turn, paths, serve, submit, work
+from tests.support.turns import (
+    TOOLS,
+    bodies,
+    completed,
+    executed,
+    failure,
+    in_order,
+    job,
+    one_turn,
+    paths,
+    serve,
+    submit,
+    work,
+)
 
 BREAKS = [
     "reset",
@@ -293,8 +306,7 @@ async def test_f27_results_of_earlier_rounds_may_be_repeated(sim, client):
 @pytest.mark.parametrize("text", ["a=1\nx\ny\nb=1\n", "a=1\nx\ny\nb=2\n"], ids=["revert", "rewrite"])
 async def test_a_replayed_read_is_no_base_for_a_different_edit(sim, client, text):
     sim.switches.set(open_call_checkpoints=False)
-    steps = iter([Edit("f", "a=1", "a=2"), Write("f", text), "Done."])
-    sim.model = lambda prompt: next(steps)
+    sim.model = in_order(Edit("f", "a=1", "a=2"), Write("f", text), "Done.")
     sim.inject("reset", at="tool_call_completed")
     await client.start("Go.", cwd="/src", capabilities=["read", "write", "edit"])
     events = await serve(client, text="a=1\nx\ny\nb=1\n")

@@ -4,7 +4,7 @@ import pytest
 import trio
 
 from cursord.sim import Fault, Mcp, Say, Think, play
-from tests.support.turns import TOOLS, bodies, completed, executed, failure, one_turn, paths, submit, work
+from tests.support.turns import TOOLS, bodies, completed, executed, failure, in_order, one_turn, paths, submit, work
 
 A, B = {"job": "a"}, {"job": "b"}
 MARKUP = "<|tool_calls_begin|><|tool_call_begin|>\nread<|tool_sep|>a.py".replace("|", "\uff5c").replace("_", "\u2581")
@@ -127,8 +127,7 @@ async def test_a_wait_on_the_server_may_take_as_long_as_it_said(clock, sim, daem
 
 @pytest.mark.parametrize("slip", [[], [Think("Hmm.")], [Say(" \n")], [Say(["Reading. ", *MARKUP])]])
 async def test_a_turn_that_ends_with_no_answer_is_tried_once_more_and_then_fails(sim, client, slip):
-    steps = [slip, slip, slip, "Here it is."]
-    sim.model = lambda prompt: steps.pop(0)
+    sim.model = in_order(slip, slip, slip, "Here it is.")
     assert failure(await client.turn("Go.")) == "NO_ANSWER"
     assert await paths(client) == ["start", "rebuild", "fail"]
     await client.call("RetryTurn", session="s")

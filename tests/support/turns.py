@@ -50,6 +50,12 @@ async def paths(client, session="s"):
     return [decision["path"] for decision in report["turns"][-1]["decisions"]]
 
 
+def in_order(*answers):
+    """A model that gives these answers one after another, whatever it is asked."""
+    remaining = iter(answers)
+    return lambda prompt: next(remaining)
+
+
 def job(name, call_id):
     """The arguments of a raw exec for the `work` tool."""
     return {"mcp_args": {"tool_name": "work", "tool_call_id": call_id, "args": {"job": {"string_value": name}}}}
